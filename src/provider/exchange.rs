@@ -1,0 +1,111 @@
+//! One request and its answer, in terms that no protocol owns.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use reqwest::header::HeaderMap;
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::schema::Schema;
+use crate::spec::{Message, Mode, Usage};
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub mode: Mode,
+    /// Sent only in the modes that send one.
+    pub schema: Option<Arc<Schema>>,
+    pub messages: Vec<Message>,
+    pub max_tokens: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct HttpResponse {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    /// `Retry-After` may be a date.
+    pub received: SystemTime,
+}
+
+/// The endpoint took the request, and the model ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The content, or the words of a refusal, exactly as they came.
+    pub text: String,
+    pub finish: Finish,
+    /// Whether the model reasoned apart from `text`.
+    pub reasoned: bool,
+    pub model: Option<String>,
+    pub usage: Option<Usage>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finish {
+    Stop,
+    /// The token cap or the context ran out.
+    Length,
+    /// A refusal or a content filter.
+    Refused,
+    /// The endpoint itself says that the model broke the format.
+    BrokeFormat,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub class: ErrorClass,
+    pub status: Option<u16>,
+    /// The endpoint's own words, cut to a few hundred characters.
+    pub message: String,
+    /// A limit that the message names.
+    pub limit_hint: Option<u64>,
+    /// How long the endpoint asks us to wait.
+    pub wait: Option<Duration>,
+}
+
+impl Failure {
+    pub fn new(class: ErrorClass, message: impl Into<String>) -> Self {
+        Self {
+            class,
+            status: None,
+            message: message.into(),
+            limit_hint: None,
+            wait: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ErrorClass {
+    Auth,
+    Quota,
+    RateLimit,
+    /// One request is over a per-minute token limit, so no wait can help.
+    OverRateLimit,
+    Overloaded,
+    ContentFilter,
+    ContextOverflow,
+    UnknownModel,
+    JsonWordMissing,
+    UnsupportedParameter,
+    /// The token cap is more than the model allows.
+    OutputCap,
+    SchemaRejected,
+    /// A 4xx that no pattern explains. A canary decides whether this request is to blame.
+    BadRequest,
+    /// A 5xx that no pattern explains. A canary decides whether this request is to blame.
+    ServerError,
+    /// The connection closed before the reply was whole.
+    Dropped,
+    /// No connection could be made.
+    Unreachable,
+    /// Not this protocol at all: a redirect, a wrong path, a web page.
+    WrongRoute,
+    /// A 200 that gives no verdict, or a reply past the size limit.
+    Unreadable,
+    Timeout,
+}

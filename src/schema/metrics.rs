@@ -1,0 +1,236 @@
+//! The sizes of a schema. One definition serves sweeps and the gate.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
+
+use super::expansion::expand;
+use super::walk::{self, Keywords, Slot};
+
+/// An enum with more members than this counts towards [`Metric::LargeEnumChars`].
+const LARGE_ENUM: usize = 250;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumCount,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Metric {
+    Depth,
+    DepthWithArrays,
+    DepthViaRefs,
+    Properties,
+    PropertiesPerUse,
+    EnumValues,
+    NameChars,
+    LargeEnumChars,
+    OptionalProperties,
+    UnionProperties,
+    MaxLength,
+    MaxItems,
+    TotalMaxItems,
+}
+
+impl Metric {
+    /// Whether the metric adds up over subschemas, as opposed to taking the largest.
+    pub fn is_sum(self) -> bool {
+        use Metric::*;
+        !matches!(
+            self,
+            Depth | DepthWithArrays | DepthViaRefs | LargeEnumChars | MaxLength | MaxItems
+        )
+    }
+}
+
+/// Every metric of one schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "BTreeMap<Metric, u64>", into = "BTreeMap<Metric, u64>")]
+pub struct Metrics([u64; Metric::COUNT]);
+
+impl Metrics {
+    pub fn of(root: &Value) -> Self {
+        let mut metrics = Self::default();
+        shares(root, &mut |_, metric, share| metrics.include(metric, share));
+        metrics
+    }
+
+    pub fn get(&self, metric: Metric) -> u64 {
+        self.0[metric as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Metric, u64)> {
+        Metric::iter().zip(self.0)
+    }
+
+    pub fn include(&mut self, metric: Metric, share: u64) {
+        let total = &mut self.0[metric as usize];
+        *total = if metric.is_sum() {
+            total.saturating_add(share)
+        } else {
+            share.max(*total)
+        };
+    }
+}
+
+impl From<BTreeMap<Metric, u64>> for Metrics {
+    fn from(named: BTreeMap<Metric, u64>) -> Self {
+        let mut metrics = Self::default();
+        named
+            .into_iter()
+            .for_each(|(metric, value)| metrics.include(metric, value));
+        metrics
+    }
+}
+
+impl From<Metrics> for BTreeMap<Metric, u64> {
+    fn from(metrics: Metrics) -> Self {
+        metrics.iter().collect()
+    }
+}
+
+/// Reports what each subschema contributes to each metric, with the subschema's pointer.
+pub fn shares(root: &Value, report: &mut impl FnMut(&str, Metric, u64)) {
+    descend(root, &mut String::new(), (0, 0), report);
+    let expanded = expand(root);
+    report("", Metric::DepthViaRefs, expanded.depth);
+    report("", Metric::PropertiesPerUse, expanded.properties);
+}
+
+fn descend(
+    schema: &Value,
+    pointer: &mut String,
+    (objects, containers): (u64, u64),
+    report: &mut impl FnMut(&str, Metric, u64),
+) {
+    let Some(keywords) = schema.as_object() else {
+        return;
+    };
+    let is_object = walk::is_object(keywords);
+    let objects = objects + u64::from(is_object);
+    let containers = containers + u64::from(is_object || walk::is_array(keywords));
+    report(pointer, Metric::Depth, objects);
+    report(pointer, Metric::DepthWithArrays, containers);
+    own_shares(keywords, &mut |metric, share| {
+        report(pointer, metric, share)
+    });
+
+    for child in walk::children(keywords) {
+        let mut levels = (objects, containers);
+        if let (true, Slot::Name(name)) = (child.is_definition(), child.slot) {
+            report(pointer, Metric::NameChars, length(name));
+            levels = (0, 0);
+        }
+        let parent = pointer.len();
+        child.extend(pointer);
+        descend(child.schema, pointer, levels, report);
+        pointer.truncate(parent);
+    }
+}
+
+fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
+    if let Some(properties) = walk::properties(keywords) {
+        let required: HashSet<&str> = walk::members(keywords, "required")
+            .iter()
+            .filter_map(Value::as_str)
+            .collect();
+        let optional = properties
+            .keys()
+            .filter(|name| !required.contains(name.as_str()));
+        let unions = properties.values().filter(|schema| is_union(schema));
+        report(Metric::Properties, properties.len() as u64);
+        report(Metric::OptionalProperties, optional.count() as u64);
+        report(Metric::UnionProperties, unions.count() as u64);
+        report(
+            Metric::NameChars,
+            properties.keys().map(|name| length(name)).sum(),
+        );
+    }
+
+    let members = walk::members(keywords, "enum");
+    let enum_chars = members.iter().filter_map(Value::as_str).map(length).sum();
+    let const_chars = keywords
+        .get("const")
+        .and_then(Value::as_str)
+        .map_or(0, length);
+    report(Metric::EnumValues, members.len() as u64);
+    report(Metric::NameChars, enum_chars + const_chars);
+    if members.len() > LARGE_ENUM {
+        report(Metric::LargeEnumChars, enum_chars);
+    }
+
+    // Generators write `10.0` and `1e21` as well as `10`; the cast saturates.
+    let bound = |keyword| {
+        let value = keywords.get(keyword)?;
+        value.as_u64().or(value.as_f64().map(|float| float as u64))
+    };
+    if let Some(longest) = bound("maxLength") {
+        report(Metric::MaxLength, longest);
+    }
+    if let Some(most) = bound("maxItems") {
+        report(Metric::MaxItems, most);
+        report(Metric::TotalMaxItems, most);
+    }
+}
+
+fn is_union(schema: &Value) -> bool {
+    schema.get("anyOf").is_some() || schema.get("type").is_some_and(Value::is_array)
+}
+
+fn length(text: &str) -> u64 {
+    text.chars().count() as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_metric_of_a_small_schema() {
+        let schema = json!({
+            "type": "object",
+            "properties": {
+                "rows": {"type": "array", "maxItems": 7, "items": {"$ref": "#/$defs/row"}},
+                "best": {"anyOf": [{"$ref": "#/$defs/row"}, {"type": "null"}]},
+                "enum": {"enum": ["é", "bc", 3], "maxLength": 9},
+            },
+            "required": ["rows"],
+            "$defs": {"row": {
+                "properties": {"tags": {"type": ["array", "null"], "maxItems": 5}, "k": {"const": "xy"}},
+                "required": ["tags", "k"],
+            }},
+        });
+        assert_eq!(
+            serde_json::to_value(Metrics::of(&schema)).unwrap(),
+            json!({
+                "depth": 1, "depth_with_arrays": 2, "depth_via_refs": 2, "properties": 5,
+                "properties_per_use": 7, "enum_values": 3, "name_chars": 25, "large_enum_chars": 0,
+                "optional_properties": 2, "union_properties": 2, "max_length": 9, "max_items": 7,
+                "total_max_items": 12,
+            })
+        );
+    }
+
+    #[test]
+    fn an_enum_is_large_from_251_members() {
+        let chars = |n| Metrics::of(&json!({"enum": vec!["ab"; n]})).get(Metric::LargeEnumChars);
+        assert_eq!((chars(250), chars(251)), (0, 502));
+    }
+}

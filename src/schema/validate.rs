@@ -1,0 +1,141 @@
+//! Validates values, and owns up when the validator cannot give a trustworthy answer.
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{PatternOptions, ValidationError, Validator};
+use serde_json::Value;
+
+use super::SchemaError;
+use crate::source::excerpt;
+
+const BACKTRACK_LIMIT: usize = 10_000;
+/// An empty object against 5,000 required properties has 5,000 faults.
+const MOST_VIOLATIONS: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Validity {
+    Valid,
+    /// Never empty.
+    Invalid(Vec<Violation>),
+    /// Why neither can be said.
+    Unknown(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// Where in the value.
+    pub pointer: String,
+    /// Where in the schema document: the broken keyword, or a subschema that is `false`.
+    pub schema_pointer: String,
+    pub keyword: String,
+    /// The name that is missing, when `required` is the keyword.
+    pub missing: Option<String>,
+    pub message: String,
+}
+
+pub fn compile(schema: &Value) -> Result<Validator, SchemaError> {
+    jsonschema::options()
+        .offline()
+        .should_validate_formats(true)
+        .should_ignore_unknown_formats(false)
+        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
+        .build(schema)
+        .map_err(|error| SchemaError {
+            pointer: error.instance_path().to_string(),
+            message: excerpt(&error.to_string(), 200),
+        })
+}
+
+pub fn validate(validator: &Validator, value: &Value) -> Validity {
+    if validator.is_valid(value) {
+        return match has_rounded_integer(value) {
+            true => Validity::Unknown("it holds a number too large to compare exactly"),
+            false => Validity::Valid,
+        };
+    }
+    let errors = validator.iter_errors(value).take(MOST_VIOLATIONS);
+    let violations: Vec<_> = errors
+        .filter(|error| !gave_up(error))
+        .map(|error| violation(&error))
+        .collect();
+    if violations.is_empty() {
+        return Validity::Unknown("a pattern needs too much backtracking to decide");
+    }
+    Validity::Invalid(violations)
+}
+
+fn gave_up(error: &ValidationError) -> bool {
+    match error.kind() {
+        Kind::BacktrackLimitExceeded { .. } => true,
+        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => context
+            .iter()
+            .any(|branch| !branch.is_empty() && branch.iter().all(gave_up)),
+        _ => false,
+    }
+}
+
+fn violation(error: &ValidationError) -> Violation {
+    let shown = excerpt(&error.instance().to_string(), 40);
+    Violation {
+        pointer: error.instance_path().to_string(),
+        schema_pointer: error.schema_path().to_string(),
+        keyword: error.kind().keyword().to_owned(),
+        missing: match error.kind() {
+            Kind::Required { property } => property.as_str().map(str::to_owned),
+            _ => None,
+        },
+        message: excerpt(&error.masked_with(shown).to_string(), 160),
+    }
+}
+
+/// Integers past 64 bits are read as floats, so `maximum` and `const` may pass them wrongly.
+fn has_rounded_integer(value: &Value) -> bool {
+    match value {
+        Value::Number(number) if number.is_f64() => number
+            .as_f64()
+            .is_some_and(|float| float >= u64::MAX as f64 || float <= i64::MIN as f64),
+        Value::Array(items) => items.iter().any(has_rounded_integer),
+        Value::Object(entries) => entries.values().any(has_rounded_integer),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn validity(schema: Value, value: Value) -> Validity {
+        validate(&compile(&schema).unwrap(), &value)
+    }
+
+    #[test]
+    fn formats_are_asserted_and_located_through_references() {
+        let schema =
+            json!({"properties": {"a": {"$ref": "#/$defs/d"}}, "$defs": {"d": {"format": "date"}}});
+        let Validity::Invalid(found) = validity(schema, json!({"a": "soon"})) else {
+            panic!("the format was ignored");
+        };
+        assert_eq!(
+            (&*found[0].pointer, &*found[0].schema_pointer),
+            ("/a", "/$defs/d/format")
+        );
+    }
+
+    #[test]
+    fn nothing_is_fetched() {
+        assert!(compile(&json!({"$ref": "file:///no/such/schema.json"})).is_err());
+    }
+
+    #[test]
+    fn doubtful_answers_are_unknown() {
+        let slow = json!({"pattern": "^(?=a)(a+)+\\1b$"});
+        assert!(matches!(
+            validity(slow, json!("a".repeat(60))),
+            Validity::Unknown(_)
+        ));
+        let huge = serde_json::from_str("18446744073709551617").unwrap();
+        let cap = serde_json::from_str(r#"{"maximum": 18446744073709551616}"#).unwrap();
+        assert!(matches!(validity(cap, huge), Validity::Unknown(_)));
+    }
+}

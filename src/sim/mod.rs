@@ -1,0 +1,1 @@
+//! The simulator: an endpoint with planted limits. It never imports `provider`.

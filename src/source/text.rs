@@ -1,0 +1,51 @@
+//! Makes text from users and models safe to show.
+
+use std::borrow::Cow;
+
+/// Turns whatever could steer a terminal, break a line or spoil XML into a visible escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        if is_unsafe(character) {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    Cow::Owned(shown)
+}
+
+fn is_unsafe(character: char) -> bool {
+    let reorders_or_breaks = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || reorders_or_breaks || matches!(character, '\u{fffe}' | '\u{ffff}')
+}
+
+/// The first `limit` characters, with an ellipsis if there were more.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_become_visible() {
+        assert_eq!(
+            printable("a\0\x1b[2J\n\u{202e}\u{ffff}é"),
+            r"a\u{0}\u{1b}[2J\n\u{202e}\u{ffff}é"
+        );
+    }
+
+    #[test]
+    fn an_excerpt_counts_characters() {
+        assert_eq!(excerpt("日本語です", 3), "日本語…");
+        assert_eq!(excerpt("日本語", 3), "日本語");
+    }
+}

@@ -1,0 +1,184 @@
+//! The words that specs, results and stored files share.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use strum::{Display, EnumIter, EnumString};
+
+/// How a request asks for JSON.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumIter,
+    EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Mode {
+    #[default]
+    JsonSchema,
+    JsonObject,
+    Tool,
+    Text,
+}
+
+impl Mode {
+    /// Whether the endpoint is given the schema. Otherwise only the reply is held to it.
+    pub fn sends_schema(self) -> bool {
+        matches!(self, Self::JsonSchema | Self::Tool)
+    }
+}
+
+/// What became of one sample.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumIter,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Outcome {
+    #[default]
+    Valid,
+    Truncated,
+    Refused,
+    Empty,
+    NotJson,
+    Invalid,
+    Assertion,
+    Rejected,
+    Crashed,
+    Error,
+}
+
+/// What an endpoint does with one feature of JSON Schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Verdict {
+    Enforced,
+    Unenforced,
+    Unproven,
+    Rejected,
+    Crashed,
+    /// For a feature with nothing to violate.
+    Accepted,
+}
+
+/// Hard caps on spending. `None` is no cap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub requests: Option<u64>,
+    pub tokens: Option<u64>,
+    pub usd: Option<f64>,
+    pub time: Option<Duration>,
+}
+
+/// Tokens that an endpoint reported.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input: u64,
+    /// Reasoning included.
+    pub output: u64,
+    pub reasoning: u64,
+}
+
+impl Usage {
+    pub fn total(self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Message {
+    pub role: Role,
+    pub content: String,
+}
+
+impl Message {
+    pub fn user(content: impl Into<String>) -> Self {
+        Self {
+            role: Role::User,
+            content: content.into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+}
+
+/// A canned chat-completions reply.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stub {
+    pub content: Option<String>,
+    /// `stop` unless given.
+    pub finish_reason: Option<String>,
+    pub refusal: Option<String>,
+    pub reasoning: Option<String>,
+    /// 200 unless given.
+    pub status: Option<u16>,
+    /// Sent in place of the usual envelope: a string as it is, anything else as JSON.
+    pub body: Option<Value>,
+    /// The connection closes with no reply.
+    #[serde(default)]
+    pub drop: bool,
+}
+
+impl Stub {
+    /// The status and body that this stub stands for.
+    pub fn response(&self) -> (u16, String) {
+        let status = self.status.unwrap_or(200);
+        let body = match &self.body {
+            Some(Value::String(raw)) => raw.clone(),
+            Some(json) => json.to_string(),
+            None if status >= 400 => {
+                serde_json::json!({"error": {"message": self.content}}).to_string()
+            }
+            None => serde_json::json!({
+                "id": "stub",
+                "object": "chat.completion",
+                "created": 0,
+                "model": "stub",
+                "choices": [{
+                    "index": 0,
+                    "finish_reason": self.finish_reason.as_deref().unwrap_or("stop"),
+                    "message": {
+                        "role": "assistant",
+                        "content": self.content,
+                        "refusal": self.refusal,
+                        "reasoning_content": self.reasoning,
+                    },
+                }],
+            })
+            .to_string(),
+        };
+        (status, body)
+    }
+}
