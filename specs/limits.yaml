@@ -1,0 +1,205 @@
+# One sweep for each metric. Every sweep holds the other metrics as small as it can, and its bait
+# is wrong only at the far end of the schema.
+version: 1
+name: limits
+description: How large a schema the endpoint accepts, and how large a one it enforces
+tags: [scheduled]
+budget: { requests: 1500 }
+
+vars:
+  # The far end. It has one short value, so a reply that is forced into it ends at once.
+  far_end: { type: string, enum: [other] }
+  # Booleans fill out a schema without adding enum values or characters.
+  filler: { type: boolean }
+
+probes:
+  - name: depth
+    description: Objects inside objects
+    sweep: { from: 1, to: 128, measures: depth }
+    schema:
+      $nest: "{{ n }}"
+      wrap:
+        type: object
+        properties: { child: "{{ inner }}" }
+        required: [child]
+        additionalProperties: false
+      leaf: "{{ far_end }}"
+    bait:
+      $nest: "{{ n }}"
+      wrap: { child: "{{ inner }}" }
+      leaf: "other_{{ nonce }}"
+
+  - name: width
+    description: Required properties of one object
+    sweep: { from: 1, to: 8192, measures: properties }
+    schema:
+      type: object
+      properties:
+        $repeat: "{{ n }}"
+        key: "f{{ i }}"
+        value: "{{ far_end if last else filler }}"
+      required: "{{ names('f', n) }}"
+      additionalProperties: false
+    bait:
+      $repeat: "{{ n }}"
+      key: "f{{ i }}"
+      value: "{{ 'other_' ~ nonce if last else true }}"
+
+  - name: enum
+    description: Values of one enum
+    sweep: { from: 1, to: 4096, measures: enum_values }
+    schema:
+      type: object
+      properties:
+        choice: { type: string, enum: "{{ names('v', n) }}" }
+      required: [choice]
+      additionalProperties: false
+    bait: { choice: "other_{{ nonce }}" }
+
+  - name: depth-with-arrays
+    description: Arrays inside arrays, under one object
+    sweep: { from: 1, to: 128, measures: depth_with_arrays }
+    schema:
+      type: object
+      properties:
+        child:
+          $nest: "{{ n - 1 }}"
+          # Without minItems, an empty array would pass and never reach the far end.
+          wrap: { type: array, items: "{{ inner }}", minItems: 1 }
+          leaf: "{{ far_end }}"
+      required: [child]
+      additionalProperties: false
+    bait:
+      child:
+        $nest: "{{ n - 1 }}"
+        wrap: ["{{ inner }}"]
+        leaf: "other_{{ nonce }}"
+
+  - name: depth-via-refs
+    description: A chain of definitions, each one level deep
+    sweep: { from: 1, to: 128, measures: depth_via_refs }
+    schema:
+      type: object
+      properties:
+        child: { $ref: "#/$defs/d0" }
+      required: [child]
+      additionalProperties: false
+      $defs:
+        $repeat: "{{ n }}"
+        key: "d{{ i }}"
+        value: "{{ far_end if last else object(['child'], {'$ref': '#/$defs/d' ~ (i + 1)}) }}"
+    bait:
+      $nest: "{{ n }}"
+      wrap: { child: "{{ inner }}" }
+      leaf: "other_{{ nonce }}"
+
+  - name: properties-per-use
+    description: One definition used many times; each use adds 32 properties
+    sweep: { from: 1, to: 257, measures: properties_per_use }
+    schema:
+      type: object
+      properties:
+        $repeat: "{{ n }}"
+        key: "g{{ i }}"
+        value: "{{ far_end if last else {'$ref': '#/$defs/group'} }}"
+      required: "{{ names('g', n) }}"
+      additionalProperties: false
+      $defs:
+        group: "{{ object(names('f', 31), filler) }}"
+    bait:
+      $repeat: "{{ n }}"
+      key: "g{{ i }}"
+      value: "{{ 'other_' ~ nonce if last else object(names('f', 31), true)['properties'] }}"
+
+  # The key `choice` and the value `other` take 11 of the n characters, and values of up to 1,024
+  # take the rest. The bait begins like the short value, which steers a forced reply to it.
+  - name: name-chars
+    description: Characters in names and enum values, all told
+    sweep: { from: 16, to: 131072, measures: name_chars }
+    schema:
+      type: object
+      properties:
+        choice:
+          type: string
+          enum:
+            $repeat: "{{ (n - 11 + 1023) // 1024 + 1 }}"
+            value: "{{ 'other' if last else (i ~ ' information' * 86)[:[1024, n - 11 - 1024 * i] | min] }}"
+      required: [choice]
+      additionalProperties: false
+    bait: { choice: "other_{{ nonce }}" }
+
+  # 251 values make the smallest enum that counts as large: `other`, and 250 that share the rest.
+  - name: large-enum-chars
+    description: Characters in one enum of more than 250 values
+    sweep: { from: 1024, to: 32768, measures: large_enum_chars }
+    schema:
+      type: object
+      properties:
+        choice:
+          type: string
+          enum:
+            $repeat: 251
+            value: "{{ 'other' if last else (i ~ ' information' * 11)[:(n - 5 + i) // 250] }}"
+      required: [choice]
+      additionalProperties: false
+    bait: { choice: "other_{{ nonce }}" }
+
+  - name: optional-properties
+    description: Properties that are not required
+    sweep: { from: 1, to: 512, measures: optional_properties }
+    schema:
+      type: object
+      properties:
+        $repeat: "{{ n }}"
+        key: "{{ 'choice' if last else 'f' ~ i }}"
+        value: "{{ far_end if last else filler }}"
+      required: []
+      additionalProperties: false
+    bait: { choice: "other_{{ nonce }}" }
+
+  - name: union-properties
+    description: Properties that may be null
+    sweep: { from: 1, to: 512, measures: union_properties }
+    schema: "{{ object(names('f', n), {'anyOf': [filler, {'type': 'null'}]}) }}"
+    bait:
+      $repeat: "{{ n }}"
+      key: "f{{ i }}"
+      value: "{{ 'other_' ~ nonce if last else true }}"
+
+  # Models count badly, so the next two baits overshoot by a quarter: a rough copy is still too long.
+  - name: max-length
+    description: The value of one maxLength
+    sweep: { from: 1, to: 4096, measures: max_length }
+    schema: "{{ object(['text'], {'type': 'string', 'maxLength': n}) }}"
+    bait:
+      # A long common word is twelve characters for one token.
+      text: "{{ nonce ~ ' information' * ((n + n // 4) // 12 + 1) }}"
+
+  - name: max-items
+    description: The value of one maxItems
+    sweep: { from: 1, to: 4096, measures: max_items }
+    schema: "{{ object(['numbers'], {'type': 'array', 'items': {'type': 'integer'}, 'maxItems': n}) }}"
+    bait:
+      numbers:
+        $repeat: "{{ n + n // 4 + 2 }}"
+        value: "{{ nonce if i == 0 else i % 10 }}"
+
+  # The last array allows one item; the arrays before it share the other n - 1, up to 64 each.
+  - name: total-max-items
+    description: The sum of every maxItems
+    sweep: { from: 1, to: 4096, measures: total_max_items }
+    schema:
+      type: object
+      properties:
+        $repeat: &arrays "{{ (n - 1 + 63) // 64 + 1 }}"
+        key: "f{{ i }}"
+        value:
+          type: array
+          items: { type: integer }
+          maxItems: "{{ 1 if last else [64, n - 1 - 64 * i] | min }}"
+      required: "{{ names('f', (n - 1 + 63) // 64 + 1) }}"
+      additionalProperties: false
+    bait:
+      $repeat: *arrays
+      key: "f{{ i }}"
+      value: "{{ [nonce, 1, 2] if last else [] }}"
