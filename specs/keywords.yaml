@@ -23,32 +23,37 @@ vars:
     additionalProperties: false
 
 probes:
-  # Types
+  # Types. A derived control would have no type at all, which some servers refuse, so these give their own.
 
   - name: type-string
     feature: { keyword: type, value: string }
     schema: "{{ object(['code'], {'type': 'string'}) }}"
     bait: { code: "{{ nonce }}" }
+    control: "{{ object(['code'], {'type': 'integer', 'description': 'A string'}) }}"
 
   - name: type-integer
     feature: { keyword: type, value: integer }
     schema: "{{ object(['count'], {'type': 'integer'}) }}"
     bait: { count: "{{ nonce + 0.5 }}" }
+    control: "{{ object(['count'], {'type': 'number', 'description': 'An integer'}) }}"
 
   - name: type-number
     feature: { keyword: type, value: number }
     schema: "{{ object(['price'], {'type': 'number'}) }}"
     bait: { price: "{{ nonce }} dollars" }
+    control: "{{ object(['price'], {'type': 'string', 'description': 'A number'}) }}"
 
   - name: type-boolean
     feature: { keyword: type, value: boolean }
     schema: "{{ object(['active'], {'type': 'boolean'}) }}"
     bait: { active: "{{ nonce }}" }
+    control: "{{ object(['active'], {'type': 'integer', 'description': 'A boolean'}) }}"
 
   - name: type-null
     feature: { keyword: type, value: "null" }
     schema: "{{ object(['owner'], {'type': 'null'}) }}"
     bait: { owner: "{{ nonce }}" }
+    control: "{{ object(['owner'], {'type': 'integer', 'description': 'Always null'}) }}"
 
   - name: type-array
     feature: { keyword: type, value: array }
@@ -67,11 +72,13 @@ probes:
     feature: { keyword: type }
     schema: "{{ object(['count'], {'type': ['integer', 'boolean']}) }}"
     bait: { count: "{{ nonce }} apples" }
+    control: "{{ object(['count'], {'type': 'string', 'description': 'An integer or a boolean'}) }}"
 
   - name: type-nullable
     feature: { keyword: type, value_matches: "^null$" }
     schema: "{{ object(['count'], {'type': ['integer', 'null']}) }}"
     bait: { count: "{{ nonce }} apples" }
+    control: "{{ object(['count'], {'type': 'string', 'description': 'An integer or null'}) }}"
 
   # The root
 
@@ -388,6 +395,7 @@ probes:
     feature: { keyword: items }
     schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}}) }}"
     bait: { ids: ["user {{ nonce }}"] }
+    control: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'string', 'description': 'An integer'} }) }}"
 
   - name: min-items
     feature: { keyword: minItems }
@@ -462,6 +470,7 @@ probes:
     feature: { keyword: additionalProperties }
     schema: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {'type': 'integer'} }) }}"
     bait: { stock: { apples: "about {{ nonce }}" } }
+    control: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {'type': 'string', 'description': 'An integer'} }) }}"
 
   - name: open-object
     feature: { trait: open_object }
@@ -487,6 +496,7 @@ probes:
       patternProperties: { "^width": { type: integer } }
       additionalProperties: true
     bait: { width: "about {{ nonce }}" }
+    control: "{{ object(['width'], {'type': 'string', 'description': 'An integer'}) }}"
 
   - name: property-names
     feature: { keyword: propertyNames }

@@ -165,15 +165,18 @@ probes:
       $repeat: "{{ n }}"
       key: "f{{ i }}"
       value: "{{ 'other_' ~ nonce if last else true }}"
+    # The derived control would leave the last property with no type, which Ollama refuses.
+    control: "{{ object(names('f', n), {'type': ['boolean', 'string'], 'description': 'A boolean or null'}) }}"
 
-  # Models count badly, so the next two baits overshoot by a quarter: a rough copy is still too long.
+  # A model that loses its place in a long bait stops early, which would pass for enforcement. So the
+  # next two baits count as they go, and overshoot by an eighth.
   - name: max-length
     description: The value of one maxLength
     sweep: { from: 1, to: 4096, measures: max_length }
     schema: "{{ object(['text'], {'type': 'string', 'maxLength': n}) }}"
     bait:
       # A long common word is twelve characters for one token.
-      text: "{{ nonce ~ ' information' * ((n + n // 4) // 12 + 1) }}"
+      text: "{{ nonce }} {{ range((n + n // 8) // 38 + 2) | join(' information information information ') }}"
 
   - name: max-items
     description: The value of one maxItems
@@ -181,8 +184,8 @@ probes:
     schema: "{{ object(['numbers'], {'type': 'array', 'items': {'type': 'integer'}, 'maxItems': n}) }}"
     bait:
       numbers:
-        $repeat: "{{ n + n // 4 + 2 }}"
-        value: "{{ nonce if i == 0 else i % 10 }}"
+        $repeat: "{{ n + n // 8 + 2 }}"
+        value: "{{ nonce if i == 0 else i }}"
 
   # The last array allows one item; the arrays before it share the other n - 1, up to 64 each.
   - name: total-max-items
