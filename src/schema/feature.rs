@@ -1,8 +1,28 @@
 //! Says which parts of a real schema a measured verdict covers.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::fmt;
+
+use regex::Regex;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use strum::{Display, EnumIter, EnumString};
+
+use super::instance::same;
+use super::recursion::recursive_refs;
+use super::walk::{self, Keywords};
+
+/// Keywords that organise a document, and so do not count as siblings of a `$ref`.
+pub const STRUCTURAL: [&str; 7] = [
+    "$ref",
+    "$defs",
+    "definitions",
+    "$schema",
+    "$id",
+    "$anchor",
+    "$comment",
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,6 +73,180 @@ pub enum Trait {
     RefSiblings,
 }
 
+impl Feature {
+    /// Why this selector cannot mean what its author meant.
+    pub fn mistake(&self) -> Option<&'static str> {
+        if self.keyword.is_none() && (self.value.is_some() || self.value_matches.is_some()) {
+            return Some("`value` and `value_matches` need a `keyword`");
+        }
+        if self.keyword.is_none() && self.shape.is_none() && self.of_type.is_none() {
+            return Some("a feature needs a `keyword`, a `trait` or a `type`");
+        }
+        let is_broken = Regex::new(self.value_matches.as_deref()?).is_err();
+        is_broken.then_some("`value_matches` is not a regular expression")
+    }
+
+    /// Prepares this selector for matching against the subschemas of `root`.
+    pub fn matcher<'a>(&'a self, root: &'a Value) -> Matcher<'a> {
+        Matcher {
+            feature: self,
+            root,
+            regex: OnceCell::new(),
+            recursive: OnceCell::new(),
+        }
+    }
+
+    /// The pointer of every subschema that this covers, in document order.
+    pub fn uses(&self, root: &Value) -> Vec<String> {
+        let matcher = self.matcher(root);
+        let mut pointers = Vec::new();
+        walk::walk(root, &mut |pointer, keywords| {
+            if matcher.covers(keywords) {
+                pointers.push(pointer.to_owned());
+            }
+        });
+        pointers
+    }
+
+    /// Of two features that cover one subschema, the higher rank speaks for it.
+    ///
+    /// More conditions rank higher. Among equally many, an exact value outranks a pattern, then
+    /// come siblings, place and type.
+    pub fn narrowness(&self) -> (usize, [bool; 5]) {
+        let kinds = [
+            self.value.is_some(),
+            self.value_matches.is_some(),
+            !self.with.is_empty(),
+            self.at.is_some(),
+            self.of_type.is_some(),
+        ];
+        let subjects = [self.keyword.is_some(), self.shape.is_some()];
+        let conditions = kinds.iter().chain(&subjects).filter(|given| **given);
+        (
+            conditions.count() + self.with.len().saturating_sub(1),
+            kinds,
+        )
+    }
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let subject = match (&self.keyword, &self.value) {
+            (Some(keyword), Some(Value::String(text))) => Some(format!("{keyword}: {text}")),
+            (Some(keyword), Some(value)) => Some(format!("{keyword}: {value}")),
+            (keyword, _) => keyword.clone(),
+        };
+        let parts = [
+            subject,
+            self.shape.map(|shape| shape.to_string()),
+            self.value_matches
+                .as_ref()
+                .map(|regex| format!("matching /{regex}/")),
+            self.of_type.as_ref().map(|name| format!("on {name}")),
+            (!self.with.is_empty()).then(|| format!("with {}", self.with.join(" and "))),
+            self.at.map(|Place::Root| "at the root".to_owned()),
+        ];
+        formatter.write_str(&Vec::from_iter(parts.into_iter().flatten()).join(" "))
+    }
+}
+
+/// One feature against one document. What is dear to compute waits until a subschema needs it.
+pub struct Matcher<'a> {
+    feature: &'a Feature,
+    root: &'a Value,
+    regex: OnceCell<Option<Regex>>,
+    recursive: OnceCell<HashSet<*const Keywords>>,
+}
+
+impl Matcher<'_> {
+    /// `keywords` must be borrowed from the document itself, since its place there matters.
+    pub fn covers(&self, keywords: &Keywords) -> bool {
+        let feature = self.feature;
+        let is_root = || {
+            self.root
+                .as_object()
+                .is_some_and(|root| std::ptr::eq(root, keywords))
+        };
+        let has_keyword = |keyword| keywords.get(keyword).is_some_and(|rule| self.selects(rule));
+        feature.keyword.as_deref().is_none_or(has_keyword)
+            && feature
+                .of_type
+                .as_deref()
+                .is_none_or(|name| has_type(keywords, name))
+            && feature
+                .with
+                .iter()
+                .all(|sibling| keywords.contains_key(sibling))
+            && feature.at.is_none_or(|Place::Root| is_root())
+            && feature
+                .shape
+                .is_none_or(|shape| self.has_trait(keywords, shape))
+    }
+
+    fn selects(&self, rule: &Value) -> bool {
+        let matches = |pattern: &str| {
+            let regex = self.regex.get_or_init(|| Regex::new(pattern).ok());
+            regex.as_ref().is_some_and(|regex| match rule {
+                Value::Object(named) => named.keys().any(|name| regex.is_match(name)),
+                Value::Array(members) => members.iter().any(|member| is_match(regex, member)),
+                scalar => is_match(regex, scalar),
+            })
+        };
+        self.feature
+            .value
+            .as_ref()
+            .is_none_or(|value| same(value, rule))
+            && self.feature.value_matches.as_deref().is_none_or(matches)
+    }
+
+    fn has_trait(&self, keywords: &Keywords, shape: Trait) -> bool {
+        match shape {
+            Trait::OptionalProperty => !optional_properties(keywords).is_empty(),
+            Trait::OpenObject => {
+                walk::is_object(keywords)
+                    && keywords.get("additionalProperties") != Some(&Value::Bool(false))
+            }
+            Trait::RecursiveRef => {
+                let recursive = || self.recursive.get_or_init(|| recursive_refs(self.root));
+                keywords.contains_key("$ref") && recursive().contains(&std::ptr::from_ref(keywords))
+            }
+            Trait::RefSiblings => {
+                keywords.contains_key("$ref")
+                    && keywords
+                        .keys()
+                        .any(|name| !STRUCTURAL.contains(&name.as_str()))
+            }
+        }
+    }
+}
+
+/// The names in `properties` that `required` leaves out.
+pub fn optional_properties(keywords: &Keywords) -> Vec<&String> {
+    let required = walk::members(keywords, "required").iter();
+    let required: HashSet<_> = required.filter_map(Value::as_str).collect();
+    let declared = walk::properties(keywords)
+        .into_iter()
+        .flat_map(Keywords::keys);
+    declared
+        .filter(|name| !required.contains(name.as_str()))
+        .collect()
+}
+
+fn has_type(keywords: &Keywords, name: &str) -> bool {
+    match name {
+        "object" => walk::is_object(keywords),
+        "array" => walk::is_array(keywords),
+        _ => walk::types(keywords).any(|listed| listed == name),
+    }
+}
+
+fn is_match(regex: &Regex, value: &Value) -> bool {
+    match value {
+        Value::String(text) => regex.is_match(text),
+        other => regex.is_match(&other.to_string()),
+    }
+}
+
 fn even_null<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(reader).map(Some)
 }
@@ -61,5 +255,114 @@ fn one_or_more<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<String>, D::E
     match Value::deserialize(reader)? {
         Value::String(one) => Ok(vec![one]),
         more => Vec::deserialize(more).map_err(serde::de::Error::custom),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Map, json};
+
+    use super::*;
+
+    fn feature(selector: Value) -> Feature {
+        serde_json::from_value(selector).unwrap()
+    }
+
+    #[test]
+    fn each_condition_narrows_the_match() {
+        let schema = json!({
+            "properties": {
+                "a": {"type": ["number", "null"], "minimum": 1.0},
+                "b c": {"type": "integer", "minimum": 2, "enum": [2, "x\"y"]},
+                "minimum": {"type": "object", "additionalProperties": false, "const": null},
+                "d": {"$ref": "#/properties/a", "description": "reused"},
+                "e": {"$ref": "#/properties/a", "$comment": "reused"},
+            },
+            "required": ["a"],
+        });
+        let (a, b) = ("/properties/a", "/properties/b c");
+        let cases = json!([
+            [{"keyword": "minimum"}, [a, b]],
+            [{"keyword": "minimum", "type": "number"}, [a]],
+            [{"keyword": "minimum", "value": 1}, [a]],
+            [{"keyword": "minimum", "with": "enum"}, [b]],
+            [{"keyword": "minimum", "at": "root"}, []],
+            [{"keyword": "minimum", "value_matches": "^2$"}, [b]],
+            [{"keyword": "const", "value": null}, ["/properties/minimum"]],
+            [{"keyword": "enum", "value_matches": "\""}, [b]],
+            [{"keyword": "properties", "value_matches": " "}, [""]],
+            [{"keyword": "properties", "value_matches": "integer"}, []],
+            [{"type": "object", "at": "root"}, [""]],
+            [{"trait": "optional_property"}, [""]],
+            [{"trait": "open_object"}, [""]],
+            [{"trait": "ref_siblings"}, ["/properties/d"]],
+            [{"trait": "recursive_ref"}, []],
+        ]);
+        for case in cases.as_array().unwrap() {
+            assert_eq!(
+                json!(feature(case[0].clone()).uses(&schema)),
+                case[1],
+                "{}",
+                case[0]
+            );
+        }
+    }
+
+    #[test]
+    fn only_references_on_a_cycle_are_recursive() {
+        let recursive = feature(json!({"trait": "recursive_ref"}));
+        let to = |name: &str| json!({"$ref": format!("#/$defs/{name}")});
+        let schema = json!({
+            "properties": {"way_in": to("a"), "again": {"$ref": "#"}},
+            "$defs": {
+                "a": {"items": to("b")},
+                "b": {"anyOf": [to("a"), to("leaf")]},
+                "leaf": {},
+                "unused": {"$ref": "#"},
+            },
+        });
+        assert_eq!(
+            recursive.uses(&schema),
+            ["/properties/again", "/$defs/a/items", "/$defs/b/anyOf/0"]
+        );
+
+        let link = |i: u32| {
+            (
+                i.to_string(),
+                json!({"anyOf": vec![to(&(i + 1).to_string()); 2]}),
+            )
+        };
+        let mut chain = json!({"$defs": Map::from_iter((0..5000).map(link))});
+        assert_eq!(recursive.uses(&chain).len(), 0);
+        chain["$defs"]["5000"] = to("0");
+        assert_eq!(recursive.uses(&chain).len(), 10_001);
+    }
+
+    #[test]
+    fn narrower_features_rank_higher_and_read_as_words() {
+        let rising = [
+            (json!({"keyword": "format"}), "format"),
+            (
+                json!({"keyword": "format", "type": "string"}),
+                "format on string",
+            ),
+            (
+                json!({"keyword": "format", "value_matches": "^e"}),
+                "format matching /^e/",
+            ),
+            (
+                json!({"keyword": "format", "value": "email"}),
+                "format: email",
+            ),
+            (
+                json!({"trait": "open_object", "with": ["a", "b"], "at": "root"}),
+                "open_object with a and b at the root",
+            ),
+        ]
+        .map(|(selector, words)| (feature(selector), words));
+        assert!(rising.is_sorted_by(|a, b| a.0.narrowness() < b.0.narrowness()));
+        for (feature, words) in rising {
+            assert_eq!(feature.to_string(), words);
+        }
     }
 }

@@ -143,7 +143,8 @@ fn descend(
     }
 }
 
-fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
+/// What one subschema adds to each metric, leaving out its own subschemas.
+pub fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
     if let Some(properties) = walk::properties(keywords) {
         let required: HashSet<&str> = walk::members(keywords, "required")
             .iter()
@@ -188,7 +189,7 @@ fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
     }
 }
 
-fn is_union(schema: &Value) -> bool {
+pub fn is_union(schema: &Value) -> bool {
     schema.get("anyOf").is_some() || schema.get("type").is_some_and(Value::is_array)
 }
 

@@ -2,7 +2,9 @@
 
 mod expansion;
 pub mod feature;
+pub mod instance;
 pub mod metrics;
+mod recursion;
 pub mod refs;
 mod validate;
 pub mod walk;
