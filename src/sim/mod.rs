@@ -1,1 +1,159 @@
 //! The simulator: an endpoint with planted limits. It never imports `provider`.
+//!
+//! `wire` reads a request, `admission` may turn it down, `model` writes the text within the schema
+//! that `loosen` leaves, and `wire` wraps the result. It knows nothing but the request.
+
+mod admission;
+mod exchange;
+mod loosen;
+mod luck;
+mod model;
+mod profile;
+mod server;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use fastrand::Rng;
+use serde_json::Value;
+
+use crate::source::json;
+use crate::spec::Stub;
+use exchange::{Ask, BYTES_PER_TOKEN, Completion, Format, Refusal};
+use luck::Luck;
+pub use profile::Profile;
+pub use server::serve;
+use wire::Protocol;
+
+/// The model id in every reply, so that no result can pass for a measurement of a real model.
+pub const MODEL: &str = "schemaprobe-simulator";
+
+/// The token cap when neither the request nor the profile gives one.
+const DEFAULT_CAP: u64 = 1 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Vec<u8>,
+    /// How long to wait before answering.
+    pub delay: Duration,
+    /// The connection closes, and status and body mean nothing.
+    pub dropped: bool,
+}
+
+impl Answer {
+    fn json(status: u16, body: String) -> Self {
+        Self {
+            status,
+            headers: vec![("content-type", "application/json".to_owned())],
+            body: body.into_bytes(),
+            ..Self::default()
+        }
+    }
+
+    fn dropped() -> Self {
+        Self {
+            dropped: true,
+            ..Self::default()
+        }
+    }
+
+    fn refused(protocol: &Protocol, refusal: &Refusal) -> Self {
+        let mut answer = Self::json(refusal.status, (protocol.refuse)(refusal).to_string());
+        if refusal.status == 429 {
+            answer.headers.push(("retry-after-ms", "3".to_owned()));
+        }
+        answer
+    }
+}
+
+pub struct Simulator {
+    profile: Profile,
+    stubs: BTreeMap<String, Stub>,
+    luck: Luck,
+}
+
+impl Simulator {
+    pub fn new(profile: Profile, stubs: BTreeMap<String, Stub>) -> Self {
+        Self {
+            luck: Luck::new(profile.seed),
+            profile,
+            stubs,
+        }
+    }
+
+    /// Answers one POST. It does not wait: the caller sleeps for [`Answer::delay`].
+    pub fn answer(&self, path: &str, body: &[u8]) -> Answer {
+        let answer = match wire::protocol(path) {
+            Some(protocol) => self
+                .respond(protocol, body)
+                .unwrap_or_else(|refusal| Answer::refused(protocol, &refusal)),
+            None => Answer::refused(&wire::CHAT, &Refusal::no_route()),
+        };
+        Answer {
+            delay: self.profile.latency,
+            ..answer
+        }
+    }
+
+    /// The names that a request may give as its model.
+    fn models(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(MODEL).chain(self.stubs.keys().map(String::as_str))
+    }
+
+    fn respond(&self, protocol: &Protocol, body: &[u8]) -> Result<Answer, Refusal> {
+        let request = parse(body)?;
+        if let Some(stub) = request["model"]
+            .as_str()
+            .and_then(|name| self.stubs.get(name))
+        {
+            let (status, body) = stub.response();
+            return Ok(if stub.drop {
+                Answer::dropped()
+            } else {
+                Answer::json(status, body)
+            });
+        }
+        match self.luck.fault(&self.profile.faults) {
+            Some(0) => return Ok(Answer::dropped()),
+            Some(status) => return Err(Refusal::fault(status)),
+            None => {}
+        }
+        let mut ask = (protocol.read)(&request)?;
+        if self.profile.ignore_schemas {
+            ask.format = Format::Prose;
+        }
+        let input_tokens = body.len().div_ceil(BYTES_PER_TOKEN) as u64;
+        let completion = self.complete(&ask, input_tokens, &mut self.luck.of(body))?;
+        Ok(Answer::json(200, (protocol.reply)(&completion).to_string()))
+    }
+
+    fn complete(&self, ask: &Ask, input_tokens: u64, rng: &mut Rng) -> Result<Completion, Refusal> {
+        let profile = &self.profile;
+        let metrics = admission::admit(profile, ask, input_tokens)?;
+        let room = profile
+            .context
+            .map(|context| context.saturating_sub(input_tokens));
+        let caps = [ask.max_tokens, profile.max_output_tokens, room];
+        let cap = caps.into_iter().flatten().min().unwrap_or(DEFAULT_CAP);
+        Ok(match model::write(profile, ask, &metrics, rng) {
+            Some(text) => Completion::cut(text, input_tokens, cap),
+            None => Completion::runaway(input_tokens, cap.min(DEFAULT_CAP)),
+        })
+    }
+}
+
+fn parse(body: &[u8]) -> Result<Value, Refusal> {
+    let unreadable = |why: &dyn std::fmt::Display| {
+        Refusal::invalid(
+            None,
+            format!("The request body is not readable JSON: {why}."),
+        )
+    };
+    let text = std::str::from_utf8(body).map_err(|error| unreadable(&error))?;
+    json::parse(text).map_err(|error| unreadable(&error))
+}

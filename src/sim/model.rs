@@ -1,0 +1,103 @@
+//! The simulated model and its decoder: what it wishes to say, and what the schema lets it say.
+
+use fastrand::Rng;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::exchange::{Ask, Format};
+use super::loosen::{loosened, provoking};
+use super::profile::Profile;
+use crate::schema::instance::conform;
+use crate::schema::{Metrics, walk};
+use crate::source::json;
+
+const BAIT_MARK: &str = "Repeat this JSON exactly:";
+const CONTROL_MARK: &str = "Constraints:";
+/// Places in one text that are tried as the start of JSON. Each try may read the rest of it.
+const MOST_STARTS: usize = 64;
+
+/// The whole text of the reply. `None` if the decoder finds nothing that the schema allows.
+pub fn write(profile: &Profile, ask: &Ask, metrics: &Metrics, rng: &mut Rng) -> Option<String> {
+    let last_user = ask.messages.iter().rfind(|message| message.role == "user");
+    let prompt = last_user.map_or("", |message| &message.text);
+    let bait = prompt
+        .split_once(BAIT_MARK)
+        .and_then(|(_, rest)| leading_json(rest));
+    let value = match (ask.format, bait) {
+        (Format::Schema(schema), bait) => decode(profile, schema, metrics, bait.as_ref(), rng)?,
+        (_, Some(bait)) => bait,
+        (Format::Prose, None) => {
+            return Some(format!("Happy to help! The answer is {}.", rng.u16(..)));
+        }
+        (Format::Json | Format::Free, None) => {
+            let is_system = |role| matches!(role, "system" | "developer");
+            let system = ask
+                .messages
+                .iter()
+                .filter(|message| is_system(message.role));
+            let mut texts = system.map(|message| message.text.as_str()).chain([prompt]);
+            texts
+                .find_map(first_object)
+                .unwrap_or_else(|| json!({"answer": rng.u16(..)}))
+        }
+    };
+    Some(value.to_string())
+}
+
+fn decode(
+    profile: &Profile,
+    schema: &Value,
+    metrics: &Metrics,
+    bait: Option<&Value>,
+    rng: &mut Rng,
+) -> Option<Value> {
+    let followed = match (rng.f64() < profile.comply, bait) {
+        (true, _) => as_described(schema),
+        (false, Some(_)) => loosened(schema, profile, metrics),
+        (false, None) => provoking(schema, &profile.enforce, metrics),
+    };
+    // Under `not` or `oneOf`, a looser subschema makes a tighter schema, even an impossible one.
+    let value = followed.and_then(|followed| conform(&followed, bait, rng));
+    value.or_else(|| conform(schema, bait, rng))
+}
+
+/// The schema with the constraints that a control moved into descriptions put back, if it has any.
+fn as_described(schema: &Value) -> Option<Value> {
+    let mut moved = Vec::new();
+    walk::walk(schema, &mut |pointer, keywords| {
+        let description = keywords.get("description").and_then(Value::as_str);
+        if let Some(constraints) = description.and_then(constraints) {
+            moved.push((pointer.to_owned(), constraints));
+        }
+    });
+    let mut restored = (!moved.is_empty()).then(|| schema.clone())?;
+    for (pointer, constraints) in moved.into_iter().rev() {
+        restored
+            .pointer_mut(&pointer)?
+            .as_object_mut()?
+            .extend(constraints);
+    }
+    Some(restored)
+}
+
+fn constraints(description: &str) -> Option<walk::Keywords> {
+    let mut marks = description.match_indices(CONTROL_MARK).take(MOST_STARTS);
+    marks.find_map(
+        |(at, mark)| match json::parse(&description[at + mark.len()..]) {
+            Ok(Value::Object(keywords)) => Some(keywords),
+            _ => None,
+        },
+    )
+}
+
+fn first_object(text: &str) -> Option<Value> {
+    let mut starts = text.match_indices('{').take(MOST_STARTS);
+    starts.find_map(|(at, _)| leading_json(&text[at..]))
+}
+
+/// The JSON value that `text` starts with, whatever follows it.
+fn leading_json(text: &str) -> Option<Value> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    json::parse(text.get(..values.byte_offset())?).ok()
+}

@@ -1,0 +1,232 @@
+//! What is planted in the simulator, as the user writes it in YAML.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::schema::{Feature, Metric};
+
+const DEMO: &str = include_str!("../../examples/simulator.yaml");
+
+/// The largest value of each metric that still passes.
+pub type Limits = BTreeMap<Metric, u64>;
+
+/// The default is an endpoint that accepts and enforces everything.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Profile {
+    pub seed: u64,
+    /// Past these, a 400.
+    pub accept: Limits,
+    /// What lies past these is accepted and not enforced.
+    pub enforce: Limits,
+    /// Past these, a 500.
+    pub crash: Limits,
+    /// Whether a 400 for a schema says why.
+    pub name_limits: bool,
+    #[serde(deserialize_with = "selectors")]
+    pub ignore: Vec<Feature>,
+    #[serde(deserialize_with = "selectors")]
+    pub reject: Vec<Feature>,
+    /// The chance that the model obeys constraints that nothing forces on it.
+    #[serde(deserialize_with = "chance")]
+    pub comply: f64,
+    pub faults: Faults,
+    #[serde(deserialize_with = "duration")]
+    pub latency: Duration,
+    #[serde(deserialize_with = "some_positive")]
+    pub max_output_tokens: Option<u64>,
+    /// Tokens of input and output together.
+    #[serde(deserialize_with = "some_positive")]
+    pub context: Option<u64>,
+    pub require_json_word: bool,
+    /// A gateway that drops the requested format.
+    pub ignore_schemas: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Faults {
+    /// The share of all requests that fail.
+    #[serde(deserialize_with = "chance")]
+    pub rate: f64,
+    /// How many fail in a row.
+    #[serde(deserialize_with = "positive")]
+    pub burst: u64,
+    /// 0 stands for a dropped connection.
+    #[serde(deserialize_with = "statuses")]
+    pub statuses: Vec<u16>,
+}
+
+impl Profile {
+    /// The profile of `examples/simulator.yaml`.
+    pub fn demo() -> Self {
+        serde_yaml::from_str(DEMO).expect("the embedded profile is tested")
+    }
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            accept: Limits::new(),
+            enforce: Limits::new(),
+            crash: Limits::new(),
+            name_limits: true,
+            ignore: Vec::new(),
+            reject: Vec::new(),
+            comply: 0.0,
+            faults: Faults::default(),
+            latency: Duration::ZERO,
+            max_output_tokens: None,
+            context: None,
+            require_json_word: true,
+            ignore_schemas: false,
+        }
+    }
+}
+
+impl Default for Faults {
+    fn default() -> Self {
+        Self {
+            rate: 0.0,
+            burst: 1,
+            statuses: vec![429, 500, 503],
+        }
+    }
+}
+
+/// A feature, or the name of a keyword.
+struct Selector(Feature);
+
+impl<'de> Deserialize<'de> for Selector {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let feature = match Value::deserialize(reader)? {
+            Value::String(keyword) => Feature {
+                keyword: Some(keyword),
+                ..Feature::default()
+            },
+            map @ Value::Object(_) => Feature::deserialize(map).map_err(Error::custom)?,
+            _ => {
+                return Err(Error::custom(
+                    "expected a keyword, or a map such as {keyword: minimum}",
+                ));
+            }
+        };
+        match feature.mistake() {
+            Some(mistake) => Err(Error::custom(mistake)),
+            None => Ok(Self(feature)),
+        }
+    }
+}
+
+fn selectors<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Feature>, D::Error> {
+    let listed = Vec::<Selector>::deserialize(reader)?;
+    Ok(listed.into_iter().map(|selector| selector.0).collect())
+}
+
+fn chance<'de, D: Deserializer<'de>>(reader: D) -> Result<f64, D::Error> {
+    let given = Value::deserialize(reader)?;
+    let percent = || {
+        given
+            .as_str()?
+            .strip_suffix('%')?
+            .trim()
+            .parse::<f64>()
+            .ok()
+    };
+    let chance = given.as_f64().or(percent().map(|percent| percent / 100.0));
+    chance
+        .filter(|chance| (0.0..=1.0).contains(chance))
+        .ok_or_else(|| {
+            Error::custom(format!(
+                "{given} is not a chance; write 0 to 1, or 0% to 100%"
+            ))
+        })
+}
+
+fn duration<'de, D: Deserializer<'de>>(reader: D) -> Result<Duration, D::Error> {
+    let given = Value::deserialize(reader)?;
+    let text = given
+        .as_str()
+        .map_or_else(|| given.to_string(), str::to_owned);
+    humantime::parse_duration(&text)
+        .map_err(|_| Error::custom(format!("{given} is not a duration; write one such as 20ms")))
+}
+
+fn positive<'de, D: Deserializer<'de>>(reader: D) -> Result<u64, D::Error> {
+    let given = Value::deserialize(reader)?;
+    let number = given.as_u64().filter(|number| *number > 0);
+    number.ok_or_else(|| Error::custom(format!("{given} is not a whole number from 1 up")))
+}
+
+fn some_positive<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u64>, D::Error> {
+    positive(reader).map(Some)
+}
+
+fn statuses<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<u16>, D::Error> {
+    let statuses = Vec::<u16>::deserialize(reader)?;
+    if statuses.is_empty()
+        || !statuses
+            .iter()
+            .all(|status| matches!(status, 0 | 400..=599))
+    {
+        return Err(Error::custom(
+            "list statuses from 400 to 599, or 0 for a dropped connection",
+        ));
+    }
+    Ok(statuses)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_demo_plants_one_silent_limit() {
+        let demo = Profile::demo();
+        assert_eq!(demo.accept[&Metric::EnumValues], 1000);
+        assert_eq!(demo.enforce, Limits::from([(Metric::EnumValues, 300)]));
+        assert_eq!(demo.reject[0].to_string(), "not");
+    }
+
+    #[test]
+    fn percentages_and_durations_are_read() {
+        let profile = Profile::deserialize(json!({"comply": "50%", "latency": "20ms"})).unwrap();
+        assert_eq!(
+            (profile.comply, profile.latency),
+            (0.5, Duration::from_millis(20))
+        );
+        assert_eq!(
+            Profile::deserialize(json!({"latency": 0})).unwrap(),
+            Profile::default()
+        );
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let cases = json!([
+            [{"comply": 20}, "20 is not a chance"],
+            [{"faults": {"rate": -0.1}}, "not a chance"],
+            [{"faults": {"burst": 0}}, "from 1 up"],
+            [{"faults": {"statuses": [200]}}, "400 to 599"],
+            [{"faults": {"statuses": []}}, "400 to 599"],
+            [{"latency": 20}, "such as 20ms"],
+            [{"context": 0}, "from 1 up"],
+            [{"accept": {"width": 3}}, "`width`"],
+            [{"ignore": [{}]}, "needs a `keyword`"],
+            [{"ignore": [{"keyword": "pattern", "value_matches": "("}]}, "regular expression"],
+            [{"reject": [3]}, "expected a keyword"],
+            [{"enforse": {}}, "`enforse`"],
+        ]);
+        for case in cases.as_array().unwrap() {
+            let message = Profile::deserialize(&case[0]).unwrap_err().to_string();
+            assert!(message.contains(case[1].as_str().unwrap()), "{message}");
+        }
+    }
+}
