@@ -3,6 +3,7 @@
 mod expansion;
 pub mod feature;
 pub mod instance;
+pub mod lint;
 pub mod metrics;
 mod recursion;
 pub mod refs;

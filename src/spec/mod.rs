@@ -1,5 +1,26 @@
 //! Specs and config: from YAML to cases that can render their requests. No I/O.
 
+mod assertion;
+mod case;
+pub mod config;
+mod document;
+mod format;
+mod kind;
+mod load;
+mod secrets;
+mod settings;
+mod template;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod units;
+mod variables;
 mod vocabulary;
 
+pub use assertion::{FailedAssertion, Observed};
+pub use case::{Case, Kind, Origin, Rendered, Scope, Sweep};
+pub use config::{Config, Price, Rate, TargetConfig};
+pub use load::{Spec, load};
+pub use secrets::is_variable_name;
+pub use units::{parse_count, parse_duration, parse_percent, parse_usd};
 pub use vocabulary::{Budget, Message, Mode, Outcome, Role, Stub, Usage, Verdict};

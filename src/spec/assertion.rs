@@ -1,0 +1,106 @@
+//! A spec's `assert` expressions, and what to say when a reply does not meet one.
+
+use minijinja::Value as Variables;
+use serde_json::Value;
+
+use super::Usage;
+use super::document::{Mistakes, Site};
+use super::template::{Expression, Meter, Read, bind, from_json};
+use crate::source::{excerpt, suggestion};
+
+pub const REPLY_VARIABLES: [&str; 4] = ["value", "text", "usage", "latency_ms"];
+const USAGE_KEYS: [&str; 4] = ["input", "output", "reasoning", "total"];
+const SHOWN_CHARACTERS: usize = 80;
+
+/// A reply that finished, parsed and validated.
+#[derive(Clone, Copy, Debug)]
+pub struct Observed<'a> {
+    pub value: &'a Value,
+    pub text: &'a str,
+    pub usage: Usage,
+    pub latency_ms: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct FailedAssertion {
+    pub expression: String,
+    /// The values that made it false, or why it could not be evaluated.
+    pub detail: String,
+    pub line: usize,
+}
+
+#[derive(Debug)]
+pub struct Assertions {
+    expressions: Vec<Expression>,
+    pub reads: Vec<Read>,
+}
+
+impl Assertions {
+    pub fn compile(texts: &[String], site: &Site, mistakes: &mut Mistakes) -> Self {
+        let compile = |(index, text): (usize, &String)| {
+            mistakes.keep(Expression::compile(text.trim(), site.join(index)))
+        };
+        let expressions: Vec<_> = texts.iter().enumerate().filter_map(compile).collect();
+        for expression in &expressions {
+            for key in expression.attributes_of("usage") {
+                if !USAGE_KEYS.contains(&key.as_str()) {
+                    let unknown = expression.site().error(format!("`usage` has no `{key}`"));
+                    mistakes.push(unknown.narrow(&key).help(suggestion(&key, &USAGE_KEYS)));
+                }
+            }
+        }
+        let reads = expressions.iter().flat_map(Expression::reads).collect();
+        Self { expressions, reads }
+    }
+
+    pub fn first_failure(&self, outer: &Variables, reply: &Observed) -> Option<FailedAssertion> {
+        let usage = reply.usage;
+        let counts = [usage.input, usage.output, usage.reasoning, usage.total()];
+        let values = [
+            from_json(reply.value),
+            reply.text.into(),
+            Variables::from_pairs(USAGE_KEYS.into_iter().zip(counts)),
+            reply.latency_ms.into(),
+        ];
+        let variables = bind(outer, REPLY_VARIABLES.into_iter().zip(values).collect());
+        self.expressions.iter().find_map(|expression| {
+            let detail = match expression.is_true(&variables) {
+                Ok(true) => return None,
+                Ok(false) => values_in(expression, &variables),
+                Err(error) => format!("{}; {}", error.message(), values_in(expression, &variables)),
+            };
+            Some(FailedAssertion {
+                expression: expression.text().to_owned(),
+                detail,
+                line: expression.site().line(),
+            })
+        })
+    }
+}
+
+/// The sides of a comparison that are not constants, or else the variables that were read.
+fn values_in(expression: &Expression, variables: &Variables) -> String {
+    let show = |name: &str, value: Variables| {
+        let json = Meter::default().convert(&value).ok()?.to_string();
+        Some(format!("{name} is {}", excerpt(&json, SHOWN_CHARACTERS)))
+    };
+    let sides = expression.sides().and_then(|sides| {
+        let varying = sides.iter().filter(|side| !side.reads().is_empty());
+        varying
+            .map(|side| {
+                show(
+                    side.text(),
+                    side.eval(variables, &mut Meter::default()).ok()?,
+                )
+            })
+            .collect::<Option<Vec<_>>>()
+    });
+    let shown = sides.unwrap_or_else(|| {
+        let variable = |read: &Read| show(&read.name, variables.get_attr(&read.name).ok()?);
+        expression.reads().iter().filter_map(variable).collect()
+    });
+    match shown.is_empty() {
+        true => "it does not depend on the reply".to_owned(),
+        false => shown.join(", "),
+    }
+}

@@ -1,0 +1,204 @@
+//! One runnable unit of a spec: a sweep, a feature probe or a corpus entry, and its requests.
+
+use std::sync::Arc;
+
+use minijinja::Value as Variables;
+use serde_json::Value;
+
+use super::assertion::{FailedAssertion, Observed};
+use super::settings::{SchemaTemplate, Templates};
+use super::template::{Meter, Shape, bind, from_json};
+use super::{Message, Mode, Outcome, Role, Stub, Verdict};
+use crate::schema::{Feature, Schema};
+use crate::source::{Diagnostic, excerpt};
+
+const TOKENS_WITHOUT_BAIT: u32 = 512;
+/// Added to the bait's length in bytes, which is at least its length in tokens.
+const TOKENS_AROUND_BAIT: u32 = 64;
+const PROMPT_WITHOUT_BAIT: &str = "Reply with the shortest JSON value that fits the schema.";
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub spec: String,
+    pub probe: String,
+    pub entry: Option<String>,
+    pub description: Option<String>,
+    pub tags: Vec<String>,
+    pub mode: Mode,
+    pub samples: u32,
+    /// From 0 to 1.
+    pub pass_rate: f64,
+    pub kind: Kind,
+    pub origin: Origin,
+    pub(super) templates: Templates,
+    /// The spec's `vars` and the entry's `input`.
+    pub(super) data: Variables,
+    pub(super) input: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Sweep(Sweep),
+    Feature {
+        feature: Feature,
+        expect: Option<Verdict>,
+    },
+    Corpus {
+        expect: Outcome,
+        stub: Option<Stub>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sweep {
+    pub from: u64,
+    pub to: u64,
+    /// A built-in metric, or else an axis whose value is `n`.
+    pub measures: String,
+    pub at_least: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Origin {
+    pub file: String,
+    pub line: usize,
+}
+
+/// What templates know of the sample that they are rendered for.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope<'a> {
+    pub provider: &'a str,
+    pub model: &'a str,
+    pub target: &'a str,
+    pub n: Option<u64>,
+    pub nonce: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rendered {
+    pub messages: Vec<Message>,
+    /// Whether the spec wrote the prompt.
+    pub own_prompt: bool,
+    pub bait: Option<Value>,
+    /// Only the spec's own; a derived control is not made here.
+    pub control: Option<Arc<Schema>>,
+    pub max_tokens: u32,
+}
+
+impl Case {
+    pub fn applies(&self, scope: &Scope) -> Result<bool, Diagnostic> {
+        match &self.templates.when {
+            Some(when) => when.template.is_true(&self.variables(scope)),
+            None => Ok(true),
+        }
+    }
+
+    pub fn when(&self) -> Option<&str> {
+        Some(self.templates.when.as_ref()?.template.text())
+    }
+
+    pub fn has_bait(&self) -> bool {
+        self.templates.bait.is_some()
+    }
+
+    pub fn schema(&self, scope: &Scope) -> Result<Option<Arc<Schema>>, Diagnostic> {
+        let schema = self.templates.schema.as_ref();
+        schema
+            .map(|schema| schema.render(&self.variables(scope)))
+            .transpose()
+    }
+
+    /// Whether the schema changes from sample to sample. If not, one serves each `n`.
+    pub fn schema_varies(&self) -> bool {
+        let schema = self.templates.schema.as_deref();
+        let reads = schema.map_or(&[][..], SchemaTemplate::reads);
+        reads.iter().any(|read| read.name == "nonce")
+    }
+
+    /// The request of one sample. `schema` is what [`Case::schema`] gave for this scope.
+    pub fn render(&self, scope: &Scope, schema: Option<&Schema>) -> Result<Rendered, Diagnostic> {
+        let templates = &self.templates;
+        let variables = self.variables(scope);
+        let bait = self.bait(&variables)?;
+        let control = templates.control.as_ref();
+        let control = control.map(|own| own.render(&variables)).transpose()?;
+
+        // Converting a large schema is dear, so it is done only for templates that read it.
+        let parts = [
+            ("schema", schema.map(Schema::value)),
+            ("bait", bait.as_ref()),
+        ];
+        let parts = parts
+            .into_iter()
+            .filter(|(name, _)| templates.request_reads().any(|read| read.name == *name));
+        let parts = parts.filter_map(|(name, value)| Some((name, from_json(value?))));
+        let variables = bind(&variables, parts.collect());
+
+        let mut meter = Meter::default();
+        let mut messages = Vec::new();
+        if let Some(system) = &templates.system {
+            let content = system.template.render(&variables, &mut meter)?;
+            // An entry turns its probe's system message off with "".
+            if !content.is_empty() {
+                let role = Role::System;
+                messages.push(Message { role, content });
+            }
+        }
+        let compact_bait = bait.as_ref().map(Value::to_string);
+        messages.push(Message::user(match (&templates.prompt, &compact_bait) {
+            (Some(prompt), _) => prompt.template.render(&variables, &mut meter)?,
+            (None, Some(bait)) => format!("Repeat this JSON exactly: {bait}"),
+            (None, None) => self.input.as_deref().unwrap_or(PROMPT_WITHOUT_BAIT).into(),
+        }));
+        let max_tokens = match (&templates.max_tokens, &compact_bait) {
+            (Some(cap), _) => token_cap(cap, &variables)?,
+            (None, Some(bait)) => TOKENS_AROUND_BAIT.saturating_add(bait.len() as u32),
+            (None, None) => TOKENS_WITHOUT_BAIT,
+        };
+        Ok(Rendered {
+            messages,
+            own_prompt: templates.prompt.is_some(),
+            bait,
+            control,
+            max_tokens,
+        })
+    }
+
+    /// The first assertion that a valid reply does not meet.
+    pub fn failed_assertion(&self, scope: &Scope, reply: &Observed) -> Option<FailedAssertion> {
+        let assertions = self.templates.assertions.as_ref()?;
+        assertions.first_failure(&self.variables(scope), reply)
+    }
+
+    fn bait(&self, variables: &Variables) -> Result<Option<Value>, Diagnostic> {
+        let bait = self.templates.bait.as_ref();
+        bait.map(|bait| bait.render(variables)).transpose()
+    }
+
+    fn variables(&self, scope: &Scope) -> Variables {
+        let mut own = vec![
+            ("provider", scope.provider.into()),
+            ("model", scope.model.into()),
+            ("target", scope.target.into()),
+            ("mode", self.mode.to_string().into()),
+            ("nonce", scope.nonce.into()),
+        ];
+        own.extend(scope.n.map(|n| ("n", n.into())));
+        bind(&self.data, own)
+    }
+}
+
+/// A fraction is rounded up, so that `{{ n * 2.5 }}` works.
+fn token_cap(template: &Shape, variables: &Variables) -> Result<u32, Diagnostic> {
+    let cap = template.render(variables)?;
+    let number = cap.as_f64().or_else(|| cap.as_str()?.trim().parse().ok());
+    match number.map(f64::ceil) {
+        Some(tokens) if (1.0..=f64::from(u32::MAX)).contains(&tokens) => Ok(tokens as u32),
+        _ => {
+            let found = excerpt(&cap.to_string(), 40);
+            let message = format!("`max_tokens` must be from 1 to {}, not {found}", u32::MAX);
+            let help = "write a number, or one expression such as \"{{ 64 + 8 * n }}\"";
+            Err(template.site().error(message).help(help))
+        }
+    }
+}

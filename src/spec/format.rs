@@ -1,0 +1,183 @@
+//! The keys of a spec file, as they are written. Loading checks them and compiles them to cases.
+//!
+//! A probe's or entry's required keys are options here, so that one that is missing does not hide
+//! the mistakes of its neighbours.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::units::{Count, Percent, SmallCount, Time, Usd};
+use super::{Mode, Stub};
+use crate::schema::Feature;
+
+/// A set of probes that share a name and a budget.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SpecFile {
+    /// The version of this format: 1.
+    pub version: Option<Value>,
+    /// The first part of each probe's id, `spec/probe`.
+    pub name: Option<String>,
+    /// What the spec is for.
+    pub description: Option<String>,
+    /// Tags that every probe has, for `--tag` and `--skip-tag`.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// The most that this spec may spend on each target. Without one, 500 requests.
+    pub budget: Option<BudgetKeys>,
+    /// Data that templates can read by name.
+    pub vars: Option<Map<String, Value>>,
+    /// Keys that a probe has unless it sets them itself.
+    pub defaults: Option<Probe>,
+    /// What to measure.
+    pub probes: Option<Vec<Probe>>,
+}
+
+/// Hard caps. Retries, controls and canaries count.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BudgetKeys {
+    /// Requests sent.
+    pub requests: Option<Count>,
+    /// Input and output tokens together.
+    pub tokens: Option<Count>,
+    /// US dollars, at the target's `price`.
+    pub usd: Option<Usd>,
+    /// Time, such as `10m`.
+    pub time: Option<Time>,
+}
+
+/// One measurement. It has at most one of `sweep`, `feature` and `corpus`.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Probe {
+    /// The second part of the id, `spec/probe`.
+    pub name: Option<String>,
+    /// What the probe finds out.
+    pub description: Option<String>,
+    /// Added to the spec's tags.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// Added to the spec's `vars`.
+    pub vars: Option<Map<String, Value>>,
+    /// An expression over `provider`, `model`, `target`, `mode` and vars. If false, the probe is skipped.
+    pub when: Option<String>,
+    /// How JSON is asked for. `json_schema` unless given.
+    pub mode: Option<Mode>,
+    /// Replies to draw. 3 unless given.
+    pub samples: Option<SmallCount>,
+    /// The share of samples that must pass. 100% unless given.
+    pub pass_rate: Option<Percent>,
+    /// The cap on the reply: a number or a template.
+    pub max_tokens: Option<Value>,
+    /// A template for the system message.
+    pub system: Option<String>,
+    /// A template for the user message.
+    pub prompt: Option<String>,
+    /// A JSON Schema, whose strings are templates.
+    pub schema: Option<Value>,
+    /// A JSON or YAML file beside the spec that holds the schema. It is not a template.
+    pub schema_file: Option<String>,
+    /// A value that breaks the schema, which the model is asked to repeat.
+    #[serde(default, deserialize_with = "even_null")]
+    pub bait: Option<Value>,
+    /// A schema that allows the bait, in place of the derived one.
+    pub control: Option<Value>,
+    /// Expressions over `value`, `text`, `usage` and `latency_ms` that a valid reply must meet.
+    pub assert: Option<Vec<String>>,
+    /// The outcome that counts as a pass; for a feature, the verdict.
+    pub expect: Option<String>,
+    /// A canned reply, read in place of sending a request.
+    pub stub: Option<Stub>,
+    /// Grows the schema with `n` to find where it is rejected or no longer enforced.
+    pub sweep: Option<SweepKeys>,
+    /// The part of JSON Schema that this probe gives a verdict on.
+    pub feature: Option<Feature>,
+    /// Inputs, each with its own pass rate.
+    pub corpus: Option<Vec<Entry>>,
+}
+
+/// The range of `n`, and what it stands for.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SweepKeys {
+    /// The smallest `n`.
+    pub from: Count,
+    /// The largest `n`.
+    pub to: Count,
+    /// A built-in metric, or a name for an axis of your own. `n` unless given.
+    pub measures: Option<String>,
+    /// Fails the probe if the honoured boundary is lower.
+    pub at_least: Option<Count>,
+}
+
+/// One input of a corpus. Its keys override the probe's.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    /// The third part of the id, `spec/probe/entry`.
+    pub name: Option<String>,
+    /// Data for `{{ input }}`. It is never rendered.
+    pub input: Option<Value>,
+    /// What the entry tries.
+    pub description: Option<String>,
+    /// Added to the probe's tags.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// Added to the probe's `vars`.
+    pub vars: Option<Map<String, Value>>,
+    /// An expression. If false, the entry is skipped.
+    pub when: Option<String>,
+    /// How JSON is asked for.
+    pub mode: Option<Mode>,
+    /// Replies to draw.
+    pub samples: Option<SmallCount>,
+    /// The share of samples that must pass.
+    pub pass_rate: Option<Percent>,
+    /// The cap on the reply: a number or a template.
+    pub max_tokens: Option<Value>,
+    /// A template for the system message.
+    pub system: Option<String>,
+    /// A template for the user message.
+    pub prompt: Option<String>,
+    /// A JSON Schema, whose strings are templates.
+    pub schema: Option<Value>,
+    /// A JSON or YAML file beside the spec that holds the schema.
+    pub schema_file: Option<String>,
+    /// Expressions that a valid reply must meet, in place of the probe's.
+    pub assert: Option<Vec<String>>,
+    /// The outcome that counts as a pass. `valid` unless given.
+    pub expect: Option<String>,
+    /// A canned reply, read in place of sending a request.
+    pub stub: Option<Stub>,
+}
+
+impl Entry {
+    /// The input, and the other keys as the probe keys that they override.
+    pub fn split(self) -> (Option<Value>, Probe) {
+        let overrides = Probe {
+            name: self.name,
+            description: self.description,
+            tags: self.tags,
+            vars: self.vars,
+            when: self.when,
+            mode: self.mode,
+            samples: self.samples,
+            pass_rate: self.pass_rate,
+            max_tokens: self.max_tokens,
+            system: self.system,
+            prompt: self.prompt,
+            schema: self.schema,
+            schema_file: self.schema_file,
+            assert: self.assert,
+            expect: self.expect,
+            stub: self.stub,
+            ..Probe::default()
+        };
+        (self.input, overrides)
+    }
+}
+
+fn even_null<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(reader).map(Some)
+}

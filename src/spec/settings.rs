@@ -1,0 +1,263 @@
+//! The keys of `defaults`, a probe or an entry, compiled once and laid over those above them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use serde_json::{Map, Value};
+
+use super::assertion::Assertions;
+use super::document::{Mistakes, Site};
+use super::format::Probe;
+use super::template::{Expression, Read, Shape, Text, from_json};
+use super::{Mode, Stub, variables};
+use crate::schema::Schema;
+use crate::source::{self, Diagnostic, Source};
+
+pub type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Diagnostic>;
+
+/// A value with the place where it was written.
+pub type Sited<T> = (T, Site);
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub description: Option<String>,
+    pub tags: Vec<String>,
+    pub vars: Arc<BTreeMap<String, minijinja::Value>>,
+    pub mode: Option<Sited<Mode>>,
+    pub samples: Option<u32>,
+    pub pass_rate: Option<f64>,
+    pub expect: Option<Sited<String>>,
+    pub stub: Option<Sited<Stub>>,
+    pub templates: Templates,
+    /// Something that a request is made of could not be read, so trying one would only mislead.
+    pub is_damaged: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Templates {
+    pub when: Option<Arc<Reading<Expression>>>,
+    pub system: Option<Arc<Reading<Text>>>,
+    pub prompt: Option<Arc<Reading<Text>>>,
+    pub max_tokens: Option<Arc<Shape>>,
+    pub schema: Option<Arc<SchemaTemplate>>,
+    pub bait: Option<Arc<Shape>>,
+    pub control: Option<Arc<SchemaTemplate>>,
+    pub assertions: Option<Arc<Assertions>>,
+}
+
+/// A template with the variables that it reads, which are dear to list.
+#[derive(Debug)]
+pub struct Reading<T> {
+    pub template: T,
+    pub reads: Vec<Read>,
+}
+
+impl Templates {
+    /// What the schema, the bait and the control read.
+    pub fn value_reads(&self) -> impl Iterator<Item = &Read> {
+        let schemas = [&self.schema, &self.control].into_iter().flatten();
+        let bait = self.bait.iter().flat_map(|bait| bait.reads());
+        schemas.flat_map(|schema| schema.reads()).chain(bait)
+    }
+
+    /// What the messages and the token cap read.
+    pub fn request_reads(&self) -> impl Iterator<Item = &Read> {
+        let messages = [&self.system, &self.prompt].into_iter().flatten();
+        let cap = self.max_tokens.iter().flat_map(|cap| cap.reads());
+        messages.flat_map(|message| &message.reads).chain(cap)
+    }
+}
+
+#[derive(Debug)]
+pub struct SchemaTemplate {
+    shape: Shape,
+    /// A schema that reads no variable is built, and its validator compiled, once for all cases.
+    constant: OnceLock<Result<Arc<Schema>, Diagnostic>>,
+}
+
+impl SchemaTemplate {
+    fn new(shape: Shape) -> Arc<Self> {
+        let constant = OnceLock::new();
+        Arc::new(Self { shape, constant })
+    }
+
+    pub fn site(&self) -> &Site {
+        self.shape.site()
+    }
+
+    pub fn reads(&self) -> &[Read] {
+        self.shape.reads()
+    }
+
+    pub fn render(&self, variables: &minijinja::Value) -> Result<Arc<Schema>, Diagnostic> {
+        let build = || {
+            let schema = Schema::new(self.shape.render(variables)?);
+            let refuse = |message| self.site().error(message).help("nest fewer levels");
+            schema.map(Arc::new).map_err(|error| refuse(error.message))
+        };
+        match self.reads() {
+            [] => self.constant.get_or_init(build).clone(),
+            _ => build(),
+        }
+    }
+}
+
+/// Keys whose loss changes what is sent.
+const REQUEST_KEYS: [&str; 11] = [
+    "vars",
+    "mode",
+    "system",
+    "prompt",
+    "schema",
+    "schema_file",
+    "bait",
+    "stub",
+    "input",
+    "sweep",
+    "corpus",
+];
+
+pub struct Compiler<'a> {
+    pub mistakes: Mistakes,
+    read_sibling: ReadSibling<'a>,
+    schema_files: HashMap<String, Option<Arc<SchemaTemplate>>>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(mistakes: Mistakes, read_sibling: ReadSibling<'a>) -> Self {
+        Self {
+            mistakes,
+            read_sibling,
+            schema_files: HashMap::new(),
+        }
+    }
+
+    /// `outer`, overridden by the keys written at `site`. Tags and vars add up.
+    pub fn lay_over(&mut self, outer: &Settings, keys: &Probe, site: &Site) -> Settings {
+        let mut settings = outer.clone();
+        for tag in &keys.tags {
+            if !settings.tags.contains(tag) {
+                settings.tags.push(tag.clone());
+            }
+        }
+        if let Some(vars) = &keys.vars {
+            self.add_vars(&mut settings, vars, &site.join("vars"));
+        }
+        fn set<T>(slot: &mut Option<T>, own: Option<T>) {
+            *slot = own.or(slot.take());
+        }
+        set(&mut settings.description, keys.description.clone());
+        set(&mut settings.samples, keys.samples.map(|count| count.0));
+        set(&mut settings.pass_rate, keys.pass_rate.map(|share| share.0));
+        set(
+            &mut settings.mode,
+            keys.mode.map(|mode| (mode, site.join("mode"))),
+        );
+        set(
+            &mut settings.expect,
+            keys.expect.clone().map(|word| (word, site.join("expect"))),
+        );
+        set(
+            &mut settings.stub,
+            keys.stub.clone().map(|stub| (stub, site.join("stub"))),
+        );
+
+        self.compile_conditions(&mut settings.templates, keys, site);
+        let is_whole = self.compile_request(&mut settings.templates, keys, site);
+        let was_dropped = |key| self.mistakes.was_dropped(&site.join(key));
+        settings.is_damaged |= !is_whole || REQUEST_KEYS.into_iter().any(was_dropped);
+        settings
+    }
+
+    fn add_vars(&mut self, settings: &mut Settings, vars: &Map<String, Value>, site: &Site) {
+        let all = Arc::make_mut(&mut settings.vars);
+        for (name, value) in vars {
+            self.mistakes
+                .keep(variables::check_name(name, &site.join(name)));
+            all.insert(name.clone(), from_json(value));
+        }
+    }
+
+    fn compile_conditions(&mut self, templates: &mut Templates, keys: &Probe, site: &Site) {
+        if let Some(text) = &keys.when {
+            let compiled = Expression::compile(text.trim(), site.join("when"));
+            templates.when = self.mistakes.keep(compiled).map(|template| {
+                let reads = template.reads();
+                Arc::new(Reading { template, reads })
+            });
+        }
+        if let Some(texts) = &keys.assert {
+            let compiled = Assertions::compile(texts, &site.join("assert"), &mut self.mistakes);
+            templates.assertions = Some(Arc::new(compiled));
+        }
+    }
+
+    /// Whether every template that was written compiled.
+    fn compile_request(&mut self, templates: &mut Templates, keys: &Probe, site: &Site) -> bool {
+        fn set<T>(slot: &mut Option<T>, compiled: Option<Option<T>>) -> bool {
+            compiled.is_none_or(|compiled| {
+                *slot = compiled;
+                slot.is_some()
+            })
+        }
+        if keys.schema.is_some() && keys.schema_file.is_some() {
+            let both = site
+                .join("schema_file")
+                .key_error("there is a `schema` here already");
+            self.mistakes
+                .push(both.help("keep one of `schema` and `schema_file`"));
+        }
+        let system = keys
+            .system
+            .as_ref()
+            .map(|text| self.text(text, site.join("system")));
+        let prompt = keys
+            .prompt
+            .as_ref()
+            .map(|text| self.text(text, site.join("prompt")));
+        let file = keys.schema_file.as_ref();
+        let file = file.map(|path| self.schema_file(path, &site.join("schema_file")));
+        let mut shape = |key, value: &Option<Value>| {
+            let value = value.as_ref()?;
+            Some(Shape::compile(value, site.join(key), &mut self.mistakes))
+        };
+        let as_shape = |shape: Option<Shape>| shape.map(Arc::new);
+        let as_schema = |shape: Option<Shape>| shape.map(SchemaTemplate::new);
+        set(&mut templates.system, system)
+            & set(&mut templates.prompt, prompt)
+            & set(
+                &mut templates.max_tokens,
+                shape("max_tokens", &keys.max_tokens).map(as_shape),
+            )
+            & set(
+                &mut templates.schema,
+                shape("schema", &keys.schema).map(as_schema).or(file),
+            )
+            & set(&mut templates.bait, shape("bait", &keys.bait).map(as_shape))
+            & set(
+                &mut templates.control,
+                shape("control", &keys.control).map(as_schema),
+            )
+    }
+
+    fn text(&mut self, text: &str, site: Site) -> Option<Arc<Reading<Text>>> {
+        let template = self.mistakes.keep(Text::compile(text, site))?;
+        let reads = template.reads();
+        Some(Arc::new(Reading { template, reads }))
+    }
+
+    fn schema_file(&mut self, path: &str, site: &Site) -> Option<Arc<SchemaTemplate>> {
+        if let Some(known) = self.schema_files.get(path) {
+            return known.clone();
+        }
+        let read = (self.read_sibling)(path).map_err(|error| {
+            let help = "give the path from the folder that holds this spec";
+            error.or_at(&site.source, &site.pointer, help)
+        });
+        let shape =
+            read.and_then(|file| Ok(Shape::fixed(&source::parse(&file)?, Site::root(&file))));
+        let template = self.mistakes.keep(shape).map(SchemaTemplate::new);
+        self.schema_files.insert(path.to_owned(), template.clone());
+        template
+    }
+}

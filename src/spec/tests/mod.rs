@@ -1,0 +1,48 @@
+//! Loads specs and config as users write them.
+
+use super::*;
+use crate::source::{Diagnostic, Source};
+
+const SCOPE: Scope = Scope {
+    provider: "openai",
+    model: "small",
+    target: "prod",
+    n: None,
+    nonce: 1234,
+};
+
+fn sibling(path: &str) -> Result<std::sync::Arc<Source>, Diagnostic> {
+    let text = match path {
+        "order.json" => r#"{"type": "object", "description": "{{ not a template"}"#,
+        "order.yaml" => "type: object\nrequired: [id]\n",
+        "broken.json" => "{\n  \"title\": \"\\ud83d\\ude00\",\n  \"minLength\": \"3\"\n}",
+        _ => return Err(Diagnostic::plain(format!("cannot read {path}"))),
+    };
+    Source::decode(path, text.as_bytes())
+}
+
+fn try_load(text: &str) -> Result<Spec, Vec<Diagnostic>> {
+    let source = Source::decode("shop.yaml", text.as_bytes()).unwrap();
+    crate::source::on_big_stack(|| load(&source, &sibling))
+}
+
+fn report(diagnostics: &[Diagnostic]) -> String {
+    let all: Vec<_> = diagnostics.iter().map(Diagnostic::render).collect();
+    anstream::adapter::strip_str(&all.join("\n\n")).to_string()
+}
+
+/// A spec that loads without a warning.
+fn loaded(text: &str) -> Spec {
+    let spec = try_load(text).unwrap_or_else(|mistakes| panic!("{}", report(&mistakes)));
+    assert!(spec.warnings.is_empty(), "{}", report(&spec.warnings));
+    spec
+}
+
+#[test]
+fn the_built_in_specs_load_without_a_warning() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/specs")).unwrap();
+    let paths = folder.map(|entry| entry.unwrap().path());
+    let specs = paths.filter(|path| path.extension().is_some_and(|kind| kind == "yaml"));
+    let loads = specs.map(|path| loaded(&std::fs::read_to_string(path).unwrap()));
+    assert!(loads.count() >= 3);
+}
