@@ -196,6 +196,16 @@ mod tests {
     }
 
     #[test]
+    fn the_documented_profile_loads() {
+        let page = include_str!("../../docs/simulator.md");
+        let yaml = page
+            .split("```")
+            .find_map(|block| block.strip_prefix("yaml"));
+        let profile: Profile = serde_yaml::from_str(yaml.unwrap()).unwrap();
+        assert_eq!((profile.faults.rate, profile.ignore.len()), (0.05, 2));
+    }
+
+    #[test]
     fn percentages_and_durations_are_read() {
         let profile = Profile::deserialize(json!({"comply": "50%", "latency": "20ms"})).unwrap();
         assert_eq!(

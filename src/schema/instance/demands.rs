@@ -171,6 +171,8 @@ impl<'s> Demands<'s> {
             })
         };
         let mut types: Vec<_> = TYPES.iter().filter(|(name, _)| is_allowed(name)).collect();
+        // Numbers take in the integers.
+        types.retain(|(name, _)| *name != "integer" || !is_allowed("number"));
         types.sort_by_key(|(name, hints)| {
             let is_wished = wish.is_some_and(|wish| has_type(wish, name));
             let is_hinted = hints.iter().any(|hint| self.rules(hint).next().is_some());

@@ -14,8 +14,8 @@ use crate::schema::refs::Refs;
 use crate::schema::validate::compile;
 use crate::schema::walk::{self, Keywords};
 
-/// Steps for one search. A schema of 8,192 properties takes about a twentieth of them.
-const FUEL: usize = 1_000_000;
+/// Steps for one search. Each property or item takes a few.
+const FUEL: usize = 400_000;
 /// Subschemas open at once, which bounds the stack.
 const MOST_OPEN: usize = 4096;
 /// Comparing enum members and writing characters are this much cheaper than a step.
@@ -55,7 +55,7 @@ impl<'a> Judge<'a> {
 
     /// Whether there is work to spare for what would only be nice to have.
     pub fn is_fresh(&self) -> bool {
-        self.fuel.get() > FUEL - FUEL / 10
+        self.fuel.get() > FUEL - FUEL / 4
     }
 
     pub fn refuel(&self) {

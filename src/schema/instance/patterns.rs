@@ -111,3 +111,19 @@ fn regular_part(pattern: &str) -> String {
     }
     kept
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn look_around_goes_and_escapes_stay() {
+        assert_eq!(regular_part(r"^(?=.*(a))\(?![(?=[]x$"), r"^\(?![(?=\[]x$");
+    }
+
+    #[test]
+    fn a_pattern_for_gigabytes_is_not_drawn() {
+        let pattern = Pattern::parse("((a{9999}){9999}){9999}").unwrap();
+        assert_eq!(pattern.sample(0, 0, &mut Rng::with_seed(0)), "");
+    }
+}

@@ -142,7 +142,6 @@ fn impossible_and_endless_schemas_give_nothing() {
         {"enum": []},
         {"type": "integer", "minimum": 1.2, "maximum": 1.8},
         {"type": "string", "minLength": 1e18},
-        {"type": "string", "pattern": "^((a{9999}){9999}){9999}$"},
         {"type": "array", "minItems": 3, "uniqueItems": true, "items": {"type": "boolean"}},
         {"type": "array", "minItems": 1e18},
         {"type": "object", "required": ["a"], "properties": {"a": {"$ref": "#"}}},
