@@ -33,9 +33,9 @@ probes:
 
   - name: type-integer
     feature: { keyword: type, value: integer }
-    schema: "{{ object(['count'], {'type': 'integer'}) }}"
-    bait: { count: "{{ nonce + 0.5 }}" }
-    control: "{{ object(['count'], {'type': 'number', 'description': 'An integer'}) }}"
+    schema: "{{ object(['price'], {'type': 'integer'}) }}"
+    bait: { price: "{{ nonce % 100 + 0.75 }}" }
+    control: "{{ object(['price'], {'type': 'number', 'description': 'An integer'}) }}"
 
   - name: type-number
     feature: { keyword: type, value: number }
@@ -117,13 +117,19 @@ probes:
 
   - name: integer-minimum
     feature: { keyword: minimum, type: integer }
+    schema: "{{ object(['count'], {'type': 'integer', 'minimum': 25}) }}"
+    bait: { count: "{{ 1 + nonce % 24 }}" }
+
+  # llama.cpp builds this bound digit by digit, and loses zeros that follow the first digit.
+  - name: integer-minimum-with-zeros
+    feature: { keyword: minimum, type: integer, value_matches: "^[1-9]0[0-9]" }
     schema: "{{ object(['count'], {'type': 'integer', 'minimum': 10000}) }}"
-    bait: &count { count: "{{ nonce }}" }
+    bait: { count: "{{ 1100 + nonce % 900 }}" }
 
   - name: integer-maximum
     feature: { keyword: maximum, type: integer }
     schema: "{{ object(['count'], {'type': 'integer', 'maximum': 100}) }}"
-    bait: *count
+    bait: &count { count: "{{ nonce }}" }
 
   # The exclusive baits sit on the bound itself, which a decoder that reads it as inclusive allows.
   - name: integer-exclusive-minimum
@@ -138,8 +144,8 @@ probes:
 
   - name: integer-multiple-of
     feature: { keyword: multipleOf, type: integer }
-    schema: "{{ object(['count'], {'type': 'integer', 'multipleOf': 5}) }}"
-    bait: { count: "{{ nonce // 10 * 10 + 3 }}" }
+    schema: "{{ object(['id'], {'type': 'integer', 'multipleOf': 50}) }}"
+    bait: { id: "{{ nonce // 10 * 10 + 3 }}" }
 
   - name: number-minimum
     feature: { keyword: minimum, type: number }
@@ -170,8 +176,9 @@ probes:
 
   - name: min-length
     feature: { keyword: minLength }
-    schema: "{{ object(['code'], {'type': 'string', 'minLength': 5}) }}"
-    bait: { code: "{{ nonce | string }}" }
+    schema: "{{ object(['day'], {'type': 'string', 'minLength': 6}) }}"
+    # Made to go on, a model finishes the word and stops.
+    bait: { day: "{{ ['Mon', 'Fri', 'Sun', 'Wed', 'Sat'][nonce % 5] }}" }
 
   - name: max-length
     feature: { keyword: maxLength }
@@ -275,7 +282,7 @@ probes:
   - name: format-hostname
     feature: { keyword: format, value: hostname }
     schema: "{{ object(['host'], {'type': 'string', 'format': 'hostname'}) }}"
-    bait: { host: "user {{ nonce }}" }
+    bait: { host: "user@{{ nonce }}" }
 
   - name: format-ipv4
     feature: { keyword: format, value: ipv4 }
@@ -393,9 +400,8 @@ probes:
 
   - name: items
     feature: { keyword: items }
-    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}}) }}"
-    bait: { ids: ["user {{ nonce }}"] }
-    control: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'string', 'description': 'An integer'} }) }}"
+    schema: "{{ object(['colours'], {'type': 'array', 'items': colour}) }}"
+    bait: { colours: ["blue {{ nonce }}"] }
 
   - name: min-items
     feature: { keyword: minItems }
@@ -420,13 +426,13 @@ probes:
 
   - name: unique-items
     feature: { keyword: uniqueItems }
-    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'uniqueItems': true}) }}"
-    bait: { ids: ["{{ nonce }}", 7, 7] }
+    schema: "{{ object(['answers'], {'type': 'array', 'items': {'type': 'boolean'}, 'uniqueItems': true}) }}"
+    bait: { answers: [true, false, true, true] }
 
   - name: prefix-items
     feature: { keyword: prefixItems }
-    schema: "{{ object(['pair'], {'type': 'array', 'prefixItems': [{'type': 'integer'}, colour]}) }}"
-    bait: { pair: ["{{ nonce }}", blue] }
+    schema: "{{ object(['pair'], {'type': 'array', 'prefixItems': [{'type': 'string'}, colour]}) }}"
+    bait: { pair: [red, "blue {{ nonce }}"] }
 
   - name: contains
     feature: { keyword: contains }
@@ -440,8 +446,8 @@ probes:
 
   - name: max-contains
     feature: { keyword: maxContains }
-    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'contains': {'enum': [7]}, 'maxContains': 1}) }}"
-    bait: { ids: ["{{ nonce }}", 7, 7] }
+    schema: "{{ object(['answers'], {'type': 'array', 'items': {'type': 'boolean'}, 'contains': {'enum': [true]}, 'maxContains': 1}) }}"
+    bait: { answers: [true, false, true, true] }
 
   # Objects
 
@@ -493,23 +499,27 @@ probes:
     feature: { keyword: patternProperties }
     schema:
       type: object
-      patternProperties: { "^width": { type: integer } }
+      patternProperties: { "^[a-z]+$": "{{ colour }}" }
       additionalProperties: true
-    bait: { width: "about {{ nonce }}" }
-    control: "{{ object(['width'], {'type': 'string', 'description': 'An integer'}) }}"
+    bait: *blue
 
   - name: property-names
     feature: { keyword: propertyNames }
     schema:
       type: object
-      propertyNames: { enum: [length, depth] }
-      additionalProperties: { type: integer }
-    bait: *width
+      propertyNames: { enum: [door, wall] }
+      additionalProperties: { type: string }
+    bait: *room
 
   - name: min-properties
     feature: { keyword: minProperties }
-    schema: { type: object, additionalProperties: { type: integer }, minProperties: 2 }
-    bait: *width
+    schema:
+      type: object
+      properties: { name: { type: string }, spare: { type: boolean } }
+      required: [name]
+      additionalProperties: false
+      minProperties: 2
+    bait: *room
 
   - name: max-properties
     feature: { keyword: maxProperties }
@@ -520,11 +530,11 @@ probes:
     feature: { keyword: dependentRequired }
     schema:
       type: object
-      properties: { width: { type: integer }, height: { type: integer } }
-      required: [width]
+      properties: { name: { type: string }, spare: { type: boolean } }
+      required: [name]
       additionalProperties: false
-      dependentRequired: { width: [height] }
-    bait: *width
+      dependentRequired: { name: [spare] }
+    bait: *room
 
   - name: dependent-schemas
     feature: { keyword: dependentSchemas }
@@ -608,30 +618,30 @@ probes:
 
   - name: not
     feature: { keyword: not }
-    schema: "{{ object(['colour'], {'type': 'string', 'enum': ['red', 'green'], 'not': {'enum': ['red']} }) }}"
-    bait: { colour: red }
+    schema: "{{ object(['count'], {'type': 'integer', 'not': {'minimum': 10} }) }}"
+    bait: *count
 
   - name: if-then
     feature: { keyword: if }
     schema:
       type: object
-      properties: { width: { type: integer }, height: { type: integer } }
-      required: [width, height]
+      properties: { painted: { type: boolean }, colour: { type: string } }
+      required: [painted, colour]
       additionalProperties: false
-      if: { properties: { height: { enum: [20] } } }
-      then: { properties: { width: { enum: [20] } } }
-    bait: *size
+      if: { properties: { painted: { enum: [true] } } }
+      then: { properties: { colour: "{{ colour }}" } }
+    bait: { painted: true, colour: "blue {{ nonce }}" }
 
   - name: if-else
     feature: { keyword: else }
     schema:
       type: object
-      properties: { width: { type: integer }, height: { type: integer } }
-      required: [width, height]
+      properties: { painted: { type: boolean }, colour: { type: string } }
+      required: [painted, colour]
       additionalProperties: false
-      if: { properties: { height: { enum: [10] } } }
-      else: { properties: { width: { enum: [20] } } }
-    bait: *size
+      if: { properties: { painted: { enum: [false] } } }
+      else: { properties: { colour: "{{ colour }}" } }
+    bait: { painted: true, colour: "blue {{ nonce }}" }
 
   # References
 
@@ -697,10 +707,10 @@ probes:
           type: object
           properties:
             colour: "{{ colour }}"
-            next: { anyOf: [{ $ref: "#/$defs/node" }, { type: "null" }] }
-          required: [colour, next]
+            parts: { type: array, items: { $ref: "#/$defs/node" } }
+          required: [colour, parts]
           additionalProperties: false
-    bait: { first: { colour: red, next: { colour: "blue {{ nonce }}", next: null } } }
+    bait: { first: { colour: red, parts: [{ colour: "blue {{ nonce }}", parts: [] }] } }
 
   - name: ref-to-root
     feature: { keyword: $ref, value: "#" }
@@ -708,10 +718,10 @@ probes:
       type: object
       properties:
         colour: "{{ colour }}"
-        next: { anyOf: [{ $ref: "#" }, { type: "null" }] }
-      required: [colour, next]
+        parts: { type: array, items: { $ref: "#" } }
+      required: [colour, parts]
       additionalProperties: false
-    bait: { colour: red, next: { colour: "blue {{ nonce }}", next: null } }
+    bait: { colour: red, parts: [{ colour: "blue {{ nonce }}", parts: [] }] }
 
   # Pairs: a keyword that holds alone can be dropped beside another.
 
