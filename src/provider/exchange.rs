@@ -20,6 +20,13 @@ pub struct Request {
     pub max_tokens: u32,
 }
 
+impl Request {
+    /// The schema, if the endpoint is to be given it.
+    pub fn sent_schema(&self) -> Option<&Schema> {
+        self.schema.as_deref().filter(|_| self.mode.sends_schema())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct HttpResponse {
     pub status: u16,
@@ -108,4 +115,51 @@ pub enum ErrorClass {
     /// A 200 that gives no verdict, or a reply past the size limit.
     Unreadable,
     Timeout,
+}
+
+impl ErrorClass {
+    /// What the user should change.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Auth => {
+                "check the key in the variable that `api_key_env` names, and that it may use this model"
+            }
+            Self::Quota => "add credit or raise the account's quota, or wait until it resets",
+            Self::RateLimit => "lower --rpm, --tpm or --concurrency",
+            Self::OverRateLimit => {
+                "one request is larger than the account's tokens per minute: lower the sweep's `to` or `max_tokens`, or raise the account's limit"
+            }
+            Self::Overloaded => "run again later, or lower --concurrency",
+            Self::ContentFilter => "reword the prompt, or relax the endpoint's content filter",
+            Self::ContextOverflow => {
+                "shorten the prompt, lower `max_tokens`, or give the server a larger context (on Ollama, `options.num_ctx` in `extra_body`)"
+            }
+            Self::UnknownModel => "check the model's name, and that this server or account has it",
+            Self::JsonWordMissing => "put the word JSON in the prompt, or use json_schema mode",
+            Self::UnsupportedParameter => {
+                "remove the setting that the message names from the target, or choose a mode that this model supports"
+            }
+            Self::OutputCap => "set `max_output_tokens` on the target to the model's limit",
+            Self::SchemaRejected => {
+                "simplify the schema, or remove the keyword that the message names"
+            }
+            Self::BadRequest => {
+                "check the target's model, `extra_body` and mode against the endpoint's message"
+            }
+            Self::ServerError => "look at the server's log, or run again later",
+            Self::Dropped => {
+                "check that the server is still running, and that no proxy closes slow connections"
+            }
+            Self::Unreachable => {
+                "check that the server is running, and the host and port in the base URL"
+            }
+            Self::WrongRoute => {
+                "check the provider and the base URL; a chat-completions address usually ends in /v1"
+            }
+            Self::Unreadable => {
+                "check that the provider matches the protocol that the server speaks"
+            }
+            Self::Timeout => "raise --timeout, or lower --concurrency",
+        }
+    }
 }

@@ -1,0 +1,94 @@
+//! A request body as a tree of borrowed parts, so that `extra_body` can be merged at any level
+//! while the schema and the messages are never copied or parsed.
+
+use bytes::Bytes;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::spec::Message;
+
+pub enum Node<'a> {
+    /// A field that is left out.
+    Absent,
+    Bool(bool),
+    Count(u32),
+    Number(f64),
+    Text(&'a str),
+    Messages(&'a [Message]),
+    Raw(&'a RawValue),
+    Json(&'a Value),
+    Object(Vec<(&'a str, Node<'a>)>),
+}
+
+impl<'a> Node<'a> {
+    pub fn object<const N: usize>(fields: [(&'a str, Self); N]) -> Self {
+        Self::Object(fields.into())
+    }
+
+    /// Merges as a JSON merge patch does: objects field by field, `null` removes, all else replaces.
+    pub fn merge(&mut self, patch: impl Iterator<Item = (&'a String, &'a Value)>) {
+        let mut fields = match std::mem::replace(self, Self::Absent) {
+            Self::Object(fields) => fields,
+            _ => Vec::new(),
+        };
+        for (key, value) in patch {
+            let known = fields.iter().position(|(name, _)| name == key);
+            let at = known.unwrap_or_else(|| {
+                fields.push((key, Self::Absent));
+                fields.len() - 1
+            });
+            let field = &mut fields[at].1;
+            match value {
+                Value::Null => *field = Self::Absent,
+                Value::Object(inner) => field.merge(inner.iter()),
+                other => *field = Self::Json(other),
+            }
+        }
+        *self = Self::Object(fields);
+    }
+
+    pub fn to_bytes(&self, expected_len: usize) -> Bytes {
+        let mut bytes = Vec::with_capacity(expected_len);
+        serde_json::to_writer(&mut bytes, self).expect("every key is a string");
+        bytes.into()
+    }
+}
+
+impl Serialize for Node<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Absent => out.serialize_none(),
+            Self::Bool(value) => value.serialize(out),
+            Self::Count(value) => value.serialize(out),
+            Self::Number(value) => value.serialize(out),
+            Self::Text(value) => value.serialize(out),
+            Self::Messages(value) => value.serialize(out),
+            Self::Raw(value) => value.serialize(out),
+            Self::Json(value) => value.serialize(out),
+            Self::Object(fields) => out.collect_map(
+                fields
+                    .iter()
+                    .filter(|(_, node)| !matches!(node, Self::Absent))
+                    .map(|(key, node)| (key, node)),
+            ),
+        }
+    }
+}
+
+/// The keys by which `patch` would set, remove or replace what is at `path`. Case is ignored,
+/// as it is by servers written in Go.
+pub fn touches<'a>(patch: &'a Map<String, Value>, path: &[&str]) -> Option<Vec<&'a str>> {
+    let (first, rest) = path.split_first()?;
+    let mut named = patch
+        .iter()
+        .filter(|(key, _)| key.eq_ignore_ascii_case(first));
+    named.find_map(|(key, value)| {
+        let mut keys = match value {
+            Value::Object(inner) if !rest.is_empty() => touches(inner, rest)?,
+            _ => Vec::new(),
+        };
+        keys.insert(0, key.as_str());
+        Some(keys)
+    })
+}

@@ -1,0 +1,235 @@
+//! What a 2xx body holds, whichever protocol wrote it, and the rules that make a reply of it.
+//!
+//! Envelopes are read leniently: a field that is missing or of an odd type costs only that field.
+//! The content is never changed.
+
+use reqwest::header::LOCATION;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::classify::classify;
+use super::exchange::{ErrorClass, Failure, Finish, HttpResponse, Reply, Request};
+use super::protocol::Protocol;
+use crate::source::excerpt;
+use crate::spec::Usage;
+
+/// Above any real count, and low enough that sums and prices of counts cannot overflow.
+const MOST_TOKENS: u64 = u32::MAX as u64;
+
+pub enum Envelope {
+    Answer(Answer),
+    /// An error, in spite of the status.
+    Error,
+    /// JSON that holds no message.
+    Nothing,
+}
+
+#[derive(Default)]
+pub struct Answer {
+    pub text: String,
+    pub refused: bool,
+    pub reasoned: bool,
+    pub stop_reason: Option<String>,
+    /// The server says that it gave up before the model had finished.
+    pub abandoned: bool,
+    /// The server is one that may shorten a prompt and say nothing.
+    pub may_cut_prompt: bool,
+    pub model: Option<String>,
+    pub input_tokens: Option<u64>,
+    /// Reasoning included.
+    pub output_tokens: Option<u64>,
+    pub reasoning_tokens: Option<u64>,
+}
+
+/// A field of any type, to be read on demand.
+pub type Loose<'a> = Option<&'a RawValue>;
+
+/// The field, if it has the type asked for.
+pub fn read<'a, T: Deserialize<'a>>(field: Loose<'a>) -> Option<T> {
+    serde_json::from_str(field?.get()).ok()
+}
+
+/// Whether the field says anything: some servers fill unused fields with empty values.
+pub fn is_set(field: Loose) -> bool {
+    field.is_some_and(|raw| !matches!(raw.get(), "\"\"" | "[]" | "{}" | "false"))
+}
+
+/// A count of tokens, also if written as `12.0` or `"12"`.
+pub fn count(field: Loose) -> Option<u64> {
+    let number: f64 = field?.get().trim_matches('"').parse().ok()?;
+    (number >= 0.0).then(|| (number as u64).min(MOST_TOKENS))
+}
+
+pub fn decode(
+    protocol: &dyn Protocol,
+    request: &Request,
+    response: &HttpResponse,
+) -> Result<Reply, Failure> {
+    let outcome = match response.status {
+        200..300 => decode_success(protocol, request, response),
+        300..400 => Err(redirect(response)),
+        _ => classify(response),
+    };
+    outcome.map_err(|failure| Failure {
+        status: Some(response.status),
+        ..failure
+    })
+}
+
+fn redirect(response: &HttpResponse) -> Failure {
+    let location = response.headers.get(LOCATION);
+    // A query may hold a sign-in token.
+    let place = location
+        .and_then(|value| value.to_str().ok()?.split('?').next())
+        .unwrap_or("another address");
+    Failure::new(
+        ErrorClass::WrongRoute,
+        format!(
+            "redirected to {}, and redirects are not followed",
+            excerpt(place, 200)
+        ),
+    )
+}
+
+fn decode_success(
+    protocol: &dyn Protocol,
+    request: &Request,
+    response: &HttpResponse,
+) -> Result<Reply, Failure> {
+    let unreadable = |why: String| Err(Failure::new(ErrorClass::Unreadable, why));
+    let Ok(body) = std::str::from_utf8(&response.body) else {
+        return unreadable("the reply is not UTF-8".into());
+    };
+    let body = body.trim_start_matches('\u{feff}').trim_start();
+    match protocol.read(body) {
+        Ok(Envelope::Answer(answer)) => conclude(answer, request),
+        Ok(Envelope::Error) => classify(response),
+        Ok(Envelope::Nothing) => unreadable(format!(
+            "the reply holds no message: {}",
+            excerpt(body, 200)
+        )),
+        Err(_) if body.is_empty() => unreadable("the reply has no body".into()),
+        Err(_) if body.starts_with('<') => Err(Failure::new(
+            ErrorClass::WrongRoute,
+            "the reply is a web page",
+        )),
+        Err(error) => unreadable(format!(
+            "the reply cannot be read ({}): {}",
+            excerpt(&error.to_string(), 100),
+            excerpt(body, 200)
+        )),
+    }
+}
+
+fn conclude(answer: Answer, request: &Request) -> Result<Reply, Failure> {
+    if let Some(context) = answer.input_tokens
+        && answer.may_cut_prompt
+        && was_cut_to(context, request)
+    {
+        let message = format!("the server cut the prompt to its context of {context} tokens");
+        return Err(Failure {
+            limit_hint: Some(context),
+            ..Failure::new(ErrorClass::ContextOverflow, message)
+        });
+    }
+    let finish = match finish(&answer)? {
+        // Some servers report a normal stop for a reply that they cut off.
+        Finish::Stop if answer.output_tokens >= Some(request.max_tokens.into()) => Finish::Length,
+        finish => finish,
+    };
+    // Half a count, or the zeros that a gateway fills in, would let a budget undercount.
+    let usage = match (answer.input_tokens, answer.output_tokens) {
+        (Some(input @ 1..), Some(output)) => Some(Usage {
+            input,
+            output,
+            reasoning: answer.reasoning_tokens.unwrap_or(0).min(output),
+        }),
+        _ => None,
+    };
+    Ok(Reply {
+        text: answer.text,
+        finish,
+        reasoned: answer.reasoned || answer.reasoning_tokens > Some(0),
+        model: answer.model.filter(|model| !model.is_empty()),
+        usage,
+    })
+}
+
+/// One list serves every protocol, because gateways pass on the words of the server behind them.
+fn finish(answer: &Answer) -> Result<Finish, Failure> {
+    if answer.refused {
+        return Ok(Finish::Refused);
+    }
+    if answer.abandoned {
+        // After some text, the usual cause is the server's guard against endless repetition.
+        return if answer.text.is_empty() && !answer.reasoned {
+            let message = "the server gave up before the first token";
+            Err(Failure::new(ErrorClass::Dropped, message))
+        } else {
+            Ok(Finish::Length)
+        };
+    }
+    let reason = answer.stop_reason.as_deref().unwrap_or_default();
+    let class = match reason.to_ascii_lowercase().as_str() {
+        "" | "stop" | "eos" | "eos_token" | "end_turn" | "stop_sequence" | "complete"
+        | "completed" | "tool_calls" | "tool_use" | "function_call" => return Ok(Finish::Stop),
+        "length"
+        | "model_length"
+        | "max_tokens"
+        | "max_output_tokens"
+        | "continuation"
+        | "model_context_window_exceeded" => return Ok(Finish::Length),
+        "content_filter"
+        | "content_filtered"
+        | "refusal"
+        | "guardrail_intervened"
+        | "safety"
+        | "recitation"
+        | "language"
+        | "blocklist"
+        | "prohibited_content"
+        | "spii"
+        | "model_armor" => return Ok(Finish::Refused),
+        "schema_enforcement_failed"
+        | "malformed_function_call"
+        | "malformed_response"
+        | "unexpected_tool_call"
+        | "malformed_model_output"
+        | "malformed_tool_use" => {
+            return Ok(Finish::BrokeFormat);
+        }
+        "insufficient_system_resource" => ErrorClass::Overloaded,
+        "error" => ErrorClass::ServerError,
+        "abort" | "aborted" | "cancelled" | "load" | "unload" => ErrorClass::Unreadable,
+        // An unknown reason may mean "cut off", so only whole JSON is fit to be judged.
+        _ if serde_json::from_str::<IgnoredAny>(&answer.text).is_ok() => return Ok(Finish::Stop),
+        _ => ErrorClass::Unreadable,
+    };
+    let message = format!("the reply ended for the reason `{}`", excerpt(reason, 80));
+    Err(Failure::new(class, message))
+}
+
+/// A cut prompt is reported as exactly the size of the context. That takes two signs: a count
+/// that looks like a context size, and a prompt with more pieces than that many tokens hold.
+fn was_cut_to(input_tokens: u64, request: &Request) -> bool {
+    if input_tokens == 0 || !input_tokens.is_multiple_of(256) {
+        return false;
+    }
+    let pieces: usize = request.messages.iter().map(|m| pieces(&m.content)).sum();
+    pieces as u64 > input_tokens
+}
+
+/// Runs of letters, of digits and of punctuation. A token seldom spans two of them.
+fn pieces(text: &str) -> usize {
+    let kind = |byte: &u8| match byte {
+        b'0'..=b'9' => 1,
+        _ if byte.is_ascii_whitespace() => 0,
+        _ if byte.is_ascii_punctuation() => 2,
+        _ => 3,
+    };
+    text.as_bytes()
+        .chunk_by(|a, b| kind(a) == kind(b))
+        .filter(|run| !run.trim_ascii().is_empty())
+        .count()
+}

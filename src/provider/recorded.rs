@@ -1,0 +1,160 @@
+//! Checks the decoders against collected traffic, which is not part of the repository.
+//!
+//! `SCHEMAPROBE_DATA` names a folder that holds `data/errors.jsonl`, `data/field-cases/` and
+//! `servers/captures/`.
+
+use std::collections::BTreeMap;
+use std::fs::read_to_string;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::testing::{decode, endpoint, request, response};
+use super::{ErrorClass, Finish};
+use crate::schema::{Schema, Validity};
+use crate::spec::Mode;
+
+fn data(path: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("SCHEMAPROBE_DATA").expect("set SCHEMAPROBE_DATA")).join(path)
+}
+
+fn files(folder: &str, ending: &str) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(data(folder)).into_iter();
+    let paths = entries.map(|entry| entry.unwrap().path().display().to_string());
+    let paths: Vec<_> = paths.filter(|path| path.ends_with(ending)).collect();
+    assert!(!paths.is_empty(), "nothing in {folder}");
+    paths
+}
+
+#[test]
+#[ignore = "needs SCHEMAPROBE_DATA"]
+fn reported_errors_get_their_class_and_limit() {
+    let lines = read_to_string(data("data/errors.jsonl")).unwrap();
+    let mut wrong = Vec::new();
+    for line in lines.lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let body = case["body"].as_str().unwrap();
+        let mut bodies = vec![body.to_owned()];
+        if !body.starts_with('{') {
+            bodies.push(json!({"error": body}).to_string());
+            bodies.push(json!({"error": {"message": body}}).to_string());
+        }
+        // Where the report gave no status, the words alone must do.
+        let statuses = case["status"]
+            .as_u64()
+            .map_or(vec![400, 500], |s| vec![s as u16]);
+        for provider in ["openai", "ollama"] {
+            for (status, body) in statuses
+                .iter()
+                .flat_map(|s| bodies.iter().map(move |b| (*s, b)))
+            {
+                let failure = decode(provider, status, body).unwrap_err();
+                let class = match failure.class {
+                    ErrorClass::OverRateLimit => ErrorClass::RateLimit,
+                    ErrorClass::OutputCap => ErrorClass::UnsupportedParameter,
+                    class => class,
+                };
+                if json!([class, failure.limit_hint]) != json!([case["class"], case["limit_hint"]])
+                {
+                    wrong.push(format!("{}: {failure:?}", case["class"]));
+                }
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    println!("{} errors", lines.lines().count());
+}
+
+#[test]
+#[ignore = "needs SCHEMAPROBE_DATA"]
+fn field_cases_are_read_as_their_outcome_needs() {
+    let mut checked = 0;
+    for path in files("data/field-cases", ".json") {
+        let case: Value = serde_json::from_str(&read_to_string(&path).unwrap()).unwrap();
+        let body = &case["reply"]["body"];
+        if body.is_null() || body.pointer("/choices/0/message/tool_calls").is_some() {
+            continue;
+        }
+        let status = case["reply"]["status"].as_u64().unwrap() as u16;
+        let schema = Schema::new(case["schema"].clone()).unwrap();
+        let outcome = match decode("openai", status, &body.to_string()) {
+            Ok(reply) if reply.finish == Finish::Length => "truncated",
+            Ok(reply) => match serde_json::from_str(&reply.text) {
+                Ok(value) if matches!(schema.validate(&value), Validity::Valid) => "valid",
+                Ok(_) => "invalid",
+                Err(_) => "not_json",
+            },
+            // As they end when the canary passes.
+            Err(failure) => match failure.class {
+                ErrorClass::SchemaRejected | ErrorClass::BadRequest => "rejected",
+                ErrorClass::ServerError => "crashed",
+                _ => "error",
+            },
+        };
+        assert_eq!(outcome, case["expected"]["outcome"], "{path}");
+        checked += 1;
+    }
+    assert!(checked > 0);
+    println!("{checked} field cases");
+}
+
+#[test]
+#[ignore = "needs SCHEMAPROBE_DATA"]
+fn captures_of_local_servers_are_understood() {
+    let mut tally = BTreeMap::<String, u32>::new();
+    for path in files("servers/captures", ".request.http") {
+        let asked = read_to_string(&path).unwrap();
+        let answered = read_to_string(path.replace(".request.", ".response.")).unwrap();
+        let provider = match asked.split(' ').nth(1) {
+            Some("/v1/chat/completions") => "compatible",
+            Some("/api/chat") => "ollama",
+            _ => continue,
+        };
+        let (Some((head, body)), false) =
+            (answered.split_once("\r\n\r\n"), path.contains("stream"))
+        else {
+            continue;
+        };
+        let status = head.split(' ').nth(1).unwrap().parse().unwrap();
+        let sent = asked.split_once("\r\n\r\n").unwrap().1;
+        let sent: Value = serde_json::from_str(sent).unwrap_or_default();
+        let mut request = request(Mode::JsonSchema);
+        request.messages = serde_json::from_value(sent["messages"].clone()).unwrap_or_default();
+
+        let got = match endpoint(provider).decode(&request, &response(status, body)) {
+            Ok(reply) => {
+                let wire: Value = serde_json::from_str(body).unwrap();
+                let message = wire
+                    .pointer("/choices/0/message")
+                    .unwrap_or(&wire["message"]);
+                assert_eq!(
+                    reply.text,
+                    message["content"].as_str().unwrap_or_default(),
+                    "{path}"
+                );
+                assert!(reply.usage.is_some() && reply.model.is_some(), "{path}");
+                assert_eq!(
+                    reply.finish == Finish::Length,
+                    body.contains("reason\":\"length\""),
+                    "{path}"
+                );
+                "reply".to_owned()
+            }
+            Err(failure) => failure.class.to_string(),
+        };
+        let named = |part| path.contains(part);
+        let expected = match status {
+            _ if named("context-overflow") => "context_overflow",
+            200 => "reply",
+            _ if named("invalid-schema") => "schema_rejected",
+            _ if named("unknown-model") => "unknown_model",
+            _ if named("format-type-unknown") || named("chat-tool") => "unsupported_parameter",
+            404 => "wrong_route",
+            400 => "bad_request",
+            _ => "server_error",
+        };
+        assert_eq!(got, expected, "{path}");
+        *tally.entry(got).or_default() += 1;
+    }
+    println!("{} captures: {tally:?}", tally.values().sum::<u32>());
+}

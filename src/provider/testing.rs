@@ -1,0 +1,48 @@
+//! Small targets, requests and responses for this folder's tests.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use reqwest::header::HeaderMap;
+use serde_json::json;
+
+use super::{Endpoint, Failure, HttpResponse, Reply, Request};
+use crate::schema::Schema;
+use crate::spec::config::TargetConfig;
+use crate::spec::{Message, Mode};
+
+pub fn config(provider: &str) -> TargetConfig {
+    TargetConfig {
+        provider: provider.into(),
+        model: Some("m".into()),
+        base_url: (provider == "compatible").then(|| "http://a.test/v1".into()),
+        ..TargetConfig::default()
+    }
+}
+
+pub fn endpoint(provider: &str) -> Endpoint {
+    Endpoint::new(&config(provider)).unwrap()
+}
+
+pub fn request(mode: Mode) -> Request {
+    let schema = json!({"type": "object", "properties": {"z": {}, "a": {}}});
+    Request {
+        mode,
+        schema: Some(Arc::new(Schema::new(schema).unwrap())),
+        messages: vec![Message::user("Hi")],
+        max_tokens: 100,
+    }
+}
+
+pub fn response(status: u16, body: &str) -> HttpResponse {
+    HttpResponse {
+        status,
+        headers: HeaderMap::new(),
+        body: body.to_owned().into(),
+        received: SystemTime::UNIX_EPOCH,
+    }
+}
+
+pub fn decode(provider: &str, status: u16, body: &str) -> Result<Reply, Failure> {
+    endpoint(provider).decode(&request(Mode::JsonSchema), &response(status, body))
+}
