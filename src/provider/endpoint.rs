@@ -12,8 +12,8 @@ use super::hosts::{self, Host};
 use super::key::ApiKey;
 use super::protocol::{Protocol, Settings};
 use crate::source::nearest;
-use crate::spec::Mode;
 use crate::spec::config::TargetConfig;
+use crate::spec::{Mode, is_variable_name};
 
 /// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
 const CAP_FIELDS: [&[&str]; 10] = [
@@ -210,15 +210,6 @@ fn unknown_provider(name: &str) -> EndpointError {
         name: name.to_owned(),
         hint,
     }
-}
-
-/// Some keys are legal as names, but no name has a long unbroken run with lower case in it.
-fn is_variable_name(name: &str) -> bool {
-    let is_word = |word: &str| {
-        word.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && (word.len() < 24 || !word.bytes().any(|byte| byte.is_ascii_lowercase()))
-    };
-    name.starts_with(|first: char| !first.is_ascii_digit()) && name.split('_').all(is_word)
 }
 
 fn url(base_url: &str, protocol: &dyn Protocol) -> Result<Url, EndpointError> {
