@@ -699,29 +699,25 @@ probes:
     feature: { trait: recursive_ref }
     schema:
       type: object
-      properties: { first: { $ref: "#/$defs/node" } }
-      required: [first]
+      properties: { child: { $ref: "#/$defs/node" } }
+      required: [child]
       additionalProperties: false
       $defs:
-        node:
-          type: object
-          properties:
-            colour: "{{ colour }}"
-            parts: { type: array, items: { $ref: "#/$defs/node" } }
-          required: [colour, parts]
-          additionalProperties: false
-    bait: { first: { colour: red, parts: [{ colour: "blue {{ nonce }}", parts: [] }] } }
+        node: "{{ object(['child'], {'anyOf': [{'$ref': '#/$defs/node'}, colour]}) }}"
+    bait: &nested-blue { child: { child: { child: "blue {{ nonce }}" } } }
+    control: &nested-text
+      type: object
+      properties: { child: { $ref: "#/$defs/node" } }
+      required: [child]
+      additionalProperties: false
+      $defs:
+        node: "{{ object(['child'], {'anyOf': [{'$ref': '#/$defs/node'}, {'type': 'string', 'description': 'red or green'}]}) }}"
 
   - name: ref-to-root
     feature: { keyword: $ref, value: "#" }
-    schema:
-      type: object
-      properties:
-        colour: "{{ colour }}"
-        parts: { type: array, items: { $ref: "#" } }
-      required: [colour, parts]
-      additionalProperties: false
-    bait: { colour: red, parts: [{ colour: "blue {{ nonce }}", parts: [] }] }
+    schema: "{{ object(['child'], {'anyOf': [{'$ref': '#'}, colour]}) }}"
+    bait: *nested-blue
+    control: *nested-text
 
   # Pairs: a keyword that holds alone can be dropped beside another.
 
