@@ -1,0 +1,113 @@
+//! What a run found out about one case on one target. Every output is made from these.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::corpus::CorpusFinding;
+use super::evidence::Evidence;
+use super::outcome::{Sample, Trouble};
+use super::search::Stop;
+use crate::schema::{Feature, Metrics};
+use crate::spec::{Mode, Verdict};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CaseId {
+    pub target: String,
+    pub spec: String,
+    pub probe: String,
+    pub entry: Option<String>,
+    pub mode: Mode,
+    pub stream: bool,
+}
+
+impl CaseId {
+    /// `SPEC/PROBE`, as the boundaries file and `--only` name a probe.
+    pub fn probe_path(&self) -> String {
+        format!("{}/{}", self.spec, self.probe)
+    }
+
+    /// `PROBE` or `PROBE/ENTRY`.
+    pub fn name(&self) -> String {
+        match &self.entry {
+            Some(entry) => format!("{}/{entry}", self.probe),
+            None => self.probe.clone(),
+        }
+    }
+
+    pub fn path(&self) -> String {
+        format!("{}/{}", self.spec, self.name())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub id: CaseId,
+    /// The case's place in the plan, since cases finish in any order.
+    pub position: usize,
+    pub file: String,
+    pub line: usize,
+    /// The id that the endpoint reported.
+    pub model: Option<String>,
+    pub date: Date,
+    pub elapsed_ms: u64,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finding {
+    Skipped(String),
+    Unmeasured(Trouble),
+    Sweep(Box<SweepFinding>),
+    Feature(Box<FeatureFinding>),
+    Corpus(Box<CorpusFinding>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SweepFinding {
+    pub metric: String,
+    pub accepted: Boundary,
+    pub honoured: Boundary,
+    /// At the honoured boundary.
+    pub evidence: Evidence,
+    pub at_least: Option<u64>,
+}
+
+impl SweepFinding {
+    /// A violation at the first point is proof too: of a boundary at 0.
+    pub fn is_proven(&self) -> bool {
+        self.evidence.proves_enforcement() || (self.honoured.last_passed.is_none() && self.honoured.stopped_by.is_exact())
+    }
+
+    /// Whether the search ended for want of budget or a working endpoint, or measured nothing.
+    pub fn is_cut_short(&self) -> bool {
+        let nothing = self.accepted.last_passed.is_none() && !self.accepted.stopped_by.is_exact();
+        (nothing && self.accepted.stopped_by != Stop::Unstable)
+            || self.accepted.stopped_by.is_cut_short()
+            || self.honoured.stopped_by.is_cut_short()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Boundary {
+    /// The metric's value; 0 when nothing passed.
+    pub up_to: u64,
+    pub stopped_by: Stop,
+    /// Every metric of the schemas on the two sides, to tell which of them met a limit.
+    pub last_passed: Option<Metrics>,
+    pub first_failed: Option<Metrics>,
+    /// What happened on the far side.
+    pub witness: Option<Sample>,
+    /// The metric whose limit was met, when `stopped_by` is `other_limit`.
+    pub explained_by: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FeatureFinding {
+    pub feature: Feature,
+    pub verdict: Verdict,
+    pub evidence: Evidence,
+    /// The sample that was not valid, if there was one.
+    pub witness: Option<Sample>,
+    pub expect: Option<Verdict>,
+}
