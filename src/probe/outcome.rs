@@ -30,6 +30,8 @@ pub enum Answer {
 pub struct Trouble {
     pub cause: Cause,
     pub message: String,
+    /// The request is larger than a minute's tokens, or asks for more than the model can write.
+    pub too_large: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
@@ -60,8 +62,6 @@ pub enum Cause {
     UnsupportedParameter,
     Budget,
     Interrupted,
-    /// The request is larger than a minute's tokens, or asks for more than the model can write.
-    TooLarge,
     /// A reply that can be called neither right nor wrong.
     Undecidable,
     /// A template that loaded has failed for this `n` or this target.
@@ -70,7 +70,7 @@ pub enum Cause {
 
 impl Trouble {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into() }
+        Self { cause, message: message.into(), too_large: false }
     }
 }
 
@@ -84,15 +84,15 @@ impl From<&Failure> for Trouble {
             Overloaded | ServerError => Cause::Overloaded,
             ContextOverflow => Cause::ContextOverflow,
             UnknownModel => Cause::UnknownModel,
-            OutputCap => Cause::TooLarge,
-            UnsupportedParameter | BadRequest | SchemaRejected | JsonWordMissing => {
+            UnsupportedParameter | OutputCap | BadRequest | SchemaRejected | JsonWordMissing => {
                 Cause::UnsupportedParameter
             }
             Dropped | Unreachable | WrongRoute | Unreadable => Cause::Network,
             ContentFilter => Cause::Undecidable,
             Timeout => Cause::Timeout,
         };
-        Self::new(cause, format!("{}. {}", quote(failure).trim_end_matches('.'), failure.class.advice()))
+        let message = format!("{}. {}", quote(failure).trim_end_matches('.'), failure.class.advice());
+        Self { cause, message, too_large: matches!(failure.class, OverRateLimit | OutputCap) }
     }
 }
 

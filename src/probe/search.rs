@@ -62,11 +62,16 @@ impl Seen {
             Answer::Unmeasured(trouble) => match trouble.cause {
                 Cause::Timeout => Self::Blocked(Stop::Timeout),
                 Cause::ContextOverflow => Self::Blocked(Stop::ContextOverflow),
-                Cause::TooLarge => Self::Blocked(Stop::Truncated),
+                Cause::RateLimit if trouble.too_large => Self::Blocked(Stop::Error),
+                _ if trouble.too_large => Self::Blocked(Stop::Truncated),
                 Cause::Budget => Self::Halted(Stop::Budget),
                 _ => Self::Halted(Stop::Error),
             },
-            Answer::Replied { .. } if matches!(ask, Ask::Accept(_)) => Self::Held,
+            // A filter that stops the prompt may have come before any look at the schema.
+            Answer::Replied { reply, .. } if matches!(ask, Ask::Accept(_)) => {
+                let filtered = sample.outcome == Outcome::Refused && reply.usage.is_none();
+                if filtered { Self::Blocked(Stop::Error) } else { Self::Held }
+            }
             Answer::Replied { .. } if sample.is_violation() => Self::Broke,
             Answer::Replied { .. } => match sample.outcome {
                 Outcome::Valid => Self::Held,

@@ -1,0 +1,186 @@
+//! The format of `boundaries.json`. Nothing that changes from run to run is in it, but the date.
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::probe::{CaseId, Passes, Stop};
+use crate::schema::Feature;
+use crate::source::{self, Diagnostic, Source};
+use crate::spec::{Mode, Verdict};
+
+pub const FILE_NAME: &str = "boundaries.json";
+const FORMAT: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Boundaries {
+    format: u64,
+    #[serde(default)]
+    pub boundaries: Vec<Entry<Axis>>,
+    #[serde(default)]
+    pub capabilities: Vec<Entry<Capability>>,
+    #[serde(default)]
+    pub corpus: Vec<Entry<Rate>>,
+}
+
+/// What was measured, on what and when.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry<T> {
+    pub target: String,
+    /// The id that the endpoint reported.
+    pub model: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requested_model: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub simulated: bool,
+    pub mode: Mode,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stream: bool,
+    pub date: Date,
+    /// `SPEC/PROBE`.
+    pub probe: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    #[serde(flatten)]
+    pub found: T,
+    /// Keys that a user added, such as a note, survive a rewrite of the file.
+    #[serde(flatten)]
+    pub extra: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    pub metric: String,
+    pub accepted: Accepted,
+    pub honoured: Honoured,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Accepted {
+    pub up_to: u64,
+    pub stopped_by: Stop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Honoured {
+    pub up_to: u64,
+    pub stopped_by: Stop,
+    #[serde(default)]
+    pub proven: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Capability {
+    pub feature: Feature,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rate {
+    pub passes: Passes,
+}
+
+pub type Key<'a> = (&'a str, Mode, bool, &'a str, Option<&'a str>);
+
+impl<T> Entry<T> {
+    pub fn key(&self) -> Key<'_> {
+        (&self.target, self.mode, self.stream, &self.probe, self.entry.as_deref())
+    }
+
+    /// Whether it was measured on the same target, in the same way, as this case.
+    pub fn shares_route(&self, case: &CaseId) -> bool {
+        (&self.target, self.mode, self.stream) == (&case.target, case.mode, case.stream)
+    }
+}
+
+impl Default for Boundaries {
+    fn default() -> Self {
+        Self { format: FORMAT, boundaries: Vec::new(), capabilities: Vec::new(), corpus: Vec::new() }
+    }
+}
+
+impl Boundaries {
+    pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+        const RESTORE: &str = "restore the file from version control, or move it away to start afresh";
+        let value = source::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        match value.get("format").and_then(Value::as_u64) {
+            Some(FORMAT) => {}
+            Some(newer @ 2..) => {
+                let message = format!("this boundaries file has format {newer}, and this schemaprobe reads format {FORMAT}");
+                return Err(Diagnostic::at(source, "/format", message).help("upgrade schemaprobe"));
+            }
+            _ => return Err(Diagnostic::at(source, "", "this is no boundaries file: it lacks `\"format\": 1`").help(RESTORE)),
+        }
+        let file: Self = source::deserialize(source, &value).map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        let repeated = [
+            ("boundaries", repeated(&file.boundaries)),
+            ("capabilities", repeated(&file.capabilities)),
+            ("corpus", repeated(&file.corpus)),
+        ];
+        match repeated.into_iter().find_map(|(section, index)| Some(format!("/{section}/{}", index?))) {
+            Some(pointer) => Err(Diagnostic::at(source, &pointer, "an earlier entry has the same target, mode and probe")
+                .help("keep the newer of the two; a merge may have left both")),
+            None => Ok(file),
+        }
+    }
+
+    pub fn to_text(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.boundaries.is_empty() && self.capabilities.is_empty() && self.corpus.is_empty()
+    }
+
+    /// Where a sweep's accepted and honoured edges lay last time. An "at least" that a timeout or a
+    /// token cap set is no guess: starting there would move it a little on every run.
+    pub fn first_guesses(&self, case: &CaseId, metric: &str) -> (Option<u64>, Option<u64>) {
+        let probe = case.probe_path();
+        let last = self.boundaries.iter().find(|entry| entry.shares_route(case) && entry.probe == probe && entry.found.metric == metric);
+        let Some(Axis { accepted, honoured, .. }) = last.map(|entry| &entry.found) else {
+            return (None, None);
+        };
+        let was_edge = accepted.stopped_by.is_exact() || matches!(accepted.stopped_by, Stop::OtherLimit | Stop::Ceiling);
+        let broke_below = honoured.up_to < accepted.up_to && (honoured.stopped_by.is_exact() || honoured.stopped_by == Stop::OtherLimit);
+        (was_edge.then_some(accepted.up_to), broke_below.then_some(honoured.up_to))
+    }
+}
+
+fn repeated<T>(entries: &[Entry<T>]) -> Option<usize> {
+    let mut seen = std::collections::HashSet::new();
+    entries.iter().position(|entry| !seen.insert(entry.key()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FORMAT_1: &str = include_str!("../../tests/fixtures/formats/boundaries-1.json");
+
+    fn load(text: &str) -> Result<Boundaries, Diagnostic> {
+        Boundaries::load(&Source::decode(FILE_NAME, text.as_bytes()).unwrap())
+    }
+
+    #[test]
+    fn format_1_opens_whole() {
+        assert_eq!(load(FORMAT_1).unwrap().to_text(), FORMAT_1);
+        assert!(load(r#"{"format": 1}"#).unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_damaged_or_newer_file_is_refused_with_the_reason() {
+        let twice = r#"{"target": "t", "model": "m", "mode": "text", "date": "2026-01-01", "probe": "a/b", "passes": "never"}"#;
+        for (text, reason) in [
+            (r#"{"format": 2, "novel": []}"#, "upgrade schemaprobe"),
+            ("{\"format\": 1,\n<<<<<<< HEAD", "restore the file"),
+            ("[]", "no boundaries file"),
+            (&FORMAT_1.replace("unenforced", "unheard"), "unheard"),
+            (&format!(r#"{{"format": 1, "corpus": [{twice}, {twice}]}}"#), "same target"),
+        ] {
+            assert!(load(text).unwrap_err().render().contains(reason), "{reason}");
+        }
+    }
+}

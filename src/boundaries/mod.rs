@@ -1,0 +1,7 @@
+//! The committed record of what each target accepts and enforces. No I/O.
+
+mod file;
+mod update;
+
+pub use file::{Boundaries, FILE_NAME};
+pub use update::Measured;

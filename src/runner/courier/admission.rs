@@ -1,0 +1,166 @@
+//! Lets a request go only when the run's budget, the spec's budget and the limiter all allow it.
+
+use std::cell::{OnceCell, RefCell};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use super::{Courier, Errand};
+use crate::probe::{Cause, Trouble, thousands};
+use crate::provider::{ErrorClass, Failure, Reply, Request};
+use crate::runner::budget::{Cost, Funds, Ledger};
+use crate::runner::event::Event;
+use crate::runner::limiter::Ticket;
+use crate::spec::Budget;
+
+/// For pacing only, where a guess that is settled later will do.
+const BYTES_PER_TOKEN: u64 = 3;
+
+/// What all targets of a run share.
+pub struct Run<'a> {
+    pub seed: u64,
+    pub emit: &'a dyn Fn(Event),
+    pub interrupt: CancellationToken,
+    account: Account,
+    /// Rung when a request ends, since that can free tokens and money.
+    settled: Notify,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(budget: Budget, seed: u64, emit: &'a dyn Fn(Event), interrupt: CancellationToken) -> Self {
+        let account = Account::new(budget, "the run", "raise the --max-* flag");
+        account.deadline();
+        Self { seed, emit, interrupt, account, settled: Notify::new() }
+    }
+}
+
+/// One budget: the run's, or a spec's on one target.
+pub struct Account {
+    owner: String,
+    remedy: &'static str,
+    ledger: RefCell<Ledger>,
+    time: Option<Duration>,
+    /// Set at the first request, so that a spec does not spend its time waiting for others.
+    deadline: OnceCell<Option<Instant>>,
+}
+
+impl Account {
+    pub fn of_spec(name: &str, budget: Budget) -> Self {
+        Self::new(budget, &format!("spec `{name}`"), "raise its `budget`")
+    }
+
+    fn new(budget: Budget, owner: &str, remedy: &'static str) -> Self {
+        Self { owner: owner.to_owned(), remedy, ledger: RefCell::new(Ledger::new(budget)), time: budget.time, deadline: OnceCell::new() }
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        *self.deadline.get_or_init(|| Instant::now().checked_add(self.time?))
+    }
+
+    fn spent(&self, cap: &str) -> Trouble {
+        let Self { owner, remedy, .. } = self;
+        Trouble::new(Cause::Budget, format!("going on could pass the cap of {cap} for {owner}; {remedy} to measure this"))
+    }
+
+    fn out_of_time(&self) -> Trouble {
+        self.spent(&humantime::format_duration(self.time.unwrap_or_default()).to_string())
+    }
+}
+
+pub struct Admission {
+    most: Cost,
+    ticket: Ticket,
+}
+
+impl Courier<'_> {
+    pub(super) async fn admit(&self, errand: Errand<'_>, request: &Request, body_bytes: u64) -> Result<Admission, Trouble> {
+        let cap = u64::from(request.max_tokens);
+        let most = Cost::at_most(body_bytes, cap, self.target.config.price.as_ref());
+        let likely = body_bytes / BYTES_PER_TOKEN + cap;
+        let accounts = [&self.run.account, errand.account];
+        let _turn = self.turn.lock().await;
+        loop {
+            if let Some(trouble) = self.obstacle(request.mode) {
+                return Err(trouble);
+            }
+            let now = Instant::now();
+            let mut pending = false;
+            for account in accounts {
+                if account.deadline().is_some_and(|deadline| deadline <= now) {
+                    return Err(account.out_of_time());
+                }
+                match account.ledger.borrow().funds(most) {
+                    Funds::Spent(cap) => return Err(account.spent(&cap)),
+                    Funds::Pending => pending = true,
+                    Funds::Enough => {}
+                }
+            }
+            let ready = self.limiter.borrow().ready_at(likely).ok_or_else(|| over_a_minute(likely))?;
+            if ready <= now && !pending {
+                accounts.iter().for_each(|account| account.ledger.borrow_mut().reserve(most));
+                return Ok(Admission { most, ticket: self.limiter.borrow_mut().admit(now, likely) });
+            }
+            tokio::select! {
+                () = sleep_until(ready), if !pending => {}
+                () = self.run.settled.notified() => {}
+                () = self.stopping.cancelled() => {}
+                _ = self.cut_off(errand) => {}
+            }
+        }
+    }
+
+    /// A request that was turned away costs no tokens. One whose end we did not see may have cost all.
+    pub(super) fn settle(&self, errand: Errand, Admission { most, ticket }: Admission, result: Option<&Result<Reply, Failure>>) {
+        use ErrorClass::{Dropped, Timeout, Unreadable};
+        let cost = match result {
+            Some(Ok(Reply { usage: Some(usage), .. })) => Cost::reported(*usage, self.target.config.price.as_ref()),
+            Some(Err(failure)) if !matches!(failure.class, Timeout | Dropped | Unreadable) => Cost::of(0, 0, None),
+            _ => most,
+        };
+        for account in [&self.run.account, errand.account] {
+            account.ledger.borrow_mut().settle(most, cost);
+        }
+        if cost.tokens() > 0 {
+            self.limiter.borrow_mut().settle(ticket, cost.tokens());
+        }
+        self.run.settled.notify_waiters();
+        (self.run.emit)(Event::Spent { target: &self.target.name, cost });
+    }
+
+    /// Waits, but not past the moment when there is nothing left to wait for.
+    pub(super) async fn rest(&self, errand: Errand<'_>, wait: Duration) {
+        if !wait.is_zero() {
+            tokio::select! {
+                () = tokio::time::sleep(wait) => {}
+                () = self.stopping.cancelled() => {}
+                _ = self.cut_off(errand) => {}
+            }
+        }
+    }
+
+    /// Ends when even a request in flight must be let go: on an interrupt, or when time is up.
+    pub(super) async fn cut_off(&self, errand: Errand<'_>) -> Trouble {
+        let timed = [&self.run.account, errand.account].into_iter().filter_map(|account| Some((account.deadline()?, account)));
+        let interrupt = self.run.interrupt.cancelled();
+        match timed.min_by_key(|(deadline, _)| *deadline) {
+            Some((deadline, account)) => {
+                if tokio::time::timeout_at(deadline, interrupt).await.is_err() {
+                    return account.out_of_time();
+                }
+            }
+            None => interrupt.await,
+        }
+        interrupted()
+    }
+}
+
+pub fn interrupted() -> Trouble {
+    Trouble::new(Cause::Interrupted, "the run was stopped before this was finished")
+}
+
+fn over_a_minute(tokens: u64) -> Trouble {
+    let message = format!("the request needs about {} tokens, more than the target's tpm allows in a minute", thousands(tokens));
+    Trouble { too_large: true, ..Trouble::new(Cause::RateLimit, message) }
+}

@@ -1,0 +1,250 @@
+//! Gets one question answered by one target: the sending that a [`Pursuit`] decides on.
+
+mod admission;
+mod server;
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use bytes::Bytes;
+use tokio::sync::{Mutex, Semaphore};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::canary::canary;
+use super::event::Event;
+use super::limiter::Limiter;
+use super::pursuit::{Circumstances, Move, Pursuit, Reach};
+use super::target::Target;
+use crate::probe::{Answer, CaseId, Cause, Trouble};
+use crate::provider::{ErrorClass, Failure, Reply, Request};
+use crate::spec::Mode;
+
+pub use admission::{Account, Run};
+pub use server::Server;
+
+/// Questions in a row that ran out of retries before the target is given up.
+const MOST_IN_VAIN: u32 = 3;
+/// How much longer than the timeout a canary waits for a server that is still busy.
+const DRAIN_FACTOR: u32 = 10;
+const LONGEST_DRAIN: Duration = Duration::from_secs(300);
+
+/// On whose behalf a request is sent.
+#[derive(Clone, Copy)]
+pub struct Errand<'a> {
+    pub case: &'a CaseId,
+    pub n: Option<u64>,
+    pub account: &'a Account,
+}
+
+impl std::fmt::Display for Errand<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.case.path())?;
+        self.n.map_or(Ok(()), |n| write!(out, " at n = {n}"))
+    }
+}
+
+pub struct Courier<'a> {
+    pub target: &'a Target,
+    pub run: &'a Run<'a>,
+    server: &'a Server,
+    /// A question keeps its slot through retries, so a struggling endpoint is sent less.
+    slots: Semaphore,
+    /// The queue for the limiter, so that a large request is not passed by small ones for ever.
+    turn: Mutex<()>,
+    limiter: RefCell<Limiter>,
+    stopped: RefCell<Option<Trouble>>,
+    stopping: CancellationToken,
+    broken_modes: RefCell<HashMap<Mode, Trouble>>,
+    checked_routes: RefCell<HashSet<Mode>>,
+    /// From the config, or learned from the endpoint's complaint.
+    output_cap: Cell<u32>,
+    in_vain: Cell<u32>,
+    has_answered: Cell<bool>,
+}
+
+/// One request that went out, and how it ended.
+struct Attempt {
+    result: Result<Reply, Failure>,
+    latency: Duration,
+    crowded: bool,
+}
+
+impl<'a> Courier<'a> {
+    pub fn new(target: &'a Target, server: &'a Server, run: &'a Run<'a>) -> Self {
+        let rate = &target.config.rate;
+        Self {
+            target,
+            run,
+            server,
+            slots: Semaphore::new(target.concurrency()),
+            turn: Mutex::new(()),
+            limiter: RefCell::new(Limiter::new(rate.rpm, rate.tpm, Instant::now())),
+            stopped: RefCell::default(),
+            stopping: run.interrupt.child_token(),
+            broken_modes: RefCell::default(),
+            checked_routes: RefCell::default(),
+            output_cap: Cell::new(target.config.max_output_tokens.unwrap_or(u32::MAX)),
+            in_vain: Cell::new(0),
+            has_answered: Cell::new(false),
+        }
+    }
+
+    pub async fn ask(&self, errand: Errand<'_>, request: Request) -> Answer {
+        let _slot = self.slots.acquire().await;
+        self.pursue(errand, request).await.unwrap_or_else(Answer::Unmeasured)
+    }
+
+    /// Why nothing more can be sent in this mode, if that is so.
+    pub fn obstacle(&self, mode: Mode) -> Option<Trouble> {
+        if self.run.interrupt.is_cancelled() {
+            return Some(admission::interrupted());
+        }
+        self.stopped.borrow().clone().or_else(|| self.broken_modes.borrow().get(&mode).cloned())
+    }
+
+    /// True the first time for each mode.
+    pub fn claim_route_check(&self, mode: Mode) -> bool {
+        self.checked_routes.borrow_mut().insert(mode)
+    }
+
+    pub fn warn(&self, message: String) {
+        (self.run.emit)(Event::Warning { target: &self.target.name, message });
+    }
+
+    async fn pursue(&self, errand: Errand<'_>, mut request: Request) -> Result<Answer, Trouble> {
+        let smallest = self.target.endpoint.smallest_cap();
+        let mut pursuit = Pursuit::new(fastrand::u64(..));
+        let mut exclusive = None;
+        let mut next = Move::Retry(Duration::ZERO);
+        loop {
+            let (wait, is_canary) = match next {
+                Move::Retry(wait) => (wait, false),
+                Move::Canary(wait) => (wait, true),
+                Move::Rejected(failure) => return Ok(Answer::Rejected(failure)),
+                Move::Crashed(failure) => return Ok(Answer::Crashed(failure)),
+                Move::GiveUp(failure, reach) => return Err(self.give_up(request.mode, &failure, reach)),
+            };
+            if pursuit.alone && exclusive.is_none() {
+                exclusive = Some(self.server.gate.write().await);
+            }
+            self.rest(errand, wait).await;
+            let _shared = match exclusive {
+                Some(_) => None,
+                None => Some(self.server.gate.read().await),
+            };
+
+            let timeout = self.target.timeout();
+            if is_canary {
+                let drain = timeout.saturating_mul(DRAIN_FACTOR).min(timeout.saturating_add(LONGEST_DRAIN));
+                let timeout = if pursuit.is_draining() { drain } else { timeout };
+                next = match self.send(errand, &canary(request.mode, smallest), timeout).await?.result {
+                    Ok(_) => pursuit.canary_passed(),
+                    Err(failure) => pursuit.canary_failed(failure),
+                };
+                continue;
+            }
+
+            request.max_tokens = request.max_tokens.min(self.output_cap.get()).max(smallest);
+            let Attempt { result, latency, crowded } = self.send(errand, &request, timeout).await?;
+            self.server.note(errand, result.as_ref().err());
+            let failure = match result.or_else(Failure::into_refusal) {
+                Ok(reply) => {
+                    let latency_ms = latency.as_millis() as u64;
+                    return Ok(Answer::Replied { reply, max_tokens: request.max_tokens, latency_ms });
+                }
+                Err(failure) => failure,
+            };
+            let around = Circumstances { crowded, target_has_answered: self.has_answered.get() };
+            next = match self.learn_output_cap(&failure, request.max_tokens) {
+                true => Move::Retry(Duration::ZERO),
+                false => pursuit.request_failed(failure, around),
+            };
+        }
+    }
+
+    async fn send(&self, errand: Errand<'_>, request: &Request, timeout: Duration) -> Result<Attempt, Trouble> {
+        let body = self.target.endpoint.encode(request);
+        let admission = self.admit(errand, request, body.len() as u64).await?;
+        let visit = self.server.enter();
+        let started = Instant::now();
+        let result = tokio::select! {
+            biased;
+            result = tokio::time::timeout(timeout, self.exchange(request, body)) => Ok(result.unwrap_or_else(|_| {
+                let waited = humantime::format_duration(timeout);
+                Err(Failure::new(ErrorClass::Timeout, format!("no reply within {waited}")))
+            })),
+            trouble = self.cut_off(errand) => Err(trouble),
+        };
+        let crowded = self.server.leave(visit);
+        self.settle(errand, admission, result.as_ref().ok());
+
+        let result = result?;
+        match &result {
+            Ok(_) => {
+                self.has_answered.set(true);
+                self.in_vain.set(0);
+                self.server.note_alive();
+            }
+            Err(Failure { class: ErrorClass::RateLimit, wait: Some(wait), .. }) => {
+                self.limiter.borrow_mut().pause_until(Instant::now() + (*wait).min(LONGEST_DRAIN));
+            }
+            Err(_) => {}
+        }
+        Ok(Attempt { result, latency: started.elapsed(), crowded })
+    }
+
+    async fn exchange(&self, request: &Request, body: Bytes) -> Result<Reply, Failure> {
+        let mut response = (self.target.transport)(body).await?;
+        if let Some(key) = &self.target.key
+            && let Cow::Owned(clean) = key.redact(&String::from_utf8_lossy(&response.body))
+        {
+            response.body = clean.into();
+        }
+        self.target.endpoint.decode(request, &response)
+    }
+
+    fn learn_output_cap(&self, failure: &Failure, sent: u32) -> bool {
+        let smallest = self.target.endpoint.smallest_cap();
+        let named = failure.limit_hint.and_then(|limit| u32::try_from(limit).ok());
+        let learned = named.filter(|limit| failure.class == ErrorClass::OutputCap && (smallest..sent).contains(limit));
+        // Only once: an endpoint that kept naming lower caps would be asked without end.
+        let usable = learned.filter(|limit| self.output_cap.get() == u32::MAX || self.output_cap.get() <= *limit);
+        usable.map(|limit| self.output_cap.set(limit.min(self.output_cap.get()))).is_some()
+    }
+
+    fn give_up(&self, mode: Mode, failure: &Failure, mut reach: Reach) -> Trouble {
+        use ErrorClass::*;
+        let mut trouble = Trouble::from(failure);
+        if matches!(failure.class, RateLimit | Overloaded | Unreadable | WrongRoute) {
+            self.in_vain.set(self.in_vain.get() + 1);
+            if self.in_vain.get() >= MOST_IN_VAIN {
+                reach = Reach::Target;
+            }
+        }
+        match reach {
+            Reach::Request => {}
+            Reach::Mode => {
+                trouble.too_large = false;
+                trouble.message = format!("even the smallest {mode} request fails: {}", trouble.message);
+                self.broken_modes.borrow_mut().entry(mode).or_insert(trouble.clone());
+            }
+            Reach::Target => {
+                let went_down = self.has_answered.get() && matches!(failure.class, Unreachable | Dropped | ServerError | Timeout);
+                if let Some(last) = self.server.last_taken().filter(|_| went_down) {
+                    trouble = Trouble::new(Cause::Network, format!("the server went down and stayed down; it last took {last}. {}", trouble.message));
+                } else if trouble.cause == Cause::Timeout {
+                    trouble.message = format!("even the smallest request times out: {}", trouble.message);
+                }
+                if self.stopped.borrow().is_none() {
+                    self.warn(format!("stopped ({}): {}", trouble.cause, trouble.message));
+                    self.stopped.replace(Some(trouble.clone()));
+                    self.stopping.cancel();
+                }
+            }
+        }
+        trouble
+    }
+}

@@ -1,0 +1,28 @@
+//! Sends what the probes ask for, within the rate and the budget, and tells what happened as events.
+//!
+//! It all runs on one thread, so shared state needs no locks. Large schemas are rendered and
+//! validated on blocking threads.
+
+mod budget;
+mod canary;
+mod corpus;
+mod courier;
+mod estimate;
+mod event;
+pub mod http;
+mod job;
+mod limiter;
+mod prober;
+mod pursuit;
+mod schedule;
+mod searches;
+mod target;
+#[cfg(test)]
+mod tests;
+
+pub use budget::Cost;
+pub use estimate::{Estimate, estimate};
+pub use event::Event;
+pub use job::nonce;
+pub use schedule::{Plan, run};
+pub use target::{Target, Transport};

@@ -1,0 +1,236 @@
+//! Decides what follows a failed request: a retry, a canary, a verdict or giving up.
+
+use std::time::Duration;
+
+use crate::provider::{ErrorClass, Failure};
+
+/// Requests, canaries included, that one question may cost.
+pub const MOST_SENDS: u32 = 30;
+const MOST_RETRIES: u32 = 6;
+/// For faults that may be paid for, and for a server that has never answered.
+const FEW_RETRIES: u32 = 2;
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// A failure followed by a passing canary earns two. If the canary stumbled first, the server may
+/// have been down for reasons of its own, and it earns one.
+const STRIKES_FOR_A_CRASH: u32 = 6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Move {
+    /// Send the request again after this wait.
+    Retry(Duration),
+    Canary(Duration),
+    Rejected(Failure),
+    Crashed(Failure),
+    GiveUp(Failure, Reach),
+}
+
+/// What else is bound to fail in the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Request,
+    Mode,
+    Target,
+}
+
+/// What was going on around a request.
+#[derive(Clone, Copy, Debug)]
+pub struct Circumstances {
+    /// Other requests were on the same server meanwhile.
+    pub crowded: bool,
+    pub target_has_answered: bool,
+}
+
+#[derive(Debug)]
+pub struct Pursuit {
+    /// From here on, nothing else may be in flight on the server.
+    pub alone: bool,
+    /// The failure that the canary is to explain.
+    suspect: Option<Failure>,
+    retry_after_canary: bool,
+    retries: u32,
+    server_errors: u32,
+    canary_faults: u32,
+    strikes: u32,
+    sends: u32,
+    jitter: fastrand::Rng,
+}
+
+impl Pursuit {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            alone: false,
+            suspect: None,
+            retry_after_canary: false,
+            retries: 0,
+            server_errors: 0,
+            canary_faults: 0,
+            strikes: 0,
+            sends: 0,
+            jitter: fastrand::Rng::with_seed(seed),
+        }
+    }
+
+    /// Whether the canary is waiting for the server to finish a request that we gave up on.
+    pub fn is_draining(&self) -> bool {
+        self.suspect.as_ref().is_some_and(|suspect| suspect.class == ErrorClass::Timeout)
+    }
+
+    pub fn request_failed(&mut self, failure: Failure, around: Circumstances) -> Move {
+        use ErrorClass::*;
+        self.sends += 1;
+        match failure.class {
+            SchemaRejected | JsonWordMissing => Move::Rejected(failure),
+            Auth | Quota | UnknownModel => Move::GiveUp(failure, Reach::Target),
+            WrongRoute if !around.target_has_answered => Move::GiveUp(failure, Reach::Target),
+            ContextOverflow | OverRateLimit | OutputCap | ContentFilter => Move::GiveUp(failure, Reach::Request),
+            _ if self.sends >= MOST_SENDS => Move::GiveUp(failure, Reach::Request),
+            BadRequest | UnsupportedParameter => self.ask_canary(failure),
+            ServerError | Dropped if self.alone => self.ask_canary(failure),
+            ServerError | Dropped => {
+                self.server_errors += 1;
+                self.alone = self.server_errors > 1;
+                let wait = self.wait(self.server_errors, &failure);
+                wait.map_or(Move::GiveUp(failure, Reach::Target), Move::Retry)
+            }
+            // A local server goes on working after we hang up, and makes the next request late too.
+            Timeout => {
+                self.retry_after_canary = around.crowded;
+                self.alone = true;
+                self.ask_canary(failure)
+            }
+            RateLimit | Overloaded | Unreachable | Unreadable | WrongRoute => {
+                self.retries += 1;
+                let (most, reach) = match failure.class {
+                    Unreachable if around.target_has_answered => (MOST_RETRIES, Reach::Target),
+                    Unreachable => (FEW_RETRIES, Reach::Target),
+                    Unreadable | WrongRoute => (FEW_RETRIES, Reach::Request),
+                    _ => (MOST_RETRIES, Reach::Request),
+                };
+                match self.wait(self.retries, &failure) {
+                    None => Move::GiveUp(failure, Reach::Target),
+                    Some(_) if self.retries > most => Move::GiveUp(failure, reach),
+                    Some(wait) => Move::Retry(wait),
+                }
+            }
+        }
+    }
+
+    pub fn canary_passed(&mut self) -> Move {
+        self.sends += 1;
+        let Some(suspect) = self.suspect.take() else {
+            return Move::Retry(Duration::ZERO);
+        };
+        let again = match suspect.class {
+            ErrorClass::BadRequest => return Move::Rejected(suspect),
+            ErrorClass::ServerError | ErrorClass::Dropped => {
+                self.strikes += if self.canary_faults == 0 { 2 } else { 1 };
+                if self.strikes >= STRIKES_FOR_A_CRASH {
+                    return Move::Crashed(suspect);
+                }
+                true
+            }
+            _ => std::mem::take(&mut self.retry_after_canary),
+        };
+        match again && self.sends < MOST_SENDS {
+            true => Move::Retry(Duration::ZERO),
+            false => Move::GiveUp(suspect, Reach::Request),
+        }
+    }
+
+    pub fn canary_failed(&mut self, failure: Failure) -> Move {
+        use ErrorClass::*;
+        self.sends += 1;
+        self.canary_faults += 1;
+        match failure.class {
+            Auth | Quota | UnknownModel | Timeout => Move::GiveUp(failure, Reach::Target),
+            BadRequest | UnsupportedParameter | SchemaRejected | JsonWordMissing | ContentFilter
+            | ContextOverflow | OverRateLimit | OutputCap => Move::GiveUp(failure, Reach::Mode),
+            _ if self.sends >= MOST_SENDS => Move::GiveUp(failure, Reach::Request),
+            RateLimit | Overloaded | ServerError | Dropped | Unreachable | Unreadable | WrongRoute => {
+                let wait = self.wait(self.canary_faults, &failure).filter(|_| self.canary_faults <= MOST_RETRIES);
+                wait.map_or(Move::GiveUp(failure, Reach::Target), Move::Canary)
+            }
+        }
+    }
+
+    fn ask_canary(&mut self, suspect: Failure) -> Move {
+        self.suspect = Some(suspect);
+        self.canary_faults = 0;
+        Move::Canary(Duration::ZERO)
+    }
+
+    /// Never less than the endpoint asked for; `None` if that is too long to wait.
+    fn wait(&mut self, attempt: u32, failure: &Failure) -> Option<Duration> {
+        let backoff = FIRST_WAIT * (1 << attempt.saturating_sub(1).min(MOST_RETRIES));
+        let jitter = backoff.mul_f64(self.jitter.f64() / 2.0);
+        match failure.wait {
+            Some(asked) if asked > LONGEST_WAIT => None,
+            Some(asked) => Some(asked + jitter),
+            None => Some(backoff - jitter),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ErrorClass::*;
+
+    /// The last move and the requests that it took, when the request always fails with `request`.
+    fn pursue(request: ErrorClass, mut canary: impl FnMut() -> Option<ErrorClass>) -> (Move, u32) {
+        let around = Circumstances { crowded: false, target_has_answered: true };
+        let mut pursuit = Pursuit::new(0);
+        let mut next = Move::Retry(Duration::ZERO);
+        loop {
+            next = match next {
+                Move::Retry(_) => pursuit.request_failed(failure(request), around),
+                Move::Canary(_) => match canary() {
+                    Some(class) => pursuit.canary_failed(failure(class)),
+                    None => pursuit.canary_passed(),
+                },
+                last => return (last, pursuit.sends),
+            }
+        }
+    }
+
+    fn failure(class: ErrorClass) -> Failure {
+        Failure::new(class, "")
+    }
+
+    #[test]
+    fn the_canary_tells_the_request_from_the_endpoint() {
+        assert_eq!(pursue(BadRequest, || None), (Move::Rejected(failure(BadRequest)), 2));
+        assert_eq!(pursue(BadRequest, || Some(BadRequest)), (Move::GiveUp(failure(BadRequest), Reach::Mode), 2));
+        assert_eq!(pursue(ServerError, || None), (Move::Crashed(failure(ServerError)), 8));
+        assert_eq!(pursue(Dropped, || Some(Unreachable)).0, Move::GiveUp(failure(Unreachable), Reach::Target));
+    }
+
+    #[test]
+    fn a_server_that_restarts_each_time_is_still_crashed() {
+        let mut down = false;
+        let restarting = || {
+            down = !down;
+            down.then_some(Unreachable)
+        };
+        assert_eq!(pursue(Dropped, restarting).0, Move::Crashed(failure(Dropped)));
+    }
+
+    #[test]
+    fn no_fault_becomes_a_verdict() {
+        for class in [RateLimit, Overloaded, Unreachable, Unreadable, Timeout, OverRateLimit, UnsupportedParameter] {
+            assert!(matches!(pursue(class, || None).0, Move::GiveUp(..)), "{class}");
+        }
+        for class in [Auth, Quota, UnknownModel] {
+            assert_eq!(pursue(class, || None), (Move::GiveUp(failure(class), Reach::Target), 1));
+        }
+    }
+
+    #[test]
+    fn a_wait_hint_is_kept_unless_it_is_absurd() {
+        let asking = |seconds| Failure { wait: Some(Duration::from_secs(seconds)), ..failure(RateLimit) };
+        let wait = Pursuit::new(0).wait(1, &asking(7)).unwrap();
+        assert!((Duration::from_secs(7)..Duration::from_secs(8)).contains(&wait));
+        assert_eq!(Pursuit::new(0).wait(1, &asking(86_400)), None);
+    }
+}

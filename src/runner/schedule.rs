@@ -1,0 +1,74 @@
+//! Runs every case on every target, as many at once as each target allows.
+
+use std::collections::HashMap;
+
+use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
+use tokio_util::sync::CancellationToken;
+
+use super::courier::{Account, Courier, Run, Server};
+use super::event::Event;
+use super::job::Job;
+use super::target::Target;
+use crate::boundaries::Boundaries;
+use crate::spec::{Budget, Spec};
+
+pub struct Plan {
+    /// With only the selected cases left in them.
+    pub specs: Vec<Spec>,
+    pub targets: Vec<Target>,
+    /// For the whole run.
+    pub budget: Budget,
+    pub seed: u64,
+    /// Sweeps start from these.
+    pub committed: Boundaries,
+}
+
+impl Plan {
+    pub fn cases_per_target(&self) -> usize {
+        self.specs.iter().map(|spec| spec.cases.len()).sum()
+    }
+}
+
+/// Emits one [`Event::Finished`] for each case and target, also after an interrupt.
+pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken) {
+    let run = Run::new(plan.budget, plan.seed, emit, interrupt);
+    let servers: HashMap<_, _> = plan.targets.iter().map(|target| (&target.server, Server::default())).collect();
+    let lanes: Vec<_> = (plan.targets.iter().enumerate())
+        .map(|(index, target)| Lane {
+            plan,
+            courier: Courier::new(target, &servers[&target.server], &run),
+            accounts: plan.specs.iter().map(|spec| Account::of_spec(&spec.name, spec.budget)).collect(),
+            first_position: index * plan.cases_per_target(),
+        })
+        .collect();
+
+    join_all(lanes.iter().map(|lane| lane.work(false, lane.courier.target.concurrency()))).await;
+    // One at a time, so that a dead server has one suspect and takes no other result with it.
+    for lane in &lanes {
+        lane.work(true, 1).await;
+    }
+}
+
+/// The work of one target.
+struct Lane<'a> {
+    plan: &'a Plan,
+    courier: Courier<'a>,
+    accounts: Vec<Account>,
+    first_position: usize,
+}
+
+impl Lane<'_> {
+    /// Opens only `width` cases at a time: if the budget ends, finished cases are worth more than
+    /// many half-done ones.
+    async fn work(&self, destructive: bool, width: usize) {
+        let specs = self.plan.specs.iter().zip(&self.accounts);
+        let cases = specs.flat_map(|(spec, account)| spec.cases.iter().map(move |case| (case, account)));
+        let chosen = (self.first_position..).zip(cases).filter(|(_, (case, _))| case.is_destructive() == destructive);
+        let jobs = chosen.map(|(position, (case, account))| Job::new(case, &self.courier, account).run(position, &self.plan.committed));
+        let mut results = stream::iter(jobs).buffer_unordered(width);
+        while let Some(result) = results.next().await {
+            (self.courier.run.emit)(Event::Finished(result));
+        }
+    }
+}

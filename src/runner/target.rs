@@ -1,0 +1,56 @@
+//! An endpoint, with everything that is needed to send to it.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::future::LocalBoxFuture;
+
+use crate::provider::{ApiKey, Endpoint, Failure, HttpResponse};
+use crate::spec::config::TargetConfig;
+use crate::spec::{Case, Kind, Scope};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Delivers one request body: over HTTP, or to a simulator in this process.
+pub type Transport = Box<dyn Fn(Bytes) -> LocalBoxFuture<'static, Result<HttpResponse, Failure>>>;
+
+pub struct Target {
+    pub name: String,
+    pub config: TargetConfig,
+    pub endpoint: Endpoint,
+    /// Held only to take it out of what the endpoint says.
+    pub key: Option<ApiKey>,
+    /// Targets with one value here go down together.
+    pub server: String,
+    pub transport: Transport,
+}
+
+impl Target {
+    pub fn concurrency(&self) -> usize {
+        self.config.rate.concurrency.unwrap_or(self.endpoint.default_concurrency()) as usize
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.config.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    pub fn scope(&self, n: Option<u64>, nonce: u32) -> Scope<'_> {
+        Scope { provider: &self.endpoint.provider, model: &self.endpoint.model, target: &self.name, n, nonce }
+    }
+
+    /// Why `case` does not apply to this target, if it does not.
+    pub fn skips(&self, case: &Case) -> Result<Option<String>, crate::source::Diagnostic> {
+        let mode = case.mode;
+        if !case.applies(&self.scope(None, 0))? {
+            return Ok(Some(format!("`when: {}` is false", case.when().unwrap_or_default())));
+        }
+        Ok(match case.kind {
+            Kind::Corpus { stub: Some(_), .. } => None,
+            Kind::Sweep(_) | Kind::Feature { .. } if !mode.sends_schema() => {
+                Some(format!("{mode} mode sends no schema, so there is none to measure"))
+            }
+            _ if mode.sends_schema() && !case.has_schema() => Some(format!("{mode} mode needs a schema, and the probe has none")),
+            _ => self.endpoint.unsupported(mode),
+        })
+    }
+}
