@@ -2,8 +2,19 @@
 //!
 //! The product is the command line, so the library exports nothing but its entry point.
 
+mod boundaries;
+mod cli;
+mod pack;
+mod probe;
 mod provider;
+mod report;
+mod runner;
 mod schema;
 mod sim;
 mod source;
 mod spec;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> std::process::ExitCode {
+    source::on_big_stack(cli::main)
+}

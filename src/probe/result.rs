@@ -8,7 +8,7 @@ use super::evidence::Evidence;
 use super::outcome::{Sample, Trouble};
 use super::search::Stop;
 use crate::schema::{Feature, Metrics};
-use crate::spec::{Mode, Verdict};
+use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CaseId {
@@ -51,6 +51,13 @@ pub struct CaseResult {
     pub date: Date,
     pub elapsed_ms: u64,
     pub finding: Finding,
+}
+
+impl CaseResult {
+    /// The simulator gives itself away by its model id, also when it is reached over HTTP.
+    pub fn is_simulated(&self) -> bool {
+        self.model.as_deref() == Some(SIMULATED_MODEL)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -110,9 +110,8 @@ struct Size {
 /// The likely cost, the most that one request can cost, and the most questions.
 fn of_case(case: &Case, target: &Target, nonce: u32) -> Result<(Cost, Cost, u64), Diagnostic> {
     let price = target.config.price.as_ref();
-    let ceiling = target.config.max_output_tokens.unwrap_or(u32::MAX);
     let smallest = target.endpoint.smallest_cap();
-    let most = |size: Size, cap: u32, spare| Cost::at_most(size.body_bytes + spare, cap.min(ceiling).max(smallest).into(), price);
+    let most = |size: Size, cap: u32, spare| Cost::at_most(size.body_bytes + spare, target.cap(cap).into(), price);
     let (from, to) = match &case.kind {
         Kind::Sweep(sweep) => (Some(sweep.from), Some(sweep.to)),
         _ => (None, None),

@@ -21,7 +21,7 @@ mod target;
 mod tests;
 
 pub use budget::Cost;
-pub use estimate::{Estimate, estimate};
+pub use estimate::{Estimate, Spending, estimate};
 pub use event::Event;
 pub use job::nonce;
 pub use schedule::{Plan, run};

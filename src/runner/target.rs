@@ -34,6 +34,11 @@ impl Target {
         self.config.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
+    /// `wanted`, within what the endpoint takes.
+    pub fn cap(&self, wanted: u32) -> u32 {
+        wanted.min(self.config.max_output_tokens.unwrap_or(u32::MAX)).max(self.endpoint.smallest_cap())
+    }
+
     pub fn scope(&self, n: Option<u64>, nonce: u32) -> Scope<'_> {
         Scope { provider: &self.endpoint.provider, model: &self.endpoint.model, target: &self.name, n, nonce }
     }

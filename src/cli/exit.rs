@@ -1,0 +1,89 @@
+//! How a command ends.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use crate::report::Tally;
+use crate::source::Diagnostic;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Passed = 0,
+    Failed = 1,
+    BadInput = 2,
+    Incomplete = 3,
+    Interrupted = 130,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+impl From<Tally> for Exit {
+    fn from(tally: Tally) -> Self {
+        match tally {
+            Tally { failed: 1.., .. } => Self::Failed,
+            Tally { errors: 1.., .. } => Self::Incomplete,
+            _ => Self::Passed,
+        }
+    }
+}
+
+/// Why a command could not do its work.
+#[derive(Debug)]
+pub enum Stopped {
+    /// Nothing was sent.
+    BadInput(Vec<Diagnostic>),
+    System(Diagnostic),
+}
+
+impl Stopped {
+    pub fn usage(message: impl Display) -> Self {
+        Diagnostic::plain(message.to_string()).into()
+    }
+
+    pub fn system(action: impl Display, error: impl Display) -> Self {
+        Self::System(Diagnostic::plain(format!("cannot {action}: {error}")))
+    }
+
+    pub fn report(self) -> Exit {
+        let (diagnostics, exit) = match self {
+            Self::BadInput(diagnostics) => (diagnostics, Exit::BadInput),
+            Self::System(diagnostic) => (vec![diagnostic], Exit::Incomplete),
+        };
+        print_diagnostics(&diagnostics);
+        exit
+    }
+}
+
+impl From<Vec<Diagnostic>> for Stopped {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self::BadInput(diagnostics)
+    }
+}
+
+impl From<Diagnostic> for Stopped {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic].into()
+    }
+}
+
+pub fn print_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    for diagnostic in diagnostics {
+        anstream::eprintln!("{}\n", diagnostic.render().trim_end());
+    }
+}
+
+pub fn warn(message: impl Display) {
+    anstream::eprintln!("{}", Diagnostic::plain(message.to_string()).warning().render().trim_end());
+}
+
+/// Both values, or the mistakes of both.
+pub fn both<A, B>(a: Result<A, Vec<Diagnostic>>, b: Result<B, Vec<Diagnostic>>) -> Result<(A, B), Vec<Diagnostic>> {
+    match (a, b) {
+        (Ok(a), Ok(b)) => Ok((a, b)),
+        (a, b) => Err(a.err().into_iter().chain(b.err()).flatten().collect()),
+    }
+}

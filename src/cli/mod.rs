@@ -1,0 +1,75 @@
+//! The commands. Only this layer prints, reads the environment or picks an exit code.
+
+mod exit;
+mod output;
+mod plan;
+mod progress;
+mod run;
+mod selection;
+mod simulate;
+mod targets;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use exit::{Exit, Stopped};
+
+/// Measures which JSON schemas a language-model endpoint rejects or silently ignores.
+#[derive(Parser)]
+#[command(name = "schemaprobe", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Try it with no key and no network:
+  schemaprobe run --target sim --out reports/demo
+
+Exit codes:
+  0    everything selected was measured, and passed
+  1    an assertion failed
+  2    bad usage, spec, config or input file; nothing was sent
+  3    something could not be measured: auth, network, budget
+  130  interrupted; what was finished is written";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run specs against targets, and write junit.xml and boundaries.json
+    Run(run::Args),
+    /// Show what a run would send and cost, without sending anything
+    Plan(plan::Args),
+    /// Report every mistake in specs and config
+    Validate(validate::Args),
+    /// Serve the simulator over HTTP
+    Simulate(simulate::Args),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn main() -> ExitCode {
+    let ended = match Cli::parse().command {
+        Command::Run(args) => run::run(args),
+        Command::Plan(args) => plan::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::Simulate(args) => simulate::run(args),
+    };
+    ended.unwrap_or_else(Stopped::report).into()
+}
+
+fn runtime() -> Result<tokio::runtime::Runtime, Stopped> {
+    const BLOCKING_THREADS: usize = 8;
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .max_blocking_threads(BLOCKING_THREADS)
+        .thread_stack_size(crate::source::STACK_BYTES)
+        .build()
+        .map_err(|error| Stopped::system("start", error))
+}

@@ -1,0 +1,108 @@
+//! `schemaprobe plan`
+
+use std::sync::Arc;
+
+use super::Format;
+use super::exit::{Exit, Stopped, both, warn};
+use super::selection::Selection;
+use super::targets::{Keys, Live, SIMULATOR};
+use crate::provider::Request;
+use crate::report::estimate::Forecast;
+use crate::runner::{Plan, nonce};
+use crate::source::{Diagnostic, json, printable};
+use crate::spec::{Case, Kind};
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Print the request of this PROBE, SPEC/PROBE or SPEC/PROBE/ENTRY
+    #[arg(long, value_name = "PROBE")]
+    show: Option<String>,
+    /// The sweep point to show [default: the sweep's `from`]
+    #[arg(long, value_name = "N", requires = "show")]
+    n: Option<u64>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Taken so that `plan` can stand in for `run` in any command line
+    #[arg(long, value_name = "DIR", hide = true)]
+    out: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    live: Live,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schemaprobe plan builtin --target openai:gpt-4o-mini --price 0.15,0.60
+  schemaprobe plan builtin --show limits/enum --n 3";
+
+pub fn run(mut args: Args) -> Result<Exit, Stopped> {
+    let specs = if args.show.is_some() { args.selection.load_all() } else { args.selection.load() };
+    let (specs, config) = both(specs, args.live.config.load())?;
+    if args.live.targets.is_empty() {
+        args.live.targets.push(SIMULATOR.into());
+    }
+    let plan = Plan {
+        specs,
+        targets: args.live.connect(config.as_ref(), Keys::Unused)?,
+        budget: args.live.budget(),
+        seed: args.live.seed,
+        committed: Default::default(),
+    };
+    if let Some(name) = &args.show {
+        return show(&plan, find(&plan, name)?, args.n);
+    }
+    let forecast = Forecast::of(&plan)?;
+    match args.format {
+        Format::Text => anstream::println!("{}\n{}", forecast.table(), forecast.headline()),
+        Format::Json => anstream::println!("{:#}", forecast.json()),
+    }
+    forecast.warnings().iter().for_each(warn);
+    Ok(Exit::Passed)
+}
+
+/// For a corpus with no entry named, its first.
+fn find<'a>(plan: &'a Plan, name: &str) -> Result<&'a Case, Diagnostic> {
+    let probe_path = |case: &Case| format!("{}/{}", case.spec, case.probe);
+    let is_named = |case: &&Arc<Case>| {
+        let entry = case.entry.as_deref().and_then(|entry| name.strip_suffix(entry)?.strip_suffix('/'));
+        [Some(name), entry].into_iter().flatten().any(|name| name == case.probe || name == probe_path(case))
+    };
+    let cases = || plan.specs.iter().flat_map(|spec| &spec.cases);
+    let mut probes: Vec<_> = cases().filter(is_named).collect();
+    probes.dedup_by_key(|case| probe_path(case));
+    match probes[..] {
+        [case] => Ok(case),
+        [] => {
+            let nearest = cases().map(|case| probe_path(case)).min_by_key(|path| strsim::levenshtein(path, name));
+            Err(Diagnostic::plain(format!("no probe is named `{name}`")).help(format!("the nearest is `{}`", nearest.unwrap_or_default())))
+        }
+        _ => {
+            let paths: Vec<_> = probes.iter().map(|case| probe_path(case)).collect();
+            Err(Diagnostic::plain(format!("several probes are named `{name}`")).help(format!("choose among {}", paths.join(", "))))
+        }
+    }
+}
+
+fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
+    let n = match (&case.kind, n) {
+        (Kind::Sweep(sweep), n) => Some(n.unwrap_or(sweep.from)),
+        (_, None) => None,
+        (_, Some(_)) => return Err(Stopped::usage(format!("`{}` is no sweep, so it has no n", case.probe))),
+    };
+    for target in &plan.targets {
+        if let Some(reason) = target.endpoint.unsupported(case.mode) {
+            return Err(Stopped::usage(reason));
+        }
+        let scope = target.scope(n, nonce(plan.seed, case, 0));
+        let schema = case.schema(&scope)?;
+        let rendered = case.render(&scope, schema.as_deref())?;
+        let max_tokens = target.cap(rendered.max_tokens);
+        let body = target.endpoint.encode(&Request { mode: case.mode, schema, messages: rendered.messages, max_tokens });
+        let body = json::parse(&String::from_utf8_lossy(&body)).map_err(Stopped::usage)?;
+        anstream::eprintln!("POST {} on {}", target.endpoint.url().path(), printable(&target.name));
+        anstream::println!("{}", json::for_terminal(&body));
+    }
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,60 @@
+//! The arguments that say which probes to run.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
+use super::exit::print_diagnostics;
+use crate::pack::load_specs;
+use crate::source::Diagnostic;
+use crate::spec::{Filter, MAX_SAMPLES, Mode, Spec};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing probes")]
+pub struct Selection {
+    /// Spec files, folders, `builtin` or `builtin:NAME` [default: ./specs, else builtin]
+    #[arg(value_name = "SPEC", help_heading = None)]
+    specs: Vec<PathBuf>,
+    /// Run only probes with this tag (repeatable)
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// Leave out probes with this tag (repeatable)
+    #[arg(long = "skip-tag", value_name = "TAG")]
+    skip_tags: Vec<String>,
+    /// Run only probes whose SPEC/PROBE matches, such as 'limits/depth*' (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Samples for each entry, in place of the specs' own
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)))]
+    samples: Option<u32>,
+    /// How to ask for JSON, in place of the specs' own
+    #[arg(long, value_parser = mode_parser())]
+    mode: Option<Mode>,
+}
+
+pub fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(Mode::VARIANTS).try_map(|name| name.parse::<Mode>())
+}
+
+impl Selection {
+    /// Every case of the named specs, with the overrides applied.
+    pub fn load_all(&self) -> Result<Vec<Spec>, Vec<Diagnostic>> {
+        let mut specs = load_specs(&self.specs)?;
+        print_diagnostics(specs.iter().flat_map(|spec| &spec.warnings));
+        for case in specs.iter_mut().flat_map(|spec| &mut spec.cases) {
+            let case = Arc::make_mut(case);
+            case.samples = self.samples.unwrap_or(case.samples);
+            case.mode = self.mode.unwrap_or(case.mode);
+        }
+        Ok(specs)
+    }
+
+    pub fn load(&self) -> Result<Vec<Spec>, Vec<Diagnostic>> {
+        let mut specs = self.load_all()?;
+        let filter = Filter { tags: &self.tags, skip_tags: &self.skip_tags, only: &self.only };
+        filter.apply(&mut specs).map_err(|nothing| vec![Diagnostic::plain(nothing.to_string())])?;
+        Ok(specs)
+    }
+}

@@ -1,0 +1,121 @@
+//! Gives a chosen target its endpoint, its key and a way to send.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use reqwest::header::{HeaderName, HeaderValue};
+use serde_json::Value;
+
+use crate::pack::read_source;
+use crate::provider::{ApiKey, Endpoint, ErrorClass, Failure, HttpResponse};
+use crate::runner::{Target, Transport, http};
+use crate::sim::{Profile, Simulator};
+use crate::source::json::pointer;
+use crate::source::{self, Diagnostic};
+use crate::spec::config::{Config, TargetConfig};
+
+pub const SIMULATOR: &str = "sim";
+
+/// Whether anything will be sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keys {
+    Needed,
+    Unused,
+}
+
+pub struct Chosen<'a> {
+    pub name: String,
+    pub config: TargetConfig,
+    /// The project's config, whether or not this target is in it.
+    pub file: Option<&'a Config>,
+}
+
+impl Chosen<'_> {
+    pub fn connect(self, keys: Keys) -> Result<Target, Diagnostic> {
+        let endpoint = Endpoint::new(&self.config).map_err(|error| self.mistake(error.key(), error.to_string()))?;
+        let key = endpoint.key_env().filter(|_| keys == Keys::Needed).map(|variable| self.read_key(variable)).transpose()?;
+        let (server, transport) = match self.config.provider == SIMULATOR {
+            true => (self.name.clone(), in_process(self.profile()?, endpoint.url().path())),
+            false if self.config.sim.is_some() => return Err(self.mistake("sim", "`sim` is only for `provider: sim`".into())),
+            false => {
+                let transport = http::transport(&endpoint, key.as_ref())
+                    .map_err(|error| Diagnostic::plain(format!("cannot set up HTTP: {error}")))?;
+                (endpoint.url().origin().ascii_serialization(), transport)
+            }
+        };
+        Ok(Target { name: self.name, config: self.config, endpoint, key, server, transport })
+    }
+
+    fn defined_in(&self) -> Option<&Config> {
+        self.file.filter(|file| file.targets.contains_key(&self.name))
+    }
+
+    fn pointer(&self, key: &str) -> String {
+        pointer(&pointer("/targets", &self.name), key)
+    }
+
+    fn mistake(&self, key: &str, message: String) -> Diagnostic {
+        match (self.defined_in(), self.file) {
+            // The line of a URL or a header may hold a secret, so it is not shown.
+            (Some(file), _) if matches!(key, "base_url" | "headers" | "api_key_env") => {
+                let line = Diagnostic::at(&file.source, &self.pointer(key), "").line().unwrap_or(1);
+                Diagnostic::plain(format!("{}:{line}: target {}: {message}", file.source.name(), self.name))
+            }
+            (Some(file), _) => Diagnostic::at(&file.source, &self.pointer(key), message),
+            (None, Some(file)) if key == "provider" && !file.targets.is_empty() => {
+                let names = Vec::from_iter(file.targets.keys().map(String::as_str)).join(", ");
+                Diagnostic::plain(format!("--target {}: {message}", self.name)).help(format!("{} names these targets: {names}", file.source.name()))
+            }
+            (None, _) => Diagnostic::plain(format!("--target {}: {message}", self.name)),
+        }
+    }
+
+    fn read_key(&self, variable: &str) -> Result<ApiKey, Diagnostic> {
+        let value = std::env::var(variable).unwrap_or_default();
+        if value.trim().is_empty() {
+            // What was given as a variable's name may be the key itself.
+            let looks_like_a_name = variable.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+            let named = if looks_like_a_name { variable } else { "that api_key_env or --api-key-env names" };
+            return Err(Diagnostic::plain(format!("{} needs a key, and the environment variable {named} is not set", self.name))
+                .help("export it, or give another variable's name with --api-key-env"));
+        }
+        ApiKey::new(value).map_err(|error| Diagnostic::plain(format!("{variable}: {error}")))
+    }
+
+    /// Inline, in a file, or the demonstration.
+    fn profile(&self) -> Result<Profile, Diagnostic> {
+        match (&self.config.sim, self.defined_in()) {
+            (Some(Value::String(path)), file) => {
+                let folder = file.and_then(|file| Path::new(file.source.name()).parent());
+                load_profile(&folder.unwrap_or(Path::new("")).join(path))
+            }
+            (Some(inline), Some(file)) if !inline.is_null() => source::deserialize_at(&file.source, &self.pointer("sim"), inline),
+            _ => Ok(Profile::demo()),
+        }
+    }
+}
+
+pub fn load_profile(path: &Path) -> Result<Profile, Diagnostic> {
+    source::yaml::load(&read_source(path)?)
+}
+
+fn in_process(profile: Profile, path: &str) -> Transport {
+    let (simulator, path) = (Arc::new(Simulator::new(profile, Default::default())), path.to_owned());
+    Box::new(move |body| {
+        let answer = simulator.answer(&path, &body);
+        Box::pin(async move {
+            if !answer.delay.is_zero() {
+                tokio::time::sleep(answer.delay).await;
+            }
+            // Lets an interrupt be seen in a run that never has to wait.
+            tokio::task::yield_now().await;
+            if answer.dropped {
+                return Err(Failure::new(ErrorClass::Dropped, "the connection closed early"));
+            }
+            let header = |(name, value): &(&str, String)| Some((HeaderName::try_from(*name).ok()?, HeaderValue::try_from(value).ok()?));
+            let headers = answer.headers.iter().filter_map(header).collect();
+            Ok(HttpResponse { status: answer.status, headers, body: answer.body.into(), received: SystemTime::now() })
+        })
+    })
+}

@@ -1,0 +1,10 @@
+//! Turns a run's events into what people and CI systems read. No I/O.
+
+pub mod estimate;
+pub mod junit;
+mod record;
+pub mod summary;
+mod text;
+
+pub use record::{Record, Tally, TargetRecord};
+pub use text::case_line;

@@ -1,0 +1,76 @@
+//! Chooses cases by tag and name.
+
+use wildmatch::WildMatch;
+
+use super::{Case, Spec};
+
+/// Marks a probe that is known to kill a server.
+const DESTRUCTIVE: &str = "destructive";
+
+impl Case {
+    pub fn is_destructive(&self) -> bool {
+        self.has_tag(DESTRUCTIVE)
+    }
+
+    fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own == tag)
+    }
+
+    fn is_named_by(&self, glob: &WildMatch) -> bool {
+        let probe = format!("{}/{}", self.spec, self.probe);
+        let entry = self.entry.as_ref().map(|entry| format!("{probe}/{entry}"));
+        glob.matches(&self.spec) || glob.matches(&probe) || entry.is_some_and(|entry| glob.matches(&entry))
+    }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum NothingSelected {
+    #[error("no probe has the tag `{0}`")]
+    Tag(String),
+    #[error("`--only {0}` matches no probe; it is matched against SPEC, SPEC/PROBE and SPEC/PROBE/ENTRY")]
+    Glob(String),
+    #[error("the chosen probes can kill a server, and run only with `--tag {DESTRUCTIVE}`")]
+    Destructive,
+    #[error("no probe passes all of the filters")]
+    Combination,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Filter<'a> {
+    pub tags: &'a [String],
+    pub skip_tags: &'a [String],
+    pub only: &'a [String],
+}
+
+impl Filter<'_> {
+    /// A tag or glob that matches nothing is a mistake even beside others that do.
+    pub fn apply(self, specs: &mut Vec<Spec>) -> Result<(), NothingSelected> {
+        let globs: Vec<_> = self.only.iter().map(|glob| WildMatch::new(glob)).collect();
+        let cases = || specs.iter().flat_map(|spec| &spec.cases);
+        if let Some(tag) = self.tags.iter().find(|tag| !cases().any(|case| case.has_tag(tag))) {
+            return Err(NothingSelected::Tag(tag.clone()));
+        }
+        if let Some(glob) = globs.iter().find(|glob| !cases().any(|case| case.is_named_by(glob))) {
+            return Err(NothingSelected::Glob(glob.to_string()));
+        }
+
+        let wants_destructive = self.tags.iter().any(|tag| tag == DESTRUCTIVE);
+        let mut held_back = false;
+        for spec in specs.iter_mut() {
+            spec.cases.retain(|case| {
+                let chosen = (self.tags.is_empty() || self.tags.iter().any(|tag| case.has_tag(tag)))
+                    && !self.skip_tags.iter().any(|tag| case.has_tag(tag))
+                    && (globs.is_empty() || globs.iter().any(|glob| case.is_named_by(glob)));
+                let allowed = wants_destructive || !case.is_destructive();
+                held_back |= chosen && !allowed;
+                chosen && allowed
+            });
+        }
+        specs.retain(|spec| !spec.cases.is_empty());
+        match (specs.is_empty(), held_back) {
+            (false, _) => Ok(()),
+            (true, true) => Err(NothingSelected::Destructive),
+            (true, false) => Err(NothingSelected::Combination),
+        }
+    }
+}
