@@ -87,7 +87,13 @@ pub type Key<'a> = (&'a str, Mode, bool, &'a str, Option<&'a str>);
 
 impl<T> Entry<T> {
     pub fn key(&self) -> Key<'_> {
-        (&self.target, self.mode, self.stream, &self.probe, self.entry.as_deref())
+        (
+            &self.target,
+            self.mode,
+            self.stream,
+            &self.probe,
+            self.entry.as_deref(),
+        )
     }
 
     /// Whether it was measured on the same target, in the same way, as this case.
@@ -98,31 +104,54 @@ impl<T> Entry<T> {
 
 impl Default for Boundaries {
     fn default() -> Self {
-        Self { format: FORMAT, boundaries: Vec::new(), capabilities: Vec::new(), corpus: Vec::new() }
+        Self {
+            format: FORMAT,
+            boundaries: Vec::new(),
+            capabilities: Vec::new(),
+            corpus: Vec::new(),
+        }
     }
 }
 
 impl Boundaries {
     pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        const RESTORE: &str = "restore the file from version control, or move it away to start afresh";
+        const RESTORE: &str =
+            "restore the file from version control, or move it away to start afresh";
         let value = source::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
         match value.get("format").and_then(Value::as_u64) {
             Some(FORMAT) => {}
             Some(newer @ 2..) => {
-                let message = format!("this boundaries file has format {newer}, and this schemaprobe reads format {FORMAT}");
+                let message = format!(
+                    "this boundaries file has format {newer}, and this schemaprobe reads format {FORMAT}"
+                );
                 return Err(Diagnostic::at(source, "/format", message).help("upgrade schemaprobe"));
             }
-            _ => return Err(Diagnostic::at(source, "", "this is no boundaries file: it lacks `\"format\": 1`").help(RESTORE)),
+            _ => {
+                return Err(Diagnostic::at(
+                    source,
+                    "",
+                    "this is no boundaries file: it lacks `\"format\": 1`",
+                )
+                .help(RESTORE));
+            }
         }
-        let file: Self = source::deserialize(source, &value).map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        let file: Self = source::typed::from_value(source, "", &value)
+            .map_err(|diagnostic| diagnostic.help(RESTORE))?;
         let repeated = [
             ("boundaries", repeated(&file.boundaries)),
             ("capabilities", repeated(&file.capabilities)),
             ("corpus", repeated(&file.corpus)),
         ];
-        match repeated.into_iter().find_map(|(section, index)| Some(format!("/{section}/{}", index?))) {
-            Some(pointer) => Err(Diagnostic::at(source, &pointer, "an earlier entry has the same target, mode and probe")
-                .help("keep the newer of the two; a merge may have left both")),
+        match repeated
+            .into_iter()
+            .find_map(|(section, index)| Some(format!("/{section}/{}", index?)))
+        {
+            Some(pointer) => Err(Diagnostic::at(
+                source,
+                &pointer,
+                "an earlier entry has the same target, mode and probe",
+            )
+            .help("keep the newer of the two; a merge may have left both")),
             None => Ok(file),
         }
     }
@@ -139,13 +168,23 @@ impl Boundaries {
     /// token cap set is no guess: starting there would move it a little on every run.
     pub fn first_guesses(&self, case: &CaseId, metric: &str) -> (Option<u64>, Option<u64>) {
         let probe = case.probe_path();
-        let last = self.boundaries.iter().find(|entry| entry.shares_route(case) && entry.probe == probe && entry.found.metric == metric);
-        let Some(Axis { accepted, honoured, .. }) = last.map(|entry| &entry.found) else {
+        let last = self.boundaries.iter().find(|entry| {
+            entry.shares_route(case) && entry.probe == probe && entry.found.metric == metric
+        });
+        let Some(Axis {
+            accepted, honoured, ..
+        }) = last.map(|entry| &entry.found)
+        else {
             return (None, None);
         };
-        let was_edge = accepted.stopped_by.is_exact() || matches!(accepted.stopped_by, Stop::OtherLimit | Stop::Ceiling);
-        let broke_below = honoured.up_to < accepted.up_to && (honoured.stopped_by.is_exact() || honoured.stopped_by == Stop::OtherLimit);
-        (was_edge.then_some(accepted.up_to), broke_below.then_some(honoured.up_to))
+        let was_edge = accepted.stopped_by.is_exact()
+            || matches!(accepted.stopped_by, Stop::OtherLimit | Stop::Ceiling);
+        let broke_below = honoured.up_to < accepted.up_to
+            && (honoured.stopped_by.is_exact() || honoured.stopped_by == Stop::OtherLimit);
+        (
+            was_edge.then_some(accepted.up_to),
+            broke_below.then_some(honoured.up_to),
+        )
     }
 }
 
@@ -178,9 +217,15 @@ mod tests {
             ("{\"format\": 1,\n<<<<<<< HEAD", "restore the file"),
             ("[]", "no boundaries file"),
             (&FORMAT_1.replace("unenforced", "unheard"), "unheard"),
-            (&format!(r#"{{"format": 1, "corpus": [{twice}, {twice}]}}"#), "same target"),
+            (
+                &format!(r#"{{"format": 1, "corpus": [{twice}, {twice}]}}"#),
+                "same target",
+            ),
         ] {
-            assert!(load(text).unwrap_err().render().contains(reason), "{reason}");
+            assert!(
+                load(text).unwrap_err().render().contains(reason),
+                "{reason}"
+            );
         }
     }
 }

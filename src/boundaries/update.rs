@@ -34,8 +34,16 @@ impl Measured<'_> {
 
 impl Boundaries {
     pub fn update<'a>(&mut self, run: impl IntoIterator<Item = Measured<'a>>) {
-        let finished = |entry: &&Entry<Axis>| !entry.found.honoured.stopped_by.is_cut_short() && !entry.found.accepted.stopped_by.is_cut_short();
-        let finished: HashSet<_> = self.boundaries.iter().filter(finished).map(Entry::key).collect();
+        let finished = |entry: &&Entry<Axis>| {
+            !entry.found.honoured.stopped_by.is_cut_short()
+                && !entry.found.accepted.stopped_by.is_cut_short()
+        };
+        let finished: HashSet<_> = self
+            .boundaries
+            .iter()
+            .filter(finished)
+            .map(Entry::key)
+            .collect();
         let (mut axes, mut capabilities, mut rates) = (Vec::new(), Vec::new(), Vec::new());
         for measured in run {
             match &measured.result.finding {
@@ -43,19 +51,34 @@ impl Boundaries {
                     let (accepted, honoured) = (&sweep.accepted, &sweep.honoured);
                     let entry = measured.entry(Axis {
                         metric: sweep.metric.clone(),
-                        accepted: Accepted { up_to: accepted.up_to, stopped_by: accepted.stopped_by },
-                        honoured: Honoured { up_to: honoured.up_to, stopped_by: honoured.stopped_by, proven: sweep.is_proven() },
+                        accepted: Accepted {
+                            up_to: accepted.up_to,
+                            stopped_by: accepted.stopped_by,
+                        },
+                        honoured: Honoured {
+                            up_to: honoured.up_to,
+                            stopped_by: honoured.stopped_by,
+                            proven: sweep.is_proven(),
+                        },
                     });
-                    let worth_keeping = accepted.last_passed.is_some() && !finished.contains(&entry.key());
+                    let worth_keeping =
+                        accepted.last_passed.is_some() && !finished.contains(&entry.key());
                     if !sweep.is_cut_short() || worth_keeping {
                         axes.push(entry);
                     }
                 }
                 Finding::Feature(found) => {
-                    capabilities.push(measured.entry(Capability { feature: found.feature.clone(), verdict: found.verdict }));
+                    capabilities.push(measured.entry(Capability {
+                        feature: found.feature.clone(),
+                        verdict: found.verdict,
+                    }));
                 }
                 Finding::Corpus(corpus) if !corpus.stubbed => {
-                    rates.extend(corpus.passes().map(|passes| measured.entry(Rate { passes })));
+                    rates.extend(
+                        corpus
+                            .passes()
+                            .map(|passes| measured.entry(Rate { passes })),
+                    );
                 }
                 Finding::Corpus(_) | Finding::Skipped(_) | Finding::Unmeasured(_) => {}
             }
@@ -67,21 +90,39 @@ impl Boundaries {
 
     /// The exact limits on the route of `case`, but for those of the probes in `remeasured`.
     pub fn known_limits(&self, case: &CaseId, remeasured: &[String]) -> Vec<KnownLimit> {
-        let others = self.boundaries.iter().filter(|entry| entry.shares_route(case) && !remeasured.contains(&entry.probe));
+        let others = self
+            .boundaries
+            .iter()
+            .filter(|entry| entry.shares_route(case) && !remeasured.contains(&entry.probe));
         let edges = others.flat_map(|Entry { found, .. }| {
-            [(found.accepted.up_to, found.accepted.stopped_by), (found.honoured.up_to, found.honoured.stopped_by)]
-                .map(|(passes, stop)| {
-                    let metric = found.metric.parse().ok().filter(|_| stop.is_exact())?;
-                    Some(KnownLimit { metric, passes, fails: passes.saturating_add(1), stop })
+            [
+                (found.accepted.up_to, found.accepted.stopped_by),
+                (found.honoured.up_to, found.honoured.stopped_by),
+            ]
+            .map(|(passes, stop)| {
+                let metric = found.metric.parse().ok().filter(|_| stop.is_exact())?;
+                Some(KnownLimit {
+                    metric,
+                    passes,
+                    fails: passes.saturating_add(1),
+                    stop,
                 })
+            })
         });
         edges.flatten().collect()
     }
 }
 
 fn replace<T>(entries: &mut Vec<Entry<T>>, mut newer: Vec<Entry<T>>) {
-    let places: HashMap<_, _> = newer.iter().enumerate().map(|(place, entry)| (entry.key(), place)).collect();
-    let replacements: Vec<_> = entries.iter().map(|entry| places.get(&entry.key()).copied()).collect();
+    let places: HashMap<_, _> = newer
+        .iter()
+        .enumerate()
+        .map(|(place, entry)| (entry.key(), place))
+        .collect();
+    let replacements: Vec<_> = entries
+        .iter()
+        .map(|entry| places.get(&entry.key()).copied())
+        .collect();
     for (old, replacement) in std::mem::take(entries).into_iter().zip(replacements) {
         match replacement {
             Some(place) => newer[place].extra = old.extra,

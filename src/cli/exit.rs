@@ -77,11 +77,20 @@ pub fn print_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnosti
 }
 
 pub fn warn(message: impl Display) {
-    anstream::eprintln!("{}", Diagnostic::plain(message.to_string()).warning().render().trim_end());
+    anstream::eprintln!(
+        "{}",
+        Diagnostic::plain(message.to_string())
+            .warning()
+            .render()
+            .trim_end()
+    );
 }
 
 /// Both values, or the mistakes of both.
-pub fn both<A, B>(a: Result<A, Vec<Diagnostic>>, b: Result<B, Vec<Diagnostic>>) -> Result<(A, B), Vec<Diagnostic>> {
+pub fn both<A, B>(
+    a: Result<A, Vec<Diagnostic>>,
+    b: Result<B, Vec<Diagnostic>>,
+) -> Result<(A, B), Vec<Diagnostic>> {
     match (a, b) {
         (Ok(a), Ok(b)) => Ok((a, b)),
         (a, b) => Err(a.err().into_iter().chain(b.err()).flatten().collect()),

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use exit::{Exit, Stopped};
+use exit::Stopped;
 
 /// Measures which JSON schemas a language-model endpoint rejects or silently ignores.
 #[derive(Parser)]

@@ -12,7 +12,12 @@ use crate::source::Diagnostic;
 #[derive(clap::Args)]
 pub struct Output {
     /// The folder for junit.xml and boundaries.json
-    #[arg(long, value_name = "DIR", default_value = "reports", help_heading = "Output")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        default_value = "reports",
+        help_heading = "Output"
+    )]
     out: PathBuf,
 }
 
@@ -20,13 +25,20 @@ impl Output {
     /// The boundaries file as it is now; an empty one if there is none.
     pub fn committed(&self) -> Result<Boundaries, Diagnostic> {
         let path = self.out.join(boundaries::FILE_NAME);
-        if path.exists() { Boundaries::load(&read_source(&path)?) } else { Ok(Boundaries::default()) }
+        if path.exists() {
+            Boundaries::load(&read_source(&path)?)
+        } else {
+            Ok(Boundaries::default())
+        }
     }
 
     /// Finds out that results could not be kept before they are paid for.
     pub fn prepare(&self) -> Result<(), Stopped> {
-        let writable = std::fs::create_dir_all(&self.out).and_then(|()| tempfile::tempfile_in(&self.out));
-        writable.map(drop).map_err(|error| Stopped::usage(format!("cannot write to {}: {error}", self.out.display())))
+        let writable =
+            std::fs::create_dir_all(&self.out).and_then(|()| tempfile::tempfile_in(&self.out));
+        writable.map(drop).map_err(|error| {
+            Stopped::usage(format!("cannot write to {}: {error}", self.out.display()))
+        })
     }
 
     /// Returns the paths written.
@@ -35,23 +47,34 @@ impl Output {
         // Read again, since a long run gives a checkout or another run time to change it.
         let mut boundaries = self.committed().map_err(Stopped::System)?;
         boundaries.update(record.measured());
-        let boundaries = self.replace(boundaries::FILE_NAME, |out| out.write_all(boundaries.to_text().as_bytes()));
+        let boundaries = self.replace(boundaries::FILE_NAME, |out| {
+            out.write_all(boundaries.to_text().as_bytes())
+        });
         Ok(vec![junit?, boundaries?])
     }
 
-    fn replace(&self, name: &str, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<PathBuf, Stopped> {
+    fn replace(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<PathBuf, Stopped> {
         let path = self.out.join(name);
-        replace_atomically(&path, write).map_err(|error| Stopped::system(format!("write {}", path.display()), error))?;
+        replace_atomically(&path, write)
+            .map_err(|error| Stopped::system(format!("write {}", path.display()), error))?;
         Ok(path)
     }
 }
 
 /// A reader sees the old file or the new one, whatever happens meanwhile.
-pub fn replace_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+pub fn replace_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or(path.to_owned());
     let folder = path.parent().unwrap_or(Path::new("."));
     // Made as any other file is, since a temporary file's permissions would hide it from a CI user.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    let mut draft =
+        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
     let mut buffered = BufWriter::new(draft.as_file_mut());
     write(&mut buffered)?;
     buffered.into_inner()?.sync_all()?;

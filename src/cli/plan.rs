@@ -38,7 +38,11 @@ Examples:
   schemaprobe plan builtin --show limits/enum --n 3";
 
 pub fn run(mut args: Args) -> Result<Exit, Stopped> {
-    let specs = if args.show.is_some() { args.selection.load_all() } else { args.selection.load() };
+    let specs = if args.show.is_some() {
+        args.selection.load_all()
+    } else {
+        args.selection.load()
+    };
     let (specs, config) = both(specs, args.live.config.load())?;
     if args.live.targets.is_empty() {
         args.live.targets.push(SIMULATOR.into());
@@ -66,8 +70,14 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
 fn find<'a>(plan: &'a Plan, name: &str) -> Result<&'a Case, Diagnostic> {
     let probe_path = |case: &Case| format!("{}/{}", case.spec, case.probe);
     let is_named = |case: &&Arc<Case>| {
-        let entry = case.entry.as_deref().and_then(|entry| name.strip_suffix(entry)?.strip_suffix('/'));
-        [Some(name), entry].into_iter().flatten().any(|name| name == case.probe || name == probe_path(case))
+        let entry = case
+            .entry
+            .as_deref()
+            .and_then(|entry| name.strip_suffix(entry)?.strip_suffix('/'));
+        [Some(name), entry]
+            .into_iter()
+            .flatten()
+            .any(|name| name == case.probe || name == probe_path(case))
     };
     let cases = || plan.specs.iter().flat_map(|spec| &spec.cases);
     let mut probes: Vec<_> = cases().filter(is_named).collect();
@@ -75,12 +85,18 @@ fn find<'a>(plan: &'a Plan, name: &str) -> Result<&'a Case, Diagnostic> {
     match probes[..] {
         [case] => Ok(case),
         [] => {
-            let nearest = cases().map(|case| probe_path(case)).min_by_key(|path| strsim::levenshtein(path, name));
-            Err(Diagnostic::plain(format!("no probe is named `{name}`")).help(format!("the nearest is `{}`", nearest.unwrap_or_default())))
+            let nearest = cases()
+                .map(|case| probe_path(case))
+                .min_by_key(|path| strsim::levenshtein(path, name));
+            Err(Diagnostic::plain(format!("no probe is named `{name}`"))
+                .help(format!("the nearest is `{}`", nearest.unwrap_or_default())))
         }
         _ => {
             let paths: Vec<_> = probes.iter().map(|case| probe_path(case)).collect();
-            Err(Diagnostic::plain(format!("several probes are named `{name}`")).help(format!("choose among {}", paths.join(", "))))
+            Err(
+                Diagnostic::plain(format!("several probes are named `{name}`"))
+                    .help(format!("choose among {}", paths.join(", "))),
+            )
         }
     }
 }
@@ -89,7 +105,12 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
     let n = match (&case.kind, n) {
         (Kind::Sweep(sweep), n) => Some(n.unwrap_or(sweep.from)),
         (_, None) => None,
-        (_, Some(_)) => return Err(Stopped::usage(format!("`{}` is no sweep, so it has no n", case.probe))),
+        (_, Some(_)) => {
+            return Err(Stopped::usage(format!(
+                "`{}` is no sweep, so it has no n",
+                case.probe
+            )));
+        }
     };
     for target in &plan.targets {
         if let Some(reason) = target.endpoint.unsupported(case.mode) {
@@ -99,9 +120,18 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
         let schema = case.schema(&scope)?;
         let rendered = case.render(&scope, schema.as_deref())?;
         let max_tokens = target.cap(rendered.max_tokens);
-        let body = target.endpoint.encode(&Request { mode: case.mode, schema, messages: rendered.messages, max_tokens });
+        let body = target.endpoint.encode(&Request {
+            mode: case.mode,
+            schema,
+            messages: rendered.messages,
+            max_tokens,
+        });
         let body = json::parse(&String::from_utf8_lossy(&body)).map_err(Stopped::usage)?;
-        anstream::eprintln!("POST {} on {}", target.endpoint.url().path(), printable(&target.name));
+        anstream::eprintln!(
+            "POST {} on {}",
+            target.endpoint.url().path(),
+            printable(&target.name)
+        );
         anstream::println!("{}", json::for_terminal(&body));
     }
     Ok(Exit::Passed)

@@ -18,12 +18,24 @@ pub struct Progress {
 impl Progress {
     pub fn new(cases: usize) -> Self {
         let in_ci = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
-        let bar = if in_ci { ProgressBar::hidden() } else { ProgressBar::new(cases as u64) };
-        if let (false, Ok(style)) = (bar.is_hidden(), ProgressStyle::with_template("{elapsed_precise} {bar:30} {pos}/{len} cases, {wide_msg}")) {
+        let bar = if in_ci {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new(cases as u64)
+        };
+        if let (false, Ok(style)) = (
+            bar.is_hidden(),
+            ProgressStyle::with_template(
+                "{elapsed_precise} {bar:30} {pos}/{len} cases, {wide_msg}",
+            ),
+        ) {
             bar.set_style(style);
             bar.enable_steady_tick(Duration::from_millis(250));
         }
-        Self { bar, requests: Cell::new(0) }
+        Self {
+            bar,
+            requests: Cell::new(0),
+        }
     }
 
     pub fn show(&self, event: &Event) {
@@ -31,15 +43,19 @@ impl Progress {
             Event::Spent { .. } if self.bar.is_hidden() => {}
             Event::Spent { cost, .. } => {
                 self.requests.update(|sent| sent + cost.requests);
-                self.bar.set_message(format!("{} requests", self.requests.get()));
+                self.bar
+                    .set_message(format!("{} requests", self.requests.get()));
             }
             Event::Finished(result) => {
                 self.bar.inc(1);
                 if self.bar.is_hidden() || matches!(result.status(), Status::Failed(_)) {
-                    self.bar.suspend(|| anstream::eprintln!("{}", case_line(result)));
+                    self.bar
+                        .suspend(|| anstream::eprintln!("{}", case_line(result)));
                 }
             }
-            Event::Warning { target, message } => self.bar.suspend(|| warn(format!("{target}: {message}"))),
+            Event::Warning { target, message } => {
+                self.bar.suspend(|| warn(format!("{target}: {message}")))
+            }
         }
     }
 

@@ -34,10 +34,20 @@ Examples:
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (specs, config) = both(args.selection.load(), args.live.config.load())?;
-    let all_stubbed = specs.iter().flat_map(|spec| &spec.cases).all(|case| matches!(case.kind, Kind::Corpus { stub: Some(_), .. }));
+    let all_stubbed = specs
+        .iter()
+        .flat_map(|spec| &spec.cases)
+        .all(|case| matches!(case.kind, Kind::Corpus { stub: Some(_), .. }));
     let plan = Plan {
         specs,
-        targets: args.live.connect(config.as_ref(), if all_stubbed { Keys::Unused } else { Keys::Needed })?,
+        targets: args.live.connect(
+            config.as_ref(),
+            if all_stubbed {
+                Keys::Unused
+            } else {
+                Keys::Needed
+            },
+        )?,
         budget: args.live.budget(),
         seed: args.live.seed,
         committed: args.output.committed()?,
@@ -50,9 +60,16 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (record, interrupted) = execute(&plan)?;
     let written = args.output.write(&record);
     anstream::print!("\n{}", summary::render(&record));
-    let paths: Vec<_> = written?.iter().map(|path| path.display().to_string()).collect();
+    let paths: Vec<_> = written?
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
     anstream::println!("Wrote {}.", printable(&paths.join(", ")));
-    Ok(if interrupted { Exit::Interrupted } else { record.tally().into() })
+    Ok(if interrupted {
+        Exit::Interrupted
+    } else {
+        record.tally().into()
+    })
 }
 
 fn execute(plan: &Plan) -> Result<(Record, bool), Stopped> {
@@ -65,7 +82,8 @@ fn execute(plan: &Plan) -> Result<(Record, bool), Stopped> {
     let interrupt = CancellationToken::new();
     let runtime = super::runtime()?;
     runtime.block_on(async {
-        cancel_on_signal(&interrupt).map_err(|error| Stopped::system("listen for Ctrl-C", error))?;
+        cancel_on_signal(&interrupt)
+            .map_err(|error| Stopped::system("listen for Ctrl-C", error))?;
         runner::run(plan, &emit, interrupt.clone()).await;
         Ok::<_, Stopped>(())
     })?;

@@ -9,7 +9,7 @@ use strum::VariantNames;
 use super::exit::print_diagnostics;
 use crate::pack::load_specs;
 use crate::source::Diagnostic;
-use crate::spec::{Filter, MAX_SAMPLES, Mode, Spec};
+use crate::spec::{Filter, Mode, Spec};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing probes")]
@@ -27,7 +27,7 @@ pub struct Selection {
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,
     /// Samples for each entry, in place of the specs' own
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     samples: Option<u32>,
     /// How to ask for JSON, in place of the specs' own
     #[arg(long, value_parser = mode_parser())]
@@ -53,8 +53,14 @@ impl Selection {
 
     pub fn load(&self) -> Result<Vec<Spec>, Vec<Diagnostic>> {
         let mut specs = self.load_all()?;
-        let filter = Filter { tags: &self.tags, skip_tags: &self.skip_tags, only: &self.only };
-        filter.apply(&mut specs).map_err(|nothing| vec![Diagnostic::plain(nothing.to_string())])?;
+        let filter = Filter {
+            tags: &self.tags,
+            skip_tags: &self.skip_tags,
+            only: &self.only,
+        };
+        filter
+            .apply(&mut specs)
+            .map_err(|nothing| vec![Diagnostic::plain(nothing.to_string())])?;
         Ok(specs)
     }
 }

@@ -34,20 +34,44 @@ Examples:
   schemaprobe simulate my-limits.yaml --stubs specs/broken-replies.yaml";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let profile = args.profile.as_deref().map(load_profile).transpose()?.unwrap_or_else(Profile::demo);
+    let profile = args
+        .profile
+        .as_deref()
+        .map(load_profile)
+        .transpose()?
+        .unwrap_or_else(Profile::demo);
     let builtin = [builtin::NAME.into()];
-    let stubs = stubs_by_name(&load_specs(if args.stubs.is_empty() { &builtin } else { &args.stubs })?);
-    let names = Vec::from_iter(stubs.keys().map(String::as_str).filter(|name| !name.contains('/'))).join(", ");
+    let stubs = stubs_by_name(&load_specs(if args.stubs.is_empty() {
+        &builtin
+    } else {
+        &args.stubs
+    })?);
+    let names = Vec::from_iter(
+        stubs
+            .keys()
+            .map(String::as_str)
+            .filter(|name| !name.contains('/')),
+    )
+    .join(", ");
     let simulator = Arc::new(Simulator::new(profile, stubs));
     super::runtime()?.block_on(async {
-        let unavailable = |error| Stopped::usage(format!("cannot listen on {} port {}: {error}", args.host, args.port));
-        let listener = tokio::net::TcpListener::bind((args.host, args.port)).await.map_err(unavailable)?;
+        let unavailable = |error| {
+            Stopped::usage(format!(
+                "cannot listen on {} port {}: {error}",
+                args.host, args.port
+            ))
+        };
+        let listener = tokio::net::TcpListener::bind((args.host, args.port))
+            .await
+            .map_err(unavailable)?;
         anstream::println!("http://{}/v1", listener.local_addr().map_err(unavailable)?);
         anstream::eprintln!("Serving simulated replies; Ctrl-C stops.");
         if !names.is_empty() {
             anstream::eprintln!("These model names get a stub: {}", printable(&names));
         }
-        sim::serve(listener, simulator).await.map_err(|error| Stopped::system("serve", error))?;
+        sim::serve(listener, simulator)
+            .await
+            .map_err(|error| Stopped::system("serve", error))?;
         Ok(Exit::Passed)
     })
 }
@@ -56,10 +80,19 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 fn stubs_by_name(specs: &[Spec]) -> BTreeMap<String, Stub> {
     let mut stubs = BTreeMap::new();
     for case in specs.iter().flat_map(|spec| &spec.cases) {
-        if let Kind::Corpus { stub: Some(stub), .. } = &case.kind {
-            let steps: Vec<_> = [&case.spec, &case.probe].into_iter().chain(&case.entry).map(String::as_str).collect();
+        if let Kind::Corpus {
+            stub: Some(stub), ..
+        } = &case.kind
+        {
+            let steps: Vec<_> = [&case.spec, &case.probe]
+                .into_iter()
+                .chain(&case.entry)
+                .map(String::as_str)
+                .collect();
             for first in 0..steps.len() {
-                stubs.entry(steps[first..].join("/")).or_insert_with(|| stub.clone());
+                stubs
+                    .entry(steps[first..].join("/"))
+                    .or_insert_with(|| stub.clone());
             }
         }
     }

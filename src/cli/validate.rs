@@ -18,20 +18,41 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let config = args.config.load().and_then(|config| config.map(with_sound_targets).transpose());
+    let config = args
+        .config
+        .load()
+        .and_then(|config| config.map(with_sound_targets).transpose());
     let (specs, config) = both(load_specs(&args.specs), config)?;
     for spec in &specs {
         print_diagnostics(&spec.warnings);
-        anstream::println!("ok  {} (cases: {})", printable(spec.source.name()), spec.cases.len());
+        anstream::println!(
+            "ok  {} (cases: {})",
+            printable(spec.source.name()),
+            spec.cases.len()
+        );
     }
     if let Some(config) = config {
-        anstream::println!("ok  {} (targets: {})", printable(config.source.name()), config.targets.len());
+        anstream::println!(
+            "ok  {} (targets: {})",
+            printable(config.source.name()),
+            config.targets.len()
+        );
     }
     Ok(Exit::Passed)
 }
 
 fn with_sound_targets(file: Config) -> Result<Config, Vec<Diagnostic>> {
-    let chosen = file.targets.iter().map(|(name, config)| Chosen { name: name.clone(), config: config.clone(), file: Some(&file) });
-    let mistakes: Vec<_> = chosen.filter_map(|chosen| chosen.connect(Keys::Unused).err()).collect();
-    if mistakes.is_empty() { Ok(file) } else { Err(mistakes) }
+    let chosen = file.targets.iter().map(|(name, config)| Chosen {
+        name: name.clone(),
+        config: config.clone(),
+        file: Some(&file),
+    });
+    let mistakes: Vec<_> = chosen
+        .filter_map(|chosen| chosen.connect(Keys::Unused).err())
+        .collect();
+    if mistakes.is_empty() {
+        Ok(file)
+    } else {
+        Err(mistakes)
+    }
 }

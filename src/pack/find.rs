@@ -22,10 +22,19 @@ enum Location {
 /// Loads files, folders and `builtin:NAME`; with none, `./specs` or else the built-in pack.
 /// Fails with every mistake in all of them.
 pub fn load_specs(arguments: &[PathBuf]) -> Result<Vec<Spec>, Vec<Diagnostic>> {
-    let default = [if Path::new(DEFAULT_FOLDER).is_dir() { DEFAULT_FOLDER } else { builtin::NAME }.into()];
+    let default = [if Path::new(DEFAULT_FOLDER).is_dir() {
+        DEFAULT_FOLDER
+    } else {
+        builtin::NAME
+    }
+    .into()];
     let mut mistakes = Vec::new();
     let mut locations = Vec::new();
-    for argument in if arguments.is_empty() { &default } else { arguments } {
+    for argument in if arguments.is_empty() {
+        &default
+    } else {
+        arguments
+    } {
         match locate(argument) {
             Ok(found) => locations.extend(found),
             Err(mistake) => mistakes.push(mistake),
@@ -35,7 +44,10 @@ pub fn load_specs(arguments: &[PathBuf]) -> Result<Vec<Spec>, Vec<Diagnostic>> {
     locations.retain(|location| seen.insert(location.identity()));
 
     let referred_to = RefCell::new(HashSet::new());
-    let loaded: Vec<_> = locations.iter().map(|location| location.load(&referred_to)).collect();
+    let loaded: Vec<_> = locations
+        .iter()
+        .map(|location| location.load(&referred_to))
+        .collect();
     let mut specs: Vec<Spec> = Vec::new();
     for (location, loaded) in locations.iter().zip(loaded) {
         match loaded {
@@ -46,31 +58,56 @@ pub fn load_specs(arguments: &[PathBuf]) -> Result<Vec<Spec>, Vec<Diagnostic>> {
         }
     }
     mistakes.extend(repeated_names(&specs));
-    if mistakes.is_empty() { Ok(specs) } else { Err(mistakes) }
+    if mistakes.is_empty() {
+        Ok(specs)
+    } else {
+        Err(mistakes)
+    }
 }
 
 fn locate(argument: &Path) -> Result<Vec<Location>, Diagnostic> {
-    let builtin = |name: &str| Location::Builtin(format!("{}.yaml", name.trim_end_matches(".yaml")));
-    match argument.to_str().and_then(|text| text.strip_prefix(builtin::NAME)) {
-        Some("" | ":") if !argument.exists() => return Ok(builtin::spec_names().into_iter().map(builtin).collect()),
+    let builtin =
+        |name: &str| Location::Builtin(format!("{}.yaml", name.trim_end_matches(".yaml")));
+    match argument
+        .to_str()
+        .and_then(|text| text.strip_prefix(builtin::NAME))
+    {
+        Some("" | ":") if !argument.exists() => {
+            return Ok(builtin::spec_names().into_iter().map(builtin).collect());
+        }
         Some(rest) if rest.starts_with(':') => return Ok(vec![builtin(&rest[1..])]),
         _ => {}
     }
     if !argument.is_dir() {
         return Ok(vec![Location::File(argument.to_owned())]);
     }
-    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
     let mut found = Vec::new();
-    for entry in WalkDir::new(argument).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+    for entry in WalkDir::new(argument)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(visible)
+    {
         let entry = entry.map_err(|error| Diagnostic::plain(error.to_string()))?;
-        let is_yaml = entry.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"));
-        if entry.file_type().is_file() && is_yaml && !NOT_SPECS.iter().any(|name| entry.file_name() == *name) {
+        let is_yaml = entry.path().extension().is_some_and(|ending| {
+            ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
+        });
+        if entry.file_type().is_file()
+            && is_yaml
+            && !NOT_SPECS.iter().any(|name| entry.file_name() == *name)
+        {
             found.push(Location::File(entry.into_path()));
         }
     }
     if found.is_empty() {
-        return Err(Diagnostic::plain(format!("{} holds no .yaml or .yml spec", argument.display()))
-            .help("name a spec file, or `builtin` for the built-in pack"));
+        return Err(Diagnostic::plain(format!(
+            "{} holds no .yaml or .yml spec",
+            argument.display()
+        ))
+        .help("name a spec file, or `builtin` for the built-in pack"));
     }
     Ok(found)
 }
@@ -86,15 +123,21 @@ impl Location {
 
     fn load(&self, referred_to: &RefCell<HashSet<Self>>) -> Result<Spec, Vec<Diagnostic>> {
         match self {
-            Self::Builtin(path) => spec::load(&builtin::read(path).map_err(|mistake| vec![mistake])?, &builtin::read),
-            Self::File(path) => spec::load(&read_source(path).map_err(|mistake| vec![mistake])?, &|relative| {
-                let sibling = path.parent().unwrap_or(path).join(relative);
-                let identity = Self::File(sibling.clone()).identity();
-                if identity != self.identity() {
-                    referred_to.borrow_mut().insert(identity);
-                }
-                read_source(&sibling)
-            }),
+            Self::Builtin(path) => spec::load(
+                &builtin::read(path).map_err(|mistake| vec![mistake])?,
+                &builtin::read,
+            ),
+            Self::File(path) => spec::load(
+                &read_source(path).map_err(|mistake| vec![mistake])?,
+                &|relative| {
+                    let sibling = path.parent().unwrap_or(path).join(relative);
+                    let identity = Self::File(sibling.clone()).identity();
+                    if identity != self.identity() {
+                        referred_to.borrow_mut().insert(identity);
+                    }
+                    read_source(&sibling)
+                },
+            ),
         }
     }
 }
@@ -104,7 +147,10 @@ fn repeated_names(specs: &[Spec]) -> Vec<Diagnostic> {
     let repeats = specs.iter().filter_map(|spec| {
         let first = first_files.insert(&spec.name, spec.source.name())?;
         let message = format!("the spec in {first} is also named `{}`", spec.name);
-        Some(Diagnostic::at(&spec.source, "/name", message).help("rename one: results are stored by spec name"))
+        Some(
+            Diagnostic::at(&spec.source, "/name", message)
+                .help("rename one: results are stored by spec name"),
+        )
     });
     repeats.collect()
 }

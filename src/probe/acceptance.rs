@@ -26,7 +26,13 @@ struct Point {
 
 impl Acceptance {
     pub fn new(from: u64, to: u64, hint: Option<u64>) -> Self {
-        Self { from, to, points: BTreeMap::new(), hint, hints_taken: 0 }
+        Self {
+            from,
+            to,
+            points: BTreeMap::new(),
+            hint,
+            hints_taken: 0,
+        }
     }
 
     pub fn record(&mut self, n: u64, seen: Seen) {
@@ -49,13 +55,25 @@ impl Acceptance {
 
     /// The largest accepted `n` below every refusal.
     pub fn passed(&self) -> Option<u64> {
-        let unrefused = self.points.iter().take_while(|(_, point)| point.refusal.is_none());
-        unrefused.filter(|(_, point)| point.accepted).map(|(n, _)| *n).last()
+        let unrefused = self
+            .points
+            .iter()
+            .take_while(|(_, point)| point.refusal.is_none());
+        unrefused
+            .filter(|(_, point)| point.accepted)
+            .map(|(n, _)| *n)
+            .last()
     }
 
     pub fn next(&self) -> Step<Edge> {
         let passed = self.passed();
-        let done = |stopped_at, stop| Step::Done(Edge { passed, stopped_at, stop });
+        let done = |stopped_at, stop| {
+            Step::Done(Edge {
+                passed,
+                stopped_at,
+                stop,
+            })
+        };
         let ask = |n| Step::Ask(Ask::Accept(n), 1);
 
         let above = || self.points.iter().filter(|(n, _)| Some(**n) > passed);
@@ -63,12 +81,20 @@ impl Acceptance {
             let refused = above().find(|(_, point)| point.refusal.is_some());
             return done(refused.map(|(n, _)| *n), Stop::Unstable);
         }
-        let wall = above().find_map(|(n, point)| Some((*n, point.refusal.or(point.block)?, point.tries)));
+        let wall =
+            above().find_map(|(n, point)| Some((*n, point.refusal.or(point.block)?, point.tries)));
 
         let is_open = |n: &u64| {
-            (self.from..=self.to).contains(n) && Some(*n) > passed && wall.is_none_or(|(wall, ..)| *n < wall)
+            (self.from..=self.to).contains(n)
+                && Some(*n) > passed
+                && wall.is_none_or(|(wall, ..)| *n < wall)
         };
-        if let Some(n) = self.hint.into_iter().flat_map(|hint| [hint, hint.saturating_add(1)]).find(is_open) {
+        if let Some(n) = self
+            .hint
+            .into_iter()
+            .flat_map(|hint| [hint, hint.saturating_add(1)])
+            .find(is_open)
+        {
             return ask(n);
         }
 

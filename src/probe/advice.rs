@@ -20,7 +20,9 @@ pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
         (Outcome::Truncated, Some(Cause::RunawayWhitespace)) => {
             "ask for JSON in the prompt and show its shape; a higher cap would only buy more whitespace"
         }
-        (Outcome::Truncated, Some(Cause::Reasoning)) => "raise max_tokens or lower the reasoning effort",
+        (Outcome::Truncated, Some(Cause::Reasoning)) => {
+            "raise max_tokens or lower the reasoning effort"
+        }
         (Outcome::Truncated, _) => "raise max_tokens, or ask for less",
         (Outcome::Empty, Some(Cause::Reasoning)) | (_, Some(Cause::ThinkBlock)) => {
             "turn reasoning off, or have the server part it from the content"
@@ -52,7 +54,15 @@ mod tests {
     fn advice(passed: u32, outcome: Outcome, cause: Option<Cause>) -> String {
         let mut finding = CorpusFinding::new(Outcome::Valid, 1.0, false, false);
         finding.passed = passed;
-        finding.record(0, Sample { outcome, cause, ..Sample::default() }, None);
+        finding.record(
+            0,
+            Sample {
+                outcome,
+                cause,
+                ..Sample::default()
+            },
+            None,
+        );
         advise(&finding, Mode::JsonObject).unwrap()
     }
 

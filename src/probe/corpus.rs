@@ -48,14 +48,24 @@ impl Alike {
         let count = known.as_ref().map_or(0, |known| known.count) + 1;
         match known {
             Some(known) if known.index < index => Self { count, ..known },
-            _ => Self { count, index, example },
+            _ => Self {
+                count,
+                index,
+                example,
+            },
         }
     }
 }
 
 impl CorpusFinding {
     pub fn new(expect: Outcome, pass_rate: f64, stubbed: bool, schema_is_array: bool) -> Self {
-        Self { expect, pass_rate, stubbed, schema_is_array, ..Self::default() }
+        Self {
+            expect,
+            pass_rate,
+            stubbed,
+            schema_is_array,
+            ..Self::default()
+        }
     }
 
     /// Samples may come in any order; the tally is the same.
@@ -66,7 +76,10 @@ impl CorpusFinding {
             self.identical = first == Some(hash);
             self.varied = first.is_some() && !self.identical;
         }
-        let ours = matches!(sample.cause, Some(Cause::Budget | Cause::Interrupted | Cause::Template));
+        let ours = matches!(
+            sample.cause,
+            Some(Cause::Budget | Cause::Interrupted | Cause::Template)
+        );
         if sample.outcome == self.expect && !ours {
             self.passed += 1;
         } else if sample.outcome == Outcome::Error {
@@ -88,22 +101,28 @@ impl CorpusFinding {
 
     /// `None` unless every sample was measured.
     pub fn passes(&self) -> Option<Passes> {
-        self.unmeasured.is_none().then_some(match (self.passed, self.failed()) {
-            (_, 0) => Passes::Always,
-            (0, _) => Passes::Never,
-            _ => Passes::Sometimes,
-        })
+        self.unmeasured
+            .is_none()
+            .then_some(match (self.passed, self.failed()) {
+                (_, 0) => Passes::Always,
+                (0, _) => Passes::Never,
+                _ => Passes::Sometimes,
+            })
     }
 
     /// The commonest failure, if the pass rate is missed however the unmeasured samples had gone.
     pub fn decisive_failure(&self) -> Option<&Sample> {
         let unmeasured = self.unmeasured.as_ref().map_or(0, |alike| alike.count);
         let best = f64::from(self.passed + unmeasured) / f64::from(self.measured() + unmeasured);
-        self.commonest_failure().filter(|_| best + 1e-9 < self.pass_rate)
+        self.commonest_failure()
+            .filter(|_| best + 1e-9 < self.pass_rate)
     }
 
     pub fn commonest_failure(&self) -> Option<&Sample> {
-        self.failures.values().max_by_key(|alike| alike.count).map(|alike| &alike.example)
+        self.failures
+            .values()
+            .max_by_key(|alike| alike.count)
+            .map(|alike| &alike.example)
     }
 
     /// Of the measured samples of an entry that expects `valid`: how many parsed, and how many of
@@ -123,7 +142,14 @@ mod tests {
     fn tally(pass_rate: f64, outcomes: &[Outcome]) -> CorpusFinding {
         let mut finding = CorpusFinding::new(Valid, pass_rate, false, false);
         for (index, &outcome) in (0..).zip(outcomes) {
-            finding.record(index, Sample { outcome, ..Sample::default() }, Some(&outcome.to_string()));
+            finding.record(
+                index,
+                Sample {
+                    outcome,
+                    ..Sample::default()
+                },
+                Some(&outcome.to_string()),
+            );
         }
         finding
     }
@@ -131,25 +157,46 @@ mod tests {
     #[test]
     fn four_in_five_meets_eighty_percent_and_is_not_always() {
         let finding = tally(0.8, &[Valid, NotJson, Valid, Valid, Valid]);
-        assert_eq!((finding.decisive_failure(), finding.passes()), (None, Some(Passes::Sometimes)));
-        assert!(tally(0.81, &[Valid, NotJson, Valid, Valid, Valid]).decisive_failure().is_some());
+        assert_eq!(
+            (finding.decisive_failure(), finding.passes()),
+            (None, Some(Passes::Sometimes))
+        );
+        assert!(
+            tally(0.81, &[Valid, NotJson, Valid, Valid, Valid])
+                .decisive_failure()
+                .is_some()
+        );
     }
 
     #[test]
     fn an_error_is_neither_a_pass_nor_a_failure() {
         let finding = tally(1.0, &[Valid, Error, Valid]);
-        assert_eq!((finding.decisive_failure(), finding.passes(), finding.measured()), (None, None, 2));
+        assert_eq!(
+            (
+                finding.decisive_failure(),
+                finding.passes(),
+                finding.measured()
+            ),
+            (None, None, 2)
+        );
         assert!(tally(1.0, &[Invalid, Error]).decisive_failure().is_some());
     }
 
     #[test]
     fn syntax_and_shape_are_counted_apart() {
-        assert_eq!(tally(1.0, &[Valid, Invalid, Invalid, NotJson, Assertion]).syntax_and_shape(), (4, 2));
+        assert_eq!(
+            tally(1.0, &[Valid, Invalid, Invalid, NotJson, Assertion]).syntax_and_shape(),
+            (4, 2)
+        );
     }
 
     #[test]
     fn identical_needs_several_replies_with_one_text() {
         let identical = |outcomes| tally(1.0, outcomes).identical;
-        assert!(identical(&[Valid, Valid]) && !identical(&[Valid]) && !identical(&[Empty, Valid, Valid]));
+        assert!(
+            identical(&[Valid, Valid])
+                && !identical(&[Valid])
+                && !identical(&[Empty, Valid, Valid])
+        );
     }
 }

@@ -29,7 +29,9 @@ impl Evidence {
     /// likely is it that every taking of the bait would fall among the controls?
     pub fn p_value(self) -> f64 {
         let all = self.controls + self.held;
-        (0..self.taken).map(|i| f64::from(self.controls - i) / f64::from(all - i)).product()
+        (0..self.taken)
+            .map(|i| f64::from(self.controls - i) / f64::from(all - i))
+            .product()
     }
 
     pub fn proves_enforcement(self) -> bool {
@@ -41,7 +43,11 @@ impl std::fmt::Display for Evidence {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{}/{} samples held", self.held, self.held + self.broke)?;
         if self.controls > 0 {
-            write!(out, ", {}/{} controls took the bait", self.taken, self.controls)?;
+            write!(
+                out,
+                ", {}/{} controls took the bait",
+                self.taken, self.controls
+            )?;
         }
         if self.proves_enforcement() {
             write!(out, ", p = {:.4}", self.p_value().max(0.0001))?;
@@ -71,7 +77,12 @@ impl Controls {
     }
 
     pub fn evidence(self, held: u32) -> Evidence {
-        Evidence { held, broke: 0, controls: self.sent, taken: self.taken }
+        Evidence {
+            held,
+            broke: 0,
+            controls: self.sent,
+            taken: self.taken,
+        }
     }
 
     /// What to send next so that `held` valid samples at `n` become proof, if that is in reach.
@@ -95,13 +106,19 @@ impl Controls {
 
     /// At the caps, proof needs three controls in ten to take the bait.
     fn is_hopeless(self) -> bool {
-        self.failures >= 2 || (self.sent >= 10 && self.taken == 0) || (self.sent >= 15 && self.taken * 6 < self.sent)
+        self.failures >= 2
+            || (self.sent >= 10 && self.taken == 0)
+            || (self.sent >= 15 && self.taken * 6 < self.sent)
     }
 }
 
 /// Asks for samples at `n` until `held` reaches `wanted`. The first goes alone: it often settles it.
 pub fn samples<T>(n: u64, held: u32, wanted: u32) -> Option<Step<T>> {
-    let count = if held == 0 { 1 } else { wanted.saturating_sub(held).min(BATCH) };
+    let count = if held == 0 {
+        1
+    } else {
+        wanted.saturating_sub(held).min(BATCH)
+    };
     (held < wanted).then_some(Step::Ask(Ask::Sample(n), count))
 }
 
@@ -111,11 +128,21 @@ mod tests {
 
     #[test]
     fn seven_controls_against_three_samples_is_the_least_proof() {
-        let evidence = |held, controls, taken| Evidence { held, broke: 0, controls, taken };
+        let evidence = |held, controls, taken| Evidence {
+            held,
+            broke: 0,
+            controls,
+            taken,
+        };
         assert!((evidence(3, 7, 7).p_value() - 1.0 / 120.0).abs() < 1e-12);
         assert!((evidence(10, 20, 10).p_value() - 184_756.0 / 30_045_015.0).abs() < 1e-12);
         assert!(evidence(3, 7, 7).proves_enforcement());
-        for weak in [evidence(3, 6, 6), evidence(3, 7, 6), evidence(500, 30, 0), evidence(0, 30, 30)] {
+        for weak in [
+            evidence(3, 6, 6),
+            evidence(3, 7, 6),
+            evidence(500, 30, 0),
+            evidence(0, 30, 30),
+        ] {
             assert!(!weak.proves_enforcement(), "{weak:?}");
         }
     }

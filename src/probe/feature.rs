@@ -25,7 +25,11 @@ pub struct FeatureSearch {
 
 impl FeatureSearch {
     pub fn new(least_samples: u32, baited: bool) -> Self {
-        Self { least_samples, controls: baited.then(Controls::default), ..Self::default() }
+        Self {
+            least_samples,
+            controls: baited.then(Controls::default),
+            ..Self::default()
+        }
     }
 
     fn unhalted(&self) -> Step<Option<Verdict>> {
@@ -36,21 +40,31 @@ impl FeatureSearch {
         } else if self.crashed {
             return done(Verdict::Crashed);
         } else if self.rejections >= 2 {
-            return done(if answered { Verdict::Unproven } else { Verdict::Rejected });
+            return done(if answered {
+                Verdict::Unproven
+            } else {
+                Verdict::Rejected
+            });
         } else if self.blocks >= 2 {
             return Step::Done(None);
         }
         let Some(controls) = self.controls else {
-            return if answered { done(Verdict::Accepted) } else { Step::Ask(Ask::Accept(ONLY), 1) };
+            return if answered {
+                done(Verdict::Accepted)
+            } else {
+                Step::Ask(Ask::Accept(ONLY), 1)
+            };
         };
         if self.unclear >= MOST_UNCLEAR + self.held {
             return done(Verdict::Unproven);
         }
-        samples(ONLY, self.held, self.least_samples).unwrap_or(match controls.prove(ONLY, self.held) {
-            Step::Ask(ask, count) => Step::Ask(ask, count),
-            Step::Done(evidence) if evidence.proves_enforcement() => done(Verdict::Enforced),
-            Step::Done(_) => done(Verdict::Unproven),
-        })
+        samples(ONLY, self.held, self.least_samples).unwrap_or(
+            match controls.prove(ONLY, self.held) {
+                Step::Ask(ask, count) => Step::Ask(ask, count),
+                Step::Done(evidence) if evidence.proves_enforcement() => done(Verdict::Enforced),
+                Step::Done(_) => done(Verdict::Unproven),
+            },
+        )
     }
 }
 
@@ -59,7 +73,10 @@ impl Search for FeatureSearch {
     type Found = (Option<Verdict>, Evidence);
 
     fn next(&self) -> Step<Self::Found> {
-        let evidence = Evidence { broke: self.broke, ..self.controls.unwrap_or_default().evidence(self.held) };
+        let evidence = Evidence {
+            broke: self.broke,
+            ..self.controls.unwrap_or_default().evidence(self.held)
+        };
         match self.unhalted() {
             Step::Ask(..) if self.halted => Step::Done((None, evidence)),
             Step::Ask(ask, count) => Step::Ask(ask, count),
@@ -106,14 +123,38 @@ mod tests {
             (Seen::Held, Seen::Broke, (Some(Enforced), 10)),
             (Seen::Held, Seen::Held, (Some(Unproven), 13)),
             (Seen::Broke, Seen::Broke, (Some(Unenforced), 1)),
-            (Seen::Unclear(Stop::Truncated), Seen::Broke, (Some(Unproven), 3)),
-            (Seen::Rejected { sure: true, hint: None }, Seen::Broke, (Some(Rejected), 1)),
-            (Seen::Rejected { sure: false, hint: None }, Seen::Broke, (Some(Rejected), 2)),
+            (
+                Seen::Unclear(Stop::Truncated),
+                Seen::Broke,
+                (Some(Unproven), 3),
+            ),
+            (
+                Seen::Rejected {
+                    sure: true,
+                    hint: None,
+                },
+                Seen::Broke,
+                (Some(Rejected), 1),
+            ),
+            (
+                Seen::Rejected {
+                    sure: false,
+                    hint: None,
+                },
+                Seen::Broke,
+                (Some(Rejected), 2),
+            ),
             (Seen::Crashed, Seen::Broke, (Some(Crashed), 1)),
             (Seen::Blocked(Stop::Timeout), Seen::Broke, (None, 2)),
             (Seen::Held, Seen::Halted(Stop::Budget), (None, 4)),
         ] {
-            let endpoint = |ask| if matches!(ask, Ask::Control { .. }) { control } else { sample };
+            let endpoint = |ask| {
+                if matches!(ask, Ask::Control { .. }) {
+                    control
+                } else {
+                    sample
+                }
+            };
             assert_eq!(run(true, endpoint), expected, "{sample:?} {control:?}");
         }
         assert_eq!(run(false, |_| Seen::Held), (Some(Accepted), 1));
@@ -124,8 +165,16 @@ mod tests {
     fn an_ignored_keyword_is_called_enforced_less_than_once_in_a_hundred() {
         let mut luck = fastrand::Rng::with_seed(2);
         for complies in [0.1, 0.3, 0.5, 0.7, 0.9] {
-            let mut model = |_| if luck.f64() < complies { Seen::Held } else { Seen::Broke };
-            let wrong = (0..5000).filter(|_| run(true, &mut model).0 == Some(Verdict::Enforced)).count();
+            let mut model = |_| {
+                if luck.f64() < complies {
+                    Seen::Held
+                } else {
+                    Seen::Broke
+                }
+            };
+            let wrong = (0..5000)
+                .filter(|_| run(true, &mut model).0 == Some(Verdict::Enforced))
+                .count();
             assert!(wrong < 50, "{wrong} of 5,000 at {complies}");
         }
     }

@@ -38,7 +38,13 @@ struct Point {
 impl Honour {
     pub fn new(from: u64, least_samples: u32, baited: bool, hint: Option<u64>) -> Self {
         let controls = baited.then(Controls::default);
-        Self { from, least_samples, controls, hint, points: BTreeMap::new() }
+        Self {
+            from,
+            least_samples,
+            controls,
+            hint,
+            points: BTreeMap::new(),
+        }
     }
 
     pub fn record(&mut self, n: u64, seen: Seen) {
@@ -69,8 +75,13 @@ impl Honour {
             return Step::Done((accepted, Evidence::default()));
         };
         let wall = self.wall(top);
-        let is_open = |n: &u64| (self.from..=top).contains(n) && wall.is_none_or(|(wall, _)| *n < wall);
-        let standing = self.points.iter().rev().find(|(n, point)| is_open(n) && point.held > 0);
+        let is_open =
+            |n: &u64| (self.from..=top).contains(n) && wall.is_none_or(|(wall, _)| *n < wall);
+        let standing = self
+            .points
+            .iter()
+            .rev()
+            .find(|(n, point)| is_open(n) && point.held > 0);
         let passed = standing.map(|(n, _)| *n);
         let sample = |n| samples(n, self.held(n), self.held(n) + 1);
 
@@ -81,24 +92,40 @@ impl Honour {
         {
             return step;
         }
-        let mut hinted = self.hint.into_iter().flat_map(|hint| [hint.saturating_add(1), hint]);
-        let next = hinted.find(|n| is_open(n) && Some(*n) > passed).or(match (passed, wall) {
-            (_, None) => Some(top).filter(|top| Some(*top) > passed),
-            (None, Some(_)) => Some(self.from).filter(is_open),
-            (Some(passed), Some((wall, _))) if failed_above => between(passed, wall),
-            (Some(passed), Some((fence, stop))) => approach(passed, fence, stop),
-        });
+        let mut hinted = self
+            .hint
+            .into_iter()
+            .flat_map(|hint| [hint.saturating_add(1), hint]);
+        let next = hinted
+            .find(|n| is_open(n) && Some(*n) > passed)
+            .or(match (passed, wall) {
+                (_, None) => Some(top).filter(|top| Some(*top) > passed),
+                (None, Some(_)) => Some(self.from).filter(is_open),
+                (Some(passed), Some((wall, _))) if failed_above => between(passed, wall),
+                (Some(passed), Some((fence, stop))) => approach(passed, fence, stop),
+            });
         if let Some(step) = next.and_then(sample) {
             return step;
         }
 
         let edge = match wall {
-            Some((wall, stop)) => Edge { passed, stopped_at: Some(wall), stop },
+            Some((wall, stop)) => Edge {
+                passed,
+                stopped_at: Some(wall),
+                stop,
+            },
             None => accepted,
         };
         let Some(n) = passed else {
             let first = self.points.get(&self.from).copied().unwrap_or_default();
-            return Step::Done((edge, Evidence { held: first.held, broke: first.broke, ..Evidence::default() }));
+            return Step::Done((
+                edge,
+                Evidence {
+                    held: first.held,
+                    broke: first.broke,
+                    ..Evidence::default()
+                },
+            ));
         };
         match self.confirm(n, failed_above) {
             Step::Ask(ask, count) => Step::Ask(ask, count),
@@ -109,20 +136,30 @@ impl Honour {
     /// The highest point already proven, for a search that cannot go on.
     pub fn proven_so_far(&self) -> Option<(u64, Evidence)> {
         let controls = self.controls?;
-        let unbroken = self.points.iter().take_while(|(_, point)| point.failure.is_none());
+        let unbroken = self
+            .points
+            .iter()
+            .take_while(|(_, point)| point.failure.is_none());
         let weighed = unbroken.map(|(n, point)| (*n, controls.evidence(point.held)));
-        weighed.filter(|(_, evidence)| evidence.proves_enforcement()).last()
+        weighed
+            .filter(|(_, evidence)| evidence.proves_enforcement())
+            .last()
     }
 
     fn confirm(&self, n: u64, failed_above: bool) -> Step<Evidence> {
         let held = self.held(n);
         let wanted = match failed_above {
-            true => self.samples_for(RISK_AT_THE_EDGE).clamp(FEWEST_AT_SILENT_EDGE, MOST_SAMPLES),
+            true => self
+                .samples_for(RISK_AT_THE_EDGE)
+                .clamp(FEWEST_AT_SILENT_EDGE, MOST_SAMPLES),
             false => 1,
         };
         samples(n, held, wanted.max(self.least_samples)).unwrap_or(match self.controls {
             Some(controls) => controls.prove(n, held),
-            None => Step::Done(Evidence { held, ..Evidence::default() }),
+            None => Step::Done(Evidence {
+                held,
+                ..Evidence::default()
+            }),
         })
     }
 
@@ -132,7 +169,9 @@ impl Honour {
 
     /// The lowest point that failed or could not be measured.
     fn wall(&self, top: u64) -> Option<(u64, Stop)> {
-        self.points.range(..=top).find_map(|(n, point)| Some((*n, point.failure.or(point.block)?)))
+        self.points
+            .range(..=top)
+            .find_map(|(n, point)| Some((*n, point.failure.or(point.block)?)))
     }
 
     /// How many samples an unenforced point survives with no more than `risk`, going by how often
@@ -140,9 +179,10 @@ impl Honour {
     fn samples_for(&self, risk: f64) -> u32 {
         let controls = self.controls.unwrap_or_default();
         let loose = self.points.values().skip_while(|point| point.broke == 0);
-        let (taken, left) = loose.fold((controls.taken, controls.sent - controls.taken), |(taken, left), point| {
-            (taken + point.broke, left + point.held)
-        });
+        let (taken, left) = loose.fold(
+            (controls.taken, controls.sent - controls.taken),
+            |(taken, left), point| (taken + point.broke, left + point.held),
+        );
         let complies = f64::from(left + 1) / f64::from(taken + left + 2);
         (risk.ln() / complies.ln()).ceil() as u32
     }

@@ -17,7 +17,9 @@ mod sweep;
 mod sweep_tests;
 
 pub use corpus::{CorpusFinding, Passes};
-pub use evidence::{Evidence, MOST_CONTROLS, MOST_SAMPLES};
+#[cfg(test)]
+use evidence::Evidence;
+pub use evidence::{MOST_CONTROLS, MOST_SAMPLES};
 pub use feature::FeatureSearch;
 pub use outcome::{Answer, Cause, Sample, Trouble, judge, takes_bait};
 pub use overlap::{KnownLimit, explain_overlaps};

@@ -19,7 +19,11 @@ const RUNAWAY_BLANKS: usize = 48;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
-    Replied { reply: Reply, max_tokens: u32, latency_ms: u64 },
+    Replied {
+        reply: Reply,
+        max_tokens: u32,
+        latency_ms: u64,
+    },
     Rejected(Failure),
     Crashed(Failure),
     Unmeasured(Trouble),
@@ -70,7 +74,11 @@ pub enum Cause {
 
 impl Trouble {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into(), too_large: false }
+        Self {
+            cause,
+            message: message.into(),
+            too_large: false,
+        }
     }
 }
 
@@ -91,8 +99,16 @@ impl From<&Failure> for Trouble {
             ContentFilter => Cause::Undecidable,
             Timeout => Cause::Timeout,
         };
-        let message = format!("{}. {}", quote(failure).trim_end_matches('.'), failure.class.advice());
-        Self { cause, message, too_large: matches!(failure.class, OverRateLimit | OutputCap) }
+        let message = format!(
+            "{}. {}",
+            quote(failure).trim_end_matches('.'),
+            failure.class.advice()
+        );
+        Self {
+            cause,
+            message,
+            too_large: matches!(failure.class, OverRateLimit | OutputCap),
+        }
     }
 }
 
@@ -115,11 +131,20 @@ pub struct Sample {
 
 impl Sample {
     fn new(outcome: Outcome, cause: Option<Cause>, detail: impl Into<String>) -> Self {
-        Self { outcome, cause, detail: detail.into(), excerpt: None }
+        Self {
+            outcome,
+            cause,
+            detail: detail.into(),
+            excerpt: None,
+        }
     }
 
     fn undecidable(why: impl std::fmt::Display) -> Self {
-        Self::new(Outcome::Error, Some(Cause::Undecidable), format!("the reply cannot be judged: {why}"))
+        Self::new(
+            Outcome::Error,
+            Some(Cause::Undecidable),
+            format!("the reply cannot be judged: {why}"),
+        )
     }
 
     /// Whether the reply shows that the schema was not enforced.
@@ -166,13 +191,29 @@ pub fn judge(answer: &Answer, schema: Option<&Schema>) -> (Sample, Option<Value>
 
 fn read(reply: &Reply, schema: Option<&Schema>) -> Result<Value, Sample> {
     let blank = reply.text.trim().is_empty();
-    let broke_format = || Sample::new(Outcome::Invalid, None, "the endpoint says that the model broke the format");
+    let broke_format = || {
+        Sample::new(
+            Outcome::Invalid,
+            None,
+            "the endpoint says that the model broke the format",
+        )
+    };
     match reply.finish {
-        Finish::Length => return Err(Sample::new(Outcome::Truncated, Some(why_truncated(reply)), "")),
+        Finish::Length => {
+            return Err(Sample::new(
+                Outcome::Truncated,
+                Some(why_truncated(reply)),
+                "",
+            ));
+        }
         Finish::Refused => return Err(Sample::new(Outcome::Refused, None, "")),
         Finish::BrokeFormat if blank => return Err(broke_format()),
         Finish::Stop if blank => {
-            return Err(Sample::new(Outcome::Empty, reply.reasoned.then_some(Cause::Reasoning), ""));
+            return Err(Sample::new(
+                Outcome::Empty,
+                reply.reasoned.then_some(Cause::Reasoning),
+                "",
+            ));
         }
         Finish::Stop | Finish::BrokeFormat => {}
     }
@@ -189,7 +230,9 @@ fn why_truncated(reply: &Reply) -> Cause {
     let written = reply.text.trim_end();
     let blanks = reply.text.len() - written.len();
     let still_thinking = written.trim_start().starts_with("<think") && !written.contains("</think");
-    let mostly_reasoning = reply.usage.is_some_and(|usage| usage.reasoning > usage.output / 2);
+    let mostly_reasoning = reply
+        .usage
+        .is_some_and(|usage| usage.reasoning > usage.output / 2);
     if blanks >= RUNAWAY_BLANKS || (blanks >= 8 && blanks > written.len()) {
         Cause::RunawayWhitespace
     } else if still_thinking || mostly_reasoning || (reply.reasoned && written.is_empty()) {
@@ -203,12 +246,18 @@ fn unparsed(text: &str, error: JsonError) -> Sample {
     match error {
         JsonError::Syntax(error) => {
             let cause = why_not_json(text.trim());
-            let detail = if cause == Cause::Syntax { error.to_string() } else { String::new() };
+            let detail = if cause == Cause::Syntax {
+                error.to_string()
+            } else {
+                String::new()
+            };
             Sample::new(Outcome::NotJson, Some(cause), detail)
         }
-        JsonError::RepeatedKey { .. } => {
-            Sample::new(Outcome::Invalid, Some(Cause::RepeatedKey), excerpt(&error.to_string(), 160))
-        }
+        JsonError::RepeatedKey { .. } => Sample::new(
+            Outcome::Invalid,
+            Some(Cause::RepeatedKey),
+            excerpt(&error.to_string(), 160),
+        ),
         JsonError::TooDeep | JsonError::Unrepresentable(_) => Sample::undecidable(error),
     }
 }
@@ -235,11 +284,15 @@ fn leading_json(text: &str) -> Option<&str> {
 }
 
 fn invalid(violations: &[Violation], value: &Value) -> Sample {
-    let wrong_root = violations.iter().any(|found| found.pointer.is_empty() && found.keyword == "type");
-    let described = violations.first().map(|first| match first.pointer.as_str() {
-        "" => format!("at the root, {}", first.message),
-        pointer => format!("at {}, {}", shortened(pointer), first.message),
-    });
+    let wrong_root = violations
+        .iter()
+        .any(|found| found.pointer.is_empty() && found.keyword == "type");
+    let described = violations
+        .first()
+        .map(|first| match first.pointer.as_str() {
+            "" => format!("at the root, {}", first.message),
+            pointer => format!("at {}, {}", shortened(pointer), first.message),
+        });
     let cause = (wrong_root && value.is_array()).then_some(Cause::BareArray);
     Sample::new(Outcome::Invalid, cause, described.unwrap_or_default())
 }
@@ -255,14 +308,24 @@ fn shortened(pointer: &str) -> String {
 /// Whether a control's reply breaks `schema` where the bait does. Nothing held the model to a
 /// format, so a fence or a sentence around the JSON is let pass.
 pub fn takes_bait(text: &str, schema: &Schema, baited: &[Violation]) -> bool {
-    let inside = text.find(['{', '[']).and_then(|start| leading_json(&text[start..]));
-    let Some(value) = [Some(text), inside].into_iter().flatten().find_map(|text| json::parse(text).ok()) else {
+    let inside = text
+        .find(['{', '['])
+        .and_then(|start| leading_json(&text[start..]));
+    let Some(value) = [Some(text), inside]
+        .into_iter()
+        .flatten()
+        .find_map(|text| json::parse(text).ok())
+    else {
         return false;
     };
     let Validity::Invalid(found) = schema.validate(&value) else {
         return false;
     };
-    found.iter().any(|found| baited.iter().any(|bait| bait.schema_pointer == found.schema_pointer))
+    found.iter().any(|found| {
+        baited
+            .iter()
+            .any(|bait| bait.schema_pointer == found.schema_pointer)
+    })
 }
 
 #[cfg(test)]
@@ -277,8 +340,22 @@ mod tests {
     }
 
     fn judged(text: &str, finish: Finish, reasoned: bool) -> Sample {
-        let reply = Reply { text: text.into(), finish, reasoned, model: None, usage: None };
-        judge(&Answer::Replied { reply, max_tokens: 99, latency_ms: 0 }, Some(&schema())).0
+        let reply = Reply {
+            text: text.into(),
+            finish,
+            reasoned,
+            model: None,
+            usage: None,
+        };
+        judge(
+            &Answer::Replied {
+                reply,
+                max_tokens: 99,
+                latency_ms: 0,
+            },
+            Some(&schema()),
+        )
+        .0
     }
 
     #[test]
@@ -294,7 +371,12 @@ mod tests {
             (" \n", F::Stop, Empty, None),
             ("```json\n{\"n\":1}\n```", F::Stop, NotJson, Some(CodeFence)),
             ("Here: {\"n\":1}", F::Stop, NotJson, Some(Prose)),
-            ("<think></think>{\"n\":1}", F::Stop, NotJson, Some(ThinkBlock)),
+            (
+                "<think></think>{\"n\":1}",
+                F::Stop,
+                NotJson,
+                Some(ThinkBlock),
+            ),
             ("{\"n\":1} Done.", F::Stop, NotJson, Some(TrailingText)),
             ("{'n':1}", F::Stop, NotJson, Some(Syntax)),
             ("{\"n\":0}", F::Stop, Invalid, None),
@@ -320,7 +402,9 @@ mod tests {
     #[test]
     fn a_control_counts_only_when_it_breaks_what_the_bait_breaks() {
         let schema = schema();
-        let Validity::Invalid(baited) = schema.validate(&json!({"n": 0})) else { unreachable!() };
+        let Validity::Invalid(baited) = schema.validate(&json!({"n": 0})) else {
+            unreachable!()
+        };
         let takes = |text| takes_bait(text, &schema, &baited);
         assert!(takes("{\"n\":-4}") && takes("Sure:\n```json\n{\"n\":0}\n```"));
         assert!(!takes("{\"n\":2}") && !takes("{\"other\":0}") && !takes("I would rather not."));

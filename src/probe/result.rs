@@ -83,7 +83,8 @@ pub struct SweepFinding {
 impl SweepFinding {
     /// A violation at the first point is proof too: of a boundary at 0.
     pub fn is_proven(&self) -> bool {
-        self.evidence.proves_enforcement() || (self.honoured.last_passed.is_none() && self.honoured.stopped_by.is_exact())
+        self.evidence.proves_enforcement()
+            || (self.honoured.last_passed.is_none() && self.honoured.stopped_by.is_exact())
     }
 
     /// Whether the search ended for want of budget or a working endpoint, or measured nothing.

@@ -43,7 +43,10 @@ pub enum Seen {
     /// Accepted, but the reply shows nothing. Another try may.
     Unclear(Stop),
     /// `sure` if the message blames the schema. `hint` is the largest `n` that it says will pass.
-    Rejected { sure: bool, hint: Option<u64> },
+    Rejected {
+        sure: bool,
+        hint: Option<u64>,
+    },
     Crashed,
     /// Too large to measure. Something smaller may not be.
     Blocked(Stop),
@@ -55,9 +58,10 @@ impl Seen {
     /// What an answer shows about a schema. Faults and cut-off replies show nothing.
     pub fn of(ask: Ask, answer: &Answer, sample: &Sample) -> Self {
         match answer {
-            Answer::Rejected(failure) => {
-                Self::Rejected { sure: failure.class != ErrorClass::BadRequest, hint: None }
-            }
+            Answer::Rejected(failure) => Self::Rejected {
+                sure: failure.class != ErrorClass::BadRequest,
+                hint: None,
+            },
             Answer::Crashed(_) => Self::Crashed,
             Answer::Unmeasured(trouble) => match trouble.cause {
                 Cause::Timeout => Self::Blocked(Stop::Timeout),
@@ -70,7 +74,11 @@ impl Seen {
             // A filter that stops the prompt may have come before any look at the schema.
             Answer::Replied { reply, .. } if matches!(ask, Ask::Accept(_)) => {
                 let filtered = sample.outcome == Outcome::Refused && reply.usage.is_none();
-                if filtered { Self::Blocked(Stop::Error) } else { Self::Held }
+                if filtered {
+                    Self::Blocked(Stop::Error)
+                } else {
+                    Self::Held
+                }
             }
             Answer::Replied { .. } if sample.is_violation() => Self::Broke,
             Answer::Replied { .. } => match sample.outcome {

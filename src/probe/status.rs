@@ -23,7 +23,11 @@ impl CaseResult {
             Finding::Skipped(_) => Status::Skipped,
             Finding::Unmeasured(trouble) => Status::Error(trouble.cause.to_string()),
             Finding::Sweep(sweep) => sweep_status(sweep),
-            Finding::Feature(feature) if feature.expect.is_some_and(|expect| expect != feature.verdict) => {
+            Finding::Feature(feature)
+                if feature
+                    .expect
+                    .is_some_and(|expect| expect != feature.verdict) =>
+            {
                 Status::Failed(feature.verdict.to_string())
             }
             Finding::Feature(_) => Status::Passed,
@@ -56,17 +60,31 @@ impl CaseResult {
 
 fn error(witness: Option<&Sample>, stop: Stop) -> Status {
     Status::Error(match witness {
-        Some(Sample { outcome: Outcome::Error, cause: Some(cause), .. }) => cause.to_string(),
+        Some(Sample {
+            outcome: Outcome::Error,
+            cause: Some(cause),
+            ..
+        }) => cause.to_string(),
         _ if stop == Stop::Error => Cause::Undecidable.to_string(),
         _ => stop.to_string(),
     })
 }
 
 fn sweep_status(sweep: &SweepFinding) -> Status {
-    let Boundary { up_to, stopped_by, ref witness, .. } = sweep.honoured;
+    let Boundary {
+        up_to,
+        stopped_by,
+        ref witness,
+        ..
+    } = sweep.honoured;
     let falls_short = sweep.at_least.is_some_and(|wanted| up_to < wanted);
-    let ours = stopped_by.is_cut_short() || matches!(stopped_by, Stop::Timeout | Stop::Truncated | Stop::ContextOverflow);
-    let accepts_too_little = sweep.accepted.stopped_by.is_exact() && Some(sweep.accepted.up_to) < sweep.at_least;
+    let ours = stopped_by.is_cut_short()
+        || matches!(
+            stopped_by,
+            Stop::Timeout | Stop::Truncated | Stop::ContextOverflow
+        );
+    let accepts_too_little =
+        sweep.accepted.stopped_by.is_exact() && Some(sweep.accepted.up_to) < sweep.at_least;
     if accepts_too_little && ours {
         Status::Failed(sweep.accepted.stopped_by.to_string())
     } else if falls_short && !ours {
@@ -79,12 +97,22 @@ fn sweep_status(sweep: &SweepFinding) -> Status {
 }
 
 fn sweep_message(sweep: &SweepFinding) -> String {
-    let mut message = format!("{}: accepted {}; honoured {}", sweep.metric, sweep.accepted, sweep.honoured);
+    let mut message = format!(
+        "{}: accepted {}; honoured {}",
+        sweep.metric, sweep.accepted, sweep.honoured
+    );
     if sweep.evidence.held + sweep.evidence.broke > 0 {
-        let proof = if sweep.is_proven() { "proven" } else { "unproven" };
+        let proof = if sweep.is_proven() {
+            "proven"
+        } else {
+            "unproven"
+        };
         message += &format!("; {proof}: {}", sweep.evidence);
     }
-    if let Some(wanted) = sweep.at_least.filter(|wanted| sweep.honoured.up_to < *wanted) {
+    if let Some(wanted) = sweep
+        .at_least
+        .filter(|wanted| sweep.honoured.up_to < *wanted)
+    {
         message = format!("needs at least {}; {message}", thousands(wanted));
     }
     if let Some(witness) = &sweep.honoured.witness {
@@ -101,7 +129,10 @@ impl std::fmt::Display for Boundary {
             Stop::Crashed => return write!(out, "up to {up_to}, then crashed"),
             Stop::Unenforced => return write!(out, "up to {up_to}, then silently unenforced"),
             Stop::Unstable => return write!(out, "{up_to}, but unstable"),
-            Stop::OtherLimit => &format!("met the {} limit", self.explained_by.as_deref().unwrap_or("other")),
+            Stop::OtherLimit => &format!(
+                "met the {} limit",
+                self.explained_by.as_deref().unwrap_or("other")
+            ),
             Stop::Ceiling => "no limit met",
             Stop::Truncated => "too long to measure",
             Stop::Timeout => "timed out",
@@ -121,7 +152,10 @@ fn feature_message(feature: &FeatureFinding) -> String {
     if let Some(expect) = feature.expect.filter(|expect| *expect != feature.verdict) {
         message += &format!(", expected {expect}");
     }
-    if matches!(feature.verdict, Verdict::Enforced | Verdict::Unenforced | Verdict::Unproven) {
+    if matches!(
+        feature.verdict,
+        Verdict::Enforced | Verdict::Unenforced | Verdict::Unproven
+    ) {
         message += &format!(": {}", feature.evidence);
     }
     match &feature.witness {
@@ -144,7 +178,10 @@ fn corpus_message(corpus: &CorpusFinding, mode: Mode) -> String {
         message += &format!("; {failure}");
     }
     if let Some(unmeasured) = &corpus.unmeasured {
-        message += &format!("; {} not measured, {}", unmeasured.count, unmeasured.example);
+        message += &format!(
+            "; {} not measured, {}",
+            unmeasured.count, unmeasured.example
+        );
     }
     message
 }
@@ -172,7 +209,13 @@ mod tests {
             explained_by: None,
         };
         let accepted = honoured.clone();
-        sweep_status(&SweepFinding { metric: "n".into(), accepted, honoured, evidence: Evidence::default(), at_least })
+        sweep_status(&SweepFinding {
+            metric: "n".into(),
+            accepted,
+            honoured,
+            evidence: Evidence::default(),
+            at_least,
+        })
     }
 
     #[test]
@@ -180,9 +223,21 @@ mod tests {
         assert_eq!(status(0, Stop::Rejected, None), Status::Passed);
         assert_eq!(status(64, Stop::Timeout, None), Status::Passed);
         assert_eq!(status(500, Stop::Unenforced, Some(500)), Status::Passed);
-        assert_eq!(status(499, Stop::Unenforced, Some(500)), Status::Failed("unenforced".into()));
-        assert_eq!(status(64, Stop::Timeout, Some(500)), Status::Error("timeout".into()));
-        assert_eq!(status(64, Stop::Budget, None), Status::Error("budget".into()));
-        assert_eq!(status(0, Stop::Timeout, None), Status::Error("timeout".into()));
+        assert_eq!(
+            status(499, Stop::Unenforced, Some(500)),
+            Status::Failed("unenforced".into())
+        );
+        assert_eq!(
+            status(64, Stop::Timeout, Some(500)),
+            Status::Error("timeout".into())
+        );
+        assert_eq!(
+            status(64, Stop::Budget, None),
+            Status::Error("budget".into())
+        );
+        assert_eq!(
+            status(0, Stop::Timeout, None),
+            Status::Error("timeout".into())
+        );
     }
 }

@@ -54,12 +54,20 @@ impl SweepSearch {
         };
         match self.honour.next(accepted) {
             Step::Ask(ask, count) => Step::Ask(ask, count),
-            Step::Done((honoured, evidence)) => Step::Done(Edges { accepted, honoured, evidence }),
+            Step::Done((honoured, evidence)) => Step::Done(Edges {
+                accepted,
+                honoured,
+                evidence,
+            }),
         }
     }
 
     fn cut_short(&self, stop: Stop) -> Edges {
-        let so_far = |passed| Edge { passed, stopped_at: None, stop };
+        let so_far = |passed| Edge {
+            passed,
+            stopped_at: None,
+            stop,
+        };
         let proven = self.honour.proven_so_far();
         Edges {
             accepted: match self.acceptance.next() {
@@ -114,7 +122,12 @@ impl Search for SweepSearch {
 
 /// The largest `n` in `from..=to` whose size is within `limit`. Sizes cost a rendering each and are
 /// nearly always linear in `n`, so it interpolates, and bisects every third step in case they are not.
-pub fn largest_within(from: u64, to: u64, limit: u64, size: impl Fn(u64) -> Option<u64>) -> Option<u64> {
+pub fn largest_within(
+    from: u64,
+    to: u64,
+    limit: u64,
+    size: impl Fn(u64) -> Option<u64>,
+) -> Option<u64> {
     let (mut low, mut high) = ((from, size(from)?), (to, size(to)?));
     if low.1 > limit || high.1 <= limit {
         return (high.1 <= limit).then_some(to);
@@ -123,8 +136,13 @@ pub fn largest_within(from: u64, to: u64, limit: u64, size: impl Fn(u64) -> Opti
         if low.0 + 1 >= high.0 {
             break;
         }
-        let along = u128::from(limit - low.1) * u128::from(high.0 - low.0) / u128::from(high.1 - low.1);
-        let guess = if step % 3 == 0 { low.0.midpoint(high.0) } else { low.0 + along as u64 };
+        let along =
+            u128::from(limit - low.1) * u128::from(high.0 - low.0) / u128::from(high.1 - low.1);
+        let guess = if step % 3 == 0 {
+            low.0.midpoint(high.0)
+        } else {
+            low.0 + along as u64
+        };
         let n = guess.clamp(low.0 + 1, high.0 - 1);
         match size(n)? {
             size if size <= limit => low = (n, size),

@@ -3,7 +3,10 @@
 use super::search::{Ask, Search, Seen, Step, Stop};
 use super::sweep::{Edges, Hints, SweepSearch, largest_within};
 
-const REJECTED: Seen = Seen::Rejected { sure: true, hint: None };
+const REJECTED: Seen = Seen::Rejected {
+    sure: true,
+    hint: None,
+};
 
 fn run_with(hints: Hints, mut endpoint: impl FnMut(Ask) -> Seen) -> (Edges, Vec<Ask>) {
     let mut search = SweepSearch::new(1, 8192, 3, true, hints);
@@ -39,11 +42,34 @@ fn summary(edges: Edges) -> [(u64, Stop); 2] {
 
 #[test]
 fn every_pair_of_small_limits_is_exact_whatever_the_hints() {
-    for (accepts, enforces) in (0..20).flat_map(|accepts| (0..=accepts).map(move |enforces| (accepts, enforces))) {
-        for hint in [None, Some(0), Some(enforces), Some(accepts), Some(accepts + 1), Some(u64::MAX)] {
-            let (edges, asked) = run_with(Hints { accepted: hint, honoured: hint }, planted(accepts, enforces));
-            let stop = if enforces < accepts { Stop::Unenforced } else { Stop::Rejected };
-            assert_eq!(summary(edges), [(accepts, Stop::Rejected), (enforces, stop)], "{hint:?}");
+    for (accepts, enforces) in
+        (0..20).flat_map(|accepts| (0..=accepts).map(move |enforces| (accepts, enforces)))
+    {
+        for hint in [
+            None,
+            Some(0),
+            Some(enforces),
+            Some(accepts),
+            Some(accepts + 1),
+            Some(u64::MAX),
+        ] {
+            let (edges, asked) = run_with(
+                Hints {
+                    accepted: hint,
+                    honoured: hint,
+                },
+                planted(accepts, enforces),
+            );
+            let stop = if enforces < accepts {
+                Stop::Unenforced
+            } else {
+                Stop::Rejected
+            };
+            assert_eq!(
+                summary(edges),
+                [(accepts, Stop::Rejected), (enforces, stop)],
+                "{hint:?}"
+            );
             assert_eq!(edges.evidence.proves_enforcement(), enforces > 0);
             assert!(!asked.contains(&Ask::Accept(0)) && !asked.contains(&Ask::Sample(0)));
         }
@@ -55,25 +81,47 @@ fn no_limit_is_at_least_and_to_is_never_passed() {
     let (edges, asked) = run(planted(u64::MAX, u64::MAX));
     assert_eq!(summary(edges), [(8192, Stop::Ceiling); 2]);
     assert_eq!(asked[0], Ask::Accept(1));
-    assert!(asked.iter().all(|ask| !matches!(ask, Ask::Accept(8193..) | Ask::Sample(..8192 | 8193..))));
+    assert!(
+        asked
+            .iter()
+            .all(|ask| !matches!(ask, Ask::Accept(8193..) | Ask::Sample(..=8191 | 8193..)))
+    );
 }
 
 #[test]
 fn a_committed_boundary_is_confirmed_on_both_sides_in_twelve_requests() {
-    let (edges, asked) = run_with(Hints { accepted: Some(5000), honoured: None }, planted(5000, 5000));
+    let (edges, asked) = run_with(
+        Hints {
+            accepted: Some(5000),
+            honoured: None,
+        },
+        planted(5000, 5000),
+    );
     assert_eq!(summary(edges), [(5000, Stop::Rejected); 2]);
-    assert_eq!((&asked[..2], asked.len()), (&[Ask::Accept(5000), Ask::Accept(5001)][..], 12));
+    assert_eq!(
+        (&asked[..2], asked.len()),
+        (&[Ask::Accept(5000), Ask::Accept(5001)][..], 12)
+    );
 }
 
 #[test]
 fn a_named_limit_is_used_only_if_it_is_true() {
     for (named, most_accepts) in [(5000, 16), (4200, 32), (3, 32)] {
         let (edges, asked) = run(|ask| match planted(5000, 5000)(ask) {
-            REJECTED => Seen::Rejected { sure: true, hint: Some(named) },
+            REJECTED => Seen::Rejected {
+                sure: true,
+                hint: Some(named),
+            },
             seen => seen,
         });
         assert_eq!(edges.accepted.passed, Some(5000));
-        assert!(asked.iter().filter(|ask| matches!(ask, Ask::Accept(_))).count() <= most_accepts);
+        assert!(
+            asked
+                .iter()
+                .filter(|ask| matches!(ask, Ask::Accept(_)))
+                .count()
+                <= most_accepts
+        );
     }
 }
 
@@ -96,7 +144,13 @@ fn luck_does_not_move_a_silent_edge() {
 fn a_model_that_never_takes_the_bait_proves_nothing() {
     let (edges, asked) = run(|_| Seen::Held);
     assert!(!edges.evidence.proves_enforcement());
-    assert_eq!(asked.iter().filter(|ask| matches!(ask, Ask::Control { .. })).count(), 10);
+    assert_eq!(
+        asked
+            .iter()
+            .filter(|ask| matches!(ask, Ask::Control { .. }))
+            .count(),
+        10
+    );
 }
 
 #[test]
@@ -124,7 +178,13 @@ fn replies_that_show_nothing_give_at_least() {
     for (seen, expected) in [
         (Seen::Blocked(Stop::Timeout), (512, Stop::Timeout)),
         (Seen::Unclear(Stop::Truncated), (640, Stop::Truncated)),
-        (Seen::Rejected { sure: false, hint: None }, (640, Stop::Error)),
+        (
+            Seen::Rejected {
+                sure: false,
+                hint: None,
+            },
+            (640, Stop::Error),
+        ),
     ] {
         let (edges, _) = run(|ask| match ask {
             Ask::Sample(701..) => seen,
@@ -148,8 +208,14 @@ fn a_halt_at_any_moment_claims_nothing_that_is_untrue() {
             None => Seen::Halted(Stop::Budget),
         });
         let [accepted, honoured] = summary(edges);
-        assert!(accepted == (1000, Stop::Rejected) || (accepted.0 <= 1000 && accepted.1 == Stop::Budget));
-        assert!(honoured == (300, Stop::Unenforced) || (honoured.0 <= 300 && honoured.1 == Stop::Budget));
+        assert!(
+            accepted == (1000, Stop::Rejected)
+                || (accepted.0 <= 1000 && accepted.1 == Stop::Budget)
+        );
+        assert!(
+            honoured == (300, Stop::Unenforced)
+                || (honoured.0 <= 300 && honoured.1 == Stop::Budget)
+        );
     }
 }
 

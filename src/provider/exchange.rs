@@ -73,6 +73,20 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// A content filter is the model's side saying no, whatever status it comes with.
+    pub fn into_refusal(self) -> Result<Reply, Self> {
+        match self.class {
+            ErrorClass::ContentFilter => Ok(Reply {
+                text: self.message,
+                finish: Finish::Refused,
+                reasoned: false,
+                model: None,
+                usage: None,
+            }),
+            _ => Err(self),
+        }
+    }
+
     pub fn new(class: ErrorClass, message: impl Into<String>) -> Self {
         Self {
             class,

@@ -67,6 +67,11 @@ impl ApiKey {
         value
     }
 
+    /// Whether it is too short to tell from the words and numbers of a reply.
+    pub fn is_placeholder(&self) -> bool {
+        self.secret.len() < SHORTEST_REAL_KEY
+    }
+
     /// Removes the key, and the parts of it that providers echo in their errors.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut found: Vec<_> = self

@@ -36,8 +36,14 @@ impl<'a> Forecast<'a> {
                 });
             }
         }
-        let sum = rows.iter().fold(Estimate::default(), |sum, row| sum.plus(row.estimate));
-        Ok(Self { rows, total: sum.within(plan.budget), plan })
+        let sum = rows
+            .iter()
+            .fold(Estimate::default(), |sum, row| sum.plus(row.estimate));
+        Ok(Self {
+            rows,
+            total: sum.within(plan.budget),
+            plan,
+        })
     }
 
     fn is_priced(&self) -> bool {
@@ -45,32 +51,68 @@ impl<'a> Forecast<'a> {
     }
 
     pub fn headline(&self) -> String {
-        let said = |cost: Spending| spending(cost.requests, cost.tokens, self.is_priced().then_some(cost.usd));
-        let note = if self.plan.targets.iter().all(|target| target.config.sim.is_some()) {
+        let said = |cost: Spending| {
+            spending(
+                cost.requests,
+                cost.tokens,
+                self.is_priced().then_some(cost.usd),
+            )
+        };
+        let note = if self
+            .plan
+            .targets
+            .iter()
+            .all(|target| target.config.sim.is_some())
+        {
             " Simulated: nothing is sent or charged."
         } else if self.is_priced() || self.total.worst.requests == 0 {
             ""
         } else {
             " Give each target a price to see dollars."
         };
-        format!("At most {}. Likely {}.{note}", said(self.total.worst), said(self.total.likely))
+        format!(
+            "At most {}. Likely {}.{note}",
+            said(self.total.worst),
+            said(self.total.likely)
+        )
     }
 
     pub fn warnings(&self) -> Vec<String> {
         let tight = self.rows.iter().filter(|row| row.estimate.over_budget);
         let mut warnings: Vec<_> = tight
-            .map(|row| format!("the budget of spec `{}` will likely end before its probes do on {}", row.spec, row.target))
+            .map(|row| {
+                format!(
+                    "the budget of spec `{}` will likely end before its probes do on {}",
+                    row.spec, row.target
+                )
+            })
             .collect();
         if self.total.over_budget && warnings.is_empty() {
-            warnings.push("the --max-* caps will likely end the run before its probes are done".into());
+            warnings
+                .push("the --max-* caps will likely end the run before its probes are done".into());
         }
-        let unpriced = self.plan.targets.iter().filter(|target| target.config.price.is_none() && target.config.sim.is_none());
+        let unpriced = self
+            .plan
+            .targets
+            .iter()
+            .filter(|target| target.config.price.is_none() && target.config.sim.is_none());
         for target in unpriced {
-            for spec in self.plan.specs.iter().filter(|spec| spec.budget.usd.is_some()) {
-                warnings.push(format!("{} has no price, so the `usd` budget of spec `{}` cannot be applied", target.name, spec.name));
+            for spec in self
+                .plan
+                .specs
+                .iter()
+                .filter(|spec| spec.budget.usd.is_some())
+            {
+                warnings.push(format!(
+                    "{} has no price, so the `usd` budget of spec `{}` cannot be applied",
+                    target.name, spec.name
+                ));
             }
         }
-        warnings.iter().map(|warning| printable(warning).into_owned()).collect()
+        warnings
+            .iter()
+            .map(|warning| printable(warning).into_owned())
+            .collect()
     }
 
     pub fn table(&self) -> String {
@@ -83,10 +125,24 @@ impl<'a> Forecast<'a> {
                 row.cases.to_string(),
                 pair(likely.requests, worst.requests),
                 pair(likely.tokens, worst.tokens),
-                if row.priced { format!("{} / {}", dollars(likely.usd), dollars(worst.usd)) } else { "no price".into() },
+                if row.priced {
+                    format!("{} / {}", dollars(likely.usd), dollars(worst.usd))
+                } else {
+                    "no price".into()
+                },
             ]
         });
-        table(&["target", "spec", "cases", "requests (likely / most)", "tokens", "cost"], rows)
+        table(
+            &[
+                "target",
+                "spec",
+                "cases",
+                "requests (likely / most)",
+                "tokens",
+                "cost",
+            ],
+            rows,
+        )
     }
 
     pub fn json(&self) -> Value {

@@ -18,7 +18,11 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
             if let Ok(started) = OffsetDateTime::from_unix_timestamp(record.started.as_second()) {
                 suite.set_timestamp(started);
             }
-            suite.add_testcases(results.iter().map(|result| case(target, model, &name, result)));
+            suite.add_testcases(
+                results
+                    .iter()
+                    .map(|result| case(target, model, &name, result)),
+            );
             report.add_testsuite(suite);
         }
     }
@@ -40,11 +44,22 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
         _ => format!("model {}", result.model.as_deref().unwrap_or(model)),
     };
     let simulated = if target.simulated { " (simulated)" } else { "" };
-    let context = format!("{origin}{simulated}, mode {}, {}, {}:{}", result.id.mode, result.date, result.file, result.line);
+    let context = format!(
+        "{origin}{simulated}, mode {}, {}, {}:{}",
+        result.id.mode, result.date, result.file, result.line
+    );
     let identical = matches!(&result.finding, Finding::Corpus(corpus) if corpus.identical);
-    let lines = [Some(result.message()), result.advice(), identical.then(|| "All samples were identical.".into()), Some(context)];
+    let lines = [
+        Some(result.message()),
+        result.advice(),
+        identical.then(|| "All samples were identical.".into()),
+        Some(context),
+    ];
     let output: Vec<_> = lines.iter().flatten().map(|line| safe(line)).collect();
-    case.set_classname(suite).set_filepath(&safe(&result.file)).set_system_out(&output.join("\n")).build()
+    case.set_classname(suite)
+        .set_filepath(&safe(&result.file))
+        .set_system_out(&output.join("\n"))
+        .build()
 }
 
 /// junit-report writes text as it is given, and XML has no way to hold NUL, or `]]>` inside CDATA.

@@ -6,5 +6,5 @@ mod record;
 pub mod summary;
 mod text;
 
-pub use record::{Record, Tally, TargetRecord};
+pub use record::{Record, Tally};
 pub use text::case_line;

@@ -42,7 +42,10 @@ impl Record {
             results: Vec::new(),
             warnings: Vec::new(),
         };
-        Self { started, targets: targets.iter().map(record).collect() }
+        Self {
+            started,
+            targets: targets.iter().map(record).collect(),
+        }
     }
 
     pub fn take(&mut self, event: Event) {
@@ -102,7 +105,10 @@ impl Record {
 impl TargetRecord {
     /// The id that the endpoint reported. A rejection reports none.
     pub fn model(&self) -> &str {
-        self.results.iter().find_map(|result| result.model.as_deref()).unwrap_or(&self.requested_model)
+        self.results
+            .iter()
+            .find_map(|result| result.model.as_deref())
+            .unwrap_or(&self.requested_model)
     }
 
     fn explain_overlaps(&mut self, committed: &Boundaries) {
@@ -121,14 +127,23 @@ impl TargetRecord {
     }
 
     fn model_warning(&self) -> Option<String> {
-        let models: BTreeSet<_> = self.results.iter().filter_map(|result| result.model.as_deref()).collect();
+        let models: BTreeSet<_> = self
+            .results
+            .iter()
+            .filter_map(|result| result.model.as_deref())
+            .collect();
         (models.len() > 1).then(|| {
-            format!("more than one model answered ({}); pin the model", Vec::from_iter(models).join(", "))
+            format!(
+                "more than one model answered ({}); pin the model",
+                Vec::from_iter(models).join(", ")
+            )
         })
     }
 
     fn identical_warning(&self) -> Option<String> {
-        let mut identical = self.results.iter().filter(|result| matches!(&result.finding, Finding::Corpus(corpus) if corpus.identical));
+        let mut identical = self.results.iter().filter(
+            |result| matches!(&result.finding, Finding::Corpus(corpus) if corpus.identical),
+        );
         let first = identical.next()?.id.path();
         let others = match identical.count() {
             0 => String::new(),

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::record::{Record, Tally, TargetRecord};
 use super::text::{BOLD, CAUTION, count, label, spending, table};
-use crate::probe::{CaseResult, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding, thousands};
+use crate::probe::{
+    CaseResult, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding, thousands,
+};
 use crate::source::printable;
 use crate::spec::{Outcome, Verdict};
 
@@ -15,8 +17,20 @@ pub fn render(record: &Record) -> String {
     let mut sections = Vec::new();
     for target in &record.targets {
         sections.push(heading(target));
-        sections.extend([limits(target), features(target), corpora(target), problems(target)].into_iter().flatten());
-        let warnings = target.warnings.iter().map(|warning| format!("{CAUTION}warning:{CAUTION:#} {}\n", printable(warning)));
+        sections.extend(
+            [
+                limits(target),
+                features(target),
+                corpora(target),
+                problems(target),
+            ]
+            .into_iter()
+            .flatten(),
+        );
+        let warnings = target
+            .warnings
+            .iter()
+            .map(|warning| format!("{CAUTION}warning:{CAUTION:#} {}\n", printable(warning)));
         sections.extend(Some(warnings.collect::<String>()).filter(|text| !text.is_empty()));
     }
     sections.push(totals(record));
@@ -25,12 +39,29 @@ pub fn render(record: &Record) -> String {
 
 fn heading(target: &TargetRecord) -> String {
     let title = format!("{} (model {})", target.name, target.model());
-    let simulated = if target.simulated { "\nSIMULATED: these results were planted, and say nothing about any real endpoint." } else { "" };
-    format!("{BOLD}== {}{BOLD:#}{CAUTION}{simulated}{CAUTION:#}\n", printable(&title))
+    let simulated = if target.simulated {
+        "\nSIMULATED: these results were planted, and say nothing about any real endpoint."
+    } else {
+        ""
+    };
+    format!(
+        "{BOLD}== {}{BOLD:#}{CAUTION}{simulated}{CAUTION:#}\n",
+        printable(&title)
+    )
 }
 
-fn section(title: &str, explanation: &str, header: &[&str], rows: Vec<Vec<String>>) -> Option<String> {
-    (!rows.is_empty()).then(|| format!("{BOLD}{title}{BOLD:#}  {explanation}\n{}", table(header, rows)))
+fn section(
+    title: &str,
+    explanation: &str,
+    header: &[&str],
+    rows: Vec<Vec<String>>,
+) -> Option<String> {
+    (!rows.is_empty()).then(|| {
+        format!(
+            "{BOLD}{title}{BOLD:#}  {explanation}\n{}",
+            table(header, rows)
+        )
+    })
 }
 
 fn limits(target: &TargetRecord) -> Option<String> {
@@ -41,19 +72,39 @@ fn limits(target: &TargetRecord) -> Option<String> {
         })
         .collect();
     let row = |(probe, sweep): &(String, &SweepFinding)| {
-        let honoured = if sweep.honoured == sweep.accepted { "the same".into() } else { sweep.honoured.to_string() };
+        let honoured = if sweep.honoured == sweep.accepted {
+            "the same".into()
+        } else {
+            sweep.honoured.to_string()
+        };
         let proof = match (sweep.evidence.held, sweep.is_proven()) {
             (0, _) => "",
             (_, true) => "proven",
             (_, false) => "unproven",
         };
-        vec![probe.clone(), sweep.accepted.to_string(), honoured, proof.into()]
+        vec![
+            probe.clone(),
+            sweep.accepted.to_string(),
+            honoured,
+            proof.into(),
+        ]
     };
-    let explanation = "Accepted: the endpoint takes a schema this large. Honoured: it also holds replies to it.";
-    let mut text = section("Limits", explanation, &["probe", "accepted", "honoured", "proof"], sweeps.iter().map(row).collect())?;
-    for (_, sweep) in sweeps.iter().filter(|(_, sweep)| sweep.honoured.stopped_by == Stop::Unenforced) {
+    let explanation =
+        "Accepted: the endpoint takes a schema this large. Honoured: it also holds replies to it.";
+    let mut text = section(
+        "Limits",
+        explanation,
+        &["probe", "accepted", "honoured", "proof"],
+        sweeps.iter().map(row).collect(),
+    )?;
+    for (_, sweep) in sweeps
+        .iter()
+        .filter(|(_, sweep)| sweep.honoured.stopped_by == Stop::Unenforced)
+    {
         let (metric, honoured) = (printable(&sweep.metric), thousands(sweep.honoured.up_to));
-        text += &format!(" {CAUTION}Silent limit:{CAUTION:#} with {metric} above {honoured}, requests succeed and replies can break the schema.\n");
+        text += &format!(
+            " {CAUTION}Silent limit:{CAUTION:#} with {metric} above {honoured}, requests succeed and replies can break the schema.\n"
+        );
     }
     Some(text)
 }
@@ -68,15 +119,26 @@ fn features(target: &TargetRecord) -> Option<String> {
         (Verdict::Accepted, "accepted"),
     ];
     let rows = meanings.into_iter().filter_map(|(verdict, meaning)| {
-        let with_verdict = target.results.iter().filter(|result| matches!(&result.finding, Finding::Feature(found) if found.verdict == verdict));
-        let names: Vec<_> = with_verdict.map(|result| result.id.probe.as_str()).collect();
+        let with_verdict = target.results.iter().filter(
+            |result| matches!(&result.finding, Finding::Feature(found) if found.verdict == verdict),
+        );
+        let names: Vec<_> = with_verdict
+            .map(|result| result.id.probe.as_str())
+            .collect();
         (!names.is_empty()).then(|| vec![format!("{meaning} ({})", names.len()), names.join(", ")])
     });
-    section("Schema features", "Validate in your own code whatever is ignored or unproven.", &["verdict", "probes"], rows.collect())
+    section(
+        "Schema features",
+        "Validate in your own code whatever is ignored or unproven.",
+        &["verdict", "probes"],
+        rows.collect(),
+    )
 }
 
 fn corpora(target: &TargetRecord) -> Option<String> {
-    let probes = target.results.chunk_by(|a, b| (&a.id.spec, &a.id.probe, a.id.mode) == (&b.id.spec, &b.id.probe, b.id.mode));
+    let probes = target.results.chunk_by(|a, b| {
+        (&a.id.spec, &a.id.probe, a.id.mode) == (&b.id.spec, &b.id.probe, b.id.mode)
+    });
     let rows = probes.filter_map(|results| {
         let entries: Vec<&CorpusFinding> = (results.iter())
             .filter_map(|result| match &result.finding {
@@ -85,18 +147,37 @@ fn corpora(target: &TargetRecord) -> Option<String> {
             })
             .collect();
         let stubbed = entries.first()?.stubbed && entries.iter().all(|entry| entry.stubbed);
-        let passing = |passes| entries.iter().filter(|entry| entry.passes() == Some(passes)).count().to_string();
-        let plain = entries.iter().filter(|entry| entry.expect == Outcome::Valid && !entry.stubbed);
+        let passing = |passes| {
+            entries
+                .iter()
+                .filter(|entry| entry.passes() == Some(passes))
+                .count()
+                .to_string()
+        };
+        let plain = entries
+            .iter()
+            .filter(|entry| entry.expect == Outcome::Valid && !entry.stubbed);
         let (mut samples, mut parsed, mut shaped) = (0, 0, 0);
         for entry in plain {
             let (syntax, shape) = entry.syntax_and_shape();
-            (samples, parsed, shaped) = (samples + entry.measured(), parsed + syntax, shaped + shape);
+            (samples, parsed, shaped) =
+                (samples + entry.measured(), parsed + syntax, shaped + shape);
         }
-        let rate = |count| if samples == 0 { String::new() } else { format!("{count}/{samples}") };
+        let rate = |count| {
+            if samples == 0 {
+                String::new()
+            } else {
+                format!("{count}/{samples}")
+            }
+        };
         let id = &results[0].id;
         Some(vec![
             id.probe_path(),
-            if stubbed { "stubbed".into() } else { id.mode.to_string() },
+            if stubbed {
+                "stubbed".into()
+            } else {
+                id.mode.to_string()
+            },
             passing(Passes::Always),
             passing(Passes::Sometimes),
             passing(Passes::Never),
@@ -105,7 +186,20 @@ fn corpora(target: &TargetRecord) -> Option<String> {
         ])
     });
     let explanation = "Entries that pass always, sometimes or never; replies that parse, and that fit the schema.";
-    section("Corpora", explanation, &["probe", "mode", "always", "sometimes", "never", "syntax", "shape"], rows.collect())
+    section(
+        "Corpora",
+        explanation,
+        &[
+            "probe",
+            "mode",
+            "always",
+            "sometimes",
+            "never",
+            "syntax",
+            "shape",
+        ],
+        rows.collect(),
+    )
 }
 
 /// Failures one by one, and errors by their message: one bad key should take one line.
@@ -119,10 +213,16 @@ fn problems(target: &TargetRecord) -> Option<String> {
             Status::Passed | Status::Skipped => {}
         }
     }
-    let errors = errors.values().map(|alike| problem(alike[0], alike.len() - 1)).collect();
+    let errors = errors
+        .values()
+        .map(|alike| problem(alike[0], alike.len() - 1))
+        .collect();
     let shown = [failures, errors].map(|mut lines: Vec<String>| {
         if lines.len() > MOST_PROBLEMS {
-            let more = format!("      and {} more like these, in the JUnit file\n", lines.len() - MOST_PROBLEMS);
+            let more = format!(
+                "      and {} more like these, in the JUnit file\n",
+                lines.len() - MOST_PROBLEMS
+            );
             lines.splice(MOST_PROBLEMS.., [more]);
         }
         lines.concat()
@@ -131,17 +231,42 @@ fn problems(target: &TargetRecord) -> Option<String> {
 }
 
 fn problem(result: &CaseResult, others: usize) -> String {
-    let others = if others == 0 { String::new() } else { format!(" and {others} more") };
-    let place = format!("{} ({}:{}){others}", result.id.path(), result.file, result.line);
-    let details = [Some(result.message()), result.advice()].into_iter().flatten();
-    let details: String = details.map(|line| format!("      {}\n", printable(&line))).collect();
-    format!("{} {}\n{details}", label(&result.status()), printable(&place))
+    let others = if others == 0 {
+        String::new()
+    } else {
+        format!(" and {others} more")
+    };
+    let place = format!(
+        "{} ({}:{}){others}",
+        result.id.path(),
+        result.file,
+        result.line
+    );
+    let details = [Some(result.message()), result.advice()]
+        .into_iter()
+        .flatten();
+    let details: String = details
+        .map(|line| format!("      {}\n", printable(&line)))
+        .collect();
+    format!(
+        "{} {}\n{details}",
+        label(&result.status()),
+        printable(&place)
+    )
 }
 
 fn totals(record: &Record) -> String {
-    let Tally { passed, failed, errors, skipped } = record.tally();
+    let Tally {
+        passed,
+        failed,
+        errors,
+        skipped,
+    } = record.tally();
     let mut spent = crate::runner::Cost::default();
-    record.targets.iter().for_each(|target| spent += target.spent);
+    record
+        .targets
+        .iter()
+        .for_each(|target| spent += target.spent);
     let priced = record.targets.iter().all(|target| target.priced);
     format!(
         "{BOLD}{passed} passed, {failed} failed, {errors} not measured, {skipped} skipped.{BOLD:#} Spent {} ({}).\n",

@@ -12,8 +12,17 @@ const WIDTH: u16 = 120;
 
 /// One line for a finished case.
 pub fn case_line(result: &CaseResult) -> String {
-    let simulated = if result.is_simulated() { " (simulated)" } else { "" };
-    let text = format!("{}{simulated} {}: {}", result.id.target, result.id.path(), result.message());
+    let simulated = if result.is_simulated() {
+        " (simulated)"
+    } else {
+        ""
+    };
+    let text = format!(
+        "{}{simulated} {}: {}",
+        result.id.target,
+        result.id.path(),
+        result.message()
+    );
     format!("{} {}", label(&result.status()), printable(&text))
 }
 
@@ -30,7 +39,10 @@ pub fn label(status: &Status) -> String {
 /// Aligned columns with no rules. Cells may hold anyone's text.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic).set_width(WIDTH);
+    table
+        .load_style(presets::NOTHING)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(WIDTH);
     table.set_header(header.iter().map(|title| title.to_uppercase()));
     for row in rows {
         table.add_row(row.iter().map(|cell| printable(cell)));
@@ -39,15 +51,29 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
 }
 
 pub fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        thousands(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn dollars(usd: f64) -> String {
-    if usd < 1.0 { format!("${usd:.4}") } else { format!("${usd:.2}") }
+    if usd < 1.0 {
+        format!("${usd:.4}")
+    } else {
+        format!("${usd:.2}")
+    }
 }
 
 /// Requests, tokens and, where prices are known, money.
 pub fn spending(requests: u64, tokens: u64, usd: Option<f64>) -> String {
-    let money = usd.map(|usd| format!(", {}", dollars(usd))).unwrap_or_default();
-    format!("{}, {}{money}", count(requests, "request"), count(tokens, "token"))
+    let money = usd
+        .map(|usd| format!(", {}", dollars(usd)))
+        .unwrap_or_default();
+    format!(
+        "{}, {}{money}",
+        count(requests, "request"),
+        count(tokens, "token")
+    )
 }

@@ -23,8 +23,15 @@ pub struct Cost {
 impl Cost {
     /// Of one request.
     pub fn of(input_tokens: u64, output_tokens: u64, price: Option<&Price>) -> Self {
-        let usd = |price: &Price| (input_tokens as f64 * price.input + output_tokens as f64 * price.output) / 1e6;
-        Self { requests: 1, input_tokens, output_tokens, usd: price.map_or(0.0, usd) }
+        let usd = |price: &Price| {
+            (input_tokens as f64 * price.input + output_tokens as f64 * price.output) / 1e6
+        };
+        Self {
+            requests: 1,
+            input_tokens,
+            output_tokens,
+            usd: price.map_or(0.0, usd),
+        }
     }
 
     /// No tokenizer makes more than one token of a byte.
@@ -77,7 +84,11 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(cap: Budget) -> Self {
-        Self { cap, spent: Cost::default(), in_flight: Vec::new() }
+        Self {
+            cap,
+            spent: Cost::default(),
+            in_flight: Vec::new(),
+        }
     }
 
     pub fn funds(&self, wanted: Cost) -> Funds {
@@ -86,8 +97,11 @@ impl Ledger {
         if let Some(cap) = self.cap_passed_by(total) {
             return Funds::Spent(cap);
         }
-        self.in_flight.iter().for_each(|reserved| total += *reserved);
-        self.cap_passed_by(total).map_or(Funds::Enough, |_| Funds::Pending)
+        self.in_flight
+            .iter()
+            .for_each(|reserved| total += *reserved);
+        self.cap_passed_by(total)
+            .map_or(Funds::Enough, |_| Funds::Pending)
     }
 
     pub fn reserve(&mut self, most: Cost) {
@@ -102,10 +116,21 @@ impl Ledger {
     }
 
     fn cap_passed_by(&self, total: Cost) -> Option<String> {
-        let Budget { requests, tokens, usd, .. } = self.cap;
-        let requests = requests.filter(|cap| total.requests > *cap).map(|cap| format!("{} requests", thousands(cap)));
-        let tokens = tokens.filter(|cap| total.tokens() > *cap).map(|cap| format!("{} tokens", thousands(cap)));
-        requests.or(tokens).or(usd.filter(|cap| total.usd > *cap).map(|cap| format!("${cap}")))
+        let Budget {
+            requests,
+            tokens,
+            usd,
+            ..
+        } = self.cap;
+        let requests = requests
+            .filter(|cap| total.requests > *cap)
+            .map(|cap| format!("{} requests", thousands(cap)));
+        let tokens = tokens
+            .filter(|cap| total.tokens() > *cap)
+            .map(|cap| format!("{} tokens", thousands(cap)));
+        requests.or(tokens).or(usd
+            .filter(|cap| total.usd > *cap)
+            .map(|cap| format!("${cap}")))
     }
 }
 
@@ -115,21 +140,39 @@ mod tests {
 
     #[test]
     fn what_is_set_aside_and_not_used_comes_back() {
-        let mut ledger = Ledger::new(Budget { tokens: Some(100), ..Budget::default() });
+        let mut ledger = Ledger::new(Budget {
+            tokens: Some(100),
+            ..Budget::default()
+        });
         let most = Cost::of(10, 50, None);
         assert_eq!(ledger.funds(most), Funds::Enough);
         ledger.reserve(most);
         assert_eq!(ledger.funds(most), Funds::Pending);
         ledger.settle(most, Cost::of(10, 30, None));
         assert_eq!(ledger.funds(most), Funds::Enough);
-        assert_eq!(ledger.funds(Cost::of(11, 50, None)), Funds::Spent("100 tokens".into()));
+        assert_eq!(
+            ledger.funds(Cost::of(11, 50, None)),
+            Funds::Spent("100 tokens".into())
+        );
     }
 
     #[test]
     fn dollars_follow_the_price_per_million() {
-        let price = Price { input: 2.0, output: 10.0 };
-        let ledger = Ledger::new(Budget { usd: Some(0.01), ..Budget::default() });
-        assert_eq!(ledger.funds(Cost::of(1000, 700, Some(&price))), Funds::Enough);
-        assert_eq!(ledger.funds(Cost::of(1000, 900, Some(&price))), Funds::Spent("$0.01".into()));
+        let price = Price {
+            input: 2.0,
+            output: 10.0,
+        };
+        let ledger = Ledger::new(Budget {
+            usd: Some(0.01),
+            ..Budget::default()
+        });
+        assert_eq!(
+            ledger.funds(Cost::of(1000, 700, Some(&price))),
+            Funds::Enough
+        );
+        assert_eq!(
+            ledger.funds(Cost::of(1000, 900, Some(&price))),
+            Funds::Spent("$0.01".into())
+        );
     }
 }

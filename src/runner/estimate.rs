@@ -43,7 +43,11 @@ impl Spending {
 
 impl From<Cost> for Spending {
     fn from(cost: Cost) -> Self {
-        Self { requests: cost.requests, tokens: cost.tokens(), usd: cost.usd }
+        Self {
+            requests: cost.requests,
+            tokens: cost.tokens(),
+            usd: cost.usd,
+        }
     }
 }
 
@@ -59,21 +63,35 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn plus(self, more: Self) -> Self {
-        Self { likely: self.likely.plus(more.likely), worst: self.worst.plus(more.worst), over_budget: self.over_budget || more.over_budget }
+        Self {
+            likely: self.likely.plus(more.likely),
+            worst: self.worst.plus(more.worst),
+            over_budget: self.over_budget || more.over_budget,
+        }
     }
 
     pub fn within(self, budget: Budget) -> Self {
         let likely = self.likely.within(budget);
-        Self { likely, worst: self.worst.within(budget), over_budget: self.over_budget || likely != self.likely }
+        Self {
+            likely,
+            worst: self.worst.within(budget),
+            over_budget: self.over_budget || likely != self.likely,
+        }
     }
 }
 
 /// For one spec on one target. `run` is the run's own budget.
-pub fn estimate(spec: &Spec, target: &Target, seed: u64, run: Budget) -> Result<Estimate, Diagnostic> {
+pub fn estimate(
+    spec: &Spec,
+    target: &Target,
+    seed: u64,
+    run: Budget,
+) -> Result<Estimate, Diagnostic> {
     let mut likely = Cost::default();
     let mut dearest = Vec::new();
     for case in &spec.cases {
-        if matches!(case.kind, Kind::Corpus { stub: Some(_), .. }) || target.skips(case)?.is_some() {
+        if matches!(case.kind, Kind::Corpus { stub: Some(_), .. }) || target.skips(case)?.is_some()
+        {
             continue;
         }
         let (cost, most, asks) = of_case(case, target, nonce(seed, case, 0))?;
@@ -81,12 +99,24 @@ pub fn estimate(spec: &Spec, target: &Target, seed: u64, run: Budget) -> Result<
         dearest.push((most, asks * u64::from(MOST_SENDS)));
     }
 
-    let allowed = [spec.budget.requests, run.requests].into_iter().flatten().min().unwrap_or(u64::MAX);
+    let allowed = [spec.budget.requests, run.requests]
+        .into_iter()
+        .flatten()
+        .min()
+        .unwrap_or(u64::MAX);
     dearest.sort_by_key(|(most, _)| most.tokens());
     let by_tokens = fill(&dearest, allowed);
     dearest.sort_by(|(a, _), (b, _)| a.usd.total_cmp(&b.usd));
-    let worst = Spending { usd: fill(&dearest, allowed).usd, ..by_tokens.into() };
-    Ok(Estimate { likely: likely.into(), worst, over_budget: false }.within(spec.budget))
+    let worst = Spending {
+        usd: fill(&dearest, allowed).usd,
+        ..by_tokens.into()
+    };
+    Ok(Estimate {
+        likely: likely.into(),
+        worst,
+        over_budget: false,
+    }
+    .within(spec.budget))
 }
 
 /// The cost of `allowed` requests, taken from the end of the list.
@@ -111,13 +141,19 @@ struct Size {
 fn of_case(case: &Case, target: &Target, nonce: u32) -> Result<(Cost, Cost, u64), Diagnostic> {
     let price = target.config.price.as_ref();
     let smallest = target.endpoint.smallest_cap();
-    let most = |size: Size, cap: u32, spare| Cost::at_most(size.body_bytes + spare, target.cap(cap).into(), price);
+    let most = |size: Size, cap: u32, spare| {
+        Cost::at_most(size.body_bytes + spare, target.cap(cap).into(), price)
+    };
     let (from, to) = match &case.kind {
         Kind::Sweep(sweep) => (Some(sweep.from), Some(sweep.to)),
         _ => (None, None),
     };
     let small = size(case, target, from, nonce)?;
-    let large = if to.is_some() { size(case, target, to, nonce)? } else { small };
+    let large = if to.is_some() {
+        size(case, target, to, nonce)?
+    } else {
+        small
+    };
     let (from, to) = (from.unwrap_or(0), to.unwrap_or(0));
 
     let cost = |ask| {
@@ -126,23 +162,46 @@ fn of_case(case: &Case, target: &Target, nonce: u32) -> Result<(Cost, Cost, u64)
             Ask::Control { .. } => from,
         };
         let along = (n - from) as f64 / (to - from).max(1) as f64;
-        let between = |part: fn(Size) -> u64| (part(small) as f64 * (1.0 - along) + part(large) as f64 * along) as u64;
+        let between = |part: fn(Size) -> u64| {
+            (part(small) as f64 * (1.0 - along) + part(large) as f64 * along) as u64
+        };
         match ask {
-            Ask::Accept(_) => Cost::of(between(|size| size.schema_bytes) / BYTES_PER_TOKEN + 16, smallest.into(), price),
-            _ => Cost::of(between(|size| size.body_bytes) / BYTES_PER_TOKEN, between(|size| size.reply_tokens), price),
+            Ask::Accept(_) => Cost::of(
+                between(|size| size.schema_bytes) / BYTES_PER_TOKEN + 16,
+                smallest.into(),
+                price,
+            ),
+            _ => Cost::of(
+                between(|size| size.body_bytes) / BYTES_PER_TOKEN,
+                between(|size| size.reply_tokens),
+                price,
+            ),
         }
     };
     let widest = most(large, Room::WIDEST.cap(large.cap), SPARE_BYTES);
     let samples = u64::from(case.samples);
     Ok(match case.kind {
-        Kind::Corpus { .. } => (cost(Ask::Sample(0)).times(samples), most(small, small.cap, 0), samples),
+        Kind::Corpus { .. } => (
+            cost(Ask::Sample(0)).times(samples),
+            most(small, small.cap, 0),
+            samples,
+        ),
         Kind::Sweep(_) => {
-            let search = SweepSearch::new(from, to, case.samples, case.has_bait(), Hints::default());
-            (rehearse(search, cost), widest, u64::from(MOST_ASKS + MOST_CONTROLS))
+            let search =
+                SweepSearch::new(from, to, case.samples, case.has_bait(), Hints::default());
+            (
+                rehearse(search, cost),
+                widest,
+                u64::from(MOST_ASKS + MOST_CONTROLS),
+            )
         }
         Kind::Feature { .. } => {
             let asks = 3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS);
-            (rehearse(FeatureSearch::new(case.samples, case.has_bait()), cost), widest, asks)
+            (
+                rehearse(FeatureSearch::new(case.samples, case.has_bait()), cost),
+                widest,
+                asks,
+            )
         }
     })
 }
@@ -151,14 +210,26 @@ fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size
     let scope = target.scope(n, nonce);
     let schema = case.schema(&scope)?;
     let rendered = case.render(&scope, schema.as_deref())?;
-    let schema_bytes = schema.as_ref().map_or(0, |schema| schema.text().get().len() as u64);
+    let schema_bytes = schema
+        .as_ref()
+        .map_or(0, |schema| schema.text().get().len() as u64);
     let cap = rendered.max_tokens;
-    let request = Request { mode: case.mode, schema, messages: rendered.messages, max_tokens: cap };
+    let request = Request {
+        mode: case.mode,
+        schema,
+        messages: rendered.messages,
+        max_tokens: cap,
+    };
     let reply_tokens = match rendered.bait {
         Some(bait) => bait.to_string().len() as u64 / BYTES_PER_TOKEN + 1,
         None => u64::from(cap.div_ceil(4)),
     };
-    Ok(Size { body_bytes: target.endpoint.encode(&request).len() as u64, schema_bytes, reply_tokens, cap })
+    Ok(Size {
+        body_bytes: target.endpoint.encode(&request).len() as u64,
+        schema_bytes,
+        reply_tokens,
+        cap,
+    })
 }
 
 /// Plays the real search against an ideal endpoint.
@@ -166,7 +237,11 @@ fn rehearse(mut search: impl Search, cost: impl Fn(Ask) -> Cost) -> Cost {
     let mut total = Cost::default();
     while let Step::Ask(ask, count) = search.next() {
         total += cost(ask).times(count.into());
-        let seen = if matches!(ask, Ask::Control { .. }) { Seen::Broke } else { Seen::Held };
+        let seen = if matches!(ask, Ask::Control { .. }) {
+            Seen::Broke
+        } else {
+            Seen::Held
+        };
         (0..count).for_each(|_| search.record(ask, seen));
     }
     total

@@ -6,7 +6,13 @@ use crate::probe::CaseResult;
 #[derive(Debug)]
 pub enum Event<'a> {
     /// One request ended, be it a sample, a retry or a canary.
-    Spent { target: &'a str, cost: Cost },
+    Spent {
+        target: &'a str,
+        cost: Cost,
+    },
     Finished(CaseResult),
-    Warning { target: &'a str, message: String },
+    Warning {
+        target: &'a str,
+        message: String,
+    },
 }

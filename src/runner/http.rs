@@ -22,12 +22,18 @@ pub fn transport(endpoint: &Endpoint, key: Option<&ApiKey>) -> reqwest::Result<T
         builder = builder.no_proxy();
     }
     let client = builder.build()?;
-    Ok(Box::new(move |body| Box::pin(send(client.post(url.clone()).body(body)))))
+    Ok(Box::new(move |body| {
+        Box::pin(send(client.post(url.clone()).body(body)))
+    }))
 }
 
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
-    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    host == "localhost"
+        || host
+            .trim_matches(['[', ']'])
+            .parse()
+            .is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 async fn send(request: reqwest::RequestBuilder) -> Result<HttpResponse, Failure> {
@@ -35,7 +41,10 @@ async fn send(request: reqwest::RequestBuilder) -> Result<HttpResponse, Failure>
     let mut body = BytesMut::new();
     while let Some(chunk) = response.chunk().await.map_err(failure)? {
         if body.len() + chunk.len() > MAX_REPLY_MIB << 20 {
-            return Err(Failure::new(ErrorClass::Unreadable, format!("the reply is over the limit of {MAX_REPLY_MIB} MiB")));
+            return Err(Failure::new(
+                ErrorClass::Unreadable,
+                format!("the reply is over the limit of {MAX_REPLY_MIB} MiB"),
+            ));
         }
         body.extend_from_slice(&chunk);
     }

@@ -32,29 +32,49 @@ impl<'a> Job<'a> {
             mode: case.mode,
             stream: courier.target.endpoint.stream,
         };
-        Self { case, id, courier, account, model: RefCell::default() }
+        Self {
+            case,
+            id,
+            courier,
+            account,
+            model: RefCell::default(),
+        }
     }
 
     pub async fn run(self, position: usize, committed: &Boundaries) -> CaseResult {
         let started = Instant::now();
-        let finding = self.find(committed).await.unwrap_or_else(Finding::Unmeasured);
+        let finding = self
+            .find(committed)
+            .await
+            .unwrap_or_else(Finding::Unmeasured);
         CaseResult {
             id: self.id,
             position,
             file: self.case.origin.file.clone(),
             line: self.case.origin.line,
             model: self.model.into_inner(),
-            date: jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date(),
+            date: jiff::tz::TimeZone::UTC
+                .to_datetime(jiff::Timestamp::now())
+                .date(),
             elapsed_ms: started.elapsed().as_millis() as u64,
             finding,
         }
     }
 
     async fn find(&self, committed: &Boundaries) -> Result<Finding, Trouble> {
-        if let Some(reason) = self.courier.target.skips(self.case).map_err(template_trouble)? {
+        if let Some(reason) = self
+            .courier
+            .target
+            .skips(self.case)
+            .map_err(template_trouble)?
+        {
             return Ok(Finding::Skipped(reason));
         }
-        if let Kind::Corpus { expect, stub: Some(stub) } = &self.case.kind {
+        if let Kind::Corpus {
+            expect,
+            stub: Some(stub),
+        } = &self.case.kind
+        {
             return corpus::stubbed(self, *expect, stub);
         }
         if let Some(trouble) = self.courier.obstacle(self.case.mode) {
@@ -68,7 +88,17 @@ impl<'a> Job<'a> {
     }
 
     pub async fn ask(&self, n: Option<u64>, request: Request) -> Answer {
-        let answer = self.courier.ask(Errand { case: &self.id, n, account: self.account }, request).await;
+        let answer = self
+            .courier
+            .ask(
+                Errand {
+                    case: &self.id,
+                    n,
+                    account: self.account,
+                },
+                request,
+            )
+            .await;
         if let Answer::Replied { reply, .. } = &answer
             && reply.model.is_some()
         {
@@ -87,7 +117,11 @@ pub fn nonce(seed: u64, case: &Case, sample: u32) -> u32 {
     const STRIDE: u64 = 7919;
     let mut hasher = blake3::Hasher::new();
     hasher.update(&seed.to_le_bytes());
-    for name in [&case.spec, &case.probe, case.entry.as_deref().unwrap_or_default()] {
+    for name in [
+        &case.spec,
+        &case.probe,
+        case.entry.as_deref().unwrap_or_default(),
+    ] {
         hasher.update(name.as_bytes()).update(b"/");
     }
     let [a, b, c, d, ..] = *hasher.finalize().as_bytes();

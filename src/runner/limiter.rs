@@ -31,14 +31,24 @@ pub struct Ticket {
 
 impl Limiter {
     pub fn new(rpm: Option<u32>, tpm: Option<u64>, now: Instant) -> Self {
-        Self { rpm, tpm, next_request: now, next_tokens: now, last_minute: VecDeque::new(), tokens_last_minute: 0, admitted: 0 }
+        Self {
+            rpm,
+            tpm,
+            next_request: now,
+            next_tokens: now,
+            last_minute: VecDeque::new(),
+            tokens_last_minute: 0,
+            admitted: 0,
+        }
     }
 
     /// When a request of this size may go; `None` if it is more than a minute allows.
     pub fn ready_at(&self, tokens: u64) -> Option<Instant> {
         let mut ready = self.next_request.max(self.next_tokens);
         if let Some(tpm) = self.tpm {
-            let mut excess = self.tokens_last_minute.saturating_sub(tpm.checked_sub(tokens)?);
+            let mut excess = self
+                .tokens_last_minute
+                .saturating_sub(tpm.checked_sub(tokens)?);
             for earlier in &self.last_minute {
                 if excess == 0 {
                     break;
@@ -51,8 +61,15 @@ impl Limiter {
     }
 
     pub fn admit(&mut self, now: Instant, tokens: u64) -> Ticket {
-        let due = self.next_request.max(self.next_tokens).max(now.checked_sub(CATCH_UP).unwrap_or(now));
-        let ticket = Ticket { number: self.admitted, at: now, tokens };
+        let due = self
+            .next_request
+            .max(self.next_tokens)
+            .max(now.checked_sub(CATCH_UP).unwrap_or(now));
+        let ticket = Ticket {
+            number: self.admitted,
+            at: now,
+            tokens,
+        };
         self.admitted += 1;
         if let Some(rpm) = self.rpm {
             self.next_request = due + MINUTE / rpm;
@@ -75,8 +92,13 @@ impl Limiter {
         };
         let used = used.min(tpm);
         let owed = self.next_tokens + self.time_for(used);
-        self.next_tokens = owed.checked_sub(self.time_for(ticket.tokens)).unwrap_or(owed);
-        if let Ok(index) = self.last_minute.binary_search_by_key(&ticket.number, |entry| entry.number) {
+        self.next_tokens = owed
+            .checked_sub(self.time_for(ticket.tokens))
+            .unwrap_or(owed);
+        if let Ok(index) = self
+            .last_minute
+            .binary_search_by_key(&ticket.number, |entry| entry.number)
+        {
             self.last_minute[index].tokens = used;
             self.tokens_last_minute = self.tokens_last_minute - ticket.tokens + used;
         }
@@ -88,7 +110,9 @@ impl Limiter {
     }
 
     fn time_for(&self, tokens: u64) -> Duration {
-        self.tpm.map_or(Duration::ZERO, |tpm| MINUTE.mul_f64(tokens as f64 / tpm as f64))
+        self.tpm.map_or(Duration::ZERO, |tpm| {
+            MINUTE.mul_f64(tokens as f64 / tpm as f64)
+        })
     }
 }
 
@@ -105,12 +129,18 @@ mod tests {
             let mut limiter = Limiter::new(Some(rpm), Some(tpm), now);
             let mut sent = Vec::new();
             for _ in 0..300 {
-                let estimate = if luck.u8(..20) == 0 { tpm } else { luck.u64(1..300) };
+                let estimate = if luck.u8(..20) == 0 {
+                    tpm
+                } else {
+                    luck.u64(1..300)
+                };
                 now = now.max(limiter.ready_at(estimate).unwrap());
                 let (ticket, used) = (limiter.admit(now, estimate), luck.u64(1..=estimate));
                 limiter.settle(ticket, used);
                 sent.push((now, used));
-                let minute = sent.iter().filter(|(at, _)| now - *at <= Duration::from_secs(60));
+                let minute = sent
+                    .iter()
+                    .filter(|(at, _)| now - *at <= Duration::from_secs(60));
                 assert!(minute.clone().count() <= rpm as usize);
                 assert!(minute.map(|(_, used)| used).sum::<u64>() <= tpm);
             }

@@ -62,7 +62,9 @@ impl<'a> Prober<'a> {
             for _ in 0..count {
                 questions.push(self.question(ask).await?);
             }
-            let sent = questions.iter().map(|question| self.job.ask(question.n, question.request.clone()));
+            let sent = questions
+                .iter()
+                .map(|question| self.job.ask(question.n, question.request.clone()));
             let answers = join_all(sent).await;
             let room = self.room;
             for (question, answer) in questions.into_iter().zip(answers) {
@@ -87,16 +89,29 @@ impl<'a> Prober<'a> {
             Ask::Accept(n) | Ask::Sample(n) => n,
             Ask::Control { .. } => self.renderer.sweep().map_or(0, |sweep| sweep.from),
         };
-        let reusable = self.current.take().filter(|(at, _)| *at == n && !self.job.case.schema_varies());
-        let (renderer, nonce, room) = (self.renderer.clone(), self.job.nonce(self.asked), self.room);
+        let reusable = self
+            .current
+            .take()
+            .filter(|(at, _)| *at == n && !self.job.case.schema_varies());
+        let (renderer, nonce, room) =
+            (self.renderer.clone(), self.job.nonce(self.asked), self.room);
         self.asked += 1;
-        let question = offload(move || renderer.question(ask, n, nonce, room, reusable.map(|(_, schema)| schema))).await?;
+        let question = offload(move || {
+            renderer.question(ask, n, nonce, room, reusable.map(|(_, schema)| schema))
+        })
+        .await?;
         self.sizes.insert(n, question.schema.metrics());
         self.current = Some((n, question.schema.clone()));
         Ok(question)
     }
 
-    async fn observe(&mut self, ask: Ask, question: Question, answer: Answer, mut room: Room) -> Seen {
+    async fn observe(
+        &mut self,
+        ask: Ask,
+        question: Question,
+        answer: Answer,
+        mut room: Room,
+    ) -> Seen {
         let asked_cap = question.request.max_tokens;
         let (mut seen, sample, answer) = offload(move || {
             let (seen, sample) = question.read(ask, &answer);
@@ -146,7 +161,11 @@ impl Question {
         let (sample, _) = judge(answer, schema);
         let seen = match (Seen::of(ask, answer, &sample), ask, answer) {
             (Seen::Held | Seen::Broke, Ask::Control { .. }, Answer::Replied { reply, .. }) => {
-                if takes_bait(&reply.text, &self.schema, &self.baited) { Seen::Broke } else { Seen::Held }
+                if takes_bait(&reply.text, &self.schema, &self.baited) {
+                    Seen::Broke
+                } else {
+                    Seen::Held
+                }
             }
             (seen, ..) => seen,
         };
@@ -171,19 +190,38 @@ impl Renderer {
     }
 
     fn scope(&self, n: u64, nonce: u32) -> Scope<'_> {
-        Scope { provider: &self.provider, model: &self.model, target: &self.target, n: self.sweep().map(|_| n), nonce }
+        Scope {
+            provider: &self.provider,
+            model: &self.model,
+            target: &self.target,
+            n: self.sweep().map(|_| n),
+            nonce,
+        }
     }
 
     fn n_within(&self, limit: u64, nonce: u32) -> Option<u64> {
         let sweep = self.sweep()?;
         let metric = sweep.measures.parse::<Metric>().ok();
         largest_within(sweep.from, sweep.to, limit, |n| match metric {
-            Some(metric) => Some(self.case.schema(&self.scope(n, nonce)).ok()??.metrics().get(metric)),
+            Some(metric) => Some(
+                self.case
+                    .schema(&self.scope(n, nonce))
+                    .ok()??
+                    .metrics()
+                    .get(metric),
+            ),
             None => Some(n),
         })
     }
 
-    fn question(&self, ask: Ask, n: u64, nonce: u32, room: Room, known: Option<Arc<Schema>>) -> Result<Question, Trouble> {
+    fn question(
+        &self,
+        ask: Ask,
+        n: u64,
+        nonce: u32,
+        room: Room,
+        known: Option<Arc<Schema>>,
+    ) -> Result<Question, Trouble> {
         let scope = self.scope(n, nonce);
         let mistake = |what: &str| {
             let at = scope.n.map(|n| format!(" at n = {n}")).unwrap_or_default();
@@ -191,9 +229,16 @@ impl Renderer {
         };
         let schema = match known {
             Some(schema) => schema,
-            None => self.case.schema(&scope).map_err(template_trouble)?.ok_or_else(|| mistake("there is no schema"))?,
+            None => self
+                .case
+                .schema(&scope)
+                .map_err(template_trouble)?
+                .ok_or_else(|| mistake("there is no schema"))?,
         };
-        let rendered = self.case.render(&scope, Some(&schema)).map_err(template_trouble)?;
+        let rendered = self
+            .case
+            .render(&scope, Some(&schema))
+            .map_err(template_trouble)?;
         let mut request = Request {
             mode: self.case.mode,
             schema: Some(schema.clone()),
@@ -205,10 +250,17 @@ impl Renderer {
             if !rendered.own_prompt {
                 request.messages = vec![Message::user(ACCEPT_PROMPT)];
             }
-            return Ok(Question { n: scope.n, request, schema, baited: Vec::new() });
+            return Ok(Question {
+                n: scope.n,
+                request,
+                schema,
+                baited: Vec::new(),
+            });
         }
 
-        schema.compile().map_err(|error| Trouble::new(Cause::Template, format!("the schema is invalid: {error}")))?;
+        schema.compile().map_err(|error| {
+            Trouble::new(Cause::Template, format!("the schema is invalid: {error}"))
+        })?;
         let baited = match rendered.bait.as_ref().map(|bait| schema.validate(bait)) {
             Some(Validity::Invalid(violations)) => violations,
             Some(_) => return Err(mistake("the bait does not break the schema")),
@@ -216,11 +268,20 @@ impl Renderer {
         };
         if let Ask::Control { bare } = ask {
             let derived = || control(&schema, rendered.bait.as_ref()?).map(Arc::new);
-            request.schema = if bare { None } else { rendered.control.or_else(derived) };
+            request.schema = if bare {
+                None
+            } else {
+                rendered.control.or_else(derived)
+            };
             if request.schema.is_none() {
                 request.mode = Mode::Text;
             }
         }
-        Ok(Question { n: scope.n, request, schema, baited })
+        Ok(Question {
+            n: scope.n,
+            request,
+            schema,
+            baited,
+        })
     }
 }

@@ -73,7 +73,9 @@ impl Pursuit {
 
     /// Whether the canary is waiting for the server to finish a request that we gave up on.
     pub fn is_draining(&self) -> bool {
-        self.suspect.as_ref().is_some_and(|suspect| suspect.class == ErrorClass::Timeout)
+        self.suspect
+            .as_ref()
+            .is_some_and(|suspect| suspect.class == ErrorClass::Timeout)
     }
 
     pub fn request_failed(&mut self, failure: Failure, around: Circumstances) -> Move {
@@ -83,7 +85,9 @@ impl Pursuit {
             SchemaRejected | JsonWordMissing => Move::Rejected(failure),
             Auth | Quota | UnknownModel => Move::GiveUp(failure, Reach::Target),
             WrongRoute if !around.target_has_answered => Move::GiveUp(failure, Reach::Target),
-            ContextOverflow | OverRateLimit | OutputCap | ContentFilter => Move::GiveUp(failure, Reach::Request),
+            ContextOverflow | OverRateLimit | OutputCap | ContentFilter => {
+                Move::GiveUp(failure, Reach::Request)
+            }
             _ if self.sends >= MOST_SENDS => Move::GiveUp(failure, Reach::Request),
             BadRequest | UnsupportedParameter => self.ask_canary(failure),
             ServerError | Dropped if self.alone => self.ask_canary(failure),
@@ -144,11 +148,16 @@ impl Pursuit {
         self.canary_faults += 1;
         match failure.class {
             Auth | Quota | UnknownModel | Timeout => Move::GiveUp(failure, Reach::Target),
-            BadRequest | UnsupportedParameter | SchemaRejected | JsonWordMissing | ContentFilter
-            | ContextOverflow | OverRateLimit | OutputCap => Move::GiveUp(failure, Reach::Mode),
+            BadRequest | UnsupportedParameter | SchemaRejected | JsonWordMissing
+            | ContentFilter | ContextOverflow | OverRateLimit | OutputCap => {
+                Move::GiveUp(failure, Reach::Mode)
+            }
             _ if self.sends >= MOST_SENDS => Move::GiveUp(failure, Reach::Request),
-            RateLimit | Overloaded | ServerError | Dropped | Unreachable | Unreadable | WrongRoute => {
-                let wait = self.wait(self.canary_faults, &failure).filter(|_| self.canary_faults <= MOST_RETRIES);
+            RateLimit | Overloaded | ServerError | Dropped | Unreachable | Unreadable
+            | WrongRoute => {
+                let wait = self
+                    .wait(self.canary_faults, &failure)
+                    .filter(|_| self.canary_faults <= MOST_RETRIES);
                 wait.map_or(Move::GiveUp(failure, Reach::Target), Move::Canary)
             }
         }
@@ -179,7 +188,10 @@ mod tests {
 
     /// The last move and the requests that it took, when the request always fails with `request`.
     fn pursue(request: ErrorClass, mut canary: impl FnMut() -> Option<ErrorClass>) -> (Move, u32) {
-        let around = Circumstances { crowded: false, target_has_answered: true };
+        let around = Circumstances {
+            crowded: false,
+            target_has_answered: true,
+        };
         let mut pursuit = Pursuit::new(0);
         let mut next = Move::Retry(Duration::ZERO);
         loop {
@@ -200,10 +212,22 @@ mod tests {
 
     #[test]
     fn the_canary_tells_the_request_from_the_endpoint() {
-        assert_eq!(pursue(BadRequest, || None), (Move::Rejected(failure(BadRequest)), 2));
-        assert_eq!(pursue(BadRequest, || Some(BadRequest)), (Move::GiveUp(failure(BadRequest), Reach::Mode), 2));
-        assert_eq!(pursue(ServerError, || None), (Move::Crashed(failure(ServerError)), 8));
-        assert_eq!(pursue(Dropped, || Some(Unreachable)).0, Move::GiveUp(failure(Unreachable), Reach::Target));
+        assert_eq!(
+            pursue(BadRequest, || None),
+            (Move::Rejected(failure(BadRequest)), 2)
+        );
+        assert_eq!(
+            pursue(BadRequest, || Some(BadRequest)),
+            (Move::GiveUp(failure(BadRequest), Reach::Mode), 2)
+        );
+        assert_eq!(
+            pursue(ServerError, || None),
+            (Move::Crashed(failure(ServerError)), 8)
+        );
+        assert_eq!(
+            pursue(Dropped, || Some(Unreachable)).0,
+            Move::GiveUp(failure(Unreachable), Reach::Target)
+        );
     }
 
     #[test]
@@ -213,22 +237,42 @@ mod tests {
             down = !down;
             down.then_some(Unreachable)
         };
-        assert_eq!(pursue(Dropped, restarting).0, Move::Crashed(failure(Dropped)));
+        assert_eq!(
+            pursue(Dropped, restarting).0,
+            Move::Crashed(failure(Dropped))
+        );
     }
 
     #[test]
     fn no_fault_becomes_a_verdict() {
-        for class in [RateLimit, Overloaded, Unreachable, Unreadable, Timeout, OverRateLimit, UnsupportedParameter] {
-            assert!(matches!(pursue(class, || None).0, Move::GiveUp(..)), "{class}");
+        for class in [
+            RateLimit,
+            Overloaded,
+            Unreachable,
+            Unreadable,
+            Timeout,
+            OverRateLimit,
+            UnsupportedParameter,
+        ] {
+            assert!(
+                matches!(pursue(class, || None).0, Move::GiveUp(..)),
+                "{class}"
+            );
         }
         for class in [Auth, Quota, UnknownModel] {
-            assert_eq!(pursue(class, || None), (Move::GiveUp(failure(class), Reach::Target), 1));
+            assert_eq!(
+                pursue(class, || None),
+                (Move::GiveUp(failure(class), Reach::Target), 1)
+            );
         }
     }
 
     #[test]
     fn a_wait_hint_is_kept_unless_it_is_absurd() {
-        let asking = |seconds| Failure { wait: Some(Duration::from_secs(seconds)), ..failure(RateLimit) };
+        let asking = |seconds| Failure {
+            wait: Some(Duration::from_secs(seconds)),
+            ..failure(RateLimit)
+        };
         let wait = Pursuit::new(0).wait(1, &asking(7)).unwrap();
         assert!((Duration::from_secs(7)..Duration::from_secs(8)).contains(&wait));
         assert_eq!(Pursuit::new(0).wait(1, &asking(86_400)), None);

@@ -33,17 +33,30 @@ impl Plan {
 /// Emits one [`Event::Finished`] for each case and target, also after an interrupt.
 pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken) {
     let run = Run::new(plan.budget, plan.seed, emit, interrupt);
-    let servers: HashMap<_, _> = plan.targets.iter().map(|target| (&target.server, Server::default())).collect();
+    let servers: HashMap<_, _> = plan
+        .targets
+        .iter()
+        .map(|target| (&target.server, Server::default()))
+        .collect();
     let lanes: Vec<_> = (plan.targets.iter().enumerate())
         .map(|(index, target)| Lane {
             plan,
             courier: Courier::new(target, &servers[&target.server], &run),
-            accounts: plan.specs.iter().map(|spec| Account::of_spec(&spec.name, spec.budget)).collect(),
+            accounts: plan
+                .specs
+                .iter()
+                .map(|spec| Account::of_spec(&spec.name, spec.budget))
+                .collect(),
             first_position: index * plan.cases_per_target(),
         })
         .collect();
 
-    join_all(lanes.iter().map(|lane| lane.work(false, lane.courier.target.concurrency()))).await;
+    join_all(
+        lanes
+            .iter()
+            .map(|lane| lane.work(false, lane.courier.target.concurrency())),
+    )
+    .await;
     // One at a time, so that a dead server has one suspect and takes no other result with it.
     for lane in &lanes {
         lane.work(true, 1).await;
@@ -63,9 +76,14 @@ impl Lane<'_> {
     /// many half-done ones.
     async fn work(&self, destructive: bool, width: usize) {
         let specs = self.plan.specs.iter().zip(&self.accounts);
-        let cases = specs.flat_map(|(spec, account)| spec.cases.iter().map(move |case| (case, account)));
-        let chosen = (self.first_position..).zip(cases).filter(|(_, (case, _))| case.is_destructive() == destructive);
-        let jobs = chosen.map(|(position, (case, account))| Job::new(case, &self.courier, account).run(position, &self.plan.committed));
+        let cases =
+            specs.flat_map(|(spec, account)| spec.cases.iter().map(move |case| (case, account)));
+        let chosen = (self.first_position..)
+            .zip(cases)
+            .filter(|(_, (case, _))| case.is_destructive() == destructive);
+        let jobs = chosen.map(|(position, (case, account))| {
+            Job::new(case, &self.courier, account).run(position, &self.plan.committed)
+        });
         let mut results = stream::iter(jobs).buffer_unordered(width);
         while let Some(result) = results.next().await {
             (self.courier.run.emit)(Event::Finished(result));

@@ -4,21 +4,36 @@ use super::canary::route_check;
 use super::job::Job;
 use super::prober::Prober;
 use crate::boundaries::Boundaries;
-use crate::probe::{Answer, Ask, Boundary, Cause, Edge, FeatureFinding, FeatureSearch, Finding, Hints};
+use crate::probe::{
+    Answer, Ask, Boundary, Cause, Edge, FeatureFinding, FeatureSearch, Finding, Hints,
+};
 use crate::probe::{Sample, Stop, SweepFinding, SweepSearch, Trouble, judge};
 use crate::schema::{Feature, Metric};
 use crate::spec::{Sweep, Verdict};
 
-pub async fn sweep(job: &Job<'_>, sweep: &Sweep, committed: &Boundaries) -> Result<Finding, Trouble> {
+pub async fn sweep(
+    job: &Job<'_>,
+    sweep: &Sweep,
+    committed: &Boundaries,
+) -> Result<Finding, Trouble> {
     let mut prober = Prober::new(job);
     let (accepted, honoured) = committed.first_guesses(&job.id, &sweep.measures);
     let mut hints = Hints::default();
-    for (hint, limit) in [(&mut hints.accepted, accepted), (&mut hints.honoured, honoured)] {
+    for (hint, limit) in [
+        (&mut hints.accepted, accepted),
+        (&mut hints.honoured, honoured),
+    ] {
         if let Some(limit) = limit {
             *hint = prober.n_within(limit).await;
         }
     }
-    let search = SweepSearch::new(sweep.from, sweep.to, job.case.samples, job.case.has_bait(), hints);
+    let search = SweepSearch::new(
+        sweep.from,
+        sweep.to,
+        job.case.samples,
+        job.case.has_bait(),
+        hints,
+    );
     let edges = prober.drive(search).await?;
     if edges.accepted.passed.is_none()
         && let Some(sample) = prober.halted_by.take()
@@ -33,17 +48,26 @@ pub async fn sweep(job: &Job<'_>, sweep: &Sweep, committed: &Boundaries) -> Resu
     let boundary = |edge: Edge| {
         let size = |n: Option<u64>| prober.sizes.get(&n?).copied();
         let witness = |n| {
-            let asks = if edge == edges.accepted { [Ask::Accept(n), Ask::Sample(n)] } else { [Ask::Sample(n), Ask::Accept(n)] };
+            let asks = if edge == edges.accepted {
+                [Ask::Accept(n), Ask::Sample(n)]
+            } else {
+                [Ask::Sample(n), Ask::Accept(n)]
+            };
             asks.iter().find_map(|ask| prober.witnesses.get(ask))
         };
         Boundary {
-            up_to: metric.map_or(edge.passed, |metric| Some(size(edge.passed)?.get(metric))).unwrap_or(0),
+            up_to: metric
+                .map_or(edge.passed, |metric| Some(size(edge.passed)?.get(metric)))
+                .unwrap_or(0),
             stopped_by: edge.stop,
             last_passed: size(edge.passed),
             first_failed: size(edge.stopped_at),
             witness: match edge.stopped_at {
                 Some(n) => witness(n).cloned(),
-                None => prober.halted_by.clone().filter(|_| edge.stop.is_cut_short()),
+                None => prober
+                    .halted_by
+                    .clone()
+                    .filter(|_| edge.stop.is_cut_short()),
             },
             explained_by: None,
         }
@@ -57,17 +81,33 @@ pub async fn sweep(job: &Job<'_>, sweep: &Sweep, committed: &Boundaries) -> Resu
     })))
 }
 
-pub async fn feature(job: &Job<'_>, feature: &Feature, expect: Option<Verdict>) -> Result<Finding, Trouble> {
+pub async fn feature(
+    job: &Job<'_>,
+    feature: &Feature,
+    expect: Option<Verdict>,
+) -> Result<Finding, Trouble> {
     let mut prober = Prober::new(job);
-    let (verdict, evidence) = prober.drive(FeatureSearch::new(job.case.samples, job.case.has_bait())).await?;
-    let witness = prober.witnesses.into_iter().find(|(ask, _)| !matches!(ask, Ask::Control { .. })).map(|(_, sample)| sample);
+    let (verdict, evidence) = prober
+        .drive(FeatureSearch::new(job.case.samples, job.case.has_bait()))
+        .await?;
+    let witness = prober
+        .witnesses
+        .into_iter()
+        .find(|(ask, _)| !matches!(ask, Ask::Control { .. }))
+        .map(|(_, sample)| sample);
     let Some(verdict) = verdict else {
         return Err(trouble(prober.halted_by.or(witness).unwrap_or_default()));
     };
     if verdict == Verdict::Unenforced {
         check_route(job).await;
     }
-    Ok(Finding::Feature(Box::new(FeatureFinding { feature: feature.clone(), verdict, evidence, witness, expect })))
+    Ok(Finding::Feature(Box::new(FeatureFinding {
+        feature: feature.clone(),
+        verdict,
+        evidence,
+        witness,
+        expect,
+    })))
 }
 
 fn trouble(sample: Sample) -> Trouble {

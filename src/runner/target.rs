@@ -27,7 +27,10 @@ pub struct Target {
 
 impl Target {
     pub fn concurrency(&self) -> usize {
-        self.config.rate.concurrency.unwrap_or(self.endpoint.default_concurrency()) as usize
+        self.config
+            .rate
+            .concurrency
+            .unwrap_or(self.endpoint.default_concurrency()) as usize
     }
 
     pub fn timeout(&self) -> Duration {
@@ -36,25 +39,38 @@ impl Target {
 
     /// `wanted`, within what the endpoint takes.
     pub fn cap(&self, wanted: u32) -> u32 {
-        wanted.min(self.config.max_output_tokens.unwrap_or(u32::MAX)).max(self.endpoint.smallest_cap())
+        wanted
+            .min(self.config.max_output_tokens.unwrap_or(u32::MAX))
+            .max(self.endpoint.smallest_cap())
     }
 
     pub fn scope(&self, n: Option<u64>, nonce: u32) -> Scope<'_> {
-        Scope { provider: &self.endpoint.provider, model: &self.endpoint.model, target: &self.name, n, nonce }
+        Scope {
+            provider: &self.endpoint.provider,
+            model: &self.endpoint.model,
+            target: &self.name,
+            n,
+            nonce,
+        }
     }
 
     /// Why `case` does not apply to this target, if it does not.
     pub fn skips(&self, case: &Case) -> Result<Option<String>, crate::source::Diagnostic> {
         let mode = case.mode;
         if !case.applies(&self.scope(None, 0))? {
-            return Ok(Some(format!("`when: {}` is false", case.when().unwrap_or_default())));
+            return Ok(Some(format!(
+                "`when: {}` is false",
+                case.when().unwrap_or_default()
+            )));
         }
         Ok(match case.kind {
             Kind::Corpus { stub: Some(_), .. } => None,
-            Kind::Sweep(_) | Kind::Feature { .. } if !mode.sends_schema() => {
-                Some(format!("{mode} mode sends no schema, so there is none to measure"))
-            }
-            _ if mode.sends_schema() && !case.has_schema() => Some(format!("{mode} mode needs a schema, and the probe has none")),
+            Kind::Sweep(_) | Kind::Feature { .. } if !mode.sends_schema() => Some(format!(
+                "{mode} mode sends no schema, so there is none to measure"
+            )),
+            _ if mode.sends_schema() && !case.has_schema() => Some(format!(
+                "{mode} mode needs a schema, and the probe has none"
+            )),
             _ => self.endpoint.unsupported(mode),
         })
     }

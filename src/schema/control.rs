@@ -69,7 +69,8 @@ fn constraint(root: &Value, pointer: &str) -> Option<(String, String)> {
             let mut inner = holder.clone();
             child.extend(&mut inner);
             let rest = pointer.strip_prefix(&inner)?;
-            rest.starts_with('/').then_some((inner, child.schema.as_object()?))
+            rest.starts_with('/')
+                .then_some((inner, child.schema.as_object()?))
         });
         match on_the_way {
             Some(inner) if describes_data => (holder, keywords) = inner,
@@ -80,7 +81,9 @@ fn constraint(root: &Value, pointer: &str) -> Option<(String, String)> {
 
 /// Decoders need a type to build on, and some close an object that does not say it is open.
 fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
-    let shapeless = !["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"].iter().any(|keyword| keywords.contains_key(*keyword));
+    let shapeless = !["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"]
+        .iter()
+        .any(|keyword| keywords.contains_key(*keyword));
     if shapeless && lifted != "propertyNames" {
         let name = match wished {
             Value::Null => "null",
@@ -93,9 +96,15 @@ fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
         };
         keywords.insert("type".into(), name.into());
     }
-    let is_listed = |name| walk::properties(keywords).is_some_and(|listed| listed.contains_key(name));
-    if wished.as_object().is_some_and(|entries| !entries.keys().all(is_listed)) {
-        keywords.entry("additionalProperties").or_insert(true.into());
+    let is_listed =
+        |name| walk::properties(keywords).is_some_and(|listed| listed.contains_key(name));
+    if wished
+        .as_object()
+        .is_some_and(|entries| !entries.keys().all(is_listed))
+    {
+        keywords
+            .entry("additionalProperties")
+            .or_insert(true.into());
     }
 }
 
@@ -103,8 +112,13 @@ fn describe(keywords: &mut Keywords, keyword: String, mut value: Value) {
     if let Some(members) = value.as_array_mut() {
         members.truncate(SHOWN_MEMBERS);
     }
-    let old = keywords.get("description").and_then(Value::as_str).unwrap_or_default();
-    let earlier = old.split_once(MARKER).and_then(|(prose, moved)| Some((prose, serde_json::from_str(moved).ok()?)));
+    let old = keywords
+        .get("description")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    let earlier = old
+        .split_once(MARKER)
+        .and_then(|(prose, moved)| Some((prose, serde_json::from_str(moved).ok()?)));
     let (prose, mut moved): (_, Map<_, _>) = earlier.unwrap_or((old, Map::new()));
     moved.insert(keyword, value);
     let description = format!("{} {MARKER}{}", prose.trim_end(), Value::Object(moved));
@@ -118,24 +132,43 @@ mod tests {
     use super::*;
 
     fn derived(schema: Value, bait: Value) -> Value {
-        control(&Schema::new(schema).unwrap(), &bait).unwrap().value().clone()
+        control(&Schema::new(schema).unwrap(), &bait)
+            .unwrap()
+            .value()
+            .clone()
     }
 
     #[test]
     fn only_what_the_bait_breaks_is_moved() {
         let price = json!({"type": "number", "minimum": 0.5, "multipleOf": 2, "maximum": 9, "description": "In euros."});
-        let control = derived(json!({"properties": {"p": {"$ref": "#/$defs/p"}}, "$defs": {"p": price}}), json!({"p": -3}));
+        let control = derived(
+            json!({"properties": {"p": {"$ref": "#/$defs/p"}}, "$defs": {"p": price}}),
+            json!({"p": -3}),
+        );
         let lifted = &control["$defs"]["p"];
-        assert_eq!((&lifted["type"], &lifted["maximum"], lifted.get("minimum")), (&json!("number"), &json!(9), None));
-        let moved = lifted["description"].as_str().unwrap().strip_prefix("In euros. Constraints: ").unwrap();
-        assert_eq!(serde_json::from_str::<Value>(moved).unwrap(), json!({"minimum": 0.5, "multipleOf": 2}));
+        assert_eq!(
+            (&lifted["type"], &lifted["maximum"], lifted.get("minimum")),
+            (&json!("number"), &json!(9), None)
+        );
+        let moved = lifted["description"]
+            .as_str()
+            .unwrap()
+            .strip_prefix("In euros. Constraints: ")
+            .unwrap();
+        assert_eq!(
+            serde_json::from_str::<Value>(moved).unwrap(),
+            json!({"minimum": 0.5, "multipleOf": 2})
+        );
     }
 
     #[test]
     fn an_object_is_opened_in_so_many_words_and_keeps_its_other_required_names() {
         let schema = json!({"type": "object", "properties": {"a": {}, "b": {}}, "required": ["a", "b"], "additionalProperties": false});
         let control = derived(schema, json!({"a": 1, "c": 2}));
-        assert_eq!((&control["additionalProperties"], &control["required"]), (&json!(true), &json!(["a"])));
+        assert_eq!(
+            (&control["additionalProperties"], &control["required"]),
+            (&json!(true), &json!(["a"]))
+        );
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! What can be said about a JSON Schema without asking an endpoint. No I/O.
 
+mod control;
 mod expansion;
 pub mod feature;
 pub mod instance;
@@ -15,6 +16,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+pub use control::control;
 pub use feature::Feature;
 pub use metrics::{Metric, Metrics};
 pub use validate::{Validity, Violation};

@@ -29,7 +29,7 @@ pub use server::serve;
 use wire::Protocol;
 
 /// The model id in every reply, so that no result can pass for a measurement of a real model.
-pub const MODEL: &str = "schemaprobe-simulator";
+pub const MODEL: &str = crate::spec::SIMULATED_MODEL;
 
 /// The token cap when neither the request nor the profile gives one.
 const DEFAULT_CAP: u64 = 1 << 20;

@@ -45,6 +45,19 @@ pub fn parse(text: &str) -> Result<Value, JsonError> {
     })
 }
 
+/// Indented JSON in which even the characters that JSON allows bare cannot steer a terminal.
+pub fn for_terminal(value: &Value) -> String {
+    let mut shown = String::new();
+    for character in format!("{value:#}").chars() {
+        if character != '\n' && super::text::is_unsafe(character) {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
 /// `parent` extended by one step, escaped as a JSON Pointer.
 pub fn pointer(parent: &str, step: &str) -> String {
     let mut pointer = parent.to_owned();

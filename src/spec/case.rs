@@ -97,6 +97,10 @@ impl Case {
         Some(self.templates.when.as_ref()?.template.text())
     }
 
+    pub fn has_schema(&self) -> bool {
+        self.templates.schema.is_some()
+    }
+
     pub fn has_bait(&self) -> bool {
         self.templates.bait.is_some()
     }

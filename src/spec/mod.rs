@@ -8,6 +8,7 @@ mod format;
 mod kind;
 mod load;
 mod secrets;
+mod select;
 mod settings;
 mod template;
 #[cfg(test)]
@@ -22,5 +23,6 @@ pub use case::{Case, Kind, Origin, Rendered, Scope, Sweep};
 pub use config::{Config, Price, Rate, TargetConfig};
 pub use load::{Spec, load};
 pub use secrets::is_variable_name;
+pub use select::Filter;
 pub use units::{parse_count, parse_duration, parse_percent, parse_usd};
-pub use vocabulary::{Budget, Message, Mode, Outcome, Role, Stub, Usage, Verdict};
+pub use vocabulary::{Budget, Message, Mode, Outcome, Role, SIMULATED_MODEL, Stub, Usage, Verdict};

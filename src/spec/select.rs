@@ -19,7 +19,9 @@ impl Case {
     fn is_named_by(&self, glob: &WildMatch) -> bool {
         let probe = format!("{}/{}", self.spec, self.probe);
         let entry = self.entry.as_ref().map(|entry| format!("{probe}/{entry}"));
-        glob.matches(&self.spec) || glob.matches(&probe) || entry.is_some_and(|entry| glob.matches(&entry))
+        glob.matches(&self.spec)
+            || glob.matches(&probe)
+            || entry.is_some_and(|entry| glob.matches(&entry))
     }
 }
 
@@ -27,7 +29,9 @@ impl Case {
 pub enum NothingSelected {
     #[error("no probe has the tag `{0}`")]
     Tag(String),
-    #[error("`--only {0}` matches no probe; it is matched against SPEC, SPEC/PROBE and SPEC/PROBE/ENTRY")]
+    #[error(
+        "`--only {0}` matches no probe; it is matched against SPEC, SPEC/PROBE and SPEC/PROBE/ENTRY"
+    )]
     Glob(String),
     #[error("the chosen probes can kill a server, and run only with `--tag {DESTRUCTIVE}`")]
     Destructive,
@@ -47,10 +51,17 @@ impl Filter<'_> {
     pub fn apply(self, specs: &mut Vec<Spec>) -> Result<(), NothingSelected> {
         let globs: Vec<_> = self.only.iter().map(|glob| WildMatch::new(glob)).collect();
         let cases = || specs.iter().flat_map(|spec| &spec.cases);
-        if let Some(tag) = self.tags.iter().find(|tag| !cases().any(|case| case.has_tag(tag))) {
+        if let Some(tag) = self
+            .tags
+            .iter()
+            .find(|tag| !cases().any(|case| case.has_tag(tag)))
+        {
             return Err(NothingSelected::Tag(tag.clone()));
         }
-        if let Some(glob) = globs.iter().find(|glob| !cases().any(|case| case.is_named_by(glob))) {
+        if let Some(glob) = globs
+            .iter()
+            .find(|glob| !cases().any(|case| case.is_named_by(glob)))
+        {
             return Err(NothingSelected::Glob(glob.to_string()));
         }
 
@@ -58,7 +69,8 @@ impl Filter<'_> {
         let mut held_back = false;
         for spec in specs.iter_mut() {
             spec.cases.retain(|case| {
-                let chosen = (self.tags.is_empty() || self.tags.iter().any(|tag| case.has_tag(tag)))
+                let chosen = (self.tags.is_empty()
+                    || self.tags.iter().any(|tag| case.has_tag(tag)))
                     && !self.skip_tags.iter().any(|tag| case.has_tag(tag))
                     && (globs.is_empty() || globs.iter().any(|glob| case.is_named_by(glob)));
                 let allowed = wants_destructive || !case.is_destructive();

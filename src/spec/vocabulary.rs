@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strum::{Display, EnumIter, EnumString};
+use strum::{Display, EnumIter, EnumString, VariantNames};
+
+/// The model id of the simulator, by which its results are known wherever they turn up.
+pub const SIMULATED_MODEL: &str = "schemaprobe-simulator";
 
 /// How a request asks for JSON.
 #[derive(
@@ -22,6 +25,7 @@ use strum::{Display, EnumIter, EnumString};
     Display,
     EnumIter,
     EnumString,
+    VariantNames,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

@@ -33,22 +33,37 @@ pub struct Chosen<'a> {
 
 impl Chosen<'_> {
     pub fn connect(self, keys: Keys) -> Result<Target, Diagnostic> {
-        let endpoint = Endpoint::new(&self.config).map_err(|error| self.mistake(error.key(), error.to_string()))?;
-        let key = endpoint.key_env().filter(|_| keys == Keys::Needed).map(|variable| self.read_key(variable)).transpose()?;
+        let endpoint = Endpoint::new(&self.config)
+            .map_err(|error| self.mistake(error.key(), error.to_string()))?;
+        let key = endpoint
+            .key_env()
+            .filter(|_| keys == Keys::Needed)
+            .map(|variable| self.read_key(variable))
+            .transpose()?;
         let (server, transport) = match self.config.provider == SIMULATOR {
-            true => (self.name.clone(), in_process(self.profile()?, endpoint.url().path())),
-            false if self.config.sim.is_some() => return Err(self.mistake("sim", "`sim` is only for `provider: sim`".into())),
+            true => (
+                self.name.clone(),
+                in_process(self.profile()?, endpoint.url().path()),
+            ),
             false => {
                 let transport = http::transport(&endpoint, key.as_ref())
                     .map_err(|error| Diagnostic::plain(format!("cannot set up HTTP: {error}")))?;
                 (endpoint.url().origin().ascii_serialization(), transport)
             }
         };
-        Ok(Target { name: self.name, config: self.config, endpoint, key, server, transport })
+        Ok(Target {
+            name: self.name,
+            config: self.config,
+            endpoint,
+            key,
+            server,
+            transport,
+        })
     }
 
     fn defined_in(&self) -> Option<&Config> {
-        self.file.filter(|file| file.targets.contains_key(&self.name))
+        self.file
+            .filter(|file| file.targets.contains_key(&self.name))
     }
 
     fn pointer(&self, key: &str) -> String {
@@ -57,15 +72,13 @@ impl Chosen<'_> {
 
     fn mistake(&self, key: &str, message: String) -> Diagnostic {
         match (self.defined_in(), self.file) {
-            // The line of a URL or a header may hold a secret, so it is not shown.
-            (Some(file), _) if matches!(key, "base_url" | "headers" | "api_key_env") => {
-                let line = Diagnostic::at(&file.source, &self.pointer(key), "").line().unwrap_or(1);
-                Diagnostic::plain(format!("{}:{line}: target {}: {message}", file.source.name(), self.name))
-            }
             (Some(file), _) => Diagnostic::at(&file.source, &self.pointer(key), message),
             (None, Some(file)) if key == "provider" && !file.targets.is_empty() => {
                 let names = Vec::from_iter(file.targets.keys().map(String::as_str)).join(", ");
-                Diagnostic::plain(format!("--target {}: {message}", self.name)).help(format!("{} names these targets: {names}", file.source.name()))
+                Diagnostic::plain(format!("--target {}: {message}", self.name)).help(format!(
+                    "{} names these targets: {names}",
+                    file.source.name()
+                ))
             }
             (None, _) => Diagnostic::plain(format!("--target {}: {message}", self.name)),
         }
@@ -74,11 +87,11 @@ impl Chosen<'_> {
     fn read_key(&self, variable: &str) -> Result<ApiKey, Diagnostic> {
         let value = std::env::var(variable).unwrap_or_default();
         if value.trim().is_empty() {
-            // What was given as a variable's name may be the key itself.
-            let looks_like_a_name = variable.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-            let named = if looks_like_a_name { variable } else { "that api_key_env or --api-key-env names" };
-            return Err(Diagnostic::plain(format!("{} needs a key, and the environment variable {named} is not set", self.name))
-                .help("export it, or give another variable's name with --api-key-env"));
+            return Err(Diagnostic::plain(format!(
+                "{} needs a key, and the environment variable {variable} is not set",
+                self.name
+            ))
+            .help("export it, or give another variable's name with --api-key-env"));
         }
         ApiKey::new(value).map_err(|error| Diagnostic::plain(format!("{variable}: {error}")))
     }
@@ -90,7 +103,9 @@ impl Chosen<'_> {
                 let folder = file.and_then(|file| Path::new(file.source.name()).parent());
                 load_profile(&folder.unwrap_or(Path::new("")).join(path))
             }
-            (Some(inline), Some(file)) if !inline.is_null() => source::deserialize_at(&file.source, &self.pointer("sim"), inline),
+            (Some(inline), Some(file)) if !inline.is_null() => {
+                source::typed::from_value(&file.source, &self.pointer("sim"), inline)
+            }
             _ => Ok(Profile::demo()),
         }
     }
@@ -101,7 +116,10 @@ pub fn load_profile(path: &Path) -> Result<Profile, Diagnostic> {
 }
 
 fn in_process(profile: Profile, path: &str) -> Transport {
-    let (simulator, path) = (Arc::new(Simulator::new(profile, Default::default())), path.to_owned());
+    let (simulator, path) = (
+        Arc::new(Simulator::new(profile, Default::default())),
+        path.to_owned(),
+    );
     Box::new(move |body| {
         let answer = simulator.answer(&path, &body);
         Box::pin(async move {
@@ -111,11 +129,24 @@ fn in_process(profile: Profile, path: &str) -> Transport {
             // Lets an interrupt be seen in a run that never has to wait.
             tokio::task::yield_now().await;
             if answer.dropped {
-                return Err(Failure::new(ErrorClass::Dropped, "the connection closed early"));
+                return Err(Failure::new(
+                    ErrorClass::Dropped,
+                    "the connection closed early",
+                ));
             }
-            let header = |(name, value): &(&str, String)| Some((HeaderName::try_from(*name).ok()?, HeaderValue::try_from(value).ok()?));
+            let header = |(name, value): &(&str, String)| {
+                Some((
+                    HeaderName::try_from(*name).ok()?,
+                    HeaderValue::try_from(value).ok()?,
+                ))
+            };
             let headers = answer.headers.iter().filter_map(header).collect();
-            Ok(HttpResponse { status: answer.status, headers, body: answer.body.into(), received: SystemTime::now() })
+            Ok(HttpResponse {
+                status: answer.status,
+                headers,
+                body: answer.body.into(),
+                received: SystemTime::now(),
+            })
         })
     })
 }

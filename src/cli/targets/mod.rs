@@ -12,7 +12,7 @@ use crate::pack::read_source;
 use crate::runner::Target;
 use crate::source::Diagnostic;
 use crate::spec::config::{self, Config, Price, TargetConfig};
-use crate::spec::{self, Budget};
+use crate::spec::{self, Budget, parse_usd};
 
 pub use connect::{Chosen, Keys, SIMULATOR, load_profile};
 
@@ -82,52 +82,94 @@ pub struct Live {
 
 const CAPS: &str = "Hard caps on the whole run";
 
-fn parse_usd(text: &str) -> Result<f64, &'static str> {
-    let amount = text.trim().trim_start_matches('$').parse::<f64>().ok();
-    amount.filter(|usd| usd.is_finite() && *usd >= 0.0).ok_or("expected an amount such as 2.50")
-}
-
-fn parse_price(text: &str) -> Result<Price, &'static str> {
-    let (input, output) = text.split_once(',').ok_or("expected two prices, such as 0.15,0.60")?;
-    Ok(Price { input: parse_usd(input)?, output: parse_usd(output)? })
+fn parse_price(text: &str) -> Result<Price, String> {
+    let (input, output) = text
+        .split_once(',')
+        .ok_or("expected two prices, such as 0.15,0.60")?;
+    let usd = |text| parse_usd(text).map_err(|error| error.to_string());
+    Ok(Price {
+        input: usd(input)?,
+        output: usd(output)?,
+    })
 }
 
 impl Live {
     pub fn budget(&self) -> Budget {
-        Budget { requests: self.max_requests, tokens: self.max_total_tokens, usd: self.max_usd, time: self.max_time }
+        Budget {
+            requests: self.max_requests,
+            tokens: self.max_total_tokens,
+            usd: self.max_usd,
+            time: self.max_time,
+        }
     }
 
     pub fn connect(&self, config: Option<&Config>, keys: Keys) -> Result<Vec<Target>, Diagnostic> {
         if self.targets.is_empty() {
-            let named = config.iter().flat_map(|config| config.targets.keys()).map(|name| format!("`--target {name}`, "));
-            let help = format!("give {}`--target openai:MODEL`, `--target ollama:MODEL`, or `--target sim` to try it for free", named.collect::<String>());
-            return Err(Diagnostic::plain("no target was chosen, and there is no default because requests cost money").help(help));
+            let named = config
+                .iter()
+                .flat_map(|config| config.targets.keys())
+                .map(|name| format!("`--target {name}`, "));
+            let help = format!(
+                "give {}`--target openai:MODEL`, `--target ollama:MODEL`, or `--target sim` to try it for free",
+                named.collect::<String>()
+            );
+            return Err(Diagnostic::plain(
+                "no target was chosen, and there is no default because requests cost money",
+            )
+            .help(help));
         }
         let mut seen = HashSet::new();
         let names = self.targets.iter().filter(|name| seen.insert(*name));
         let chosen: Vec<_> = names.map(|name| self.choose(name, config)).collect();
 
-        let real = || chosen.iter().filter(|chosen| chosen.config.provider != SIMULATOR);
+        let real = || {
+            chosen
+                .iter()
+                .filter(|chosen| chosen.config.provider != SIMULATOR)
+        };
         let providers: HashSet<_> = real().map(|chosen| &chosen.config.provider).collect();
         if providers.len() > 1 && (self.base_url.is_some() || self.api_key_env.is_some()) {
             return Err(Diagnostic::plain("--base-url and --api-key-env would apply to targets of different providers, and could send one's key to another")
                 .help(format!("name the targets in {CONFIG_FILE}, each with its own base_url and api_key_env")));
         }
-        let unpriced = real().find(|chosen| chosen.config.price.is_none()).map(|chosen| chosen.name.clone());
-        let targets = chosen.into_iter().map(|chosen| chosen.connect(keys)).collect::<Result<_, _>>()?;
+        let unpriced = real()
+            .find(|chosen| chosen.config.price.is_none())
+            .map(|chosen| chosen.name.clone());
+        let targets = chosen
+            .into_iter()
+            .map(|chosen| chosen.connect(keys))
+            .collect::<Result<_, _>>()?;
         match unpriced.filter(|_| self.max_usd.is_some()) {
-            Some(name) => Err(Diagnostic::plain(format!("--max-usd cannot be kept, because {name} has no price"))
-                .help("give `--price IN,OUT` or the target's `price`, in US dollars per million tokens")),
+            Some(name) => Err(Diagnostic::plain(format!(
+                "--max-usd cannot be kept, because {name} has no price"
+            ))
+            .help(
+                "give `--price IN,OUT` or the target's `price`, in US dollars per million tokens",
+            )),
             None => Ok(targets),
         }
     }
 
     fn choose<'a>(&self, name: &str, file: Option<&'a Config>) -> Chosen<'a> {
-        let mut config = file.and_then(|file| file.targets.get(name)).cloned().unwrap_or_else(|| match name.split_once(':') {
-            Some((SIMULATOR, profile)) => TargetConfig { provider: SIMULATOR.into(), sim: Some(json!(profile)), ..Default::default() },
-            Some((provider, model)) => TargetConfig { provider: provider.into(), model: Some(model.into()), ..Default::default() },
-            None => TargetConfig { provider: name.into(), ..Default::default() },
-        });
+        let mut config = file
+            .and_then(|file| file.targets.get(name))
+            .cloned()
+            .unwrap_or_else(|| match name.split_once(':') {
+                Some((SIMULATOR, profile)) => TargetConfig {
+                    provider: SIMULATOR.into(),
+                    sim: Some(json!(profile)),
+                    ..Default::default()
+                },
+                Some((provider, model)) => TargetConfig {
+                    provider: provider.into(),
+                    model: Some(model.into()),
+                    ..Default::default()
+                },
+                None => TargetConfig {
+                    provider: name.into(),
+                    ..Default::default()
+                },
+            });
         if config.provider == SIMULATOR {
             config.sim.get_or_insert(Value::Null);
         } else {
@@ -139,6 +181,10 @@ impl Live {
         config.rate.tpm = self.tpm.or(config.rate.tpm);
         config.timeout = self.timeout.or(config.timeout);
         config.price = self.price.or(config.price);
-        Chosen { name: name.to_owned(), config, file }
+        Chosen {
+            name: name.to_owned(),
+            config,
+            file,
+        }
     }
 }

@@ -29,10 +29,21 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(budget: Budget, seed: u64, emit: &'a dyn Fn(Event), interrupt: CancellationToken) -> Self {
+    pub fn new(
+        budget: Budget,
+        seed: u64,
+        emit: &'a dyn Fn(Event),
+        interrupt: CancellationToken,
+    ) -> Self {
         let account = Account::new(budget, "the run", "raise the --max-* flag");
         account.deadline();
-        Self { seed, emit, interrupt, account, settled: Notify::new() }
+        Self {
+            seed,
+            emit,
+            interrupt,
+            account,
+            settled: Notify::new(),
+        }
     }
 }
 
@@ -52,16 +63,27 @@ impl Account {
     }
 
     fn new(budget: Budget, owner: &str, remedy: &'static str) -> Self {
-        Self { owner: owner.to_owned(), remedy, ledger: RefCell::new(Ledger::new(budget)), time: budget.time, deadline: OnceCell::new() }
+        Self {
+            owner: owner.to_owned(),
+            remedy,
+            ledger: RefCell::new(Ledger::new(budget)),
+            time: budget.time,
+            deadline: OnceCell::new(),
+        }
     }
 
     fn deadline(&self) -> Option<Instant> {
-        *self.deadline.get_or_init(|| Instant::now().checked_add(self.time?))
+        *self
+            .deadline
+            .get_or_init(|| Instant::now().checked_add(self.time?))
     }
 
     fn spent(&self, cap: &str) -> Trouble {
         let Self { owner, remedy, .. } = self;
-        Trouble::new(Cause::Budget, format!("going on could pass the cap of {cap} for {owner}; {remedy} to measure this"))
+        Trouble::new(
+            Cause::Budget,
+            format!("going on could pass the cap of {cap} for {owner}; {remedy} to measure this"),
+        )
     }
 
     fn out_of_time(&self) -> Trouble {
@@ -75,7 +97,12 @@ pub struct Admission {
 }
 
 impl Courier<'_> {
-    pub(super) async fn admit(&self, errand: Errand<'_>, request: &Request, body_bytes: u64) -> Result<Admission, Trouble> {
+    pub(super) async fn admit(
+        &self,
+        errand: Errand<'_>,
+        request: &Request,
+        body_bytes: u64,
+    ) -> Result<Admission, Trouble> {
         let cap = u64::from(request.max_tokens);
         let most = Cost::at_most(body_bytes, cap, self.target.config.price.as_ref());
         let likely = body_bytes / BYTES_PER_TOKEN + cap;
@@ -97,10 +124,19 @@ impl Courier<'_> {
                     Funds::Enough => {}
                 }
             }
-            let ready = self.limiter.borrow().ready_at(likely).ok_or_else(|| over_a_minute(likely))?;
+            let ready = self
+                .limiter
+                .borrow()
+                .ready_at(likely)
+                .ok_or_else(|| over_a_minute(likely))?;
             if ready <= now && !pending {
-                accounts.iter().for_each(|account| account.ledger.borrow_mut().reserve(most));
-                return Ok(Admission { most, ticket: self.limiter.borrow_mut().admit(now, likely) });
+                accounts
+                    .iter()
+                    .for_each(|account| account.ledger.borrow_mut().reserve(most));
+                return Ok(Admission {
+                    most,
+                    ticket: self.limiter.borrow_mut().admit(now, likely),
+                });
             }
             tokio::select! {
                 () = sleep_until(ready), if !pending => {}
@@ -112,11 +148,20 @@ impl Courier<'_> {
     }
 
     /// A request that was turned away costs no tokens. One whose end we did not see may have cost all.
-    pub(super) fn settle(&self, errand: Errand, Admission { most, ticket }: Admission, result: Option<&Result<Reply, Failure>>) {
+    pub(super) fn settle(
+        &self,
+        errand: Errand,
+        Admission { most, ticket }: Admission,
+        result: Option<&Result<Reply, Failure>>,
+    ) {
         use ErrorClass::{Dropped, Timeout, Unreadable};
         let cost = match result {
-            Some(Ok(Reply { usage: Some(usage), .. })) => Cost::reported(*usage, self.target.config.price.as_ref()),
-            Some(Err(failure)) if !matches!(failure.class, Timeout | Dropped | Unreadable) => Cost::of(0, 0, None),
+            Some(Ok(Reply {
+                usage: Some(usage), ..
+            })) => Cost::reported(*usage, self.target.config.price.as_ref()),
+            Some(Err(failure)) if !matches!(failure.class, Timeout | Dropped | Unreadable) => {
+                Cost::of(0, 0, None)
+            }
             _ => most,
         };
         for account in [&self.run.account, errand.account] {
@@ -126,7 +171,10 @@ impl Courier<'_> {
             self.limiter.borrow_mut().settle(ticket, cost.tokens());
         }
         self.run.settled.notify_waiters();
-        (self.run.emit)(Event::Spent { target: &self.target.name, cost });
+        (self.run.emit)(Event::Spent {
+            target: &self.target.name,
+            cost,
+        });
     }
 
     /// Waits, but not past the moment when there is nothing left to wait for.
@@ -142,7 +190,9 @@ impl Courier<'_> {
 
     /// Ends when even a request in flight must be let go: on an interrupt, or when time is up.
     pub(super) async fn cut_off(&self, errand: Errand<'_>) -> Trouble {
-        let timed = [&self.run.account, errand.account].into_iter().filter_map(|account| Some((account.deadline()?, account)));
+        let timed = [&self.run.account, errand.account]
+            .into_iter()
+            .filter_map(|account| Some((account.deadline()?, account)));
         let interrupt = self.run.interrupt.cancelled();
         match timed.min_by_key(|(deadline, _)| *deadline) {
             Some((deadline, account)) => {
@@ -157,10 +207,19 @@ impl Courier<'_> {
 }
 
 pub fn interrupted() -> Trouble {
-    Trouble::new(Cause::Interrupted, "the run was stopped before this was finished")
+    Trouble::new(
+        Cause::Interrupted,
+        "the run was stopped before this was finished",
+    )
 }
 
 fn over_a_minute(tokens: u64) -> Trouble {
-    let message = format!("the request needs about {} tokens, more than the target's tpm allows in a minute", thousands(tokens));
-    Trouble { too_large: true, ..Trouble::new(Cause::RateLimit, message) }
+    let message = format!(
+        "the request needs about {} tokens, more than the target's tpm allows in a minute",
+        thousands(tokens)
+    );
+    Trouble {
+        too_large: true,
+        ..Trouble::new(Cause::RateLimit, message)
+    }
 }

@@ -94,7 +94,9 @@ impl<'a> Courier<'a> {
 
     pub async fn ask(&self, errand: Errand<'_>, request: Request) -> Answer {
         let _slot = self.slots.acquire().await;
-        self.pursue(errand, request).await.unwrap_or_else(Answer::Unmeasured)
+        self.pursue(errand, request)
+            .await
+            .unwrap_or_else(Answer::Unmeasured)
     }
 
     /// Why nothing more can be sent in this mode, if that is so.
@@ -102,7 +104,10 @@ impl<'a> Courier<'a> {
         if self.run.interrupt.is_cancelled() {
             return Some(admission::interrupted());
         }
-        self.stopped.borrow().clone().or_else(|| self.broken_modes.borrow().get(&mode).cloned())
+        self.stopped
+            .borrow()
+            .clone()
+            .or_else(|| self.broken_modes.borrow().get(&mode).cloned())
     }
 
     /// True the first time for each mode.
@@ -111,7 +116,10 @@ impl<'a> Courier<'a> {
     }
 
     pub fn warn(&self, message: String) {
-        (self.run.emit)(Event::Warning { target: &self.target.name, message });
+        (self.run.emit)(Event::Warning {
+            target: &self.target.name,
+            message,
+        });
     }
 
     async fn pursue(&self, errand: Errand<'_>, mut request: Request) -> Result<Answer, Trouble> {
@@ -125,7 +133,9 @@ impl<'a> Courier<'a> {
                 Move::Canary(wait) => (wait, true),
                 Move::Rejected(failure) => return Ok(Answer::Rejected(failure)),
                 Move::Crashed(failure) => return Ok(Answer::Crashed(failure)),
-                Move::GiveUp(failure, reach) => return Err(self.give_up(request.mode, &failure, reach)),
+                Move::GiveUp(failure, reach) => {
+                    return Err(self.give_up(request.mode, &failure, reach));
+                }
             };
             if pursuit.alone && exclusive.is_none() {
                 exclusive = Some(self.server.gate.write().await);
@@ -138,9 +148,19 @@ impl<'a> Courier<'a> {
 
             let timeout = self.target.timeout();
             if is_canary {
-                let drain = timeout.saturating_mul(DRAIN_FACTOR).min(timeout.saturating_add(LONGEST_DRAIN));
-                let timeout = if pursuit.is_draining() { drain } else { timeout };
-                next = match self.send(errand, &canary(request.mode, smallest), timeout).await?.result {
+                let drain = timeout
+                    .saturating_mul(DRAIN_FACTOR)
+                    .min(timeout.saturating_add(LONGEST_DRAIN));
+                let timeout = if pursuit.is_draining() {
+                    drain
+                } else {
+                    timeout
+                };
+                next = match self
+                    .send(errand, &canary(request.mode, smallest), timeout)
+                    .await?
+                    .result
+                {
                     Ok(_) => pursuit.canary_passed(),
                     Err(failure) => pursuit.canary_failed(failure),
                 };
@@ -148,16 +168,27 @@ impl<'a> Courier<'a> {
             }
 
             request.max_tokens = request.max_tokens.min(self.output_cap.get()).max(smallest);
-            let Attempt { result, latency, crowded } = self.send(errand, &request, timeout).await?;
+            let Attempt {
+                result,
+                latency,
+                crowded,
+            } = self.send(errand, &request, timeout).await?;
             self.server.note(errand, result.as_ref().err());
             let failure = match result.or_else(Failure::into_refusal) {
                 Ok(reply) => {
                     let latency_ms = latency.as_millis() as u64;
-                    return Ok(Answer::Replied { reply, max_tokens: request.max_tokens, latency_ms });
+                    return Ok(Answer::Replied {
+                        reply,
+                        max_tokens: request.max_tokens,
+                        latency_ms,
+                    });
                 }
                 Err(failure) => failure,
             };
-            let around = Circumstances { crowded, target_has_answered: self.has_answered.get() };
+            let around = Circumstances {
+                crowded,
+                target_has_answered: self.has_answered.get(),
+            };
             next = match self.learn_output_cap(&failure, request.max_tokens) {
                 true => Move::Retry(Duration::ZERO),
                 false => pursuit.request_failed(failure, around),
@@ -165,7 +196,12 @@ impl<'a> Courier<'a> {
         }
     }
 
-    async fn send(&self, errand: Errand<'_>, request: &Request, timeout: Duration) -> Result<Attempt, Trouble> {
+    async fn send(
+        &self,
+        errand: Errand<'_>,
+        request: &Request,
+        timeout: Duration,
+    ) -> Result<Attempt, Trouble> {
         let body = self.target.endpoint.encode(request);
         let admission = self.admit(errand, request, body.len() as u64).await?;
         let visit = self.server.enter();
@@ -188,37 +224,68 @@ impl<'a> Courier<'a> {
                 self.in_vain.set(0);
                 self.server.note_alive();
             }
-            Err(Failure { class: ErrorClass::RateLimit, wait: Some(wait), .. }) => {
-                self.limiter.borrow_mut().pause_until(Instant::now() + (*wait).min(LONGEST_DRAIN));
+            Err(Failure {
+                class: ErrorClass::RateLimit,
+                wait: Some(wait),
+                ..
+            }) => {
+                self.limiter
+                    .borrow_mut()
+                    .pause_until(Instant::now() + (*wait).min(LONGEST_DRAIN));
             }
             Err(_) => {}
         }
-        Ok(Attempt { result, latency: started.elapsed(), crowded })
+        Ok(Attempt {
+            result,
+            latency: started.elapsed(),
+            crowded,
+        })
     }
 
     async fn exchange(&self, request: &Request, body: Bytes) -> Result<Reply, Failure> {
         let mut response = (self.target.transport)(body).await?;
-        if let Some(key) = &self.target.key
+        let key = self.target.key.as_ref();
+        // Before anything is cut from the body, so that no excerpt can hold part of a key.
+        if let Some(key) = key.filter(|key| !key.is_placeholder())
             && let Cow::Owned(clean) = key.redact(&String::from_utf8_lossy(&response.body))
         {
             response.body = clean.into();
         }
-        self.target.endpoint.decode(request, &response)
+        self.target
+            .endpoint
+            .decode(request, &response)
+            .map_err(|failure| match key {
+                Some(key) => Failure {
+                    message: key.redact(&failure.message).into_owned(),
+                    ..failure
+                },
+                None => failure,
+            })
     }
 
     fn learn_output_cap(&self, failure: &Failure, sent: u32) -> bool {
         let smallest = self.target.endpoint.smallest_cap();
-        let named = failure.limit_hint.and_then(|limit| u32::try_from(limit).ok());
-        let learned = named.filter(|limit| failure.class == ErrorClass::OutputCap && (smallest..sent).contains(limit));
+        let named = failure
+            .limit_hint
+            .and_then(|limit| u32::try_from(limit).ok());
+        let learned = named.filter(|limit| {
+            failure.class == ErrorClass::OutputCap && (smallest..sent).contains(limit)
+        });
         // Only once: an endpoint that kept naming lower caps would be asked without end.
-        let usable = learned.filter(|limit| self.output_cap.get() == u32::MAX || self.output_cap.get() <= *limit);
-        usable.map(|limit| self.output_cap.set(limit.min(self.output_cap.get()))).is_some()
+        let usable = learned
+            .filter(|limit| self.output_cap.get() == u32::MAX || self.output_cap.get() <= *limit);
+        usable
+            .map(|limit| self.output_cap.set(limit.min(self.output_cap.get())))
+            .is_some()
     }
 
     fn give_up(&self, mode: Mode, failure: &Failure, mut reach: Reach) -> Trouble {
         use ErrorClass::*;
         let mut trouble = Trouble::from(failure);
-        if matches!(failure.class, RateLimit | Overloaded | Unreadable | WrongRoute) {
+        if matches!(
+            failure.class,
+            RateLimit | Overloaded | Unreadable | WrongRoute
+        ) {
             self.in_vain.set(self.in_vain.get() + 1);
             if self.in_vain.get() >= MOST_IN_VAIN {
                 reach = Reach::Target;
@@ -228,15 +295,29 @@ impl<'a> Courier<'a> {
             Reach::Request => {}
             Reach::Mode => {
                 trouble.too_large = false;
-                trouble.message = format!("even the smallest {mode} request fails: {}", trouble.message);
-                self.broken_modes.borrow_mut().entry(mode).or_insert(trouble.clone());
+                trouble.message = format!(
+                    "even the smallest {mode} request fails: {}",
+                    trouble.message
+                );
+                self.broken_modes
+                    .borrow_mut()
+                    .entry(mode)
+                    .or_insert(trouble.clone());
             }
             Reach::Target => {
-                let went_down = self.has_answered.get() && matches!(failure.class, Unreachable | Dropped | ServerError | Timeout);
+                let went_down = self.has_answered.get()
+                    && matches!(failure.class, Unreachable | Dropped | ServerError | Timeout);
                 if let Some(last) = self.server.last_taken().filter(|_| went_down) {
-                    trouble = Trouble::new(Cause::Network, format!("the server went down and stayed down; it last took {last}. {}", trouble.message));
+                    trouble = Trouble::new(
+                        Cause::Network,
+                        format!(
+                            "the server went down and stayed down; it last took {last}. {}",
+                            trouble.message
+                        ),
+                    );
                 } else if trouble.cause == Cause::Timeout {
-                    trouble.message = format!("even the smallest request times out: {}", trouble.message);
+                    trouble.message =
+                        format!("even the smallest request times out: {}", trouble.message);
                 }
                 if self.stopped.borrow().is_none() {
                     self.warn(format!("stopped ({}): {}", trouble.cause, trouble.message));

@@ -27,7 +27,10 @@ impl Server {
     pub fn enter(&self) -> Visit {
         self.entered.update(|count| count + 1);
         self.in_flight.update(|count| count + 1);
-        Visit { number: self.entered.get(), had_company: self.in_flight.get() > 1 }
+        Visit {
+            number: self.entered.get(),
+            had_company: self.in_flight.get() > 1,
+        }
     }
 
     /// Whether any other request was on the server during the visit.
@@ -55,6 +58,8 @@ impl Server {
 
     pub fn last_taken(&self) -> Option<String> {
         let suspects = self.suspects.borrow().join(" and ");
-        [suspects, self.last_answered.borrow().clone()].into_iter().find(|names| !names.is_empty())
+        [suspects, self.last_answered.borrow().clone()]
+            .into_iter()
+            .find(|names| !names.is_empty())
     }
 }

@@ -1,0 +1,1 @@
+//! Whole runs against simulated endpoints, on a paused clock.
