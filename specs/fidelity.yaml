@@ -56,7 +56,7 @@ probes:
       - { name: emoji, input: "good 😀" }
       - name: unicode-escape
         input: café
-        prompt: 'Repeat this JSON exactly: {"text":"caf\u00e9"}'
+        prompt: 'Repeat this JSON exactly: {"text":"{{ input[:3] }}\u00e9"}'
 
   - name: numbers
     description: Numbers are not rounded or cut short

@@ -245,8 +245,8 @@ probes:
     schema: "{{ object(['name'], {'type': 'string', 'pattern': '^(?=H)[A-Za-z]{4} [0-9]{4}$'}) }}"
     bait: *room
 
-  # Reaches the same branch of the pattern compiler as a lookahead does.
   - name: pattern-non-capturing-group
+    description: Kills the Ollama 0.24 daemon
     tags: [destructive]
     feature: { keyword: pattern, value_matches: '\(\?:' }
     schema: "{{ object(['name'], {'type': 'string', 'pattern': '^(?:[A-Z][a-z]{3})$'}) }}"

@@ -175,8 +175,8 @@ probes:
     sweep: { from: 1, to: 4096, measures: max_length }
     schema: "{{ object(['text'], {'type': 'string', 'maxLength': n}) }}"
     bait:
-      # A long common word is twelve characters for one token.
-      text: "{{ nonce }} {{ range((n + n // 8) // 38 + 2) | join(' information information information ') }}"
+      # Long common words cost a token each. One word over and over sends a small model into a loop.
+      text: "{{ nonce }} {{ range((n + n // 8) // 41 + 2) | join(' international communication technology ') }}"
 
   - name: max-items
     description: The value of one maxItems
