@@ -10,6 +10,7 @@ use serde_json::Value;
 use strum::{Display, EnumIter, EnumString};
 
 use super::instance::same;
+use super::lint::TYPES;
 use super::recursion::recursive_refs;
 use super::walk::{self, Keywords};
 
@@ -81,6 +82,13 @@ impl Feature {
         }
         if self.keyword.is_none() && self.shape.is_none() && self.of_type.is_none() {
             return Some("a feature needs a `keyword`, a `trait` or a `type`");
+        }
+        if self
+            .of_type
+            .as_deref()
+            .is_some_and(|name| !TYPES.contains(&name))
+        {
+            return Some("`type` is not a JSON Schema type");
         }
         let is_broken = Regex::new(self.value_matches.as_deref()?).is_err();
         is_broken.then_some("`value_matches` is not a regular expression")

@@ -7,7 +7,7 @@ use super::walk::{holds, walk};
 use crate::source::{json, nearest, suggestion};
 
 /// The keywords of drafts 4 to 2020-12.
-const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveAnchor \
+pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveAnchor \
     $recursiveRef $ref $schema $vocabulary additionalItems additionalProperties allOf anyOf const \
     contains contentEncoding contentMediaType contentSchema default definitions dependencies \
     dependentRequired dependentSchemas deprecated description else enum examples exclusiveMaximum \

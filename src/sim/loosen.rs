@@ -50,26 +50,33 @@ pub fn provoking(schema: &Value, limits: &Limits, metrics: &Metrics) -> Option<V
 }
 
 fn ignore(keywords: &mut Keywords, feature: &Feature) {
-    let dropped: &[&str] = match (feature.keyword.as_deref(), feature.shape) {
-        // Left alone, the keyword for "the rest" would take over what the dropped one governed.
-        (Some("properties"), _) => &["properties", "additionalProperties"],
-        (Some("patternProperties"), _) => &["patternProperties", "additionalProperties"],
-        (Some("prefixItems"), _) => &["prefixItems", "items"],
-        (Some(keyword), _) => &[keyword],
-        (None, Some(Trait::OpenObject)) => &["additionalProperties"],
-        (None, Some(Trait::RecursiveRef)) => &["$ref"],
+    match (&feature.keyword, feature.shape) {
+        (Some(keyword), _) => {
+            for keyword in feature.with.iter().chain([keyword]) {
+                drop_keyword(keywords, keyword);
+            }
+        }
+        (None, Some(Trait::RecursiveRef)) => drop_keyword(keywords, "$ref"),
         (None, Some(Trait::RefSiblings)) => {
-            return keywords.retain(|name, _| STRUCTURAL.contains(&name.as_str()));
+            keywords.retain(|name, _| STRUCTURAL.contains(&name.as_str()));
         }
         (None, Some(Trait::OptionalProperty)) => {
             for name in Vec::from_iter(optional_properties(keywords).into_iter().cloned()) {
                 keywords["properties"][name] = json!({});
             }
-            return;
         }
-        (None, None) => return Past::Free.apply(keywords, is_constraint),
+        (None, Some(Trait::OpenObject) | None) => Past::Free.apply(keywords, is_constraint),
+    }
+}
+
+fn drop_keyword(keywords: &mut Keywords, keyword: &str) {
+    // Left alone, the keyword for "the rest" would take over what the dropped one governed.
+    let rest = match keyword {
+        "properties" | "patternProperties" => "additionalProperties",
+        "prefixItems" => "items",
+        _ => keyword,
     };
-    keywords.retain(|name, _| !dropped.contains(&name.as_str()));
+    keywords.retain(|name, _| name != keyword && name != rest);
 }
 
 /// What becomes of the constraints past a limit.

@@ -8,6 +8,8 @@ mod exchange;
 mod loosen;
 mod luck;
 mod model;
+#[cfg(test)]
+mod pack_tests;
 mod profile;
 mod server;
 #[cfg(test)]

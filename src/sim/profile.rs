@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::schema::lint::{KEYWORDS, lint};
 use crate::schema::{Feature, Metric};
+use crate::source::{Source, nearest, yaml};
+use crate::spec::{parse_count, parse_duration, parse_percent};
 
 const DEMO: &str = include_str!("../../examples/simulator.yaml");
 
@@ -64,7 +67,9 @@ pub struct Faults {
 impl Profile {
     /// The profile of `examples/simulator.yaml`.
     pub fn demo() -> Self {
-        serde_yaml::from_str(DEMO).expect("the embedded profile is tested")
+        Source::decode("simulator.yaml", DEMO.as_bytes())
+            .and_then(|source| yaml::load(&source))
+            .expect("the embedded profile is tested")
     }
 }
 
@@ -116,6 +121,15 @@ impl<'de> Deserialize<'de> for Selector {
                 ));
             }
         };
+        // Keywords of a provider's own are welcome, but a typo would plant nothing.
+        if let Some(keyword) = &feature.keyword
+            && !lint(&json!({keyword: true})).is_empty()
+            && let Some(meant) = nearest(keyword, KEYWORDS.split_whitespace())
+        {
+            return Err(Error::custom(format!(
+                "`{keyword}` is not a keyword; did you mean `{meant}`?"
+            )));
+        }
         match feature.mistake() {
             Some(mistake) => Err(Error::custom(mistake)),
             None => Ok(Self(feature)),
@@ -128,39 +142,28 @@ fn selectors<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Feature>, D::Er
     Ok(listed.into_iter().map(|selector| selector.0).collect())
 }
 
+/// A number or a string, as the user typed it.
+fn quantity<'de, D: Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
+    Ok(match Value::deserialize(reader)? {
+        Value::String(text) => text,
+        other => other.to_string(),
+    })
+}
+
 fn chance<'de, D: Deserializer<'de>>(reader: D) -> Result<f64, D::Error> {
-    let given = Value::deserialize(reader)?;
-    let percent = || {
-        given
-            .as_str()?
-            .strip_suffix('%')?
-            .trim()
-            .parse::<f64>()
-            .ok()
-    };
-    let chance = given.as_f64().or(percent().map(|percent| percent / 100.0));
-    chance
-        .filter(|chance| (0.0..=1.0).contains(chance))
-        .ok_or_else(|| {
-            Error::custom(format!(
-                "{given} is not a chance; write 0 to 1, or 0% to 100%"
-            ))
-        })
+    parse_percent(&quantity(reader)?).map_err(Error::custom)
 }
 
 fn duration<'de, D: Deserializer<'de>>(reader: D) -> Result<Duration, D::Error> {
-    let given = Value::deserialize(reader)?;
-    let text = given
-        .as_str()
-        .map_or_else(|| given.to_string(), str::to_owned);
-    humantime::parse_duration(&text)
-        .map_err(|_| Error::custom(format!("{given} is not a duration; write one such as 20ms")))
+    let text = quantity(reader)?;
+    match humantime::parse_duration(&text) {
+        Ok(Duration::ZERO) => Ok(Duration::ZERO),
+        _ => parse_duration(&text).map_err(Error::custom),
+    }
 }
 
 fn positive<'de, D: Deserializer<'de>>(reader: D) -> Result<u64, D::Error> {
-    let given = Value::deserialize(reader)?;
-    let number = given.as_u64().filter(|number| *number > 0);
-    number.ok_or_else(|| Error::custom(format!("{given} is not a whole number from 1 up")))
+    parse_count(&quantity(reader)?).map_err(Error::custom)
 }
 
 fn some_positive<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u64>, D::Error> {
@@ -183,8 +186,6 @@ fn statuses<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<u16>, D::Error> 
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -201,7 +202,8 @@ mod tests {
         let yaml = page
             .split("```")
             .find_map(|block| block.strip_prefix("yaml"));
-        let profile: Profile = serde_yaml::from_str(yaml.unwrap()).unwrap();
+        let source = Source::decode("page.yaml", yaml.unwrap().as_bytes()).unwrap();
+        let profile: Profile = yaml::load(&source).unwrap();
         assert_eq!((profile.faults.rate, profile.ignore.len()), (0.05, 2));
     }
 
@@ -221,16 +223,18 @@ mod tests {
     #[test]
     fn mistakes_are_named() {
         let cases = json!([
-            [{"comply": 20}, "20 is not a chance"],
-            [{"faults": {"rate": -0.1}}, "not a chance"],
-            [{"faults": {"burst": 0}}, "from 1 up"],
+            [{"comply": 20}, "`20` is not a share"],
+            [{"faults": {"rate": -0.1}}, "not a share"],
+            [{"faults": {"burst": 0}}, "at least 1"],
             [{"faults": {"statuses": [200]}}, "400 to 599"],
             [{"faults": {"statuses": []}}, "400 to 599"],
-            [{"latency": 20}, "such as 20ms"],
-            [{"context": 0}, "from 1 up"],
+            [{"latency": 20}, "with a unit"],
+            [{"context": 0}, "at least 1"],
             [{"accept": {"width": 3}}, "`width`"],
             [{"ignore": [{}]}, "needs a `keyword`"],
             [{"ignore": [{"keyword": "pattern", "value_matches": "("}]}, "regular expression"],
+            [{"ignore": [{"keyword": "minimum", "type": "float"}]}, "not a JSON Schema type"],
+            [{"ignore": ["uniqeItems"]}, "did you mean `uniqueItems`"],
             [{"reject": [3]}, "expected a keyword"],
             [{"enforse": {}}, "`enforse`"],
         ]);

@@ -2,9 +2,12 @@
 
 use serde::Deserialize;
 use serde_json::json;
+use strum::IntoEnumIterator;
 
 use super::*;
-use crate::schema::{Schema, Validity};
+use crate::schema::lint::KEYWORDS;
+use crate::schema::{Metric, Schema, Validity};
+use crate::source::on_big_stack;
 
 const CHAT: &str = "/v1/chat/completions";
 
@@ -274,4 +277,43 @@ fn malformed_requests_get_a_400_and_other_paths_a_404() {
         assert!(refusal(json!({}), &asked).1.contains(name));
     }
     assert_eq!(post(&simulator, "/v1/embeddings", &saying("Hello")).0, 404);
+}
+
+#[test]
+fn nonsense_in_a_schema_is_answered_all_the_same() {
+    let keywords: Vec<_> = KEYWORDS.split_whitespace().collect();
+    let rules = json!([
+        0,
+        -1,
+        0.5,
+        3,
+        "(",
+        "array",
+        "object",
+        "number",
+        null,
+        true,
+        false,
+        [],
+        ["a", 1],
+        {}
+    ]);
+    let mut rules = rules.as_array().unwrap().clone();
+    let metrics: Vec<_> = Metric::iter().collect();
+    let mut rng = Rng::with_seed(1);
+    on_big_stack(|| {
+        for _ in 0..400 {
+            let mut any_rule = || rules[rng.usize(..rules.len().min(24))].clone();
+            let (bait, values) = (any_rule(), [(); 8].map(|()| any_rule()));
+            let schema =
+                Value::from_iter(values.map(|rule| (keywords[rng.usize(..keywords.len())], rule)));
+            let metric = metrics[rng.usize(..metrics.len())].to_string();
+            let profile =
+                json!({"enforce": {metric: 0}, "ignore": [{"trait": "optional_property"}]});
+            let mut asked = request(&schema, Some(&bait).filter(|_| rng.bool()));
+            asked["max_tokens"] = json!(50);
+            assert!(!text(&simulator(profile), &asked).is_empty(), "{schema}");
+            rules.push(schema);
+        }
+    });
 }

@@ -31,6 +31,7 @@ impl Search<'_, '_> {
     pub fn array(&mut self, demands: &Demands, wish: Option<&Value>) -> Option<Value> {
         let judge = self.judge;
         let (least, most) = demands.range("minItems", "maxItems")?;
+        judge.spend(least)?;
         let wished = wish.and_then(Value::as_array);
         let wanted = match wished {
             Some(items) => items.len(),

@@ -30,7 +30,9 @@ pub fn candidates<'r>(
     };
     let texts = |keyword| demands.rules(keyword).filter_map(Value::as_str);
     let format = texts("format").next().map(str::to_owned);
-    let patterns: Vec<_> = texts("pattern").filter_map(Pattern::parse).collect();
+    let patterns: Vec<_> = texts("pattern")
+        .filter_map(|pattern| Pattern::parse(pattern, rng))
+        .collect();
     let wished = wish.and_then(Value::as_str).map(resize);
 
     let made_up = (0..TRIES).map_while(move |turn| {

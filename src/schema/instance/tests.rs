@@ -30,7 +30,7 @@ fn satisfiable() -> Vec<Value> {
         {"type": "string", "pattern": "^[A-Z]{3}-\\d{4}$"},
         {"type": "string", "pattern": "^\\p{Greek}+\\b$", "minLength": 20, "maxLength": 22},
         {"type": "string", "pattern": "^(?=.*\\d)(?!0)(?=.*[^\\w])\\S{8,}$"},
-        {"type": "string", "pattern": "^([ab])-\\1$"},
+        {"type": "string", "pattern": "^([a-z]{6})-\\1$"},
         {"type": "string", "allOf": [{"pattern": "^a"}, {"pattern": "z$"}]},
         {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 30}, "minItems": 30, "uniqueItems": true},
         {"type": "array", "items": {"type": "object"}, "minItems": 4, "uniqueItems": true},
@@ -147,6 +147,8 @@ fn impossible_and_endless_schemas_give_nothing() {
         {"type": "object", "required": ["a"], "properties": {"a": {"$ref": "#"}}},
         {"$ref": "#"},
         {"not": {"$ref": "#"}},
+        {"anyOf": [{"$ref": "#"}]},
+        {"$ref": "#/$defs/0", "$defs": Map::from_iter((0..5000).map(link))},
         {"$ref": "#/$defs/0", "$defs": Map::from_iter((0..60).map(link))},
     ]);
     on_big_stack(|| {
@@ -185,4 +187,38 @@ fn the_largest_sweeps_fit_in_the_work_allowed() {
         let value = |leaf| nest(leaf, |inner| Map::from_iter([("c".into(), inner)]).into());
         assert_eq!(built(&schema, Some(&value(json!(2))), 0), value(json!(1)));
     });
+}
+
+#[test]
+fn random_combinations_agree_with_the_validator() {
+    let mut parts = satisfiable();
+    parts.retain(|part| !part.to_string().contains('$'));
+    let wishes = wishes();
+    let mut rng = Rng::with_seed(1);
+    let mut found = 0;
+    for _ in 0..300 {
+        let [a, b, c] = [(); 3].map(|()| &parts[rng.usize(..parts.len())]);
+        let schema = match rng.u8(..5) {
+            0 => json!({"allOf": [a, {"anyOf": [b, c]}]}),
+            1 => json!({"oneOf": [a, b, c]}),
+            2 => json!({"allOf": [a], "not": b}),
+            3 => json!({"if": a, "then": b, "else": c}),
+            _ => json!({"items": a, "contains": b, "additionalProperties": c}),
+        };
+        let real = Schema::new(schema.clone()).unwrap();
+        let wish = &wishes[rng.usize(..wishes.len())];
+        let value = conform(&schema, Some(wish), &mut rng);
+        let is_valid = |value| real.validate(value) == Validity::Valid;
+        assert_eq!(
+            value.as_ref() == Some(wish),
+            is_valid(wish),
+            "{wish} for {schema}"
+        );
+        assert!(
+            value.as_ref().is_none_or(is_valid),
+            "{value:?} for {schema}"
+        );
+        found += usize::from(value.is_some());
+    }
+    assert!(found > 200, "{found}");
 }
