@@ -4,7 +4,7 @@ version: 1
 name: fidelity
 description: Replies that validate and are still wrong
 tags: [scheduled]
-budget: { requests: 300 }
+budget: { requests: 300, tokens: 300000 }
 
 defaults:
   max_tokens: 128

@@ -4,7 +4,7 @@ version: 1
 name: json-mode
 description: Awkward inputs, in JSON mode and in schema mode
 tags: [scheduled]
-budget: { requests: 600 }
+budget: { requests: 600, tokens: 300000 }
 
 defaults:
   max_tokens: 160

@@ -88,7 +88,7 @@ impl Default for Profile {
             latency: Duration::ZERO,
             max_output_tokens: None,
             context: None,
-            require_json_word: true,
+            require_json_word: false,
             ignore_schemas: false,
         }
     }

@@ -216,14 +216,11 @@ fn json_mode_needs_the_word_and_copies_the_example() {
     );
     assert_eq!(text(&plain, &asked("JSON only.")), r#"{"b":2}"#);
     assert!(
-        refusal(json!({}), &asked("Be brief."))
+        refusal(json!({"require_json_word": true}), &asked("Be brief."))
             .1
             .contains("the word 'json'")
     );
-    assert_eq!(
-        refusal(json!({"require_json_word": false}), &asked("Be brief.")).0,
-        200
-    );
+    assert_eq!(refusal(json!({}), &asked("Be brief.")).0, 200);
 }
 
 #[test]

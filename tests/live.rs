@@ -1,0 +1,246 @@
+//! The built binary against real llama.cpp and Ollama servers, as `examples/local-model/serve.sh`
+//! starts them. Without their addresses the tests pass idly, except under `CI`, where they fail.
+
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde_json::{Value, json};
+
+const IGNORED: [&str; 14] = [
+    "number-minimum",
+    "number-maximum",
+    "number-exclusive-minimum",
+    "integer-multiple-of",
+    "format-email",
+    "unique-items",
+    "one-of-overlapping",
+    "all-of-scalars",
+    "not",
+    "if-then",
+    "pattern-properties",
+    "property-names",
+    "min-properties",
+    "dependent-required",
+];
+const ENFORCED: [&str; 5] = [
+    "integer-minimum",
+    "max-length",
+    "enum",
+    "const",
+    "max-items",
+];
+
+struct Server {
+    target: &'static str,
+    url: String,
+    /// A test has its server to itself: another's crash or long reply would show in its results.
+    _turn: MutexGuard<'static, ()>,
+}
+
+fn server(variable: &str, target: &'static str, turn: &'static Mutex<()>) -> Option<Server> {
+    let Ok(url) = std::env::var(variable) else {
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "{variable} must be set in CI"
+        );
+        eprintln!("skipped: {variable} is not set");
+        return None;
+    };
+    Some(Server {
+        target,
+        url,
+        _turn: turn.lock().unwrap_or_else(PoisonError::into_inner),
+    })
+}
+
+fn llama() -> Option<Server> {
+    static TURN: Mutex<()> = Mutex::new(());
+    server("SCHEMAPROBE_TEST_LLAMA_URL", "compatible:smol", &TURN)
+}
+
+fn ollama() -> Option<Server> {
+    static TURN: Mutex<()> = Mutex::new(());
+    server("SCHEMAPROBE_TEST_OLLAMA_URL", "ollama:smol", &TURN)
+}
+
+struct Run {
+    code: i32,
+    file: Value,
+    log: String,
+}
+
+impl Server {
+    fn run(&self, args: &[&str]) -> Run {
+        let out = tempfile::tempdir().unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_schemaprobe"))
+            .args([
+                "run",
+                "--target",
+                self.target,
+                "--base-url",
+                &self.url,
+                "--concurrency",
+                "1",
+                "--out",
+            ])
+            .arg(out.path())
+            .args(args)
+            .output()
+            .unwrap();
+        let log = String::from_utf8_lossy(&output.stderr).into_owned();
+        eprintln!("{log}");
+        let file =
+            serde_json::from_slice(&std::fs::read(out.path().join("boundaries.json")).unwrap())
+                .unwrap();
+        Run {
+            code: output.status.code().unwrap(),
+            file,
+            log,
+        }
+    }
+
+    fn sweep(&self, probe: &str, timeout: &str) -> Value {
+        let run = self.run(&[
+            "tests/fixtures/live.yaml",
+            "--only",
+            &format!("live/{probe}"),
+            "--timeout",
+            timeout,
+        ]);
+        assert_eq!(run.code, 0);
+        run.file["boundaries"][0].clone()
+    }
+
+    fn verdicts(&self, probes: &[&str]) -> Vec<String> {
+        let only: Vec<_> = probes
+            .iter()
+            .map(|probe| format!("--only=keywords/{probe}"))
+            .collect();
+        let run = self.run(&Vec::from_iter(
+            only.iter().map(String::as_str).chain(["builtin:keywords"]),
+        ));
+        let found = run.file["capabilities"].as_array().unwrap();
+        assert_eq!(found.len(), probes.len());
+        found
+            .iter()
+            .map(|entry| entry["verdict"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    /// The status that Ollama gives a schema, asked with no code of ours.
+    fn curl(&self, schema: Value) -> String {
+        let body = json!({"model": "smol", "stream": false, "format": schema, "options": {"num_predict": 1}, "messages": [{"role": "user", "content": "Hi"}]});
+        let output = Command::new("curl")
+            .args([
+                "-s",
+                "--noproxy",
+                "*",
+                "-o",
+                "/dev/null",
+                "-w",
+                "%{http_code}",
+                "-d",
+                &body.to_string(),
+            ])
+            .arg(format!("{}/api/chat", self.url))
+            .output()
+            .unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    }
+}
+
+fn closed(key: &str, inner: Value) -> Value {
+    json!({"type": "object", "properties": {key: inner}, "required": [key], "additionalProperties": false})
+}
+
+fn keywords_get_their_known_verdicts(server: Server) {
+    let count =
+        |verdicts: &[String], verdict| verdicts.iter().filter(|found| *found == verdict).count();
+    let ignored = server.verdicts(&IGNORED);
+    assert_eq!(count(&ignored, "enforced"), 0);
+    assert!(count(&ignored, "unenforced") >= 13, "{ignored:?}");
+    let enforced = server.verdicts(&ENFORCED);
+    assert_eq!(count(&enforced, "unenforced"), 0);
+    assert!(count(&enforced, "enforced") >= 4, "{enforced:?}");
+}
+
+fn sweeps_finish_and_a_timeout_is_no_limit(server: Server) {
+    for (probe, up_to) in [("shallow", 4), ("enum", 64)] {
+        let found = server.sweep(probe, "60s");
+        assert_eq!(
+            found["accepted"],
+            json!({"up_to": up_to, "stopped_by": "ceiling"})
+        );
+        assert_eq!(found["honoured"]["up_to"], up_to);
+    }
+    let width = server.sweep("width", "3s");
+    assert_eq!(width["honoured"]["stopped_by"], "timeout");
+    assert!(width["honoured"]["up_to"].as_u64().unwrap() < 512);
+}
+
+fn json_mode_gives_prose(server: Server) -> bool {
+    let run = server.run(&["tests/fixtures/live.yaml", "--only", "live/json-mode"]);
+    assert!(run.code < 2);
+    run.log.contains("not_json")
+}
+
+#[test]
+fn keywords_on_llama_server() {
+    llama()
+        .map(keywords_get_their_known_verdicts)
+        .unwrap_or_default()
+}
+
+#[test]
+fn keywords_on_ollama() {
+    ollama()
+        .map(keywords_get_their_known_verdicts)
+        .unwrap_or_default()
+}
+
+#[test]
+fn sweeps_on_llama_server() {
+    llama()
+        .map(sweeps_finish_and_a_timeout_is_no_limit)
+        .unwrap_or_default()
+}
+
+#[test]
+fn sweeps_on_ollama() {
+    ollama()
+        .map(sweeps_finish_and_a_timeout_is_no_limit)
+        .unwrap_or_default()
+}
+
+#[test]
+fn llama_server_ignores_json_mode() {
+    assert_ne!(llama().map(json_mode_gives_prose), Some(false));
+}
+
+#[test]
+fn ollama_holds_json_mode() {
+    assert_ne!(ollama().map(json_mode_gives_prose), Some(true));
+}
+
+#[test]
+fn ollamas_limits_are_found_as_crashes_and_curl_agrees() {
+    let Some(server) = ollama() else { return };
+    let nested = |n| {
+        (0..n).fold(json!({"type": "boolean"}), |inner, _| {
+            closed("child", inner)
+        })
+    };
+    let capped = |n| closed("text", json!({"type": "string", "maxLength": n}));
+    for (probe, schema) in [
+        ("deep", &nested as &dyn Fn(u64) -> Value),
+        ("max-length", &capped),
+    ] {
+        let accepted = &server.sweep(probe, "60s")["accepted"];
+        assert_eq!(accepted["stopped_by"], "crashed");
+        let limit = accepted["up_to"].as_u64().unwrap();
+        assert_eq!(
+            [limit + 1, limit].map(|n| server.curl(schema(n))),
+            ["500", "200"]
+        );
+    }
+}
