@@ -225,7 +225,7 @@ fn ollama_holds_json_mode() {
 #[test]
 fn ollamas_limits_are_found_as_crashes_and_curl_agrees() {
     let Some(server) = ollama() else { return };
-    let nested = |n| {
+    let nested = |n: u64| {
         (0..n).fold(json!({"type": "boolean"}), |inner, _| {
             closed("child", inner)
         })
