@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::{Source, excerpt, printable};
 
@@ -13,6 +13,7 @@ const SHOWN_BEFORE: usize = 100;
 const SHOWN_UNDERLINED: usize = 100;
 const SHOWN_AFTER: usize = 60;
 const LONGEST_MESSAGE: usize = 600;
+const MOST_OCCURRENCES_TRIED: usize = 100;
 
 /// Boxed, because it is the error of most results.
 #[derive(Clone, Debug)]
@@ -82,9 +83,17 @@ impl Diagnostic {
         diagnostic
     }
 
-    /// Underlines only `word`, if the value holds it.
+    /// Underlines only `word`, if the value holds it: in a template's braces, or else anywhere.
     pub fn narrow(self, word: &str) -> Self {
-        self.narrow_to(word, 0)
+        let place = self.0.place.as_ref();
+        let value = place.and_then(|place| place.source.text().get(place.value.clone()));
+        let in_braces = value.and_then(|value| {
+            let last =
+                |marks: [&str; 2], at| marks.map(|mark| value[..at].rfind(mark)).into_iter().max();
+            let mut early = occurrences(value, word).take(MOST_OCCURRENCES_TRIED);
+            early.position(|at| last(["{{", "{%"], at) > last(["}}", "%}"], at))
+        });
+        self.narrow_to(word, in_braces.unwrap_or(0))
     }
 
     /// Underlines the same text as `range` does in `decoded`, the value with YAML's quoting undone.
@@ -171,23 +180,24 @@ impl Diagnostic {
             true => Level::ERROR,
             false => Level::WARNING,
         };
-        let mut group = Group::with_title(level.primary_title(harmless(&self.0.message)));
-        if let Some(place) = &self.0.place {
-            let (line, column) = place.source.position(place.underline.start);
-            let (text, underline) = place.shown_line(line);
-            // The origin is given apart, because the snippet would count columns in the cut line.
-            let origin = Origin::path(printable(place.source.name()));
-            group = group
-                .element(origin.line(line).char_column(column))
-                .element(
-                    Snippet::source(text)
-                        .line_start(line)
-                        .annotation(AnnotationKind::Primary.span(underline)),
-                );
-        }
+        let title = Group::with_title(level.primary_title(harmless(&self.0.message)));
         let help = self.0.help.as_deref().map(harmless);
-        let group = group.elements(help.map(|help| Level::HELP.message(help)));
-        Renderer::styled().render(&[group])
+        let help = help.map(|help| Level::HELP.message(help));
+        let Some(place) = &self.0.place else {
+            return Renderer::styled().render(&[title.elements(help)]);
+        };
+        let (line, column) = place.source.position(place.underline.start);
+        let (text, underline) = place.shown_line(line);
+        let name = printable(place.source.name());
+        // The renderer counts columns in the line as shown, which is cut and escaped.
+        let shown_column = text[..underline.start].chars().count() + 1;
+        let [shown, real] = [shown_column, column].map(|at| format!("{name}:{line}:{at}\n"));
+        let snippet = Snippet::source(text)
+            .path(name)
+            .line_start(line)
+            .annotation(AnnotationKind::Primary.span(underline));
+        let report = Renderer::styled().render(&[title.element(snippet).elements(help)]);
+        report.replacen(&shown, &real, 1)
     }
 }
 

@@ -149,6 +149,7 @@ impl Source {
         let secrets = self.secrets.iter();
         secrets
             .filter_map(|range| self.text.get(range.clone()))
+            .flat_map(|secret| secret.split([' ', '\t', '"', '\'']))
             .filter(|secret| secret.len() >= SHORTEST_QUOTED_SECRET)
             .fold(message, |message, secret| message.replace(secret, "***"))
     }

@@ -52,8 +52,14 @@ pub fn parse_past_mistakes(source: &Arc<Source>) -> Result<(Value, Vec<Diagnosti
     }
     let reader = serde_yaml::Deserializer::from_str(source.text());
     let value = builder.deserialize(reader).map_err(|error| {
-        let at = error.location().map_or(0, |location| location.index());
-        let refusal = match without_position(&error.to_string()) {
+        let message = error.to_string();
+        // An error in a single character has its offset in the message, and no location.
+        let (message, offset) = message
+            .split_once(" at position ")
+            .unwrap_or((&message, ""));
+        let located = error.location().map_or(0, |location| location.index());
+        let at = offset.parse().unwrap_or(located);
+        let refusal = match without_position(message) {
             "recursion limit exceeded" => Refusal::TooDeep,
             "repetition limit exceeded" => Refusal::AliasesTooLarge,
             other => Refusal::Syntax(other.to_owned()),
@@ -95,8 +101,10 @@ fn syntax_help(cause: &str, line: &str) -> &'static str {
         "define `&name` above `*name`, or put text that starts with `*` or `&` in quotes"
     } else if BARE_TEMPLATE.is_match(line) {
         QUOTE_TEMPLATES
+    } else if cause == "invalid indentation" || cause.contains("indentation in flow") {
+        "close the bracket above, or indent the lines inside it further than its key"
     } else if cause.contains("quoted scalar") {
-        "close the quote, and escape any quote of the same kind inside it"
+        "close the quote, escape any like it inside, and indent the lines that continue it"
     } else if cause.contains("mapping values are not allowed") {
         "put text that holds `: ` in quotes, and line up the keys of one map"
     } else {

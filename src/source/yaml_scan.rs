@@ -106,6 +106,7 @@ struct Scanner {
 impl Scanner {
     fn take(&mut self, event: Event, span: Range<usize>, text: &str) -> Result<(), Refusal> {
         let node = self.scan.outline.next_id();
+        let span = past_properties(&event, span, text);
         let written = text.get(span.clone()).unwrap_or_default();
         match event {
             Event::DocumentStart(_) if node > 0 => return Err(Refusal::SecondDocument),
@@ -127,11 +128,21 @@ impl Scanner {
             Event::Alias(anchor) => self.alias(anchor, span)?,
             Event::SequenceStart(anchor, tag) => {
                 check_tag(tag.as_deref())?;
-                self.begin(anchor, span, Content::List(Vec::new()), written == "[")?;
+                self.begin(
+                    anchor,
+                    span,
+                    Content::List(Vec::new()),
+                    written.starts_with('['),
+                )?;
             }
             Event::MappingStart(anchor, tag) => {
                 check_tag(tag.as_deref())?;
-                self.begin(anchor, span, Content::Map(Box::default()), written == "{")?;
+                self.begin(
+                    anchor,
+                    span,
+                    Content::Map(Box::default()),
+                    written.starts_with('{'),
+                )?;
             }
             Event::SequenceEnd | Event::MappingEnd => {
                 if let Some(ended) = self.open.pop() {
@@ -206,6 +217,25 @@ fn check_tag(tag: Option<&Tag>) -> Result<(), Refusal> {
         Some(tag) if !tag.is_yaml_core_schema() => Err(Refusal::Tag(tag.to_string())),
         _ => Ok(()),
     }
+}
+
+/// The span of a value without the `&anchor` and `!!tag` in front of it.
+fn past_properties(event: &Event, span: Range<usize>, text: &str) -> Range<usize> {
+    let (Event::Scalar(_, _, anchor, tag)
+    | Event::SequenceStart(anchor, tag)
+    | Event::MappingStart(anchor, tag)) = event
+    else {
+        return span;
+    };
+    let mut rest = text.get(span.clone()).unwrap_or_default();
+    for _ in 0..usize::from(*anchor != NO_ANCHOR) + usize::from(tag.is_some()) {
+        if rest.starts_with(['&', '!']) {
+            rest = rest
+                .trim_start_matches(|c: char| !c.is_whitespace())
+                .trim_start();
+        }
+    }
+    span.end - rest.len()..span.end
 }
 
 /// The parser gives a missing value the span of a neighbour, and a block its trailing blank lines.

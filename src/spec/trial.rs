@@ -205,10 +205,14 @@ fn check_parts(case: &Case, site: &Site) -> Result<(), Diagnostic> {
 fn unread_input(case: &Case, site: &Site) -> Option<Diagnostic> {
     let templates = &case.templates;
     let is_default_prompt = templates.prompt.is_none() && templates.bait.is_none();
-    let mut reads = templates.request_reads().chain(templates.value_reads());
-    let is_sent = is_default_prompt || reads.any(|read| read.name == "input");
-    (case.input.is_some() && !is_sent && !is_stubbed(case)).then(|| {
-        let unread = site.join("input").key_error("this input is never sent");
+    let assertions = templates.assertions.iter().flat_map(|all| &all.reads);
+    let mut reads = templates
+        .request_reads()
+        .chain(templates.value_reads())
+        .chain(assertions);
+    let is_used = is_default_prompt || reads.any(|read| read.name == "input");
+    (case.input.is_some() && !is_used && !is_stubbed(case)).then(|| {
+        let unread = site.join("input").key_error("this input is never used");
         unread.help("put `{{ input }}` in the `prompt`").warning()
     })
 }

@@ -83,10 +83,8 @@ fn undefined(read: &Read, built_in: &[&str], settings: &Settings, given: &Given)
     let name = read.name.as_str();
     let vars = settings.vars.keys().map(String::as_str);
     let known = built_in.iter().copied().chain(vars);
-    let help = match (
-        home_of(name),
-        nearest(name, known.chain(["names", "object", "range"])),
-    ) {
+    let meant = nearest(name, known.chain(["names", "object", "range"]));
+    let help = match (home_of(name), meant) {
         (Some(home), _) => format!("`{name}` exists {home}"),
         (None, Some(meant)) => format!("did you mean `{meant}`?"),
         (None, None) if name == "null" => "write `none`".to_owned(),
@@ -95,9 +93,11 @@ fn undefined(read: &Read, built_in: &[&str], settings: &Settings, given: &Given)
             built_in.join(", ")
         ),
     };
+    // Other entries may well have it, so say which one does not.
+    let is_per_entry = name == "input" || (home_of(name).is_none() && meant.is_none());
     let help = match given.entry {
-        Some(entry) => format!("{help} (met in the entry `{entry}`)"),
-        None => help,
+        Some(entry) if is_per_entry => format!("the entry `{entry}` lacks it; {help}"),
+        _ => help,
     };
     let undefined = read.site.error(format!("undefined variable `{name}`"));
     undefined.narrow(name).help(help)

@@ -38,6 +38,16 @@ pub fn callees(expression: &str) -> Vec<(Role, String)> {
     CALLEE.captures_iter(&code).filter_map(callee).collect()
 }
 
+/// The bytes in the longest `{{ ... }}` or `{% ... %}` of a template.
+pub fn longest_tag(template: &str) -> usize {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?s)\{\{.*?(?:\}\}|$)|\{%.*?(?:%\}|$)"));
+    TAG.find_iter(template)
+        .map(|tag| tag.len())
+        .max()
+        .unwrap_or(0)
+}
+
 /// Whether the template copes with `name` being undefined.
 pub fn tests_for(template: &str, name: &str) -> bool {
     static GUARD: LazyLock<Regex> = LazyLock::new(|| {

@@ -62,7 +62,26 @@ struct Written {
     site: Site,
 }
 
+/// minijinja compiles a chain such as `a + a + ...` by recursion and in quadratic time, with no
+/// limit of its own.
+const MAX_EXPRESSION_BYTES: usize = 4 << 10;
+const MAX_TEMPLATE_BYTES: usize = 64 << 10;
+
 impl Written {
+    fn check_length(&self, longest_expression: usize) -> Result<(), Diagnostic> {
+        let (what, limit) = if longest_expression > MAX_EXPRESSION_BYTES {
+            ("an expression", MAX_EXPRESSION_BYTES >> 10)
+        } else if self.text.len() > MAX_TEMPLATE_BYTES {
+            ("the template", MAX_TEMPLATE_BYTES >> 10)
+        } else {
+            return Ok(());
+        };
+        let long = self
+            .site
+            .error(format!("{what} is longer than the limit of {limit} KiB"));
+        Err(long.help("move long text and data into `vars` or `input`"))
+    }
+
     fn reads(&self, undeclared: impl Fn(&str) -> Option<BTreeSet<String>>) -> Vec<Read> {
         let mut names = undeclared(&self.text).unwrap_or_default();
         // minijinja overlooks the variables in a value that is sliced.
@@ -122,6 +141,7 @@ impl Expression {
             text: text.to_owned(),
             site,
         };
+        written.check_length(text.len())?;
         if text.trim_start().starts_with("{{") {
             let braces = written.site.error("this is an expression, not a template");
             return Err(braces.help("remove the `{{` and `}}`"));
@@ -231,6 +251,7 @@ impl Text {
         };
         let mut compiled = is_template(text).then(|| Box::new(ENGINE.clone()));
         if let Some(engine) = &mut compiled {
+            written.check_length(code::longest_tag(text))?;
             let added = engine.add_template_owned(TEMPLATE_NAME, text.to_owned());
             added.map_err(|error| written.explain(&error, 0))?;
         }

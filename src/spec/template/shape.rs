@@ -6,7 +6,9 @@ use minijinja::{Error, Value};
 use serde_json::{Map, Value as Json};
 
 use super::engine::{ENGINE, MAX_ITEMS, key_text, too_deep};
-use super::{Expression, Meter, Read, Text, bind, describe, from_json, is_template};
+use super::{
+    Expression, MAX_EXPRESSION_BYTES, Meter, Read, Text, bind, describe, from_json, is_template,
+};
 use crate::source::json::MAX_NESTING;
 use crate::source::{Diagnostic, excerpt, nearest, suggestion};
 use crate::spec::document::{Mistakes, Site};
@@ -272,7 +274,8 @@ fn sole_expression(text: &str) -> Option<&str> {
         .strip_suffix("}}")?;
     let inside = inside.strip_prefix('-').unwrap_or(inside);
     let inside = inside.strip_suffix('-').unwrap_or(inside);
-    ENGINE.compile_expression(inside).is_ok().then_some(inside)
+    let is_sole = inside.len() <= MAX_EXPRESSION_BYTES && ENGINE.compile_expression(inside).is_ok();
+    is_sole.then_some(inside)
 }
 
 /// Builds template values, which share their parts: each level of a `$nest` costs the same.

@@ -1,5 +1,9 @@
 //! Loads specs and config as users write them.
 
+mod cases;
+mod config;
+mod mistakes;
+
 use super::*;
 use crate::source::{Diagnostic, Source};
 
@@ -45,4 +49,38 @@ fn the_built_in_specs_load_without_a_warning() {
     let specs = paths.filter(|path| path.extension().is_some_and(|kind| kind == "yaml"));
     let loads = specs.map(|path| loaded(&std::fs::read_to_string(path).unwrap()));
     assert!(loads.count() >= 3);
+}
+
+/// A spec named `shop` with these probes.
+fn with_probes(probes: &str) -> String {
+    format!(
+        "version: 1\nname: shop\nprobes:\n{}\n",
+        probes.trim_matches('\n')
+    )
+}
+
+fn yaml_blocks(page: &str) -> Vec<&str> {
+    let blocks = page.split("```yaml\n").skip(1);
+    blocks.filter_map(|rest| rest.split("```").next()).collect()
+}
+
+#[test]
+fn every_spec_in_the_docs_loads() {
+    let blocks = yaml_blocks(include_str!("../../../docs/specs.md"));
+    assert!(blocks.len() >= 5);
+    for block in blocks {
+        assert!(!loaded(block).cases.is_empty());
+    }
+}
+
+#[test]
+fn the_diagnostic_in_the_docs_is_real() {
+    let spec = with_probes(
+        "  - name: fruit\n    mode: json_object\n    promt: List three fruits as JSON.",
+    );
+    let shown = report(&try_load(&spec).unwrap_err());
+    assert!(
+        include_str!("../../../docs/specs.md").contains(&shown),
+        "{shown}"
+    );
 }
