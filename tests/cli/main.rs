@@ -1,0 +1,4 @@
+//! Runs the built program as a user does. One binary, because each one takes long to link.
+
+mod exit_codes;
+mod support;
