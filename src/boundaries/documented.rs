@@ -1,0 +1,264 @@
+//! What providers say that they support: the files in `documented/`, embedded at build time.
+//! Nothing here was measured, and whoever shows it must say so.
+
+use std::collections::HashMap;
+
+use include_dir::{Dir, include_dir};
+use jiff::civil::Date;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::file::Capability;
+use crate::probe::Stop;
+use crate::schema::{Feature, Metric, walk};
+use crate::source::{Diagnostic, Source, yaml};
+use crate::spec::{Mode, Verdict};
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/documented");
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Documented {
+    pub provider: String,
+    /// When the profile was drawn from its sources.
+    pub date: Date,
+    pub sources: Vec<String>,
+    /// The values of a target's `provider` that this describes.
+    pub speaks_for: Vec<String>,
+    pub limits: Vec<Limit>,
+    pub max_strict_tools: Option<u64>,
+    pub capabilities: Vec<Capability>,
+    /// What holds for a tool's schema, beside `capabilities`.
+    pub tool_capabilities: Vec<Capability>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limit {
+    pub metric: Metric,
+    pub up_to: u64,
+    pub past_it: Stop,
+    /// Summed over all the tools of a request.
+    #[serde(default)]
+    pub per_request: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    date: Date,
+    sources: Vec<String>,
+    speaks_for: Vec<String>,
+    #[serde(default)]
+    limits: Vec<Limit>,
+    max_strict_tools: Option<u64>,
+    features: ByVerdict,
+    #[serde(default)]
+    tool_features: ByVerdict,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ByVerdict {
+    enforced: Vec<Feature>,
+    accepted: Vec<Feature>,
+    rejected: Vec<Feature>,
+    unenforced: Vec<Feature>,
+    unproven: Vec<Feature>,
+}
+
+impl ByVerdict {
+    fn into_capabilities(self) -> Vec<Capability> {
+        let groups = [
+            (Verdict::Enforced, self.enforced),
+            (Verdict::Accepted, self.accepted),
+            (Verdict::Rejected, self.rejected),
+            (Verdict::Unenforced, self.unenforced),
+            (Verdict::Unproven, self.unproven),
+        ];
+        let each = groups.into_iter().flat_map(|(verdict, features)| {
+            (features.into_iter()).map(move |feature| Capability { feature, verdict })
+        });
+        each.collect()
+    }
+}
+
+pub fn names() -> Vec<&'static str> {
+    let mut names: Vec<_> = FILES
+        .files()
+        .filter_map(|file| file.path().to_str()?.strip_suffix(".yaml"))
+        .collect();
+    names.sort_unstable();
+    names
+}
+
+pub fn profile(name: &str) -> Option<Documented> {
+    let file = FILES.get_file(format!("{name}.yaml"))?;
+    Some(parse(name, file.contents()).expect("the tests read every embedded profile"))
+}
+
+/// The profile that speaks for a target's `provider`.
+pub fn for_provider(provider: &str) -> Option<Documented> {
+    let mut profiles = names().into_iter().filter_map(profile);
+    profiles.find(|profile| profile.speaks_for.iter().any(|name| name == provider))
+}
+
+fn parse(name: &str, bytes: &[u8]) -> Result<Documented, Diagnostic> {
+    let file: File = yaml::load(&Source::decode(&format!("documented/{name}.yaml"), bytes)?)?;
+    Ok(Documented {
+        provider: name.to_owned(),
+        date: file.date,
+        sources: file.sources,
+        speaks_for: file.speaks_for,
+        limits: file.limits,
+        max_strict_tools: file.max_strict_tools,
+        capabilities: file.features.into_capabilities(),
+        tool_capabilities: file.tool_features.into_capabilities(),
+    })
+}
+
+impl Documented {
+    pub fn limit(&self, metric: &str) -> Option<&Limit> {
+        let metric: Metric = metric.parse().ok()?;
+        self.limits.iter().find(|limit| limit.metric == metric)
+    }
+
+    pub fn capabilities_in(&self, mode: Mode) -> impl Iterator<Item = &Capability> {
+        let for_tools = self.tool_capabilities.iter();
+        (self.capabilities.iter()).chain(for_tools.filter(move |_| mode == Mode::Tool))
+    }
+
+    /// Where a sweep's accepted and honoured edges should lie.
+    pub fn first_guesses(&self, metric: &str) -> (Option<u64>, Option<u64>) {
+        match self.limit(metric) {
+            Some(limit) if limit.past_it == Stop::Unenforced => (None, Some(limit.up_to)),
+            limit => (limit.map(|limit| limit.up_to), None),
+        }
+    }
+
+    /// What a probe of `feature` with this schema should find. The whole schema is judged, because
+    /// one refused part anywhere gets it rejected, whatever the probe is about.
+    pub fn expected_verdict(
+        &self,
+        feature: &Feature,
+        schema: &Value,
+        mode: Mode,
+    ) -> Option<Verdict> {
+        let subject = |feature: &Feature| {
+            (
+                feature.keyword.clone(),
+                feature.shape.map(|shape| shape.to_string()),
+            )
+        };
+        let probed = feature.matcher(schema);
+        let mut rising: Vec<_> = (self.capabilities_in(mode))
+            .map(|capability| (capability, capability.feature.matcher(schema)))
+            .collect();
+        rising.sort_by_key(|(capability, _)| capability.feature.narrowness());
+
+        let (mut refused, mut own) = (false, None);
+        walk::walk(schema, &mut |_, keywords| {
+            let narrowest: HashMap<_, _> = (rising.iter())
+                .filter(|(_, matcher)| matcher.covers(keywords))
+                .map(|(capability, _)| (subject(&capability.feature), capability.verdict))
+                .collect();
+            refused |= narrowest
+                .values()
+                .any(|verdict| *verdict == Verdict::Rejected);
+            if probed.covers(keywords) {
+                own = own.or(narrowest.get(&subject(feature)).copied());
+            }
+        });
+        if refused {
+            Some(Verdict::Rejected)
+        } else {
+            own
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_profile_is_sourced_and_well_formed() {
+        assert!(names().contains(&"openai") && profile("unheard").is_none());
+        let mut spoken_for = HashSet::new();
+        for name in names() {
+            let bytes = FILES.get_file(format!("{name}.yaml")).unwrap().contents();
+            let profile = parse(name, bytes).unwrap_or_else(|error| panic!("{}", error.render()));
+            assert!(!profile.sources.is_empty(), "{name}");
+            assert!(
+                profile
+                    .sources
+                    .iter()
+                    .all(|url| url.starts_with("https://"))
+            );
+            assert!(profile.limits.iter().all(|limit| limit.past_it.is_exact()));
+            let mut selectors = HashSet::new();
+            for Capability { feature, .. } in profile.capabilities_in(Mode::Tool) {
+                assert_eq!(feature.mistake(), None, "{name}: {feature}");
+                assert!(selectors.insert(feature.to_string()), "{name}: {feature}");
+            }
+            for provider in &profile.speaks_for {
+                assert!(spoken_for.insert(provider.clone()), "{provider}");
+                assert_eq!(for_provider(provider).as_ref(), Some(&profile));
+            }
+        }
+        assert_eq!(for_provider("compatible"), None);
+    }
+
+    #[test]
+    fn a_limit_is_a_guess_at_the_edge_that_it_describes() {
+        let guesses = |name, metric| profile(name).unwrap().first_guesses(metric);
+        assert_eq!(guesses("openai", "depth"), (Some(10), None));
+        assert_eq!(guesses("xai", "max_items"), (None, Some(256)));
+        assert_eq!(guesses("openai", "my_own_axis"), (None, None));
+    }
+
+    #[test]
+    fn the_narrowest_selector_gives_the_verdict() {
+        let cases = json!([
+            ["openai", "format", {"format": "date"}, "enforced"],
+            ["openai", "format", {"format": "uri"}, "rejected"],
+            ["anthropic", "format", {"format": "uri"}, "enforced"],
+            ["xai", "format", {"format": "duration"}, null],
+            ["openai", "maxLength", {"maxLength": 3}, null],
+            ["gemini", "maxLength", {"maxLength": 3}, "unproven"],
+            ["openai", "enum", {"enum": ["a b"]}, "enforced"],
+            ["openai", "enum", {"enum": ["a", "b\nc"]}, "rejected"],
+            ["openai", "type", {"type": "array"}, "enforced"],
+            ["openai", "type", {"type": "object"}, "rejected"],
+            ["anthropic", "minItems", {"minItems": 1}, "enforced"],
+            ["anthropic", "minItems", {"minItems": 2}, "rejected"],
+            ["anthropic", "pattern", {"pattern": "^a\\\\b$"}, "enforced"],
+            ["anthropic", "pattern", {"pattern": "\\ba"}, "rejected"],
+            ["openai", "$ref", {"$ref": "#"}, "enforced"],
+            ["openai", "$ref", {"$ref": "#", "title": "Again"}, "rejected"],
+            ["anthropic", "$ref", {"$ref": "#"}, "rejected"],
+        ]);
+        for case in cases.as_array().unwrap() {
+            let schema = json!({
+                "type": "object", "properties": {"a": case[2]}, "required": ["a"],
+                "additionalProperties": false,
+            });
+            let feature = serde_json::from_value(json!({"keyword": case[1]})).unwrap();
+            let profile = profile(case[0].as_str().unwrap()).unwrap();
+            let verdict = profile.expected_verdict(&feature, &schema, Mode::JsonSchema);
+            assert_eq!(json!(verdict), case[3], "{case}");
+        }
+    }
+
+    #[test]
+    fn some_rules_hold_for_tools_alone() {
+        let feature = serde_json::from_value(json!({"keyword": "type"})).unwrap();
+        let (anthropic, list) = (profile("anthropic").unwrap(), json!({"type": "array"}));
+        let verdict = |mode| anthropic.expected_verdict(&feature, &list, mode);
+        assert_eq!(verdict(Mode::Tool), Some(Verdict::Rejected));
+        assert_eq!(verdict(Mode::JsonSchema), Some(Verdict::Enforced));
+    }
+}
