@@ -1,5 +1,6 @@
 //! The committed record of what each target accepts and enforces. No I/O.
 
+pub mod diff;
 pub mod documented;
 mod file;
 mod update;

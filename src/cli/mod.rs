@@ -1,5 +1,6 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
+mod diff;
 mod exit;
 mod output;
 mod plan;
@@ -30,7 +31,7 @@ Try it with no key and no network:
 
 Exit codes:
   0    everything selected was measured, and passed
-  1    an assertion failed
+  1    an assertion, a gate or a comparison failed
   2    bad usage, spec, config or input file; nothing was sent
   3    something could not be measured: auth, network, budget
   130  interrupted; what was finished is written";
@@ -43,6 +44,8 @@ enum Command {
     Plan(plan::Args),
     /// Report every mistake in specs and config
     Validate(validate::Args),
+    /// Show what changed between two boundaries files, and fail on a regression
+    Diff(diff::Args),
     /// Serve the simulator over HTTP
     Simulate(simulate::Args),
 }
@@ -59,6 +62,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     ended.unwrap_or_else(Stopped::report).into()

@@ -19,6 +19,9 @@ pub struct Output {
         help_heading = "Output"
     )]
     out: PathBuf,
+    /// Fail on a regression against boundaries.json, and leave that file as it is
+    #[arg(long, help_heading = "Output")]
+    pub frozen: bool,
 }
 
 impl Output {
@@ -30,6 +33,30 @@ impl Output {
         } else {
             Ok(Boundaries::default())
         }
+    }
+
+    /// A frozen run with nothing to compare with would pass whatever the endpoint did.
+    pub fn require_baseline(
+        &self,
+        committed: &Boundaries,
+        targets: &[&str],
+    ) -> Result<(), Diagnostic> {
+        let known = committed.targets();
+        if !self.frozen || targets.iter().any(|target| known.contains(target)) {
+            return Ok(());
+        }
+        let path = self.out.join(boundaries::FILE_NAME);
+        let lack = match (path.exists(), Vec::from_iter(known).join(", ")) {
+            (false, _) => "does not exist".to_owned(),
+            (true, others) if others.is_empty() => "is empty".to_owned(),
+            (true, others) => format!(
+                "has nothing for {} (only for {others})",
+                targets.join(" or ")
+            ),
+        };
+        let message = format!("--frozen compares with {}, which {lack}", path.display());
+        Err(Diagnostic::plain(message)
+            .help("run once without --frozen and commit the file, or give its folder with --out"))
     }
 
     /// Finds out that results could not be kept before they are paid for.
@@ -44,6 +71,9 @@ impl Output {
     /// Returns the paths written.
     pub fn write(&self, record: &Record) -> Result<Vec<PathBuf>, Stopped> {
         let junit = self.replace(junit::FILE_NAME, |out| junit::write(record, out));
+        if self.frozen {
+            return Ok(vec![junit?]);
+        }
         // Read again, since a long run gives a checkout or another run time to change it.
         let mut boundaries = self.committed().map_err(Stopped::System)?;
         boundaries.update(record.measured());

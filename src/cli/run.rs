@@ -9,11 +9,13 @@ use super::output::Output;
 use super::progress::Progress;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
+use crate::boundaries::documented::{self, Documented};
+use crate::probe::{CaseResult, Finding};
 use crate::report::estimate::Forecast;
-use crate::report::{Record, summary};
-use crate::runner::{self, Event, Plan};
+use crate::report::{Record, drift, summary};
+use crate::runner::{self, Event, Plan, Target};
 use crate::source::printable;
-use crate::spec::Kind;
+use crate::spec::{Kind, Verdict};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,6 +31,7 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   schemaprobe run --target sim --out reports/demo
+  schemaprobe run --target sim --out reports/demo --frozen
   schemaprobe run builtin:keywords --target openai:gpt-4o-mini --max-requests 1000
   schemaprobe run specs/shop.yaml --target compatible:my-model --base-url http://localhost:8080/v1";
 
@@ -52,14 +55,28 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         seed: args.live.seed,
         committed: args.output.committed()?,
     };
+    let names: Vec<_> = plan
+        .targets
+        .iter()
+        .map(|target| target.name.as_str())
+        .collect();
+    args.output.require_baseline(&plan.committed, &names)?;
     let forecast = Forecast::of(&plan)?;
     args.output.prepare()?;
     anstream::eprintln!("{}", forecast.headline());
     forecast.warnings().iter().for_each(warn);
 
-    let (record, interrupted) = execute(&plan)?;
+    let (mut record, interrupted) = execute(&plan)?;
+    let changes = record.drift(&plan.committed);
+    if args.output.frozen {
+        record.fail_regressions(&changes);
+    }
     let written = args.output.write(&record);
     anstream::print!("\n{}", summary::render(&record));
+    for differences in against_documented(&plan, &record) {
+        anstream::print!("\n{differences}");
+    }
+    anstream::print!("\n{}", drift::of_run(&changes, &plan.committed.targets()));
     let paths: Vec<_> = written?
         .iter()
         .map(|path| path.display().to_string())
@@ -70,6 +87,34 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     } else {
         record.tally().into()
     })
+}
+
+fn against_documented(plan: &Plan, record: &Record) -> Vec<String> {
+    let targets = plan.targets.iter().zip(&record.targets);
+    let differences = targets.filter_map(|(target, found)| {
+        let profile = documented::for_provider(&target.endpoint.provider)?;
+        drift::against_documented(&profile, found, |result| {
+            documented_verdict(&profile, plan, target, result)
+        })
+    });
+    differences.collect()
+}
+
+fn documented_verdict(
+    profile: &Documented,
+    plan: &Plan,
+    target: &Target,
+    result: &CaseResult,
+) -> Option<Verdict> {
+    const ANY_NONCE: u32 = 1000;
+    let Finding::Feature(found) = &result.finding else {
+        return None;
+    };
+    let mut cases = plan.specs.iter().flat_map(|spec| &spec.cases);
+    let case =
+        cases.find(|case| (&case.spec, &case.probe) == (&result.id.spec, &result.id.probe))?;
+    let schema = case.schema(&target.scope(None, ANY_NONCE)).ok()??;
+    profile.expected_verdict(&found.feature, schema.value(), result.id.mode)
 }
 
 fn execute(plan: &Plan) -> Result<(Record, bool), Stopped> {

@@ -30,9 +30,13 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
 }
 
 fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) -> TestCase {
-    let (name, message) = (safe(&result.id.name()), safe(&result.message()));
+    let message = match target.regression(result) {
+        Some(change) => format!("regression: {change}. {}", result.message()),
+        None => result.message(),
+    };
+    let (name, message) = (safe(&result.id.name()), safe(&message));
     let time = Duration::milliseconds(result.elapsed_ms as i64);
-    let mut case = match result.status() {
+    let mut case = match target.status(result) {
         Status::Passed => TestCaseBuilder::success(&name, time),
         Status::Failed(kind) => TestCaseBuilder::failure(&name, time, &kind, &message),
         Status::Error(cause) => TestCaseBuilder::error(&name, time, &cause, &message),

@@ -1,5 +1,6 @@
 //! Turns a run's events into what people and CI systems read. No I/O.
 
+pub mod drift;
 pub mod estimate;
 pub mod junit;
 mod record;

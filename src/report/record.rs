@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
+use super::drift;
+use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured};
 use crate::probe::{CaseResult, Finding, Status, explain_overlaps};
 use crate::runner::{Cost, Event, Target};
@@ -21,6 +23,8 @@ pub struct TargetRecord {
     pub spent: Cost,
     pub results: Vec<CaseResult>,
     pub warnings: Vec<String>,
+    /// What got worse, by the position of the case, when that is to fail the run.
+    regressions: BTreeMap<usize, String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +45,7 @@ impl Record {
             spent: Cost::default(),
             results: Vec::new(),
             warnings: Vec::new(),
+            regressions: BTreeMap::new(),
         };
         Self {
             started,
@@ -76,10 +81,36 @@ impl Record {
         }
     }
 
+    /// How this run differs from `committed`.
+    pub fn drift(&self, committed: &Boundaries) -> Drift {
+        let mut updated = committed.clone();
+        updated.update(self.measured());
+        Drift::between(committed, &updated)
+    }
+
+    /// Makes a failure of each case that regressed.
+    pub fn fail_regressions(&mut self, drift: &Drift) {
+        for target in &mut self.targets {
+            for result in &target.results {
+                let own = drift
+                    .regressions()
+                    .filter(|change| change.is_about(&result.id));
+                let sentences: Vec<_> = own.map(drift::sentence).collect();
+                if !sentences.is_empty() {
+                    target
+                        .regressions
+                        .insert(result.position, sentences.join(". "));
+                }
+            }
+        }
+    }
+
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
-        for result in self.targets.iter().flat_map(|target| &target.results) {
-            *match result.status() {
+        let statuses = (self.targets.iter())
+            .flat_map(|target| target.results.iter().map(|result| target.status(result)));
+        for status in statuses {
+            *match status {
                 Status::Passed => &mut tally.passed,
                 Status::Failed(_) => &mut tally.failed,
                 Status::Error(_) => &mut tally.errors,
@@ -109,6 +140,20 @@ impl TargetRecord {
             .iter()
             .find_map(|result| result.model.as_deref())
             .unwrap_or(&self.requested_model)
+    }
+
+    /// The result's own status, unless a regression outranks it.
+    pub fn status(&self, result: &CaseResult) -> Status {
+        match result.status() {
+            Status::Passed | Status::Error(_) if self.regression(result).is_some() => {
+                Status::Failed("regression".into())
+            }
+            own => own,
+        }
+    }
+
+    pub fn regression(&self, result: &CaseResult) -> Option<&str> {
+        self.regressions.get(&result.position).map(String::as_str)
     }
 
     fn explain_overlaps(&mut self, committed: &Boundaries) {

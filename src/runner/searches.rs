@@ -3,7 +3,7 @@
 use super::canary::route_check;
 use super::job::Job;
 use super::prober::Prober;
-use crate::boundaries::Boundaries;
+use crate::boundaries::{Boundaries, documented};
 use crate::probe::{
     Answer, Ask, Boundary, Cause, Edge, FeatureFinding, FeatureSearch, Finding, Hints,
 };
@@ -17,7 +17,12 @@ pub async fn sweep(
     committed: &Boundaries,
 ) -> Result<Finding, Trouble> {
     let mut prober = Prober::new(job);
-    let (accepted, honoured) = committed.first_guesses(&job.id, &sweep.measures);
+    let (accepted, honoured) = match committed.first_guesses(&job.id, &sweep.measures) {
+        (None, None) => documented::for_provider(&job.courier.target.endpoint.provider)
+            .map(|profile| profile.first_guesses(&sweep.measures))
+            .unwrap_or_default(),
+        measured => measured,
+    };
     let mut hints = Hints::default();
     for (hint, limit) in [
         (&mut hints.accepted, accepted),

@@ -1,4 +1,5 @@
 //! Runs the built program as a user does. One binary, because each one takes long to link.
 
+mod drift;
 mod exit_codes;
 mod support;

@@ -1,0 +1,58 @@
+//! `schemaprobe diff`
+
+use std::path::{Path, PathBuf};
+
+use super::exit::{Exit, Stopped, both};
+use crate::boundaries::Boundaries;
+use crate::boundaries::diff::Drift;
+use crate::pack::read_source;
+use crate::report::drift;
+use crate::source::Diagnostic;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The earlier boundaries file
+    old: PathBuf,
+    /// The later boundaries file
+    new: PathBuf,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    #[value(alias = "table")]
+    Text,
+    Markdown,
+    Json,
+}
+
+const EXAMPLES: &str = "\
+Exits 1 if anything that worked before now fails.
+
+Examples:
+  schemaprobe diff old.json reports/boundaries.json
+  schemaprobe diff old.json reports/boundaries.json --format markdown";
+
+pub fn run(args: Args) -> Result<Exit, Stopped> {
+    let (old, new) = both(load(&args.old), load(&args.new))?;
+    let drift = Drift::between(&old, &new);
+    let shown = match args.format {
+        Format::Text => drift::text(&drift),
+        Format::Markdown => drift::markdown(&drift),
+        Format::Json => format!("{:#}\n", drift::json(&drift)),
+    };
+    anstream::print!("{shown}");
+    Ok(match drift.regressions().count() {
+        0 => Exit::Passed,
+        _ => Exit::Failed,
+    })
+}
+
+fn load(path: &Path) -> Result<Boundaries, Vec<Diagnostic>> {
+    let loaded = read_source(path).and_then(|source| Boundaries::load(&source));
+    loaded.map_err(|diagnostic| vec![diagnostic])
+}

@@ -1,0 +1,292 @@
+//! Words what changed between two boundaries files, and where a run contradicts the documentation.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::record::TargetRecord;
+use super::text::{BOLD, CAUTION, count, table};
+use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
+use crate::boundaries::documented::{Documented, contradicts};
+use crate::probe::{CaseResult, Finding, Stop, thousands};
+use crate::source::printable;
+use crate::spec::{Mode, Verdict};
+
+const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
+
+pub fn text(drift: &Drift) -> String {
+    let style = if drift.regressions().next().is_some() {
+        CAUTION
+    } else {
+        BOLD
+    };
+    let rows = if drift.is_empty() {
+        String::new()
+    } else {
+        table(&HEADER, rows(drift))
+    };
+    format!("{rows}{style}{}{style:#}\n", conclusion(drift))
+}
+
+/// The changes that a run made, or would have made. Targets that the file did not have get a line
+/// each, in place of a row for everything measured.
+pub fn of_run(drift: &Drift, known_targets: &BTreeSet<&str>) -> String {
+    let (changes, first): (Vec<_>, Vec<_>) = (drift.changes.iter().cloned())
+        .partition(|change| known_targets.contains(change.target.as_str()));
+    let new_targets: BTreeSet<_> = first
+        .iter()
+        .map(|change| named(&change.target, change.is_simulated()))
+        .collect();
+    let mut shown: String = (new_targets.iter())
+        .map(|target| {
+            format!(
+                "First results for {}: there is nothing to compare them with.\n",
+                printable(target)
+            )
+        })
+        .collect();
+    if !known_targets.is_empty() {
+        let models = drift.models.clone();
+        shown += &format!("{BOLD}Drift{BOLD:#}  Against the boundaries file as it was.\n");
+        shown += &text(&Drift { changes, models });
+    }
+    shown
+}
+
+pub fn markdown(drift: &Drift) -> String {
+    let mut shown = format!("**{}**\n", conclusion(drift));
+    if !drift.is_empty() {
+        shown += &format!(
+            "\n| {} |\n{}|\n",
+            HEADER.join(" | "),
+            "|---".repeat(HEADER.len())
+        );
+    }
+    for row in rows(drift) {
+        let cells: Vec<_> = row.iter().map(|cell| markdown_text(cell)).collect();
+        shown += &format!("| {} |\n", cells.join(" | "));
+    }
+    shown
+}
+
+pub fn json(drift: &Drift) -> Value {
+    let change = |change: &Change| {
+        let mut value = json!(change);
+        value["regression"] = change.is_regression().into();
+        value
+    };
+    json!({
+        "regressions": drift.regressions().count(),
+        "changes": Vec::from_iter(drift.changes.iter().map(change)),
+        "models": drift.models,
+    })
+}
+
+/// One change in a sentence, for a place that already names the probe.
+pub fn sentence(change: &Change) -> String {
+    let [was, now] = states(change);
+    format!("{} was {was}; now {now}", change.aspect)
+}
+
+fn conclusion(drift: &Drift) -> String {
+    let changes = (drift.changes.len() + drift.models.len()) as u64;
+    match (changes, drift.regressions().count() as u64) {
+        (0, _) => "No changes.".into(),
+        (_, 0) => format!("{}, no regressions.", count(changes, "change")),
+        (_, regressions) => format!(
+            "{}, {}.",
+            count(changes, "change"),
+            count(regressions, "regression")
+        ),
+    }
+}
+
+fn rows(drift: &Drift) -> impl Iterator<Item = Vec<String>> {
+    let models = drift.models.iter().map(|model| {
+        let target = named(&model.target, model.simulated);
+        let (old, new) = (model.old.clone(), model.new.clone());
+        vec![
+            "changed".into(),
+            target,
+            String::new(),
+            "model".into(),
+            old,
+            new,
+        ]
+    });
+    models.chain(drift.changes.iter().map(row))
+}
+
+fn row(change: &Change) -> Vec<String> {
+    let direction = match change.change {
+        Direction::Tightened => "tightened: REGRESSION".into(),
+        other => other.to_string(),
+    };
+    let mut probe = change.probe.clone();
+    probe.extend(change.entry.iter().flat_map(|entry| ["/", entry]));
+    let [was, now] = states(change);
+    vec![
+        direction,
+        named(&change.target, change.is_simulated()),
+        probe + &route(change.mode, change.stream),
+        change.aspect.to_string(),
+        was,
+        now,
+    ]
+}
+
+fn named(target: &str, simulated: bool) -> String {
+    format!("{target}{}", if simulated { " (simulated)" } else { "" })
+}
+
+fn route(mode: Mode, stream: bool) -> String {
+    match (mode, stream) {
+        (Mode::JsonSchema, false) => String::new(),
+        (_, false) => format!(" ({mode})"),
+        (_, true) => format!(" ({mode}, streamed)"),
+    }
+}
+
+/// What was measured is named only where the two sides differ in it.
+fn states(change: &Change) -> [String; 2] {
+    let [old, new] = [&change.old, &change.new].map(|side| side.as_ref().map(subject_and_value));
+    let same_subject = old.iter().zip(&new).all(|(old, new)| old.0 == new.0);
+    [old, new].map(|side| match side {
+        None => String::new(),
+        Some((_, value)) if same_subject => value,
+        Some((subject, value)) => format!("{subject}: {value}"),
+    })
+}
+
+fn subject_and_value(side: &Side) -> (String, String) {
+    match &side.state {
+        State::Edge(Edge {
+            metric,
+            up_to,
+            stopped_by,
+            proven,
+        }) => {
+            // Where nothing was honoured there is nothing to prove.
+            let proof = if *proven == Some(false) && *up_to > 0 {
+                ", unproven"
+            } else {
+                ""
+            };
+            (metric.clone(), edge(*up_to, *stopped_by) + proof)
+        }
+        State::Capability(found) => (found.feature.to_string(), found.verdict.to_string()),
+        State::Rate(rate) => (String::new(), rate.passes.to_string()),
+    }
+}
+
+fn edge(up_to: u64, stop: Stop) -> String {
+    let up_to = thousands(up_to);
+    match stop {
+        Stop::Unstable => format!("{up_to}, but unstable"),
+        _ if stop.is_exact() => format!("{up_to}, then {stop}"),
+        _ => format!("at least {up_to} ({stop})"),
+    }
+}
+
+/// Text that is not plainly harmless goes inside `<code>`, where forges make no mentions or issue
+/// links, with its punctuation as entities, which no Markdown parser acts on.
+fn markdown_text(text: &str) -> String {
+    let text = printable(text);
+    let is_word = |part: &str| {
+        part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric)
+    };
+    let is_inert = |character: char| character.is_alphanumeric() || " ,-/()".contains(character);
+    let links = text.contains("://") || text.to_lowercase().contains("www.");
+    let emphasises = (text.split([' ', '(', ')', ',']))
+        .any(|word| word.contains('_') && !word.split('_').all(is_word));
+    if !links
+        && !emphasises
+        && text
+            .chars()
+            .all(|character| is_inert(character) || ".:_".contains(character))
+    {
+        return text.into_owned();
+    }
+    let escaped = text.chars().map(|character| match character {
+        _ if is_inert(character) || !character.is_ascii() => character.to_string(),
+        _ => format!("&#{};", u32::from(character)),
+    });
+    format!("<code>{}</code>", String::from_iter(escaped))
+}
+
+/// The results that contradict `profile`. `expected` gives the documented verdict of a feature probe.
+pub fn against_documented(
+    profile: &Documented,
+    target: &TargetRecord,
+    expected: impl Fn(&CaseResult) -> Option<Verdict>,
+) -> Option<String> {
+    let difference = |result: &CaseResult| {
+        let (documented, found) = match &result.finding {
+            Finding::Sweep(sweep) => {
+                let limit = profile.limit(&sweep.metric)?;
+                let found = limit.contradicted_by(sweep)?;
+                (
+                    edge(limit.up_to, limit.past_it),
+                    edge(found.up_to, found.stopped_by),
+                )
+            }
+            Finding::Feature(found) => {
+                let documented = expected(result)
+                    .filter(|documented| contradicts(*documented, found.verdict))?;
+                (documented.to_string(), found.verdict.to_string())
+            }
+            _ => return None,
+        };
+        let probe = result.id.probe_path() + &route(result.id.mode, result.id.stream);
+        Some(vec![probe, documented, found])
+    };
+    let rows: Vec<_> = target.results.iter().filter_map(difference).collect();
+    let found = if target.simulated {
+        "simulated"
+    } else {
+        "measured"
+    };
+    (!rows.is_empty()).then(|| {
+        format!(
+            "{BOLD}Not as documented{BOLD:#}  {} against what {} documents, as of {}.\n{}",
+            printable(&named(&target.name, target.simulated)),
+            profile.provider,
+            profile.date,
+            table(&["probe", "documented", found], rows)
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_keeps_plain_names_and_disarms_the_rest() {
+        for plain in [
+            "",
+            "openai:gpt-4.1",
+            "a/b (json_object, streamed)",
+            "at least 1,000 (other_limit)",
+            "größe",
+        ] {
+            assert_eq!(markdown_text(plain), plain);
+        }
+        assert_eq!(markdown_text("a|b\n"), "<code>a&#124;b&#92;n</code>");
+        for active in [
+            "_a_", "a/_b_/c", "**a**", "`a`", "<img>", "[a](b)", "@team", "#1", "http://a",
+            "WWW.a.b", "&lt;", "$a$",
+        ] {
+            let shown = markdown_text(active);
+            let inside = shown
+                .strip_prefix("<code>")
+                .expect(active)
+                .strip_suffix("</code>")
+                .unwrap();
+            assert!(
+                !inside.contains(['_', '*', '`', '<', '[', '@', ':', '.', '$']),
+                "{shown}"
+            );
+        }
+    }
+}
