@@ -2,4 +2,11 @@
 
 mod drift;
 mod exit_codes;
+mod keys;
+mod mistakes;
+mod outputs;
+mod requests;
+mod selection;
+mod simulator;
+mod sizes;
 mod support;

@@ -1,0 +1,94 @@
+//! Whole runs against the simulator, in process and over HTTP.
+
+use serde_json::json;
+
+use crate::support::{Mock, ONE_REQUEST, Project, Response};
+
+/// An axis that the program knows nothing about.
+const OWN_AXIS: &str = "\
+version: 1
+name: shop
+probes:
+  - name: pairs
+    sweep: { from: 1, to: 64, measures: colour_pairs }
+    schema: \"{{ object(['pick'], {'type': 'string', 'enum': names('colour', 2 * n)}) }}\"
+    bait: { pick: \"other_{{ nonce }}\" }
+";
+const PROFILE: &str = "accept: { enum_values: 41 }\nenforce: { enum_values: 15 }\n";
+
+#[test]
+fn a_users_own_axis_is_measured_on_every_route() {
+    let project = Project::with_spec(OWN_AXIS);
+    project.write("planted.yaml", PROFILE);
+    let server = project.simulate("planted.yaml --stubs builtin:degenerate");
+    for target in [
+        "sim:planted.yaml".to_owned(),
+        format!("compatible:any --base-url {}", server.url),
+        format!("ollama:any:8b --base-url {}", server.url),
+    ] {
+        let ran = project.run(&format!("run --target {target}"));
+        ran.exits(0).says("SIMULATED").says("Silent limit");
+        assert!(project.junit()[0].output.contains("(simulated)"));
+    }
+    let file = project.boundaries();
+    let entries = file["boundaries"].as_array().unwrap();
+    assert_eq!(entries.len(), 3);
+    for entry in entries {
+        assert_eq!(entry["metric"], "colour_pairs");
+        assert_eq!(entry["simulated"], true);
+        let accepted = json!({"up_to": 20, "stopped_by": "rejected"});
+        let honoured = json!({"up_to": 7, "stopped_by": "unenforced", "proven": true});
+        assert_eq!(entry["accepted"], accepted);
+        assert_eq!(entry["honoured"], honoured);
+    }
+}
+
+#[test]
+fn at_least_fails_a_boundary_that_is_too_low() {
+    for (wanted, code, status) in [(7, 0, "passed"), (8, 1, "failure unenforced")] {
+        let sweep = format!("to: 64, at_least: {wanted}");
+        let project = Project::with_spec(&OWN_AXIS.replace("to: 64", &sweep));
+        project.write("planted.yaml", PROFILE);
+        project.run("run --target sim:planted.yaml").exits(code);
+        assert_eq!(project.junit()[0].status, status);
+    }
+}
+
+#[test]
+fn simulate_serves_stubs_by_name() {
+    let project = Project::with_spec(ONE_REQUEST);
+    let stubs = "\
+version: 1
+name: broken
+defaults: { mode: json_object, prompt: JSON please. }
+probes:
+  - name: replies
+    corpus:
+      - { name: nothing, stub: { content: '' }, expect: empty }
+      - { name: cut, stub: { content: '{', finish_reason: length }, expect: truncated }
+      - { name: unpaid, stub: { status: 402, body: Pay first. }, expect: error }
+";
+    project.write("broken.yaml", stubs);
+    let server = project.simulate("--stubs broken.yaml");
+    for (model, status) in [
+        ("nothing", "failure empty"),
+        ("broken/replies/cut", "failure truncated"),
+        ("unpaid", "error quota"),
+        ("no-stub", "passed"),
+    ] {
+        let url = &server.url;
+        project.run(&format!("run --target compatible:{model} --base-url {url}"));
+        assert_eq!(project.junit()[0].status, status);
+    }
+}
+
+#[test]
+fn stubs_run_with_no_key_and_are_not_recorded_as_measured() {
+    let project = Project::new();
+    let unused = Mock::always(Response::error(500, ""));
+    let run = "run builtin:degenerate --target openai:small --base-url";
+    let ran = project.run(&format!("{run} {}", unused.url));
+    ran.exits(0).says("Spent 0 requests");
+    assert!(unused.received().is_empty());
+    assert_eq!(project.boundaries()["corpus"], json!([]));
+}
