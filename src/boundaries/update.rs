@@ -2,23 +2,31 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::file::{Accepted, Axis, Boundaries, Capability, Entry, Honoured, Rate};
+use super::file::{Accepted, Axis, Boundaries, Capability, Entry, Honoured, Key, Rate};
 use crate::probe::{CaseId, CaseResult, Finding, KnownLimit};
 
 /// A result, with what the file says about its target.
 pub struct Measured<'a> {
     pub result: &'a CaseResult,
-    pub model: &'a str,
+    /// `None` if no reply of the run named one.
+    pub model: Option<&'a str>,
     pub requested_model: &'a str,
     pub simulated: bool,
 }
 
+type Section<'a, T> = HashMap<Key<'a>, &'a Entry<T>>;
+
+fn by_key<T>(entries: &[Entry<T>]) -> Section<'_, T> {
+    entries.iter().map(|entry| (entry.key(), entry)).collect()
+}
+
 impl Measured<'_> {
-    fn entry<T>(&self, found: T) -> Entry<T> {
+    /// The entry that is to take the place of its like in `section`.
+    fn entry<T>(&self, found: T, section: &Section<T>) -> Entry<T> {
         let id = &self.result.id;
-        Entry {
+        let mut entry = Entry {
             target: id.target.clone(),
-            model: self.model.to_owned(),
+            model: self.model.unwrap_or(self.requested_model).to_owned(),
             requested_model: Some(self.requested_model.to_owned()),
             simulated: self.simulated,
             mode: id.mode,
@@ -28,7 +36,15 @@ impl Measured<'_> {
             entry: id.entry.clone(),
             found,
             extra: Default::default(),
+        };
+        if let Some(old) = section.get(&entry.key()).copied() {
+            entry.extra.clone_from(&old.extra);
+            if self.model.is_none() && old.requested_model == entry.requested_model {
+                entry.model.clone_from(&old.model);
+                entry.simulated |= old.simulated;
+            }
         }
+        entry
     }
 }
 
@@ -44,12 +60,14 @@ impl Boundaries {
             .filter(finished)
             .map(Entry::key)
             .collect();
+        let old_axes = by_key(&self.boundaries);
+        let (old_capabilities, old_rates) = (by_key(&self.capabilities), by_key(&self.corpus));
         let (mut axes, mut capabilities, mut rates) = (Vec::new(), Vec::new(), Vec::new());
         for measured in run {
             match &measured.result.finding {
                 Finding::Sweep(sweep) => {
                     let (accepted, honoured) = (&sweep.accepted, &sweep.honoured);
-                    let entry = measured.entry(Axis {
+                    let axis = Axis {
                         metric: sweep.metric.clone(),
                         accepted: Accepted {
                             up_to: accepted.up_to,
@@ -60,7 +78,8 @@ impl Boundaries {
                             stopped_by: honoured.stopped_by,
                             proven: sweep.is_proven(),
                         },
-                    });
+                    };
+                    let entry = measured.entry(axis, &old_axes);
                     let worth_keeping =
                         accepted.last_passed.is_some() && !finished.contains(&entry.key());
                     if !sweep.is_cut_short() || worth_keeping {
@@ -68,16 +87,17 @@ impl Boundaries {
                     }
                 }
                 Finding::Feature(found) => {
-                    capabilities.push(measured.entry(Capability {
+                    let capability = Capability {
                         feature: found.feature.clone(),
                         verdict: found.verdict,
-                    }));
+                    };
+                    capabilities.push(measured.entry(capability, &old_capabilities));
                 }
                 Finding::Corpus(corpus) if !corpus.stubbed => {
                     rates.extend(
                         corpus
                             .passes()
-                            .map(|passes| measured.entry(Rate { passes })),
+                            .map(|passes| measured.entry(Rate { passes }, &old_rates)),
                     );
                 }
                 Finding::Corpus(_) | Finding::Skipped(_) | Finding::Unmeasured(_) => {}
@@ -114,21 +134,8 @@ impl Boundaries {
 }
 
 fn replace<T>(entries: &mut Vec<Entry<T>>, mut newer: Vec<Entry<T>>) {
-    let places: HashMap<_, _> = newer
-        .iter()
-        .enumerate()
-        .map(|(place, entry)| (entry.key(), place))
-        .collect();
-    let replacements: Vec<_> = entries
-        .iter()
-        .map(|entry| places.get(&entry.key()).copied())
-        .collect();
-    for (old, replacement) in std::mem::take(entries).into_iter().zip(replacements) {
-        match replacement {
-            Some(place) => newer[place].extra = old.extra,
-            None => entries.push(old),
-        }
-    }
+    let replaced: HashSet<_> = newer.iter().map(Entry::key).collect();
+    entries.retain(|old| !replaced.contains(&old.key()));
     entries.append(&mut newer);
     entries.sort_by(|a, b| a.key().cmp(&b.key()));
 }

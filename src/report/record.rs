@@ -122,10 +122,10 @@ impl Record {
 
     pub fn measured(&self) -> impl Iterator<Item = Measured<'_>> {
         self.targets.iter().flat_map(|target| {
-            let usual = target.model();
+            let usual = target.reported_model();
             target.results.iter().map(move |result| Measured {
                 result,
-                model: result.model.as_deref().unwrap_or(usual),
+                model: result.model.as_deref().or(usual),
                 requested_model: &target.requested_model,
                 simulated: target.simulated,
             })
@@ -134,12 +134,15 @@ impl Record {
 }
 
 impl TargetRecord {
-    /// The id that the endpoint reported. A rejection reports none.
     pub fn model(&self) -> &str {
+        self.reported_model().unwrap_or(&self.requested_model)
+    }
+
+    /// A rejection reports none.
+    fn reported_model(&self) -> Option<&str> {
         self.results
             .iter()
             .find_map(|result| result.model.as_deref())
-            .unwrap_or(&self.requested_model)
     }
 
     /// The result's own status, unless a regression outranks it.
@@ -166,7 +169,12 @@ impl TargetRecord {
             }
         }
         for (ids, mut sweeps) in by_mode.into_values() {
-            let remeasured: Vec<_> = ids.iter().map(|id| id.probe_path()).collect();
+            // A sweep that was cut short leaves its committed limit standing.
+            let finished = ids
+                .iter()
+                .zip(&sweeps)
+                .filter(|(_, sweep)| !sweep.is_cut_short());
+            let remeasured: Vec<_> = finished.map(|(id, _)| id.probe_path()).collect();
             explain_overlaps(&mut sweeps, &committed.known_limits(ids[0], &remeasured));
         }
     }

@@ -29,11 +29,11 @@ pub fn transport(endpoint: &Endpoint, key: Option<&ApiKey>) -> reqwest::Result<T
 
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
-    host == "localhost"
-        || host
-            .trim_matches(['[', ']'])
-            .parse()
-            .is_ok_and(|ip: IpAddr| ip.is_loopback())
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        // Servers print 0.0.0.0 as their address, and people paste it.
+        Ok(ip) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+        Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+    }
 }
 
 async fn send(request: reqwest::RequestBuilder) -> Result<HttpResponse, Failure> {
@@ -65,4 +65,19 @@ fn failure(error: reqwest::Error) -> Failure {
     let error = error.without_url();
     let root = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
     Failure::new(class, format!("{what}: {}", root.unwrap_or(&error)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_this_machine_is_loopback() {
+        let is_local = |host: &str| is_loopback(&format!("http://{host}:8080").parse().unwrap());
+        let names = ["LOCALHOST", "localhost.", "llm.localhost"];
+        let addresses = ["127.0.0.2", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]"];
+        assert!(names.into_iter().chain(addresses).all(is_local));
+        let others = ["localhost.example.com", "notlocalhost", "192.0.2.1"];
+        assert!(!others.into_iter().any(is_local));
+    }
 }

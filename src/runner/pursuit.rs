@@ -5,14 +5,17 @@ use std::time::Duration;
 use crate::provider::{ErrorClass, Failure};
 
 /// Requests, canaries included, that one question may cost.
-pub const MOST_SENDS: u32 = 30;
+pub const MOST_SENDS: u32 = 40;
 const MOST_RETRIES: u32 = 6;
+/// For a server that may be restarting. The waits add up to between 16 and 32 seconds.
+const PATIENT_RETRIES: u32 = 7;
 /// For faults that may be paid for, and for a server that has never answered.
 const FEW_RETRIES: u32 = 2;
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// A failure followed by a passing canary earns two. If the canary stumbled first, the server may
-/// have been down for reasons of its own, and it earns one.
+/// have been failing for reasons of its own, and it earns one, unless the server was gone
+/// altogether: that is what a request that kills it looks like.
 const STRIKES_FOR_A_CRASH: u32 = 6;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +42,8 @@ pub struct Circumstances {
     /// Other requests were on the same server meanwhile.
     pub crowded: bool,
     pub target_has_answered: bool,
+    /// The server has taken a request in this run, whatever became of it.
+    pub server_was_up: bool,
 }
 
 #[derive(Debug)]
@@ -47,8 +52,13 @@ pub struct Pursuit {
     pub alone: bool,
     /// The failure that the canary is to explain.
     suspect: Option<Failure>,
-    retry_after_canary: bool,
+    /// The last timeout may have been the doing of other requests.
+    crowded: bool,
+    timeouts: u32,
     retries: u32,
+    /// In a row, so that two short outages do not pass for a lasting one.
+    refused_connections: u32,
+    canary_found_nobody: bool,
     server_errors: u32,
     canary_faults: u32,
     strikes: u32,
@@ -61,8 +71,11 @@ impl Pursuit {
         Self {
             alone: false,
             suspect: None,
-            retry_after_canary: false,
+            crowded: false,
+            timeouts: 0,
             retries: 0,
+            refused_connections: 0,
+            canary_found_nobody: false,
             server_errors: 0,
             canary_faults: 0,
             strikes: 0,
@@ -81,6 +94,10 @@ impl Pursuit {
     pub fn request_failed(&mut self, failure: Failure, around: Circumstances) -> Move {
         use ErrorClass::*;
         self.sends += 1;
+        self.refused_connections = match failure.class {
+            Unreachable => self.refused_connections + 1,
+            _ => 0,
+        };
         match failure.class {
             SchemaRejected | JsonWordMissing => Move::Rejected(failure),
             Auth | Quota | UnknownModel => Move::GiveUp(failure, Reach::Target),
@@ -99,21 +116,32 @@ impl Pursuit {
             }
             // A local server goes on working after we hang up, and makes the next request late too.
             Timeout => {
-                self.retry_after_canary = around.crowded;
+                self.crowded = around.crowded;
+                self.timeouts += 1;
                 self.alone = true;
                 self.ask_canary(failure)
             }
-            RateLimit | Overloaded | Unreachable | Unreadable | WrongRoute => {
+            Unreachable => {
+                // The server died with this request on it, and may do so again under others.
+                self.alone |= self.server_errors > 0;
+                let most = match around.server_was_up {
+                    true => PATIENT_RETRIES,
+                    false => FEW_RETRIES,
+                };
+                let wait = self
+                    .wait(self.refused_connections, &failure)
+                    .filter(|_| self.refused_connections <= most);
+                wait.map_or(Move::GiveUp(failure, Reach::Target), Move::Retry)
+            }
+            RateLimit | Overloaded | Unreadable | WrongRoute => {
                 self.retries += 1;
-                let (most, reach) = match failure.class {
-                    Unreachable if around.target_has_answered => (MOST_RETRIES, Reach::Target),
-                    Unreachable => (FEW_RETRIES, Reach::Target),
-                    Unreadable | WrongRoute => (FEW_RETRIES, Reach::Request),
-                    _ => (MOST_RETRIES, Reach::Request),
+                let most = match failure.class {
+                    Unreadable | WrongRoute => FEW_RETRIES,
+                    _ => MOST_RETRIES,
                 };
                 match self.wait(self.retries, &failure) {
                     None => Move::GiveUp(failure, Reach::Target),
-                    Some(_) if self.retries > most => Move::GiveUp(failure, reach),
+                    Some(_) if self.retries > most => Move::GiveUp(failure, Reach::Request),
                     Some(wait) => Move::Retry(wait),
                 }
             }
@@ -128,13 +156,15 @@ impl Pursuit {
         let again = match suspect.class {
             ErrorClass::BadRequest => return Move::Rejected(suspect),
             ErrorClass::ServerError | ErrorClass::Dropped => {
-                self.strikes += if self.canary_faults == 0 { 2 } else { 1 };
+                let is_clear = self.canary_faults == 0 || self.canary_found_nobody;
+                self.strikes += if is_clear { 2 } else { 1 };
                 if self.strikes >= STRIKES_FOR_A_CRASH {
                     return Move::Crashed(suspect);
                 }
                 true
             }
-            _ => std::mem::take(&mut self.retry_after_canary),
+            ErrorClass::Timeout => self.timeouts == 1 && (self.crowded || self.canary_faults > 0),
+            _ => false,
         };
         match again && self.sends < MOST_SENDS {
             true => Move::Retry(Duration::ZERO),
@@ -146,18 +176,21 @@ impl Pursuit {
         use ErrorClass::*;
         self.sends += 1;
         self.canary_faults += 1;
+        self.canary_found_nobody |= failure.class == Unreachable;
         match failure.class {
-            Auth | Quota | UnknownModel | Timeout => Move::GiveUp(failure, Reach::Target),
+            Auth | Quota | UnknownModel => Move::GiveUp(failure, Reach::Target),
+            // Our own timeout has been waited out already; a gateway's 504 may be gone in a moment.
+            Timeout if failure.status.is_none() => Move::GiveUp(failure, Reach::Target),
             BadRequest | UnsupportedParameter | SchemaRejected | JsonWordMissing
             | ContentFilter | ContextOverflow | OverRateLimit | OutputCap => {
                 Move::GiveUp(failure, Reach::Mode)
             }
             _ if self.sends >= MOST_SENDS => Move::GiveUp(failure, Reach::Request),
             RateLimit | Overloaded | ServerError | Dropped | Unreachable | Unreadable
-            | WrongRoute => {
+            | WrongRoute | Timeout => {
                 let wait = self
                     .wait(self.canary_faults, &failure)
-                    .filter(|_| self.canary_faults <= MOST_RETRIES);
+                    .filter(|_| self.canary_faults <= PATIENT_RETRIES);
                 wait.map_or(Move::GiveUp(failure, Reach::Target), Move::Canary)
             }
         }
@@ -166,6 +199,7 @@ impl Pursuit {
     fn ask_canary(&mut self, suspect: Failure) -> Move {
         self.suspect = Some(suspect);
         self.canary_faults = 0;
+        self.canary_found_nobody = false;
         Move::Canary(Duration::ZERO)
     }
 
@@ -191,6 +225,7 @@ mod tests {
         let around = Circumstances {
             crowded: false,
             target_has_answered: true,
+            server_was_up: true,
         };
         let mut pursuit = Pursuit::new(0);
         let mut next = Move::Retry(Duration::ZERO);

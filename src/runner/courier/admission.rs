@@ -15,7 +15,7 @@ use crate::runner::event::Event;
 use crate::runner::limiter::Ticket;
 use crate::spec::Budget;
 
-/// For pacing only, where a guess that is settled later will do.
+/// A guess, for a request whose real size is never reported.
 const BYTES_PER_TOKEN: u64 = 3;
 
 /// What all targets of a run share.
@@ -93,6 +93,7 @@ impl Account {
 
 pub struct Admission {
     most: Cost,
+    likely: u64,
     ticket: Ticket,
 }
 
@@ -106,6 +107,9 @@ impl Courier<'_> {
         let cap = u64::from(request.max_tokens);
         let most = Cost::at_most(body_bytes, cap, self.target.config.price.as_ref());
         let likely = body_bytes / BYTES_PER_TOKEN + cap;
+        // The limiter too sets aside the most, but refuses only what is unlikely to fit a minute.
+        let tpm = self.target.config.rate.tpm.unwrap_or(u64::MAX);
+        let held = most.tokens().min(tpm).max(likely);
         let accounts = [&self.run.account, errand.account];
         let _turn = self.turn.lock().await;
         loop {
@@ -127,7 +131,7 @@ impl Courier<'_> {
             let ready = self
                 .limiter
                 .borrow()
-                .ready_at(likely)
+                .ready_at(held)
                 .ok_or_else(|| over_a_minute(likely))?;
             if ready <= now && !pending {
                 accounts
@@ -135,7 +139,8 @@ impl Courier<'_> {
                     .for_each(|account| account.ledger.borrow_mut().reserve(most));
                 return Ok(Admission {
                     most,
-                    ticket: self.limiter.borrow_mut().admit(now, likely),
+                    likely,
+                    ticket: self.limiter.borrow_mut().admit(now, held),
                 });
             }
             tokio::select! {
@@ -151,7 +156,11 @@ impl Courier<'_> {
     pub(super) fn settle(
         &self,
         errand: Errand,
-        Admission { most, ticket }: Admission,
+        Admission {
+            most,
+            likely,
+            ticket,
+        }: Admission,
         result: Option<&Result<Reply, Failure>>,
     ) {
         use ErrorClass::{Dropped, Timeout, Unreadable};
@@ -167,9 +176,12 @@ impl Courier<'_> {
         for account in [&self.run.account, errand.account] {
             account.ledger.borrow_mut().settle(most, cost);
         }
-        if cost.tokens() > 0 {
-            self.limiter.borrow_mut().settle(ticket, cost.tokens());
-        }
+        // A request that was turned away is free, and may still count towards the minute.
+        let counted = match cost.tokens() {
+            0 => likely,
+            used => used,
+        };
+        self.limiter.borrow_mut().settle(ticket, counted);
         self.run.settled.notify_waiters();
         (self.run.emit)(Event::Spent {
             target: &self.target.name,

@@ -188,6 +188,7 @@ impl<'a> Courier<'a> {
             let around = Circumstances {
                 crowded,
                 target_has_answered: self.has_answered.get(),
+                server_was_up: self.server.last_taken().is_some(),
             };
             next = match self.learn_output_cap(&failure, request.max_tokens) {
                 true => Move::Retry(Duration::ZERO),
@@ -225,7 +226,7 @@ impl<'a> Courier<'a> {
                 self.server.note_alive();
             }
             Err(Failure {
-                class: ErrorClass::RateLimit,
+                class: ErrorClass::RateLimit | ErrorClass::Overloaded,
                 wait: Some(wait),
                 ..
             }) => {
@@ -305,8 +306,11 @@ impl<'a> Courier<'a> {
                     .or_insert(trouble.clone());
             }
             Reach::Target => {
-                let went_down = self.has_answered.get()
-                    && matches!(failure.class, Unreachable | Dropped | ServerError | Timeout);
+                let went_down = match failure.class {
+                    Unreachable => true,
+                    Dropped | ServerError | Timeout => self.has_answered.get(),
+                    _ => false,
+                };
                 if let Some(last) = self.server.last_taken().filter(|_| went_down) {
                     trouble = Trouble::new(
                         Cause::Network,

@@ -1,1 +1,0 @@
-//! Whole runs against simulated endpoints, on a paused clock.
