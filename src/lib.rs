@@ -4,6 +4,7 @@
 
 mod boundaries;
 mod cli;
+mod document;
 mod pack;
 mod probe;
 mod provider;

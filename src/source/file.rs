@@ -72,13 +72,19 @@ impl Source {
         self.line_at(start)
     }
 
-    /// The extension decides; without a known one, the first character does.
+    /// The extension decides; without a known one, the start does: JSON opens with a bracket, and
+    /// unlike YAML's `{type: object}` has no bare word after it.
     pub(super) fn is_json(&self) -> bool {
         let extension = self.name.rsplit('.').next().unwrap_or_default();
         match extension.to_ascii_lowercase().as_str() {
             "json" => true,
             "yaml" | "yml" => false,
-            _ => self.text.trim_start().starts_with(['{', '[']),
+            _ => {
+                let text = self.text.trim_start();
+                let inside = text.trim_start_matches(['{', '[', ' ', '\t', '\r', '\n']);
+                let is_bare = |first: char| first.is_alphabetic() || "$#'".contains(first);
+                text.starts_with(['{', '[']) && !inside.starts_with(is_bare)
+            }
         }
     }
 
