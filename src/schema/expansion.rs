@@ -25,82 +25,132 @@ struct Part {
     uses: Vec<(usize, u64)>,
 }
 
+/// A part that is being expanded.
+struct Open {
+    part: usize,
+    /// How many of its uses have been added to `size`.
+    added: usize,
+    size: Size,
+    /// The earliest place on the path that a cycle through it returns to.
+    returns_to: usize,
+}
+
+/// A cycle counts once: a part adds nothing inside itself. The path is an explicit stack, because
+/// a chain of references can be any length.
 pub fn expand(root: &Value) -> Size {
     let parts = parts(root);
-    let mut expansion = Expansion {
-        known: vec![None; parts.len()],
-        open_at: vec![None; parts.len()],
-        parts: &parts,
-        steps: 0,
+    let open = |part: usize| Open {
+        part,
+        added: 0,
+        size: parts[part].own,
+        returns_to: usize::MAX,
     };
-    expansion.size(0, 0).0
+    let mut known: Vec<Option<Size>> = vec![None; parts.len()];
+    let mut place_of = vec![None; parts.len()];
+    place_of[0] = Some(0);
+    let (mut path, mut current, mut steps) = (Vec::new(), open(0), 0);
+    loop {
+        let (inner, returns_to) = match parts[current.part].uses.get(current.added) {
+            Some(&(used, _)) => {
+                steps += 1;
+                match (place_of[used], known[used]) {
+                    (Some(_), _) if used == current.part => (Size::default(), usize::MAX),
+                    (Some(earlier), _) => (Size::default(), earlier),
+                    (None, Some(size)) => (size, usize::MAX),
+                    (None, None) => {
+                        path.push(std::mem::replace(&mut current, open(used)));
+                        place_of[used] = Some(path.len());
+                        continue;
+                    }
+                }
+            }
+            None => {
+                place_of[current.part] = None;
+                if current.returns_to > path.len() || steps > EXACT_STEPS {
+                    known[current.part] = Some(current.size);
+                }
+                let Some(outer) = path.pop() else {
+                    return current.size;
+                };
+                let done = std::mem::replace(&mut current, outer);
+                (done.size, done.returns_to)
+            }
+        };
+        let (_, level) = parts[current.part].uses[current.added];
+        current.size.depth = current.size.depth.max(level + inner.depth);
+        current.size.properties = current.size.properties.saturating_add(inner.properties);
+        current.returns_to = current.returns_to.min(returns_to);
+        current.added += 1;
+    }
 }
 
-fn parts(root: &Value) -> Vec<Part> {
+/// One subschema that the root uses.
+struct Node {
+    is_object: bool,
+    properties: u64,
+    children: Vec<usize>,
+    target: Option<usize>,
+}
+
+/// The root, as node 0, and all that it uses.
+fn nodes(root: &Value) -> Vec<Node> {
     let refs = Refs::new(root);
     let mut schemas = vec![root];
-    let mut by_pointer = HashMap::from([(String::new(), 0)]);
-    let mut parts = Vec::new();
-    while let Some(&start) = schemas.get(parts.len()) {
-        let mut part = Part::default();
-        let mut pending = vec![(start, 0)];
-        while let Some((schema, above)) = pending.pop() {
-            let Some(keywords) = schema.as_object() else {
-                continue;
-            };
-            let level = above + u64::from(walk::is_object(keywords));
-            part.own.depth = part.own.depth.max(level);
-            part.own.properties += walk::properties(keywords).map_or(0, |all| all.len() as u64);
-            if let Some((pointer, target)) = refs.follow(keywords) {
-                let index = *by_pointer.entry(pointer).or_insert_with(|| {
-                    schemas.push(target);
+    let mut numbers = HashMap::from([(std::ptr::from_ref(root), 0)]);
+    let mut nodes = Vec::new();
+    let no_keywords = walk::Keywords::new();
+    while let Some(&schema) = schemas.get(nodes.len()) {
+        let keywords = schema.as_object().unwrap_or(&no_keywords);
+        let mut number = |schema| {
+            *numbers
+                .entry(std::ptr::from_ref(schema))
+                .or_insert_with(|| {
+                    schemas.push(schema);
                     schemas.len() - 1
-                });
-                part.uses.push((index, level));
+                })
+        };
+        let in_use = walk::children(keywords)
+            .into_iter()
+            .filter(|child| !child.is_definition());
+        nodes.push(Node {
+            is_object: walk::is_object(keywords),
+            properties: walk::properties(keywords).map_or(0, |all| all.len() as u64),
+            children: in_use.map(|child| number(child.schema)).collect(),
+            target: refs.follow(keywords).map(|(_, target)| number(target)),
+        });
+    }
+    nodes
+}
+
+/// Cuts at every target, also where it is written inside another part: a cycle that returns to
+/// an inline subschema must find it on the path.
+fn parts(root: &Value) -> Vec<Part> {
+    let nodes = nodes(root);
+    let mut starts = Vec::new();
+    let mut part_of = vec![None; nodes.len()];
+    for start in std::iter::once(0).chain(nodes.iter().filter_map(|node| node.target)) {
+        part_of[start].get_or_insert_with(|| {
+            starts.push(start);
+            starts.len() - 1
+        });
+    }
+    let measure = |start: usize| {
+        let mut part = Part::default();
+        let mut pending = vec![(&nodes[start], 0)];
+        while let Some((node, above)) = pending.pop() {
+            let level = above + u64::from(node.is_object);
+            part.own.depth = part.own.depth.max(level);
+            part.own.properties += node.properties;
+            for &next in node.children.iter().chain(&node.target) {
+                match part_of[next] {
+                    Some(used) => part.uses.push((used, level)),
+                    None => pending.push((&nodes[next], level)),
+                }
             }
-            let in_use = walk::children(keywords)
-                .into_iter()
-                .filter(|child| !child.is_definition());
-            pending.extend(in_use.map(|child| (child.schema, level)));
         }
-        parts.push(part);
-    }
-    parts
-}
-
-struct Expansion<'a> {
-    parts: &'a [Part],
-    known: Vec<Option<Size>>,
-    /// For each part being expanded, its place on the current path.
-    open_at: Vec<Option<usize>>,
-    steps: u64,
-}
-
-impl Expansion<'_> {
-    /// The size of a part, and the earliest place on the path that a cycle through it returns to.
-    fn size(&mut self, index: usize, place: usize) -> (Size, usize) {
-        self.steps += 1;
-        if let Some(earlier) = self.open_at[index] {
-            return (Size::default(), earlier);
-        }
-        if let Some(size) = self.known[index] {
-            return (size, usize::MAX);
-        }
-        let part = &self.parts[index];
-        let (mut size, mut returns_to) = (part.own, usize::MAX);
-        self.open_at[index] = Some(place);
-        for &(used, level) in part.uses.iter().filter(|(used, _)| *used != index) {
-            let (inner, inner_returns_to) = self.size(used, place + 1);
-            size.depth = size.depth.max(level + inner.depth);
-            size.properties = size.properties.saturating_add(inner.properties);
-            returns_to = returns_to.min(inner_returns_to);
-        }
-        self.open_at[index] = None;
-        if returns_to > place || self.steps > EXACT_STEPS {
-            self.known[index] = Some(size);
-        }
-        (size, returns_to)
-    }
+        part
+    };
+    starts.into_iter().map(measure).collect()
 }
 
 #[cfg(test)]
@@ -148,5 +198,12 @@ mod tests {
                 }
             );
         }
+    }
+
+    #[test]
+    fn a_cycle_that_returns_to_an_inline_subschema_counts_once() {
+        let back = json!({"$ref": "#/properties/tree"});
+        let size = expand(&json!({"properties": {"tree": {"properties": {"next": back}}}}));
+        assert_eq!((size.depth, size.properties), (2, 2));
     }
 }

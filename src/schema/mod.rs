@@ -6,6 +6,8 @@ pub mod feature;
 pub mod instance;
 pub mod lint;
 pub mod metrics;
+#[cfg(test)]
+mod metrics_tests;
 mod recursion;
 pub mod refs;
 mod validate;
