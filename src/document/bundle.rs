@@ -16,7 +16,7 @@ use crate::source::{Diagnostic, Source};
 
 /// Each schema gets its own copy of what it reaches, so a file whose components all reach each
 /// other grows with the square of their number.
-pub const MOST_COPIED_VALUES: usize = 2_000_000;
+const MOST_COPIED_VALUES: usize = 2_000_000;
 /// Text counts as one more value for each this many bytes.
 const BYTES_PER_VALUE: usize = 100;
 
@@ -62,6 +62,7 @@ pub fn bundle(
         copier.source = library.source(part.scope);
         let name = free_name(&value["$defs"], name(part, copier.source), &mut next_suffix);
         (copier.from, copier.to) = (part.pointer.clone(), pointer("/$defs", &name));
+        copier.dialect = dialect.in_part(part);
         copier.note_origin("", "");
         value["$defs"][name] = copier.schema(part.schema);
     }

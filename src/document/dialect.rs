@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::library::Place;
 use super::wrapper::{Entry, Role};
 use crate::schema::walk::Keywords;
 
@@ -24,6 +25,14 @@ impl Dialect {
                 Self::Gemini
             }
             _ => Self::JsonSchema,
+        }
+    }
+
+    /// A component keeps its meaning when a plain schema refers to it.
+    pub fn in_part(self, part: &Place) -> Self {
+        match part.pointer.starts_with("/components/schemas/") {
+            true if self == Self::JsonSchema => Self::OpenApi,
+            _ => self,
         }
     }
 
