@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
 # Canned replies for every outcome, so nothing here touches the network. `schemaprobe simulate`
 # can serve them to your own client.
 version: 1

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
 # Every reply asked for here is valid under its schema, so a failure means that the endpoint (or a
 # weak model) changed a correct answer into another one that also validates.
 version: 1

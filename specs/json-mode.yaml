@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
 # Inputs that tempt a model out of JSON, sent once with only "reply in JSON" and once with the
 # schema. The difference between the two probes is what sending a schema buys.
 version: 1

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
 # The capability matrix. Each probe tests one feature inside a closed object whose properties are
 # all required, so that a refusal is the feature's doing. An object is open, or a property optional,
 # only where the feature would mean nothing otherwise. `feature` says which parts of a real schema

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
 # One sweep for each metric. Every sweep holds the other metrics as small as it can, and its bait
 # is wrong only at the far end of the schema.
 version: 1

@@ -1,13 +1,16 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
+mod completions;
 mod diff;
 mod exit;
+mod init;
 mod output;
 mod plan;
 mod progress;
 mod run;
 mod selection;
 mod simulate;
+mod spec_schema;
 mod targets;
 mod validate;
 
@@ -48,6 +51,12 @@ enum Command {
     Diff(diff::Args),
     /// Serve the simulator over HTTP
     Simulate(simulate::Args),
+    /// Start a project: a config, a commented spec, a sample schema and ignore rules
+    Init(init::Args),
+    /// Print the JSON Schema of specs or of the config, for editors
+    SpecSchema(spec_schema::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -64,6 +73,9 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Simulate(args) => simulate::run(args),
+        Command::Init(args) => init::run(args),
+        Command::SpecSchema(args) => Ok(spec_schema::run(args)),
+        Command::Completions(args) => Ok(completions::run(args)),
     };
     ended.unwrap_or_else(Stopped::report).into()
 }

@@ -109,7 +109,7 @@ fn assess(job: &Job, scope: &Scope, answer: &Answer, schema: Option<&Schema>) ->
             sample.outcome = Outcome::Assertion;
             sample.detail = format!(
                 "`{}` ({}:{}): {}",
-                failed.expression, job.case.origin.file, failed.line, failed.detail
+                failed.expression, failed.file, failed.line, failed.detail
             );
         }
     }

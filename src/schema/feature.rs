@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use strum::{Display, EnumIter, EnumString};
@@ -25,14 +26,16 @@ pub const STRUCTURAL: [&str; 7] = [
     "$comment",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Feature {
+    /// A keyword of JSON Schema, such as `minimum`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keyword: Option<String>,
     /// The `type` of the subschema that holds the keyword.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub of_type: Option<String>,
+    /// The value that the keyword must have.
     #[serde(
         default,
         deserialize_with = "even_null",
@@ -48,14 +51,16 @@ pub struct Feature {
         deserialize_with = "one_or_more",
         skip_serializing_if = "Vec::is_empty"
     )]
+    #[schemars(extend("type" = ["array", "string"]))]
     pub with: Vec<String>,
+    /// Where the subschema must stand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Place>,
     #[serde(rename = "trait", skip_serializing_if = "Option::is_none")]
     pub shape: Option<Trait>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Place {
     Root,
@@ -63,7 +68,17 @@ pub enum Place {
 
 /// A property of a subschema that no single keyword shows.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumIter, EnumString,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    EnumIter,
+    EnumString,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

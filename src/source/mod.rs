@@ -3,8 +3,10 @@
 mod diagnostic;
 mod file;
 pub mod json;
+pub mod json_lines;
 mod outline;
 mod suggest;
+pub mod table;
 #[cfg(test)]
 mod tests;
 mod text;

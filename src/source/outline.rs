@@ -59,7 +59,18 @@ pub struct Repeat {
 impl Outline {
     /// Follows the brackets and strings of JSON. On broken JSON it gives what it can.
     pub fn of_json(text: &str) -> Self {
+        Self::default().with_json(text)
+    }
+
+    /// The values of JSON Lines, as the items of one list.
+    pub fn of_json_lines(text: &str) -> Self {
         let mut outline = Self::default();
+        outline.begin(0..0, Content::List(Vec::new()));
+        outline.with_json(text)
+    }
+
+    fn with_json(self, text: &str) -> Self {
+        let mut outline = self;
         let bytes = text.as_bytes();
         let mut start = 0;
         while let Some(&first) = bytes.get(start) {

@@ -26,6 +26,7 @@ pub struct FailedAssertion {
     pub expression: String,
     /// The values that made it false, or why it could not be evaluated.
     pub detail: String,
+    pub file: String,
     pub line: usize,
 }
 
@@ -72,13 +73,14 @@ impl Assertions {
             Some(FailedAssertion {
                 expression: expression.text().to_owned(),
                 detail,
+                file: expression.site().source.name().to_owned(),
                 line: expression.site().line(),
             })
         })
     }
 }
 
-/// The sides of a comparison that are not constants, or else the variables that were read.
+/// What a test or a comparison saw, constants aside, or else the variables that were read.
 fn values_in(expression: &Expression, variables: &Variables) -> String {
     let show = |name: &str, value: Variables| {
         let json = Meter::default().convert(&value).ok()?.to_string();

@@ -148,6 +148,10 @@ impl Case {
                 messages.push(Message { role, content });
             }
         }
+        for (role, content) in templates.turns() {
+            let (role, content) = (*role, content.template.render(&variables, &mut meter)?);
+            messages.push(Message { role, content });
+        }
         let compact_bait = bait.as_ref().map(Value::to_string);
         messages.push(Message::user(match (&templates.prompt, &compact_bait) {
             (Some(prompt), _) => prompt.template.render(&variables, &mut meter)?,

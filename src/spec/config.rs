@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -51,19 +52,22 @@ pub struct Price {
 }
 
 /// The endpoints that a project measures.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct ConfigFile {
+#[schemars(title = "schemaprobe config", extend("required" = ["version"]))]
+pub(super) struct ConfigFile {
     /// The version of this format: 1.
     #[serde(rename = "version")]
+    #[schemars(with = "Option<super::editor::Version>")]
     _version: Option<Value>,
     /// Endpoints, by the name that `--target` takes.
     targets: Option<BTreeMap<String, TargetKeys>>,
 }
 
 /// One model on one endpoint.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("required" = ["provider"]))]
 struct TargetKeys {
     /// The protocol or host, such as `openai`, `ollama`, `compatible` or `sim`.
     provider: Option<String>,
@@ -93,7 +97,7 @@ struct TargetKeys {
     sim: Option<Value>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RateKeys {
     /// Requests in flight.
@@ -104,7 +108,7 @@ struct RateKeys {
     tpm: Option<Count>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PriceKeys {
     /// US dollars per million input tokens.

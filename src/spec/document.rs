@@ -61,6 +61,11 @@ impl Mistakes {
         self.found.len()
     }
 
+    /// Whether anything found after the first `count` is an error.
+    pub fn has_error_after(&self, count: usize) -> bool {
+        self.found.iter().skip(count).any(Diagnostic::is_error)
+    }
+
     pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|mistake| self.push(mistake)).ok()
     }

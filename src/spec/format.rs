@@ -3,25 +3,31 @@
 //! A probe's or entry's required keys are options here, so that one that is missing does not hide
 //! the mistakes of its neighbours.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::editor::{Axes, Expectation, Name, Strings, Version};
 use super::units::{Count, Percent, SmallCount, Time, Usd};
-use super::{Mode, Stub};
+use super::{Message, Mode, Outcome, Stub};
 use crate::schema::Feature;
 
 /// A set of probes that share a name and a budget.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "schemaprobe spec", extend("required" = ["version", "name", "probes"]))]
 pub struct SpecFile {
     /// The version of this format: 1.
+    #[schemars(with = "Option<Version>")]
     pub version: Option<Value>,
     /// The first part of each probe's id, `spec/probe`.
+    #[schemars(with = "Option<Name>")]
     pub name: Option<String>,
     /// What the spec is for.
     pub description: Option<String>,
     /// Tags that every probe has, for `--tag` and `--skip-tag`.
     #[serde(default)]
+    #[schemars(with = "Option<Strings>")]
     pub tags: Vec<String>,
     /// The most that this spec may spend on each target. Without one, 500 requests.
     pub budget: Option<BudgetKeys>,
@@ -34,7 +40,7 @@ pub struct SpecFile {
 }
 
 /// Hard caps. Retries, controls and canaries count.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BudgetKeys {
     /// Requests sent.
@@ -47,16 +53,18 @@ pub struct BudgetKeys {
     pub time: Option<Time>,
 }
 
-/// One measurement. It has at most one of `sweep`, `feature` and `corpus`.
-#[derive(Default, Deserialize)]
+/// One measurement. It has at most one of `sweep`, `feature`, `corpus` and `corpus_file`.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Probe {
     /// The second part of the id, `spec/probe`.
+    #[schemars(with = "Option<Name>")]
     pub name: Option<String>,
     /// What the probe finds out.
     pub description: Option<String>,
     /// Added to the spec's tags.
     #[serde(default)]
+    #[schemars(with = "Option<Strings>")]
     pub tags: Vec<String>,
     /// Added to the spec's `vars`.
     pub vars: Option<Map<String, Value>>,
@@ -74,6 +82,8 @@ pub struct Probe {
     pub system: Option<String>,
     /// A template for the user message.
     pub prompt: Option<String>,
+    /// A conversation, in place of `prompt`. Each `content` is a template; the user speaks last.
+    pub messages: Option<Vec<Message>>,
     /// A JSON Schema, whose strings are templates.
     pub schema: Option<Value>,
     /// A JSON or YAML file beside the spec that holds the schema. It is not a template.
@@ -84,8 +94,10 @@ pub struct Probe {
     /// A schema that allows the bait, in place of the derived one.
     pub control: Option<Value>,
     /// Expressions over `value`, `text`, `usage` and `latency_ms` that a valid reply must meet.
+    #[schemars(with = "Option<Strings>")]
     pub assert: Option<Vec<String>>,
     /// The outcome that counts as a pass; for a feature, the verdict.
+    #[schemars(with = "Option<Expectation>")]
     pub expect: Option<String>,
     /// A canned reply, read in place of sending a request.
     pub stub: Option<Stub>,
@@ -95,10 +107,15 @@ pub struct Probe {
     pub feature: Option<Feature>,
     /// Inputs, each with its own pass rate.
     pub corpus: Option<Vec<Entry>>,
+    /// A CSV, TSV, JSON Lines, JSON or YAML file of entries, from the spec's folder.
+    pub corpus_file: Option<String>,
+    /// Variables, or `mode`, with the values to try. The probe runs once for each combination.
+    #[schemars(with = "Option<Axes>")]
+    pub matrix: Option<Map<String, Value>>,
 }
 
 /// The range of `n`, and what it stands for.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SweepKeys {
     /// The smallest `n`.
@@ -112,10 +129,11 @@ pub struct SweepKeys {
 }
 
 /// One input of a corpus. Its keys override the probe's.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
     /// The third part of the id, `spec/probe/entry`.
+    #[schemars(with = "Option<Name>")]
     pub name: Option<String>,
     /// Data for `{{ input }}`. It is never rendered.
     pub input: Option<Value>,
@@ -123,6 +141,7 @@ pub struct Entry {
     pub description: Option<String>,
     /// Added to the probe's tags.
     #[serde(default)]
+    #[schemars(with = "Option<Strings>")]
     pub tags: Vec<String>,
     /// Added to the probe's `vars`.
     pub vars: Option<Map<String, Value>>,
@@ -140,13 +159,17 @@ pub struct Entry {
     pub system: Option<String>,
     /// A template for the user message.
     pub prompt: Option<String>,
+    /// A conversation, in place of `prompt`. Each `content` is a template; the user speaks last.
+    pub messages: Option<Vec<Message>>,
     /// A JSON Schema, whose strings are templates.
     pub schema: Option<Value>,
     /// A JSON or YAML file beside the spec that holds the schema.
     pub schema_file: Option<String>,
     /// Expressions that a valid reply must meet, in place of the probe's.
+    #[schemars(with = "Option<Strings>")]
     pub assert: Option<Vec<String>>,
     /// The outcome that counts as a pass. `valid` unless given.
+    #[schemars(with = "Option<Outcome>")]
     pub expect: Option<String>,
     /// A canned reply, read in place of sending a request.
     pub stub: Option<Stub>,
@@ -167,6 +190,7 @@ impl Entry {
             max_tokens: self.max_tokens,
             system: self.system,
             prompt: self.prompt,
+            messages: self.messages,
             schema: self.schema,
             schema_file: self.schema_file,
             assert: self.assert,

@@ -1,12 +1,14 @@
 //! From the text of a spec to its cases, or to all of its mistakes.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::document::{self, Mistakes, Site};
+use super::corpus_file::{CorpusFile, MOST_BAD_ROWS};
+use super::document::{self, Site};
 use super::format::{BudgetKeys, Entry, Probe, SpecFile};
+use super::matrix::Matrix;
+use super::names::Names;
 use super::settings::{Compiler, ReadSibling, Settings};
 use super::template::{bind, from_json};
 use super::trial::Trials;
@@ -16,7 +18,8 @@ use crate::source::{Diagnostic, Source};
 
 const DEFAULT_SAMPLES: u32 = 3;
 const DEFAULT_REQUESTS: u64 = 500;
-const KIND_KEYS: [&str; 3] = ["sweep", "feature", "corpus"];
+const MOST_CASES: usize = 200_000;
+const KIND_KEYS: [&str; 4] = ["sweep", "feature", "corpus", "corpus_file"];
 
 #[derive(Clone, Debug)]
 pub struct Spec {
@@ -28,7 +31,7 @@ pub struct Spec {
     pub source: Arc<Source>,
 }
 
-/// Loads a spec. `read_sibling` gives the file that a `schema_file` names.
+/// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
 pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec<Diagnostic>> {
     let (document, mistakes) = document::parse(source)?;
     let (file, mut mistakes) = document::read::<SpecFile>(source, document, mistakes)?;
@@ -81,9 +84,19 @@ struct Loader<'a> {
     cases: Vec<Arc<Case>>,
 }
 
+/// What the cases of one probe share.
+#[derive(Clone, Copy)]
+struct Parent<'a> {
+    name: &'a str,
+    matrix: &'a Matrix,
+    settings: &'a Settings,
+    site: &'a Site,
+}
+
 /// A case before its checks.
 struct Draft<'a> {
     probe: &'a str,
+    probe_site: &'a Site,
     entry: Option<String>,
     input: Option<Value>,
     kind: Kind,
@@ -95,7 +108,8 @@ impl Loader<'_> {
     fn defaults(&mut self, outer: &Settings, keys: Option<Probe>, site: &Site) -> Settings {
         let keys = keys.unwrap_or_default();
         let name = keys.name.is_some().then_some("name");
-        for key in kinds_in(&keys).chain(name) {
+        let matrix = keys.matrix.is_some().then_some("matrix");
+        for key in kinds_in(&keys).chain(name).chain(matrix) {
             let misplaced = site
                 .join(key)
                 .key_error(format!("`{key}` cannot have a default"));
@@ -129,11 +143,52 @@ impl Loader<'_> {
                 &mut self.compiler.mistakes,
             );
             let settings = self.compiler.lay_over(outer, &probe, &site);
-            self.probe(&name, probe, &settings, &site);
+            let Some(matrix) = self.matrix(&name, &probe, &site, &mut names) else {
+                continue;
+            };
+            let first = self.cases.len();
+            let parent = Parent {
+                name: &name,
+                matrix: &matrix,
+                settings: &settings,
+                site: &site,
+            };
+            self.probe(parent, probe);
+            let cases = self.cases.get(first..).unwrap_or_default();
+            let reads = || cases.iter().flat_map(|case| case.templates.reads());
+            if !cases.is_empty() && !settings.is_damaged {
+                let is_read = |name: &str| reads().any(|read| read.name == name);
+                matrix.warn_of_unread(is_read, &mut self.compiler.mistakes);
+            }
         }
     }
 
-    fn probe(&mut self, name: &str, probe: Probe, settings: &Settings, site: &Site) {
+    /// The probe's matrix, with the names of its combinations taken. `None` if it has a mistake.
+    fn matrix(
+        &mut self,
+        name: &str,
+        probe: &Probe,
+        site: &Site,
+        names: &mut Names,
+    ) -> Option<Matrix> {
+        let mistakes = &mut self.compiler.mistakes;
+        let Some(keys) = probe.matrix.as_ref().filter(|keys| !keys.is_empty()) else {
+            return (!mistakes.was_dropped(&site.join("matrix"))).then(Matrix::default);
+        };
+        let matrix = Matrix::read(keys, &site.join("matrix"), mistakes)?;
+        matrix.check_overrides(probe, site, mistakes);
+        for combination in matrix.combinations() {
+            let before = mistakes.count();
+            names.claim(Some(combination.name(name)), site, "probe", mistakes);
+            if mistakes.count() > before {
+                break;
+            }
+        }
+        Some(matrix)
+    }
+
+    fn probe(&mut self, parent: Parent, probe: Probe) {
+        let site = parent.site;
         let mistakes = &mut self.compiler.mistakes;
         if let [first, second, ..] = kinds_in(&probe).collect::<Vec<_>>()[..] {
             let both = site
@@ -147,55 +202,116 @@ impl Loader<'_> {
         {
             return;
         }
-        let kind = match (&probe.sweep, &probe.feature, probe.corpus) {
-            (Some(keys), ..) => kind::sweep(keys, &site.join("sweep"), settings, mistakes),
-            (_, Some(keys), _) => kind::feature(keys, &site.join("feature"), settings, mistakes),
-            (.., Some(entries)) => {
-                return self.corpus(name, entries, settings, &site.join("corpus"));
-            }
-            _ => kind::corpus(settings, mistakes),
-        };
-        self.case(Draft {
-            probe: name,
-            entry: None,
-            input: None,
-            kind,
-            settings,
-            site,
-        });
+        if let Some(path) = &probe.corpus_file {
+            return self.corpus_file(parent, path);
+        }
+        if let Some(entries) = probe.corpus {
+            return self.inline_corpus(parent, entries);
+        }
+        if !self.has_room(parent, 1) {
+            return;
+        }
+        for combination in parent.matrix.combinations() {
+            let settings = &combination.lay_over(parent.settings);
+            let mistakes = &mut self.compiler.mistakes;
+            let kind = match (&probe.sweep, &probe.feature) {
+                (Some(keys), _) => kind::sweep(keys, &site.join("sweep"), settings, mistakes),
+                (_, Some(keys)) => kind::feature(keys, &site.join("feature"), settings, mistakes),
+                _ => kind::corpus(settings, mistakes),
+            };
+            let case = self.case(Draft {
+                probe: &combination.name(parent.name),
+                probe_site: site,
+                entry: None,
+                input: None,
+                kind,
+                settings,
+                site,
+            });
+            self.cases.push(case);
+        }
     }
 
-    fn corpus(&mut self, probe: &str, entries: Vec<Entry>, outer: &Settings, list: &Site) {
+    fn inline_corpus(&mut self, parent: Parent, entries: Vec<Entry>) {
+        let list = parent.site.join("corpus");
         if entries.is_empty() {
             let help = "add an entry such as `{ name: plain, input: List three fruits. }`";
             self.compiler
                 .mistakes
                 .push(list.error("the corpus is empty").help(help));
         }
-        let mut names = Names::default();
-        for (index, entry) in entries.into_iter().enumerate() {
-            let site = list.join(index);
-            let (input, mut keys) = entry.split();
-            let name = names.claim(
-                keys.name.take(),
-                &site,
-                "entry",
-                &mut self.compiler.mistakes,
-            );
-            let settings = self.compiler.lay_over(outer, &keys, &site);
-            let kind = kind::corpus(&settings, &mut self.compiler.mistakes);
-            self.case(Draft {
-                probe,
-                entry: Some(name),
-                input,
-                kind,
-                settings: &settings,
-                site: &site,
-            });
+        let sites = (0_usize..).map(|index| list.join(index));
+        self.corpus(parent, entries.into_iter().zip(sites).collect());
+    }
+
+    fn corpus_file(&mut self, parent: Parent, path: &str) {
+        let Compiler {
+            mistakes,
+            read_sibling,
+            ..
+        } = &mut self.compiler;
+        let site = parent.site.join("corpus_file");
+        let file = CorpusFile::open(path, &site, parent.settings, *read_sibling);
+        if let Some(file) = mistakes.keep(file) {
+            let entries = file.entries(mistakes);
+            let settings = &Settings {
+                takes_data: true,
+                ..parent.settings.clone()
+            };
+            self.corpus(Parent { settings, ..parent }, entries);
         }
     }
 
-    fn case(&mut self, draft: Draft) {
+    /// Compiles each entry once, however many combinations share it.
+    fn corpus(&mut self, parent: Parent, entries: Vec<(Entry, Site)>) {
+        if !self.has_room(parent, entries.len()) {
+            return;
+        }
+        let combinations = parent.matrix.combinations();
+        let mut groups = vec![Vec::new(); combinations.len()];
+        let mut names = Names::default();
+        let mut bad_entries = 0;
+        for (entry, site) in entries {
+            let (input, mut keys) = entry.split();
+            let mistakes = &mut self.compiler.mistakes;
+            let before = mistakes.count();
+            let name = names.claim(keys.name.take(), &site, "entry", mistakes);
+            parent.matrix.check_overrides(&keys, &site, mistakes);
+            let settings = self.compiler.lay_over(parent.settings, &keys, &site);
+            let kind = kind::corpus(&settings, &mut self.compiler.mistakes);
+            for (combination, group) in combinations.iter().zip(&mut groups) {
+                group.push(self.case(Draft {
+                    probe: &combination.name(parent.name),
+                    probe_site: parent.site,
+                    entry: Some(name.clone()),
+                    input: input.clone(),
+                    kind: kind.clone(),
+                    settings: &combination.lay_over(&settings),
+                    site: &site,
+                }));
+            }
+            bad_entries += usize::from(self.compiler.mistakes.has_error_after(before));
+            if settings.takes_data && bad_entries == MOST_BAD_ROWS {
+                break;
+            }
+        }
+        self.cases.extend(groups.into_iter().flatten());
+    }
+
+    fn has_room(&mut self, parent: Parent, entries: usize) -> bool {
+        let total = self.cases.len() + entries * parent.matrix.combinations().len();
+        if total > MOST_CASES {
+            let message =
+                format!("this probe takes the spec to {total} cases; the limit is {MOST_CASES}");
+            let help = "use fewer entries or matrix values, or split the spec";
+            self.compiler
+                .mistakes
+                .push(parent.site.error(message).help(help));
+        }
+        total <= MOST_CASES
+    }
+
+    fn case(&mut self, draft: Draft) -> Arc<Case> {
         let Draft { settings, site, .. } = draft;
         let mistakes = &mut self.compiler.mistakes;
         let given = Given {
@@ -234,9 +350,9 @@ impl Loader<'_> {
             }),
         };
         if is_defined && !settings.is_damaged {
-            self.trials.run(&case, site, mistakes);
+            self.trials.run(&case, site, draft.probe_site, mistakes);
         }
-        self.cases.push(Arc::new(case));
+        Arc::new(case)
     }
 }
 
@@ -245,49 +361,8 @@ fn kinds_in(probe: &Probe) -> impl Iterator<Item = &'static str> + use<> {
         probe.sweep.is_some(),
         probe.feature.is_some(),
         probe.corpus.is_some(),
+        probe.corpus_file.is_some(),
     ];
     let keys = KIND_KEYS.into_iter().zip(present);
     keys.filter_map(|(key, is_present)| is_present.then_some(key))
-}
-
-/// The names in one list, with the line of each.
-#[derive(Default)]
-struct Names(HashMap<String, usize>);
-
-impl Names {
-    fn claim(
-        &mut self,
-        name: Option<String>,
-        owner: &Site,
-        what: &str,
-        mistakes: &mut Mistakes,
-    ) -> String {
-        let Some(name) = name else {
-            mistakes.missing(
-                owner,
-                "name",
-                &format!("give the {what} a `name`; results go by it"),
-            );
-            return String::new();
-        };
-        let site = owner.join("name");
-        let help = "use a short name such as `long-enum`";
-        if name.trim().is_empty() {
-            mistakes.push(site.error("the name is empty").help(help));
-        } else if name.contains('/') {
-            let slash = site.error("a name cannot hold `/`, which joins spec, probe and entry");
-            mistakes.push(slash.help("use `-` in its place"));
-        } else if name.contains(char::is_control) {
-            mistakes.push(
-                site.error("a name must be one line of visible text")
-                    .help(help),
-            );
-        } else if let Some(first) = self.0.get(&name) {
-            let taken = site.error(format!("the name `{name}` is used twice"));
-            mistakes.push(taken.help(format!("rename this {what} or the one on line {first}")));
-        } else {
-            self.0.insert(name.clone(), site.line());
-        }
-        name
-    }
 }

@@ -3,10 +3,14 @@
 mod assertion;
 mod case;
 pub mod config;
+mod corpus_file;
 mod document;
+pub mod editor;
 mod format;
 mod kind;
 mod load;
+mod matrix;
+mod names;
 mod secrets;
 mod select;
 mod settings;

@@ -9,7 +9,7 @@ use super::assertion::Assertions;
 use super::document::{Mistakes, Site};
 use super::format::Probe;
 use super::template::{Expression, Read, Shape, Text, from_json};
-use super::{Mode, Stub, variables};
+use super::{Message, Mode, Role, Stub, variables};
 use crate::schema::Schema;
 use crate::source::{self, Diagnostic, Source};
 
@@ -31,12 +31,16 @@ pub struct Settings {
     pub templates: Templates,
     /// Something that a request is made of could not be read, so trying one would only mislead.
     pub is_damaged: bool,
+    /// The keys laid over these come from a corpus file, where nothing is a template.
+    pub takes_data: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Templates {
     pub when: Option<Arc<Reading<Expression>>>,
     pub system: Option<Arc<Reading<Text>>>,
+    /// The messages between the system message and the prompt.
+    pub history: Option<Arc<[Turn]>>,
     pub prompt: Option<Arc<Reading<Text>>>,
     pub max_tokens: Option<Arc<Shape>>,
     pub schema: Option<Arc<SchemaTemplate>>,
@@ -44,6 +48,8 @@ pub struct Templates {
     pub control: Option<Arc<SchemaTemplate>>,
     pub assertions: Option<Arc<Assertions>>,
 }
+
+pub type Turn = (Role, Arc<Reading<Text>>);
 
 /// A template with the variables that it reads, which are dear to list.
 #[derive(Debug)]
@@ -53,6 +59,20 @@ pub struct Reading<T> {
 }
 
 impl Templates {
+    pub fn turns(&self) -> impl Iterator<Item = &Turn> {
+        self.history.iter().flat_map(|turns| turns.iter())
+    }
+
+    /// What any of them reads.
+    pub fn reads(&self) -> impl Iterator<Item = &Read> {
+        let when = self.when.iter().flat_map(|when| &when.reads);
+        let assertions = self.assertions.iter().flat_map(|all| &all.reads);
+        self.request_reads()
+            .chain(self.value_reads())
+            .chain(assertions)
+            .chain(when)
+    }
+
     /// What the schema, the bait and the control read.
     pub fn value_reads(&self) -> impl Iterator<Item = &Read> {
         let schemas = [&self.schema, &self.control].into_iter().flatten();
@@ -62,7 +82,8 @@ impl Templates {
 
     /// What the messages and the token cap read.
     pub fn request_reads(&self) -> impl Iterator<Item = &Read> {
-        let messages = [&self.system, &self.prompt].into_iter().flatten();
+        let history = self.turns().map(|(_, content)| content);
+        let messages = self.system.iter().chain(history).chain(&self.prompt);
         let cap = self.max_tokens.iter().flat_map(|cap| cap.reads());
         messages.flat_map(|message| &message.reads).chain(cap)
     }
@@ -103,11 +124,12 @@ impl SchemaTemplate {
 }
 
 /// Keys whose loss changes what is sent.
-const REQUEST_KEYS: [&str; 11] = [
+const REQUEST_KEYS: [&str; 13] = [
     "vars",
     "mode",
     "system",
     "prompt",
+    "messages",
     "schema",
     "schema_file",
     "bait",
@@ -115,11 +137,12 @@ const REQUEST_KEYS: [&str; 11] = [
     "input",
     "sweep",
     "corpus",
+    "corpus_file",
 ];
 
 pub struct Compiler<'a> {
     pub mistakes: Mistakes,
-    read_sibling: ReadSibling<'a>,
+    pub read_sibling: ReadSibling<'a>,
     schema_files: HashMap<String, Option<Arc<SchemaTemplate>>>,
 }
 
@@ -163,7 +186,8 @@ impl<'a> Compiler<'a> {
         );
 
         self.compile_conditions(&mut settings.templates, keys, site);
-        let is_whole = self.compile_request(&mut settings.templates, keys, site);
+        let is_whole = self.compile_request(&mut settings.templates, keys, site, outer.takes_data)
+            & self.compile_messages(&mut settings.templates, keys, site, outer.takes_data);
         let was_dropped = |key| self.mistakes.was_dropped(&site.join(key));
         settings.is_damaged |= !is_whole || REQUEST_KEYS.into_iter().any(was_dropped);
         settings
@@ -193,7 +217,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// Whether every template that was written compiled.
-    fn compile_request(&mut self, templates: &mut Templates, keys: &Probe, site: &Site) -> bool {
+    fn compile_request(
+        &mut self,
+        templates: &mut Templates,
+        keys: &Probe,
+        site: &Site,
+        is_data: bool,
+    ) -> bool {
         fn set<T>(slot: &mut Option<T>, compiled: Option<Option<T>>) -> bool {
             compiled.is_none_or(|compiled| {
                 *slot = compiled;
@@ -210,16 +240,19 @@ impl<'a> Compiler<'a> {
         let system = keys
             .system
             .as_ref()
-            .map(|text| self.text(text, site.join("system")));
+            .map(|text| self.text(text, site.join("system"), is_data));
         let prompt = keys
             .prompt
             .as_ref()
-            .map(|text| self.text(text, site.join("prompt")));
+            .map(|text| self.text(text, site.join("prompt"), is_data));
         let file = keys.schema_file.as_ref();
         let file = file.map(|path| self.schema_file(path, &site.join("schema_file")));
         let mut shape = |key, value: &Option<Value>| {
             let value = value.as_ref()?;
-            Some(Shape::compile(value, site.join(key), &mut self.mistakes))
+            Some(match is_data {
+                true => Some(Shape::fixed(value, site.join(key))),
+                false => Shape::compile(value, site.join(key), &mut self.mistakes),
+            })
         };
         let as_shape = |shape: Option<Shape>| shape.map(Arc::new);
         let as_schema = |shape: Option<Shape>| shape.map(SchemaTemplate::new);
@@ -240,8 +273,40 @@ impl<'a> Compiler<'a> {
             )
     }
 
-    fn text(&mut self, text: &str, site: Site) -> Option<Arc<Reading<Text>>> {
-        let template = self.mistakes.keep(Text::compile(text, site))?;
+    /// `messages` sets the system message, if it opens with one, the history and the prompt.
+    fn compile_messages(
+        &mut self,
+        templates: &mut Templates,
+        keys: &Probe,
+        site: &Site,
+        is_data: bool,
+    ) -> bool {
+        let Some(messages) = &keys.messages else {
+            return true;
+        };
+        let list = site.join("messages");
+        let order = self.mistakes.keep(check_messages(messages, keys, &list));
+        let turns = messages.iter().enumerate().map(|(index, message)| {
+            let site = list.join(index).join("content");
+            Some((message.role, self.text(&message.content, site, is_data)?))
+        });
+        let turns: Vec<Option<Turn>> = turns.collect();
+        let Some(mut turns) = order.and(turns.into_iter().collect::<Option<Vec<_>>>()) else {
+            return false;
+        };
+        templates.prompt = turns.pop().map(|(_, content)| content);
+        if matches!(turns.first(), Some((Role::System, _))) {
+            templates.system = Some(turns.remove(0).1);
+        }
+        templates.history = Some(turns.into());
+        true
+    }
+
+    fn text(&mut self, text: &str, site: Site, is_data: bool) -> Option<Arc<Reading<Text>>> {
+        let template = match is_data {
+            true => Text::verbatim(text, site),
+            false => self.mistakes.keep(Text::compile(text, site))?,
+        };
         let reads = template.reads();
         Some(Arc::new(Reading { template, reads }))
     }
@@ -260,4 +325,37 @@ impl<'a> Compiler<'a> {
         self.schema_files.insert(path.to_owned(), template.clone());
         template
     }
+}
+
+/// Holds a conversation to the order that every provider reads alike. After an assistant's
+/// message some would start a new reply and others would finish that one.
+fn check_messages(messages: &[Message], keys: &Probe, list: &Site) -> Result<(), Diagnostic> {
+    let role_at = |index: usize| list.join(index).join("role");
+    let system = messages
+        .iter()
+        .rposition(|message| message.role == Role::System);
+    let (mistake, help) = match (messages.last(), system) {
+        _ if keys.prompt.is_some() => (
+            list.key_error("there is a `prompt` here already"),
+            "make the prompt the last of the `messages`",
+        ),
+        (None, _) => (
+            list.error("there are no messages"),
+            "add `- { role: user, content: ... }`",
+        ),
+        (_, Some(index @ 1..)) => (
+            role_at(index).error("only the first message can be the system's"),
+            "move its text to the top",
+        ),
+        (_, Some(_)) if keys.system.is_some() => (
+            role_at(0).error("there is a `system` here already"),
+            "keep one of the two",
+        ),
+        (Some(last), _) if last.role != Role::User => (
+            role_at(messages.len() - 1).error("the last message must be the user's"),
+            "end with the message that the model is to answer",
+        ),
+        _ => return Ok(()),
+    };
+    Err(mistake.help(help))
 }

@@ -1,6 +1,6 @@
 //! Renders each case at load time, to find what would otherwise fail after money was spent.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::document::{Mistakes, Site};
@@ -9,6 +9,8 @@ use super::{Case, Kind, Scope, Sweep};
 use crate::schema::{Feature, Metric, Schema, Validity, lint, walk};
 use crate::source::{Diagnostic, json};
 
+/// Each row of a corpus can have a schema of its own, and a validator is large.
+const MOST_SCHEMAS_KEPT: usize = 256;
 /// The ends of the range of `nonce`.
 const NONCES: [u32; 2] = [1000, 9999];
 
@@ -26,16 +28,25 @@ fn scope(n: Option<u64>, nonce: u32) -> Scope<'static> {
 pub struct Trials {
     /// Valid schemas by their text, so that a corpus compiles one validator and not one an entry.
     checked: HashMap<String, Arc<Schema>>,
+    /// Known again by its address, which saves hashing a long text for each entry.
+    latest: Option<Arc<Schema>>,
+    /// Corpus files in which an unused input has been pointed out.
+    warned: HashSet<String>,
 }
 
 impl Trials {
-    /// `site` is the probe or entry that `case` was made from.
-    pub fn run(&mut self, case: &Case, site: &Site, mistakes: &mut Mistakes) {
+    /// `site` is the probe or entry that `case` was made from, in the probe at `probe`.
+    pub fn run(&mut self, case: &Case, site: &Site, probe: &Site, mistakes: &mut Mistakes) {
         mistakes.keep(case.applies(&scope(None, NONCES[0])));
-        if let Some(unread) = unread_input(case, site) {
+        let is_inline = Arc::ptr_eq(&site.source, &probe.source);
+        if has_unread_input(case)
+            && (is_inline || self.warned.insert(site.source.name().to_owned()))
+        {
+            let unread = site.join("input").key_error("this input is never used");
+            let unread = unread.help("put `{{ input }}` in the `prompt`").warning();
             mistakes.push(unread);
         }
-        if mistakes.keep(check_parts(case, site)).is_none() {
+        if mistakes.keep(check_parts(case, site, probe)).is_none() {
             return;
         }
         let n = match &case.kind {
@@ -117,6 +128,13 @@ impl Trials {
         case: &Case,
         mistakes: &mut Mistakes,
     ) -> Result<Arc<Schema>, Diagnostic> {
+        if self
+            .latest
+            .as_ref()
+            .is_some_and(|latest| Arc::ptr_eq(latest, &schema))
+        {
+            return Ok(schema);
+        }
         if let Some(known) = self.checked.get(schema.text().get()) {
             return Ok(Arc::clone(known));
         }
@@ -137,6 +155,10 @@ impl Trials {
                 .error(format!("invalid schema: {message}"))
                 .help(help)
         })?;
+        if self.checked.len() == MOST_SCHEMAS_KEPT {
+            self.checked.clear();
+        }
+        self.latest = Some(Arc::clone(&schema));
         self.checked
             .insert(schema.text().get().to_owned(), Arc::clone(&schema));
         Ok(schema)
@@ -164,7 +186,7 @@ fn is_stubbed(case: &Case) -> bool {
 }
 
 /// Whether the case has all that a request needs.
-fn check_parts(case: &Case, site: &Site) -> Result<(), Diagnostic> {
+fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic> {
     let templates = &case.templates;
     let is_corpus = matches!(case.kind, Kind::Corpus { .. });
     if let (Some(control), None) = (&templates.control, &templates.bait) {
@@ -180,14 +202,11 @@ fn check_parts(case: &Case, site: &Site) -> Result<(), Diagnostic> {
         }
         if case.mode.sends_schema() && !is_stubbed(case) {
             // Said once for the probe, and not for each of its entries.
-            let probe = site.pointer.split("/corpus/").next().unwrap_or_default();
             let message = format!("mode `{}` needs a schema", case.mode);
-            return Err(
-                Diagnostic::at(&site.source, probe, message).help(match is_corpus {
-                    true => "add `schema` or `schema_file`, or set `mode: json_object`",
-                    false => "add `schema` or `schema_file`",
-                }),
-            );
+            return Err(probe.error(message).help(match is_corpus {
+                true => "add `schema` or `schema_file`, or set `mode: json_object`",
+                false => "add `schema` or `schema_file`",
+            }));
         }
     }
     let has_prompt = templates.prompt.is_some() || templates.bait.is_some() || case.input.is_some();
@@ -202,19 +221,11 @@ fn check_parts(case: &Case, site: &Site) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn unread_input(case: &Case, site: &Site) -> Option<Diagnostic> {
+fn has_unread_input(case: &Case) -> bool {
     let templates = &case.templates;
     let is_default_prompt = templates.prompt.is_none() && templates.bait.is_none();
-    let assertions = templates.assertions.iter().flat_map(|all| &all.reads);
-    let mut reads = templates
-        .request_reads()
-        .chain(templates.value_reads())
-        .chain(assertions);
-    let is_used = is_default_prompt || reads.any(|read| read.name == "input");
-    (case.input.is_some() && !is_used && !is_stubbed(case)).then(|| {
-        let unread = site.join("input").key_error("this input is never used");
-        unread.help("put `{{ input }}` in the `prompt`").warning()
-    })
+    let is_used = is_default_prompt || templates.reads().any(|read| read.name == "input");
+    case.input.is_some() && !is_used && !is_stubbed(case)
 }
 
 /// Renders the top of a sweep, without the validator, which is the dear part.

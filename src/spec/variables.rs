@@ -23,9 +23,13 @@ fn home_of(name: &str) -> Option<&'static str> {
     })
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    home_of(name).is_some() || TARGET_VARIABLES.contains(&name) || is_function(name)
+}
+
 /// Refuses a key of `vars` that a built-in name would hide, or that would hide one.
 pub fn check_name(name: &str, site: &Site) -> Result<(), Diagnostic> {
-    if home_of(name).is_some() || TARGET_VARIABLES.contains(&name) || is_function(name) {
+    if is_built_in(name) {
         let taken = site.key_error(format!("the name `{name}` is built in"));
         return Err(taken.help(format!("choose another, such as `my_{name}`")));
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::{Display, EnumIter, EnumString, VariantNames};
@@ -22,6 +23,7 @@ pub const SIMULATED_MODEL: &str = "schemaprobe-simulator";
     Hash,
     Serialize,
     Deserialize,
+    JsonSchema,
     Display,
     EnumIter,
     EnumString,
@@ -31,9 +33,13 @@ pub const SIMULATED_MODEL: &str = "schemaprobe-simulator";
 #[strum(serialize_all = "snake_case")]
 pub enum Mode {
     #[default]
+    /// The schema is sent as the format of the reply.
     JsonSchema,
+    /// Any JSON object is asked for, and no schema is sent.
     JsonObject,
+    /// The schema is sent as the parameters of a tool that must be called.
     Tool,
+    /// Only the prompt asks for JSON.
     Text,
 }
 
@@ -56,6 +62,7 @@ impl Mode {
     Ord,
     Serialize,
     Deserialize,
+    JsonSchema,
     Display,
     EnumIter,
 )]
@@ -76,7 +83,7 @@ pub enum Outcome {
 }
 
 /// What an endpoint does with one feature of JSON Schema.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Verdict {
@@ -113,7 +120,7 @@ impl Usage {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Message {
     pub role: Role,
@@ -129,7 +136,7 @@ impl Message {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     System,
@@ -138,13 +145,16 @@ pub enum Role {
 }
 
 /// A canned chat-completions reply.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Stub {
+    /// The text of the reply.
     pub content: Option<String>,
     /// `stop` unless given.
     pub finish_reason: Option<String>,
+    /// A refusal, in place of content.
     pub refusal: Option<String>,
+    /// Reasoning that comes beside the content.
     pub reasoning: Option<String>,
     /// 200 unless given.
     pub status: Option<u16>,

@@ -56,6 +56,26 @@ pub fn tests_for(template: &str, name: &str) -> bool {
     GUARD.captures_iter(template).any(|found| &found[1] == name)
 }
 
+/// The string literals that are the whole argument of `matching`, with their quotes.
+pub fn patterns(expression: &str) -> Vec<&str> {
+    static ARGUMENT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\bmatching\s*(?:\(\s*(\?+)\s*\)|(\?+))"));
+    let code = without_strings(expression);
+    let literal = |found: Captures| expression.get(found.get(1).or(found.get(2))?.range());
+    ARGUMENT.captures_iter(&code).filter_map(literal).collect()
+}
+
+/// The subject, the name and the bracketed arguments of an expression that is one test.
+pub fn sole_test(expression: &str) -> Option<(&str, &str, &str)> {
+    static TEST: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^((?:[\w.?\[\]-]|\s*\|\s*)+)\s+is\s+(?:not\s+)?(\w+)\s*(\([^()]*\)|)$")
+    });
+    let code = without_strings(expression);
+    let found = TEST.captures(&code)?;
+    let part = |group| expression.get(found.get(group)?.range());
+    Some((part(1)?, part(2)?, part(3)?))
+}
+
 /// The two sides of an expression that is one comparison and nothing more.
 pub fn comparison(expression: &str) -> Option<(&str, &str)> {
     static TOKEN: LazyLock<Regex> =

@@ -24,7 +24,8 @@ pub const FUEL_USED: &str = "_fuel_used";
 /// Filters and tests worth suggesting.
 pub const COMMON_NAMES: &str = "abs boolean default defined endingwith first float int integer \
     items join json last length lines list lower map mapping max min none number reject replace \
-    reverse round select selectattr sequence sort split startingwith string sum trim unique upper";
+    reverse round select selectattr sequence sort split startingwith string sum trim unique upper \
+    controls free_of_controls in_key_order matching";
 
 pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
@@ -52,6 +53,7 @@ pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     });
     engine.add_filter("json", json);
     engine.add_filter("tojson", json);
+    super::checks::add_to(&mut engine);
     engine
 });
 
@@ -64,7 +66,7 @@ pub fn knows(role: Role, name: &str) -> bool {
     answer.is_ok_and(|answer| answer.is_true())
 }
 
-fn invalid(message: impl Into<String>) -> Error {
+pub fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidOperation, message.into())
 }
 
@@ -128,6 +130,11 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// What has been converted, in fuel.
+    pub(super) fn work(&self) -> u64 {
+        (self.values + self.bytes / 64) as u64
+    }
+
     pub(super) fn burn(&mut self, fuel: usize) -> Result<(), Error> {
         self.fuel = self.fuel.saturating_add(fuel);
         match self.fuel > FUEL_PER_VALUE {

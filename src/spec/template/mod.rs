@@ -1,5 +1,6 @@
 //! Templates and expressions: compiled once, rendered within limits, blind to files and environment.
 
+mod checks;
 mod code;
 mod engine;
 mod shape;
@@ -155,6 +156,7 @@ impl Expression {
                 written.explain(&error, 0).help(help)
             })?;
         check_names(&written)?;
+        check_patterns(&written)?;
         Ok(Self { written, metered })
     }
 
@@ -183,11 +185,16 @@ impl Expression {
         paths.iter().filter_map(attribute).collect()
     }
 
-    /// The two sides, if the whole is one comparison.
-    pub fn sides(&self) -> Option<[Self; 2]> {
-        let (left, right) = code::comparison(self.text())?;
-        let side = |text| Self::compile(text, self.site().clone()).ok();
-        Some([side(left)?, side(right)?])
+    /// What decides it, if the whole is one test or one comparison: the tested value, or both sides.
+    pub fn sides(&self) -> Option<Vec<Self>> {
+        let sides = match code::sole_test(self.text()) {
+            Some((subject, test, arguments)) => vec![checks::evidence(subject, test, arguments)],
+            None => <[&str; 2]>::from(code::comparison(self.text())?)
+                .map(str::to_owned)
+                .into(),
+        };
+        let side = |text: &String| Self::compile(text, self.site().clone()).ok();
+        sides.iter().map(side).collect()
     }
 
     pub fn eval(&self, variables: &Value, meter: &mut Meter) -> Result<Value, Diagnostic> {
@@ -229,6 +236,25 @@ fn check_names(written: &Written) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// Likewise for a regular expression that is written out.
+fn check_patterns(written: &Written) -> Result<(), Diagnostic> {
+    for literal in code::patterns(&written.text) {
+        let pattern = ENGINE
+            .compile_expression(literal)
+            .and_then(|it| it.eval(()));
+        let compiled = pattern.and_then(|it| checks::regex(it.as_str().unwrap_or_default()));
+        compiled.map_err(|error| {
+            let help = "put `\\` before a sign that stands for itself; there is no look-around";
+            written
+                .site
+                .error(describe(&error))
+                .narrow(literal)
+                .help(help)
+        })?;
+    }
+    Ok(())
+}
+
 /// A template whose result is text.
 #[derive(Debug)]
 pub struct Text {
@@ -258,7 +284,19 @@ impl Text {
         Ok(Self { written, compiled })
     }
 
+    /// Text that is sent as it stands, whatever braces it holds.
+    pub fn verbatim(text: &str, site: Site) -> Self {
+        let text = text.to_owned();
+        Self {
+            written: Written { text, site },
+            compiled: None,
+        }
+    }
+
     pub fn reads(&self) -> Vec<Read> {
+        if self.compiled.is_none() {
+            return Vec::new();
+        }
         self.written.reads(|text| {
             let template = self.compiled.as_ref()?.template_from_str(text).ok()?;
             Some(template.undeclared_variables(false).into_iter().collect())

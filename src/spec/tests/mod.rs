@@ -2,10 +2,14 @@
 
 mod cases;
 mod config;
+mod corpus_files;
 mod mistakes;
+mod variations;
 
 use super::*;
 use crate::source::{Diagnostic, Source};
+
+const SPECS_PAGE: &str = include_str!("../../../docs/specs.md");
 
 const SCOPE: Scope = Scope {
     provider: "openai",
@@ -20,6 +24,7 @@ fn sibling(path: &str) -> Result<std::sync::Arc<Source>, Diagnostic> {
         "order.json" => r#"{"type": "object", "description": "{{ not a template"}"#,
         "order.yaml" => "type: object\nrequired: [id]\n",
         "broken.json" => "{\n  \"title\": \"\\ud83d\\ude00\",\n  \"minLength\": \"3\"\n}",
+        "tickets.csv" => fenced(SPECS_PAGE, "csv")[0],
         _ => return Err(Diagnostic::plain(format!("cannot read {path}"))),
     };
     Source::decode(path, text.as_bytes())
@@ -59,17 +64,23 @@ fn with_probes(probes: &str) -> String {
     )
 }
 
-fn yaml_blocks(page: &str) -> Vec<&str> {
-    let blocks = page.split("```yaml\n").skip(1);
+fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let opening = format!("```{language}\n");
+    let blocks = page.split(&opening).skip(1);
     blocks.filter_map(|rest| rest.split("```").next()).collect()
 }
 
+fn yaml_blocks(page: &str) -> Vec<&str> {
+    fenced(page, "yaml")
+}
+
 #[test]
-fn every_spec_in_the_docs_loads() {
-    let blocks = yaml_blocks(include_str!("../../../docs/specs.md"));
+fn every_spec_in_the_docs_loads_and_is_short() {
+    let blocks = yaml_blocks(SPECS_PAGE);
     assert!(blocks.len() >= 5);
     for block in blocks {
         assert!(!loaded(block).cases.is_empty());
+        assert!(block.lines().count() < 20, "{block}");
     }
 }
 
@@ -79,8 +90,5 @@ fn the_diagnostic_in_the_docs_is_real() {
         "  - name: fruit\n    mode: json_object\n    promt: List three fruits as JSON.",
     );
     let shown = report(&try_load(&spec).unwrap_err());
-    assert!(
-        include_str!("../../../docs/specs.md").contains(&shown),
-        "{shown}"
-    );
+    assert!(SPECS_PAGE.contains(&shown), "{shown}");
 }

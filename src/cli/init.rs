@@ -1,0 +1,92 @@
+//! `schemaprobe init`
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::exit::{Exit, Stopped};
+use crate::source::printable;
+use crate::spec::editor;
+
+const IGNORED: [&str; 2] = ["journal*.jsonl", ".schemaprobe/"];
+
+const NEXT_STEPS: &str = "\
+Next, with no key and no network:
+  schemaprobe run --target sim
+  schemaprobe check schemas";
+
+#[derive(clap::Args)]
+#[command(after_help = format!("Files that exist are left as they are.\n\n{NEXT_STEPS}"))]
+pub struct Args {
+    /// The project's folder, which is made if need be
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Exit, Stopped> {
+    let files = [
+        ("schemaprobe.yaml", include_str!("starter/schemaprobe.yaml")),
+        ("specs/starter.yaml", include_str!("starter/starter.yaml")),
+        ("specs/spec.schema.json", &editor::spec_schema()),
+        ("specs/config.schema.json", &editor::config_schema()),
+        ("schemas/ticket.json", include_str!("starter/ticket.json")),
+    ];
+    for (name, text) in files {
+        step(&args.folder.join(name), |path| create(path, text))?;
+    }
+    step(&args.folder.join(".gitignore"), ignore)?;
+    anstream::println!("\n{NEXT_STEPS}");
+    Ok(Exit::Passed)
+}
+
+/// Does the work on one file, and prints the verb that it returns.
+fn step(path: &Path, work: impl Fn(&Path) -> io::Result<&'static str>) -> Result<(), Stopped> {
+    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+    let done =
+        work(path).map_err(|error| Stopped::usage(format!("cannot write {name}: {error}")))?;
+    anstream::println!("{done:<8} {}", printable(&name));
+    Ok(())
+}
+
+fn create(path: &Path, text: &str) -> io::Result<&'static str> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    match File::create_new(path) {
+        Ok(mut file) => file.write_all(text.as_bytes()).map(|()| "created"),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok("kept"),
+        Err(error) => Err(error),
+    }
+}
+
+fn ignore(path: &Path) -> io::Result<&'static str> {
+    let existing = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return create(path, &missing_rules(""));
+        }
+        read => read?,
+    };
+    let rules = missing_rules(&encoding_rs::UTF_8.decode_with_bom_removal(&existing).0);
+    if rules.is_empty() {
+        return Ok("kept");
+    }
+    File::options()
+        .append(true)
+        .open(path)?
+        .write_all(rules.as_bytes())?;
+    Ok("added to")
+}
+
+/// What to append to a `.gitignore`, in its own line endings.
+fn missing_rules(existing: &str) -> String {
+    let ending = if existing.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let is_missing = |rule: &&str| !existing.lines().any(|line| line.trim_end() == *rule);
+    let missing = IGNORED.into_iter().filter(is_missing);
+    let rules: String = missing.flat_map(|rule| [rule, ending]).collect();
+    match rules.is_empty() || existing.is_empty() || existing.ends_with('\n') {
+        true => rules,
+        false => format!("{ending}{rules}"),
+    }
+}
