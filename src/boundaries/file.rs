@@ -1,5 +1,6 @@
 //! The format of `boundaries.json`. Nothing that changes from run to run is in it, but the date.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -83,6 +84,8 @@ pub struct Rate {
     pub passes: Passes,
 }
 
+/// A target, a mode, and whether replies are streamed.
+pub type Route<'a> = (&'a str, Mode, bool);
 pub type Key<'a> = (&'a str, Mode, bool, &'a str, Option<&'a str>);
 
 impl<T> Entry<T> {
@@ -94,6 +97,19 @@ impl<T> Entry<T> {
             &self.probe,
             self.entry.as_deref(),
         )
+    }
+
+    pub fn route(&self) -> Route<'_> {
+        (&self.target, self.mode, self.stream)
+    }
+
+    /// With no `requested_model`, the reported id may be `wanted` with a date or version after it.
+    fn other_model(&self, wanted: &str) -> Option<&str> {
+        let is_version = |rest: &str| rest.is_empty() || (rest.len() > 3 && rest.starts_with('-') && rest.chars().all(|c| c == '-' || c.is_ascii_digit()));
+        match &self.requested_model {
+            Some(requested) => (requested != wanted).then_some(requested),
+            None => (!self.model.strip_prefix(wanted).is_some_and(is_version)).then_some(&self.model),
+        }
     }
 
     /// Whether it was measured on the same target, in the same way, as this case.
@@ -162,6 +178,20 @@ impl Boundaries {
 
     pub fn is_empty(&self) -> bool {
         self.boundaries.is_empty() && self.capabilities.is_empty() && self.corpus.is_empty()
+    }
+
+    /// The routes on which a limit or a feature was measured.
+    pub fn schema_routes(&self) -> BTreeSet<Route<'_>> {
+        self.boundaries.iter().map(Entry::route).chain(self.capabilities.iter().map(Entry::route)).collect()
+    }
+
+    /// The pointer and model of a limit or verdict on `route` that was not measured with `wanted`.
+    pub fn other_model(&self, route: Route, wanted: &str) -> Option<(String, &str)> {
+        fn find<'a, T>(section: &str, entries: &'a [Entry<T>], route: Route, wanted: &str) -> Option<(String, &'a str)> {
+            let mut on_route = entries.iter().enumerate().filter(|(_, entry)| entry.route() == route);
+            on_route.find_map(|(index, entry)| Some((format!("/{section}/{index}/model"), entry.other_model(wanted)?)))
+        }
+        find("boundaries", &self.boundaries, route, wanted).or_else(|| find("capabilities", &self.capabilities, route, wanted))
     }
 
     /// Where a sweep's accepted and honoured edges lay last time. An "at least" that a timeout or a

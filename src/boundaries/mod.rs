@@ -3,6 +3,8 @@
 pub mod diff;
 pub mod documented;
 mod file;
+pub mod gate;
+pub mod review;
 mod update;
 
 pub use file::{Boundaries, FILE_NAME};

@@ -2,6 +2,7 @@
 
 mod completions;
 mod diff;
+mod check;
 mod exit;
 mod init;
 mod output;
@@ -35,6 +36,7 @@ Try it with no key and no network:
 Exit codes:
   0    everything selected was measured, and passed
   1    an assertion, a gate or a comparison failed
+  1    an assertion, the gate or a comparison failed
   2    bad usage, spec, config or input file; nothing was sent
   3    something could not be measured: auth, network, budget
   130  interrupted; what was finished is written";
@@ -49,6 +51,8 @@ enum Command {
     Validate(validate::Args),
     /// Show what changed between two boundaries files, and fail on a regression
     Diff(diff::Args),
+    /// Hold your own schemas to the measured or documented limits, offline
+    Check(check::Args),
     /// Serve the simulator over HTTP
     Simulate(simulate::Args),
     /// Start a project: a config, a commented spec, a sample schema and ignore rules
@@ -72,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Plan(args) => plan::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Check(args) => check::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Init(args) => init::run(args),
         Command::SpecSchema(args) => Ok(spec_schema::run(args)),

@@ -1,18 +1,38 @@
-//! Reads a user's file.
+//! Reads a user's files, and lists them.
 
 use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use walkdir::{DirEntry, WalkDir};
 
 use crate::source::{Diagnostic, MAX_FILE_BYTES, Source};
 
 pub fn read_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+    read_from(&name, File::open(path))
+}
+
+pub fn read_from(name: &str, opened: io::Result<impl Read>) -> Result<Arc<Source>, Diagnostic> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough for `decode` to refuse the file.
-    File::open(path)
+    opened
         .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Diagnostic::plain(format!("cannot read {name}: {error}")))?;
-    Source::decode(&name, &bytes)
+    Source::decode(name, &bytes)
+}
+
+/// The files with one of these endings, at any depth and in order of name, but for hidden ones.
+pub fn files_under(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>, Diagnostic> {
+    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut found = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+        let entry = entry.map_err(|error| Diagnostic::plain(error.to_string()))?;
+        let ending = entry.path().extension().unwrap_or_default();
+        if entry.file_type().is_file() && endings.iter().any(|wanted| ending.eq_ignore_ascii_case(wanted)) {
+            found.push(entry.into_path());
+        }
+    }
+    Ok(found)
 }

@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
+use super::files::files_under;
 use super::{builtin, read_source};
 use crate::source::Diagnostic;
 use crate::spec::{self, Spec};
@@ -81,27 +80,8 @@ fn locate(argument: &Path) -> Result<Vec<Location>, Diagnostic> {
     if !argument.is_dir() {
         return Ok(vec![Location::File(argument.to_owned())]);
     }
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let mut found = Vec::new();
-    for entry in WalkDir::new(argument)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(visible)
-    {
-        let entry = entry.map_err(|error| Diagnostic::plain(error.to_string()))?;
-        let is_yaml = entry.path().extension().is_some_and(|ending| {
-            ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
-        });
-        if entry.file_type().is_file()
-            && is_yaml
-            && !NOT_SPECS.iter().any(|name| entry.file_name() == *name)
-        {
-            found.push(Location::File(entry.into_path()));
-        }
-    }
+    let mut found = files_under(argument, &["yaml", "yml"])?;
+    found.retain(|path| !NOT_SPECS.iter().any(|name| path.ends_with(name)));
     if found.is_empty() {
         return Err(Diagnostic::plain(format!(
             "{} holds no .yaml or .yml spec",
@@ -109,7 +89,7 @@ fn locate(argument: &Path) -> Result<Vec<Location>, Diagnostic> {
         ))
         .help("name a spec file, or `builtin` for the built-in pack"));
     }
-    Ok(found)
+    Ok(found.into_iter().map(Location::File).collect())
 }
 
 impl Location {

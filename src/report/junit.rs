@@ -67,6 +67,6 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
 }
 
 /// junit-report writes text as it is given, and XML has no way to hold NUL, or `]]>` inside CDATA.
-fn safe(text: &str) -> String {
+pub(super) fn safe(text: &str) -> String {
     printable(text).replace("]]>", r"]]\u{3e}")
 }

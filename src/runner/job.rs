@@ -53,9 +53,7 @@ impl<'a> Job<'a> {
             file: self.case.origin.file.clone(),
             line: self.case.origin.line,
             model: self.model.into_inner(),
-            date: jiff::tz::TimeZone::UTC
-                .to_datetime(jiff::Timestamp::now())
-                .date(),
+            date: today(),
             elapsed_ms: started.elapsed().as_millis() as u64,
             finding,
         }
@@ -110,6 +108,11 @@ impl<'a> Job<'a> {
     pub fn nonce(&self, sample: u32) -> u32 {
         nonce(self.courier.run.seed, self.case, sample)
     }
+}
+
+/// In UTC, so that a file does not depend on who measured it.
+pub fn today() -> jiff::civil::Date {
+    jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date()
 }
 
 /// Four digits that depend on the seed and the case, and never repeat within 9,000 samples.

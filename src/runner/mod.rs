@@ -23,6 +23,6 @@ mod tests;
 pub use budget::Cost;
 pub use estimate::{Estimate, Spending, estimate};
 pub use event::Event;
-pub use job::nonce;
+pub use job::{nonce, today};
 pub use schedule::{Plan, run};
 pub use target::{Target, Transport};

@@ -89,6 +89,26 @@ pub enum Trait {
     RefSiblings,
 }
 
+impl Trait {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::OptionalProperty => "a property that is not in `required`",
+            Self::OpenObject => "an object without `additionalProperties: false`",
+            Self::RecursiveRef => "a `$ref` that leads back to itself",
+            Self::RefSiblings => "a `$ref` with other keywords beside it",
+        }
+    }
+
+    pub fn way_around(self) -> &'static str {
+        match self {
+            Self::OptionalProperty => "require every property, and let the optional ones be null",
+            Self::OpenObject => "add `additionalProperties: false`; write a map as an array of key and value pairs",
+            Self::RecursiveRef => "write the recursion out to a fixed depth, or use a flat list with parent ids",
+            Self::RefSiblings => "move the other keywords into the definition, or write the definition in place",
+        }
+    }
+}
+
 impl Feature {
     /// Why this selector cannot mean what its author meant.
     pub fn mistake(&self) -> Option<&'static str> {
@@ -109,19 +129,10 @@ impl Feature {
         is_broken.then_some("`value_matches` is not a regular expression")
     }
 
-    /// Prepares this selector for matching against the subschemas of `root`.
-    pub fn matcher<'a>(&'a self, root: &'a Value) -> Matcher<'a> {
-        Matcher {
-            feature: self,
-            root,
-            regex: OnceCell::new(),
-            recursive: OnceCell::new(),
-        }
-    }
-
     /// The pointer of every subschema that this covers, in document order.
     pub fn uses(&self, root: &Value) -> Vec<String> {
-        let matcher = self.matcher(root);
+        let selector = Selector::new(self);
+        let matcher = selector.matcher(root);
         let mut pointers = Vec::new();
         walk::walk(root, &mut |pointer, keywords| {
             if matcher.covers(keywords) {
@@ -173,11 +184,27 @@ impl fmt::Display for Feature {
     }
 }
 
+/// A feature that compiles its regular expression once, for any number of documents.
+pub struct Selector<'a> {
+    feature: &'a Feature,
+    regex: OnceCell<Option<Regex>>,
+}
+
+impl<'a> Selector<'a> {
+    pub fn new(feature: &'a Feature) -> Self {
+        Self { feature, regex: OnceCell::new() }
+    }
+
+    pub fn matcher(&'a self, root: &'a Value) -> Matcher<'a> {
+        Matcher { feature: self.feature, root, regex: &self.regex, recursive: OnceCell::new() }
+    }
+}
+
 /// One feature against one document. What is dear to compute waits until a subschema needs it.
 pub struct Matcher<'a> {
     feature: &'a Feature,
     root: &'a Value,
-    regex: OnceCell<Option<Regex>>,
+    regex: &'a OnceCell<Option<Regex>>,
     recursive: OnceCell<HashSet<*const Keywords>>,
 }
 

@@ -23,6 +23,7 @@ pub struct Diagnostic(Box<Details>);
 struct Details {
     is_error: bool,
     message: String,
+    note: Option<String>,
     help: Option<String>,
     place: Option<Place>,
 }
@@ -41,6 +42,7 @@ impl Diagnostic {
         Self(Box::new(Details {
             is_error: true,
             message: message.into(),
+            note: None,
             help: None,
             place: None,
         }))
@@ -118,6 +120,12 @@ impl Diagnostic {
         self
     }
 
+    /// Says what the message rests on.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.0.note = Some(self.without_secrets(text.into()));
+        self
+    }
+
     /// Says what to do about it.
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.0.help = Some(self.without_secrets(text.into()));
@@ -181,6 +189,8 @@ impl Diagnostic {
             false => Level::WARNING,
         };
         let title = Group::with_title(level.primary_title(harmless(&self.0.message)));
+        let note = self.0.note.as_deref().map(harmless);
+        let group = group.elements(note.map(|note| Level::NOTE.message(note)));
         let help = self.0.help.as_deref().map(harmless);
         let help = help.map(|help| Level::HELP.message(help));
         let Some(place) = &self.0.place else {

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::check_config::{CheckConfig, CheckKeys};
 use super::document::{self, Mistakes, Site};
 use super::secrets;
 use super::units::{Count, SmallCount, Time, Usd};
@@ -16,6 +17,7 @@ use crate::source::{Diagnostic, Source};
 #[derive(Clone, Debug)]
 pub struct Config {
     pub targets: BTreeMap<String, TargetConfig>,
+    pub check: CheckConfig,
     /// Diagnostics made from it hide whatever looks like a secret.
     pub source: Arc<Source>,
 }
@@ -62,6 +64,8 @@ pub(super) struct ConfigFile {
     _version: Option<Value>,
     /// Endpoints, by the name that `--target` takes.
     targets: Option<BTreeMap<String, TargetKeys>>,
+    /// Settings of the gate.
+    check: Option<CheckKeys>,
 }
 
 /// One model on one endpoint.
@@ -129,8 +133,9 @@ pub fn load(source: &Arc<Source>) -> Result<Config, Vec<Diagnostic>> {
         check(&name, &keys, &site, &mut mistakes);
         targets.insert(name, keys.into());
     }
+    let check = file.check.unwrap_or_default().read(&Site::root(&source).join("check"), &mut mistakes);
     mistakes.finish()?;
-    Ok(Config { targets, source })
+    Ok(Config { targets, check, source })
 }
 
 fn check(name: &str, keys: &TargetKeys, site: &Site, mistakes: &mut Mistakes) {

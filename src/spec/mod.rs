@@ -2,6 +2,7 @@
 
 mod assertion;
 mod case;
+mod check_config;
 pub mod config;
 mod corpus_file;
 mod document;

@@ -1,0 +1,137 @@
+//! What is known about one target, whether it was measured or only documented.
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
+use crate::boundaries::documented::Documented;
+use crate::boundaries::file::{Boundaries, Entry};
+use crate::probe::Stop;
+use crate::schema::{Feature, Metric};
+use crate::spec::{Mode, Verdict};
+
+#[derive(Debug, Default)]
+pub struct Profile {
+    pub target: String,
+    pub limits: Vec<Limit>,
+    pub features: Vec<KnownFeature>,
+    /// Metrics that are capped over all the tools of a request.
+    pub summed: Vec<Metric>,
+    pub most_tools: Option<(u64, Arc<Basis>)>,
+    /// Axes of the user's own, which no real schema can be measured on.
+    pub foreign_axes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Limit {
+    pub metric: Metric,
+    pub side: Side,
+    pub up_to: u64,
+    pub stop: Stop,
+    pub basis: Arc<Basis>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Accepted,
+    Honoured { proven: bool },
+}
+
+#[derive(Debug)]
+pub struct KnownFeature {
+    pub feature: Feature,
+    pub verdict: Verdict,
+    pub basis: Arc<Basis>,
+}
+
+/// Where a figure or a verdict comes from.
+#[derive(Debug, PartialEq)]
+pub struct Basis {
+    pub target: String,
+    /// `None` when it is only documented.
+    pub model: Option<String>,
+    pub simulated: bool,
+    pub date: Date,
+}
+
+impl Basis {
+    fn of<T>(entry: &Entry<T>) -> Arc<Self> {
+        Arc::new(Self { target: entry.target.clone(), model: Some(entry.model.clone()), simulated: entry.simulated, date: entry.date })
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.model.is_some()
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match (self.is_measured(), self.simulated) {
+            (false, _) => "documented",
+            (true, true) => "simulated",
+            (true, false) => "measured",
+        }
+    }
+}
+
+impl std::fmt::Display for Basis {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { target, date, .. } = self;
+        match &self.model {
+            Some(model) => write!(out, "{} on {target}, model {model}, {date}", self.kind()),
+            None => write!(out, "documented by {target} as of {date}, not measured"),
+        }
+    }
+}
+
+impl Profile {
+    pub fn measured(file: &Boundaries, target: &str, mode: Mode, stream: bool) -> Self {
+        let mut profile = Self { target: target.to_owned(), ..Self::default() };
+        for entry in file.boundaries.iter().filter(|entry| entry.route() == (target, mode, stream)) {
+            let (accepted, honoured) = (entry.found.accepted, entry.found.honoured);
+            let Ok(metric) = entry.found.metric.parse() else {
+                profile.foreign_axes.push(entry.found.metric.clone());
+                continue;
+            };
+            let limit = |side, up_to, stop| Limit { metric, side, up_to, stop, basis: Basis::of(entry) };
+            profile.limits.push(limit(Side::Accepted, accepted.up_to, accepted.stopped_by));
+            profile.limits.push(limit(Side::Honoured { proven: honoured.proven }, honoured.up_to, honoured.stopped_by));
+        }
+        let capabilities = file.capabilities.iter().filter(|entry| entry.route() == (target, mode, stream));
+        let known = capabilities.map(|entry| KnownFeature { feature: entry.found.feature.clone(), verdict: entry.found.verdict, basis: Basis::of(entry) });
+        profile.features = known.collect();
+        profile
+    }
+
+    pub fn documented(documented: &Documented) -> Self {
+        let basis = documented_basis(documented);
+        let limits = documented.limits.iter().map(|limit| Limit {
+            metric: limit.metric,
+            side: if limit.past_it == Stop::Unenforced { Side::Honoured { proven: true } } else { Side::Accepted },
+            up_to: limit.up_to,
+            stop: limit.past_it,
+            basis: basis.clone(),
+        });
+        let features = documented.capabilities.iter().map(|known| KnownFeature { feature: known.feature.clone(), verdict: known.verdict, basis: basis.clone() });
+        Self { target: documented.provider.clone(), limits: limits.collect(), features: features.collect(), ..Self::default() }.with_request_caps(documented)
+    }
+
+    /// A sweep sends one schema, so only the provider's word tells which caps are shared by a request.
+    pub fn with_request_caps(mut self, documented: &Documented) -> Self {
+        self.summed = documented.limits.iter().filter(|limit| limit.per_request).map(|limit| limit.metric).collect();
+        self.most_tools = documented.max_strict_tools.map(|most| (most, documented_basis(documented)));
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.limits.is_empty() && self.features.is_empty()
+    }
+
+    /// The basis of the oldest thing known.
+    pub fn basis(&self) -> Option<&Basis> {
+        let all = self.limits.iter().map(|limit| &limit.basis).chain(self.features.iter().map(|known| &known.basis));
+        all.map(Arc::as_ref).min_by_key(|basis| basis.date)
+    }
+}
+
+fn documented_basis(documented: &Documented) -> Arc<Basis> {
+    Arc::new(Basis { target: documented.provider.clone(), model: None, simulated: false, date: documented.date })
+}

@@ -1,0 +1,40 @@
+//! `check --format github`: workflow commands, which become annotations on a pull request.
+
+use crate::boundaries::gate::Level;
+use crate::boundaries::review::Reviewed;
+use crate::source::printable;
+
+pub fn render(reviewed: &[Reviewed]) -> String {
+    let mut text = String::new();
+    for schema in reviewed {
+        if let Err(why) = &schema.metrics {
+            text += &command(Level::Error, &schema.file, why.line().unwrap_or(1), "unreadable", &why.to_string());
+        }
+        for placed in &schema.findings {
+            let finding = &placed.finding;
+            let message = format!("{} at #{}: {}; {}", schema.name, placed.pointer, placed.message(), finding.advice);
+            let title = format!("{} ({})", finding.rule, finding.subject);
+            text += &command(finding.level, placed.source.name(), placed.line, &title, &message);
+        }
+    }
+    text
+}
+
+fn command(level: Level, file: &str, line: usize, title: &str, message: &str) -> String {
+    let data = |text: &str| printable(text).replace('%', "%25");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    format!("::{level} file={},line={line},title={}::{}\n", property(file), property(title), data(message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_end_a_command_or_begin_another() {
+        assert_eq!(
+            command(Level::Warning, "a,b::c.json", 3, "t", "20%\n::error::x"),
+            "::warning file=a%2Cb%3A%3Ac.json,line=3,title=t::20%25\\n::error::x\n"
+        );
+    }
+}

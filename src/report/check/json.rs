@@ -1,0 +1,106 @@
+//! `check --format json`
+
+use serde::Serialize;
+
+use crate::boundaries::gate::{Level, Rule};
+use crate::boundaries::review::{Placed, Reviewed};
+use crate::schema::Metrics;
+use crate::spec::Verdict;
+
+#[derive(Serialize)]
+pub struct Output<'a> {
+    schemas: Vec<Schema<'a>>,
+}
+
+#[derive(Serialize)]
+struct Schema<'a> {
+    file: &'a str,
+    name: &'a str,
+    #[serde(serialize_with = "empty_if_unread")]
+    metrics: Option<Metrics>,
+    findings: Vec<Finding<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    level: Level,
+    rule: Rule,
+    subject: &'a str,
+    file: &'a str,
+    pointer: &'a str,
+    line: usize,
+    message: String,
+    #[serde(flatten)]
+    grounds: Option<Grounds<'a>>,
+}
+
+#[derive(Serialize)]
+struct Grounds<'a> {
+    advice: &'a str,
+    target: &'a str,
+    basis: &'a str,
+    model: Option<&'a str>,
+    date: jiff::civil::Date,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    boundary: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+}
+
+fn empty_if_unread<S: serde::Serializer>(metrics: &Option<Metrics>, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(metrics.iter().flat_map(Metrics::iter))
+}
+
+pub fn output(reviewed: &[Reviewed]) -> Output<'_> {
+    Output { schemas: reviewed.iter().map(schema).collect() }
+}
+
+fn schema(reviewed: &Reviewed) -> Schema<'_> {
+    let unreadable = reviewed.metrics.as_ref().err().map(|why| Finding {
+        level: Level::Error,
+        rule: Rule::Unreadable,
+        subject: "",
+        file: &reviewed.file,
+        pointer: "",
+        line: why.line().unwrap_or(1),
+        message: why.to_string(),
+        grounds: None,
+    });
+    Schema {
+        file: &reviewed.file,
+        name: &reviewed.name,
+        metrics: reviewed.metrics.as_ref().ok().copied(),
+        findings: unreadable.into_iter().chain(reviewed.findings.iter().map(|placed| finding(placed, None))).collect(),
+        accepted: reviewed.accepted.iter().map(|(placed, reason)| finding(placed, Some(reason))).collect(),
+    }
+}
+
+fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> Finding<'a> {
+    let (found, basis) = (&placed.finding, &placed.finding.basis);
+    Finding {
+        level: found.level,
+        rule: found.rule,
+        subject: &found.subject,
+        file: placed.source.name(),
+        pointer: &placed.pointer,
+        line: placed.line,
+        message: placed.message(),
+        grounds: Some(Grounds {
+            advice: found.advice,
+            target: &basis.target,
+            basis: basis.kind(),
+            model: basis.model.as_deref(),
+            date: basis.date,
+            value: found.figures.map(|(value, _)| value),
+            boundary: found.figures.map(|(_, boundary)| boundary),
+            verdict: found.verdict,
+            reason,
+        }),
+    }
+}

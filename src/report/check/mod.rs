@@ -1,0 +1,6 @@
+//! What `check` found, for a terminal, a program, a CI system or a pull request.
+
+pub mod github;
+pub mod json;
+pub mod junit;
+pub mod terminal;
