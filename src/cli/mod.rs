@@ -36,7 +36,6 @@ Try it with no key and no network:
 Exit codes:
   0    everything selected was measured, and passed
   1    an assertion, a gate or a comparison failed
-  1    an assertion, the gate or a comparison failed
   2    bad usage, spec, config or input file; nothing was sent
   3    something could not be measured: auth, network, budget
   130  interrupted; what was finished is written";

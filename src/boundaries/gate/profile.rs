@@ -101,7 +101,7 @@ impl Profile {
         profile
     }
 
-    pub fn documented(documented: &Documented) -> Self {
+    pub fn documented(documented: &Documented, mode: Mode) -> Self {
         let basis = documented_basis(documented);
         let limits = documented.limits.iter().map(|limit| Limit {
             metric: limit.metric,
@@ -110,7 +110,7 @@ impl Profile {
             stop: limit.past_it,
             basis: basis.clone(),
         });
-        let features = documented.capabilities.iter().map(|known| KnownFeature { feature: known.feature.clone(), verdict: known.verdict, basis: basis.clone() });
+        let features = documented.capabilities_in(mode).map(|known| KnownFeature { feature: known.feature.clone(), verdict: known.verdict, basis: basis.clone() });
         Self { target: documented.provider.clone(), limits: limits.collect(), features: features.collect(), ..Self::default() }.with_request_caps(documented)
     }
 

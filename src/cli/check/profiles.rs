@@ -38,7 +38,7 @@ impl Against {
     pub fn profiles(&self, config: Option<&Config>) -> Result<Vec<Profile>, Diagnostic> {
         if !self.documented.is_empty() {
             let named = self.documented.iter().filter_map(|name| documented::profile(name));
-            return Ok(named.map(|documented| Profile::documented(&documented)).collect());
+            return Ok(named.map(|documented| Profile::documented(&documented, self.mode)).collect());
         }
         let measure = "measure a target with `schemaprobe run`, or use `--documented PROVIDER`";
         let source = read_source(&self.boundaries).map_err(|mistake| mistake.help(measure))?;
@@ -72,7 +72,7 @@ impl Against {
                     .help(format!("measure again with `schemaprobe run --target {target}`, and delete any entry that this leaves behind")));
             }
             let provider = configured.map_or(target.split(':').next().unwrap_or(target), |target| &target.provider);
-            profiles.push(match documented::of_provider(provider) {
+            profiles.push(match documented::for_provider(provider) {
                 Some(documented) => profile.with_request_caps(&documented),
                 None => profile,
             });
