@@ -3,11 +3,14 @@
 mod completions;
 mod diff;
 mod check;
+mod execute;
 mod exit;
 mod init;
+mod folder;
 mod output;
 mod plan;
 mod progress;
+mod report;
 mod run;
 mod selection;
 mod simulate;
@@ -52,6 +55,10 @@ enum Command {
     Diff(diff::Args),
     /// Hold your own schemas to the measured or documented limits, offline
     Check(check::Args),
+    /// Rebuild the outputs from a journal, or show the requests behind a result
+    Report(report::ReportArgs),
+    /// Join the shards of a run
+    Merge(report::MergeArgs),
     /// Serve the simulator over HTTP
     Simulate(simulate::Args),
     /// Start a project: a config, a commented spec, a sample schema and ignore rules
@@ -76,6 +83,8 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Check(args) => check::run(args),
+        Command::Report(args) => report::report(args),
+        Command::Merge(args) => report::merge(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Init(args) => init::run(args),
         Command::SpecSchema(args) => Ok(spec_schema::run(args)),

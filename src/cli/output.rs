@@ -1,24 +1,28 @@
-//! The folder that a run writes to.
+//! Where a run's results go, and the writing and telling of them.
 
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::exit::Stopped;
-use crate::boundaries::{self, Boundaries};
+use super::exit::{Exit, Stopped};
+use super::folder::Folder;
+use crate::boundaries::diff::Drift;
+use crate::boundaries::{self, Boundaries, documented};
 use crate::pack::read_source;
-use crate::report::{Record, junit};
-use crate::source::Diagnostic;
+use crate::report::{Record, drift, junit, summary};
+use crate::runner::journal::Header;
+use crate::source::{Diagnostic, printable};
+
+pub const DEFAULT_FOLDER: &str = "reports";
 
 #[derive(clap::Args)]
 pub struct Output {
-    /// The folder for junit.xml and boundaries.json
+    /// The folder for the boundaries file, the reports and the journal
     #[arg(
         long,
         value_name = "DIR",
-        default_value = "reports",
+        default_value = DEFAULT_FOLDER,
         help_heading = "Output"
     )]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Fail on a regression against boundaries.json, and leave that file as it is
     #[arg(long, help_heading = "Output")]
     pub frozen: bool,
@@ -35,15 +39,14 @@ impl Output {
         }
     }
 
-    /// A frozen run with nothing to compare with would pass whatever the endpoint did.
-    pub fn require_baseline(
-        &self,
-        committed: &Boundaries,
-        targets: &[&str],
-    ) -> Result<(), Diagnostic> {
+    /// The file to compare with. A frozen run with none would pass whatever the endpoint did.
+    pub fn baseline(&self, run: &Header) -> Result<Boundaries, Diagnostic> {
+        let committed = self.committed()?;
+        let targets: Vec<_> = run.targets.iter().map(|target| target.name.as_str()).collect();
         let known = committed.targets();
-        if !self.frozen || targets.iter().any(|target| known.contains(target)) {
-            return Ok(());
+        // A shard writes to a folder of its own, and `merge` does the comparing.
+        if !self.frozen || run.shard.count > 1 || targets.iter().any(|target| known.contains(target)) {
+            return Ok(committed);
         }
         let path = self.out.join(boundaries::FILE_NAME);
         let lack = match (path.exists(), Vec::from_iter(known).join(", ")) {
@@ -59,54 +62,42 @@ impl Output {
             .help("run once without --frozen and commit the file, or give its folder with --out"))
     }
 
-    /// Finds out that results could not be kept before they are paid for.
-    pub fn prepare(&self) -> Result<(), Stopped> {
-        let writable =
-            std::fs::create_dir_all(&self.out).and_then(|()| tempfile::tempfile_in(&self.out));
-        writable.map(drop).map_err(|error| {
-            Stopped::usage(format!("cannot write to {}: {error}", self.out.display()))
-        })
-    }
-
-    /// Returns the paths written.
-    pub fn write(&self, record: &Record) -> Result<Vec<PathBuf>, Stopped> {
-        let junit = self.replace(junit::FILE_NAME, |out| junit::write(record, out));
-        if self.frozen {
-            return Ok(vec![junit?]);
+    /// Draws the last conclusions, and returns what changed against `committed`.
+    pub fn judge(record: &mut Record, committed: &Boundaries, frozen: bool) -> Drift {
+        record.close(committed);
+        let changes = record.drift(committed);
+        if frozen {
+            record.fail_regressions(&changes);
         }
-        // Read again, since a long run gives a checkout or another run time to change it.
-        let mut boundaries = self.committed().map_err(Stopped::System)?;
-        boundaries.update(record.measured());
-        let boundaries = self.replace(boundaries::FILE_NAME, |out| {
-            out.write_all(boundaries.to_text().as_bytes())
+        changes
+    }
+
+    /// Writes every output, and prints the summary even if that fails.
+    pub fn conclude(&self, folder: &Folder, mut record: Record, committed: &Boundaries) -> Result<Exit, Stopped> {
+        let changes = Self::judge(&mut record, committed, self.frozen);
+        let written = self.write(folder, &record);
+        anstream::print!("\n{}", summary::render(&record));
+        for target in &record.targets {
+            let profile = documented::for_provider(&target.info.provider);
+            if let Some(differences) = profile.and_then(|profile| drift::against_documented(&profile, target)) {
+                anstream::print!("\n{differences}");
+            }
+        }
+        anstream::print!("\n{}", drift::of_run(&changes, &committed.targets()));
+        let paths: Vec<_> = written?.iter().map(|path| path.display().to_string()).collect();
+        anstream::println!("Wrote {}.", printable(&paths.join(", ")));
+        Ok(record.tally().into())
+    }
+
+    /// Tries each file, whatever became of the others.
+    fn write(&self, folder: &Folder, record: &Record) -> Result<Vec<PathBuf>, Stopped> {
+        let boundaries = (!self.frozen).then(|| {
+            // Read again, since a long run gives a checkout time to change it.
+            let mut boundaries = self.committed().map_err(Stopped::System)?;
+            boundaries.update(record.measured());
+            folder.replace(boundaries::FILE_NAME, |out| out.write_all(boundaries.to_text().as_bytes()))
         });
-        Ok(vec![junit?, boundaries?])
+        let junit = folder.replace(junit::FILE_NAME, |out| junit::write(record, out));
+        [junit].into_iter().chain(boundaries).collect()
     }
-
-    fn replace(
-        &self,
-        name: &str,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<PathBuf, Stopped> {
-        let path = self.out.join(name);
-        replace_atomically(&path, write)
-            .map_err(|error| Stopped::system(format!("write {}", path.display()), error))?;
-        Ok(path)
-    }
-}
-
-/// A reader sees the old file or the new one, whatever happens meanwhile.
-pub fn replace_atomically(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or(path.to_owned());
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // Made as any other file is, since a temporary file's permissions would hide it from a CI user.
-    let mut draft =
-        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    let mut buffered = BufWriter::new(draft.as_file_mut());
-    write(&mut buffered)?;
-    buffered.into_inner()?.sync_all()?;
-    draft.persist(&path).map(drop).map_err(|error| error.error)
 }

@@ -40,9 +40,9 @@ impl Progress {
 
     pub fn show(&self, event: &Event) {
         match event {
-            Event::Spent { .. } if self.bar.is_hidden() => {}
-            Event::Spent { cost, .. } => {
-                self.requests.update(|sent| sent + cost.requests);
+            Event::Exchanged(_) if self.bar.is_hidden() => {}
+            Event::Exchanged(_) => {
+                self.requests.update(|sent| sent + 1);
                 self.bar
                     .set_message(format!("{} requests", self.requests.get()));
             }
@@ -53,7 +53,8 @@ impl Progress {
                         .suspend(|| anstream::eprintln!("{}", case_line(result)));
                 }
             }
-            Event::Warning { target, message } => {
+            Event::Answered { .. } | Event::Resumed {} => {}
+            Event::Warning { target, message } | Event::Stopped { target, message } => {
                 self.bar.suspend(|| warn(format!("{target}: {message}")))
             }
         }

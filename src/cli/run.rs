@@ -1,21 +1,21 @@
 //! `schemaprobe run`
 
-use std::cell::RefCell;
+use std::collections::HashSet;
 
-use tokio_util::sync::CancellationToken;
-
+use super::execute::{Ending, execute};
 use super::exit::{Exit, Stopped, both, warn};
+use super::folder::Folder;
 use super::output::Output;
-use super::progress::Progress;
+use super::report::replay;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
-use crate::boundaries::documented::{self, Documented};
-use crate::probe::{CaseResult, Finding};
+use crate::probe::Status;
+use crate::report::Record;
 use crate::report::estimate::Forecast;
-use crate::report::{Record, drift, summary};
-use crate::runner::{self, Event, Plan, Target};
-use crate::source::printable;
-use crate::spec::{Kind, Verdict};
+use crate::runner::journal::{Earlier, Header, Reader};
+use crate::runner::{Plan, Shard};
+use crate::source::Diagnostic;
+use crate::spec::{Kind, Spec};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -26,6 +26,15 @@ pub struct Args {
     live: Live,
     #[command(flatten)]
     output: Output,
+    /// Go on with the run in the journal, paying only for what it lacks
+    #[arg(long, help_heading = "Output")]
+    resume: bool,
+    /// Run only what failed or was not measured in the journal's run
+    #[arg(long, alias = "last-failed", conflicts_with_all = ["resume", "shard"], help_heading = "Choosing probes")]
+    failed: bool,
+    /// Run the I-th of N parts, with 1/N of the rate and of the --max-* caps; join them with `merge`
+    #[arg(long, value_name = "I/N", help_heading = "Choosing probes")]
+    shard: Option<Shard>,
 }
 
 const EXAMPLES: &str = "\
@@ -36,124 +45,94 @@ Examples:
   schemaprobe run specs/shop.yaml --target compatible:my-model --base-url http://localhost:8080/v1";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let (specs, config) = both(args.selection.load(), args.live.config.load())?;
-    let all_stubbed = specs
-        .iter()
-        .flat_map(|spec| &spec.cases)
-        .all(|case| matches!(case.kind, Kind::Corpus { stub: Some(_), .. }));
-    let plan = Plan {
+    let (mut specs, config) = both(args.selection.load(), args.live.config.load())?;
+    if args.failed && !keep_last_failures(&mut specs, &args.output)? {
+        anstream::println!("Nothing failed in the last run.");
+        return Ok(Exit::Passed);
+    }
+    let (digest, shard) = (Header::digest(&specs), args.shard.unwrap_or_default());
+    shard.keep_own(&mut specs);
+    let mut cases = specs.iter().flat_map(|spec| &spec.cases);
+    let all_stubbed = cases.all(|case| matches!(case.kind, Kind::Corpus { stub: Some(_), .. }));
+    let mut targets = args.live.connect(config.as_ref(), if all_stubbed { Keys::Unused } else { Keys::Needed })?;
+    targets.iter_mut().for_each(|target| target.share_rate(shard));
+    let mut plan = Plan {
         specs,
-        targets: args.live.connect(
-            config.as_ref(),
-            if all_stubbed {
-                Keys::Unused
-            } else {
-                Keys::Needed
-            },
-        )?,
-        budget: args.live.budget(),
+        targets,
+        budget: shard.budget(args.live.budget()),
         seed: args.live.seed,
+        shard,
         committed: args.output.committed()?,
+        earlier: Earlier::default(),
     };
-    let names: Vec<_> = plan
-        .targets
-        .iter()
-        .map(|target| target.name.as_str())
-        .collect();
-    args.output.require_baseline(&plan.committed, &names)?;
+    let header = Header::new(&plan, digest, args.output.frozen);
+    let committed = args.output.baseline(&header)?;
     let forecast = Forecast::of(&plan)?;
-    args.output.prepare()?;
-    anstream::eprintln!("{}", forecast.headline());
-    forecast.warnings().iter().for_each(warn);
+    let (headline, warnings) = (forecast.headline(), forecast.warnings());
 
-    let (mut record, interrupted) = execute(&plan)?;
-    let changes = record.drift(&plan.committed);
-    if args.output.frozen {
-        record.fail_regressions(&changes);
-    }
-    let written = args.output.write(&record);
-    anstream::print!("\n{}", summary::render(&record));
-    for differences in against_documented(&plan, &record) {
-        anstream::print!("\n{differences}");
-    }
-    anstream::print!("\n{}", drift::of_run(&changes, &plan.committed.targets()));
-    let paths: Vec<_> = written?
-        .iter()
-        .map(|path| path.display().to_string())
-        .collect();
-    anstream::println!("Wrote {}.", printable(&paths.join(", ")));
-    Ok(if interrupted {
-        Exit::Interrupted
+    let folder = Folder::claim(&args.output.out)?;
+    let (mut record, journal) = if args.resume {
+        let (record, whole_bytes) = resume(&mut plan, &header, &args.output)?;
+        (record, folder.continue_journal(whole_bytes)?)
     } else {
-        record.tally().into()
-    })
-}
-
-fn against_documented(plan: &Plan, record: &Record) -> Vec<String> {
-    let targets = plan.targets.iter().zip(&record.targets);
-    let differences = targets.filter_map(|(target, found)| {
-        let profile = documented::for_provider(&target.endpoint.provider)?;
-        drift::against_documented(&profile, found, |result| {
-            documented_verdict(&profile, plan, target, result)
-        })
-    });
-    differences.collect()
-}
-
-fn documented_verdict(
-    profile: &Documented,
-    plan: &Plan,
-    target: &Target,
-    result: &CaseResult,
-) -> Option<Verdict> {
-    const ANY_NONCE: u32 = 1000;
-    let Finding::Feature(found) = &result.finding else {
-        return None;
+        (Record::new(&header), folder.new_journal(&header)?)
     };
-    let mut cases = plan.specs.iter().flat_map(|spec| &spec.cases);
-    let case =
-        cases.find(|case| (&case.spec, &case.probe) == (&result.id.spec, &result.id.probe))?;
-    let schema = case.schema(&target.scope(None, ANY_NONCE)).ok()??;
-    profile.expected_verdict(&found.feature, schema.value(), result.id.mode)
-}
+    anstream::eprintln!("{headline}");
+    warnings.iter().for_each(warn);
 
-fn execute(plan: &Plan) -> Result<(Record, bool), Stopped> {
-    let record = RefCell::new(Record::new(&plan.targets, jiff::Timestamp::now()));
-    let progress = Progress::new(plan.cases_per_target() * plan.targets.len());
-    let emit = |event: Event| {
-        progress.show(&event);
-        record.borrow_mut().take(event);
-    };
-    let interrupt = CancellationToken::new();
-    let runtime = super::runtime()?;
-    runtime.block_on(async {
-        cancel_on_signal(&interrupt)
-            .map_err(|error| Stopped::system("listen for Ctrl-C", error))?;
-        runner::run(plan, &emit, interrupt.clone()).await;
-        Ok::<_, Stopped>(())
-    })?;
-    // A name lookup that hangs must not hold the results back.
-    runtime.shutdown_background();
-    progress.finish();
-    let mut record = record.into_inner();
-    record.close(&plan.committed);
-    Ok((record, interrupt.is_cancelled()))
-}
-
-/// CI systems cancel a job with SIGTERM.
-#[cfg(unix)]
-fn cancel_on_signal(interrupt: &CancellationToken) -> std::io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-        let (mut signal, interrupt) = (signal(kind)?, interrupt.clone());
-        tokio::spawn(async move { signal.recv().await.map(|()| interrupt.cancel()) });
+    let ending = execute(&plan, &mut record, journal)?;
+    let concluded = args.output.conclude(&folder, record, &committed);
+    match ending {
+        Ending::Finished => concluded,
+        Ending::Interrupted => {
+            anstream::eprintln!("Interrupted. Give the same command with --resume to go on.");
+            concluded.map(|_| Exit::Interrupted)
+        }
+        Ending::JournalFailed(error) => {
+            concluded.err().map(Stopped::report);
+            let stopped = Diagnostic::plain(format!("the run was stopped, because its journal cannot be written: {error}"));
+            Err(Stopped::System(stopped.help("make room, then give the same command with --resume")))
+        }
     }
-    Ok(())
 }
 
-#[cfg(not(unix))]
-fn cancel_on_signal(interrupt: &CancellationToken) -> std::io::Result<()> {
-    let interrupt = interrupt.clone();
-    tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| interrupt.cancel()) });
-    Ok(())
+/// Gives `plan` what the journal holds. Returns the results so far, and the journal's sound length.
+fn resume(plan: &mut Plan, now: &Header, output: &Output) -> Result<(Record, u64), Diagnostic> {
+    let mut journal = Reader::open(&output.out)?;
+    if let Some(why) = journal.header.obstacle_to_resuming(now) {
+        return Err(Diagnostic::plain(format!("this is not the run in the journal: {why}"))
+            .help("give the same command as before, or leave out --resume to start afresh"));
+    }
+    plan.committed = journal.header.first_guesses.clone();
+    let mut record = Record::new(&journal.header);
+    replay(&mut journal, |event| {
+        plan.earlier.take(&event);
+        record.take(event);
+    })?;
+    record.take(crate::runner::Event::Resumed {});
+    let all = plan.cases_per_target() * plan.targets.len();
+    anstream::eprintln!("Resuming: {} of {all} cases are done. Budgets start afresh.", plan.earlier.complete_cases());
+    Ok((record, journal.whole_bytes()))
+}
+
+/// False if nothing failed.
+fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Diagnostic> {
+    let mut journal = Reader::open(&output.out)?;
+    let mut record = Record::new(&journal.header);
+    replay(&mut journal, |event| record.take(event))?;
+    Output::judge(&mut record, &output.committed()?, journal.header.frozen);
+    if record.unfinished() > 0 {
+        return Err(Diagnostic::plain("the last run was killed before its end").help("finish it with --resume first"));
+    }
+    let results = record.targets.iter().flat_map(|target| target.results.iter().map(move |result| (target.status(result), &result.id)));
+    let failures = results.filter(|(status, _)| matches!(status, Status::Failed(_) | Status::Error(_)));
+    let failed: HashSet<_> = failures.map(|(_, id)| (id.spec.clone(), id.probe.clone(), id.entry.clone())).collect();
+    for spec in specs.iter_mut() {
+        spec.cases.retain(|case| failed.contains(&(case.spec.clone(), case.probe.clone(), case.entry.clone())));
+    }
+    specs.retain(|spec| !spec.cases.is_empty());
+    match (failed.is_empty(), specs.is_empty()) {
+        (false, true) => Err(Diagnostic::plain("none of the last run's failures is among the chosen probes")),
+        (none_failed, _) => Ok(!none_failed),
+    }
 }

@@ -54,6 +54,16 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
+    /// Whether running the case again could add nothing.
+    pub fn is_complete(&self) -> bool {
+        match &self.finding {
+            Finding::Unmeasured(_) => false,
+            Finding::Sweep(sweep) => !sweep.is_cut_short(),
+            Finding::Corpus(corpus) => corpus.unmeasured.is_none(),
+            Finding::Skipped(_) | Finding::Feature(_) => true,
+        }
+    }
+
     /// The simulator gives itself away by its model id, also when it is reached over HTTP.
     pub fn is_simulated(&self) -> bool {
         self.model.as_deref() == Some(SIMULATED_MODEL)
@@ -118,4 +128,6 @@ pub struct FeatureFinding {
     /// The sample that was not valid, if there was one.
     pub witness: Option<Sample>,
     pub expect: Option<Verdict>,
+    /// What the provider's documentation would have it be.
+    pub documented: Option<Verdict>,
 }

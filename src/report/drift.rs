@@ -214,11 +214,10 @@ fn markdown_text(text: &str) -> String {
     format!("<code>{}</code>", String::from_iter(escaped))
 }
 
-/// The results that contradict `profile`. `expected` gives the documented verdict of a feature probe.
+/// The results that contradict `profile`.
 pub fn against_documented(
     profile: &Documented,
     target: &TargetRecord,
-    expected: impl Fn(&CaseResult) -> Option<Verdict>,
 ) -> Option<String> {
     let difference = |result: &CaseResult| {
         let (documented, found) = match &result.finding {
@@ -231,7 +230,7 @@ pub fn against_documented(
                 )
             }
             Finding::Feature(found) => {
-                let documented = expected(result)
+                let documented = found.documented
                     .filter(|documented| contradicts(*documented, found.verdict))?;
                 (documented.to_string(), found.verdict.to_string())
             }
@@ -241,7 +240,7 @@ pub fn against_documented(
         Some(vec![probe, documented, found])
     };
     let rows: Vec<_> = target.results.iter().filter_map(difference).collect();
-    let found = if target.simulated {
+    let found = if target.info.simulated {
         "simulated"
     } else {
         "measured"
@@ -249,7 +248,7 @@ pub fn against_documented(
     (!rows.is_empty()).then(|| {
         format!(
             "{BOLD}Not as documented{BOLD:#}  {} against what {} documents, as of {}.\n{}",
-            printable(&named(&target.name, target.simulated)),
+            printable(&named(&target.info.name, target.info.simulated)),
             profile.provider,
             profile.date,
             table(&["probe", "documented", found], rows)

@@ -3,7 +3,7 @@
 use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, TestSuite};
 
 use super::record::{Record, TargetRecord};
-use crate::probe::{CaseResult, Finding, Status};
+use crate::probe::{CaseResult, Cause, Finding, Status};
 use crate::source::printable;
 
 pub const FILE_NAME: &str = "junit.xml";
@@ -13,7 +13,7 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
     for target in &record.targets {
         let model = target.model();
         for results in target.results.chunk_by(|a, b| a.id.spec == b.id.spec) {
-            let name = safe(&format!("{}/{}", target.name, results[0].id.spec));
+            let name = safe(&format!("{}/{}", target.info.name, results[0].id.spec));
             let mut suite = TestSuite::new(&name);
             if let Ok(started) = OffsetDateTime::from_unix_timestamp(record.started.as_second()) {
                 suite.set_timestamp(started);
@@ -23,6 +23,11 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
                     .iter()
                     .map(|result| case(target, model, &name, result)),
             );
+            report.add_testsuite(suite);
+        }
+        if let Some(message) = record.unfinished_message(target) {
+            let mut suite = TestSuite::new(&safe(&target.info.name));
+            suite.add_testcase(TestCase::error("unfinished", Duration::ZERO, &Cause::Interrupted.to_string(), &message));
             report.add_testsuite(suite);
         }
     }
@@ -47,7 +52,7 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
         Finding::Corpus(corpus) if corpus.stubbed => "a stubbed reply".to_owned(),
         _ => format!("model {}", result.model.as_deref().unwrap_or(model)),
     };
-    let simulated = if target.simulated { " (simulated)" } else { "" };
+    let simulated = if target.info.simulated { " (simulated)" } else { "" };
     let context = format!(
         "{origin}{simulated}, mode {}, {}, {}:{}",
         result.id.mode, result.date, result.file, result.line

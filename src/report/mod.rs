@@ -3,6 +3,7 @@
 pub mod drift;
 pub mod check;
 pub mod estimate;
+pub mod evidence;
 pub mod junit;
 mod record;
 pub mod summary;

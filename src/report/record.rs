@@ -8,21 +8,23 @@ use super::drift;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured};
 use crate::probe::{CaseResult, Finding, Status, explain_overlaps};
-use crate::runner::{Cost, Event, Target};
+use crate::runner::journal::{Header, TargetInfo};
+use crate::runner::{Cost, Event};
 
 pub struct Record {
     pub started: Timestamp,
+    /// How many results each target should have.
+    cases: usize,
     pub targets: Vec<TargetRecord>,
 }
 
 pub struct TargetRecord {
-    pub name: String,
-    pub requested_model: String,
-    pub simulated: bool,
-    pub priced: bool,
+    pub info: TargetInfo,
     pub spent: Cost,
     pub results: Vec<CaseResult>,
     pub warnings: Vec<String>,
+    /// Why the target was given up in the last sitting.
+    stopped: Option<String>,
     /// What got worse, by the position of the case, when that is to fail the run.
     regressions: BTreeMap<usize, String>,
 }
@@ -36,45 +38,63 @@ pub struct Tally {
 }
 
 impl Record {
-    pub fn new(targets: &[Target], started: Timestamp) -> Self {
-        let record = |target: &Target| TargetRecord {
-            name: target.name.clone(),
-            requested_model: target.endpoint.model.clone(),
-            simulated: target.config.sim.is_some(),
-            priced: target.config.price.is_some(),
+    pub fn new(header: &Header) -> Self {
+        let record = |info: &TargetInfo| TargetRecord {
+            info: info.clone(),
             spent: Cost::default(),
             results: Vec::new(),
             warnings: Vec::new(),
+            stopped: None,
             regressions: BTreeMap::new(),
         };
-        Self {
-            started,
-            targets: targets.iter().map(record).collect(),
-        }
+        Self { started: header.started, cases: header.cases, targets: header.targets.iter().map(record).collect() }
     }
 
     pub fn take(&mut self, event: Event) {
-        let name = match &event {
-            Event::Spent { target, .. } | Event::Warning { target, .. } => *target,
+        let name: &str = match &event {
+            Event::Exchanged(exchange) => &exchange.target,
+            Event::Warning { target, .. } | Event::Stopped { target, .. } => target,
             Event::Finished(result) => &result.id.target,
+            Event::Answered { .. } => return,
+            Event::Resumed {} => return self.targets.iter_mut().for_each(|target| target.stopped = None),
         };
-        let Some(target) = self.targets.iter_mut().find(|target| target.name == name) else {
+        let Some(target) = self.targets.iter_mut().find(|target| target.info.name == name) else {
             return;
         };
         match event {
-            Event::Spent { cost, .. } => target.spent += cost,
-            Event::Warning { message, .. } => target.warnings.push(message),
+            Event::Exchanged(exchange) => target.spent += exchange.cost,
+            Event::Warning { message, .. } if !target.warnings.contains(&message) => target.warnings.push(message),
+            Event::Stopped { message, .. } => target.stopped = Some(message),
             Event::Finished(result) => {
-                target.simulated |= result.is_simulated();
-                target.results.push(result);
+                target.info.simulated |= result.is_simulated();
+                target.results.push(*result);
             }
+            _ => {}
         }
+    }
+
+    /// Cases that a killed run never came to, over all targets.
+    pub fn unfinished(&self) -> usize {
+        self.targets.iter().fold(0, |sum, target| self.unfinished_on(target).saturating_add(sum))
+    }
+
+    pub fn unfinished_message(&self, target: &TargetRecord) -> Option<String> {
+        let cases = self.unfinished_on(target);
+        (cases > 0).then(|| format!("the run ended with {cases} of {} cases to go; continue it with --resume", self.cases))
+    }
+
+    fn unfinished_on(&self, target: &TargetRecord) -> usize {
+        self.cases.saturating_sub(target.results.len())
     }
 
     /// Draws the conclusions that need all results at once.
     pub fn close(&mut self, committed: &Boundaries) {
         for target in &mut self.targets {
+            // A resumed run may have finished a case a second time, and the later result stands.
+            target.results.reverse();
             target.results.sort_by_key(|result| result.position);
+            target.results.dedup_by_key(|result| result.position);
+            target.warnings.extend(target.stopped.take());
             target.explain_overlaps(committed);
             target.warnings.extend(target.model_warning());
             target.warnings.extend(target.identical_warning());
@@ -106,7 +126,7 @@ impl Record {
     }
 
     pub fn tally(&self) -> Tally {
-        let mut tally = Tally::default();
+        let mut tally = Tally { errors: self.unfinished(), ..Tally::default() };
         let statuses = (self.targets.iter())
             .flat_map(|target| target.results.iter().map(|result| target.status(result)));
         for status in statuses {
@@ -126,8 +146,8 @@ impl Record {
             target.results.iter().map(move |result| Measured {
                 result,
                 model: result.model.as_deref().or(usual),
-                requested_model: &target.requested_model,
-                simulated: target.simulated,
+                requested_model: &target.info.requested_model,
+                simulated: target.info.simulated,
             })
         })
     }
@@ -135,7 +155,7 @@ impl Record {
 
 impl TargetRecord {
     pub fn model(&self) -> &str {
-        self.reported_model().unwrap_or(&self.requested_model)
+        self.reported_model().unwrap_or(&self.info.requested_model)
     }
 
     /// A rejection reports none.

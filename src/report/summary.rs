@@ -32,14 +32,15 @@ pub fn render(record: &Record) -> String {
             .iter()
             .map(|warning| format!("{CAUTION}warning:{CAUTION:#} {}\n", printable(warning)));
         sections.extend(Some(warnings.collect::<String>()).filter(|text| !text.is_empty()));
+        sections.extend(record.unfinished_message(target).map(|message| format!("{} {message}\n", label(&Status::Error(String::new())))));
     }
     sections.push(totals(record));
     sections.join("\n")
 }
 
 fn heading(target: &TargetRecord) -> String {
-    let title = format!("{} (model {})", target.name, target.model());
-    let simulated = if target.simulated {
+    let title = format!("{} (model {})", target.info.name, target.model());
+    let simulated = if target.info.simulated {
         "\nSIMULATED: these results were planted, and say nothing about any real endpoint."
     } else {
         ""
@@ -267,7 +268,7 @@ fn totals(record: &Record) -> String {
         .targets
         .iter()
         .for_each(|target| spent += target.spent);
-    let priced = record.targets.iter().all(|target| target.priced);
+    let priced = record.targets.iter().all(|target| target.info.priced);
     format!(
         "{BOLD}{passed} passed, {failed} failed, {errors} not measured, {skipped} skipped.{BOLD:#} Spent {} ({}).\n",
         spending(spent.requests, spent.tokens(), priced.then_some(spent.usd)),

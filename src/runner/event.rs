@@ -1,18 +1,64 @@
-//! What a run tells the outside. Every output is folded from these.
+//! What a run tells the outside. Every output is folded from these, and the journal stores them.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 
 use super::budget::Cost;
-use crate::probe::CaseResult;
+use crate::probe::{Answer, Ask, CaseResult};
+use crate::provider::ErrorClass;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Event<'a> {
-    /// One request ended, be it a sample, a retry or a canary.
-    Spent {
-        target: &'a str,
-        cost: Cost,
+    Exchanged(Exchange<'a>),
+    /// A question is settled, after however many exchanges it took.
+    Answered {
+        target: Cow<'a, str>,
+        question: Question,
+        answer: Cow<'a, Answer>,
     },
-    Finished(CaseResult),
+    Finished(Box<CaseResult>),
     Warning {
-        target: &'a str,
+        target: Cow<'a, str>,
         message: String,
     },
+    /// Nothing more is sent to this target in this sitting.
+    Stopped {
+        target: Cow<'a, str>,
+        message: String,
+    },
+    /// A new sitting of the same run begins.
+    Resumed {},
+}
+
+/// One thing that a case wants to know. A replay of the case asks the same questions in the same order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Question {
+    /// The case's place in the plan.
+    pub case: usize,
+    pub number: u32,
+    pub ask: Ask,
+}
+
+impl Question {
+    /// The number of the check that a route heeds schemas at all, which is no step of a search.
+    pub const ROUTE_CHECK: u32 = u32::MAX;
+}
+
+/// One request that went out, be it a sample, a retry or a canary. Keys are already taken out.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Exchange<'a> {
+    pub target: Cow<'a, str>,
+    pub question: Question,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub canary: bool,
+    /// Bodies are kept as text: a deep one could not be read back as part of a line of JSON.
+    pub request: Cow<'a, str>,
+    pub status: Option<u16>,
+    pub response: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<ErrorClass>,
+    pub latency_ms: u64,
+    pub cost: Cost,
 }

@@ -11,18 +11,21 @@ mod estimate;
 mod event;
 pub mod http;
 mod job;
+pub mod journal;
 mod limiter;
 mod prober;
 mod pursuit;
 mod schedule;
 mod searches;
+mod shard;
 mod target;
 #[cfg(test)]
 mod tests;
 
 pub use budget::Cost;
 pub use estimate::{Estimate, Spending, estimate};
-pub use event::Event;
+pub use event::{Event, Exchange, Question};
 pub use job::{nonce, today};
 pub use schedule::{Plan, run};
+pub use shard::Shard;
 pub use target::{Target, Transport};

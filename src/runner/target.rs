@@ -33,6 +33,14 @@ impl Target {
             .unwrap_or(self.endpoint.default_concurrency()) as usize
     }
 
+    /// Leaves this machine its part of the rate.
+    pub fn share_rate(&mut self, shard: super::Shard) {
+        self.config.rate.concurrency = Some(shard.rate(self.concurrency() as u32));
+        let rate = &mut self.config.rate;
+        rate.rpm = rate.rpm.map(|rpm| shard.rate(rpm));
+        rate.tpm = rate.tpm.map(|tpm| (tpm / u64::from(shard.count)).max(1));
+    }
+
     pub fn timeout(&self) -> Duration {
         self.config.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }

@@ -47,8 +47,13 @@ pub fn parse(text: &str) -> Result<Value, JsonError> {
 
 /// Indented JSON in which even the characters that JSON allows bare cannot steer a terminal.
 pub fn for_terminal(value: &Value) -> String {
+    escape_for_terminal(&format!("{value:#}"))
+}
+
+/// The same for text that is JSON already.
+pub fn escape_for_terminal(json: &str) -> String {
     let mut shown = String::new();
-    for character in format!("{value:#}").chars() {
+    for character in json.chars() {
         if character != '\n' && super::text::is_unsafe(character) {
             shown += &format!("\\u{:04x}", u32::from(character));
         } else {

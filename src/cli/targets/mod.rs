@@ -59,6 +59,9 @@ pub struct Live {
     /// How long to wait for one reply, such as 30s [default: 2m]
     #[arg(long, value_name = "TIME", value_parser = spec::parse_duration)]
     timeout: Option<Duration>,
+    /// Ask for streamed replies
+    #[arg(long)]
+    stream: bool,
     /// US dollars per million input and output tokens, such as 0.15,0.60
     #[arg(long, value_name = "IN,OUT", value_parser = parse_price)]
     price: Option<Price>,
@@ -179,6 +182,7 @@ impl Live {
         config.rate.concurrency = self.concurrency.or(config.rate.concurrency);
         config.rate.rpm = self.rpm.or(config.rate.rpm);
         config.rate.tpm = self.tpm.or(config.rate.tpm);
+        config.stream |= self.stream;
         config.timeout = self.timeout.or(config.timeout);
         config.price = self.price.or(config.price);
         Chosen {

@@ -1,0 +1,73 @@
+//! Runs a plan with progress, the journal and Ctrl-C.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io;
+
+use tokio_util::sync::CancellationToken;
+
+use super::exit::Stopped;
+use super::progress::Progress;
+use crate::report::Record;
+use crate::runner::journal::Writer;
+use crate::runner::{self, Event, Plan};
+
+pub enum Ending {
+    Finished,
+    Interrupted,
+    /// The run was stopped, since what it paid for could no longer be kept.
+    JournalFailed(io::Error),
+}
+
+pub fn execute(plan: &Plan, record: &mut Record, journal: Writer<File>) -> Result<Ending, Stopped> {
+    let remaining = plan.cases_per_target() * plan.targets.len() - plan.earlier.complete_cases();
+    let progress = Progress::new(remaining);
+    let interrupt = CancellationToken::new();
+    let (record, journal) = (RefCell::new(record), RefCell::new(Ok(journal)));
+    let emit = |event: Event| {
+        let mut journal = journal.borrow_mut();
+        if let Ok(Err(error)) = journal.as_mut().map(|writer| writer.append(&event)) {
+            *journal = Err(error);
+            interrupt.cancel();
+        }
+        progress.show(&event);
+        record.borrow_mut().take(event);
+    };
+    until_interrupted(&interrupt, runner::run(plan, &emit, interrupt.clone()))?;
+    progress.finish();
+    Ok(match journal.into_inner().and_then(|mut writer| writer.flush()) {
+        Err(error) => Ending::JournalFailed(error),
+        Ok(()) if interrupt.is_cancelled() => Ending::Interrupted,
+        Ok(()) => Ending::Finished,
+    })
+}
+
+/// Runs `work` to its end. A signal only cancels `interrupt`, so that `work` can wind down.
+pub fn until_interrupted<T>(interrupt: &CancellationToken, work: impl Future<Output = T>) -> Result<T, Stopped> {
+    let runtime = super::runtime()?;
+    let done = runtime.block_on(async {
+        cancel_on_signal(interrupt).map_err(|error| Stopped::system("listen for Ctrl-C", error))?;
+        Ok(work.await)
+    });
+    // A name lookup that hangs must not hold the results back.
+    runtime.shutdown_background();
+    done
+}
+
+/// CI systems cancel a job with SIGTERM.
+#[cfg(unix)]
+fn cancel_on_signal(interrupt: &CancellationToken) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+        let (mut signal, interrupt) = (signal(kind)?, interrupt.clone());
+        tokio::spawn(async move { signal.recv().await.map(|()| interrupt.cancel()) });
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn cancel_on_signal(interrupt: &CancellationToken) -> std::io::Result<()> {
+    let interrupt = interrupt.clone();
+    tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| interrupt.cancel()) });
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! The journal: a header, then one line of JSON for each event, written as it happens.
+
+mod earlier;
+mod header;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use super::event::Event;
+use crate::source::Diagnostic;
+pub use earlier::Earlier;
+pub use header::{Header, TargetInfo};
+
+pub const FILE_NAME: &str = "journal.jsonl";
+const FORMAT: u64 = 1;
+
+pub struct Writer<W> {
+    out: W,
+    unwritten: Vec<u8>,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn begin(out: W, header: &Header) -> io::Result<Self> {
+        let mut writer = Self::after(out);
+        writer.line(header)?;
+        writer.flush()?;
+        Ok(writer)
+    }
+
+    /// Goes on where an existing journal ends.
+    pub fn after(out: W) -> Self {
+        Self { out, unwritten: Vec::new() }
+    }
+
+    /// Hands each event to the system at once, so that killing the process loses none. A reply goes
+    /// in one write with the answer that follows it, which is what a resumed run reads.
+    pub fn append(&mut self, event: &Event) -> io::Result<()> {
+        self.line(event)?;
+        match event {
+            Event::Exchanged(exchange) if exchange.status.is_some() && exchange.failure.is_none() && !exchange.canary => Ok(()),
+            _ => self.flush(),
+        }
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        let written = self.out.write_all(&self.unwritten);
+        self.unwritten.clear();
+        written
+    }
+
+    fn line(&mut self, value: &impl serde::Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.unwritten, value)?;
+        self.unwritten.push(b'\n');
+        Ok(())
+    }
+}
+
+pub struct Reader<R = BufReader<File>> {
+    pub header: Header,
+    lines: Lines<R>,
+}
+
+impl Reader {
+    pub fn open(folder: &Path) -> Result<Self, Diagnostic> {
+        let path = folder.join(FILE_NAME);
+        let file = File::open(&path).map_err(|error| {
+            Diagnostic::plain(format!("cannot read {}: {error}", path.display())).help("give the folder that a run wrote to")
+        })?;
+        Self::new(path, BufReader::new(file))
+    }
+}
+
+impl<R: BufRead> Reader<R> {
+    pub fn new(path: PathBuf, input: R) -> Result<Self, Diagnostic> {
+        #[derive(serde::Deserialize)]
+        struct Version {
+            journal: u64,
+        }
+        let mut lines = Lines { path, input, line: Vec::new(), number: 0, whole_bytes: 0 };
+        if !lines.advance()? {
+            return Err(lines.mistake("the journal is empty").help("the run was stopped before it sent anything; start it again"));
+        }
+        let Version { journal } = lines.parse()?;
+        if journal != FORMAT {
+            let message = format!("the journal has format {journal}, and this schemaprobe reads format {FORMAT}");
+            return Err(lines.mistake(message).help("upgrade schemaprobe"));
+        }
+        Ok(Self { header: lines.parse()?, lines })
+    }
+
+    pub fn next_event(&mut self) -> Result<Option<Event<'static>>, Diagnostic> {
+        self.lines.advance()?.then(|| self.lines.parse()).transpose()
+    }
+
+    /// The length of the lines read so far. A torn last line is not among them.
+    pub fn whole_bytes(&self) -> u64 {
+        self.lines.whole_bytes
+    }
+}
+
+struct Lines<R> {
+    path: PathBuf,
+    input: R,
+    line: Vec<u8>,
+    number: usize,
+    whole_bytes: u64,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// False at the end, and at a last line that a crash cut short.
+    fn advance(&mut self) -> Result<bool, Diagnostic> {
+        self.line.clear();
+        self.number += 1;
+        self.input.read_until(b'\n', &mut self.line).map_err(|error| self.mistake(error))?;
+        let is_whole = self.line.ends_with(b"\n");
+        self.whole_bytes += if is_whole { self.line.len() as u64 } else { 0 };
+        Ok(is_whole)
+    }
+
+    fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+        serde_json::from_slice(&self.line).map_err(|error| {
+            self.mistake(format!("this line of the journal is damaged: {error}")).help("delete that line and all after it, to keep what came before")
+        })
+    }
+
+    fn mistake(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::plain(format!("{}:{}: {message}", self.path.display(), self.number))
+    }
+}
