@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::file::Capability;
 use crate::probe::{Boundary, Stop, SweepFinding};
+use crate::schema::feature::Selector;
 use crate::schema::{Feature, Metric, walk};
 use crate::source::{Diagnostic, Source, yaml};
 use crate::spec::{Mode, Verdict};
@@ -149,9 +150,14 @@ impl Documented {
                 feature.shape.map(|shape| shape.to_string()),
             )
         };
-        let probed = feature.matcher(schema);
-        let mut rising: Vec<_> = (self.capabilities_in(mode))
-            .map(|capability| (capability, capability.feature.matcher(schema)))
+        let probed = Selector::new(feature);
+        let probed = probed.matcher(schema);
+        let selectors: Vec<_> = self
+            .capabilities_in(mode)
+            .map(|capability| (capability, Selector::new(&capability.feature)))
+            .collect();
+        let mut rising: Vec<_> = (selectors.iter())
+            .map(|(capability, selector)| (*capability, selector.matcher(schema)))
             .collect();
         rising.sort_by_key(|(capability, _)| capability.feature.narrowness());
 

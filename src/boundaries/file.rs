@@ -105,10 +105,17 @@ impl<T> Entry<T> {
 
     /// With no `requested_model`, the reported id may be `wanted` with a date or version after it.
     fn other_model(&self, wanted: &str) -> Option<&str> {
-        let is_version = |rest: &str| rest.is_empty() || (rest.len() > 3 && rest.starts_with('-') && rest.chars().all(|c| c == '-' || c.is_ascii_digit()));
+        let is_version = |rest: &str| {
+            rest.is_empty()
+                || (rest.len() > 3
+                    && rest.starts_with('-')
+                    && rest.chars().all(|c| c == '-' || c.is_ascii_digit()))
+        };
         match &self.requested_model {
             Some(requested) => (requested != wanted).then_some(requested),
-            None => (!self.model.strip_prefix(wanted).is_some_and(is_version)).then_some(&self.model),
+            None => {
+                (!self.model.strip_prefix(wanted).is_some_and(is_version)).then_some(&self.model)
+            }
         }
     }
 
@@ -182,16 +189,34 @@ impl Boundaries {
 
     /// The routes on which a limit or a feature was measured.
     pub fn schema_routes(&self) -> BTreeSet<Route<'_>> {
-        self.boundaries.iter().map(Entry::route).chain(self.capabilities.iter().map(Entry::route)).collect()
+        self.boundaries
+            .iter()
+            .map(Entry::route)
+            .chain(self.capabilities.iter().map(Entry::route))
+            .collect()
     }
 
     /// The pointer and model of a limit or verdict on `route` that was not measured with `wanted`.
     pub fn other_model(&self, route: Route, wanted: &str) -> Option<(String, &str)> {
-        fn find<'a, T>(section: &str, entries: &'a [Entry<T>], route: Route, wanted: &str) -> Option<(String, &'a str)> {
-            let mut on_route = entries.iter().enumerate().filter(|(_, entry)| entry.route() == route);
-            on_route.find_map(|(index, entry)| Some((format!("/{section}/{index}/model"), entry.other_model(wanted)?)))
+        fn find<'a, T>(
+            section: &str,
+            entries: &'a [Entry<T>],
+            route: Route,
+            wanted: &str,
+        ) -> Option<(String, &'a str)> {
+            let mut on_route = entries
+                .iter()
+                .enumerate()
+                .filter(|(_, entry)| entry.route() == route);
+            on_route.find_map(|(index, entry)| {
+                Some((
+                    format!("/{section}/{index}/model"),
+                    entry.other_model(wanted)?,
+                ))
+            })
         }
-        find("boundaries", &self.boundaries, route, wanted).or_else(|| find("capabilities", &self.capabilities, route, wanted))
+        find("boundaries", &self.boundaries, route, wanted)
+            .or_else(|| find("capabilities", &self.capabilities, route, wanted))
     }
 
     /// Where a sweep's accepted and honoured edges lay last time. An "at least" that a timeout or a

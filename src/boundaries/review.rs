@@ -31,13 +31,23 @@ pub struct Placed {
 
 impl Placed {
     fn new(finding: Finding, source: &Arc<Source>, pointer: String) -> Self {
-        let mut placed = Self { finding, source: source.clone(), pointer, line: 0 };
+        let mut placed = Self {
+            finding,
+            source: source.clone(),
+            pointer,
+            line: 0,
+        };
         placed.line = source.line_of(&placed.keyword_pointer());
         placed
     }
 
     pub fn keyword_pointer(&self) -> String {
-        self.finding.keyword.as_ref().map_or(self.pointer.clone(), |keyword| pointer(&self.pointer, keyword))
+        self.finding
+            .keyword
+            .as_ref()
+            .map_or(self.pointer.clone(), |keyword| {
+                pointer(&self.pointer, keyword)
+            })
     }
 
     /// The finding with its basis, in one line.
@@ -48,18 +58,29 @@ impl Placed {
 
 impl Reviewed {
     pub fn unreadable(file: String, why: Diagnostic) -> Self {
-        Self { name: file.clone(), file, metrics: Err(why), findings: Vec::new(), accepted: Vec::new() }
+        Self {
+            name: file.clone(),
+            file,
+            metrics: Err(why),
+            findings: Vec::new(),
+            accepted: Vec::new(),
+        }
     }
 
     pub fn has_errors(&self) -> bool {
-        self.findings.iter().any(|placed| placed.finding.level == Level::Error)
+        self.findings
+            .iter()
+            .any(|placed| placed.finding.level == Level::Error)
     }
 
     /// Sets aside the findings for which `reason` gives one. An old measurement is not the schema's
     /// doing, so it cannot be accepted.
     pub fn accept(&mut self, mut reason: impl FnMut(&Placed) -> Option<String>) {
         for placed in std::mem::take(&mut self.findings) {
-            match (placed.finding.rule != Rule::Stale).then(|| reason(&placed)).flatten() {
+            match (placed.finding.rule != Rule::Stale)
+                .then(|| reason(&placed))
+                .flatten()
+            {
                 Some(reason) => self.accepted.push((placed, reason)),
                 None => self.findings.push(placed),
             }
@@ -70,25 +91,40 @@ impl Reviewed {
 pub fn review(source: &Arc<Source>, document: &Document, gates: &[Gate]) -> Vec<Reviewed> {
     let reviewed = |name: &str, metrics, mut findings: Vec<Placed>| {
         findings.sort_by_key(|placed| (placed.finding.is_own_duty(), placed.finding.level));
-        Reviewed { file: source.name().to_owned(), name: name.to_owned(), metrics: Ok(metrics), findings, accepted: Vec::new() }
+        Reviewed {
+            file: source.name().to_owned(),
+            name: name.to_owned(),
+            metrics: Ok(metrics),
+            findings,
+            accepted: Vec::new(),
+        }
     };
     let (mut sum, mut strict_tools) = (Metrics::default(), 0);
     let mut all = Vec::new();
     for found in &document.schemas {
         let metrics = Metrics::of(&found.value);
         if found.strict != Some(false) {
-            metrics.iter().for_each(|(metric, size)| sum.include(metric, size));
+            metrics
+                .iter()
+                .for_each(|(metric, size)| sum.include(metric, size));
         }
         strict_tools += u64::from(found.strict == Some(true));
-        let findings = gates.iter().flat_map(|gate| gate.check(&found.value, metrics)).map(|finding| {
-            let (source, pointer) = found.locate(&finding.pointer);
-            Placed::new(finding, source, pointer)
-        });
+        let findings = gates
+            .iter()
+            .flat_map(|gate| gate.check(&found.value, metrics))
+            .map(|finding| {
+                let (source, pointer) = found.locate(&finding.pointer);
+                Placed::new(finding, source, pointer)
+            });
         all.push(reviewed(&found.name, metrics, findings.collect()));
     }
     if document.is_tool_list && document.schemas.len() > 1 {
-        let together = gates.iter().flat_map(|gate| gate.check_together(sum, strict_tools));
-        let findings: Vec<_> = together.map(|finding| Placed::new(finding, source, String::new())).collect();
+        let together = gates
+            .iter()
+            .flat_map(|gate| gate.check_together(sum, strict_tools));
+        let findings: Vec<_> = together
+            .map(|finding| Placed::new(finding, source, String::new()))
+            .collect();
         all.extend((!findings.is_empty()).then(|| reviewed(ALL_TOOLS, sum, findings)));
     }
     all

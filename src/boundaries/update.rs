@@ -134,6 +134,12 @@ impl Boundaries {
 }
 
 fn replace<T>(entries: &mut Vec<Entry<T>>, mut newer: Vec<Entry<T>>) {
+    // Outputs can be rebuilt from an old journal.
+    let old = by_key(entries);
+    newer.retain(|entry| {
+        old.get(&entry.key())
+            .is_none_or(|old| old.date <= entry.date)
+    });
     let replaced: HashSet<_> = newer.iter().map(Entry::key).collect();
     entries.retain(|old| !replaced.contains(&old.key()));
     entries.append(&mut newer);

@@ -35,15 +35,20 @@ pub fn execute(plan: &Plan, record: &mut Record, journal: Writer<File>) -> Resul
     };
     until_interrupted(&interrupt, runner::run(plan, &emit, interrupt.clone()))?;
     progress.finish();
-    Ok(match journal.into_inner().and_then(|mut writer| writer.flush()) {
-        Err(error) => Ending::JournalFailed(error),
-        Ok(()) if interrupt.is_cancelled() => Ending::Interrupted,
-        Ok(()) => Ending::Finished,
-    })
+    Ok(
+        match journal.into_inner().and_then(|mut writer| writer.flush()) {
+            Err(error) => Ending::JournalFailed(error),
+            Ok(()) if interrupt.is_cancelled() => Ending::Interrupted,
+            Ok(()) => Ending::Finished,
+        },
+    )
 }
 
 /// Runs `work` to its end. A signal only cancels `interrupt`, so that `work` can wind down.
-pub fn until_interrupted<T>(interrupt: &CancellationToken, work: impl Future<Output = T>) -> Result<T, Stopped> {
+pub fn until_interrupted<T>(
+    interrupt: &CancellationToken,
+    work: impl Future<Output = T>,
+) -> Result<T, Stopped> {
     let runtime = super::runtime()?;
     let done = runtime.block_on(async {
         cancel_on_signal(interrupt).map_err(|error| Stopped::system("listen for Ctrl-C", error))?;

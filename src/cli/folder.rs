@@ -22,60 +22,94 @@ pub struct Folder {
 impl Folder {
     /// Finds out that results could not be kept before they are paid for.
     pub fn claim(path: &Path) -> Result<Self, Stopped> {
-        let unwritable = |error| Stopped::usage(format!("cannot write to {}: {error}", path.display()));
-        let lock = fs::create_dir_all(path).and_then(|()| File::create(path.join(LOCK_FILE))).map_err(unwritable)?;
+        let unwritable =
+            |error| Stopped::usage(format!("cannot write to {}: {error}", path.display()));
+        let lock = fs::create_dir_all(path)
+            .and_then(|()| File::create(path.join(LOCK_FILE)))
+            .map_err(unwritable)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
-                return Err(Stopped::usage(format!("another run is writing to {}; wait for it, or give another --out", path.display())));
+                return Err(Stopped::usage(format!(
+                    "another run is writing to {}; wait for it, or give another --out",
+                    path.display()
+                )));
             }
             Err(TryLockError::Error(error)) => return Err(unwritable(error)),
             Ok(()) => {}
         }
         add_lines(&path.join(".gitignore"), &IGNORED).map_err(unwritable)?;
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        Ok(Self {
+            path: path.to_owned(),
+            _lock: lock,
+        })
     }
 
     /// The last journal is kept one run longer, in case `--resume` was meant.
     pub fn new_journal(&self, header: &Header) -> Result<Writer<File>, Stopped> {
         let path = self.path.join(journal::FILE_NAME);
-        let begun = tempfile::Builder::new().make_in(&self.path, |path| File::create_new(path)).and_then(|draft| {
-            let writer = Writer::begin(draft.as_file().try_clone()?, header)?;
-            if path.exists() {
-                fs::rename(&path, self.path.join(PREVIOUS_JOURNAL))?;
-            }
-            draft.persist(&path)?;
-            Ok(writer)
-        });
+        let begun = tempfile::Builder::new()
+            .make_in(&self.path, |path| File::create_new(path))
+            .and_then(|draft| {
+                let writer = Writer::begin(draft.as_file().try_clone()?, header)?;
+                if path.exists() {
+                    fs::rename(&path, self.path.join(PREVIOUS_JOURNAL))?;
+                }
+                draft.persist(&path)?;
+                Ok(writer)
+            });
         begun.map_err(|error| Stopped::usage(format!("cannot write {}: {error}", path.display())))
     }
 
     /// Cuts the journal back to its whole lines, and goes on from there.
     pub fn continue_journal(&self, whole_bytes: u64) -> Result<Writer<File>, Stopped> {
         let path = self.path.join(journal::FILE_NAME);
-        let continued = File::options().write(true).open(&path).and_then(|file| file.set_len(whole_bytes)).and_then(|()| {
-            let mut writer = Writer::after(File::options().append(true).open(&path)?);
-            writer.append(&Event::Resumed {})?;
-            Ok(writer)
-        });
-        continued.map_err(|error| Stopped::usage(format!("cannot write {}: {error}", path.display())))
+        let continued = File::options()
+            .write(true)
+            .open(&path)
+            .and_then(|file| file.set_len(whole_bytes))
+            .and_then(|()| {
+                let mut writer = Writer::after(File::options().append(true).open(&path)?);
+                writer.append(&Event::Resumed {})?;
+                Ok(writer)
+            });
+        continued
+            .map_err(|error| Stopped::usage(format!("cannot write {}: {error}", path.display())))
     }
 
-    pub fn replace(&self, name: &str, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<PathBuf, Stopped> {
+    pub fn replace(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<PathBuf, Stopped> {
         let path = self.path.join(name);
-        replace_atomically(&path, write).map_err(|error| Stopped::system(format!("write {}", path.display()), error))?;
+        replace_atomically(&path, write)
+            .map_err(|error| Stopped::system(format!("write {}", path.display()), error))?;
         Ok(path)
     }
 }
 
 /// Appends those of `lines` that the file lacks, and says whether there were any.
 pub fn add_lines(path: &Path, lines: &[&str]) -> io::Result<bool> {
-    let bytes = if path.exists() { fs::read(path)? } else { Vec::new() };
+    let bytes = if path.exists() {
+        fs::read(path)?
+    } else {
+        Vec::new()
+    };
     let text = String::from_utf8_lossy(&bytes);
-    let missing = lines.iter().filter(|wanted| !text.lines().any(|line| line.trim() == **wanted));
+    let missing = lines
+        .iter()
+        .filter(|wanted| !text.lines().any(|line| line.trim() == **wanted));
     let addition: String = missing.map(|line| format!("{line}\n")).collect();
     if !addition.is_empty() {
-        let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        write!(File::options().create(true).append(true).open(path)?, "{gap}{addition}")?;
+        let gap = if text.is_empty() || text.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
+        write!(
+            File::options().create(true).append(true).open(path)?,
+            "{gap}{addition}"
+        )?;
     }
     Ok(!addition.is_empty())
 }

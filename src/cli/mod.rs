@@ -3,6 +3,7 @@
 mod completions;
 mod diff;
 mod check;
+mod diff;
 mod execute;
 mod exit;
 mod init;

@@ -42,10 +42,17 @@ impl Output {
     /// The file to compare with. A frozen run with none would pass whatever the endpoint did.
     pub fn baseline(&self, run: &Header) -> Result<Boundaries, Diagnostic> {
         let committed = self.committed()?;
-        let targets: Vec<_> = run.targets.iter().map(|target| target.name.as_str()).collect();
+        let targets: Vec<_> = run
+            .targets
+            .iter()
+            .map(|target| target.name.as_str())
+            .collect();
         let known = committed.targets();
         // A shard writes to a folder of its own, and `merge` does the comparing.
-        if !self.frozen || run.shard.count > 1 || targets.iter().any(|target| known.contains(target)) {
+        if !self.frozen
+            || run.shard.count > 1
+            || targets.iter().any(|target| known.contains(target))
+        {
             return Ok(committed);
         }
         let path = self.out.join(boundaries::FILE_NAME);
@@ -73,18 +80,28 @@ impl Output {
     }
 
     /// Writes every output, and prints the summary even if that fails.
-    pub fn conclude(&self, folder: &Folder, mut record: Record, committed: &Boundaries) -> Result<Exit, Stopped> {
+    pub fn conclude(
+        &self,
+        folder: &Folder,
+        mut record: Record,
+        committed: &Boundaries,
+    ) -> Result<Exit, Stopped> {
         let changes = Self::judge(&mut record, committed, self.frozen);
         let written = self.write(folder, &record);
         anstream::print!("\n{}", summary::render(&record));
         for target in &record.targets {
             let profile = documented::for_provider(&target.info.provider);
-            if let Some(differences) = profile.and_then(|profile| drift::against_documented(&profile, target)) {
+            if let Some(differences) =
+                profile.and_then(|profile| drift::against_documented(&profile, target))
+            {
                 anstream::print!("\n{differences}");
             }
         }
         anstream::print!("\n{}", drift::of_run(&changes, &committed.targets()));
-        let paths: Vec<_> = written?.iter().map(|path| path.display().to_string()).collect();
+        let paths: Vec<_> = written?
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
         anstream::println!("Wrote {}.", printable(&paths.join(", ")));
         Ok(record.tally().into())
     }
@@ -95,7 +112,9 @@ impl Output {
             // Read again, since a long run gives a checkout time to change it.
             let mut boundaries = self.committed().map_err(Stopped::System)?;
             boundaries.update(record.measured());
-            folder.replace(boundaries::FILE_NAME, |out| out.write_all(boundaries.to_text().as_bytes()))
+            folder.replace(boundaries::FILE_NAME, |out| {
+                out.write_all(boundaries.to_text().as_bytes())
+            })
         });
         let junit = folder.replace(junit::FILE_NAME, |out| junit::write(record, out));
         [junit].into_iter().chain(boundaries).collect()

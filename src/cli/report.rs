@@ -47,22 +47,39 @@ pub struct MergeArgs {
 }
 
 pub fn report(args: ReportArgs) -> Result<Exit, Stopped> {
-    let folder = args.folder.or(args.out.clone()).unwrap_or(DEFAULT_FOLDER.into());
+    let folder = args
+        .folder
+        .or(args.out.clone())
+        .unwrap_or(DEFAULT_FOLDER.into());
     let mut journal = Reader::open(&folder)?;
-    let output = Output { out: args.out.unwrap_or(folder.clone()), frozen: args.frozen || journal.header.frozen };
+    let output = Output {
+        out: args.out.unwrap_or(folder.clone()),
+        frozen: args.frozen || journal.header.frozen,
+    };
     let mut record = Record::new(&journal.header);
     replay(&mut journal, |event| record.take(event))?;
     match args.show {
         Some(glob) => show(&folder, record, &glob),
-        None => output.conclude(&Folder::claim(&output.out)?, record, &output.baseline(&journal.header)?),
+        None => output.conclude(
+            &Folder::claim(&output.out)?,
+            record,
+            &output.baseline(&journal.header)?,
+        ),
     }
 }
 
 pub fn merge(mut args: MergeArgs) -> Result<Exit, Stopped> {
-    let journals = args.folders.iter().map(|folder| Ok((folder.as_path(), Reader::open(folder)?)));
+    let journals = args
+        .folders
+        .iter()
+        .map(|folder| Ok((folder.as_path(), Reader::open(folder)?)));
     let mut journals = journals.collect::<Result<Vec<_>, Diagnostic>>()?;
     journals.sort_by_key(|(_, journal)| journal.header.shard.index);
-    let header = joined(&Vec::from_iter(journals.iter().map(|(folder, journal)| (*folder, &journal.header))))?;
+    let header = joined(&Vec::from_iter(
+        journals
+            .iter()
+            .map(|(folder, journal)| (*folder, &journal.header)),
+    ))?;
     args.output.frozen |= header.frozen;
     let committed = args.output.baseline(&header)?;
 
@@ -99,23 +116,48 @@ fn joined(shards: &[(&Path, &Header)]) -> Result<Header, Vec<Diagnostic>> {
     let mut mistakes = Vec::new();
     for pair in shards.windows(2) {
         let [(before_folder, before), (folder, header)] = [pair[0], pair[1]];
-        let other_split = (header.shard.count != count).then(|| format!("they are shards {} and {}", first.shard, header.shard));
+        let other_split = (header.shard.count != count)
+            .then(|| format!("they are shards {} and {}", first.shard, header.shard));
         if let Some(why) = other_split.or(first.mismatch(header)) {
-            mistakes.push(format!("{} (shard {}) is not of the same run as {}: {why}", folder.display(), header.shard, first_folder.display()));
+            mistakes.push(format!(
+                "{} (shard {}) is not of the same run as {}: {why}",
+                folder.display(),
+                header.shard,
+                first_folder.display()
+            ));
         } else if before.shard == header.shard {
-            mistakes.push(format!("{} and {} are both shard {}", before_folder.display(), folder.display(), header.shard));
+            mistakes.push(format!(
+                "{} and {} are both shard {}",
+                before_folder.display(),
+                folder.display(),
+                header.shard
+            ));
         }
     }
-    let missing = (1..=count).filter(|index| shards.iter().all(|(_, header)| header.shard.index != *index));
-    mistakes.extend(missing.take(20).map(|index| format!("shard {} is missing", Shard { index, count })));
+    let missing = (1..=count).filter(|index| {
+        shards
+            .iter()
+            .all(|(_, header)| header.shard.index != *index)
+    });
+    mistakes.extend(
+        missing
+            .take(20)
+            .map(|index| format!("shard {} is missing", Shard { index, count })),
+    );
     if !mistakes.is_empty() {
         return Err(mistakes.into_iter().map(Diagnostic::plain).collect());
     }
     let mut whole = first.clone();
     whole.shard = Shard::default();
-    whole.cases = shards.iter().fold(0, |cases, (_, header)| header.cases.saturating_add(cases));
+    whole.cases = shards
+        .iter()
+        .fold(0, |cases, (_, header)| header.cases.saturating_add(cases));
     whole.frozen = shards.iter().any(|(_, header)| header.frozen);
-    whole.started = shards.iter().map(|(_, header)| header.started).min().unwrap_or(first.started);
+    whole.started = shards
+        .iter()
+        .map(|(_, header)| header.started)
+        .min()
+        .unwrap_or(first.started);
     Ok(whole)
 }
 
@@ -124,19 +166,34 @@ fn show(folder: &Path, mut record: Record, glob: &str) -> Result<Exit, Stopped> 
     let pattern = WildMatch::new(glob);
     let mut scripts = BTreeMap::new();
     for target in &record.targets {
-        let named = target.results.iter().filter(|result| [result.id.path(), result.id.probe_path(), result.id.name()].iter().any(|name| pattern.matches(name)));
-        scripts.extend(named.map(|result| ((target.info.name.clone(), result.position), (&target.info, evidence::heading(result)))));
+        let named = target.results.iter().filter(|result| {
+            [result.id.path(), result.id.probe_path(), result.id.name()]
+                .iter()
+                .any(|name| pattern.matches(name))
+        });
+        scripts.extend(named.map(|result| {
+            (
+                (target.info.name.clone(), result.position),
+                (&target.info, evidence::heading(result)),
+            )
+        }));
     }
     if scripts.is_empty() {
-        return Err(Stopped::usage(format!("the journal in {} has no result for `{glob}`", folder.display())));
+        return Err(Stopped::usage(format!(
+            "the journal in {} has no result for `{glob}`",
+            folder.display()
+        )));
     }
     replay(&mut Reader::open(folder)?, |event| {
         if let Event::Exchanged(exchange) = event
-            && let Some((target, script)) = scripts.get_mut(&(exchange.target.to_string(), exchange.question.case))
+            && let Some((target, script)) =
+                scripts.get_mut(&(exchange.target.to_string(), exchange.question.case))
         {
             *script += &evidence::exchange(target, &exchange);
         }
     })?;
-    scripts.values().for_each(|(_, script)| anstream::println!("{script}"));
+    scripts
+        .values()
+        .for_each(|(_, script)| anstream::println!("{script}"));
     Ok(Exit::Passed)
 }

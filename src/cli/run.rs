@@ -54,8 +54,17 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     shard.keep_own(&mut specs);
     let mut cases = specs.iter().flat_map(|spec| &spec.cases);
     let all_stubbed = cases.all(|case| matches!(case.kind, Kind::Corpus { stub: Some(_), .. }));
-    let mut targets = args.live.connect(config.as_ref(), if all_stubbed { Keys::Unused } else { Keys::Needed })?;
-    targets.iter_mut().for_each(|target| target.share_rate(shard));
+    let mut targets = args.live.connect(
+        config.as_ref(),
+        if all_stubbed {
+            Keys::Unused
+        } else {
+            Keys::Needed
+        },
+    )?;
+    targets
+        .iter_mut()
+        .for_each(|target| target.share_rate(shard));
     let mut plan = Plan {
         specs,
         targets,
@@ -90,8 +99,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         }
         Ending::JournalFailed(error) => {
             concluded.err().map(Stopped::report);
-            let stopped = Diagnostic::plain(format!("the run was stopped, because its journal cannot be written: {error}"));
-            Err(Stopped::System(stopped.help("make room, then give the same command with --resume")))
+            let stopped = Diagnostic::plain(format!(
+                "the run was stopped, because its journal cannot be written: {error}"
+            ));
+            Err(Stopped::System(stopped.help(
+                "make room, then give the same command with --resume",
+            )))
         }
     }
 }
@@ -100,8 +113,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 fn resume(plan: &mut Plan, now: &Header, output: &Output) -> Result<(Record, u64), Diagnostic> {
     let mut journal = Reader::open(&output.out)?;
     if let Some(why) = journal.header.obstacle_to_resuming(now) {
-        return Err(Diagnostic::plain(format!("this is not the run in the journal: {why}"))
-            .help("give the same command as before, or leave out --resume to start afresh"));
+        return Err(
+            Diagnostic::plain(format!("this is not the run in the journal: {why}"))
+                .help("give the same command as before, or leave out --resume to start afresh"),
+        );
     }
     plan.committed = journal.header.first_guesses.clone();
     let mut record = Record::new(&journal.header);
@@ -111,7 +126,10 @@ fn resume(plan: &mut Plan, now: &Header, output: &Output) -> Result<(Record, u64
     })?;
     record.take(crate::runner::Event::Resumed {});
     let all = plan.cases_per_target() * plan.targets.len();
-    anstream::eprintln!("Resuming: {} of {all} cases are done. Budgets start afresh.", plan.earlier.complete_cases());
+    anstream::eprintln!(
+        "Resuming: {} of {all} cases are done. Budgets start afresh.",
+        plan.earlier.complete_cases()
+    );
     Ok((record, journal.whole_bytes()))
 }
 
@@ -122,17 +140,30 @@ fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Di
     replay(&mut journal, |event| record.take(event))?;
     Output::judge(&mut record, &output.committed()?, journal.header.frozen);
     if record.unfinished() > 0 {
-        return Err(Diagnostic::plain("the last run was killed before its end").help("finish it with --resume first"));
+        return Err(Diagnostic::plain("the last run was killed before its end")
+            .help("finish it with --resume first"));
     }
-    let results = record.targets.iter().flat_map(|target| target.results.iter().map(move |result| (target.status(result), &result.id)));
-    let failures = results.filter(|(status, _)| matches!(status, Status::Failed(_) | Status::Error(_)));
-    let failed: HashSet<_> = failures.map(|(_, id)| (id.spec.clone(), id.probe.clone(), id.entry.clone())).collect();
+    let results = record.targets.iter().flat_map(|target| {
+        target
+            .results
+            .iter()
+            .map(move |result| (target.status(result), &result.id))
+    });
+    let failures =
+        results.filter(|(status, _)| matches!(status, Status::Failed(_) | Status::Error(_)));
+    let failed: HashSet<_> = failures
+        .map(|(_, id)| (id.spec.clone(), id.probe.clone(), id.entry.clone()))
+        .collect();
     for spec in specs.iter_mut() {
-        spec.cases.retain(|case| failed.contains(&(case.spec.clone(), case.probe.clone(), case.entry.clone())));
+        spec.cases.retain(|case| {
+            failed.contains(&(case.spec.clone(), case.probe.clone(), case.entry.clone()))
+        });
     }
     specs.retain(|spec| !spec.cases.is_empty());
     match (failed.is_empty(), specs.is_empty()) {
-        (false, true) => Err(Diagnostic::plain("none of the last run's failures is among the chosen probes")),
+        (false, true) => Err(Diagnostic::plain(
+            "none of the last run's failures is among the chosen probes",
+        )),
         (none_failed, _) => Ok(!none_failed),
     }
 }

@@ -25,12 +25,23 @@ pub fn read_from(name: &str, opened: io::Result<impl Read>) -> Result<Arc<Source
 
 /// The files with one of these endings, at any depth and in order of name, but for hidden ones.
 pub fn files_under(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>, Diagnostic> {
-    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let visible = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
     let mut found = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(visible)
+    {
         let entry = entry.map_err(|error| Diagnostic::plain(error.to_string()))?;
         let ending = entry.path().extension().unwrap_or_default();
-        if entry.file_type().is_file() && endings.iter().any(|wanted| ending.eq_ignore_ascii_case(wanted)) {
+        if entry.file_type().is_file()
+            && endings
+                .iter()
+                .any(|wanted| ending.eq_ignore_ascii_case(wanted))
+        {
             found.push(entry.into_path());
         }
     }

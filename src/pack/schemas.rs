@@ -13,17 +13,27 @@ const STANDARD_INPUT: &str = "-";
 /// The files that `arguments` name, each once, or why an argument names none. Inside folders, the
 /// files in `ours` are passed over.
 pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<(PathBuf, Option<Diagnostic>)> {
-    let is_ours = |path: &PathBuf| ours.iter().any(|own| own.file_name() == path.file_name() && own.canonicalize().ok() == path.canonicalize().ok());
+    let is_ours = |path: &PathBuf| {
+        ours.iter().any(|own| {
+            own.file_name() == path.file_name()
+                && own.canonicalize().ok() == path.canonicalize().ok()
+        })
+    };
     let mut found = Vec::new();
     for argument in arguments {
         let files = match argument.is_dir() {
-            true => files_under(argument, &["json", "yaml", "yml"]).map(|files| Vec::from_iter(files.into_iter().filter(|path| !is_ours(path)))),
+            true => files_under(argument, &["json", "yaml", "yml"])
+                .map(|files| Vec::from_iter(files.into_iter().filter(|path| !is_ours(path)))),
             false => Ok(vec![argument.clone()]),
         };
         match files {
             Ok(files) if files.is_empty() => {
-                let empty = Diagnostic::plain(format!("no schemas were found in {}", argument.display()));
-                found.push((argument.clone(), Some(empty.help("schema files end in .json, .yaml or .yml"))));
+                let empty =
+                    Diagnostic::plain(format!("no schemas were found in {}", argument.display()));
+                found.push((
+                    argument.clone(),
+                    Some(empty.help("schema files end in .json, .yaml or .yml")),
+                ));
             }
             Ok(files) => found.extend(files.into_iter().map(|path| (path, None))),
             Err(why) => found.push((argument.clone(), Some(why))),
@@ -37,7 +47,7 @@ pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<(PathBuf, Opti
 pub fn read_document(path: &Path) -> Result<(Arc<Source>, Document), Diagnostic> {
     let source = match path == Path::new(STANDARD_INPUT) {
         true => read_from("<stdin>", Ok(std::io::stdin()))?,
-        false => read_source(path)?,
+        false => read_source(&path_clean::clean(path))?,
     };
     let read_sibling = |from: &Source, relative: &str| {
         let folder = Path::new(from.name()).parent().unwrap_or(Path::new(""));

@@ -100,7 +100,7 @@ impl From<&Failure> for Trouble {
             Timeout => Cause::Timeout,
         };
         let message = format!(
-            "{}. {}",
+            "{}; {}",
             quote(failure).trim_end_matches('.'),
             failure.class.advice()
         );

@@ -147,9 +147,16 @@ impl Endpoint {
     /// The lowest token cap that is safe to send, for asking only whether a schema is accepted.
     /// The headers as a command would give them, with `$VARIABLE` in place of the key.
     pub fn shown_headers(&self) -> Vec<(String, String)> {
-        let stand_in = self.key_env().and_then(|variable| ApiKey::new(format!("${variable}")).ok());
+        let stand_in = self
+            .key_env()
+            .and_then(|variable| ApiKey::new(format!("${variable}")).ok());
         let headers = self.headers(stand_in.as_ref());
-        let shown = headers.iter().map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
+        let shown = headers.iter().map(|(name, value)| {
+            (
+                name.to_string(),
+                String::from_utf8_lossy(value.as_bytes()).into_owned(),
+            )
+        });
         shown.collect()
     }
 

@@ -18,6 +18,6 @@ mod recorded;
 mod testing;
 
 pub use chat::read_stub;
-pub use endpoint::{Endpoint, EndpointError};
+pub use endpoint::Endpoint;
 pub use exchange::{ErrorClass, Failure, Finish, HttpResponse, Reply, Request};
 pub use key::ApiKey;

@@ -10,7 +10,7 @@ use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
 use crate::boundaries::documented::{Documented, contradicts};
 use crate::probe::{CaseResult, Finding, Stop, thousands};
 use crate::source::printable;
-use crate::spec::{Mode, Verdict};
+use crate::spec::Mode;
 
 const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
@@ -215,10 +215,7 @@ fn markdown_text(text: &str) -> String {
 }
 
 /// The results that contradict `profile`.
-pub fn against_documented(
-    profile: &Documented,
-    target: &TargetRecord,
-) -> Option<String> {
+pub fn against_documented(profile: &Documented, target: &TargetRecord) -> Option<String> {
     let difference = |result: &CaseResult| {
         let (documented, found) = match &result.finding {
             Finding::Sweep(sweep) => {
@@ -230,7 +227,8 @@ pub fn against_documented(
                 )
             }
             Finding::Feature(found) => {
-                let documented = found.documented
+                let documented = found
+                    .documented
                     .filter(|documented| contradicts(*documented, found.verdict))?;
                 (documented.to_string(), found.verdict.to_string())
             }

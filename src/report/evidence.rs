@@ -7,22 +7,50 @@ use crate::source::json::escape_for_terminal;
 use crate::source::printable;
 
 pub fn heading(result: &CaseResult) -> String {
-    comment(&format!("== {} {}: {}", result.id.target, result.id.path(), result.message()))
+    comment(&format!(
+        "== {} {}: {}",
+        result.id.target,
+        result.id.path(),
+        result.message()
+    ))
 }
 
 pub fn exchange(target: &TargetInfo, exchange: &Exchange) -> String {
-    let failure = exchange.failure.map(|class| format!(" ({class})")).unwrap_or_default();
-    let status = exchange.status.map_or("no reply".into(), |status| format!("HTTP {status}"));
-    let title = format!("{}: {status}{failure} after {} ms", purpose(exchange), exchange.latency_ms);
-    let reply = exchange.response.as_ref().map(|body| comment(&format!("Reply: {}", body.trim_end())));
-    let command = curl(&target.url, &target.headers, target.key_env.as_deref(), &exchange.request);
-    format!("\n{}{command}{}", comment(&title), reply.unwrap_or_default())
+    let failure = exchange
+        .failure
+        .map(|class| format!(" ({class})"))
+        .unwrap_or_default();
+    let status = exchange
+        .status
+        .map_or("no reply".into(), |status| format!("HTTP {status}"));
+    let title = format!(
+        "{}: {status}{failure} after {} ms",
+        purpose(exchange),
+        exchange.latency_ms
+    );
+    let reply = exchange
+        .response
+        .as_ref()
+        .map(|body| comment(&format!("Reply: {}", body.trim_end())));
+    let command = curl(
+        &target.url,
+        &target.headers,
+        target.key_env.as_deref(),
+        &exchange.request,
+    );
+    format!(
+        "\n{}{command}{}",
+        comment(&title),
+        reply.unwrap_or_default()
+    )
 }
 
 pub fn purpose(exchange: &Exchange) -> String {
     match exchange.question.ask {
         _ if exchange.canary => "Canary".into(),
-        _ if exchange.question.number == Question::ROUTE_CHECK => "Check that the route heeds schemas".into(),
+        _ if exchange.question.number == Question::ROUTE_CHECK => {
+            "Check that the route heeds schemas".into()
+        }
         Ask::Accept(0) => "Acceptance".into(),
         Ask::Accept(n) => format!("Acceptance at n = {n}"),
         Ask::Sample(0) => "Sample".into(),
@@ -35,16 +63,24 @@ pub fn purpose(exchange: &Exchange) -> String {
 /// The body goes on standard input, since it can be longer than an argument may be. It is one line
 /// of JSON, so it cannot end the here-document.
 pub fn curl(url: &str, headers: &[(String, String)], key_env: Option<&str>, body: &str) -> String {
-    let variable = key_env.filter(|name| crate::spec::is_variable_name(name)).map(|name| format!("${name}"));
+    let variable = key_env
+        .filter(|name| crate::spec::is_variable_name(name))
+        .map(|name| format!("${name}"));
     let mut command = format!("curl -sS {}", quoted(url));
     for (name, value) in headers {
         let header = format!("{name}: {value}");
-        command += &match variable.as_ref().and_then(|variable| Some((header.strip_suffix(variable)?, variable))) {
+        command += &match variable
+            .as_ref()
+            .and_then(|variable| Some((header.strip_suffix(variable)?, variable)))
+        {
             Some((start, variable)) => format!(" -H {}\"{variable}\"", quoted(start)),
             None => format!(" -H {}", quoted(&header)),
         };
     }
-    format!("{command} --data-binary @- <<'BODY'\n{}\nBODY\n", escape_for_terminal(&body.replace('\n', " ")))
+    format!(
+        "{command} --data-binary @- <<'BODY'\n{}\nBODY\n",
+        escape_for_terminal(&body.replace('\n', " "))
+    )
 }
 
 fn quoted(text: &str) -> String {
@@ -61,9 +97,18 @@ mod tests {
 
     #[test]
     fn only_the_keys_variable_is_left_for_the_shell_to_expand() {
-        let headers = [("authorization", "Bearer $KEY"), ("x-team", "it's `id` $HOME")].map(|(name, value)| (name.into(), value.into()));
+        let headers = [
+            ("authorization", "Bearer $KEY"),
+            ("x-team", "it's `id` $HOME"),
+        ]
+        .map(|(name, value)| (name.into(), value.into()));
         assert_eq!(
-            curl("http://h/?a&b", &headers, Some("KEY"), "{\"a\":\"$(id)\u{9b}\"}"),
+            curl(
+                "http://h/?a&b",
+                &headers,
+                Some("KEY"),
+                "{\"a\":\"$(id)\u{9b}\"}"
+            ),
             "curl -sS 'http://h/?a&b' -H 'authorization: Bearer '\"$KEY\" -H 'x-team: it'\\''s `id` $HOME' \
              --data-binary @- <<'BODY'\n{\"a\":\"$(id)\\u009b\"}\nBODY\n"
         );

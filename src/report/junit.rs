@@ -27,7 +27,12 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
         }
         if let Some(message) = record.unfinished_message(target) {
             let mut suite = TestSuite::new(&safe(&target.info.name));
-            suite.add_testcase(TestCase::error("unfinished", Duration::ZERO, &Cause::Interrupted.to_string(), &message));
+            suite.add_testcase(TestCase::error(
+                "unfinished",
+                Duration::ZERO,
+                &Cause::Interrupted.to_string(),
+                &message,
+            ));
             report.add_testsuite(suite);
         }
     }
@@ -52,7 +57,11 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
         Finding::Corpus(corpus) if corpus.stubbed => "a stubbed reply".to_owned(),
         _ => format!("model {}", result.model.as_deref().unwrap_or(model)),
     };
-    let simulated = if target.info.simulated { " (simulated)" } else { "" };
+    let simulated = if target.info.simulated {
+        " (simulated)"
+    } else {
+        ""
+    };
     let context = format!(
         "{origin}{simulated}, mode {}, {}, {}:{}",
         result.id.mode, result.date, result.file, result.line

@@ -1,7 +1,7 @@
 //! Turns a run's events into what people and CI systems read. No I/O.
 
-pub mod drift;
 pub mod check;
+pub mod drift;
 pub mod estimate;
 pub mod evidence;
 pub mod junit;

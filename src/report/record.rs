@@ -47,7 +47,11 @@ impl Record {
             stopped: None,
             regressions: BTreeMap::new(),
         };
-        Self { started: header.started, cases: header.cases, targets: header.targets.iter().map(record).collect() }
+        Self {
+            started: header.started,
+            cases: header.cases,
+            targets: header.targets.iter().map(record).collect(),
+        }
     }
 
     pub fn take(&mut self, event: Event) {
@@ -56,14 +60,25 @@ impl Record {
             Event::Warning { target, .. } | Event::Stopped { target, .. } => target,
             Event::Finished(result) => &result.id.target,
             Event::Answered { .. } => return,
-            Event::Resumed {} => return self.targets.iter_mut().for_each(|target| target.stopped = None),
+            Event::Resumed {} => {
+                return self
+                    .targets
+                    .iter_mut()
+                    .for_each(|target| target.stopped = None);
+            }
         };
-        let Some(target) = self.targets.iter_mut().find(|target| target.info.name == name) else {
+        let Some(target) = self
+            .targets
+            .iter_mut()
+            .find(|target| target.info.name == name)
+        else {
             return;
         };
         match event {
             Event::Exchanged(exchange) => target.spent += exchange.cost,
-            Event::Warning { message, .. } if !target.warnings.contains(&message) => target.warnings.push(message),
+            Event::Warning { message, .. } if !target.warnings.contains(&message) => {
+                target.warnings.push(message)
+            }
             Event::Stopped { message, .. } => target.stopped = Some(message),
             Event::Finished(result) => {
                 target.info.simulated |= result.is_simulated();
@@ -75,12 +90,19 @@ impl Record {
 
     /// Cases that a killed run never came to, over all targets.
     pub fn unfinished(&self) -> usize {
-        self.targets.iter().fold(0, |sum, target| self.unfinished_on(target).saturating_add(sum))
+        self.targets.iter().fold(0, |sum, target| {
+            self.unfinished_on(target).saturating_add(sum)
+        })
     }
 
     pub fn unfinished_message(&self, target: &TargetRecord) -> Option<String> {
         let cases = self.unfinished_on(target);
-        (cases > 0).then(|| format!("the run ended with {cases} of {} cases to go; continue it with --resume", self.cases))
+        (cases > 0).then(|| {
+            format!(
+                "the run ended with {cases} of {} cases to go; continue it with --resume",
+                self.cases
+            )
+        })
     }
 
     fn unfinished_on(&self, target: &TargetRecord) -> usize {
@@ -126,7 +148,10 @@ impl Record {
     }
 
     pub fn tally(&self) -> Tally {
-        let mut tally = Tally { errors: self.unfinished(), ..Tally::default() };
+        let mut tally = Tally {
+            errors: self.unfinished(),
+            ..Tally::default()
+        };
         let statuses = (self.targets.iter())
             .flat_map(|target| target.results.iter().map(|result| target.status(result)));
         for status in statuses {

@@ -32,7 +32,11 @@ pub fn render(record: &Record) -> String {
             .iter()
             .map(|warning| format!("{CAUTION}warning:{CAUTION:#} {}\n", printable(warning)));
         sections.extend(Some(warnings.collect::<String>()).filter(|text| !text.is_empty()));
-        sections.extend(record.unfinished_message(target).map(|message| format!("{} {message}\n", label(&Status::Error(String::new())))));
+        sections.extend(
+            record
+                .unfinished_message(target)
+                .map(|message| format!("{} {message}\n", label(&Status::Error(String::new())))),
+        );
     }
     sections.push(totals(record));
     sections.join("\n")

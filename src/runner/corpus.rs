@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::job::{Job, template_trouble};
-use crate::probe::{Answer, CorpusFinding, Finding, Sample, Trouble, judge};
+use crate::probe::{Answer, Ask, CorpusFinding, Finding, Sample, Trouble, judge};
 use crate::provider::{self, ErrorClass, Request};
 use crate::schema::{Schema, walk};
 use crate::spec::{Observed, Outcome, Scope, Stub};
@@ -29,7 +29,7 @@ pub async fn live(job: &Job<'_>, expect: Outcome) -> Result<Finding, Trouble> {
             messages: rendered.messages,
             max_tokens: rendered.max_tokens,
         };
-        let answer = job.ask(None, request).await;
+        let answer = job.ask(index, Ask::Sample(0), request).await;
         Ok((
             index,
             assess(job, &scope, &answer, schema.as_deref()),

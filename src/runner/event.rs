@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::budget::Cost;
-use crate::probe::{Answer, Ask, CaseResult};
+use crate::probe::{Answer, Ask, CaseResult, Cause};
 use crate::provider::ErrorClass;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -44,6 +44,25 @@ pub struct Question {
 impl Question {
     /// The number of the check that a route heeds schemas at all, which is no step of a search.
     pub const ROUTE_CHECK: u32 = u32::MAX;
+
+    /// The sweep point asked about. Sweeps start at 1 or above, and other probes ask at 0.
+    pub fn n(self) -> Option<u64> {
+        match self.ask {
+            Ask::Accept(n @ 1..) | Ask::Sample(n @ 1..) => Some(n),
+            _ => None,
+        }
+    }
+
+    /// A fault is worth another try when the run is resumed. But a sweep point that proved too
+    /// large steered the search, and a replay must be steered alike.
+    pub fn is_settled_by(self, answer: &Answer) -> bool {
+        let Answer::Unmeasured(trouble) = answer else {
+            return true;
+        };
+        self.n().is_some()
+            && (trouble.too_large
+                || matches!(trouble.cause, Cause::Timeout | Cause::ContextOverflow))
+    }
 }
 
 /// One request that went out, be it a sample, a retry or a canary. Keys are already taken out.

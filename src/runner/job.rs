@@ -6,9 +6,11 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::courier::{Account, Courier, Errand};
+use super::event::Question;
+use super::journal::Earlier;
 use super::{corpus, searches};
 use crate::boundaries::Boundaries;
-use crate::probe::{Answer, CaseId, CaseResult, Cause, Finding, Trouble};
+use crate::probe::{Answer, Ask, CaseId, CaseResult, Cause, Finding, Trouble};
 use crate::provider::Request;
 use crate::source::Diagnostic;
 use crate::spec::{Case, Kind};
@@ -17,13 +19,21 @@ pub struct Job<'a> {
     pub case: &'a Arc<Case>,
     pub id: CaseId,
     pub courier: &'a Courier<'a>,
+    position: usize,
     account: &'a Account,
+    earlier: &'a Earlier,
     /// As the endpoint last reported it.
     model: RefCell<Option<String>>,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(case: &'a Arc<Case>, courier: &'a Courier<'a>, account: &'a Account) -> Self {
+    pub fn new(
+        case: &'a Arc<Case>,
+        position: usize,
+        courier: &'a Courier<'a>,
+        account: &'a Account,
+        earlier: &'a Earlier,
+    ) -> Self {
         let id = CaseId {
             target: courier.target.name.clone(),
             spec: case.spec.clone(),
@@ -36,12 +46,14 @@ impl<'a> Job<'a> {
             case,
             id,
             courier,
+            position,
             account,
+            earlier,
             model: RefCell::default(),
         }
     }
 
-    pub async fn run(self, position: usize, committed: &Boundaries) -> CaseResult {
+    pub async fn run(self, committed: &Boundaries) -> CaseResult {
         let started = Instant::now();
         let finding = self
             .find(committed)
@@ -49,7 +61,7 @@ impl<'a> Job<'a> {
             .unwrap_or_else(Finding::Unmeasured);
         CaseResult {
             id: self.id,
-            position,
+            position: self.position,
             file: self.case.origin.file.clone(),
             line: self.case.origin.line,
             model: self.model.into_inner(),
@@ -85,18 +97,28 @@ impl<'a> Job<'a> {
         }
     }
 
-    pub async fn ask(&self, n: Option<u64>, request: Request) -> Answer {
-        let answer = self
-            .courier
-            .ask(
-                Errand {
-                    case: &self.id,
-                    n,
-                    account: self.account,
-                },
-                request,
-            )
-            .await;
+    /// `number` counts this case's questions.
+    pub async fn ask(&self, number: u32, ask: Ask, request: Request) -> Answer {
+        let question = Question {
+            case: self.position,
+            number,
+            ask,
+        };
+        let answer = match self.earlier.answer(&self.id.target, question) {
+            Some(paid_for) => paid_for.clone(),
+            None => {
+                self.courier
+                    .ask(
+                        Errand {
+                            case: &self.id,
+                            question,
+                            account: self.account,
+                        },
+                        request,
+                    )
+                    .await
+            }
+        };
         if let Answer::Replied { reply, .. } = &answer
             && reply.model.is_some()
         {
@@ -112,7 +134,9 @@ impl<'a> Job<'a> {
 
 /// In UTC, so that a file does not depend on who measured it.
 pub fn today() -> jiff::civil::Date {
-    jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date()
+    jiff::tz::TimeZone::UTC
+        .to_datetime(jiff::Timestamp::now())
+        .date()
 }
 
 /// Four digits that depend on the seed and the case, and never repeat within 9,000 samples.

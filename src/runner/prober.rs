@@ -58,13 +58,13 @@ impl<'a> Prober<'a> {
                 Step::Ask(ask, count) => (ask, count),
                 Step::Done(found) => return Ok(found),
             };
-            let mut questions = Vec::new();
+            let (mut questions, first) = (Vec::new(), self.asked);
             for _ in 0..count {
-                questions.push(self.question(ask).await?);
+                questions.push(self.prepare(ask).await?);
             }
-            let sent = questions
-                .iter()
-                .map(|question| self.job.ask(question.n, question.request.clone()));
+            let sent = (first..)
+                .zip(&questions)
+                .map(|(number, question)| self.job.ask(number, ask, question.request.clone()));
             let answers = join_all(sent).await;
             let room = self.room;
             for (question, answer) in questions.into_iter().zip(answers) {
@@ -84,7 +84,7 @@ impl<'a> Prober<'a> {
         n
     }
 
-    async fn question(&mut self, ask: Ask) -> Result<Question, Trouble> {
+    async fn prepare(&mut self, ask: Ask) -> Result<Prepared, Trouble> {
         let n = match ask {
             Ask::Accept(n) | Ask::Sample(n) => n,
             Ask::Control { .. } => self.renderer.sweep().map_or(0, |sweep| sweep.from),
@@ -97,7 +97,7 @@ impl<'a> Prober<'a> {
             (self.renderer.clone(), self.job.nonce(self.asked), self.room);
         self.asked += 1;
         let question = offload(move || {
-            renderer.question(ask, n, nonce, room, reusable.map(|(_, schema)| schema))
+            renderer.prepare(ask, n, nonce, room, reusable.map(|(_, schema)| schema))
         })
         .await?;
         self.sizes.insert(n, question.schema.metrics());
@@ -108,7 +108,7 @@ impl<'a> Prober<'a> {
     async fn observe(
         &mut self,
         ask: Ask,
-        question: Question,
+        question: Prepared,
         answer: Answer,
         mut room: Room,
     ) -> Seen {
@@ -146,8 +146,7 @@ async fn offload<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -
     finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
-struct Question {
-    n: Option<u64>,
+struct Prepared {
     request: Request,
     /// The real schema, also when the request carries a control.
     schema: Arc<Schema>,
@@ -155,7 +154,7 @@ struct Question {
     baited: Vec<Violation>,
 }
 
-impl Question {
+impl Prepared {
     fn read(&self, ask: Ask, answer: &Answer) -> (Seen, Sample) {
         let schema = matches!(ask, Ask::Sample(_)).then_some(&*self.schema);
         let (sample, _) = judge(answer, schema);
@@ -214,14 +213,14 @@ impl Renderer {
         })
     }
 
-    fn question(
+    fn prepare(
         &self,
         ask: Ask,
         n: u64,
         nonce: u32,
         room: Room,
         known: Option<Arc<Schema>>,
-    ) -> Result<Question, Trouble> {
+    ) -> Result<Prepared, Trouble> {
         let scope = self.scope(n, nonce);
         let mistake = |what: &str| {
             let at = scope.n.map(|n| format!(" at n = {n}")).unwrap_or_default();
@@ -250,8 +249,7 @@ impl Renderer {
             if !rendered.own_prompt {
                 request.messages = vec![Message::user(ACCEPT_PROMPT)];
             }
-            return Ok(Question {
-                n: scope.n,
+            return Ok(Prepared {
                 request,
                 schema,
                 baited: Vec::new(),
@@ -277,8 +275,7 @@ impl Renderer {
                 request.mode = Mode::Text;
             }
         }
-        Ok(Question {
-            n: scope.n,
+        Ok(Prepared {
             request,
             schema,
             baited,

@@ -9,6 +9,8 @@ use tokio_util::sync::CancellationToken;
 use super::courier::{Account, Courier, Run, Server};
 use super::event::Event;
 use super::job::Job;
+use super::journal::Earlier;
+use super::shard::Shard;
 use super::target::Target;
 use crate::boundaries::Boundaries;
 use crate::spec::{Budget, Spec};
@@ -22,6 +24,9 @@ pub struct Plan {
     pub seed: u64,
     /// Sweeps start from these.
     pub committed: Boundaries,
+    /// Which part of the whole run `specs` is.
+    pub shard: Shard,
+    pub earlier: Earlier,
 }
 
 impl Plan {
@@ -30,7 +35,7 @@ impl Plan {
     }
 }
 
-/// Emits one [`Event::Finished`] for each case and target, also after an interrupt.
+/// Emits one [`Event::Finished`] for each case and target that is not done already, also after an interrupt.
 pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken) {
     let run = Run::new(plan.budget, plan.seed, emit, interrupt);
     let servers: HashMap<_, _> = plan
@@ -38,8 +43,10 @@ pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken
         .iter()
         .map(|target| (&target.server, Server::default()))
         .collect();
-    let lanes: Vec<_> = (plan.targets.iter().enumerate())
-        .map(|(index, target)| Lane {
+    let lanes: Vec<_> = plan
+        .targets
+        .iter()
+        .map(|target| Lane {
             plan,
             courier: Courier::new(target, &servers[&target.server], &run),
             accounts: plan
@@ -47,7 +54,6 @@ pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken
                 .iter()
                 .map(|spec| Account::of_spec(&spec.name, spec.budget))
                 .collect(),
-            first_position: index * plan.cases_per_target(),
         })
         .collect();
 
@@ -68,7 +74,6 @@ struct Lane<'a> {
     plan: &'a Plan,
     courier: Courier<'a>,
     accounts: Vec<Account>,
-    first_position: usize,
 }
 
 impl Lane<'_> {
@@ -78,15 +83,20 @@ impl Lane<'_> {
         let specs = self.plan.specs.iter().zip(&self.accounts);
         let cases =
             specs.flat_map(|(spec, account)| spec.cases.iter().map(move |case| (case, account)));
-        let chosen = (self.first_position..)
-            .zip(cases)
-            .filter(|(_, (case, _))| case.is_destructive() == destructive);
+        let (earlier, target) = (&self.plan.earlier, &self.courier.target.name);
+        let placed = self.plan.shard.positions().zip(cases);
+        let chosen = placed.filter(|(position, (case, _))| {
+            if earlier.checked_route(target, *position) {
+                self.courier.claim_route_check(case.mode);
+            }
+            case.is_destructive() == destructive && !earlier.is_complete(target, *position)
+        });
         let jobs = chosen.map(|(position, (case, account))| {
-            Job::new(case, &self.courier, account).run(position, &self.plan.committed)
+            Job::new(case, position, &self.courier, account, earlier).run(&self.plan.committed)
         });
         let mut results = stream::iter(jobs).buffer_unordered(width);
         while let Some(result) = results.next().await {
-            (self.courier.run.emit)(Event::Finished(result));
+            (self.courier.run.emit)(Event::Finished(Box::new(result)));
         }
     }
 }

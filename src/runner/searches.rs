@@ -1,6 +1,7 @@
 //! Runs a sweep or a feature probe, and words what its search found.
 
 use super::canary::route_check;
+use super::event::Question;
 use super::job::Job;
 use super::prober::Prober;
 use crate::boundaries::{Boundaries, documented};
@@ -112,7 +113,15 @@ pub async fn feature(
         evidence,
         witness,
         expect,
+        documented: documented_verdict(job, feature),
     })))
+}
+
+fn documented_verdict(job: &Job, feature: &Feature) -> Option<Verdict> {
+    let target = job.courier.target;
+    let profile = documented::for_provider(&target.endpoint.provider)?;
+    let schema = job.case.schema(&target.scope(None, job.nonce(0))).ok()??;
+    profile.expected_verdict(feature, schema.value(), job.case.mode)
 }
 
 fn trouble(sample: Sample) -> Trouble {
@@ -127,7 +136,9 @@ async fn check_route(job: &Job<'_>) {
     }
     let request = route_check(mode);
     let schema = request.schema.clone();
-    let answer = job.ask(None, request).await;
+    let answer = job
+        .ask(Question::ROUTE_CHECK, Ask::Sample(0), request)
+        .await;
     let rambles = match &answer {
         Answer::Replied { reply, .. } => reply.text.trim_start().starts_with(char::is_alphabetic),
         _ => false,

@@ -102,9 +102,15 @@ impl Trait {
     pub fn way_around(self) -> &'static str {
         match self {
             Self::OptionalProperty => "require every property, and let the optional ones be null",
-            Self::OpenObject => "add `additionalProperties: false`; write a map as an array of key and value pairs",
-            Self::RecursiveRef => "write the recursion out to a fixed depth, or use a flat list with parent ids",
-            Self::RefSiblings => "move the other keywords into the definition, or write the definition in place",
+            Self::OpenObject => {
+                "add `additionalProperties: false`; write a map as an array of key and value pairs"
+            }
+            Self::RecursiveRef => {
+                "write the recursion out to a fixed depth, or use a flat list with parent ids"
+            }
+            Self::RefSiblings => {
+                "move the other keywords into the definition, or write the definition in place"
+            }
         }
     }
 }
@@ -192,11 +198,19 @@ pub struct Selector<'a> {
 
 impl<'a> Selector<'a> {
     pub fn new(feature: &'a Feature) -> Self {
-        Self { feature, regex: OnceCell::new() }
+        Self {
+            feature,
+            regex: OnceCell::new(),
+        }
     }
 
     pub fn matcher(&'a self, root: &'a Value) -> Matcher<'a> {
-        Matcher { feature: self.feature, root, regex: &self.regex, recursive: OnceCell::new() }
+        Matcher {
+            feature: self.feature,
+            root,
+            regex: &self.regex,
+            recursive: OnceCell::new(),
+        }
     }
 }
 

@@ -190,9 +190,11 @@ impl Diagnostic {
         };
         let title = Group::with_title(level.primary_title(harmless(&self.0.message)));
         let note = self.0.note.as_deref().map(harmless);
-        let group = group.elements(note.map(|note| Level::NOTE.message(note)));
+        let note = note.map(|note| Level::NOTE.message(note));
         let help = self.0.help.as_deref().map(harmless);
-        let help = help.map(|help| Level::HELP.message(help));
+        let help = note
+            .into_iter()
+            .chain(help.map(|help| Level::HELP.message(help)));
         let Some(place) = &self.0.place else {
             return Renderer::styled().render(&[title.elements(help)]);
         };

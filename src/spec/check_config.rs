@@ -35,7 +35,8 @@ pub struct KnownFinding {
 
 impl KnownFinding {
     pub fn covers(&self, pointer: &str, subject: &str) -> bool {
-        self.pointer.trim_start_matches('#') == pointer && self.subject.as_ref().is_none_or(|own| own == subject)
+        self.pointer.trim_start_matches('#') == pointer
+            && self.subject.as_ref().is_none_or(|own| own == subject)
     }
 }
 
@@ -45,7 +46,11 @@ impl CheckKeys {
         for (index, known) in accept.iter().enumerate() {
             let site = site.join("accept").join(&index.to_string());
             if known.reason.trim().is_empty() {
-                mistakes.push(site.join("reason").error("the reason is empty").help("say why this finding is acceptable"));
+                mistakes.push(
+                    site.join("reason")
+                        .error("the reason is empty")
+                        .help("say why this finding is acceptable"),
+                );
             }
             let pointer = known.pointer.trim_start_matches('#');
             if !pointer.is_empty() && !pointer.starts_with('/') {
@@ -53,6 +58,9 @@ impl CheckKeys {
                 mistakes.push(wrong.help("copy it from the finding, as in `/properties/price`"));
             }
         }
-        CheckConfig { margin: self.margin.map(|margin| margin.0), accept }
+        CheckConfig {
+            margin: self.margin.map(|margin| margin.0),
+            accept,
+        }
     }
 }

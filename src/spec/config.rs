@@ -133,9 +133,16 @@ pub fn load(source: &Arc<Source>) -> Result<Config, Vec<Diagnostic>> {
         check(&name, &keys, &site, &mut mistakes);
         targets.insert(name, keys.into());
     }
-    let check = file.check.unwrap_or_default().read(&Site::root(&source).join("check"), &mut mistakes);
+    let check = file
+        .check
+        .unwrap_or_default()
+        .read(&Site::root(&source).join("check"), &mut mistakes);
     mistakes.finish()?;
-    Ok(Config { targets, check, source })
+    Ok(Config {
+        targets,
+        check,
+        source,
+    })
 }
 
 fn check(name: &str, keys: &TargetKeys, site: &Site, mistakes: &mut Mistakes) {

@@ -1,5 +1,7 @@
 //! From the text of a spec to its cases, or to all of its mistakes.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -29,10 +31,20 @@ pub struct Spec {
     pub cases: Vec<Arc<Case>>,
     pub warnings: Vec<Diagnostic>,
     pub source: Arc<Source>,
+    /// Of its text and of every file that it reads, whatever their line endings.
+    pub digest: blake3::Hash,
 }
 
 /// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
 pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec<Diagnostic>> {
+    let hasher = RefCell::new(blake3::Hasher::new());
+    let hash = |file: &Arc<Source>| {
+        file.text().lines().for_each(|line| {
+            hasher.borrow_mut().update(line.as_bytes()).update(b"\n");
+        })
+    };
+    hash(source);
+    let read_sibling: ReadSibling = &|path| read_sibling(path).inspect(hash);
     let (document, mistakes) = document::parse(source)?;
     let (file, mut mistakes) = document::read::<SpecFile>(source, document, mistakes)?;
     let root = Site::root(source);
@@ -63,6 +75,7 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
         cases: loader.cases,
         warnings: loader.compiler.mistakes.finish()?,
         source: Arc::clone(source),
+        digest: hasher.borrow().finalize(),
     })
 }
 

@@ -23,9 +23,8 @@ mod units;
 mod variables;
 mod vocabulary;
 
-pub use assertion::{FailedAssertion, Observed};
-pub use case::{Case, Kind, Origin, Rendered, Scope, Sweep};
-pub use config::{Config, Price, Rate, TargetConfig};
+pub use assertion::Observed;
+pub use case::{Case, Kind, Origin, Scope, Sweep};
 pub use load::{Spec, load};
 pub use secrets::is_variable_name;
 pub use select::Filter;

@@ -7,22 +7,40 @@ use walkdir::WalkDir;
 use crate::support::{Project, Ran};
 
 fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
-    WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file())
+    WalkDir::new(folder)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file())
 }
 
 fn pages() -> Vec<PathBuf> {
-    let all = files("docs").chain(files("examples")).chain(files("reports")).chain(["README.md".into()]);
-    all.filter(|path| path.extension().is_some_and(|ending| ending == "md") && !path.ends_with("summary.md")).collect()
+    let all = files("docs")
+        .chain(files("examples"))
+        .chain(files("reports"))
+        .chain(["README.md".into()]);
+    all.filter(|path| {
+        path.extension().is_some_and(|ending| ending == "md") && !path.ends_with("summary.md")
+    })
+    .collect()
 }
 
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
 fn example_project() -> Project {
     let project = Project::new();
     for path in files("examples/shop") {
-        project.write(path.strip_prefix("examples/shop").unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+        project.write(
+            path.strip_prefix("examples/shop")
+                .unwrap()
+                .to_str()
+                .unwrap(),
+            std::fs::read(&path).unwrap(),
+        );
     }
     project
 }
@@ -30,11 +48,16 @@ fn example_project() -> Project {
 /// A comment `# exits N` gives the code to expect. A command that would need a real endpoint is
 /// checked as far as its missing key, and `simulate` as far as its arguments.
 fn run(project: &Project, line: &str) {
-    let Some(arguments) = line.strip_prefix("schemaprobe ").or(line.strip_prefix("cargo run --release -- ")) else {
+    let Some(arguments) = line
+        .strip_prefix("schemaprobe ")
+        .or(line.strip_prefix("cargo run --release -- "))
+    else {
         return;
     };
     let mut words = shlex::split(arguments).unwrap();
-    let is_real = words.windows(2).any(|pair| pair[0] == "--target" && pair[1].contains(':') && !pair[1].starts_with("sim:"));
+    let is_real = words
+        .windows(2)
+        .any(|pair| pair[0] == "--target" && pair[1].contains(':') && !pair[1].starts_with("sim:"));
     if words[0] == "simulate" {
         words.push("--help".into());
     } else if is_real && words[0] != "plan" {
@@ -56,22 +79,33 @@ fn every_command_in_the_docs_does_what_it_says() {
         let (page, project) = (std::fs::read_to_string(&path).unwrap(), example_project());
         // A block that opens with a comment naming a file is that file.
         for block in blocks(&page, "yaml").chain(blocks(&page, "csv")) {
-            if let Some((name, rest)) = block.strip_prefix("# file: ").and_then(|named| named.split_once('\n')) {
+            if let Some((name, rest)) = block
+                .strip_prefix("# file: ")
+                .and_then(|named| named.split_once('\n'))
+            {
                 project.write(name, rest);
             }
         }
-        blocks(&page, "sh").flat_map(str::lines).for_each(|line| run(&project, line));
+        blocks(&page, "sh")
+            .flat_map(str::lines)
+            .for_each(|line| run(&project, line));
     }
 }
 
 #[test]
 fn the_boundaries_file_and_the_config_shown_for_the_gate_load() {
     let project = example_project();
-    for (page, language, file) in [("boundaries", "json", "reports/boundaries.json"), ("check", "yaml", "schemaprobe.yaml")] {
+    for (page, language, file) in [
+        ("boundaries", "json", "reports/boundaries.json"),
+        ("check", "yaml", "schemaprobe.yaml"),
+    ] {
         let page = std::fs::read_to_string(format!("docs/{page}.md")).unwrap();
         project.write(file, blocks(&page, language).next().unwrap());
     }
-    project.run("check schemas").exits(0).says("small-2026-01-01");
+    project
+        .run("check schemas")
+        .exits(0)
+        .says("small-2026-01-01");
 }
 
 #[test]
@@ -79,7 +113,15 @@ fn every_link_leads_to_a_file() {
     let link = regex::Regex::new(r"\]\(([^)#:]+)(#[^)]*)?\)").unwrap();
     for path in pages() {
         for found in link.captures_iter(&std::fs::read_to_string(&path).unwrap()) {
-            assert!(path.parent().unwrap_or(Path::new("")).join(&found[1]).exists(), "{} in {}", &found[1], path.display());
+            assert!(
+                path.parent()
+                    .unwrap_or(Path::new(""))
+                    .join(&found[1])
+                    .exists(),
+                "{} in {}",
+                &found[1],
+                path.display()
+            );
         }
     }
 }

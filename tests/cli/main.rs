@@ -1,8 +1,11 @@
 //! Runs the built program as a user does. One binary, because each one takes long to link.
 
 mod authoring;
+mod check;
+mod docs;
 mod drift;
 mod exit_codes;
+mod journal;
 mod keys;
 mod mistakes;
 mod outputs;

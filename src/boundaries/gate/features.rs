@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::finding::{Finding, Rule};
 use super::profile::{KnownFeature, Profile};
+use crate::schema::Feature;
 use crate::schema::feature::Selector;
 use crate::schema::walk::{Keywords, walk};
-use crate::schema::Feature;
 use crate::source::excerpt;
 use crate::spec::Verdict;
 
@@ -27,13 +27,20 @@ impl<'a> Features<'a> {
     pub fn new(profile: &'a Profile) -> Self {
         let mut by_subject: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for known in &profile.features {
-            by_subject.entry(subject(&known.feature)).or_default().push((Selector::new(&known.feature), known));
+            by_subject
+                .entry(subject(&known.feature))
+                .or_default()
+                .push((Selector::new(&known.feature), known));
         }
         let mut by_subject: Vec<_> = by_subject.into_values().collect();
         for rivals in &mut by_subject {
-            rivals.sort_by_key(|(_, known)| Reverse((known.feature.narrowness(), gravity(known.verdict))));
+            rivals.sort_by_key(|(_, known)| {
+                Reverse((known.feature.narrowness(), gravity(known.verdict)))
+            });
             // Whatever would be reached only after the last bad verdict cannot change the outcome.
-            let last_bad = rivals.iter().rposition(|(_, known)| gravity(known.verdict) > 0);
+            let last_bad = rivals
+                .iter()
+                .rposition(|(_, known)| gravity(known.verdict) > 0);
             rivals.truncate(last_bad.map_or(0, |last| last + 1));
         }
         by_subject.retain(|rivals| !rivals.is_empty());
@@ -42,7 +49,12 @@ impl<'a> Features<'a> {
 
     pub fn check(&self, root: &Value) -> Vec<Finding> {
         let matchers: Vec<Vec<_>> = (self.by_subject.iter())
-            .map(|rivals| rivals.iter().map(|(selector, known)| (selector.matcher(root), *known)).collect())
+            .map(|rivals| {
+                rivals
+                    .iter()
+                    .map(|(selector, known)| (selector.matcher(root), *known))
+                    .collect()
+            })
             .collect();
         let mut findings = Vec::new();
         walk(root, &mut |pointer, keywords| {
@@ -78,19 +90,35 @@ fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<F
         Verdict::Rejected => (Rule::Rejected, "is rejected", way_around(feature)),
         Verdict::Crashed => (Rule::Crashed, "crashes the server", way_around(feature)),
         Verdict::Unenforced => (Rule::Unenforced, "is accepted and not enforced", OWN_DUTY),
-        Verdict::Unproven => (Rule::Unenforced, "is accepted, and not proven to be enforced", OWN_DUTY),
+        Verdict::Unproven => (
+            Rule::Unenforced,
+            "is accepted, and not proven to be enforced",
+            OWN_DUTY,
+        ),
     };
     Some(Finding {
         pointer: pointer.to_owned(),
         keyword: feature.keyword.clone(),
         verdict: Some(known.verdict),
-        ..Finding::new(rule, subject(feature), format!("{} {fate}", described(feature, keywords)), advice, &known.basis)
+        ..Finding::new(
+            rule,
+            subject(feature),
+            format!("{} {fate}", described(feature, keywords)),
+            advice,
+            &known.basis,
+        )
     })
 }
 
 /// The constraint as the schema has it, and what about it the verdict turns on.
 fn described(feature: &Feature, keywords: &Keywords) -> String {
-    let mut text = match (feature.keyword.as_ref().and_then(|keyword| keywords.get_key_value(keyword)), feature.shape) {
+    let mut text = match (
+        feature
+            .keyword
+            .as_ref()
+            .and_then(|keyword| keywords.get_key_value(keyword)),
+        feature.shape,
+    ) {
         (Some((keyword, Value::Array(_) | Value::Object(_))), _) => format!("`{keyword}`"),
         (Some((keyword, value)), _) => format!("`{keyword}: {}`", excerpt(&value.to_string(), 60)),
         (None, Some(shape)) => shape.in_words().to_owned(),

@@ -50,12 +50,31 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(super) fn new(rule: Rule, subject: String, message: String, advice: &'static str, basis: &Arc<Basis>) -> Self {
+    pub(super) fn new(
+        rule: Rule,
+        subject: String,
+        message: String,
+        advice: &'static str,
+        basis: &Arc<Basis>,
+    ) -> Self {
         let level = match rule {
-            Rule::Unreadable | Rule::Limit | Rule::Margin | Rule::Rejected | Rule::Crashed => Level::Error,
+            Rule::Unreadable | Rule::Limit | Rule::Margin | Rule::Rejected | Rule::Crashed => {
+                Level::Error
+            }
             Rule::Unmeasured | Rule::Stale | Rule::Unenforced => Level::Warning,
         };
-        Self { level, rule, subject, pointer: String::new(), keyword: None, message, advice, figures: None, verdict: None, basis: basis.clone() }
+        Self {
+            level,
+            rule,
+            subject,
+            pointer: String::new(),
+            keyword: None,
+            message,
+            advice,
+            figures: None,
+            verdict: None,
+            basis: basis.clone(),
+        }
     }
 
     /// Whether it is one of the constraints that the team must validate itself.

@@ -11,8 +11,13 @@ use crate::schema::{Metric, metrics};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Headroom {
     /// `left` more would still be outside the margin.
-    Exact { limit: u64, left: u64 },
-    AtLeast { limit: u64 },
+    Exact {
+        limit: u64,
+        left: u64,
+    },
+    AtLeast {
+        limit: u64,
+    },
 }
 
 pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<Finding> {
@@ -21,49 +26,111 @@ pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<F
     }
     let finding = |rule, limit: &Limit, what: String, advice| Finding {
         figures: Some((size, limit.up_to)),
-        ..Finding::new(rule, metric.to_string(), format!("{metric} is {}, {what}", thousands(size)), advice, &limit.basis)
+        ..Finding::new(
+            rule,
+            metric.to_string(),
+            format!("{metric} is {}, {what}", thousands(size)),
+            advice,
+            &limit.basis,
+        )
     };
     let mut findings = Vec::new();
     if let Some(limit) = lowest_exact(profile, metric) {
         let (up_to, beyond) = (thousands(limit.up_to), consequence(limit.stop));
         if size > limit.up_to {
-            return vec![finding(Rule::Limit, limit, format!("past the limit of {up_to}, beyond which {beyond}"), remedy(metric))];
+            return vec![finding(
+                Rule::Limit,
+                limit,
+                format!("past the limit of {up_to}, beyond which {beyond}"),
+                remedy(metric),
+            )];
         } else if size > allowed(limit.up_to, margin) {
             let percent = (margin * 1000.0).round() / 10.0;
-            let what = format!("within {percent}% of the limit of {up_to}, beyond which {beyond}; the most that passes is {}", thousands(allowed(limit.up_to, margin)));
+            let what = format!(
+                "within {percent}% of the limit of {up_to}, beyond which {beyond}; the most that passes is {}",
+                thousands(allowed(limit.up_to, margin))
+            );
             findings.push(finding(Rule::Margin, limit, what, remedy(metric)));
         }
     }
 
     let of_metric = || profile.limits.iter().filter(|limit| limit.metric == metric);
     let warning = if let Some(limit) = of_metric().find(|limit| is_never_enforced(limit)) {
-        Some(finding(Rule::Unenforced, limit, "and not even the smallest schema of that sweep was enforced".into(), "validate every reply yourself"))
+        Some(finding(
+            Rule::Unenforced,
+            limit,
+            "and not even the smallest schema of that sweep was enforced".into(),
+            "validate every reply yourself",
+        ))
     } else if let Some(limit) = of_metric().find(|limit| limit.stop == Stop::Unstable) {
-        let what = format!("and the boundary is unstable: the endpoint contradicted itself above {}", thousands(limit.up_to));
-        Some(finding(Rule::Unmeasured, limit, what, "measure again, pinned to one upstream if a gateway is in the way"))
-    } else if let Some(limit) = lowest_at_least(profile, metric).filter(|limit| size > limit.up_to) {
-        let what = if limit.side == Side::Accepted { "acceptance" } else { "enforcement" };
-        let what = format!("but {what} was measured only up to {} (stopped by {})", thousands(limit.up_to), limit.stop);
-        Some(finding(Rule::Unmeasured, limit, what, "sweep further, with a higher `to`, timeout or budget"))
+        let what = format!(
+            "and the boundary is unstable: the endpoint contradicted itself above {}",
+            thousands(limit.up_to)
+        );
+        Some(finding(
+            Rule::Unmeasured,
+            limit,
+            what,
+            "measure again, pinned to one upstream if a gateway is in the way",
+        ))
+    } else if let Some(limit) = lowest_at_least(profile, metric).filter(|limit| size > limit.up_to)
+    {
+        let what = if limit.side == Side::Accepted {
+            "acceptance"
+        } else {
+            "enforcement"
+        };
+        let what = format!(
+            "but {what} was measured only up to {} (stopped by {})",
+            thousands(limit.up_to),
+            limit.stop
+        );
+        Some(finding(
+            Rule::Unmeasured,
+            limit,
+            what,
+            "sweep further, with a higher `to`, timeout or budget",
+        ))
     } else {
-        let proven = of_metric().any(|limit| limit.side == Side::Honoured { proven: true } && limit.up_to >= size);
-        let unproven = of_metric().find(|limit| !proven && limit.side == Side::Honoured { proven: false });
+        let proven = of_metric()
+            .any(|limit| limit.side == Side::Honoured { proven: true } && limit.up_to >= size);
+        let unproven =
+            of_metric().find(|limit| !proven && limit.side == Side::Honoured { proven: false });
         let what = "and enforcement is unproven: replies were valid, but no control showed that they had to be";
-        unproven.map(|limit| finding(Rule::Unmeasured, limit, what.into(), "validate replies yourself, or give the sweep a bait that the model takes"))
+        unproven.map(|limit| {
+            finding(
+                Rule::Unmeasured,
+                limit,
+                what.into(),
+                "validate replies yourself, or give the sweep a bait that the model takes",
+            )
+        })
     };
     findings.extend(warning);
     findings
 }
 
 pub fn check_tool_count(profile: &Profile, strict_tools: u64) -> Option<Finding> {
-    let (most, basis) = profile.most_tools.as_ref().filter(|(most, _)| strict_tools > *most)?;
-    let message = format!("{strict_tools} are strict, past the limit of {most}, beyond which {}", consequence(Stop::Rejected));
+    let (most, basis) = profile
+        .most_tools
+        .as_ref()
+        .filter(|(most, _)| strict_tools > *most)?;
+    let message = format!(
+        "{strict_tools} are strict, past the limit of {most}, beyond which {}",
+        consequence(Stop::Rejected)
+    );
     let advice = "send fewer tools at a time, or drop `strict` from some";
-    Some(Finding { figures: Some((strict_tools, *most)), ..Finding::new(Rule::Limit, "strict_tools".into(), message, advice, basis) })
+    Some(Finding {
+        figures: Some((strict_tools, *most)),
+        ..Finding::new(Rule::Limit, "strict_tools".into(), message, advice, basis)
+    })
 }
 
 pub fn headroom(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Option<Headroom> {
-    let exact = lowest_exact(profile, metric).map(|limit| Headroom::Exact { limit: limit.up_to, left: allowed(limit.up_to, margin).saturating_sub(size) });
+    let exact = lowest_exact(profile, metric).map(|limit| Headroom::Exact {
+        limit: limit.up_to,
+        left: allowed(limit.up_to, margin).saturating_sub(size),
+    });
     exact.or(lowest_at_least(profile, metric).map(|limit| Headroom::AtLeast { limit: limit.up_to }))
 }
 
@@ -90,17 +157,27 @@ fn is_never_enforced(limit: &Limit) -> bool {
 }
 
 fn lowest_exact(profile: &Profile, metric: Metric) -> Option<&Limit> {
-    let exact = profile.limits.iter().filter(|limit| limit.metric == metric && limit.stop.is_exact() && !is_never_enforced(limit));
+    let exact = profile.limits.iter().filter(|limit| {
+        limit.metric == metric && limit.stop.is_exact() && !is_never_enforced(limit)
+    });
     exact.min_by_key(|limit| limit.up_to)
 }
 
 /// On each side the sweep that got furthest speaks; of the two sides, the lower.
 fn lowest_at_least(profile: &Profile, metric: Metric) -> Option<&Limit> {
     let furthest = |accepted: bool| {
-        let on_side = profile.limits.iter().filter(|limit| limit.metric == metric && (limit.side == Side::Accepted) == accepted);
-        on_side.max_by_key(|limit| limit.up_to).filter(|limit| !limit.stop.is_exact())
+        let on_side = profile
+            .limits
+            .iter()
+            .filter(|limit| limit.metric == metric && (limit.side == Side::Accepted) == accepted);
+        on_side
+            .max_by_key(|limit| limit.up_to)
+            .filter(|limit| !limit.stop.is_exact())
     };
-    [furthest(true), furthest(false)].into_iter().flatten().min_by_key(|limit| limit.up_to)
+    [furthest(true), furthest(false)]
+        .into_iter()
+        .flatten()
+        .min_by_key(|limit| limit.up_to)
 }
 
 fn consequence(stop: Stop) -> &'static str {
@@ -114,13 +191,23 @@ fn consequence(stop: Stop) -> &'static str {
 fn remedy(metric: Metric) -> &'static str {
     use Metric::*;
     match metric {
-        Depth | DepthWithArrays | DepthViaRefs => "flatten the nesting, or ask for the inner part in a request of its own",
-        Properties => "drop properties, share repeated objects through `$defs`, or split the request",
-        PropertiesPerUse => "use the large definitions fewer times, as with one array, or split the request",
-        EnumValues | LargeEnumChars => "shorten the enum, or make it a plain string and check the value yourself",
+        Depth | DepthWithArrays | DepthViaRefs => {
+            "flatten the nesting, or ask for the inner part in a request of its own"
+        }
+        Properties => {
+            "drop properties, share repeated objects through `$defs`, or split the request"
+        }
+        PropertiesPerUse => {
+            "use the large definitions fewer times, as with one array, or split the request"
+        }
+        EnumValues | LargeEnumChars => {
+            "shorten the enum, or make it a plain string and check the value yourself"
+        }
         NameChars => "shorten property names and enum values",
         OptionalProperties => "make more properties required",
         UnionProperties => "give more properties a single type; a nullable one counts as a union",
-        MaxLength | MaxItems | TotalMaxItems => "lower or remove the bound, and check it in your own code",
+        MaxLength | MaxItems | TotalMaxItems => {
+            "lower or remove the bound, and check it in your own code"
+        }
     }
 }

@@ -37,7 +37,12 @@ pub struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     pub fn new(profile: &'a Profile, policy: Policy) -> Self {
-        Self { profile, policy, features: Features::new(profile), stale: stale(profile, policy.today) }
+        Self {
+            profile,
+            policy,
+            features: Features::new(profile),
+            stale: stale(profile, policy.today),
+        }
     }
 
     pub fn check(&self, schema: &Value, metrics: Metrics) -> Vec<Finding> {
@@ -56,11 +61,17 @@ impl<'a> Gate<'a> {
     /// For the tools of one request, where the provider caps their sum.
     pub fn check_together(&self, sum: Metrics, strict_tools: u64) -> Vec<Finding> {
         let capped = self.profile.summed.iter();
-        let mut findings: Vec<_> = capped.flat_map(|&metric| limits::check(self.profile, metric, sum.get(metric), self.policy.margin)).collect();
+        let mut findings: Vec<_> = capped
+            .flat_map(|&metric| {
+                limits::check(self.profile, metric, sum.get(metric), self.policy.margin)
+            })
+            .collect();
         findings.retain(|finding| finding.level == Level::Error);
         findings.extend(limits::check_tool_count(self.profile, strict_tools));
         for finding in &mut findings {
-            finding.message.insert_str(0, "over all tools of the request, ");
+            finding
+                .message
+                .insert_str(0, "over all tools of the request, ");
         }
         findings
     }
@@ -71,19 +82,36 @@ impl<'a> Gate<'a> {
 
     fn graded(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         if self.policy.strict {
-            findings.iter_mut().for_each(|finding| finding.level = Level::Error);
+            findings
+                .iter_mut()
+                .for_each(|finding| finding.level = Level::Error);
         }
         findings
     }
 }
 
 fn stale(profile: &Profile, today: Date) -> Option<Finding> {
-    let limits = profile.limits.iter().map(|limit| (limit.metric.to_string(), &limit.basis));
-    let features = profile.features.iter().map(|known| (features::subject(&known.feature), &known.basis));
-    let (subject, basis) = limits.chain(features).filter(|(_, basis)| basis.is_measured()).min_by_key(|(_, basis)| basis.date)?;
+    let limits = profile
+        .limits
+        .iter()
+        .map(|limit| (limit.metric.to_string(), &limit.basis));
+    let features = profile
+        .features
+        .iter()
+        .map(|known| (features::subject(&known.feature), &known.basis));
+    let (subject, basis) = limits
+        .chain(features)
+        .filter(|(_, basis)| basis.is_measured())
+        .min_by_key(|(_, basis)| basis.date)?;
     let days = (today - basis.date).get_days();
     (days > FRESH_DAYS).then(|| {
         let message = format!("the oldest measurement is {days} days old, and limits move");
-        Finding::new(Rule::Stale, subject, message, "run the sweeps again, and commit the boundaries file", basis)
+        Finding::new(
+            Rule::Stale,
+            subject,
+            message,
+            "run the sweeps again, and commit the boundaries file",
+            basis,
+        )
     })
 }

@@ -56,7 +56,12 @@ pub struct Basis {
 
 impl Basis {
     fn of<T>(entry: &Entry<T>) -> Arc<Self> {
-        Arc::new(Self { target: entry.target.clone(), model: Some(entry.model.clone()), simulated: entry.simulated, date: entry.date })
+        Arc::new(Self {
+            target: entry.target.clone(),
+            model: Some(entry.model.clone()),
+            simulated: entry.simulated,
+            date: entry.date,
+        })
     }
 
     pub fn is_measured(&self) -> bool {
@@ -84,19 +89,47 @@ impl std::fmt::Display for Basis {
 
 impl Profile {
     pub fn measured(file: &Boundaries, target: &str, mode: Mode, stream: bool) -> Self {
-        let mut profile = Self { target: target.to_owned(), ..Self::default() };
-        for entry in file.boundaries.iter().filter(|entry| entry.route() == (target, mode, stream)) {
+        let mut profile = Self {
+            target: target.to_owned(),
+            ..Self::default()
+        };
+        for entry in file
+            .boundaries
+            .iter()
+            .filter(|entry| entry.route() == (target, mode, stream))
+        {
             let (accepted, honoured) = (entry.found.accepted, entry.found.honoured);
             let Ok(metric) = entry.found.metric.parse() else {
                 profile.foreign_axes.push(entry.found.metric.clone());
                 continue;
             };
-            let limit = |side, up_to, stop| Limit { metric, side, up_to, stop, basis: Basis::of(entry) };
-            profile.limits.push(limit(Side::Accepted, accepted.up_to, accepted.stopped_by));
-            profile.limits.push(limit(Side::Honoured { proven: honoured.proven }, honoured.up_to, honoured.stopped_by));
+            let limit = |side, up_to, stop| Limit {
+                metric,
+                side,
+                up_to,
+                stop,
+                basis: Basis::of(entry),
+            };
+            profile
+                .limits
+                .push(limit(Side::Accepted, accepted.up_to, accepted.stopped_by));
+            profile.limits.push(limit(
+                Side::Honoured {
+                    proven: honoured.proven,
+                },
+                honoured.up_to,
+                honoured.stopped_by,
+            ));
         }
-        let capabilities = file.capabilities.iter().filter(|entry| entry.route() == (target, mode, stream));
-        let known = capabilities.map(|entry| KnownFeature { feature: entry.found.feature.clone(), verdict: entry.found.verdict, basis: Basis::of(entry) });
+        let capabilities = file
+            .capabilities
+            .iter()
+            .filter(|entry| entry.route() == (target, mode, stream));
+        let known = capabilities.map(|entry| KnownFeature {
+            feature: entry.found.feature.clone(),
+            verdict: entry.found.verdict,
+            basis: Basis::of(entry),
+        });
         profile.features = known.collect();
         profile
     }
@@ -105,19 +138,40 @@ impl Profile {
         let basis = documented_basis(documented);
         let limits = documented.limits.iter().map(|limit| Limit {
             metric: limit.metric,
-            side: if limit.past_it == Stop::Unenforced { Side::Honoured { proven: true } } else { Side::Accepted },
+            side: if limit.past_it == Stop::Unenforced {
+                Side::Honoured { proven: true }
+            } else {
+                Side::Accepted
+            },
             up_to: limit.up_to,
             stop: limit.past_it,
             basis: basis.clone(),
         });
-        let features = documented.capabilities_in(mode).map(|known| KnownFeature { feature: known.feature.clone(), verdict: known.verdict, basis: basis.clone() });
-        Self { target: documented.provider.clone(), limits: limits.collect(), features: features.collect(), ..Self::default() }.with_request_caps(documented)
+        let features = documented.capabilities_in(mode).map(|known| KnownFeature {
+            feature: known.feature.clone(),
+            verdict: known.verdict,
+            basis: basis.clone(),
+        });
+        Self {
+            target: documented.provider.clone(),
+            limits: limits.collect(),
+            features: features.collect(),
+            ..Self::default()
+        }
+        .with_request_caps(documented)
     }
 
     /// A sweep sends one schema, so only the provider's word tells which caps are shared by a request.
     pub fn with_request_caps(mut self, documented: &Documented) -> Self {
-        self.summed = documented.limits.iter().filter(|limit| limit.per_request).map(|limit| limit.metric).collect();
-        self.most_tools = documented.max_strict_tools.map(|most| (most, documented_basis(documented)));
+        self.summed = documented
+            .limits
+            .iter()
+            .filter(|limit| limit.per_request)
+            .map(|limit| limit.metric)
+            .collect();
+        self.most_tools = documented
+            .max_strict_tools
+            .map(|most| (most, documented_basis(documented)));
         self
     }
 
@@ -127,11 +181,20 @@ impl Profile {
 
     /// The basis of the oldest thing known.
     pub fn basis(&self) -> Option<&Basis> {
-        let all = self.limits.iter().map(|limit| &limit.basis).chain(self.features.iter().map(|known| &known.basis));
+        let all = self
+            .limits
+            .iter()
+            .map(|limit| &limit.basis)
+            .chain(self.features.iter().map(|known| &known.basis));
         all.map(Arc::as_ref).min_by_key(|basis| basis.date)
     }
 }
 
 fn documented_basis(documented: &Documented) -> Arc<Basis> {
-    Arc::new(Basis { target: documented.provider.clone(), model: None, simulated: false, date: documented.date })
+    Arc::new(Basis {
+        target: documented.provider.clone(),
+        model: None,
+        simulated: false,
+        date: documented.date,
+    })
 }

@@ -12,13 +12,19 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed]) {
     if known.is_empty() {
         return;
     }
-    let folder = Path::new(config.source.name()).parent().unwrap_or(Path::new(""));
-    let files: Vec<_> = known.iter().map(|known| identity(&folder.join(&known.file))).collect();
+    let folder = Path::new(config.source.name())
+        .parent()
+        .unwrap_or(Path::new(""));
+    let files: Vec<_> = known
+        .iter()
+        .map(|known| identity(&folder.join(&known.file)))
+        .collect();
     let mut used = vec![false; known.len()];
     for schema in reviewed.iter_mut() {
         schema.accept(|placed: &Placed| {
             let index = known.iter().zip(&files).position(|(known, file)| {
-                known.covers(&placed.pointer, &placed.finding.subject) && *file == identity(Path::new(placed.source.name()))
+                known.covers(&placed.pointer, &placed.finding.subject)
+                    && *file == identity(Path::new(placed.source.name()))
             })?;
             used[index] = true;
             Some(known[index].reason.clone())
@@ -26,11 +32,22 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed]) {
     }
 
     // An entry for a file that was not checked this time may still be needed.
-    let checked: Vec<_> = reviewed.iter().filter(|schema| schema.metrics.is_ok()).map(|schema| identity(Path::new(&schema.file))).collect();
-    let idle = (0..known.len()).filter(|&index| !used[index] && (checked.contains(&files[index]) || !files[index].exists()));
+    let checked: Vec<_> = reviewed
+        .iter()
+        .filter(|schema| schema.metrics.is_ok())
+        .map(|schema| identity(Path::new(&schema.file)))
+        .collect();
+    let idle = (0..known.len()).filter(|&index| {
+        !used[index] && (checked.contains(&files[index]) || !files[index].exists())
+    });
     let notes = idle.map(|index| {
-        let idle = Diagnostic::at(&config.source, &format!("/check/accept/{index}"), "this accepts no finding");
-        idle.help("correct its file and pointer, or remove it").warning()
+        let idle = Diagnostic::at(
+            &config.source,
+            &format!("/check/accept/{index}"),
+            "this accepts no finding",
+        );
+        idle.help("correct its file and pointer, or remove it")
+            .warning()
     });
     print_diagnostics(&notes.collect::<Vec<_>>());
 }

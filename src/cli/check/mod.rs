@@ -58,13 +58,23 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let config = args.config.load()?;
     let profiles = args.against.profiles(config.as_ref())?;
     let policy = Policy {
-        margin: args.margin.or(config.as_ref().and_then(|config| config.check.margin)).unwrap_or(DEFAULT_MARGIN),
+        margin: args
+            .margin
+            .or(config.as_ref().and_then(|config| config.check.margin))
+            .unwrap_or(DEFAULT_MARGIN),
         strict: args.strict,
         today: crate::runner::today(),
     };
-    let gates: Vec<_> = profiles.iter().map(|profile| Gate::new(profile, policy)).collect();
+    let gates: Vec<_> = profiles
+        .iter()
+        .map(|profile| Gate::new(profile, policy))
+        .collect();
 
-    let ours: Vec<_> = config.iter().map(|config| Path::new(config.source.name())).chain([&*args.against.boundaries]).collect();
+    let ours: Vec<_> = config
+        .iter()
+        .map(|config| Path::new(config.source.name()))
+        .chain([&*args.against.boundaries])
+        .collect();
     let mut reviewed = Vec::new();
     for (path, mistake) in find_schemas(&args.schemas, &ours) {
         match mistake.map_or_else(|| read_document(&path), Err) {
@@ -77,7 +87,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }
 
     match print(args.format, &reviewed, &gates) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Stopped::system("write the findings", error)),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Stopped::system("write the findings", error))
+        }
         _ if reviewed.iter().any(|schema| schema.metrics.is_err()) => Ok(Exit::BadInput),
         _ if reviewed.iter().any(Reviewed::has_errors) => Ok(Exit::Failed),
         _ => Ok(Exit::Passed),
@@ -87,9 +99,13 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 fn print(format: Format, reviewed: &[Reviewed], gates: &[Gate]) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     match format {
-        Format::Text => anstream::stdout().write_all(terminal::render(reviewed, gates).as_bytes())?,
+        Format::Text => {
+            anstream::stdout().write_all(terminal::render(reviewed, gates).as_bytes())?
+        }
         Format::Github => out.write_all(github::render(reviewed).as_bytes())?,
-        Format::Json => serde_json::to_writer_pretty(&mut out, &json::output(reviewed)).map_err(io::Error::from).and_then(|()| writeln!(out))?,
+        Format::Json => serde_json::to_writer_pretty(&mut out, &json::output(reviewed))
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(out))?,
         Format::Junit => junit::write(reviewed, &mut out).and_then(|()| writeln!(out))?,
     }
     out.flush()

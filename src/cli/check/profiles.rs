@@ -37,28 +37,62 @@ pub struct Against {
 impl Against {
     pub fn profiles(&self, config: Option<&Config>) -> Result<Vec<Profile>, Diagnostic> {
         if !self.documented.is_empty() {
-            let named = self.documented.iter().filter_map(|name| documented::profile(name));
-            return Ok(named.map(|documented| Profile::documented(&documented, self.mode)).collect());
+            let named = self
+                .documented
+                .iter()
+                .filter_map(|name| documented::profile(name));
+            return Ok(named
+                .map(|documented| Profile::documented(&documented, self.mode))
+                .collect());
         }
         let measure = "measure a target with `schemaprobe run`, or use `--documented PROVIDER`";
         let source = read_source(&self.boundaries).map_err(|mistake| mistake.help(measure))?;
         let file = Boundaries::load(&source)?;
         let routes = file.schema_routes();
         let nothing_for = |targets: &str| {
-            let held: Vec<_> = routes.iter().map(|(target, mode, stream)| format!("{target} in {mode} mode{}", if *stream { " with --stream" } else { "" })).collect();
-            let help = if held.is_empty() { measure.to_owned() } else { format!("it has them for {}", held.join(", ")) };
-            Diagnostic::plain(format!("{} has no limits or verdicts for {targets} in {} mode", source.name(), self.mode)).help(help)
+            let held: Vec<_> = routes
+                .iter()
+                .map(|(target, mode, stream)| {
+                    format!(
+                        "{target} in {mode} mode{}",
+                        if *stream { " with --stream" } else { "" }
+                    )
+                })
+                .collect();
+            let help = if held.is_empty() {
+                measure.to_owned()
+            } else {
+                format!("it has them for {}", held.join(", "))
+            };
+            Diagnostic::plain(format!(
+                "{} has no limits or verdicts for {targets} in {} mode",
+                source.name(),
+                self.mode
+            ))
+            .help(help)
         };
 
         let is_chosen = !self.targets.is_empty();
         let targets: BTreeSet<&str> = match is_chosen {
             true => self.targets.iter().map(String::as_str).collect(),
-            false => routes.iter().map(|(target, ..)| *target).chain(config.iter().flat_map(|config| config.targets.keys().map(String::as_str))).collect(),
+            false => routes
+                .iter()
+                .map(|(target, ..)| *target)
+                .chain(
+                    config
+                        .iter()
+                        .flat_map(|config| config.targets.keys().map(String::as_str)),
+                )
+                .collect(),
         };
         let (mut profiles, mut unmeasured) = (Vec::new(), Vec::new());
         for target in targets {
             let configured = config.and_then(|config| config.targets.get(target));
-            let route = (target, self.mode, self.stream || configured.is_some_and(|target| target.stream));
+            let route = (
+                target,
+                self.mode,
+                self.stream || configured.is_some_and(|target| target.stream),
+            );
             let profile = Profile::measured(&file, target, route.1, route.2);
             if profile.is_empty() {
                 unmeasured.push(target);
@@ -67,11 +101,16 @@ impl Against {
             if let Some(wanted) = configured.and_then(|target| target.model.as_deref())
                 && let Some((pointer, measured)) = file.other_model(route, wanted)
             {
-                let message = format!("{target} was measured with the model {measured}, and the config now names {wanted}");
+                let message = format!(
+                    "{target} was measured with the model {measured}, and the config now names {wanted}"
+                );
                 return Err(Diagnostic::at(&source, &pointer, message)
                     .help(format!("measure again with `schemaprobe run --target {target}`, and delete any entry that this leaves behind")));
             }
-            let provider = configured.map_or(target.split(':').next().unwrap_or(target), |target| &target.provider);
+            let provider = configured
+                .map_or(target.split(':').next().unwrap_or(target), |target| {
+                    &target.provider
+                });
             profiles.push(match documented::for_provider(provider) {
                 Some(documented) => profile.with_request_caps(&documented),
                 None => profile,
@@ -82,7 +121,10 @@ impl Against {
             (names, empty) if empty || (is_chosen && !names.is_empty()) => Err(nothing_for(&names)),
             (names, _) => {
                 if !names.is_empty() {
-                    warn(format!("not checked against {names}, since nothing was measured there in {} mode", self.mode));
+                    warn(format!(
+                        "not checked against {names}, since nothing was measured there in {} mode",
+                        self.mode
+                    ));
                 }
                 Ok(profiles)
             }

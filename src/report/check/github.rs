@@ -8,13 +8,31 @@ pub fn render(reviewed: &[Reviewed]) -> String {
     let mut text = String::new();
     for schema in reviewed {
         if let Err(why) = &schema.metrics {
-            text += &command(Level::Error, &schema.file, why.line().unwrap_or(1), "unreadable", &why.to_string());
+            text += &command(
+                Level::Error,
+                &schema.file,
+                why.line().unwrap_or(1),
+                "unreadable",
+                &why.to_string(),
+            );
         }
         for placed in &schema.findings {
             let finding = &placed.finding;
-            let message = format!("{} at #{}: {}; {}", schema.name, placed.pointer, placed.message(), finding.advice);
+            let message = format!(
+                "{} at #{}: {}; {}",
+                schema.name,
+                placed.pointer,
+                placed.message(),
+                finding.advice
+            );
             let title = format!("{} ({})", finding.rule, finding.subject);
-            text += &command(finding.level, placed.source.name(), placed.line, &title, &message);
+            text += &command(
+                finding.level,
+                placed.source.name(),
+                placed.line,
+                &title,
+                &message,
+            );
         }
     }
     text
@@ -23,7 +41,12 @@ pub fn render(reviewed: &[Reviewed]) -> String {
 fn command(level: Level, file: &str, line: usize, title: &str, message: &str) -> String {
     let data = |text: &str| printable(text).replace('%', "%25");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    format!("::{level} file={},line={line},title={}::{}\n", property(file), property(title), data(message))
+    format!(
+        "::{level} file={},line={line},title={}::{}\n",
+        property(file),
+        property(title),
+        data(message)
+    )
 }
 
 #[cfg(test)]

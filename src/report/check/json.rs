@@ -53,12 +53,17 @@ struct Grounds<'a> {
     reason: Option<&'a str>,
 }
 
-fn empty_if_unread<S: serde::Serializer>(metrics: &Option<Metrics>, out: S) -> Result<S::Ok, S::Error> {
+fn empty_if_unread<S: serde::Serializer>(
+    metrics: &Option<Metrics>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
     out.collect_map(metrics.iter().flat_map(Metrics::iter))
 }
 
 pub fn output(reviewed: &[Reviewed]) -> Output<'_> {
-    Output { schemas: reviewed.iter().map(schema).collect() }
+    Output {
+        schemas: reviewed.iter().map(schema).collect(),
+    }
 }
 
 fn schema(reviewed: &Reviewed) -> Schema<'_> {
@@ -76,8 +81,15 @@ fn schema(reviewed: &Reviewed) -> Schema<'_> {
         file: &reviewed.file,
         name: &reviewed.name,
         metrics: reviewed.metrics.as_ref().ok().copied(),
-        findings: unreadable.into_iter().chain(reviewed.findings.iter().map(|placed| finding(placed, None))).collect(),
-        accepted: reviewed.accepted.iter().map(|(placed, reason)| finding(placed, Some(reason))).collect(),
+        findings: unreadable
+            .into_iter()
+            .chain(reviewed.findings.iter().map(|placed| finding(placed, None)))
+            .collect(),
+        accepted: reviewed
+            .accepted
+            .iter()
+            .map(|(placed, reason)| finding(placed, Some(reason)))
+            .collect(),
     }
 }
 

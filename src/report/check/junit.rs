@@ -18,13 +18,27 @@ pub fn write(reviewed: &[Reviewed], out: impl std::io::Write) -> std::io::Result
 
 fn case(schema: &Reviewed) -> TestCase {
     let (name, file) = (safe(&schema.name), safe(&schema.file));
-    let first_error = schema.findings.iter().find(|placed| placed.finding.level == Level::Error);
+    let first_error = schema
+        .findings
+        .iter()
+        .find(|placed| placed.finding.level == Level::Error);
     let mut case = match (&schema.metrics, first_error) {
-        (Err(why), _) => TestCaseBuilder::error(&name, Duration::ZERO, "unreadable", &safe(&why.to_string())),
-        (_, Some(placed)) => TestCaseBuilder::failure(&name, Duration::ZERO, &placed.finding.rule.to_string(), &line(placed)),
+        (Err(why), _) => {
+            TestCaseBuilder::error(&name, Duration::ZERO, "unreadable", &safe(&why.to_string()))
+        }
+        (_, Some(placed)) => TestCaseBuilder::failure(
+            &name,
+            Duration::ZERO,
+            &placed.finding.rule.to_string(),
+            &line(placed),
+        ),
         (_, None) => TestCaseBuilder::success(&name, Duration::ZERO),
     };
-    let lines: Vec<_> = schema.findings.iter().map(|placed| format!("{}: {}", placed.finding.level, line(placed))).collect();
+    let lines: Vec<_> = schema
+        .findings
+        .iter()
+        .map(|placed| format!("{}: {}", placed.finding.level, line(placed)))
+        .collect();
     if !lines.is_empty() {
         case.set_system_out(&lines.join("\n"));
     }
@@ -32,5 +46,12 @@ fn case(schema: &Reviewed) -> TestCase {
 }
 
 fn line(placed: &Placed) -> String {
-    safe(&format!("{}:{} #{}: {}; {}", placed.source.name(), placed.line, placed.pointer, placed.message(), placed.finding.advice))
+    safe(&format!(
+        "{}:{} #{}: {}; {}",
+        placed.source.name(),
+        placed.line,
+        placed.pointer,
+        placed.message(),
+        placed.finding.advice
+    ))
 }

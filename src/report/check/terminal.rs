@@ -14,22 +14,42 @@ use crate::source::{Diagnostic, printable};
 
 pub fn render(reviewed: &[Reviewed], gates: &[Gate]) -> String {
     let findings = distinct(reviewed);
-    let (duties, others): (Vec<_>, Vec<_>) = findings.iter().partition(|(_, placed)| placed.finding.is_own_duty());
-    let unreadable: Vec<_> = reviewed.iter().filter_map(|schema| schema.metrics.as_ref().err()).collect();
-    let errors = findings.iter().filter(|(_, placed)| placed.finding.level == Level::Error).count();
+    let (duties, others): (Vec<_>, Vec<_>) = findings
+        .iter()
+        .partition(|(_, placed)| placed.finding.is_own_duty());
+    let unreadable: Vec<_> = reviewed
+        .iter()
+        .filter_map(|schema| schema.metrics.as_ref().err())
+        .collect();
+    let errors = findings
+        .iter()
+        .filter(|(_, placed)| placed.finding.level == Level::Error)
+        .count();
 
     let mut sections: Vec<_> = unreadable.iter().map(|why| why.render() + "\n").collect();
-    sections.extend(others.iter().map(|(schema, placed)| snippet(schema, placed)));
+    sections.extend(
+        others
+            .iter()
+            .map(|(schema, placed)| snippet(schema, placed)),
+    );
     if errors == 0 {
         sections.extend(gates.iter().filter_map(|gate| headroom(reviewed, gate)));
     }
     sections.extend(own_duties(duties.iter().map(|(_, placed)| *placed)));
 
-    let mut totals = vec![count(errors as u64, "error"), count((findings.len() - errors) as u64, "warning")];
+    let mut totals = vec![
+        count(errors as u64, "error"),
+        count((findings.len() - errors) as u64, "warning"),
+    ];
     let accepted: usize = reviewed.iter().map(|schema| schema.accepted.len()).sum();
     totals.extend((accepted > 0).then(|| format!("{accepted} accepted in the config")));
-    totals.extend((!unreadable.is_empty()).then(|| count(unreadable.len() as u64, "unreadable file")));
-    let against: Vec<_> = gates.iter().filter_map(|gate| Some(gate.profile.basis()?.to_string())).collect();
+    totals.extend(
+        (!unreadable.is_empty()).then(|| count(unreadable.len() as u64, "unreadable file")),
+    );
+    let against: Vec<_> = gates
+        .iter()
+        .filter_map(|gate| Some(gate.profile.basis()?.to_string()))
+        .collect();
     sections.push(format!(
         "{BOLD}Checked {}: {}.{BOLD:#} Boundaries: {}.\n",
         count((reviewed.len() - unreadable.len()) as u64, "schema"),
@@ -42,9 +62,12 @@ pub fn render(reviewed: &[Reviewed], gates: &[Gate]) -> String {
 /// A definition that many schemas share is shown once, and so is an old measurement.
 fn distinct(reviewed: &[Reviewed]) -> Vec<(&Reviewed, &Placed)> {
     let mut seen = HashSet::new();
-    let all = reviewed.iter().flat_map(|schema| schema.findings.iter().map(move |placed| (schema, placed)));
+    let all = reviewed
+        .iter()
+        .flat_map(|schema| schema.findings.iter().map(move |placed| (schema, placed)));
     all.filter(|(_, placed)| {
-        let place = (placed.finding.rule != Rule::Stale).then_some((placed.source.name(), &placed.pointer));
+        let place =
+            (placed.finding.rule != Rule::Stale).then_some((placed.source.name(), &placed.pointer));
         seen.insert((place, &placed.finding.message, &placed.finding.basis.target))
     })
     .collect()
@@ -54,11 +77,19 @@ fn snippet(schema: &Reviewed, placed: &Placed) -> String {
     let finding = &placed.finding;
     let diagnostic = match finding.rule {
         Rule::Stale => Diagnostic::plain(placed.message()),
-        _ => Diagnostic::at_key(&placed.source, &placed.keyword_pointer(), format!("{}: {}", schema.name, finding.message))
-            .note(format!("at #{}; {}", placed.pointer, finding.basis)),
+        _ => Diagnostic::at_key(
+            &placed.source,
+            &placed.keyword_pointer(),
+            format!("{}: {}", schema.name, finding.message),
+        )
+        .note(format!("at #{}; {}", placed.pointer, finding.basis)),
     };
     let diagnostic = diagnostic.help(finding.advice);
-    let diagnostic = if finding.level == Level::Warning { diagnostic.warning() } else { diagnostic };
+    let diagnostic = if finding.level == Level::Warning {
+        diagnostic.warning()
+    } else {
+        diagnostic
+    };
     diagnostic.render() + "\n"
 }
 
@@ -66,29 +97,54 @@ fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
     let mut unknown = Vec::new();
     let mut rows = Vec::new();
     for metric in Metric::iter() {
-        let sizes = reviewed.iter().filter_map(|schema| Some((schema.metrics.as_ref().ok()?.get(metric), schema)));
+        let sizes = reviewed
+            .iter()
+            .filter_map(|schema| Some((schema.metrics.as_ref().ok()?.get(metric), schema)));
         let (size, largest) = sizes.max_by_key(|(size, _)| *size)?;
         let (boundary, room) = match gate.headroom(metric, size) {
             _ if size == 0 => continue,
-            Some(Headroom::Exact { limit, left }) => (thousands(limit), format!("{} before the margin", thousands(left))),
-            Some(Headroom::AtLeast { limit }) if size <= limit => (format!("at least {}", thousands(limit)), format!("at least {}", thousands(limit - size))),
-            Some(Headroom::AtLeast { limit }) => (format!("at least {}", thousands(limit)), "unknown".into()),
+            Some(Headroom::Exact { limit, left }) => (
+                thousands(limit),
+                format!("{} before the margin", thousands(left)),
+            ),
+            Some(Headroom::AtLeast { limit }) if size <= limit => (
+                format!("at least {}", thousands(limit)),
+                format!("at least {}", thousands(limit - size)),
+            ),
+            Some(Headroom::AtLeast { limit }) => {
+                (format!("at least {}", thousands(limit)), "unknown".into())
+            }
             None => {
                 unknown.push(metric.to_string());
                 continue;
             }
         };
-        rows.push(vec![metric.to_string(), thousands(size), boundary, room, largest.name.clone()]);
+        rows.push(vec![
+            metric.to_string(),
+            thousands(size),
+            boundary,
+            room,
+            largest.name.clone(),
+        ]);
     }
-    let mut text = format!("{BOLD}Headroom on {}{BOLD:#}\n", printable(&gate.profile.target));
+    let mut text = format!(
+        "{BOLD}Headroom on {}{BOLD:#}\n",
+        printable(&gate.profile.target)
+    );
     if !rows.is_empty() {
-        text += &table(&["metric", "largest", "boundary", "headroom", "in schema"], rows);
+        text += &table(
+            &["metric", "largest", "boundary", "headroom", "in schema"],
+            rows,
+        );
     }
     if !unknown.is_empty() {
         text += &format!(" No boundary is known for {}.\n", unknown.join(", "));
     }
     if !gate.profile.foreign_axes.is_empty() {
-        text += &format!(" Not checked, since a schema has no such metric: {}.\n", printable(&gate.profile.foreign_axes.join(", ")));
+        text += &format!(
+            " Not checked, since a schema has no such metric: {}.\n",
+            printable(&gate.profile.foreign_axes.join(", "))
+        );
     }
     Some(text)
 }
@@ -96,9 +152,23 @@ fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
 fn own_duties<'a>(duties: impl Iterator<Item = &'a Placed>) -> Vec<String> {
     let mut by_basis: BTreeMap<String, String> = BTreeMap::new();
     for placed in duties {
-        let line = format!("{}: {}:{} #{}: {}", placed.finding.level, placed.source.name(), placed.line, placed.pointer, placed.finding.message);
-        *by_basis.entry(placed.finding.basis.to_string()).or_default() += &format!(" {}\n", printable(&line));
+        let line = format!(
+            "{}: {}:{} #{}: {}",
+            placed.finding.level,
+            placed.source.name(),
+            placed.line,
+            placed.pointer,
+            placed.finding.message
+        );
+        *by_basis
+            .entry(placed.finding.basis.to_string())
+            .or_default() += &format!(" {}\n", printable(&line));
     }
-    let section = |(basis, lines): (String, String)| format!("{BOLD}The constraints you must validate yourself{BOLD:#} ({})\n{lines}", printable(&basis));
+    let section = |(basis, lines): (String, String)| {
+        format!(
+            "{BOLD}The constraints you must validate yourself{BOLD:#} ({})\n{lines}",
+            printable(&basis)
+        )
+    };
     by_basis.into_iter().map(section).collect()
 }

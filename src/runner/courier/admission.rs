@@ -162,7 +162,7 @@ impl Courier<'_> {
             ticket,
         }: Admission,
         result: Option<&Result<Reply, Failure>>,
-    ) {
+    ) -> Cost {
         use ErrorClass::{Dropped, Timeout, Unreadable};
         let cost = match result {
             Some(Ok(Reply {
@@ -183,10 +183,7 @@ impl Courier<'_> {
         };
         self.limiter.borrow_mut().settle(ticket, counted);
         self.run.settled.notify_waiters();
-        (self.run.emit)(Event::Spent {
-            target: &self.target.name,
-            cost,
-        });
+        cost
     }
 
     /// Waits, but not past the moment when there is nothing left to wait for.

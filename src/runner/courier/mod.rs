@@ -1,6 +1,7 @@
 //! Gets one question answered by one target: the sending that a [`Pursuit`] decides on.
 
 mod admission;
+mod sending;
 mod server;
 
 use std::borrow::Cow;
@@ -8,21 +9,21 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use bytes::Bytes;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::canary::canary;
-use super::event::Event;
+use super::event::{Event, Question};
 use super::limiter::Limiter;
 use super::pursuit::{Circumstances, Move, Pursuit, Reach};
 use super::target::Target;
 use crate::probe::{Answer, CaseId, Cause, Trouble};
-use crate::provider::{ErrorClass, Failure, Reply, Request};
+use crate::provider::{ErrorClass, Failure, Request};
 use crate::spec::Mode;
 
 pub use admission::{Account, Run};
+use sending::Attempt;
 pub use server::Server;
 
 /// Questions in a row that ran out of retries before the target is given up.
@@ -35,14 +36,16 @@ const LONGEST_DRAIN: Duration = Duration::from_secs(300);
 #[derive(Clone, Copy)]
 pub struct Errand<'a> {
     pub case: &'a CaseId,
-    pub n: Option<u64>,
+    pub question: Question,
     pub account: &'a Account,
 }
 
 impl std::fmt::Display for Errand<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(&self.case.path())?;
-        self.n.map_or(Ok(()), |n| write!(out, " at n = {n}"))
+        self.question
+            .n()
+            .map_or(Ok(()), |n| write!(out, " at n = {n}"))
     }
 }
 
@@ -63,13 +66,6 @@ pub struct Courier<'a> {
     output_cap: Cell<u32>,
     in_vain: Cell<u32>,
     has_answered: Cell<bool>,
-}
-
-/// One request that went out, and how it ended.
-struct Attempt {
-    result: Result<Reply, Failure>,
-    latency: Duration,
-    crowded: bool,
 }
 
 impl<'a> Courier<'a> {
@@ -94,9 +90,23 @@ impl<'a> Courier<'a> {
 
     pub async fn ask(&self, errand: Errand<'_>, request: Request) -> Answer {
         let _slot = self.slots.acquire().await;
-        self.pursue(errand, request)
+        let answer = self
+            .pursue(errand, request)
             .await
-            .unwrap_or_else(Answer::Unmeasured)
+            .unwrap_or_else(Answer::Unmeasured);
+        let (target, question) = (self.name(), errand.question);
+        if question.is_settled_by(&answer) {
+            (self.run.emit)(Event::Answered {
+                target,
+                question,
+                answer: Cow::Borrowed(&answer),
+            });
+        }
+        answer
+    }
+
+    fn name(&self) -> Cow<'_, str> {
+        Cow::Borrowed(&self.target.name)
     }
 
     /// Why nothing more can be sent in this mode, if that is so.
@@ -117,7 +127,7 @@ impl<'a> Courier<'a> {
 
     pub fn warn(&self, message: String) {
         (self.run.emit)(Event::Warning {
-            target: &self.target.name,
+            target: self.name(),
             message,
         });
     }
@@ -157,7 +167,7 @@ impl<'a> Courier<'a> {
                     timeout
                 };
                 next = match self
-                    .send(errand, &canary(request.mode, smallest), timeout)
+                    .send(errand, &canary(request.mode, smallest), timeout, true)
                     .await?
                     .result
                 {
@@ -172,7 +182,7 @@ impl<'a> Courier<'a> {
                 result,
                 latency,
                 crowded,
-            } = self.send(errand, &request, timeout).await?;
+            } = self.send(errand, &request, timeout, false).await?;
             self.server.note(errand, result.as_ref().err());
             let failure = match result.or_else(Failure::into_refusal) {
                 Ok(reply) => {
@@ -195,73 +205,6 @@ impl<'a> Courier<'a> {
                 false => pursuit.request_failed(failure, around),
             };
         }
-    }
-
-    async fn send(
-        &self,
-        errand: Errand<'_>,
-        request: &Request,
-        timeout: Duration,
-    ) -> Result<Attempt, Trouble> {
-        let body = self.target.endpoint.encode(request);
-        let admission = self.admit(errand, request, body.len() as u64).await?;
-        let visit = self.server.enter();
-        let started = Instant::now();
-        let result = tokio::select! {
-            biased;
-            result = tokio::time::timeout(timeout, self.exchange(request, body)) => Ok(result.unwrap_or_else(|_| {
-                let waited = humantime::format_duration(timeout);
-                Err(Failure::new(ErrorClass::Timeout, format!("no reply within {waited}")))
-            })),
-            trouble = self.cut_off(errand) => Err(trouble),
-        };
-        let crowded = self.server.leave(visit);
-        self.settle(errand, admission, result.as_ref().ok());
-
-        let result = result?;
-        match &result {
-            Ok(_) => {
-                self.has_answered.set(true);
-                self.in_vain.set(0);
-                self.server.note_alive();
-            }
-            Err(Failure {
-                class: ErrorClass::RateLimit | ErrorClass::Overloaded,
-                wait: Some(wait),
-                ..
-            }) => {
-                self.limiter
-                    .borrow_mut()
-                    .pause_until(Instant::now() + (*wait).min(LONGEST_DRAIN));
-            }
-            Err(_) => {}
-        }
-        Ok(Attempt {
-            result,
-            latency: started.elapsed(),
-            crowded,
-        })
-    }
-
-    async fn exchange(&self, request: &Request, body: Bytes) -> Result<Reply, Failure> {
-        let mut response = (self.target.transport)(body).await?;
-        let key = self.target.key.as_ref();
-        // Before anything is cut from the body, so that no excerpt can hold part of a key.
-        if let Some(key) = key.filter(|key| !key.is_placeholder())
-            && let Cow::Owned(clean) = key.redact(&String::from_utf8_lossy(&response.body))
-        {
-            response.body = clean.into();
-        }
-        self.target
-            .endpoint
-            .decode(request, &response)
-            .map_err(|failure| match key {
-                Some(key) => Failure {
-                    message: key.redact(&failure.message).into_owned(),
-                    ..failure
-                },
-                None => failure,
-            })
     }
 
     fn learn_output_cap(&self, failure: &Failure, sent: u32) -> bool {
@@ -324,7 +267,11 @@ impl<'a> Courier<'a> {
                         format!("even the smallest request times out: {}", trouble.message);
                 }
                 if self.stopped.borrow().is_none() {
-                    self.warn(format!("stopped ({}): {}", trouble.cause, trouble.message));
+                    let message = format!("stopped ({}): {}", trouble.cause, trouble.message);
+                    (self.run.emit)(Event::Stopped {
+                        target: self.name(),
+                        message,
+                    });
                     self.stopped.replace(Some(trouble.clone()));
                     self.stopping.cancel();
                 }

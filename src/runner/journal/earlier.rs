@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::probe::{Answer, Ask, Cause};
+use crate::probe::Answer;
 use crate::runner::event::{Event, Question};
 
 #[derive(Default)]
@@ -20,7 +20,11 @@ struct Case {
 impl Earlier {
     pub fn take(&mut self, event: &Event) {
         match event {
-            Event::Answered { target, question, answer } if stands(*question, answer) => {
+            Event::Answered {
+                target,
+                question,
+                answer,
+            } => {
                 let case = self.case_mut(target, question.case);
                 case.checked_route |= question.number == Question::ROUTE_CHECK;
                 case.answers.insert(*question, answer.clone().into_owned());
@@ -35,11 +39,13 @@ impl Earlier {
     }
 
     pub fn is_complete(&self, target: &str, position: usize) -> bool {
-        self.case(target, position).is_some_and(|case| case.is_complete)
+        self.case(target, position)
+            .is_some_and(|case| case.is_complete)
     }
 
     pub fn checked_route(&self, target: &str, position: usize) -> bool {
-        self.case(target, position).is_some_and(|case| case.checked_route)
+        self.case(target, position)
+            .is_some_and(|case| case.checked_route)
     }
 
     pub fn answer(&self, target: &str, question: Question) -> Option<&Answer> {
@@ -47,7 +53,11 @@ impl Earlier {
     }
 
     pub fn complete_cases(&self) -> usize {
-        self.targets.values().flat_map(HashMap::values).filter(|case| case.is_complete).count()
+        self.targets
+            .values()
+            .flat_map(HashMap::values)
+            .filter(|case| case.is_complete)
+            .count()
     }
 
     fn case(&self, target: &str, position: usize) -> Option<&Case> {
@@ -55,16 +65,10 @@ impl Earlier {
     }
 
     fn case_mut(&mut self, target: &str, position: usize) -> &mut Case {
-        self.targets.entry(target.to_owned()).or_default().entry(position).or_default()
+        self.targets
+            .entry(target.to_owned())
+            .or_default()
+            .entry(position)
+            .or_default()
     }
-}
-
-/// A fault is worth another try. But a sweep's point that proved too large steered the search, and
-/// a replay must be steered alike.
-fn stands(question: Question, answer: &Answer) -> bool {
-    let Answer::Unmeasured(trouble) = answer else {
-        return true;
-    };
-    let in_sweep = matches!(question.ask, Ask::Accept(1..) | Ask::Sample(1..));
-    in_sweep && (trouble.too_large || matches!(trouble.cause, Cause::Timeout | Cause::ContextOverflow))
 }

@@ -43,7 +43,9 @@ impl Header {
     /// `specs` is from [`Header::digest`].
     pub fn new(plan: &Plan, specs: String, frozen: bool) -> Self {
         let mut first_guesses = Boundaries::default();
-        first_guesses.boundaries.clone_from(&plan.committed.boundaries);
+        first_guesses
+            .boundaries
+            .clone_from(&plan.committed.boundaries);
         Self {
             journal: super::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -64,7 +66,13 @@ impl Header {
             hasher.update(spec.digest.as_bytes());
             for case in &spec.cases {
                 let entry = case.entry.as_deref().unwrap_or_default();
-                hasher.update(format!("{}/{}/{entry}/{}/{}\n", case.spec, case.probe, case.mode, case.samples).as_bytes());
+                hasher.update(
+                    format!(
+                        "{}/{}/{entry}/{}/{}\n",
+                        case.spec, case.probe, case.mode, case.samples
+                    )
+                    .as_bytes(),
+                );
             }
         }
         hasher.finalize().to_string()
@@ -72,26 +80,45 @@ impl Header {
 
     /// What keeps the two from being parts of one run. Shards may each have a server of their own.
     pub fn mismatch(&self, other: &Self) -> Option<String> {
-        let names = |header: &Self| Vec::from_iter(header.targets.iter().map(|target| target.name.as_str())).join(", ");
+        let names = |header: &Self| {
+            Vec::from_iter(header.targets.iter().map(|target| target.name.as_str())).join(", ")
+        };
         let pairs = self.targets.iter().zip(&other.targets);
         if self.specs != other.specs {
             Some("the specs differ, or the probes, samples or mode chosen from them".into())
         } else if self.seed != other.seed {
-            Some(format!("the seeds differ: {} and {}", self.seed, other.seed))
+            Some(format!(
+                "the seeds differ: {} and {}",
+                self.seed, other.seed
+            ))
         } else if names(self) != names(other) {
-            Some(format!("the targets differ: {} and {}", names(self), names(other)))
+            Some(format!(
+                "the targets differ: {} and {}",
+                names(self),
+                names(other)
+            ))
         } else {
-            let (changed, _) = pairs.into_iter().find(|(one, other)| one.settings != other.settings)?;
-            Some(format!("the model or the request settings of {} differ", changed.name))
+            let (changed, _) = pairs
+                .into_iter()
+                .find(|(one, other)| one.settings != other.settings)?;
+            Some(format!(
+                "the model or the request settings of {} differ",
+                changed.name
+            ))
         }
     }
 
     /// What keeps `now` from carrying on the run of this journal.
     pub fn obstacle_to_resuming(&self, now: &Self) -> Option<String> {
-        let moved = self.targets.iter().zip(&now.targets).find(|(then, now)| then.url != now.url);
+        let moved = self
+            .targets
+            .iter()
+            .zip(&now.targets)
+            .find(|(then, now)| then.url != now.url);
         self.mismatch(now)
             .or(moved.map(|(then, _)| format!("the address of {} differs", then.name)))
-            .or((self.shard != now.shard).then(|| format!("the shards differ: {} and {}", self.shard, now.shard)))
+            .or((self.shard != now.shard)
+                .then(|| format!("the shards differ: {} and {}", self.shard, now.shard)))
     }
 }
 
@@ -99,8 +126,14 @@ impl TargetInfo {
     pub fn of(target: &Target) -> Self {
         let (config, endpoint) = (&target.config, &target.endpoint);
         let settings = serde_json::json!([
-            endpoint.provider, endpoint.model, endpoint.stream, config.headers, config.extra_body,
-            config.temperature, config.max_output_tokens, config.sim,
+            endpoint.provider,
+            endpoint.model,
+            endpoint.stream,
+            config.headers,
+            config.extra_body,
+            config.temperature,
+            config.max_output_tokens,
+            config.sim,
         ]);
         Self {
             name: target.name.clone(),

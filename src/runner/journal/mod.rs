@@ -30,7 +30,10 @@ impl<W: Write> Writer<W> {
 
     /// Goes on where an existing journal ends.
     pub fn after(out: W) -> Self {
-        Self { out, unwritten: Vec::new() }
+        Self {
+            out,
+            unwritten: Vec::new(),
+        }
     }
 
     /// Hands each event to the system at once, so that killing the process loses none. A reply goes
@@ -38,7 +41,11 @@ impl<W: Write> Writer<W> {
     pub fn append(&mut self, event: &Event) -> io::Result<()> {
         self.line(event)?;
         match event {
-            Event::Exchanged(exchange) if exchange.status.is_some() && exchange.failure.is_none() && !exchange.canary => Ok(()),
+            Event::Exchanged(exchange)
+                if exchange.status.is_some() && exchange.failure.is_none() && !exchange.canary =>
+            {
+                Ok(())
+            }
             _ => self.flush(),
         }
     }
@@ -65,7 +72,8 @@ impl Reader {
     pub fn open(folder: &Path) -> Result<Self, Diagnostic> {
         let path = folder.join(FILE_NAME);
         let file = File::open(&path).map_err(|error| {
-            Diagnostic::plain(format!("cannot read {}: {error}", path.display())).help("give the folder that a run wrote to")
+            Diagnostic::plain(format!("cannot read {}: {error}", path.display()))
+                .help("give the folder that a run wrote to")
         })?;
         Self::new(path, BufReader::new(file))
     }
@@ -77,20 +85,36 @@ impl<R: BufRead> Reader<R> {
         struct Version {
             journal: u64,
         }
-        let mut lines = Lines { path, input, line: Vec::new(), number: 0, whole_bytes: 0 };
+        let mut lines = Lines {
+            path,
+            input,
+            line: Vec::new(),
+            number: 0,
+            whole_bytes: 0,
+        };
         if !lines.advance()? {
-            return Err(lines.mistake("the journal is empty").help("the run was stopped before it sent anything; start it again"));
+            return Err(lines
+                .mistake("the journal is empty")
+                .help("the run was stopped before it sent anything; start it again"));
         }
         let Version { journal } = lines.parse()?;
         if journal != FORMAT {
-            let message = format!("the journal has format {journal}, and this schemaprobe reads format {FORMAT}");
+            let message = format!(
+                "the journal has format {journal}, and this schemaprobe reads format {FORMAT}"
+            );
             return Err(lines.mistake(message).help("upgrade schemaprobe"));
         }
-        Ok(Self { header: lines.parse()?, lines })
+        Ok(Self {
+            header: lines.parse()?,
+            lines,
+        })
     }
 
     pub fn next_event(&mut self) -> Result<Option<Event<'static>>, Diagnostic> {
-        self.lines.advance()?.then(|| self.lines.parse()).transpose()
+        self.lines
+            .advance()?
+            .then(|| self.lines.parse())
+            .transpose()
     }
 
     /// The length of the lines read so far. A torn last line is not among them.
@@ -112,7 +136,9 @@ impl<R: BufRead> Lines<R> {
     fn advance(&mut self) -> Result<bool, Diagnostic> {
         self.line.clear();
         self.number += 1;
-        self.input.read_until(b'\n', &mut self.line).map_err(|error| self.mistake(error))?;
+        self.input
+            .read_until(b'\n', &mut self.line)
+            .map_err(|error| self.mistake(error))?;
         let is_whole = self.line.ends_with(b"\n");
         self.whole_bytes += if is_whole { self.line.len() as u64 } else { 0 };
         Ok(is_whole)
@@ -120,11 +146,16 @@ impl<R: BufRead> Lines<R> {
 
     fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         serde_json::from_slice(&self.line).map_err(|error| {
-            self.mistake(format!("this line of the journal is damaged: {error}")).help("delete that line and all after it, to keep what came before")
+            self.mistake(format!("this line of the journal is damaged: {error}"))
+                .help("delete that line and all after it, to keep what came before")
         })
     }
 
     fn mistake(&self, message: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::plain(format!("{}:{}: {message}", self.path.display(), self.number))
+        Diagnostic::plain(format!(
+            "{}:{}: {message}",
+            self.path.display(),
+            self.number
+        ))
     }
 }

@@ -195,6 +195,8 @@ fn plan(probes: &str, targets: impl IntoIterator<Item = Target>) -> Plan {
         budget: Budget::default(),
         seed: 0,
         committed: Boundaries::default(),
+        shard: Default::default(),
+        earlier: Default::default(),
     }
 }
 
@@ -205,7 +207,11 @@ async fn execute(plan: &Plan) -> Record {
 async fn execute_until(plan: &Plan, interrupt: CancellationToken) -> Record {
     // For the jitter.
     fastrand::seed(plan.seed);
-    let record = RefCell::new(Record::new(&plan.targets, jiff::Timestamp::now()));
+    let record = RefCell::new(Record::new(&super::journal::Header::new(
+        plan,
+        String::new(),
+        false,
+    )));
     run(plan, &|event| record.borrow_mut().take(event), interrupt).await;
     let mut record = record.into_inner();
     record.close(&plan.committed);

@@ -1,0 +1,131 @@
+//! Sends one request, and tells the journal how it went.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Courier, Errand};
+use crate::probe::Trouble;
+use crate::provider::{ErrorClass, Failure, HttpResponse, Reply, Request};
+use crate::runner::event::{Event, Exchange};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+
+/// One request that went out, and how it ended.
+pub struct Attempt {
+    pub result: Result<Reply, Failure>,
+    pub latency: Duration,
+    pub crowded: bool,
+}
+
+impl Courier<'_> {
+    pub(super) async fn send(
+        &self,
+        errand: Errand<'_>,
+        request: &Request,
+        timeout: Duration,
+        canary: bool,
+    ) -> Result<Attempt, Trouble> {
+        let body = self.target.endpoint.encode(request);
+        let admission = self.admit(errand, request, body.len() as u64).await?;
+        let visit = self.server.enter();
+        let started = Instant::now();
+        let delivered = tokio::select! {
+            biased;
+            delivered = tokio::time::timeout(timeout, (self.target.transport)(body.clone())) => {
+                Ok(delivered.unwrap_or_else(|_| Err(timed_out(timeout))))
+            }
+            trouble = self.cut_off(errand) => Err(trouble),
+        };
+        let (latency, crowded) = (started.elapsed(), self.server.leave(visit));
+
+        let mut response = None;
+        let result = delivered
+            .map(|delivered| self.decode(request, response.insert(self.without_key(delivered?))));
+        let text = response
+            .as_ref()
+            .map(|response| String::from_utf8_lossy(&response.body));
+        (self.run.emit)(Event::Exchanged(Exchange {
+            target: self.name(),
+            question: errand.question,
+            canary,
+            request: String::from_utf8_lossy(&body),
+            status: response.as_ref().map(|response| response.status),
+            response: text.as_deref().map(|text| self.redact(text)),
+            failure: result
+                .as_ref()
+                .ok()
+                .and_then(|result| Some(result.as_ref().err()?.class)),
+            latency_ms: latency.as_millis() as u64,
+            cost: self.settle(errand, admission, result.as_ref().ok()),
+        }));
+
+        let result = result?;
+        match &result {
+            Ok(_) => {
+                self.has_answered.set(true);
+                self.in_vain.set(0);
+                self.server.note_alive();
+            }
+            Err(Failure {
+                class: ErrorClass::RateLimit | ErrorClass::Overloaded,
+                wait: Some(wait),
+                ..
+            }) => {
+                self.limiter
+                    .borrow_mut()
+                    .pause_until(Instant::now() + (*wait).min(LONGEST_PAUSE));
+            }
+            Err(_) => {}
+        }
+        Ok(Attempt {
+            result,
+            latency,
+            crowded,
+        })
+    }
+
+    /// Before anything is cut from the body, so that no excerpt can hold part of a key. A
+    /// placeholder such as `1` would take parts of the reply with it, so that waits for `redact`.
+    fn without_key(&self, mut response: HttpResponse) -> HttpResponse {
+        if let Some(key) = self.target.key.as_ref().filter(|key| !key.is_placeholder())
+            && let Cow::Owned(clean) = key.redact(&String::from_utf8_lossy(&response.body))
+        {
+            response.body = clean.into();
+        }
+        response
+    }
+
+    fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
+        match self.target.endpoint.decode(request, response) {
+            Ok(mut reply) => {
+                // A stream can bring a key in pieces, which are whole only now.
+                if let Some(key) = self.target.key.as_ref().filter(|key| !key.is_placeholder())
+                    && let Cow::Owned(clean) = key.redact(&reply.text)
+                {
+                    reply.text = clean;
+                }
+                Ok(reply)
+            }
+            Err(failure) => Err(Failure {
+                message: self.redact(&failure.message).into_owned(),
+                ..failure
+            }),
+        }
+    }
+
+    fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.target
+            .key
+            .as_ref()
+            .map_or(Cow::Borrowed(text), |key| key.redact(text))
+    }
+}
+
+fn timed_out(timeout: Duration) -> Failure {
+    Failure::new(
+        ErrorClass::Timeout,
+        format!("no reply within {}", humantime::format_duration(timeout)),
+    )
+}
