@@ -183,10 +183,6 @@ impl Boundaries {
         format!("{:#}\n", serde_json::json!(self))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.boundaries.is_empty() && self.capabilities.is_empty() && self.corpus.is_empty()
-    }
-
     /// The routes on which a limit or a feature was measured.
     pub fn schema_routes(&self) -> BTreeSet<Route<'_>> {
         self.boundaries
@@ -261,7 +257,7 @@ mod tests {
     #[test]
     fn format_1_opens_whole() {
         assert_eq!(load(FORMAT_1).unwrap().to_text(), FORMAT_1);
-        assert!(load(r#"{"format": 1}"#).unwrap().is_empty());
+        assert_eq!(load(r#"{"format": 1}"#).unwrap(), Boundaries::default());
     }
 
     #[test]

@@ -23,7 +23,7 @@ pub use evidence::{MOST_CONTROLS, MOST_SAMPLES};
 pub use feature::FeatureSearch;
 pub use outcome::{Answer, Cause, Sample, Trouble, judge, takes_bait};
 pub use overlap::{KnownLimit, explain_overlaps};
-pub use result::{Boundary, CaseId, CaseResult, FeatureFinding, Finding, SweepFinding};
+pub use result::{Boundary, CaseId, CaseResult, FeatureFinding, Finding, Point, SweepFinding};
 pub use room::Room;
 pub use search::{Ask, Edge, Search, Seen, Step, Stop};
 pub use status::{Status, thousands};

@@ -104,6 +104,7 @@ mod tests {
             accepted,
             honoured,
             evidence: Evidence::default(),
+            points: Vec::new(),
             at_least: None,
         }
     }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::corpus::CorpusFinding;
 use super::evidence::Evidence;
-use super::outcome::{Sample, Trouble};
-use super::search::Stop;
+use super::outcome::{Answer, Sample, Trouble};
+use super::search::{Ask, Seen, Stop};
 use crate::schema::{Feature, Metrics};
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
@@ -88,6 +88,43 @@ pub struct SweepFinding {
     /// At the honoured boundary.
     pub evidence: Evidence,
     pub at_least: Option<u64>,
+    /// Every size that was tried, smallest first.
+    pub points: Vec<Point>,
+}
+
+/// What happened at one size of a sweep.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub n: u64,
+    /// The metric's value.
+    pub size: u64,
+    /// Requests with the smallest token cap that were taken.
+    pub accepted: u32,
+    pub rejected: u32,
+    pub crashed: u32,
+    /// Full samples that kept to the schema.
+    pub held: u32,
+    pub broke: u32,
+    /// Requests that showed nothing, such as those that timed out.
+    pub unclear: u32,
+    /// Of the slowest full sample that got a reply.
+    pub latency_ms: Option<u64>,
+}
+
+impl Point {
+    pub fn count(&mut self, ask: Ask, seen: Seen, answer: &Answer) {
+        *match seen {
+            Seen::Held if matches!(ask, Ask::Accept(_)) => &mut self.accepted,
+            Seen::Held => &mut self.held,
+            Seen::Broke => &mut self.broke,
+            Seen::Rejected { .. } => &mut self.rejected,
+            Seen::Crashed => &mut self.crashed,
+            Seen::Unclear(_) | Seen::Blocked(_) | Seen::Halted(_) => &mut self.unclear,
+        } += 1;
+        if let (Ask::Sample(_), Answer::Replied { latency_ms, .. }) = (ask, answer) {
+            self.latency_ms = self.latency_ms.max(Some(*latency_ms));
+        }
+    }
 }
 
 impl SweepFinding {

@@ -214,6 +214,7 @@ mod tests {
             accepted,
             honoured,
             evidence: Evidence::default(),
+            points: Vec::new(),
             at_least,
         })
     }

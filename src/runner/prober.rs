@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 
 use super::job::{Job, template_trouble};
-use crate::probe::{Answer, Ask, Cause, Room, Sample, Search, Seen, Step, Stop, Trouble};
+use crate::probe::{Answer, Ask, Cause, Point, Room, Sample, Search, Seen, Step, Stop, Trouble};
 use crate::probe::{judge, largest_within, takes_bait};
 use crate::provider::Request;
 use crate::schema::{Metric, Metrics, Schema, Validity, Violation, control};
@@ -26,6 +26,7 @@ pub struct Prober<'a> {
     pub sizes: BTreeMap<u64, Metrics>,
     /// For each thing asked, the most telling answer that was not a plain pass.
     pub witnesses: BTreeMap<Ask, Sample>,
+    pub points: BTreeMap<u64, Point>,
     pub halted_by: Option<Sample>,
     last_limit: Option<(u64, Option<u64>)>,
 }
@@ -47,6 +48,7 @@ impl<'a> Prober<'a> {
             current: None,
             sizes: BTreeMap::new(),
             witnesses: BTreeMap::new(),
+            points: BTreeMap::new(),
             halted_by: None,
             last_limit: None,
         }
@@ -129,6 +131,9 @@ impl<'a> Prober<'a> {
                 }
             }
             _ => {}
+        }
+        if let Ask::Accept(n) | Ask::Sample(n) = ask {
+            self.points.entry(n).or_default().count(ask, seen, &answer);
         }
         match seen {
             Seen::Held => {}

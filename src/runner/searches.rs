@@ -8,7 +8,7 @@ use crate::boundaries::{Boundaries, documented};
 use crate::probe::{
     Answer, Ask, Boundary, Cause, Edge, FeatureFinding, FeatureSearch, Finding, Hints,
 };
-use crate::probe::{Sample, Stop, SweepFinding, SweepSearch, Trouble, judge};
+use crate::probe::{Point, Sample, Stop, SweepFinding, SweepSearch, Trouble, judge};
 use crate::schema::{Feature, Metric};
 use crate::spec::{Sweep, Verdict};
 
@@ -51,6 +51,11 @@ pub async fn sweep(
     }
 
     let metric = sweep.measures.parse::<Metric>().ok();
+    let measure = |n: u64| {
+        metric
+            .map_or(Some(n), |metric| Some(prober.sizes.get(&n)?.get(metric)))
+            .unwrap_or(0)
+    };
     let boundary = |edge: Edge| {
         let size = |n: Option<u64>| prober.sizes.get(&n?).copied();
         let witness = |n| {
@@ -62,9 +67,7 @@ pub async fn sweep(
             asks.iter().find_map(|ask| prober.witnesses.get(ask))
         };
         Boundary {
-            up_to: metric
-                .map_or(edge.passed, |metric| Some(size(edge.passed)?.get(metric)))
-                .unwrap_or(0),
+            up_to: edge.passed.map_or(0, measure),
             stopped_by: edge.stop,
             last_passed: size(edge.passed),
             first_failed: size(edge.stopped_at),
@@ -84,6 +87,15 @@ pub async fn sweep(
         honoured: boundary(edges.honoured),
         evidence: edges.evidence,
         at_least: sweep.at_least,
+        points: prober
+            .points
+            .iter()
+            .map(|(&n, point)| Point {
+                n,
+                size: measure(n),
+                ..*point
+            })
+            .collect(),
     })))
 }
 

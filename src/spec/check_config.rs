@@ -44,7 +44,7 @@ impl CheckKeys {
     pub fn read(self, site: &Site, mistakes: &mut Mistakes) -> CheckConfig {
         let accept = self.accept.unwrap_or_default();
         for (index, known) in accept.iter().enumerate() {
-            let site = site.join("accept").join(&index.to_string());
+            let site = site.join("accept").join(index);
             if known.reason.trim().is_empty() {
                 mistakes.push(
                     site.join("reason")

@@ -41,7 +41,7 @@ probes:
       - { name: silent, stub: { content: "" }, expect: empty }
 "#;
 
-fn request(case: &Case, n: Option<u64>) -> Rendered {
+fn request(case: &Case, n: Option<u64>) -> crate::spec::case::Rendered {
     let scope = Scope { n, ..SCOPE };
     let schema = case.schema(&scope).unwrap();
     case.render(&scope, schema.as_deref()).unwrap()
