@@ -318,6 +318,7 @@ mod tests {
             ((10, Rejected, 11), Some((6, Unenforced, 7)), Some(6)),
         ] {
             let sweep = SweepFinding {
+                points: Vec::new(),
                 metric: "depth".into(),
                 accepted: boundary(accepted),
                 honoured: boundary(honoured.unwrap_or(accepted)),
