@@ -1,13 +1,12 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
-mod completions;
-mod diff;
 mod check;
+mod completions;
 mod diff;
 mod execute;
 mod exit;
-mod init;
 mod folder;
+mod init;
 mod output;
 mod plan;
 mod progress;

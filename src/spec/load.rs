@@ -1,7 +1,6 @@
 //! From the text of a spec to its cases, or to all of its mistakes.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
