@@ -125,3 +125,23 @@ fn every_link_leads_to_a_file() {
         }
     }
 }
+
+#[test]
+fn the_commands_of_the_ci_examples_work_in_their_order() {
+    let command = regex::Regex::new(r"(?m)^\s*(?:- )?(?:run: )?schemaprobe ([^>|\n]+)").unwrap();
+    let shard = regex::Regex::new(r#""\$\S+""#).unwrap();
+    for path in files("examples/ci").filter(|path| !path.ends_with("action.yml")) {
+        let project = example_project();
+        project.write("specs/shop.yaml", crate::support::ONE_REQUEST).write("old.json", project.read("reports/boundaries.json"));
+        for found in command.captures_iter(&std::fs::read_to_string(&path).unwrap()) {
+            let line = found[1].replace("shards/*", "1 2 3");
+            if !shard.is_match(&line) {
+                project.run(&line).exits(0);
+                continue;
+            }
+            for index in 1..=3 {
+                project.run(&format!("{} --only *depth --only */not --out {index}", shard.replace(&line, format!("{index}/3")))).exits(0);
+            }
+        }
+    }
+}

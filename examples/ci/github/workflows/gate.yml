@@ -1,0 +1,20 @@
+# On every commit: no key, no network, no cost.
+name: schemaprobe gate
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/schemaprobe
+      - run: schemaprobe validate
+      - run: schemaprobe check schemas --format github
+      - run: schemaprobe run specs builtin --tag fast --target prod --out fast
