@@ -1,5 +1,6 @@
 //! The `check` section of the config: the margin, and the findings that a team has accepted.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::document::{Mistakes, Site};
@@ -11,7 +12,7 @@ pub struct CheckConfig {
     pub accept: Vec<KnownFinding>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CheckKeys {
     /// How much of an exact limit must stay unused. 20% unless given.
@@ -20,7 +21,7 @@ pub struct CheckKeys {
     accept: Option<Vec<KnownFinding>>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KnownFinding {
     /// The schema's file, relative to this one.
