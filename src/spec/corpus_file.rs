@@ -113,7 +113,7 @@ impl<'a> CorpusFile<'a> {
 
     /// The entries that could be read, all with names.
     pub fn entries(mut self, mistakes: &mut Mistakes) -> Vec<(Entry, Site)> {
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(self.rows.len());
         let mut bad_rows = 0;
         let rows = std::mem::take(&mut self.rows).into_iter().enumerate();
         for (index, row) in rows.filter(|(_, row)| !row.is_null()) {
@@ -139,13 +139,23 @@ impl<'a> CorpusFile<'a> {
             }
             input => Map::from_iter([("input".to_owned(), input)]),
         };
+        let is_blank_cell = |key| fields.get(key).map(|cell| cell == "");
+        // A total or a note under the table would otherwise be sent, and paid for.
+        if self.format == Format::Table
+            && is_blank_cell("input") == Some(true)
+            && is_blank_cell("prompt") != Some(false)
+        {
+            let help =
+                "fill it in or remove the row; to send an empty input, use a .jsonl or .yaml file";
+            return Err(site.error("this row has no `input`").help(help));
+        }
         let (mut keys, mut vars) = (Map::new(), Map::new());
         for (key, value) in fields {
             let site = site.join(&key);
-            let is_blank = self.format == Format::Table && value == "";
+            let is_blank = value.is_null() || (self.format == Format::Table && value == "");
             if !ENTRY_KEYS.contains(&key.as_str()) {
                 self.check_variable(&key, &site)?;
-                if !is_blank || !self.probe.vars.contains_key(&key) {
+                if !is_blank || (value == "" && !self.probe.vars.contains_key(&key)) {
                     vars.insert(key, value);
                 }
             } else if self.reads.contains(&key.as_str()) && !variables::is_built_in(&key) {
@@ -155,7 +165,7 @@ impl<'a> CorpusFile<'a> {
                 return Err(site
                     .key_error(message)
                     .help("rename it, here and in the probe"));
-            } else if !is_blank || key == "input" {
+            } else if !is_blank {
                 let value = match (self.format, value) {
                     (Format::Table, Value::String(text)) => cell(&key, text, &site)?,
                     (_, value) => value,

@@ -19,7 +19,8 @@ use crate::schema::Feature;
 pub struct SpecFile {
     /// The version of this format: 1.
     #[schemars(with = "Option<Version>")]
-    pub version: Option<Value>,
+    #[serde(rename = "version")]
+    _version: Option<Value>,
     /// The first part of each probe's id, `spec/probe`.
     #[schemars(with = "Option<Name>")]
     pub name: Option<String>,

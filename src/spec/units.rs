@@ -46,14 +46,24 @@ pub fn parse_duration(text: &str) -> Result<Duration, UnitError> {
     }
 }
 
-/// A whole number of at least 1: `500000` or `500_000`.
+/// A whole number of at least 1: `500000` or `500_000`; from a spreadsheet, also `3.0` or `5E+05`.
 pub fn parse_count<T: TryFrom<u64>>(text: &str) -> Result<T, UnitError> {
-    let count = text.trim().replace('_', "").parse::<u64>().ok();
+    let digits = text.trim().replace('_', "");
+    let count = digits.parse::<u64>().ok().or_else(|| whole_float(&digits));
     let count = count.filter(|&count| count > 0).ok_or_else(|| {
         let fix = "write digits only, as in `3` or `500_000`";
         refuse(text, "a whole number of at least 1", fix)
     })?;
     T::try_from(count).map_err(|_| refuse(text, "in range", "write a smaller number"))
+}
+
+/// `1.000` is refused: it is a thousand in much of Europe.
+fn whole_float(text: &str) -> Option<u64> {
+    const LARGEST_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    let is_clear = text.ends_with(".0") || text.ends_with(".00") || text.contains(['e', 'E']);
+    let number: f64 = text.parse().ok()?;
+    let is_whole = number.fract() == 0.0 && (0.0..=LARGEST_EXACT).contains(&number);
+    (is_clear && is_whole).then_some(number as u64)
 }
 
 /// `2`, `0.15` or `$2`.
@@ -126,7 +136,8 @@ mod tests {
     #[test]
     fn counts_and_money_refuse_what_cannot_be_a_cap() {
         assert_eq!(parse_count("500_000"), Ok(500_000_u64));
-        for text in ["0", "-1", "1.5", "4294967296"] {
+        assert_eq!(["3.0", "5E+05"].map(parse_count), [Ok(3_u64), Ok(500_000)]);
+        for text in ["0", "-1", "1.5", "1.000", "1e-1", "1e99", "4294967296"] {
             assert!(parse_count::<u32>(text).is_err(), "{text}");
         }
         assert_eq!(parse_usd("$0.5"), Ok(0.5));

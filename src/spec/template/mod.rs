@@ -244,7 +244,7 @@ fn check_patterns(written: &Written) -> Result<(), Diagnostic> {
             .and_then(|it| it.eval(()));
         let compiled = pattern.and_then(|it| checks::regex(it.as_str().unwrap_or_default()));
         compiled.map_err(|error| {
-            let help = "put `\\` before a sign that stands for itself; there is no look-around";
+            let help = "the syntax is that of Rust's regex crate, which has no look-around";
             written
                 .site
                 .error(describe(&error))

@@ -160,6 +160,13 @@ fn a_blank_cell_keeps_the_probes_value() {
 }
 
 #[test]
+fn a_null_is_not_sent_as_text() {
+    let row = b"- { input: a, language: }";
+    let mistakes = load_with("prompt: '{{ language }} {{ input }}'", "a.yaml", row).unwrap_err();
+    assert_eq!(mistakes[0].message(), "undefined variable `language`");
+}
+
+#[test]
 fn twenty_thousand_rows_share_their_templates() {
     let rows = (0..20_000).map(|row| format!("Ticket {row},en\n"));
     let table = "input,language\n".to_owned() + &rows.collect::<String>();
@@ -203,6 +210,7 @@ fn ambiguous_files_name_the_cause() {
             "cells.csv",
             "input,samples,max_tokens,stub\na,0,,\nb,,{{ n }},\nc,,,x\n",
         ),
+        ("total.csv", "name,input,samples\na,x,2.0\nTotal,,2\n"),
         ("header-only.csv", "name,input\n"),
         (
             "broken.jsonl",
