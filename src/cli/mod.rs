@@ -5,6 +5,7 @@ mod diff;
 mod exit;
 mod init;
 mod output;
+mod pack;
 mod plan;
 mod progress;
 mod run;
@@ -57,6 +58,8 @@ enum Command {
     SpecSchema(spec_schema::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Add, update, list and copy packs of specs that teams share
+    Pack(pack::Args),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -76,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(args),
         Command::SpecSchema(args) => Ok(spec_schema::run(args)),
         Command::Completions(args) => Ok(completions::run(args)),
+        Command::Pack(args) => pack::run(args),
     };
     ended.unwrap_or_else(Stopped::report).into()
 }

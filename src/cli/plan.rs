@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Format;
-use super::exit::{Exit, Stopped, both, warn};
+use super::exit::{Exit, Stopped, warn};
 use super::selection::Selection;
 use super::targets::{Keys, Live, SIMULATOR};
 use crate::provider::Request;
@@ -38,12 +38,11 @@ Examples:
   schemaprobe plan builtin --show limits/enum --n 3";
 
 pub fn run(mut args: Args) -> Result<Exit, Stopped> {
-    let specs = if args.show.is_some() {
-        args.selection.load_all()
+    let (specs, config) = if args.show.is_some() {
+        args.selection.load_all(&args.live.config)?
     } else {
-        args.selection.load()
+        args.selection.load(&args.live.config)?
     };
-    let (specs, config) = both(specs, args.live.config.load())?;
     if args.live.targets.is_empty() {
         args.live.targets.push(SIMULATOR.into());
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use tokio_util::sync::CancellationToken;
 
-use super::exit::{Exit, Stopped, both, warn};
+use super::exit::{Exit, Stopped, warn};
 use super::output::Output;
 use super::progress::Progress;
 use super::selection::Selection;
@@ -36,7 +36,7 @@ Examples:
   schemaprobe run specs/shop.yaml --target compatible:my-model --base-url http://localhost:8080/v1";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let (specs, config) = both(args.selection.load(), args.live.config.load())?;
+    let (specs, config) = args.selection.load(&args.live.config)?;
     let all_stubbed = specs
         .iter()
         .flat_map(|spec| &spec.cases)

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
-use super::exit::print_diagnostics;
-use crate::pack::load_specs;
+use super::exit::{both, print_diagnostics};
+use super::targets::ConfigArg;
+use crate::pack::{Project, load_specs};
 use crate::source::Diagnostic;
-use crate::spec::{Filter, Mode, Spec};
+use crate::spec::{Config, Filter, Mode, Spec};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing probes")]
 pub struct Selection {
-    /// Spec files, folders, `builtin` or `builtin:NAME` [default: ./specs, else builtin]
+    /// Spec files, folders, PACK or PACK:SPEC, such as `builtin:limits` [default: ./specs, else builtin]
     #[arg(value_name = "SPEC", help_heading = None)]
     specs: Vec<PathBuf>,
     /// Run only probes with this tag (repeatable)
@@ -38,21 +39,46 @@ pub fn mode_parser() -> impl TypedValueParser<Value = Mode> {
     PossibleValuesParser::new(Mode::VARIANTS).try_map(|name| name.parse::<Mode>())
 }
 
+pub type Loaded = Result<(Vec<Spec>, Option<Config>), Vec<Diagnostic>>;
+
+/// The config and the specs that `arguments` name, or the mistakes of both.
+pub fn load_with_config(arguments: &[PathBuf], arg: &ConfigArg) -> Loaded {
+    let config = arg.load();
+    both(load_beside(arguments, arg, &config), config)
+}
+
+/// The specs that can be found with the config, whether or not it loaded.
+pub fn load_beside(
+    arguments: &[PathBuf],
+    arg: &ConfigArg,
+    config: &Result<Option<Config>, Vec<Diagnostic>>,
+) -> Result<Vec<Spec>, Vec<Diagnostic>> {
+    let project = Project {
+        file: arg.path(),
+        config: config.as_ref().ok().and_then(Option::as_ref),
+    };
+    // Without its config, a pack's name would be reported as a missing file.
+    match config.is_ok() || arguments.iter().all(|path| path.exists()) {
+        true => load_specs(arguments, project),
+        false => Ok(Vec::new()),
+    }
+}
+
 impl Selection {
     /// Every case of the named specs, with the overrides applied.
-    pub fn load_all(&self) -> Result<Vec<Spec>, Vec<Diagnostic>> {
-        let mut specs = load_specs(&self.specs)?;
+    pub fn load_all(&self, config: &ConfigArg) -> Loaded {
+        let (mut specs, config) = load_with_config(&self.specs, config)?;
         print_diagnostics(specs.iter().flat_map(|spec| &spec.warnings));
         for case in specs.iter_mut().flat_map(|spec| &mut spec.cases) {
             let case = Arc::make_mut(case);
             case.samples = self.samples.unwrap_or(case.samples);
             case.mode = self.mode.unwrap_or(case.mode);
         }
-        Ok(specs)
+        Ok((specs, config))
     }
 
-    pub fn load(&self) -> Result<Vec<Spec>, Vec<Diagnostic>> {
-        let mut specs = self.load_all()?;
+    pub fn load(&self, config: &ConfigArg) -> Loaded {
+        let (mut specs, config) = self.load_all(config)?;
         let filter = Filter {
             tags: &self.tags,
             skip_tags: &self.skip_tags,
@@ -61,6 +87,6 @@ impl Selection {
         filter
             .apply(&mut specs)
             .map_err(|nothing| vec![Diagnostic::plain(nothing.to_string())])?;
-        Ok(specs)
+        Ok((specs, config))
     }
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::exit::{Exit, Stopped};
-use super::targets::load_profile;
-use crate::pack::{builtin, load_specs};
+use super::selection::load_with_config;
+use super::targets::{ConfigArg, load_profile};
+use crate::pack::builtin;
 use crate::sim::{self, Profile, Simulator};
 use crate::source::printable;
 use crate::spec::{Kind, Spec, Stub};
@@ -26,6 +27,8 @@ pub struct Args {
     /// Serve this spec's stubs, each to requests that give its name as `model` (repeatable) [default: builtin]
     #[arg(long, value_name = "SPEC")]
     stubs: Vec<PathBuf>,
+    #[command(flatten)]
+    config: ConfigArg,
 }
 
 const EXAMPLES: &str = "\
@@ -41,11 +44,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .transpose()?
         .unwrap_or_else(Profile::demo);
     let builtin = [builtin::NAME.into()];
-    let stubs = stubs_by_name(&load_specs(if args.stubs.is_empty() {
+    let named: &[PathBuf] = if args.stubs.is_empty() {
         &builtin
     } else {
         &args.stubs
-    })?);
+    };
+    let stubs = stubs_by_name(&load_with_config(named, &args.config)?.0);
     let names = Vec::from_iter(
         stubs
             .keys()

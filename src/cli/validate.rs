@@ -1,16 +1,17 @@
 //! `schemaprobe validate`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::exit::{Exit, Stopped, both, print_diagnostics};
+use super::selection::load_beside;
 use super::targets::{Chosen, ConfigArg, Keys};
-use crate::pack::load_specs;
 use crate::source::{Diagnostic, printable};
 use crate::spec::config::Config;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Spec files, folders, `builtin` or `builtin:NAME` [default: ./specs, else builtin]
+    /// Spec files, folders, PACK or PACK:SPEC, such as `builtin:limits` [default: ./specs, else builtin, and the config's packs]
     #[arg(value_name = "SPEC")]
     specs: Vec<PathBuf>,
     #[command(flatten)]
@@ -18,11 +19,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let config = args
-        .config
-        .load()
-        .and_then(|config| config.map(with_sound_targets).transpose());
-    let (specs, config) = both(load_specs(&args.specs), config)?;
+    let config = args.config.load();
+    let mut specs = load_beside(&args.specs, &args.config, &config);
+    if let (Ok(Some(file)), []) = (&config, &args.specs[..]) {
+        for name in file.packs.keys() {
+            let more = load_beside(&[name.into()], &args.config, &config);
+            specs = both(specs, more).map(|(specs, more)| [specs, more].concat());
+        }
+    }
+    let config = config.and_then(|config| config.map(with_sound_targets).transpose());
+    let (mut specs, config) = both(specs, config).map_err(|mut mistakes| {
+        Diagnostic::tidy(&mut mistakes);
+        mistakes
+    })?;
+    // `builtin` can be both the default and a pack of the config.
+    let mut files = HashSet::new();
+    specs.retain(|spec| files.insert(spec.source.name().to_owned()));
     for spec in &specs {
         print_diagnostics(&spec.warnings);
         anstream::println!(

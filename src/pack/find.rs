@@ -6,36 +6,34 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{builtin, read_source};
-use crate::source::Diagnostic;
-use crate::spec::{self, Spec};
+use super::{Project, builtin, contents, folder, loose};
+use crate::source::{Diagnostic, nearest};
+use crate::spec::Spec;
+use crate::spec::pack_source::check_name;
 
 const DEFAULT_FOLDER: &str = "specs";
-const NOT_SPECS: [&str; 2] = ["schemaprobe.yaml", "pack.yaml"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Location {
-    Builtin(String),
+enum Location<'a> {
+    Pack {
+        name: &'a str,
+        spec: Option<&'a str>,
+    },
     File(PathBuf),
 }
 
-/// Loads files, folders and `builtin:NAME`; with none, `./specs` or else the built-in pack.
+/// Loads files, folders, `PACK` and `PACK:SPEC`; with none, `./specs` or else the built-in pack.
 /// Fails with every mistake in all of them.
-pub fn load_specs(arguments: &[PathBuf]) -> Result<Vec<Spec>, Vec<Diagnostic>> {
-    let default = [if Path::new(DEFAULT_FOLDER).is_dir() {
-        DEFAULT_FOLDER
-    } else {
-        builtin::NAME
-    }
-    .into()];
+pub fn load_specs(arguments: &[PathBuf], project: Project) -> Result<Vec<Spec>, Vec<Diagnostic>> {
+    let located = match (arguments, Path::new(DEFAULT_FOLDER)) {
+        ([], default) if default.is_dir() => vec![files_in(default)],
+        ([], _) => vec![locate(Path::new(builtin::NAME), project)],
+        _ => Vec::from_iter(arguments.iter().map(|argument| locate(argument, project))),
+    };
     let mut mistakes = Vec::new();
     let mut locations = Vec::new();
-    for argument in if arguments.is_empty() {
-        &default
-    } else {
-        arguments
-    } {
-        match locate(argument) {
+    for found in located {
+        match found {
             Ok(found) => locations.extend(found),
             Err(mistake) => mistakes.push(mistake),
         }
@@ -46,18 +44,23 @@ pub fn load_specs(arguments: &[PathBuf]) -> Result<Vec<Spec>, Vec<Diagnostic>> {
     let referred_to = RefCell::new(HashSet::new());
     let loaded: Vec<_> = locations
         .iter()
-        .map(|location| location.load(&referred_to))
+        .map(|location| location.load(project, &referred_to))
         .collect();
     let mut specs: Vec<Spec> = Vec::new();
     for (location, loaded) in locations.iter().zip(loaded) {
         match loaded {
-            Ok(spec) => specs.push(spec),
+            Ok(more) => specs.extend(more),
             // A schema that a spec reads may be YAML too, and lie in the same folder.
             Err(_) if referred_to.borrow().contains(&location.identity()) => {}
             Err(more) => mistakes.extend(more),
         }
     }
+    // `team` and `team:shop` overlap, in their specs and in their mistakes.
+    let mut files = HashSet::new();
+    specs.retain(|spec| files.insert(spec.source.name().to_owned()));
     mistakes.extend(repeated_names(&specs));
+    let mut said = HashSet::new();
+    mistakes.retain(|mistake| said.insert(mistake.to_string()));
     if mistakes.is_empty() {
         Ok(specs)
     } else {
@@ -65,84 +68,70 @@ pub fn load_specs(arguments: &[PathBuf]) -> Result<Vec<Spec>, Vec<Diagnostic>> {
     }
 }
 
-fn locate(argument: &Path) -> Result<Vec<Location>, Diagnostic> {
-    let builtin =
-        |name: &str| Location::Builtin(format!("{}.yaml", name.trim_end_matches(".yaml")));
-    match argument
-        .to_str()
-        .and_then(|text| text.strip_prefix(builtin::NAME))
-    {
-        Some("" | ":") if !argument.exists() => {
-            return Ok(builtin::spec_names().into_iter().map(builtin).collect());
-        }
-        Some(rest) if rest.starts_with(':') => return Ok(vec![builtin(&rest[1..])]),
-        _ => {}
+/// A pack outranks a folder of its name: running that folder would skip the pin and the cap.
+fn locate<'a>(argument: &'a Path, project: Project) -> Result<Vec<Location<'a>>, Diagnostic> {
+    let text = argument.to_str().unwrap_or_default();
+    let (name, spec) = text.split_once(':').unwrap_or((text, ""));
+    let packs = project.names();
+    let is_meant_as_pack = !argument.exists()
+        && check_name(name).is_ok()
+        && (name != text || nearest(name, packs.iter().copied()).is_some());
+    if packs.contains(&name) || is_meant_as_pack {
+        let spec = Some(spec).filter(|spec| !spec.is_empty());
+        Ok(vec![Location::Pack { name, spec }])
+    } else if argument.is_dir() {
+        files_in(argument)
+    } else {
+        Ok(vec![Location::File(argument.to_owned())])
     }
-    if !argument.is_dir() {
-        return Ok(vec![Location::File(argument.to_owned())]);
-    }
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+}
+
+fn files_in<'a>(top: &Path) -> Result<Vec<Location<'a>>, Diagnostic> {
     let mut found = Vec::new();
-    for entry in WalkDir::new(argument)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(visible)
-    {
+    let walk = WalkDir::new(top).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(folder::is_visible) {
         let entry = entry.map_err(|error| Diagnostic::plain(error.to_string()))?;
-        let is_yaml = entry.path().extension().is_some_and(|ending| {
-            ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
-        });
         if entry.file_type().is_file()
-            && is_yaml
-            && !NOT_SPECS.iter().any(|name| entry.file_name() == *name)
+            && contents::may_be_spec(&entry.file_name().to_string_lossy())
         {
             found.push(Location::File(entry.into_path()));
         }
     }
     if found.is_empty() {
-        return Err(Diagnostic::plain(format!(
-            "{} holds no .yaml or .yml spec",
-            argument.display()
-        ))
-        .help("name a spec file, or `builtin` for the built-in pack"));
+        let empty = Diagnostic::plain(format!("{} holds no .yaml or .yml spec", top.display()));
+        return Err(empty.help("name a spec file, or `builtin` for the built-in pack"));
     }
     Ok(found)
 }
 
-impl Location {
+impl Location<'_> {
     /// The same for every path to one file.
     fn identity(&self) -> Self {
         match self {
             Self::File(path) => Self::File(path.canonicalize().unwrap_or(path.clone())),
-            Self::Builtin(_) => self.clone(),
+            Self::Pack { .. } => self.clone(),
         }
     }
 
-    fn load(&self, referred_to: &RefCell<HashSet<Self>>) -> Result<Spec, Vec<Diagnostic>> {
+    fn load(
+        &self,
+        project: Project,
+        referred_to: &RefCell<HashSet<Self>>,
+    ) -> Result<Vec<Spec>, Vec<Diagnostic>> {
+        let note_read = |sibling: &Path| {
+            let identity = Self::File(sibling.to_owned()).identity();
+            if identity != self.identity() {
+                referred_to.borrow_mut().insert(identity);
+            }
+        };
         match self {
-            Self::Builtin(path) => spec::load(
-                &builtin::read(path).map_err(|mistake| vec![mistake])?,
-                &builtin::read,
-            ),
-            Self::File(path) => spec::load(
-                &read_source(path).map_err(|mistake| vec![mistake])?,
-                &|relative| {
-                    let sibling = path.parent().unwrap_or(path).join(relative);
-                    let identity = Self::File(sibling.clone()).identity();
-                    if identity != self.identity() {
-                        referred_to.borrow_mut().insert(identity);
-                    }
-                    read_source(&sibling)
-                },
-            ),
+            Self::Pack { name, spec } => project.open(name)?.specs(*spec),
+            Self::File(path) => Ok(vec![loose::load(path, &note_read)?]),
         }
     }
 }
 
-fn repeated_names(specs: &[Spec]) -> Vec<Diagnostic> {
+pub(super) fn repeated_names(specs: &[Spec]) -> Vec<Diagnostic> {
     let mut first_files = HashMap::new();
     let repeats = specs.iter().filter_map(|spec| {
         let first = first_files.insert(&spec.name, spec.source.name())?;

@@ -1,8 +1,21 @@
-//! Where spec files come from: the user's folders, and the pack inside the binary.
+//! Where spec files come from: the user's folders, and packs from git, a path or the binary.
 
 pub mod builtin;
+mod changes;
+mod contents;
+pub mod edit;
 mod files;
 mod find;
+pub mod folder;
+mod git;
+mod lock;
+mod loose;
+mod project;
+mod specs;
 
+pub use changes::Changes;
 pub use files::read_source;
 pub use find::load_specs;
+pub use lock::Pin;
+pub use project::{Latest, Project};
+pub use specs::Pack;

@@ -99,7 +99,8 @@ pub fn estimate(
         dearest.push((most, asks * u64::from(MOST_SENDS)));
     }
 
-    let allowed = [spec.budget.requests, run.requests]
+    let of_pack = spec.cap.as_ref().and_then(|cap| cap.budget.requests);
+    let allowed = [spec.budget.requests, of_pack, run.requests]
         .into_iter()
         .flatten()
         .min()

@@ -1,6 +1,7 @@
 //! Runs every case on every target, as many at once as each target allows.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
@@ -42,11 +43,7 @@ pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken
         .map(|(index, target)| Lane {
             plan,
             courier: Courier::new(target, &servers[&target.server], &run),
-            accounts: plan
-                .specs
-                .iter()
-                .map(|spec| Account::of_spec(&spec.name, spec.budget))
-                .collect(),
+            accounts: accounts(&plan.specs),
             first_position: index * plan.cases_per_target(),
         })
         .collect();
@@ -61,6 +58,19 @@ pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken
     for lane in &lanes {
         lane.work(true, 1).await;
     }
+}
+
+/// One for each spec, on one target.
+fn accounts(specs: &[Spec]) -> Vec<Account> {
+    let mut packs = HashMap::new();
+    let account = |spec: &Spec| {
+        let pack = spec.cap.as_ref().map(|cap| {
+            let shared = packs.entry(cap.pack.clone());
+            Rc::clone(shared.or_insert_with(|| Rc::new(Account::of_pack(cap))))
+        });
+        Account::of_spec(&spec.name, spec.budget, pack)
+    };
+    specs.iter().map(account).collect()
 }
 
 /// The work of one target.

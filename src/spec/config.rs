@@ -1,4 +1,4 @@
-//! The project's `schemaprobe.yaml`: named targets. It holds the names of keys, never keys.
+//! The project's `schemaprobe.yaml`: named targets and packs. It holds the names of keys, never keys.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,6 +9,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::document::{self, Mistakes, Site};
+use super::format::BudgetKeys;
+use super::packs::{self, PackConfig, PackKeys};
 use super::secrets;
 use super::units::{Count, SmallCount, Time, Usd};
 use crate::source::{Diagnostic, Source};
@@ -16,6 +18,7 @@ use crate::source::{Diagnostic, Source};
 #[derive(Clone, Debug)]
 pub struct Config {
     pub targets: BTreeMap<String, TargetConfig>,
+    pub packs: BTreeMap<String, PackConfig>,
     /// Diagnostics made from it hide whatever looks like a secret.
     pub source: Arc<Source>,
 }
@@ -62,6 +65,10 @@ pub(super) struct ConfigFile {
     _version: Option<Value>,
     /// Endpoints, by the name that `--target` takes.
     targets: Option<BTreeMap<String, TargetKeys>>,
+    /// Packs, by the name that `run NAME` takes. `schemaprobe pack add` writes them.
+    packs: Option<BTreeMap<String, PackKeys>>,
+    /// The most that an added pack may spend on each target. Laid over 500 requests and 500,000 tokens.
+    pack_cap: Option<BudgetKeys>,
 }
 
 /// One model on one endpoint.
@@ -129,8 +136,14 @@ pub fn load(source: &Arc<Source>) -> Result<Config, Vec<Diagnostic>> {
         check(&name, &keys, &site, &mut mistakes);
         targets.insert(name, keys.into());
     }
+    let site = Site::root(&source).join("packs");
+    let packs = packs::read(file.packs, file.pack_cap, &site, &mut mistakes);
     mistakes.finish()?;
-    Ok(Config { targets, source })
+    Ok(Config {
+        targets,
+        packs,
+        source,
+    })
 }
 
 fn check(name: &str, keys: &TargetKeys, site: &Site, mistakes: &mut Mistakes) {

@@ -9,6 +9,7 @@ use super::document::{self, Site};
 use super::format::{BudgetKeys, Entry, Probe, SpecFile};
 use super::matrix::Matrix;
 use super::names::Names;
+use super::packs::{PackCap, PackVars};
 use super::settings::{Compiler, ReadSibling, Settings};
 use super::template::{bind, from_json};
 use super::trial::Trials;
@@ -26,13 +27,24 @@ pub struct Spec {
     pub name: String,
     pub description: Option<String>,
     pub budget: Budget,
+    /// Shared with the other specs of its pack.
+    pub cap: Option<PackCap>,
     pub cases: Vec<Arc<Case>>,
     pub warnings: Vec<Diagnostic>,
     pub source: Arc<Source>,
 }
 
-/// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
+#[cfg(test)]
 pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec<Diagnostic>> {
+    load_in_pack(source, read_sibling, &PackVars::default())
+}
+
+/// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
+pub fn load_in_pack(
+    source: &Arc<Source>,
+    read_sibling: ReadSibling,
+    pack_vars: &PackVars,
+) -> Result<Spec, Vec<Diagnostic>> {
     let (document, mistakes) = document::parse(source)?;
     let (file, mut mistakes) = document::read::<SpecFile>(source, document, mistakes)?;
     let root = Site::root(source);
@@ -45,7 +57,7 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
     };
     let spec_keys = Probe {
         tags: file.tags,
-        vars: file.vars,
+        vars: Some(pack_vars.around(file.vars)),
         ..Probe::default()
     };
     let settings = loader
@@ -60,6 +72,7 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
             requests: Some(DEFAULT_REQUESTS),
             ..Budget::default()
         }),
+        cap: None,
         cases: loader.cases,
         warnings: loader.compiler.mistakes.finish()?,
         source: Arc::clone(source),
@@ -68,12 +81,7 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
 
 /// `None` if it caps nothing.
 fn budget(keys: BudgetKeys) -> Option<Budget> {
-    let budget = Budget {
-        requests: keys.requests.map(|count| count.0),
-        tokens: keys.tokens.map(|count| count.0),
-        usd: keys.usd.map(|amount| amount.0),
-        time: keys.time.map(|time| time.0),
-    };
+    let budget = Budget::from(keys);
     (budget != Budget::default()).then_some(budget)
 }
 

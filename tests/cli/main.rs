@@ -6,6 +6,7 @@ mod exit_codes;
 mod keys;
 mod mistakes;
 mod outputs;
+mod packs;
 mod requests;
 mod selection;
 mod simulator;

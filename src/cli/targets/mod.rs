@@ -20,12 +20,16 @@ const CONFIG_FILE: &str = "schemaprobe.yaml";
 
 #[derive(clap::Args)]
 pub struct ConfigArg {
-    /// The file that names targets [default: ./schemaprobe.yaml]
+    /// The file that names targets and packs [default: ./schemaprobe.yaml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
 impl ConfigArg {
+    pub fn path(&self) -> &Path {
+        self.config.as_deref().unwrap_or(Path::new(CONFIG_FILE))
+    }
+
     pub fn load(&self) -> Result<Option<Config>, Vec<Diagnostic>> {
         let default = Some(Path::new(CONFIG_FILE)).filter(|path| path.exists());
         let load = |path| config::load(&read_source(path).map_err(|mistake| vec![mistake])?);

@@ -1,6 +1,7 @@
-//! Lets a request go only when the run's budget, the spec's budget and the limiter all allow it.
+//! Lets a request go only when the limiter and the budgets of its run, pack and spec all allow it.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::sync::Notify;
@@ -14,6 +15,7 @@ use crate::runner::budget::{Cost, Funds, Ledger};
 use crate::runner::event::Event;
 use crate::runner::limiter::Ticket;
 use crate::spec::Budget;
+use crate::spec::packs::PackCap;
 
 /// A guess, for a request whose real size is never reported.
 const BYTES_PER_TOKEN: u64 = 3;
@@ -47,7 +49,7 @@ impl<'a> Run<'a> {
     }
 }
 
-/// One budget: the run's, or a spec's on one target.
+/// One budget: the run's, or a pack's or a spec's on one target.
 pub struct Account {
     owner: String,
     remedy: &'static str,
@@ -55,11 +57,19 @@ pub struct Account {
     time: Option<Duration>,
     /// Set at the first request, so that a spec does not spend its time waiting for others.
     deadline: OnceCell<Option<Instant>>,
+    /// For a spec, the account that it shares with the rest of its pack.
+    pack: Option<Rc<Account>>,
 }
 
 impl Account {
-    pub fn of_spec(name: &str, budget: Budget) -> Self {
-        Self::new(budget, &format!("spec `{name}`"), "raise its `budget`")
+    pub fn of_spec(name: &str, budget: Budget, pack: Option<Rc<Self>>) -> Self {
+        let own = Self::new(budget, &format!("spec `{name}`"), "raise its `budget`");
+        Self { pack, ..own }
+    }
+
+    pub fn of_pack(PackCap { pack, budget }: &PackCap) -> Self {
+        let remedy = "raise its `cap` in schemaprobe.yaml";
+        Self::new(*budget, &format!("pack `{pack}`"), remedy)
     }
 
     fn new(budget: Budget, owner: &str, remedy: &'static str) -> Self {
@@ -69,6 +79,7 @@ impl Account {
             ledger: RefCell::new(Ledger::new(budget)),
             time: budget.time,
             deadline: OnceCell::new(),
+            pack: None,
         }
     }
 
@@ -98,6 +109,12 @@ pub struct Admission {
 }
 
 impl Courier<'_> {
+    /// Every account that pays for a request.
+    fn accounts<'s>(&'s self, errand: Errand<'s>) -> impl Iterator<Item = &'s Account> {
+        let pack = errand.account.pack.as_deref();
+        [&self.run.account, errand.account].into_iter().chain(pack)
+    }
+
     pub(super) async fn admit(
         &self,
         errand: Errand<'_>,
@@ -110,7 +127,6 @@ impl Courier<'_> {
         // The limiter too sets aside the most, but refuses only what is unlikely to fit a minute.
         let tpm = self.target.config.rate.tpm.unwrap_or(u64::MAX);
         let held = most.tokens().min(tpm).max(likely);
-        let accounts = [&self.run.account, errand.account];
         let _turn = self.turn.lock().await;
         loop {
             if let Some(trouble) = self.obstacle(request.mode) {
@@ -118,7 +134,7 @@ impl Courier<'_> {
             }
             let now = Instant::now();
             let mut pending = false;
-            for account in accounts {
+            for account in self.accounts(errand) {
                 if account.deadline().is_some_and(|deadline| deadline <= now) {
                     return Err(account.out_of_time());
                 }
@@ -134,8 +150,7 @@ impl Courier<'_> {
                 .ready_at(held)
                 .ok_or_else(|| over_a_minute(likely))?;
             if ready <= now && !pending {
-                accounts
-                    .iter()
+                self.accounts(errand)
                     .for_each(|account| account.ledger.borrow_mut().reserve(most));
                 return Ok(Admission {
                     most,
@@ -173,7 +188,7 @@ impl Courier<'_> {
             }
             _ => most,
         };
-        for account in [&self.run.account, errand.account] {
+        for account in self.accounts(errand) {
             account.ledger.borrow_mut().settle(most, cost);
         }
         // A request that was turned away is free, and may still count towards the minute.
@@ -202,8 +217,8 @@ impl Courier<'_> {
 
     /// Ends when even a request in flight must be let go: on an interrupt, or when time is up.
     pub(super) async fn cut_off(&self, errand: Errand<'_>) -> Trouble {
-        let timed = [&self.run.account, errand.account]
-            .into_iter()
+        let timed = self
+            .accounts(errand)
             .filter_map(|account| Some((account.deadline()?, account)));
         let interrupt = self.run.interrupt.cancelled();
         match timed.min_by_key(|(deadline, _)| *deadline) {

@@ -1,0 +1,102 @@
+//! What differs between two versions of a pack. No I/O.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::contents::{self, Contents};
+use super::specs::Pack;
+
+/// Each line starts with `+` (added), `-` (removed) or `~` (changed).
+pub struct Changes {
+    pub files: Vec<String>,
+    /// The pack's variables, and the keys of specs that bear on all their probes.
+    pub settings: Vec<String>,
+    pub probes: Vec<String>,
+}
+
+impl Changes {
+    pub fn between(old: &Pack, new: &Pack) -> Self {
+        let (before, after) = (Parts::of(old), Parts::of(new));
+        Self {
+            files: compare(&before.files, &after.files, |_| None),
+            settings: compare(&before.settings, &after.settings, |value| {
+                Some(crate::source::excerpt(&value.to_string(), 60))
+            }),
+            probes: compare(&before.probes, &after.probes, |_| None),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Parts<'a> {
+    files: BTreeMap<String, &'a [u8]>,
+    settings: BTreeMap<String, Value>,
+    probes: BTreeMap<String, Value>,
+}
+
+impl<'a> Parts<'a> {
+    fn of(pack: &'a Pack) -> Self {
+        let mut parts = Self::default();
+        let files = pack.contents.files();
+        parts.files = files.map(|(path, bytes)| (path.into(), bytes)).collect();
+        for (name, value) in &pack.manifest.vars {
+            parts.settings.insert(format!("vars.{name}"), value.clone());
+        }
+        let name_of = |owner: &Value| match &owner["name"] {
+            Value::String(name) => name.clone(),
+            other => other.to_string(),
+        };
+        for (path, spec) in pack.documents() {
+            let name = name_of(&spec);
+            for key in ["budget", "defaults", "tags", "vars"] {
+                let value = spec.get(key).cloned();
+                parts
+                    .settings
+                    .extend(value.map(|value| (format!("{name}: {key}"), value)));
+            }
+            for probe in spec["probes"].as_array().into_iter().flatten() {
+                let entries = probe["corpus"].as_array().into_iter().flatten();
+                let owners = [&spec["defaults"], probe].into_iter().chain(entries);
+                let read = owners.flat_map(|owner| files_read(owner, path, &pack.contents));
+                // As text, because the order of a schema's keys is part of a request.
+                let whole = json!([probe.to_string(), Vec::from_iter(read)]);
+                parts
+                    .probes
+                    .insert(format!("{name}/{}", name_of(probe)), whole);
+            }
+        }
+        parts
+    }
+}
+
+/// The hashes of the files that these keys name.
+fn files_read(keys: &Value, spec: &str, contents: &Contents) -> Vec<String> {
+    let hash = |key| {
+        let path = contents::resolve(spec, keys.get(key)?.as_str()?).ok()?;
+        Some(blake3::hash(contents.get(&path)?).to_string())
+    };
+    let keys = ["schema_file", "corpus_file"];
+    keys.into_iter().filter_map(hash).collect()
+}
+
+fn compare<T: PartialEq>(
+    old: &BTreeMap<String, T>,
+    new: &BTreeMap<String, T>,
+    show: impl Fn(&T) -> Option<String>,
+) -> Vec<String> {
+    let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    let line = |name: &String| {
+        let (before, after) = (old.get(name), new.get(name));
+        let mark = match (before, after) {
+            _ if before == after => return None,
+            (None, _) => '+',
+            (_, None) => '-',
+            _ => '~',
+        };
+        let values = Vec::from_iter([before, after].into_iter().flatten().filter_map(&show));
+        let line = format!("{mark} {name}  {}", values.join(" -> "));
+        Some(line.trim_end().to_owned())
+    };
+    names.into_iter().filter_map(line).collect()
+}
