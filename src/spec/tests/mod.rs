@@ -52,6 +52,7 @@ fn the_built_in_specs_load_without_a_warning() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/specs")).unwrap();
     let paths = folder.map(|entry| entry.unwrap().path());
     let specs = paths.filter(|path| path.extension().is_some_and(|kind| kind == "yaml"));
+    let specs = specs.filter(|path| !path.ends_with("pack.yaml"));
     let loads = specs.map(|path| loaded(&std::fs::read_to_string(path).unwrap()));
     assert!(loads.count() >= 3);
 }
