@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::execute::{Ending, execute};
-use super::exit::{Exit, Stopped, both, warn};
+use super::exit::{Exit, Stopped, warn};
 use super::folder::Folder;
 use super::output::Output;
 use super::report::replay;
@@ -45,7 +45,7 @@ Examples:
   schemaprobe run specs/shop.yaml --target compatible:my-model --base-url http://localhost:8080/v1";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let (mut specs, config) = both(args.selection.load(), args.live.config.load())?;
+    let (mut specs, config) = args.selection.load(&args.live.config)?;
     if args.failed && !keep_last_failures(&mut specs, &args.output)? {
         anstream::println!("Nothing failed in the last run.");
         return Ok(Exit::Passed);

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use crate::source::{Diagnostic, MAX_FILE_BYTES, Source};
 
@@ -25,15 +25,12 @@ pub fn read_from(name: &str, opened: io::Result<impl Read>) -> Result<Arc<Source
 
 /// The files with one of these endings, at any depth and in order of name, but for hidden ones.
 pub fn files_under(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>, Diagnostic> {
-    let visible = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
     let mut found = Vec::new();
     for entry in WalkDir::new(folder)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(visible)
+        .filter_entry(super::folder::is_visible)
     {
         let entry = entry.map_err(|error| Diagnostic::plain(error.to_string()))?;
         let ending = entry.path().extension().unwrap_or_default();

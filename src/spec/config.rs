@@ -1,4 +1,4 @@
-//! The project's `schemaprobe.yaml`: named targets. It holds the names of keys, never keys.
+//! The project's `schemaprobe.yaml`: named targets and packs. It holds the names of keys, never keys.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,6 +10,8 @@ use serde_json::{Map, Value};
 
 use super::check_config::{CheckConfig, CheckKeys};
 use super::document::{self, Mistakes, Site};
+use super::format::BudgetKeys;
+use super::packs::{self, PackConfig, PackKeys};
 use super::secrets;
 use super::units::{Count, SmallCount, Time, Usd};
 use crate::source::{Diagnostic, Source};
@@ -18,6 +20,7 @@ use crate::source::{Diagnostic, Source};
 pub struct Config {
     pub targets: BTreeMap<String, TargetConfig>,
     pub check: CheckConfig,
+    pub packs: BTreeMap<String, PackConfig>,
     /// Diagnostics made from it hide whatever looks like a secret.
     pub source: Arc<Source>,
 }
@@ -66,6 +69,10 @@ pub(super) struct ConfigFile {
     targets: Option<BTreeMap<String, TargetKeys>>,
     /// Settings of the gate.
     check: Option<CheckKeys>,
+    /// Packs, by the name that `run NAME` takes. `schemaprobe pack add` writes them.
+    packs: Option<BTreeMap<String, PackKeys>>,
+    /// The most that an added pack may spend on each target. Laid over 500 requests and 500,000 tokens.
+    pack_cap: Option<BudgetKeys>,
 }
 
 /// One model on one endpoint.
@@ -137,9 +144,12 @@ pub fn load(source: &Arc<Source>) -> Result<Config, Vec<Diagnostic>> {
         .check
         .unwrap_or_default()
         .read(&Site::root(&source).join("check"), &mut mistakes);
+    let site = Site::root(&source).join("packs");
+    let packs = packs::read(file.packs, file.pack_cap, &site, &mut mistakes);
     mistakes.finish()?;
     Ok(Config {
         targets,
+        packs,
         check,
         source,
     })

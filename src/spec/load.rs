@@ -10,6 +10,7 @@ use super::document::{self, Site};
 use super::format::{BudgetKeys, Entry, Probe, SpecFile};
 use super::matrix::Matrix;
 use super::names::Names;
+use super::packs::{PackCap, PackVars};
 use super::settings::{Compiler, ReadSibling, Settings};
 use super::template::{bind, from_json};
 use super::trial::Trials;
@@ -27,15 +28,26 @@ pub struct Spec {
     pub name: String,
     pub description: Option<String>,
     pub budget: Budget,
+    /// Shared with the other specs of its pack.
+    pub cap: Option<PackCap>,
     pub cases: Vec<Arc<Case>>,
     pub warnings: Vec<Diagnostic>,
     pub source: Arc<Source>,
-    /// Of its text and of every file that it reads, whatever their line endings.
+    /// Of its text, its variables and every file that it reads, whatever their line endings.
     pub digest: blake3::Hash,
 }
 
-/// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
+#[cfg(test)]
 pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec<Diagnostic>> {
+    load_in_pack(source, read_sibling, &PackVars::default())
+}
+
+/// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
+pub fn load_in_pack(
+    source: &Arc<Source>,
+    read_sibling: ReadSibling,
+    pack_vars: &PackVars,
+) -> Result<Spec, Vec<Diagnostic>> {
     let hasher = RefCell::new(blake3::Hasher::new());
     let hash = |file: &Arc<Source>| {
         file.text().lines().for_each(|line| {
@@ -54,9 +66,11 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
         trials: Trials::default(),
         cases: Vec::new(),
     };
+    let vars = pack_vars.around(file.vars);
+    hasher.borrow_mut().update(serde_json::json!(vars).to_string().as_bytes());
     let spec_keys = Probe {
         tags: file.tags,
-        vars: file.vars,
+        vars: Some(vars),
         ..Probe::default()
     };
     let settings = loader
@@ -71,6 +85,7 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
             requests: Some(DEFAULT_REQUESTS),
             ..Budget::default()
         }),
+        cap: None,
         cases: loader.cases,
         warnings: loader.compiler.mistakes.finish()?,
         source: Arc::clone(source),
@@ -80,12 +95,7 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
 
 /// `None` if it caps nothing.
 fn budget(keys: BudgetKeys) -> Option<Budget> {
-    let budget = Budget {
-        requests: keys.requests.map(|count| count.0),
-        tokens: keys.tokens.map(|count| count.0),
-        usd: keys.usd.map(|amount| amount.0),
-        time: keys.time.map(|time| time.0),
-    };
+    let budget = Budget::from(keys);
     (budget != Budget::default()).then_some(budget)
 }
 

@@ -12,6 +12,8 @@ mod kind;
 mod load;
 mod matrix;
 mod names;
+pub mod pack_source;
+pub mod packs;
 mod secrets;
 mod select;
 mod settings;
@@ -25,7 +27,9 @@ mod vocabulary;
 
 pub use assertion::Observed;
 pub use case::{Case, Kind, Origin, Scope, Sweep};
-pub use load::{Spec, load};
+#[cfg(test)]
+pub use load::load;
+pub use load::{Spec, load_in_pack};
 pub use secrets::is_variable_name;
 pub use select::Filter;
 pub use units::{parse_count, parse_duration, parse_percent, parse_usd};

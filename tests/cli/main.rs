@@ -9,6 +9,7 @@ mod journal;
 mod keys;
 mod mistakes;
 mod outputs;
+mod packs;
 mod requests;
 mod selection;
 mod simulator;
