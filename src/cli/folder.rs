@@ -95,16 +95,17 @@ pub fn add_lines(path: &Path, lines: &[&str]) -> io::Result<bool> {
     } else {
         Vec::new()
     };
-    let text = String::from_utf8_lossy(&bytes);
+    let text = encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0;
+    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let missing = lines
         .iter()
         .filter(|wanted| !text.lines().any(|line| line.trim() == **wanted));
-    let addition: String = missing.map(|line| format!("{line}\n")).collect();
+    let addition: String = missing.map(|line| format!("{line}{ending}")).collect();
     if !addition.is_empty() {
         let gap = if text.is_empty() || text.ends_with('\n') {
             ""
         } else {
-            "\n"
+            ending
         };
         write!(
             File::options().create(true).append(true).open(path)?,

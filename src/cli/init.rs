@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
+use super::folder::add_lines;
 use crate::source::printable;
 use crate::spec::editor;
 
@@ -58,35 +59,9 @@ fn create(path: &Path, text: &str) -> io::Result<&'static str> {
 }
 
 fn ignore(path: &Path) -> io::Result<&'static str> {
-    let existing = match fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            return create(path, &missing_rules(""));
-        }
-        read => read?,
-    };
-    let rules = missing_rules(&encoding_rs::UTF_8.decode_with_bom_removal(&existing).0);
-    if rules.is_empty() {
-        return Ok("kept");
-    }
-    File::options()
-        .append(true)
-        .open(path)?
-        .write_all(rules.as_bytes())?;
-    Ok("added to")
-}
-
-/// What to append to a `.gitignore`, in its own line endings.
-fn missing_rules(existing: &str) -> String {
-    let ending = if existing.contains("\r\n") {
-        "\r\n"
-    } else {
-        "\n"
-    };
-    let is_missing = |rule: &&str| !existing.lines().any(|line| line.trim_end() == *rule);
-    let missing = IGNORED.into_iter().filter(is_missing);
-    let rules: String = missing.flat_map(|rule| [rule, ending]).collect();
-    match rules.is_empty() || existing.is_empty() || existing.ends_with('\n') {
-        true => rules,
-        false => format!("{ending}{rules}"),
-    }
+    Ok(match (path.exists(), add_lines(path, &IGNORED)?) {
+        (false, _) => "created",
+        (true, true) => "added to",
+        (true, false) => "kept",
+    })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped, warn};
-use super::output::replace_atomically;
+use super::folder::replace_atomically;
 use super::targets::ConfigArg;
 use crate::pack::{Changes, Latest, Pack, Pin, Project, builtin, edit, folder};
 use crate::report::estimate::caps_in_words;

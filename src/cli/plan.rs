@@ -113,6 +113,9 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
             )));
         }
     };
+    if let Some(description) = &case.description {
+        anstream::eprintln!("{}", printable(description));
+    }
     for target in &plan.targets {
         if let Some(reason) = target.endpoint.unsupported(case.mode) {
             return Err(Stopped::usage(reason));

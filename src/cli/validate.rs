@@ -38,9 +38,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     for spec in &specs {
         print_diagnostics(&spec.warnings);
         anstream::println!(
-            "ok  {} (cases: {})",
+            "ok  {} (cases: {}) {}",
             printable(spec.source.name()),
-            spec.cases.len()
+            spec.cases.len(),
+            printable(spec.description.as_deref().unwrap_or_default())
         );
     }
     if let Some(config) = config {

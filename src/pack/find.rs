@@ -87,7 +87,9 @@ fn locate<'a>(argument: &'a Path, project: Project) -> Result<Vec<Location<'a>>,
 
 fn files_in<'a>(top: &Path) -> Result<Vec<Location<'a>>, Diagnostic> {
     let mut found = files_under(top, &["yaml", "yml"])?;
-    found.retain(|path| contents::may_be_spec(&path.file_name().unwrap_or_default().to_string_lossy()));
+    found.retain(|path| {
+        contents::may_be_spec(&path.file_name().unwrap_or_default().to_string_lossy())
+    });
     if found.is_empty() {
         let empty = Diagnostic::plain(format!("{} holds no .yaml or .yml spec", top.display()));
         return Err(empty.help("name a spec file, or `builtin` for the built-in pack"));

@@ -67,7 +67,9 @@ pub fn load_in_pack(
         cases: Vec::new(),
     };
     let vars = pack_vars.around(file.vars);
-    hasher.borrow_mut().update(serde_json::json!(vars).to_string().as_bytes());
+    hasher
+        .borrow_mut()
+        .update(serde_json::json!(vars).to_string().as_bytes());
     let spec_keys = Probe {
         tags: file.tags,
         vars: Some(vars),

@@ -19,7 +19,10 @@ impl Case {
     fn is_named_by(&self, glob: &WildMatch) -> bool {
         let probe = format!("{}/{}", self.spec, self.probe);
         let entry = self.entry.as_ref().map(|entry| format!("{probe}/{entry}"));
+        // A matrix puts its combination after the probe's name, in brackets.
+        let without_matrix = probe.split_once('[').map(|(name, _)| name);
         glob.matches(&self.spec)
+            || without_matrix.is_some_and(|name| glob.matches(name))
             || glob.matches(&probe)
             || entry.is_some_and(|entry| glob.matches(&entry))
     }

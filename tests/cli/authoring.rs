@@ -40,6 +40,7 @@ fn init_gives_a_project_that_passes_on_the_simulator() {
     project.run("validate").exits(0).never_says("warning");
     project.run("run --target sim").exits(0);
     assert_eq!(project.junit().len(), 5);
+    project.run("check schemas").exits(0).says("Headroom");
     assert_eq!(
         project.read(".gitignore"),
         "journal*.jsonl\n.schemaprobe/\n"

@@ -16,8 +16,7 @@ fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
 fn pages() -> Vec<PathBuf> {
     let all = files("docs")
         .chain(files("examples"))
-        .chain(files("reports"))
-        .chain(["README.md".into()]);
+        .chain(["README.md".into(), "reports/README.md".into()]);
     all.filter(|path| {
         path.extension().is_some_and(|ending| ending == "md") && !path.ends_with("summary.md")
     })
@@ -132,7 +131,9 @@ fn the_commands_of_the_ci_examples_work_in_their_order() {
     let shard = regex::Regex::new(r#""\$\S+""#).unwrap();
     for path in files("examples/ci").filter(|path| !path.ends_with("action.yml")) {
         let project = example_project();
-        project.write("specs/shop.yaml", crate::support::ONE_REQUEST).write("old.json", project.read("reports/boundaries.json"));
+        project
+            .write("specs/shop.yaml", crate::support::ONE_REQUEST)
+            .write("old.json", project.read("reports/boundaries.json"));
         for found in command.captures_iter(&std::fs::read_to_string(&path).unwrap()) {
             let line = found[1].replace("shards/*", "1 2 3");
             if !shard.is_match(&line) {
@@ -140,7 +141,12 @@ fn the_commands_of_the_ci_examples_work_in_their_order() {
                 continue;
             }
             for index in 1..=3 {
-                project.run(&format!("{} --only *depth --only */not --out {index}", shard.replace(&line, format!("{index}/3")))).exits(0);
+                project
+                    .run(&format!(
+                        "{} --only *depth --only */not --out {index}",
+                        shard.replace(&line, format!("{index}/3"))
+                    ))
+                    .exits(0);
             }
         }
     }
