@@ -48,6 +48,10 @@ impl Shard {
         let mut turns = (1..=self.count).cycle();
         for spec in specs.iter_mut() {
             spec.cases.retain(|_| turns.next() == Some(self.index));
+            // The user's cap, like a --max-* flag, holds for all shards together.
+            if let Some(cap) = &mut spec.cap {
+                cap.budget = self.budget(cap.budget);
+            }
         }
         specs.retain(|spec| !spec.cases.is_empty());
     }

@@ -305,6 +305,10 @@ fn the_cap_covers_all_specs_of_a_pack_on_each_target() {
         );
     }
 
+    let shard = user.run_on(&mock, "team --shard 1/2 --out half");
+    shard.exits(3).says("capped at 3 requests");
+    assert_eq!(mock.received().len(), 7 + 7 + 3);
+
     assert!(worst("builtin:fidelity").as_u64() > Some(7));
     let config = user.read("schemaprobe.yaml");
     let capped = "packs:\n  builtin: { cap: { requests: 2 } }\n";
