@@ -10,7 +10,8 @@ use super::exit::{both, print_diagnostics};
 use super::targets::ConfigArg;
 use crate::pack::{Project, load_specs};
 use crate::source::Diagnostic;
-use crate::spec::{Config, Filter, Mode, Spec};
+use crate::spec::config::Config;
+use crate::spec::{Filter, Mode, Spec};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing probes")]

@@ -10,7 +10,7 @@ use super::lock::{self, Lock, Pin};
 use super::specs::Pack;
 use super::{builtin, read_source};
 use crate::source::{Diagnostic, json, suggestion};
-use crate::spec::Config;
+use crate::spec::config::Config;
 use crate::spec::pack_source::PackSource;
 
 const CACHE: &str = ".schemaprobe/packs";

@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::builtin;
 use super::contents::{self, Contents, MANIFEST};
 use crate::source::{Diagnostic, Source, json, suggestion, yaml};
+use crate::spec::config::Config;
 use crate::spec::packs::{Manifest, PackCap, PackConfig, PackVars};
-use crate::spec::{self, Config, Spec};
+use crate::spec::{self, Spec};
 
 pub struct Pack<'a> {
     /// The user's name for it, which may differ from the manifest's.
