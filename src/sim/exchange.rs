@@ -7,6 +7,8 @@ pub const BYTES_PER_TOKEN: usize = 4;
 pub struct Ask<'a> {
     pub messages: Vec<Message<'a>>,
     pub format: Format<'a>,
+    /// The function to call. The reply is then its arguments.
+    pub tool: Option<&'a str>,
     pub max_tokens: Option<u64>,
     /// Whether a cap above the model's own is an error, or is lowered in silence.
     pub checks_cap: bool,
@@ -20,6 +22,8 @@ pub struct Message<'a> {
 #[derive(Clone, Copy)]
 pub enum Format<'a> {
     Schema(&'a Value),
+    /// A tool that is not strict: the model reads the schema, and no decoder holds it to that.
+    Hint(&'a Value),
     Json,
     /// None was asked for.
     Free,
@@ -57,10 +61,6 @@ impl Completion {
             input_tokens,
             output_tokens: cap,
         }
-    }
-
-    pub fn finish_reason(&self) -> &'static str {
-        if self.is_truncated { "length" } else { "stop" }
     }
 }
 

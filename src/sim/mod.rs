@@ -15,6 +15,8 @@ mod server;
 #[cfg(test)]
 mod tests;
 mod wire;
+#[cfg(test)]
+mod wire_tests;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -49,11 +51,36 @@ pub struct Answer {
 
 impl Answer {
     fn json(status: u16, body: String) -> Self {
+        Self::typed(status, "application/json", body)
+    }
+
+    fn typed(status: u16, content_type: &str, body: String) -> Self {
         Self {
             status,
-            headers: vec![("content-type", "application/json".to_owned())],
+            headers: vec![("content-type", content_type.to_owned())],
             body: body.into_bytes(),
             ..Self::default()
+        }
+    }
+
+    /// The reply, whole or as a stream, as the request asks.
+    fn replied(protocol: &Protocol, request: &Value, reply: &Value) -> Self {
+        match (protocol.stream)(request, reply) {
+            Some(events) => Self::typed(200, protocol.stream_type, events),
+            None => Self::json(200, reply.to_string()),
+        }
+    }
+
+    fn stubbed(request: &Value, stub: &Stub) -> Self {
+        if stub.drop {
+            return Self::dropped();
+        }
+        let (status, body) = stub.response();
+        match json::parse(&body) {
+            Ok(reply) if status == 200 && stub.body.is_none() => {
+                Self::replied(&wire::CHAT, request, &reply)
+            }
+            _ => Self::json(status, body),
         }
     }
 
@@ -113,12 +140,7 @@ impl Simulator {
             .as_str()
             .and_then(|name| self.stubs.get(name))
         {
-            let (status, body) = stub.response();
-            return Ok(if stub.drop {
-                Answer::dropped()
-            } else {
-                Answer::json(status, body)
-            });
+            return Ok(Answer::stubbed(&request, stub));
         }
         match self.luck.fault(&self.profile.faults) {
             Some(0) => return Ok(Answer::dropped()),
@@ -127,11 +149,12 @@ impl Simulator {
         }
         let mut ask = (protocol.read)(&request)?;
         if self.profile.ignore_schemas {
-            ask.format = Format::Prose;
+            (ask.format, ask.tool) = (Format::Prose, None);
         }
         let input_tokens = body.len().div_ceil(BYTES_PER_TOKEN) as u64;
         let completion = self.complete(&ask, input_tokens, &mut self.luck.of(body))?;
-        Ok(Answer::json(200, (protocol.reply)(&completion).to_string()))
+        let reply = (protocol.reply)(&ask, &completion);
+        Ok(Answer::replied(protocol, &request, &reply))
     }
 
     fn complete(&self, ask: &Ask, input_tokens: u64, rng: &mut Rng) -> Result<Completion, Refusal> {

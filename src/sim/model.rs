@@ -26,6 +26,7 @@ pub fn write(profile: &Profile, ask: &Ask, metrics: &Metrics, rng: &mut Rng) -> 
     let value = match (ask.format, bait) {
         (Format::Schema(schema), bait) => decode(profile, schema, metrics, bait.as_ref(), rng)?,
         (_, Some(bait)) => bait,
+        (Format::Hint(schema), None) => conform(schema, None, rng)?,
         (Format::Prose, None) => {
             return Some(format!("Happy to help! The answer is {}.", rng.u16(..)));
         }

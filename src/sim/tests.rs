@@ -9,18 +9,18 @@ use crate::schema::lint::KEYWORDS;
 use crate::schema::{Metric, Schema, Validity};
 use crate::source::on_big_stack;
 
-const CHAT: &str = "/v1/chat/completions";
+pub const CHAT: &str = "/v1/chat/completions";
 
 pub fn simulator(profile: Value) -> Simulator {
     Simulator::new(Profile::deserialize(profile).unwrap(), BTreeMap::new())
 }
 
-fn post(simulator: &Simulator, path: &str, request: &Value) -> (u16, Value) {
+pub fn post(simulator: &Simulator, path: &str, request: &Value) -> (u16, Value) {
     let answer = simulator.answer(path, request.to_string().as_bytes());
     (answer.status, serde_json::from_slice(&answer.body).unwrap())
 }
 
-fn saying(prompt: &str) -> Value {
+pub fn saying(prompt: &str) -> Value {
     json!({"model": "any", "messages": [{"role": "user", "content": prompt}]})
 }
 
@@ -234,6 +234,7 @@ fn a_gateway_that_drops_the_schema_repeats_bait_or_talks() {
 fn ollama_has_its_own_envelope_and_lowers_the_cap_in_silence() {
     let mut asked = saying("Go on.");
     asked["format"] = nested(1);
+    asked["stream"] = json!(false);
     asked["options"] = json!({"num_predict": 50});
     let chat = |profile| post(&simulator(profile), "/api/chat", &asked).1;
     assert_eq!(chat(json!({}))["message"]["content"], r#"{"c":0}"#);
@@ -267,7 +268,7 @@ fn malformed_requests_get_a_400_and_other_paths_a_404() {
     ] {
         assert_eq!(simulator.answer(CHAT, body).status, 400);
     }
-    let extras = json!({"max_tokens": -1, "stream": true, "tools": [{}], "response_format": {"type": "json_schema"}});
+    let extras = json!({"max_tokens": -1, "tools": [{}], "tool_choice": {"function": {"name": "absent"}}, "response_format": {"type": "json_schema"}});
     for (name, extra) in extras.as_object().unwrap() {
         let mut asked = saying("Hello");
         asked[name] = extra.clone();

@@ -5,16 +5,22 @@ mod ollama;
 
 use serde_json::Value;
 
-use super::exchange::{Ask, Completion, Message, Refusal};
+use super::exchange::{Ask, BYTES_PER_TOKEN, Completion, Message, Refusal};
 pub use chat::CHAT;
 
 const PROTOCOLS: [&Protocol; 2] = [&CHAT, &ollama::OLLAMA];
+
+/// A long text comes in larger pieces, so that its envelopes cannot outgrow a client's size limit.
+const MOST_PIECES: usize = 256;
 
 pub struct Protocol {
     /// How its path ends. What comes before is the client's base URL.
     route: &'static str,
     pub read: fn(&Value) -> Result<Ask<'_>, Refusal>,
-    pub reply: fn(&Completion) -> Value,
+    pub reply: fn(&Ask, &Completion) -> Value,
+    /// Breaks a whole reply into events, if the request asks for a stream.
+    pub stream: fn(request: &Value, reply: &Value) -> Option<String>,
+    pub stream_type: &'static str,
     pub refuse: fn(&Refusal) -> Value,
 }
 
@@ -46,14 +52,17 @@ fn message(message: &Value) -> Option<Message<'_>> {
     Some(Message { role, text })
 }
 
-/// Turns down a parameter that changes the shape of the reply, rather than answer in the wrong one.
-fn unsupported(parameter: &str) -> Refusal {
-    let message = format!("Unsupported parameter: '{parameter}' is not supported with this model.");
-    Refusal::invalid(Some("unsupported_parameter"), message)
+/// A string of a reply as a stream brings it: a token at a time, cut between characters.
+fn pieces(text: &Value) -> impl Iterator<Item = &str> {
+    let mut rest = text.as_str().unwrap_or_default();
+    let size = rest.len().div_ceil(MOST_PIECES).max(BYTES_PER_TOKEN);
+    std::iter::from_fn(move || {
+        let piece;
+        (piece, rest) = rest.split_at(rest.ceil_char_boundary(size));
+        (!piece.is_empty()).then_some(piece)
+    })
 }
 
-fn has_tools(request: &Value) -> bool {
-    request["tools"]
-        .as_array()
-        .is_some_and(|tools| !tools.is_empty())
+fn tools(request: &Value) -> &[Value] {
+    request["tools"].as_array().map_or(&[], Vec::as_slice)
 }
