@@ -74,26 +74,55 @@ impl ApiKey {
 
     /// Removes the key, and the parts of it that providers echo in their errors.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let mut found: Vec<_> = self
-            .spellings
-            .iter()
-            .flat_map(|key| echoes(key, text))
-            .collect();
-        if found.is_empty() {
-            return Cow::Borrowed(text);
+        match without(text, 0, &self.find(text)) {
+            Some(clean) => Cow::Owned(clean),
+            None => Cow::Borrowed(text),
         }
-        found.sort_by_key(|echo| echo.start);
-        let mut clean = String::with_capacity(text.len());
-        let mut done = 0;
-        for echo in found {
-            if echo.start >= done {
-                clean += &text[done..echo.start];
-                clean += REDACTED;
-            }
-            done = done.max(echo.end);
-        }
-        Cow::Owned(clean + &text[done..])
     }
+
+    /// The same for a text that came in pieces, which may cut the key anywhere. Gives the new text
+    /// of each piece that changes.
+    pub fn redact_pieces(&self, pieces: &[String]) -> Vec<Option<String>> {
+        let found = self.find(&pieces.concat());
+        let mut offset = 0;
+        let clean = pieces.iter().map(|piece| {
+            offset += piece.len();
+            without(piece, offset - piece.len(), &found)
+        });
+        clean.collect()
+    }
+
+    /// Where the echoes are: in order, and none overlapping.
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::from_iter(self.spellings.iter().flat_map(|key| echoes(key, text)));
+        found.sort_by_key(|echo| echo.start);
+        found.dedup_by(|next, last| {
+            let overlaps = next.start < last.end;
+            if overlaps {
+                last.end = last.end.max(next.end);
+            }
+            overlaps
+        });
+        found
+    }
+}
+
+/// A piece that starts at `offset` of a text, less its share of that text's echoes, if it has any.
+fn without(piece: &str, offset: usize, found: &[Range<usize>]) -> Option<String> {
+    let mut within = found[found.partition_point(|echo| echo.end <= offset)..]
+        .iter()
+        .take_while(|echo| echo.start < offset + piece.len())
+        .peekable();
+    within.peek()?;
+    let (mut clean, mut done) = (String::new(), 0);
+    for echo in within {
+        if let Some(start) = echo.start.checked_sub(offset) {
+            clean += &piece[done..start];
+            clean += REDACTED;
+        }
+        done = piece.len().min(echo.end - offset);
+    }
+    Some(clean + &piece[done..])
 }
 
 fn echoes(key: &str, text: &str) -> Vec<Range<usize>> {

@@ -1,6 +1,7 @@
 //! Gets one question answered by one target: the sending that a [`Pursuit`] decides on.
 
 mod admission;
+mod echo;
 mod sending;
 mod server;
 

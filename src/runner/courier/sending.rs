@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::echo::redact_body;
 use super::{Courier, Errand};
 use crate::probe::Trouble;
 use crate::provider::{ErrorClass, Failure, HttpResponse, Reply, Request};
@@ -90,7 +91,7 @@ impl Courier<'_> {
     /// placeholder such as `1` would take parts of the reply with it, so that waits for `redact`.
     fn without_key(&self, mut response: HttpResponse) -> HttpResponse {
         if let Some(key) = self.target.key.as_ref().filter(|key| !key.is_placeholder())
-            && let Cow::Owned(clean) = key.redact(&String::from_utf8_lossy(&response.body))
+            && let Cow::Owned(clean) = redact_body(key, &String::from_utf8_lossy(&response.body))
         {
             response.body = clean.into();
         }
@@ -100,7 +101,7 @@ impl Courier<'_> {
     fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
         match self.target.endpoint.decode(request, response) {
             Ok(mut reply) => {
-                // A stream can bring a key in pieces, which are whole only now.
+                // A protocol may join the text from fields of different names.
                 if let Some(key) = self.target.key.as_ref().filter(|key| !key.is_placeholder())
                     && let Cow::Owned(clean) = key.redact(&reply.text)
                 {
