@@ -7,7 +7,7 @@ use super::folder::Folder;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{self, Boundaries, documented};
 use crate::pack::read_source;
-use crate::report::{Record, drift, junit, summary};
+use crate::report::{Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::Header;
 use crate::source::{Diagnostic, printable};
 
@@ -87,7 +87,8 @@ impl Output {
         committed: &Boundaries,
     ) -> Result<Exit, Stopped> {
         let changes = Self::judge(&mut record, committed, self.frozen);
-        let written = self.write(folder, &record);
+        let digest = Digest::of(&record, &changes, &committed.targets());
+        let written = self.write(folder, &record, &digest);
         anstream::print!("\n{}", summary::render(&record));
         for target in &record.targets {
             let profile = documented::for_provider(&target.info.provider);
@@ -107,7 +108,12 @@ impl Output {
     }
 
     /// Tries each file, whatever became of the others.
-    fn write(&self, folder: &Folder, record: &Record) -> Result<Vec<PathBuf>, Stopped> {
+    fn write(
+        &self,
+        folder: &Folder,
+        record: &Record,
+        digest: &Digest,
+    ) -> Result<Vec<PathBuf>, Stopped> {
         let boundaries = (!self.frozen).then(|| {
             // Read again, since a long run gives a checkout time to change it.
             let mut boundaries = self.committed().map_err(Stopped::System)?;
@@ -117,6 +123,13 @@ impl Output {
             })
         });
         let junit = folder.replace(junit::FILE_NAME, |out| junit::write(record, out));
-        [junit].into_iter().chain(boundaries).collect()
+        let page = folder.replace(html::FILE_NAME, |out| html::write(record, digest, out));
+        let summary = folder.replace(markdown::FILE_NAME, |out| {
+            out.write_all(markdown::render(digest).as_bytes())
+        });
+        [page, summary, junit]
+            .into_iter()
+            .chain(boundaries)
+            .collect()
     }
 }

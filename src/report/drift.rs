@@ -12,7 +12,7 @@ use crate::probe::{CaseResult, Finding, Stop, thousands};
 use crate::source::printable;
 use crate::spec::Mode;
 
-const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
+pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
 pub fn text(drift: &Drift) -> String {
     let style = if drift.regressions().next().is_some() {
@@ -89,8 +89,13 @@ pub fn sentence(change: &Change) -> String {
 }
 
 fn conclusion(drift: &Drift) -> String {
-    let changes = (drift.changes.len() + drift.models.len()) as u64;
-    match (changes, drift.regressions().count() as u64) {
+    let changes = drift.changes.len() + drift.models.len();
+    counted(changes, drift.regressions().count())
+}
+
+pub(super) fn counted(changes: usize, regressions: usize) -> String {
+    let changes = changes as u64;
+    match (changes, regressions as u64) {
         (0, _) => "No changes.".into(),
         (_, 0) => format!("{}, no regressions.", count(changes, "change")),
         (_, regressions) => format!(
@@ -101,7 +106,7 @@ fn conclusion(drift: &Drift) -> String {
     }
 }
 
-fn rows(drift: &Drift) -> impl Iterator<Item = Vec<String>> {
+pub(super) fn rows(drift: &Drift) -> impl Iterator<Item = Vec<String>> {
     let models = drift.models.iter().map(|model| {
         let target = named(&model.target, model.simulated);
         let (old, new) = (model.old.clone(), model.new.clone());
@@ -135,11 +140,11 @@ fn row(change: &Change) -> Vec<String> {
     ]
 }
 
-fn named(target: &str, simulated: bool) -> String {
+pub(super) fn named(target: &str, simulated: bool) -> String {
     format!("{target}{}", if simulated { " (simulated)" } else { "" })
 }
 
-fn route(mode: Mode, stream: bool) -> String {
+pub(super) fn route(mode: Mode, stream: bool) -> String {
     match (mode, stream) {
         (Mode::JsonSchema, false) => String::new(),
         (_, false) => format!(" ({mode})"),
@@ -190,7 +195,7 @@ fn edge(up_to: u64, stop: Stop) -> String {
 
 /// Text that is not plainly harmless goes inside `<code>`, where forges make no mentions or issue
 /// links, with its punctuation as entities, which no Markdown parser acts on.
-fn markdown_text(text: &str) -> String {
+pub(super) fn markdown_text(text: &str) -> String {
     let text = printable(text);
     let is_word = |part: &str| {
         part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric)

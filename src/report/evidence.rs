@@ -51,6 +51,12 @@ pub fn purpose(exchange: &Exchange) -> String {
         _ if exchange.question.number == Question::ROUTE_CHECK => {
             "Check that the route heeds schemas".into()
         }
+        ask => purpose_of(ask),
+    }
+}
+
+pub(super) fn purpose_of(ask: Ask) -> String {
+    match ask {
         Ask::Accept(0) => "Acceptance".into(),
         Ask::Accept(n) => format!("Acceptance at n = {n}"),
         Ask::Sample(0) => "Sample".into(),
@@ -83,7 +89,7 @@ pub fn curl(url: &str, headers: &[(String, String)], key_env: Option<&str>, body
     )
 }
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     format!("'{}'", printable(text).replace('\'', r"'\''"))
 }
 

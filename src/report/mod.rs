@@ -1,13 +1,18 @@
 //! Turns a run's events into what people and CI systems read. No I/O.
 
 pub mod check;
+mod concern;
+mod digest;
 pub mod drift;
 pub mod estimate;
 pub mod evidence;
+pub mod html;
 pub mod junit;
+pub mod markdown;
 mod record;
 pub mod summary;
 mod text;
 
+pub use digest::Digest;
 pub use record::{Record, Tally};
 pub use text::case_line;

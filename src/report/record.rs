@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 
 use super::drift;
+use super::html::Excerpts;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured};
 use crate::probe::{CaseResult, Finding, Status, explain_overlaps};
@@ -23,6 +24,7 @@ pub struct TargetRecord {
     pub spent: Cost,
     pub results: Vec<CaseResult>,
     pub warnings: Vec<String>,
+    pub excerpts: Excerpts,
     /// Why the target was given up in the last sitting.
     stopped: Option<String>,
     /// What got worse, by the position of the case, when that is to fail the run.
@@ -44,6 +46,7 @@ impl Record {
             spent: Cost::default(),
             results: Vec::new(),
             warnings: Vec::new(),
+            excerpts: Excerpts::default(),
             stopped: None,
             regressions: BTreeMap::new(),
         };
@@ -57,9 +60,10 @@ impl Record {
     pub fn take(&mut self, event: Event) {
         let name: &str = match &event {
             Event::Exchanged(exchange) => &exchange.target,
-            Event::Warning { target, .. } | Event::Stopped { target, .. } => target,
+            Event::Answered { target, .. }
+            | Event::Warning { target, .. }
+            | Event::Stopped { target, .. } => target,
             Event::Finished(result) => &result.id.target,
-            Event::Answered { .. } => return,
             Event::Resumed {} => {
                 return self
                     .targets
@@ -75,13 +79,20 @@ impl Record {
             return;
         };
         match event {
-            Event::Exchanged(exchange) => target.spent += exchange.cost,
+            Event::Exchanged(exchange) => {
+                target.spent += exchange.cost;
+                target.excerpts.exchanged(&exchange);
+            }
+            Event::Answered {
+                question, answer, ..
+            } => target.excerpts.answered(question, &answer),
             Event::Warning { message, .. } if !target.warnings.contains(&message) => {
                 target.warnings.push(message)
             }
             Event::Stopped { message, .. } => target.stopped = Some(message),
             Event::Finished(result) => {
                 target.info.simulated |= result.is_simulated();
+                target.excerpts.finished(&result);
                 target.results.push(*result);
             }
             _ => {}

@@ -5,6 +5,7 @@ mod check;
 mod docs;
 mod drift;
 mod exit_codes;
+mod html;
 mod journal;
 mod keys;
 mod mistakes;

@@ -1,0 +1,191 @@
+//! One sweep as two plots over the same sizes: what happened at each, and how long it took.
+
+use serde::Serialize;
+
+use super::cards::Case;
+use super::duration;
+use super::geometry::{LogScale, Region, Zone, percent, regions};
+use crate::boundaries::documented::Documented;
+use crate::probe::{Point, SweepFinding, thousands};
+use crate::report::digest::is_safe;
+
+const MOST_POINTS: usize = 40;
+
+#[derive(Serialize)]
+pub struct Axis {
+    anchor: String,
+    title: String,
+    target: String,
+    metric: String,
+    /// Why the plot ends where it does, if no failure was seen.
+    note: String,
+    ticks: Vec<Rule>,
+    bands: Vec<Band>,
+    marks: Vec<Mark>,
+    documented: Option<Rule>,
+    points_left_out: usize,
+    latency: Option<Latency>,
+}
+
+#[derive(Serialize)]
+struct Rule {
+    x: f64,
+    label: String,
+}
+
+#[derive(Serialize)]
+struct Band {
+    zone: Zone,
+    x: f64,
+    width: f64,
+    sizes: String,
+}
+
+#[derive(Serialize)]
+struct Mark {
+    n: u64,
+    x: f64,
+    zone: Zone,
+    label: String,
+}
+
+#[derive(Serialize)]
+struct Latency {
+    slowest_ms: u64,
+    slowest: String,
+    at_size: String,
+    stems: Vec<Stem>,
+}
+
+#[derive(Serialize)]
+struct Stem {
+    mark: Mark,
+    /// From the top.
+    y: f64,
+}
+
+impl Axis {
+    pub fn of(case: Case, sweep: &SweepFinding, profile: Option<&Documented>) -> Self {
+        let limit = profile.and_then(|profile| profile.limit(&sweep.metric));
+        let sizes = sweep.points.iter().map(|point| point.size);
+        let scale = LogScale::covering(sizes.chain(limit.map(|limit| limit.up_to)));
+        let rule = |size: u64, label| Rule {
+            x: scale.at(size as f64),
+            label,
+        };
+        let documented = profile.zip(limit).map(|(profile, limit)| {
+            let up_to = thousands(limit.up_to);
+            rule(
+                limit.up_to,
+                format!("{up_to} documented ({})", profile.date),
+            )
+        });
+        let points = shown_points(sweep);
+        let regions = regions(sweep).into_iter();
+        Self {
+            anchor: case.anchor(),
+            title: case.title(),
+            target: case.target_name(),
+            metric: sweep.metric.replace('_', " "),
+            note: note(sweep),
+            ticks: scale.ticks().map(|size| rule(size, short(size))).collect(),
+            bands: regions.map(|region| band(region, &scale)).collect(),
+            marks: points.iter().map(|point| mark(point, &scale)).collect(),
+            documented,
+            points_left_out: sweep.points.len() - points.len(),
+            latency: latency(&points, &scale),
+        }
+    }
+}
+
+fn note(sweep: &SweepFinding) -> String {
+    match (sweep.honoured.stopped_by.is_exact(), is_safe(sweep)) {
+        (true, _) => String::new(),
+        (false, true) => format!("Honoured {}.", sweep.honoured),
+        (false, false) => format!("Unproven: {}.", sweep.honoured),
+    }
+}
+
+/// All of them, or those nearest to a boundary.
+pub fn shown_points(sweep: &SweepFinding) -> Vec<&Point> {
+    let mut points: Vec<_> = sweep.points.iter().collect();
+    let distance =
+        |size: u64| (size.abs_diff(sweep.honoured.up_to)).min(size.abs_diff(sweep.accepted.up_to));
+    points.sort_by_key(|point| distance(point.size));
+    points.truncate(MOST_POINTS);
+    points.sort_by_key(|point| point.n);
+    points
+}
+
+/// A size owns the half step on each side of it, so that neighbouring bands meet.
+fn band(Region { zone, from, to }: Region, scale: &LogScale) -> Band {
+    let x = scale.at(from as f64 - 0.5);
+    let end = to.map_or(100.0, |to| scale.at(to as f64 + 0.5));
+    Band {
+        zone,
+        x,
+        width: percent((end - x) / 100.0),
+        sizes: match to {
+            None => format!("from {}", thousands(from)),
+            Some(to) if to == from => thousands(from),
+            Some(to) => format!("{}–{}", thousands(from), thousands(to)),
+        },
+    }
+}
+
+fn mark(point: &Point, scale: &LogScale) -> Mark {
+    let worst = tallies(point).into_iter().find(|(count, ..)| *count > 0);
+    let latency = (point.latency_ms).map(|latency| format!(", {}", duration(latency)));
+    Mark {
+        n: point.n,
+        x: scale.at(point.size.max(1) as f64),
+        zone: worst.map_or(Zone::Unmeasured, |(.., zone)| zone),
+        label: format!(
+            "{}: {}{}",
+            thousands(point.size),
+            counts(point),
+            latency.unwrap_or_default()
+        ),
+    }
+}
+
+/// The first that is not zero gives the point its shape.
+fn tallies(point: &Point) -> [(u32, &'static str, Zone); 6] {
+    [
+        (point.broke, "broke the schema", Zone::Unenforced),
+        (point.crashed, "crashed", Zone::Crashed),
+        (point.rejected, "rejected", Zone::Rejected),
+        (point.held, "held", Zone::Honoured),
+        (point.unclear, "showed nothing", Zone::Unmeasured),
+        (point.accepted, "accepted", Zone::Unproven),
+    ]
+}
+
+pub fn counts(point: &Point) -> String {
+    let seen = tallies(point).into_iter().filter(|(count, ..)| *count > 0);
+    Vec::from_iter(seen.map(|(count, what, _)| format!("{count} {what}"))).join(", ")
+}
+
+fn latency(points: &[&Point], scale: &LogScale) -> Option<Latency> {
+    let timed = (points.iter()).filter_map(|point| Some((point.latency_ms?, *point)));
+    let (slowest_ms, slowest) = timed.clone().max_by_key(|(latency, _)| *latency)?;
+    let stems = timed.map(|(latency, point)| Stem {
+        mark: mark(point, scale),
+        y: percent(1.0 - latency as f64 / slowest_ms.max(1) as f64),
+    });
+    Some(Latency {
+        slowest_ms,
+        slowest: duration(slowest_ms),
+        at_size: thousands(slowest.size),
+        stems: stems.collect(),
+    })
+}
+
+/// A power of ten, in little room.
+fn short(size: u64) -> String {
+    match size {
+        0..1000 => size.to_string(),
+        1000..1_000_000 => format!("{}k", size / 1000),
+        _ => format!("{size:e}"),
+    }
+}

@@ -1,0 +1,84 @@
+//! The table of features by target.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use super::cards::{Case, standing};
+use crate::boundaries::documented::contradicts;
+use crate::probe::Finding;
+use crate::report::record::Record;
+
+const MOST_CELLS: usize = 600;
+
+#[derive(Serialize)]
+pub struct Matrix {
+    rows: Vec<Row>,
+    left_out: usize,
+}
+
+#[derive(Serialize)]
+struct Row {
+    probe: String,
+    feature: String,
+    /// `None` where the run ended before the case.
+    cells: Vec<Option<Cell>>,
+}
+
+#[derive(Serialize)]
+struct Cell {
+    anchor: String,
+    zone: &'static str,
+    standing: String,
+    /// The documented verdict, if the one found contradicts it.
+    documented: Option<String>,
+}
+
+impl Matrix {
+    /// Rows come in the order of `chosen`, which is worst first.
+    pub fn of(record: &Record, chosen: &[Case]) -> Self {
+        let is_feature = |case: &Case| matches!(case.result.finding, Finding::Feature(_));
+        let mut unshown: BTreeSet<_> = (Case::all(record).filter(is_feature))
+            .map(|case| case.result.position)
+            .collect();
+        let cases: HashMap<_, _> = Case::all(record)
+            .filter(|case| unshown.contains(&case.result.position))
+            .map(|case| ((case.result.position, case.column), case))
+            .collect();
+        let columns = record.targets.len();
+        let rows = chosen.iter().filter_map(|case| {
+            let (Finding::Feature(found), position) = (&case.result.finding, case.result.position)
+            else {
+                return None;
+            };
+            unshown.remove(&position).then(|| Row {
+                probe: case.result.id.name(),
+                feature: found.feature.to_string(),
+                cells: (0..columns)
+                    .map(|column| cases.get(&(position, column)).copied().map(cell))
+                    .collect(),
+            })
+        });
+        let rows = rows.take(MOST_CELLS / columns.max(1)).collect();
+        Self {
+            rows,
+            left_out: unshown.len(),
+        }
+    }
+}
+
+fn cell(case: Case) -> Cell {
+    let (zone, standing) = standing(case);
+    let documented = match &case.result.finding {
+        Finding::Feature(found) => {
+            (found.documented).filter(|documented| contradicts(*documented, found.verdict))
+        }
+        _ => None,
+    };
+    Cell {
+        anchor: case.anchor(),
+        zone,
+        standing,
+        documented: documented.map(|verdict| verdict.to_string()),
+    }
+}

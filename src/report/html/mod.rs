@@ -1,0 +1,121 @@
+//! `report.html`: one file with no script and no outside request. The modules here decide what is
+//! shown and where; `page.html` holds all the markup, and escapes every value put into it.
+
+mod axis;
+mod cards;
+mod excerpts;
+mod geometry;
+mod matrix;
+mod rates;
+
+use std::io;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, escape_formatter};
+use serde::Serialize;
+
+use super::concern::Concern;
+use super::digest::Digest;
+use super::record::Record;
+use crate::boundaries::documented;
+use crate::probe::{Finding, thousands};
+use crate::source::{excerpt, printable};
+use axis::Axis;
+use cards::{Card, Case};
+pub use excerpts::Excerpts;
+use matrix::Matrix;
+use rates::Rates;
+
+pub const FILE_NAME: &str = "report.html";
+/// In characters, for any one name or message.
+const LONGEST_TEXT: usize = 600;
+
+#[derive(Serialize)]
+struct Page<'a> {
+    digest: &'a Digest,
+    axes: Vec<Axis>,
+    axes_left_out: usize,
+    matrix: Matrix,
+    rates: Rates,
+    cards: Vec<Card<'a>>,
+    cards_left_out: usize,
+}
+
+pub fn write(record: &Record, digest: &Digest, out: impl io::Write) -> io::Result<()> {
+    render(&Page::of(record, digest), out).map_err(io::Error::other)
+}
+
+impl<'a> Page<'a> {
+    fn of(record: &'a Record, digest: &'a Digest) -> Self {
+        let chosen = cards::choose(record);
+        let axes = axes(record, &chosen);
+        let sweeps =
+            Case::all(record).filter(|case| matches!(case.result.finding, Finding::Sweep(_)));
+        let worth_a_card = Case::all(record).filter(|case| case.concern() != Concern::Idle);
+        Self {
+            digest,
+            axes_left_out: sweeps.count() - axes.len(),
+            axes,
+            matrix: Matrix::of(record, &chosen),
+            rates: Rates::of(record, &chosen),
+            cards: cards::cards(&chosen),
+            cards_left_out: worth_a_card.count() - chosen.len(),
+        }
+    }
+}
+
+/// The worst axis comes first, with its plots for every target together.
+fn axes(record: &Record, chosen: &[Case]) -> Vec<Axis> {
+    let mut sweeps: Vec<_> = (chosen.iter())
+        .filter_map(|case| match &case.result.finding {
+            Finding::Sweep(sweep) => Some((*case, sweep)),
+            _ => None,
+        })
+        .collect();
+    if sweeps.is_empty() {
+        return Vec::new();
+    }
+    sweeps.sort_by_cached_key(|(case, _)| {
+        let same_axis = |other: &Case| other.result.position == case.result.position;
+        (chosen.iter().position(same_axis), case.column)
+    });
+    let profiles: Vec<_> = (record.targets.iter())
+        .map(|target| documented::for_provider(&target.info.provider))
+        .collect();
+    (sweeps.into_iter())
+        .map(|(case, sweep)| Axis::of(case, sweep, profiles[case.column].as_ref()))
+        .collect()
+}
+
+fn render(page: &Page, out: impl io::Write) -> Result<(), minijinja::Error> {
+    let mut engine = Environment::new();
+    let syntax = SyntaxConfig::builder()
+        .trim_blocks(true)
+        .lstrip_blocks(true)
+        .build();
+    engine.set_syntax(syntax?);
+    engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    engine.set_auto_escape_callback(|_| AutoEscape::Html);
+    engine.set_formatter(|out, state, value| match value.as_str() {
+        Some(text) if !value.is_safe() => {
+            let text = excerpt(&printable(text), LONGEST_TEXT);
+            escape_formatter(out, state, &Value::from(text))
+        }
+        _ => escape_formatter(out, state, value),
+    });
+    engine.add_filter("thousands", thousands);
+    engine.add_global(
+        "style",
+        Value::from_safe_string(include_str!("style.css").into()),
+    );
+    let template = engine.template_from_named_str(FILE_NAME, include_str!("page.html"))?;
+    template.render_captured_to(Serde(page), out).map(drop)
+}
+
+fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        0..1000 => format!("{milliseconds} ms"),
+        _ => format!("{:.1} s", milliseconds as f64 / 1e3),
+    }
+}
