@@ -24,6 +24,9 @@ pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
             "raise max_tokens or lower the reasoning effort"
         }
         (Outcome::Truncated, _) => "raise max_tokens, or ask for less",
+        (_, Some(Cause::NoToolCall)) => {
+            "ask for the call in the prompt, since the endpoint does not force it"
+        }
         (Outcome::Empty, Some(Cause::Reasoning)) | (_, Some(Cause::ThinkBlock)) => {
             "turn reasoning off, or have the server part it from the content"
         }

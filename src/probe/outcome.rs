@@ -46,6 +46,8 @@ pub enum Cause {
     Reasoning,
     Length,
 
+    NoToolCall,
+
     CodeFence,
     Prose,
     ThinkBlock,
@@ -207,6 +209,8 @@ fn read(reply: &Reply, schema: Option<&Schema>) -> Result<Value, Sample> {
             ));
         }
         Finish::Refused => return Err(Sample::new(Outcome::Refused, None, "")),
+        // No violation: it shows nothing of how arguments are held to their schema.
+        Finish::NoCall => return Err(Sample::new(Outcome::Empty, Some(Cause::NoToolCall), "")),
         Finish::BrokeFormat if blank => return Err(broke_format()),
         Finish::Stop if blank => {
             return Err(Sample::new(

@@ -15,15 +15,34 @@ pub enum Node<'a> {
     Count(u32),
     Number(f64),
     Text(&'a str),
+    Message(&'a Message),
     Messages(&'a [Message]),
     Raw(&'a RawValue),
     Json(&'a Value),
+    List(Vec<Node<'a>>),
     Object(Vec<(&'a str, Node<'a>)>),
 }
 
 impl<'a> Node<'a> {
     pub fn object<const N: usize>(fields: [(&'a str, Self); N]) -> Self {
         Self::Object(fields.into())
+    }
+
+    pub fn number(value: Option<f64>) -> Self {
+        value.map_or(Self::Absent, Self::Number)
+    }
+
+    /// `true`, or left out.
+    pub fn flag(set: bool) -> Self {
+        if set { Self::Bool(true) } else { Self::Absent }
+    }
+
+    /// This object with more fields at its end.
+    pub fn with(mut self, more: Vec<(&'a str, Self)>) -> Self {
+        if let Self::Object(fields) = &mut self {
+            fields.extend(more);
+        }
+        self
     }
 
     /// Merges as a JSON merge patch does: objects field by field, `null` removes, all else replaces.
@@ -63,6 +82,8 @@ impl Serialize for Node<'_> {
             Self::Count(value) => value.serialize(out),
             Self::Number(value) => value.serialize(out),
             Self::Text(value) => value.serialize(out),
+            Self::List(items) => items.serialize(out),
+            Self::Message(value) => value.serialize(out),
             Self::Messages(value) => value.serialize(out),
             Self::Raw(value) => value.serialize(out),
             Self::Json(value) => value.serialize(out),
@@ -74,6 +95,20 @@ impl Serialize for Node<'_> {
             ),
         }
     }
+}
+
+/// Takes the field at `path` out of `patch`, along with any object that this leaves empty.
+pub fn remove(patch: &mut Map<String, Value>, path: &[&str]) {
+    let Some((first, rest)) = path.split_first() else {
+        return;
+    };
+    if let (Some(Value::Object(inner)), [_, ..]) = (patch.get_mut(*first), rest) {
+        remove(inner, rest);
+        if !inner.is_empty() {
+            return;
+        }
+    }
+    patch.shift_remove(*first);
 }
 
 /// The keys by which `patch` would set, remove or replace what is at `path`. Case is ignored,

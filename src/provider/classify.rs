@@ -9,12 +9,14 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexBuilder};
 
 use super::complaint::Complaint;
+use super::envelope::has_no_room_for_a_call;
 use super::exchange::ErrorClass::{self, *};
-use super::exchange::{Failure, Finish, HttpResponse, Reply};
+use super::exchange::{Failure, Finish, HttpResponse, Reply, Request};
 use super::hints;
 use crate::source::excerpt;
+use crate::spec::Mode;
 
-use Meaning::{Class, Output, Unexplained};
+use Meaning::{Class, Output, Unexplained, Unparsed};
 use Part::{Code, Message, Prose, Status};
 
 const MESSAGE_CHARS: usize = 400;
@@ -24,6 +26,8 @@ enum Meaning {
     Class(ErrorClass),
     /// The request was taken, and it is the model's output that failed.
     Output(Finish),
+    /// The server could not parse the output: it was cut off, or the grammar was dropped.
+    Unparsed,
     Unexplained,
 }
 
@@ -43,7 +47,8 @@ enum Part {
 #[rustfmt::skip]
 const RULES: &[(Meaning, Part, &str)] = &[
     // These go on to repeat the model's text or the user's schema, which may say anything.
-    (Unexplained, Prose, r"failed to parse input at pos|error parsing tool call"),
+    (Unparsed, Prose, r"failed to parse (input at pos|tool call)|error parsing tool call"),
+    (Output(Finish::NoCall), Prose, r"model did not call a tool"),
     (Output(Finish::Length), Prose, r"tokens reached before generating|could not finish the message because"),
     (Output(Finish::BrokeFormat), Code, r"^(json_validate|tool_use)_failed$"),
     (Class(SchemaRejected), Code, r"^invalid_(json_)?schema$"),
@@ -63,7 +68,7 @@ const RULES: &[(Meaning, Part, &str)] = &[
     (Class(Overloaded), Code, r"overloaded|^unavailable(_error)?$|modelnotready"),
     (Class(Overloaded), Prose, r"^overloaded|(is|are|currently) overloaded|server (is )?busy|high demand|temporarily unavailable"),
 
-    (Class(ContentFilter), Code, r"content_filter|content_policy|policyviolation"),
+    (Class(ContentFilter), Code, r"content_filter|content_policy|policy_?violation|^bio_policy$"),
     (Class(ContentFilter), Prose, r"content (management|filtering) polic|(input|prompt) was flagged"),
 
     // Before the token cap, which these often name as one part of the sum.
@@ -110,18 +115,27 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 /// Reads a response that reports an error. It is a reply if the fault is in the model's output.
-pub fn classify(response: &HttpResponse) -> Result<Reply, Failure> {
+pub fn classify(request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
     let complaint = Complaint::read(&response.body);
     // An error inside a 200 may carry the status that it should have had.
     let status = match response.status {
-        200..300 => complaint.status.unwrap_or(500),
+        200..300 => match complaint.status {
+            Some(status) => status,
+            None if complaint.codes.contains("invalid_request") => 400,
+            None => 500,
+        },
         status => status,
     };
     let prose = complaint.prose();
     let class = match meaning(&complaint, &prose, status) {
         Class(class) => class,
-        Unexplained if (400..500).contains(&status) => BadRequest,
-        Unexplained => ServerError,
+        Unparsed | Output(Finish::BrokeFormat | Finish::NoCall)
+            if is_cut_call(request, &complaint) =>
+        {
+            return Ok(failed_output(Finish::Length, complaint));
+        }
+        Unexplained | Unparsed if (400..500).contains(&status) => BadRequest,
+        Unexplained | Unparsed => ServerError,
         Output(finish) => return Ok(failed_output(finish, complaint)),
     };
     let names_a_limit = matches!(
@@ -152,6 +166,19 @@ fn meaning(complaint: &Complaint, prose: &str, status: u16) -> Meaning {
         .map_or(Unexplained, |((meaning, ..), _)| *meaning)
 }
 
+/// Whether a tool call that the server could not parse had only run into the token cap.
+fn is_cut_call(request: &Request, complaint: &Complaint) -> bool {
+    let output = complaint.failed_generation.as_ref();
+    let echo = output.unwrap_or(&complaint.message);
+    let is_open = |open, close| echo.matches(open).count() > echo.matches(close).count();
+    let stops_short = is_open("{", "}")
+        || is_open("<tool_call>", "</tool_call>")
+        || ["unexpected end of", "missing closing quote"]
+            .iter()
+            .any(|words| complaint.message.contains(words));
+    has_no_room_for_a_call(request) || (request.mode == Mode::Tool && stops_short)
+}
+
 fn failed_output(finish: Finish, complaint: Complaint) -> Reply {
     let output = complaint.failed_generation.unwrap_or_default();
     // Groq writes this notice in place of the output.
@@ -179,8 +206,12 @@ fn words(complaint: &Complaint, response: &HttpResponse) -> String {
 mod tests {
     use serde_json::json;
 
-    use super::super::testing::response;
+    use super::super::testing::{request, response};
     use super::*;
+
+    fn classify(response: &HttpResponse) -> Result<Reply, Failure> {
+        super::classify(&request(Mode::JsonSchema), response)
+    }
 
     fn class_of(status: u16, code: &str, message: &str) -> ErrorClass {
         let body = json!({"error": {"code": code, "message": message}}).to_string();

@@ -11,24 +11,36 @@ use serde_json::value::RawValue;
 use super::classify::classify;
 use super::exchange::{ErrorClass, Failure, Finish, HttpResponse, Reply, Request};
 use super::protocol::Protocol;
+use super::stream;
 use crate::source::excerpt;
-use crate::spec::Usage;
+use crate::spec::{Mode, Usage};
 
 /// Above any real count, and low enough that sums and prices of counts cannot overflow.
 const MOST_TOKENS: u64 = u32::MAX as u64;
+const TOO_FEW_FOR_A_CALL: u32 = 16;
 
 pub enum Envelope {
     Answer(Answer),
-    /// An error, in spite of the status.
-    Error,
+    /// An error in spite of the status: the body, or the event that holds it.
+    Error(String),
     /// JSON that holds no message.
     Nothing,
+    /// A stream with no end marker.
+    Unfinished,
+}
+
+impl Envelope {
+    pub fn error(json: &str) -> Self {
+        Self::Error(json.to_owned())
+    }
 }
 
 #[derive(Default)]
 pub struct Answer {
     pub text: String,
-    pub refused: bool,
+    /// The arguments of each tool call, as the text that they came in.
+    pub calls: Vec<String>,
+    pub refusal: Option<String>,
     pub reasoned: bool,
     pub stop_reason: Option<String>,
     /// The server says that it gave up before the model had finished.
@@ -42,12 +54,40 @@ pub struct Answer {
     pub reasoning_tokens: Option<u64>,
 }
 
+impl Answer {
+    /// Adds to the words of a refusal. No words are no refusal.
+    pub fn refuse(&mut self, words: &str) {
+        if !words.is_empty() {
+            *self.refusal.get_or_insert_default() += words;
+        }
+    }
+
+    /// A gateway may close a broken stream with the usual marker, so one that names no stop
+    /// reason is trusted no more than one that names an unknown reason.
+    pub fn expect_stop_reason(&mut self) {
+        self.stop_reason.get_or_insert_with(|| "none given".into());
+    }
+}
+
 /// A field of any type, to be read on demand.
 pub type Loose<'a> = Option<&'a RawValue>;
 
 /// The field, if it has the type asked for.
 pub fn read<'a, T: Deserialize<'a>>(field: Loose<'a>) -> Option<T> {
     serde_json::from_str(field?.get()).ok()
+}
+
+/// What a string holds. Anything else is JSON that the server has parsed for us, and is kept
+/// as it was written, with its repeated keys and at any depth.
+pub fn string_or_json(field: Loose) -> serde_json::Result<String> {
+    match field.map_or("", RawValue::get) {
+        string if string.starts_with('"') => serde_json::from_str(string),
+        other => Ok(other.to_owned()),
+    }
+}
+
+pub fn is_json(text: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
 
 /// Whether the field says anything: some servers fill unused fields with empty values.
@@ -63,13 +103,14 @@ pub fn count(field: Loose) -> Option<u64> {
 
 pub fn decode(
     protocol: &dyn Protocol,
+    streamed: bool,
     request: &Request,
     response: &HttpResponse,
 ) -> Result<Reply, Failure> {
     let outcome = match response.status {
-        200..300 => decode_success(protocol, request, response),
+        200..300 => decode_success(protocol, streamed, request, response),
         300..400 => Err(redirect(response)),
-        _ => classify(response),
+        _ => classify(request, response),
     };
     outcome.map_err(|failure| Failure {
         status: Some(response.status),
@@ -94,6 +135,7 @@ fn redirect(response: &HttpResponse) -> Failure {
 
 fn decode_success(
     protocol: &dyn Protocol,
+    streamed: bool,
     request: &Request,
     response: &HttpResponse,
 ) -> Result<Reply, Failure> {
@@ -102,9 +144,19 @@ fn decode_success(
         return unreadable("the reply is not UTF-8".into());
     };
     let body = body.trim_start_matches('\u{feff}').trim_start();
-    match protocol.read(body) {
+    let is_lines = streamed && protocol.streams_lines() && body.starts_with('{');
+    let envelope = match is_lines || stream::is_event_stream(body) {
+        true => stream::read_body(protocol, body),
+        false => protocol.read(body),
+    };
+    match envelope {
         Ok(Envelope::Answer(answer)) => conclude(answer, request),
-        Ok(Envelope::Error) => classify(response),
+        Ok(Envelope::Error(error)) => {
+            let (body, response) = (error.into(), response.clone());
+            classify(request, &HttpResponse { body, ..response })
+        }
+        // Never `Dropped`, which can become a limit: a gateway may be what left the marker out.
+        Ok(Envelope::Unfinished) => unreadable("the stream ended without its end marker".into()),
         Ok(Envelope::Nothing) => unreadable(format!(
             "the reply holds no message: {}",
             excerpt(body, 200)
@@ -133,10 +185,20 @@ fn conclude(answer: Answer, request: &Request) -> Result<Reply, Failure> {
             ..Failure::new(ErrorClass::ContextOverflow, message)
         });
     }
+    let used_cap = answer.output_tokens >= Some(request.max_tokens.into());
+    let wants_call = request.mode == Mode::Tool;
     let finish = match finish(&answer)? {
-        // Some servers report a normal stop for a reply that they cut off.
-        Finish::Stop if answer.output_tokens >= Some(request.max_tokens.into()) => Finish::Length,
+        // Some servers report a normal stop, or a broken call, for a reply that they cut off.
+        Finish::Stop | Finish::BrokeFormat if used_cap => Finish::Length,
+        Finish::BrokeFormat if has_no_room_for_a_call(request) => Finish::Length,
+        Finish::Stop if wants_call && answer.calls.is_empty() => Finish::NoCall,
         finish => finish,
+    };
+    let text = match (answer.refusal, finish) {
+        (Some(words), _) => words,
+        (None, Finish::NoCall | Finish::Refused) => answer.text,
+        (None, _) if wants_call => answer.calls.into_iter().next().unwrap_or_default(),
+        (None, _) => answer.text,
     };
     // Half a count, or the zeros that a gateway fills in, would let a budget undercount.
     let usage = match (answer.input_tokens, answer.output_tokens) {
@@ -148,7 +210,7 @@ fn conclude(answer: Answer, request: &Request) -> Result<Reply, Failure> {
         _ => None,
     };
     Ok(Reply {
-        text: answer.text,
+        text,
         finish,
         reasoned: answer.reasoned || answer.reasoning_tokens > Some(0),
         model: answer.model.filter(|model| !model.is_empty()),
@@ -156,9 +218,14 @@ fn conclude(answer: Answer, request: &Request) -> Result<Reply, Failure> {
     })
 }
 
+/// Under a cap that only asks whether the schema is accepted, no call can be written in full.
+pub fn has_no_room_for_a_call(request: &Request) -> bool {
+    request.mode == Mode::Tool && request.max_tokens <= TOO_FEW_FOR_A_CALL
+}
+
 /// One list serves every protocol, because gateways pass on the words of the server behind them.
 fn finish(answer: &Answer) -> Result<Finish, Failure> {
-    if answer.refused {
+    if answer.refusal.is_some() {
         return Ok(Finish::Refused);
     }
     if answer.abandoned {
@@ -178,6 +245,9 @@ fn finish(answer: &Answer) -> Result<Finish, Failure> {
         | "model_length"
         | "max_tokens"
         | "max_output_tokens"
+        | "max_messages"
+        | "reasoning_deadline_exceeded"
+        | "incomplete"
         | "continuation"
         | "model_context_window_exceeded" => return Ok(Finish::Length),
         "content_filter"
@@ -190,6 +260,10 @@ fn finish(answer: &Answer) -> Result<Finish, Failure> {
         | "blocklist"
         | "prohibited_content"
         | "spii"
+        | "escalation"
+        | "image_safety"
+        | "image_prohibited_content"
+        | "image_recitation"
         | "model_armor" => return Ok(Finish::Refused),
         "schema_enforcement_failed"
         | "malformed_function_call"
@@ -201,9 +275,11 @@ fn finish(answer: &Answer) -> Result<Finish, Failure> {
         }
         "insufficient_system_resource" => ErrorClass::Overloaded,
         "error" => ErrorClass::ServerError,
-        "abort" | "aborted" | "cancelled" | "load" | "unload" => ErrorClass::Unreadable,
+        "pup_limited_disabled" => ErrorClass::Auth,
+        "abort" | "aborted" | "cancelled" | "queued" | "in_progress" | "steered" | "pause_turn"
+        | "load" | "unload" => ErrorClass::Unreadable,
         // An unknown reason may mean "cut off", so only whole JSON is fit to be judged.
-        _ if serde_json::from_str::<IgnoredAny>(&answer.text).is_ok() => return Ok(Finish::Stop),
+        _ if is_json(answer.calls.first().unwrap_or(&answer.text)) => return Ok(Finish::Stop),
         _ => ErrorClass::Unreadable,
     };
     let message = format!("the reply ended for the reason `{}`", excerpt(reason, 80));

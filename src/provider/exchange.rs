@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use crate::schema::Schema;
-use crate::spec::{Message, Mode, Usage};
+use crate::spec::{Message, Mode, Role, Usage};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -25,6 +25,17 @@ impl Request {
     pub fn sent_schema(&self) -> Option<&Schema> {
         self.schema.as_deref().filter(|_| self.mode.sends_schema())
     }
+
+    /// The system messages, for protocols that keep them apart.
+    pub(super) fn instructions(&self) -> impl Iterator<Item = &str> {
+        let system = self.messages.iter().filter(|m| m.role == Role::System);
+        system.map(|message| message.content.as_str())
+    }
+
+    /// Every other message.
+    pub(super) fn turns(&self) -> impl Iterator<Item = &Message> {
+        self.messages.iter().filter(|m| m.role != Role::System)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +50,7 @@ pub struct HttpResponse {
 /// The endpoint took the request, and the model ran.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
-    /// The content, or the words of a refusal, exactly as they came.
+    /// The content, the arguments of a tool call or the words of a refusal, exactly as they came.
     pub text: String,
     pub finish: Finish,
     /// Whether the model reasoned apart from `text`.
@@ -58,6 +69,8 @@ pub enum Finish {
     Refused,
     /// The endpoint itself says that the model broke the format.
     BrokeFormat,
+    /// The model was to call the tool, and finished without doing so.
+    NoCall,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,7 +139,7 @@ pub enum ErrorClass {
     Unreachable,
     /// Not this protocol at all: a redirect, a wrong path, a web page.
     WrongRoute,
-    /// A 200 that gives no verdict, or a reply past the size limit.
+    /// A 200 that gives no verdict, a stream with no end marker, or a reply past the size limit.
     Unreadable,
     Timeout,
 }
@@ -171,7 +184,7 @@ impl ErrorClass {
                 "check the provider and the base URL; a chat-completions address usually ends in /v1"
             }
             Self::Unreadable => {
-                "check that the provider matches the protocol that the server speaks"
+                "check that the provider matches the protocol that the server speaks, and that no gateway cuts replies short"
             }
             Self::Timeout => "raise --timeout, or lower --concurrency",
         }

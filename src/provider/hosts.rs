@@ -1,5 +1,6 @@
 //! The providers that a target can name: the rows of `hosts.yaml`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -7,28 +8,74 @@ use serde_json::{Map, Value};
 
 use super::protocol::ProtocolName;
 use crate::source::{Source, yaml};
+use crate::spec::Mode;
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Host {
     pub name: String,
+    pub aliases: Vec<String>,
     pub protocol: ProtocolName,
     /// Without one, the target must give it.
     pub base_url: Option<String>,
+    /// Shown when the target gives none.
+    pub example_url: String,
+    /// The protocol's routes lie where Azure puts them.
+    pub azure_routes: bool,
     /// Without one, the target must give it.
     pub model: Option<String>,
     /// Without one, a key is sent only if the target names a variable.
     pub key_env: Option<String>,
+    /// People run this server themselves, often with no key.
+    pub key_optional: bool,
     /// Never needs a key, even if the target names a variable.
-    #[serde(default)]
     pub keyless: bool,
+    /// The header that carries the bare key. Without one, the key is a bearer token.
+    pub key_header: Option<String>,
+    /// Sent with every request, unless the target gives another value.
+    pub headers: BTreeMap<String, String>,
     /// What this host calls the cap on output tokens.
     pub cap_field: String,
     pub smallest_cap: u32,
     pub concurrency: u32,
     /// Merged into every request, before the target's own.
-    #[serde(default)]
     pub extra_body: Map<String, Value>,
+    /// The same, in tool mode only.
+    pub tool_body: Map<String, Value>,
+    /// For a router: the list, as a dotted path, that gets the UPSTREAM of `MODEL@UPSTREAM`.
+    pub upstream_field: Option<String>,
+    /// Dotted paths that a target's `extra_body` may not change, beside the protocol's.
+    pub reserved: Vec<String>,
+    /// The modes that it does not have, each with the reason.
+    pub lacks: BTreeMap<Mode, String>,
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            aliases: Vec::new(),
+            protocol: ProtocolName::Chat,
+            base_url: None,
+            example_url: "http://localhost:8080/v1".into(),
+            azure_routes: false,
+            model: None,
+            key_env: None,
+            key_optional: false,
+            keyless: false,
+            key_header: None,
+            headers: BTreeMap::new(),
+            cap_field: "max_tokens".into(),
+            // The highest minimum that any host is known to have.
+            smallest_cap: 16,
+            concurrency: 4,
+            extra_body: Map::new(),
+            tool_body: Map::new(),
+            upstream_field: None,
+            reserved: Vec::new(),
+            lacks: BTreeMap::new(),
+        }
+    }
 }
 
 static HOSTS: LazyLock<Vec<Host>> = LazyLock::new(|| {
@@ -38,7 +85,8 @@ static HOSTS: LazyLock<Vec<Host>> = LazyLock::new(|| {
 });
 
 pub fn find(name: &str) -> Option<&'static Host> {
-    HOSTS.iter().find(|host| host.name == name)
+    let is_called = |host: &&Host| host.name == name || host.aliases.iter().any(|a| a == name);
+    HOSTS.iter().find(is_called)
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -1,28 +1,30 @@
 //! Ollama's own protocol, `/api/chat`.
 
+use reqwest::Url;
 use serde::Deserialize;
 
 use super::body::Node;
 use super::envelope::{Answer, Envelope, Loose, count, is_set, read};
 use super::exchange::Request;
-use super::protocol::{Protocol, Settings};
+use super::protocol::{Field, Protocol, Settings, root_of};
 use crate::spec::Mode;
 
 pub struct Ollama;
 
 impl Protocol for Ollama {
-    fn path(&self, base: &str) -> String {
-        let pasted = ["/api/chat", "/api", "/v1/chat/completions", "/v1"];
-        let root = pasted.iter().find_map(|end| base.strip_suffix(end));
-        format!("{}/api/chat", root.unwrap_or(base))
+    fn locate(&self, url: &mut Url, _: Settings) {
+        let root = root_of(url, &["/api/chat", "/api", "/v1/chat/completions", "/v1"]);
+        url.set_path(&format!("{root}/api/chat"));
     }
 
-    fn reserved(&self) -> &'static [&'static [&'static str]] {
-        &[&["model"], &["messages"], &["stream"], &["format"]]
-    }
-
-    fn schema_field(&self) -> &'static str {
-        "format"
+    fn reserved(&self) -> &'static [Field] {
+        &[
+            &["model"],
+            &["messages"],
+            &["stream"],
+            &["format"],
+            &["tools"],
+        ]
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
@@ -34,40 +36,57 @@ impl Protocol for Ollama {
         let options = Node::object([
             // Ollama reads 0 as no cap.
             (settings.cap_field, Node::Count(request.max_tokens.max(1))),
-            (
-                "temperature",
-                settings.temperature.map_or(Node::Absent, Node::Number),
-            ),
+            ("temperature", Node::number(settings.temperature)),
         ]);
         Node::object([
             ("model", Node::Text(settings.model)),
             ("messages", Node::Messages(&request.messages)),
-            ("stream", Node::Bool(false)),
+            ("stream", Node::Bool(settings.stream)),
             ("options", options),
             ("format", format),
         ])
     }
 
     fn read(&self, body: &str) -> serde_json::Result<Envelope> {
-        let chat: ChatResponse = serde_json::from_str(body)?;
-        if is_set(chat.error) {
-            return Ok(Envelope::Error);
+        self.read_stream(&[body])
+    }
+
+    /// Each line has the shape of a whole response, and the last has the counts.
+    fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
+        let (mut answer, mut has_message) = (Answer::default(), false);
+        for event in events {
+            let chat: ChatResponse = serde_json::from_str(event)?;
+            if is_set(chat.error) {
+                return Ok(Envelope::error(event));
+            }
+            if let Some(message) = chat.message {
+                has_message = true;
+                answer.text += &message.content.unwrap_or_default();
+                answer.reasoned |= is_set(message.thinking);
+            }
+            answer = Answer {
+                stop_reason: read(chat.done_reason),
+                abandoned: read(chat.done) == Some(false),
+                // A release that does not know `truncate` ignores it.
+                may_cut_prompt: true,
+                model: read(chat.model),
+                input_tokens: count(chat.prompt_eval_count),
+                output_tokens: count(chat.eval_count),
+                ..answer
+            };
         }
-        let Some(message) = chat.message else {
-            return Ok(Envelope::Nothing);
-        };
-        Ok(Envelope::Answer(Answer {
-            text: message.content.unwrap_or_default(),
-            reasoned: is_set(message.thinking),
-            stop_reason: read(chat.done_reason),
-            abandoned: read(chat.done) == Some(false),
-            // A release that does not know `truncate` ignores it.
-            may_cut_prompt: true,
-            model: read(chat.model),
-            input_tokens: count(chat.prompt_eval_count),
-            output_tokens: count(chat.eval_count),
-            ..Answer::default()
-        }))
+        Ok(match has_message {
+            true => Envelope::Answer(answer),
+            false => Envelope::Nothing,
+        })
+    }
+
+    fn is_end_marker(&self, event: &str) -> bool {
+        serde_json::from_str(event).is_ok_and(|chat: ChatResponse| read(chat.done) == Some(true))
+    }
+
+    fn streams_lines(&self) -> bool {
+        true
     }
 }
 

@@ -6,16 +6,19 @@ use std::time::SystemTime;
 use reqwest::header::HeaderMap;
 use serde_json::json;
 
-use super::{Endpoint, Failure, HttpResponse, Reply, Request};
+use super::{Endpoint, Failure, HttpResponse, Reply, Request, hosts};
 use crate::schema::Schema;
 use crate::spec::config::TargetConfig;
 use crate::spec::{Message, Mode};
 
 pub fn config(provider: &str) -> TargetConfig {
+    let host = hosts::find(provider);
+    let is_router = host.is_some_and(|host| host.upstream_field.is_some());
+    let needs_address = host.is_some_and(|host| host.base_url.is_none());
     TargetConfig {
         provider: provider.into(),
-        model: Some("m".into()),
-        base_url: (provider == "compatible").then(|| "http://a.test/v1".into()),
+        model: Some(if is_router { "m@up" } else { "m" }.into()),
+        base_url: needs_address.then(|| "http://a.test/v1".into()),
         ..TargetConfig::default()
     }
 }

@@ -1,53 +1,49 @@
 //! The HTTP transport. It follows no redirect, so a key goes only where the config says.
+//!
+//! Proxy variables and the system's certificate store are honoured by `reqwest` itself.
 
 use std::error::Error;
-use std::net::IpAddr;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use bytes::BytesMut;
-use reqwest::{Client, Url, redirect};
+use reqwest::{Client, RequestBuilder, Response, redirect};
+use tokio::time::{Instant, timeout_at};
 
 use super::target::Transport;
-use crate::provider::{ApiKey, Endpoint, ErrorClass, Failure, HttpResponse};
+use crate::provider::{ApiKey, EndWatch, Endpoint, ErrorClass, Failure, HttpResponse};
 
 const MAX_REPLY_MIB: usize = 32;
+/// How long a stream gets to close after its end marker, so that the connection can be used again.
+const CLOSING_TIME: Duration = Duration::from_millis(500);
+const TRUST_ADVICE: &str = "to trust a company's certificate, add it to the system's store or name its file in SSL_CERT_FILE";
 
-pub fn transport(endpoint: &Endpoint, key: Option<&ApiKey>) -> reqwest::Result<Transport> {
-    let url = endpoint.url().clone();
+#[derive(Debug, thiserror::Error)]
+#[error("{}", root_cause(.0))]
+pub struct SetupError(reqwest::Error);
+
+pub fn transport(endpoint: &Endpoint, key: Option<&ApiKey>) -> Result<Transport, SetupError> {
     let mut builder = Client::builder()
         .redirect(redirect::Policy::none())
         .user_agent(concat!("schemaprobe/", env!("CARGO_PKG_VERSION")))
         .default_headers(endpoint.headers(key));
-    if is_loopback(&url) {
+    if endpoint.is_loopback() {
         builder = builder.no_proxy();
+        if endpoint.url().scheme() == "http" {
+            // A bare container has no certificate store, and needs none for this.
+            builder = builder.tls_certs_only([]);
+        }
     }
-    let client = builder.build()?;
+    let (client, endpoint) = (builder.build().map_err(SetupError)?, endpoint.clone());
     Ok(Box::new(move |body| {
-        Box::pin(send(client.post(url.clone()).body(body)))
+        let request = client.post(endpoint.url().clone()).body(body);
+        Box::pin(send(request, endpoint.end_watch()))
     }))
 }
 
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
-        // Servers print 0.0.0.0 as their address, and people paste it.
-        Ok(ip) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
-        Err(_) => host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
-    }
-}
-
-async fn send(request: reqwest::RequestBuilder) -> Result<HttpResponse, Failure> {
+async fn send(request: RequestBuilder, watch: Option<EndWatch>) -> Result<HttpResponse, Failure> {
     let mut response = request.send().await.map_err(failure)?;
-    let mut body = BytesMut::new();
-    while let Some(chunk) = response.chunk().await.map_err(failure)? {
-        if body.len() + chunk.len() > MAX_REPLY_MIB << 20 {
-            return Err(Failure::new(
-                ErrorClass::Unreadable,
-                format!("the reply is over the limit of {MAX_REPLY_MIB} MiB"),
-            ));
-        }
-        body.extend_from_slice(&chunk);
-    }
+    let watch = watch.filter(|_| response.status().is_success());
+    let body = receive(&mut response, watch).await?;
     Ok(HttpResponse {
         status: response.status().as_u16(),
         headers: std::mem::take(response.headers_mut()),
@@ -56,28 +52,51 @@ async fn send(request: reqwest::RequestBuilder) -> Result<HttpResponse, Failure>
     })
 }
 
+async fn receive(
+    response: &mut Response,
+    mut watch: Option<EndWatch>,
+) -> Result<BytesMut, Failure> {
+    let (mut body, mut closing) = (BytesMut::new(), None);
+    loop {
+        let next = match closing {
+            Some(deadline) if Instant::now() >= deadline => Ok(None),
+            Some(deadline) => (timeout_at(deadline, response.chunk()).await).unwrap_or(Ok(None)),
+            None => response.chunk().await,
+        };
+        let chunk = match next {
+            Ok(Some(chunk)) => chunk,
+            Ok(None) => return Ok(body),
+            // However a stream that has begun stops, its end marker says whether it is whole.
+            Err(_) if watch.is_some() && !body.is_empty() => return Ok(body),
+            Err(error) => return Err(failure(error)),
+        };
+        if body.len() + chunk.len() > MAX_REPLY_MIB << 20 {
+            return Err(Failure::new(
+                ErrorClass::Unreadable,
+                format!("the reply is over the limit of {MAX_REPLY_MIB} MiB"),
+            ));
+        }
+        body.extend_from_slice(&chunk);
+        if watch.as_mut().is_some_and(|watch| watch.sees_end(&body)) {
+            closing = Some(Instant::now() + CLOSING_TIME);
+        }
+    }
+}
+
 fn failure(error: reqwest::Error) -> Failure {
     let (class, what) = match error.is_connect() {
         true => (ErrorClass::Unreachable, "no connection"),
         false => (ErrorClass::Dropped, "the connection closed early"),
     };
     // The URL may hold a secret in its query.
-    let error = error.without_url();
-    let root = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-    Failure::new(class, format!("{what}: {}", root.unwrap_or(&error)))
+    let cause = root_cause(&error.without_url());
+    Failure::new(class, format!("{what}: {cause}"))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_spelling_of_this_machine_is_loopback() {
-        let is_local = |host: &str| is_loopback(&format!("http://{host}:8080").parse().unwrap());
-        let names = ["LOCALHOST", "localhost.", "llm.localhost"];
-        let addresses = ["127.0.0.2", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]"];
-        assert!(names.into_iter().chain(addresses).all(is_local));
-        let others = ["localhost.example.com", "notlocalhost", "192.0.2.1"];
-        assert!(!others.into_iter().any(is_local));
+fn root_cause(error: &reqwest::Error) -> String {
+    let root = std::iter::successors(Some(error as &dyn Error), |error| (*error).source()).last();
+    match root.unwrap_or(error).to_string() {
+        cause if cause.contains("certificate") => format!("{cause} ({TRUST_ADVICE})"),
+        cause => cause,
     }
 }

@@ -33,8 +33,10 @@ pub struct Chosen<'a> {
 
 impl Chosen<'_> {
     pub fn connect(self, keys: Keys) -> Result<Target, Diagnostic> {
-        let endpoint = Endpoint::new(&self.config)
+        let mut endpoint = Endpoint::new(&self.config)
             .map_err(|error| self.mistake(error.key(), error.to_string()))?;
+        endpoint
+            .waive_key_unless(|name| std::env::var(name).is_ok_and(|key| !key.trim().is_empty()));
         let key = endpoint
             .key_env()
             .filter(|_| keys == Keys::Needed)

@@ -1,0 +1,4 @@
+//! Tests that go through [`Endpoint`](super::Endpoint), as the runner does.
+
+mod chat;
+mod endpoint;
