@@ -60,15 +60,7 @@ impl Protocol for Anthropic {
             }
             (_, None) => Vec::new(),
         };
-        let system = match request.instructions().collect::<Vec<_>>()[..] {
-            [] => Node::Absent,
-            [only] => Node::Text(only),
-            ref several => {
-                let block =
-                    |text| Node::object([("type", Node::Text("text")), ("text", Node::Text(text))]);
-                Node::List(several.iter().copied().map(block).collect())
-            }
-        };
+        let system = request.instructions().map_or(Node::Absent, Node::Text);
         let turns = request.turns().map(Node::Message).collect();
         Node::object([
             ("model", Node::Text(settings.model)),

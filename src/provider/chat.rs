@@ -190,10 +190,11 @@ fn read_calls(message: &Message, calls: &mut Vec<Call>) -> serde_json::Result<()
         let (index, function) = (count(piece.index), piece.function.unwrap_or_default());
         let arguments = string_or_json(function.arguments)?;
         // Some hosts give every call the same index, or none, so a name may begin a new call.
+        let has_room = calls.len() < MOST_CALLS;
         let begun = calls.iter_mut().rfind(|call| call.index == index);
         match begun.filter(|call| !(is_set(function.name) && is_json(&call.arguments))) {
             Some(call) => call.arguments += &arguments,
-            None if calls.len() < MOST_CALLS => calls.push(Call { index, arguments }),
+            None if has_room => calls.push(Call { index, arguments }),
             None => break,
         }
     }

@@ -26,10 +26,10 @@ impl Request {
         self.schema.as_deref().filter(|_| self.mode.sends_schema())
     }
 
-    /// The system messages, for protocols that keep them apart.
-    pub(super) fn instructions(&self) -> impl Iterator<Item = &str> {
-        let system = self.messages.iter().filter(|m| m.role == Role::System);
-        system.map(|message| message.content.as_str())
+    /// The system message, for protocols that keep it apart. A conversation has at most one.
+    pub(super) fn instructions(&self) -> Option<&str> {
+        let system = self.messages.iter().find(|m| m.role == Role::System)?;
+        Some(&system.content)
     }
 
     /// Every other message.

@@ -79,14 +79,10 @@ impl Protocol for Gemini {
             (_, None) => (Vec::new(), Vec::new()),
         };
         let turn = |message: &'a Message| match message.role {
-            Role::Assistant => content("model", vec![&message.content]),
-            Role::User | Role::System => content("user", vec![&message.content]),
+            Role::Assistant => content("model", &message.content),
+            Role::User | Role::System => content("user", &message.content),
         };
-        let instructions: Vec<_> = request.instructions().collect();
-        let system = match instructions.is_empty() {
-            true => Node::Absent,
-            false => content("user", instructions),
-        };
+        let system = (request.instructions()).map_or(Node::Absent, |text| content("user", text));
         let generation = Node::object([
             (settings.cap_field, Node::Count(request.max_tokens)),
             ("temperature", Node::number(settings.temperature)),
@@ -155,9 +151,8 @@ impl Protocol for Gemini {
     }
 }
 
-fn content<'a>(role: &'a str, texts: Vec<&'a str>) -> Node<'a> {
-    let part = |text| Node::object([("text", Node::Text(text))]);
-    let parts = Node::List(texts.into_iter().map(part).collect());
+fn content<'a>(role: &'a str, text: &'a str) -> Node<'a> {
+    let parts = Node::List(vec![Node::object([("text", Node::Text(text))])]);
     Node::object([("role", Node::Text(role)), ("parts", parts)])
 }
 

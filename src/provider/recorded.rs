@@ -9,9 +9,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::testing::{decode, endpoint, request, response};
+use super::testing::{changed, decode, endpoint, request, response};
 use super::{ErrorClass, Finish};
 use crate::schema::{Schema, Validity};
+use crate::source::json::{self, JsonError};
 use crate::spec::Mode;
 
 fn data(path: &str) -> PathBuf {
@@ -43,7 +44,13 @@ fn reported_errors_get_their_class_and_limit() {
         let statuses = case["status"]
             .as_u64()
             .map_or(vec![400, 500], |s| vec![s as u16]);
-        for provider in ["openai", "ollama"] {
+        for provider in [
+            "openai",
+            "openai-responses",
+            "anthropic",
+            "gemini",
+            "ollama",
+        ] {
             for (status, body) in statuses
                 .iter()
                 .flat_map(|s| bodies.iter().map(move |b| (*s, b)))
@@ -71,17 +78,24 @@ fn field_cases_are_read_as_their_outcome_needs() {
     let mut checked = 0;
     for path in files("data/field-cases", ".json") {
         let case: Value = serde_json::from_str(&read_to_string(&path).unwrap()).unwrap();
-        let body = &case["reply"]["body"];
-        if body.is_null() || body.pointer("/choices/0/message/tool_calls").is_some() {
-            continue;
-        }
-        let status = case["reply"]["status"].as_u64().unwrap() as u16;
+        let reply = &case["reply"];
+        let body = match reply["sse"].as_str().or(reply["raw"].as_str()) {
+            Some(text) => text.to_owned(),
+            None if reply["body"].is_null() => continue,
+            None => reply["body"].to_string(),
+        };
+        let mode = match body.contains("tool_calls") {
+            true => Mode::Tool,
+            false => Mode::JsonSchema,
+        };
+        let response = response(reply["status"].as_u64().unwrap() as u16, &body);
         let schema = Schema::new(case["schema"].clone()).unwrap();
-        let outcome = match decode("openai", status, &body.to_string()) {
+        let outcome = match endpoint("openai").decode(&request(mode), &response) {
             Ok(reply) if reply.finish == Finish::Length => "truncated",
-            Ok(reply) => match serde_json::from_str(&reply.text) {
+            Ok(reply) if reply.text.is_empty() => "empty",
+            Ok(reply) => match json::parse(&reply.text) {
                 Ok(value) if matches!(schema.validate(&value), Validity::Valid) => "valid",
-                Ok(_) => "invalid",
+                Ok(_) | Err(JsonError::RepeatedKey { .. }) => "invalid",
                 Err(_) => "not_json",
             },
             // As they end when the canary passes.
@@ -108,34 +122,43 @@ fn captures_of_local_servers_are_understood() {
         let provider = match asked.split(' ').nth(1) {
             Some("/v1/chat/completions") => "compatible",
             Some("/api/chat") => "ollama",
+            Some("/v1/responses") => "openai-responses",
+            Some("/v1/messages") => "anthropic",
             _ => continue,
         };
-        let (Some((head, body)), false) =
-            (answered.split_once("\r\n\r\n"), path.contains("stream"))
-        else {
+        let Some((head, body)) = answered.split_once("\r\n\r\n") else {
             continue;
+        };
+        let body = match head.contains("chunked") {
+            true => body.split("\r\n").skip(1).step_by(2).collect(),
+            false => body.to_owned(),
         };
         let status = head.split(' ').nth(1).unwrap().parse().unwrap();
         let sent = asked.split_once("\r\n\r\n").unwrap().1;
         let sent: Value = serde_json::from_str(sent).unwrap_or_default();
-        let mut request = request(Mode::JsonSchema);
+        let mode = sent.get("tools").map_or(Mode::JsonSchema, |_| Mode::Tool);
+        let mut request = request(mode);
         request.messages = serde_json::from_value(sent["messages"].clone()).unwrap_or_default();
+        let cap = sent["max_output_tokens"].as_u64();
+        request.max_tokens = cap.map_or(u32::MAX, |cap| cap as u32);
 
-        let got = match endpoint(provider).decode(&request, &response(status, body)) {
+        let endpoint = changed(provider, |config| config.stream = sent["stream"] == true).unwrap();
+        let got = match endpoint.decode(&request, &response(status, &body)) {
             Ok(reply) => {
-                let wire: Value = serde_json::from_str(body).unwrap();
-                let message = wire
-                    .pointer("/choices/0/message")
-                    .unwrap_or(&wire["message"]);
+                let at_the_cap = cap.map(|cap| format!("\"output_tokens\":{cap},"));
+                let signs = ["reason\":\"length\"", "reason\":\"max_tokens\""];
+                let mut signs = signs.into_iter().chain(at_the_cap.as_deref());
+                let is_cut = signs.any(|sign| body.contains(sign));
+                assert_eq!(reply.finish == Finish::Length, is_cut, "{path}");
+                let said = match endpoint.stream {
+                    true => !reply.text.is_empty(),
+                    false => body.contains(&json!(reply.text).to_string()),
+                };
+                assert!(said || (is_cut && mode == Mode::Tool), "{path}");
+                assert!(reply.model.is_some(), "{path}");
                 assert_eq!(
-                    reply.text,
-                    message["content"].as_str().unwrap_or_default(),
-                    "{path}"
-                );
-                assert!(reply.usage.is_some() && reply.model.is_some(), "{path}");
-                assert_eq!(
-                    reply.finish == Finish::Length,
-                    body.contains("reason\":\"length\""),
+                    reply.usage.is_some(),
+                    body.contains("_tokens\"") || provider == "ollama",
                     "{path}"
                 );
                 "reply".to_owned()
@@ -145,10 +168,11 @@ fn captures_of_local_servers_are_understood() {
         let named = |part| path.contains(part);
         let expected = match status {
             _ if named("context-overflow") => "context_overflow",
+            200 if body.contains("{\"error\":{") => "server_error",
             200 => "reply",
             _ if named("invalid-schema") => "schema_rejected",
             _ if named("unknown-model") => "unknown_model",
-            _ if named("format-type-unknown") || named("chat-tool") => "unsupported_parameter",
+            _ if named("format-type-unknown") || named("-tool") => "unsupported_parameter",
             404 => "wrong_route",
             400 => "bad_request",
             _ => "server_error",

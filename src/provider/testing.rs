@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use reqwest::header::HeaderMap;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::endpoint::EndpointError;
 use super::{Endpoint, Failure, HttpResponse, Reply, Request, hosts};
 use crate::schema::Schema;
 use crate::spec::config::TargetConfig;
@@ -25,6 +26,21 @@ pub fn config(provider: &str) -> TargetConfig {
 
 pub fn endpoint(provider: &str) -> Endpoint {
     Endpoint::new(&config(provider)).unwrap()
+}
+
+pub fn changed(
+    provider: &str,
+    change: impl FnOnce(&mut TargetConfig),
+) -> Result<Endpoint, EndpointError> {
+    let mut config = config(provider);
+    change(&mut config);
+    Endpoint::new(&config)
+}
+
+pub fn with_extra(provider: &str, extra: Value) -> Result<Endpoint, EndpointError> {
+    changed(provider, |config| {
+        config.extra_body = serde_json::from_value(extra).unwrap();
+    })
 }
 
 pub fn request(mode: Mode) -> Request {

@@ -11,6 +11,7 @@ mod keys;
 mod mistakes;
 mod outputs;
 mod packs;
+mod protocols;
 mod requests;
 mod selection;
 mod simulator;

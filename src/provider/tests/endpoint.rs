@@ -2,32 +2,16 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::provider::endpoint::{CAP_FIELDS, EndpointError};
-use crate::provider::testing::{config, endpoint, request};
+use crate::provider::testing::{changed, endpoint, request, with_extra};
 use crate::provider::{ApiKey, Endpoint, Request, hosts};
 use crate::schema::Schema;
 use crate::spec::Mode;
-use crate::spec::config::TargetConfig;
 
 fn sent(endpoint: &Endpoint, mode: Mode) -> String {
     String::from_utf8(endpoint.encode(&request(mode)).into()).unwrap()
-}
-
-fn changed(
-    provider: &str,
-    change: impl FnOnce(&mut TargetConfig),
-) -> Result<Endpoint, EndpointError> {
-    let mut config = config(provider);
-    change(&mut config);
-    Endpoint::new(&config)
-}
-
-fn with_extra(provider: &str, extra: Value) -> Result<Endpoint, EndpointError> {
-    changed(provider, |config| {
-        config.extra_body = serde_json::from_value(extra).unwrap()
-    })
 }
 
 #[test]

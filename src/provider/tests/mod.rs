@@ -2,3 +2,5 @@
 
 mod chat;
 mod endpoint;
+mod hosts;
+mod replies;
