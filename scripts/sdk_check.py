@@ -114,11 +114,7 @@ def azure_dated_client(url: str) -> openai.OpenAI:
 
 
 def azure_v1_client(url: str) -> openai.OpenAI:
-    """The plain client. It sends the key as a bearer token unless it is told otherwise."""
-    headers: Json = {"api-key": KEY, "Authorization": openai.omit}
-    return openai.OpenAI(
-        base_url=f"{url}/openai/v1", api_key=KEY, default_headers=headers
-    )
+    return openai_client(f"{url}/openai/v1")
 
 
 def call_chat(
@@ -324,6 +320,10 @@ def differences(
         yield "the SDK found no event in the stream"
     ours, theirs = Recorder.requests
     theirs.body = as_we_send(route.protocol, theirs.body)
+    if theirs.address.startswith("/openai/v1/"):
+        # Azure takes either header on v1, and the SDK has only its plain client for that route.
+        bearer = theirs.headers.pop("authorization")
+        theirs.headers["api-key"] = bearer.removeprefix("Bearer ")
     for part, value in asdict(ours).items():
         if value != getattr(theirs, part):
             yield f"{part}\n  ours: {value}\n  SDK:  {getattr(theirs, part)}"
