@@ -3,6 +3,7 @@
 pub mod check;
 mod concern;
 mod digest;
+mod comparison;
 pub mod drift;
 pub mod estimate;
 pub mod evidence;

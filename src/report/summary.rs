@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::comparison::Comparison;
 use super::record::{Record, Tally, TargetRecord};
 use super::text::{BOLD, CAUTION, count, label, spending, table};
 use crate::probe::{
@@ -12,6 +13,8 @@ use crate::spec::{Outcome, Verdict};
 
 /// The rest are in the JUnit file.
 const MOST_PROBLEMS: usize = 20;
+/// More targets than this do not fit a terminal.
+const MOST_COLUMNS: usize = 10;
 
 pub fn render(record: &Record) -> String {
     let mut sections = Vec::new();
@@ -38,6 +41,7 @@ pub fn render(record: &Record) -> String {
                 .map(|message| format!("{} {message}\n", label(&Status::Error(String::new())))),
         );
     }
+    sections.extend(side_by_side(record));
     sections.push(totals(record));
     sections.join("\n")
 }
@@ -258,6 +262,31 @@ fn problem(result: &CaseResult, others: usize) -> String {
         label(&result.status()),
         printable(&place)
     )
+}
+
+fn side_by_side(record: &Record) -> Option<String> {
+    let Comparison { targets, rows } = Comparison::of(record);
+    let header: Vec<_> = ["probe"]
+        .into_iter()
+        .chain(targets.iter().map(String::as_str))
+        .collect();
+    let all = rows.len();
+    // Features are many, and where the targets agree the sections above have said it.
+    let shown = rows
+        .into_iter()
+        .filter(|row| !row.is_feature || row.cells.iter().any(|cell| *cell != row.cells[0]));
+    let shown: Vec<_> = shown
+        .map(|row| [vec![row.probe], row.cells].concat())
+        .collect();
+    let explanation = match all - shown.len() {
+        0 => "For a limit, how far it is honoured.".to_owned(),
+        same => format!(
+            "For a limit, how far it is honoured. {} the same everywhere.",
+            count(same as u64, "feature") + if same == 1 { " is" } else { " are" }
+        ),
+    };
+    section("Side by side", &explanation, &header, shown)
+        .filter(|_| (2..=MOST_COLUMNS).contains(&targets.len()))
 }
 
 fn totals(record: &Record) -> String {

@@ -8,6 +8,7 @@ use crate::source::printable;
 
 pub const BOLD: Style = Style::new().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+const UNDERLINED: Style = Style::new().underline();
 const WIDTH: u16 = 120;
 
 /// One line for a finished case.
@@ -43,11 +44,13 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
         .load_style(presets::NOTHING)
         .set_content_arrangement(ContentArrangement::Dynamic)
         .set_width(WIDTH);
-    table.set_header(header.iter().map(|title| title.to_uppercase()));
+    table.set_header(header.iter().map(|title| printable(title)));
     for row in rows {
         table.add_row(row.iter().map(|cell| printable(cell)));
     }
-    table.trim_fmt() + "\n"
+    let text = table.trim_fmt();
+    let (titles, body) = text.split_once('\n').unwrap_or((&text, ""));
+    format!("{UNDERLINED}{titles}{UNDERLINED:#}\n{body}\n")
 }
 
 pub fn count(number: u64, noun: &str) -> String {

@@ -10,6 +10,9 @@ const MINUTE: Duration = Duration::from_millis(60_600);
 /// Timers fire late; this much lateness is made up for, or high rates could not be reached.
 const CATCH_UP: Duration = Duration::from_millis(3);
 
+const LIGHTEST_BRAKE: Duration = Duration::from_millis(50);
+const HARDEST_BRAKE: Duration = Duration::from_secs(8);
+
 #[derive(Debug)]
 pub struct Limiter {
     rpm: Option<u32>,
@@ -20,6 +23,9 @@ pub struct Limiter {
     last_minute: VecDeque<Ticket>,
     tokens_last_minute: u64,
     admitted: u64,
+    /// A gap between requests that the endpoint's pushing back has called for.
+    brake: Duration,
+    braked_at: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +45,8 @@ impl Limiter {
             last_minute: VecDeque::new(),
             tokens_last_minute: 0,
             admitted: 0,
+            brake: Duration::ZERO,
+            braked_at: None,
         }
     }
 
@@ -71,9 +79,8 @@ impl Limiter {
             tokens,
         };
         self.admitted += 1;
-        if let Some(rpm) = self.rpm {
-            self.next_request = due + MINUTE / rpm;
-        }
+        let gap = self.rpm.map_or(Duration::ZERO, |rpm| MINUTE / rpm);
+        self.next_request = due + gap.max(self.brake);
         if self.tpm.is_some() {
             self.next_tokens = due + self.time_for(tokens);
             while let Some(old) = self.last_minute.pop_front_if(|old| old.at + MINUTE <= now) {
@@ -102,6 +109,22 @@ impl Limiter {
             self.last_minute[index].tokens = used;
             self.tokens_last_minute = self.tokens_last_minute - ticket.tokens + used;
         }
+    }
+
+    /// After a 429 for a request sent at `sent`. Those that were already in flight when the brake
+    /// was last put on do not tighten it again.
+    pub fn slow_down(&mut self, sent: Instant, now: Instant) {
+        if self.braked_at.is_none_or(|braked| sent >= braked) {
+            self.brake = (self.brake * 2).clamp(LIGHTEST_BRAKE, HARDEST_BRAKE);
+            self.braked_at = Some(now);
+        }
+    }
+
+    /// After a reply. Three of them undo one 429.
+    pub fn speed_up(&mut self) {
+        self.brake = Some(self.brake * 3 / 4)
+            .filter(|brake| *brake >= LIGHTEST_BRAKE / 2)
+            .unwrap_or_default();
     }
 
     /// Holds every request back, when the endpoint has asked for a pause.
@@ -145,6 +168,23 @@ mod tests {
                 assert!(minute.map(|(_, used)| used).sum::<u64>() <= tpm);
             }
         }
+    }
+
+    #[test]
+    fn pushing_back_slows_requests_and_replies_bring_the_pace_back() {
+        let start = Instant::now();
+        let at = |seconds| start + Duration::from_secs(seconds);
+        let mut limiter = Limiter::new(None, None, start);
+        let gap = |limiter: &mut Limiter, now| {
+            limiter.admit(now, 1);
+            limiter.ready_at(1).unwrap() + CATCH_UP - now
+        };
+        (0..10).for_each(|_| limiter.slow_down(at(0), at(1)));
+        assert_eq!(gap(&mut limiter, at(2)), LIGHTEST_BRAKE);
+        limiter.slow_down(at(2), at(3));
+        assert_eq!(gap(&mut limiter, at(4)), LIGHTEST_BRAKE * 2);
+        (0..5).for_each(|_| limiter.speed_up());
+        assert_eq!(gap(&mut limiter, at(5)), Duration::ZERO);
     }
 
     #[test]

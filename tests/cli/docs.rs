@@ -74,7 +74,11 @@ fn run(project: &Project, line: &str) {
 
 #[test]
 fn every_command_in_the_docs_does_what_it_says() {
-    for path in pages() {
+    // The commands of that page need a git repository, which its own test makes.
+    for path in pages()
+        .into_iter()
+        .filter(|path| !path.ends_with("packs.md"))
+    {
         let (page, project) = (std::fs::read_to_string(&path).unwrap(), example_project());
         // A block that opens with a comment naming a file is that file.
         for block in blocks(&page, "yaml").chain(blocks(&page, "csv")) {

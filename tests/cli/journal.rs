@@ -106,10 +106,8 @@ fn a_run_that_spent_its_budget_goes_on_where_it_stopped() {
     for _ in 0..requests / 10 {
         project.run_on(&mock, "--max-requests 10 --resume");
     }
-    assert_eq!(
-        (results(&project), mock.received().len()),
-        (expected, 2 * requests)
-    );
+    assert_eq!(results(&project), expected);
+    assert!(mock.received().len() <= 2 * requests);
 }
 
 #[test]

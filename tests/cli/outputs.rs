@@ -141,3 +141,32 @@ fn a_signal_writes_what_is_finished_and_exits_130() {
         assert_eq!(rates[0]["probe"], "shop/colour");
     }
 }
+
+#[test]
+fn several_targets_stand_side_by_side_and_a_dead_one_stops_no_other() {
+    let dead = Mock::always(Response::error(401, "Incorrect API key provided"));
+    let project = Project::new();
+    project.write("tight.yaml", "accept: { depth: 3 }");
+    let ran = project.run_on(
+        &dead,
+        "builtin --only limits/depth --target sim --target sim:tight.yaml",
+    );
+    let table = ran.exits(3).stdout.split_once("Side by side").unwrap().1;
+    let row = table
+        .lines()
+        .find(|line| line.contains("limits/depth"))
+        .unwrap();
+    let cells: Vec<_> = row
+        .split("  ")
+        .map(str::trim)
+        .filter(|cell| !cell.is_empty())
+        .collect();
+    assert_eq!(
+        cells[1..],
+        [
+            "not measured (auth)",
+            "up to 10, then rejected",
+            "up to 3, then rejected"
+        ]
+    );
+}

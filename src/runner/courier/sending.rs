@@ -63,6 +63,13 @@ impl Courier<'_> {
         }));
 
         let result = result?;
+        match result.as_ref().map_err(|failure| failure.class) {
+            Ok(_) => self.limiter.borrow_mut().speed_up(),
+            Err(ErrorClass::RateLimit) => {
+                self.limiter.borrow_mut().slow_down(started, Instant::now())
+            }
+            Err(_) => {}
+        }
         match &result {
             Ok(_) => {
                 self.has_answered.set(true);

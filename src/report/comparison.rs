@@ -1,0 +1,89 @@
+//! One row for each probe and one column for each target.
+
+use std::collections::HashMap;
+
+use super::record::Record;
+use crate::probe::{CaseResult, Finding, Status};
+
+pub struct Comparison {
+    pub targets: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub probe: String,
+    pub is_feature: bool,
+    pub cells: Vec<String>,
+}
+
+impl Comparison {
+    pub fn of(record: &Record) -> Self {
+        let (mut rows, mut places) = (Vec::new(), HashMap::new());
+        for (column, target) in record.targets.iter().enumerate() {
+            let probes = target
+                .results
+                .chunk_by(|a, b| (&a.id.spec, &a.id.probe) == (&b.id.spec, &b.id.probe));
+            for results in probes.filter(|results| !results.iter().all(is_stubbed)) {
+                let place = *places
+                    .entry((&results[0].id.spec, &results[0].id.probe))
+                    .or_insert_with(|| {
+                        let cells = vec![String::new(); record.targets.len()];
+                        rows.push(Row {
+                            probe: results[0].id.probe_path(),
+                            is_feature: false,
+                            cells,
+                        });
+                        rows.len() - 1
+                    });
+                rows[place].is_feature |= matches!(results[0].finding, Finding::Feature(_));
+                rows[place].cells[column] = cell(results);
+            }
+        }
+        let name = |info: &crate::runner::journal::TargetInfo| {
+            format!(
+                "{}{}",
+                info.name,
+                if info.simulated { " (simulated)" } else { "" }
+            )
+        };
+        Self {
+            targets: record
+                .targets
+                .iter()
+                .map(|target| name(&target.info))
+                .collect(),
+            rows,
+        }
+    }
+}
+
+fn is_stubbed(result: &CaseResult) -> bool {
+    matches!(&result.finding, Finding::Corpus(corpus) if corpus.stubbed)
+}
+
+fn cell(results: &[CaseResult]) -> String {
+    let (mut passed, mut measured) = (0, 0);
+    for result in results {
+        match &result.finding {
+            Finding::Sweep(sweep) if sweep.is_proven() || sweep.honoured.last_passed.is_none() => {
+                return sweep.honoured.to_string();
+            }
+            Finding::Sweep(sweep) => return format!("{}, unproven", sweep.honoured),
+            Finding::Feature(feature) => return feature.verdict.to_string(),
+            Finding::Corpus(corpus) => {
+                (passed, measured) = (passed + corpus.passed, measured + corpus.measured())
+            }
+            _ => {}
+        }
+    }
+    let unmeasured = results.iter().find_map(|result| match result.status() {
+        Status::Error(cause) => Some(cause),
+        _ => None,
+    });
+    match (measured, unmeasured) {
+        (0, None) => "skipped".into(),
+        (0, Some(cause)) => format!("not measured ({cause})"),
+        (_, None) => format!("{passed}/{measured} passed"),
+        (_, Some(cause)) => format!("{passed}/{measured} passed; more not measured ({cause})"),
+    }
+}
