@@ -12,6 +12,9 @@ use crate::report::text::{BOLD, count, table};
 use crate::schema::Metric;
 use crate::source::{Diagnostic, printable};
 
+/// Further findings get a line each.
+const MOST_SNIPPETS: usize = 50;
+
 pub fn render(reviewed: &[Reviewed], gates: &[Gate]) -> String {
     let findings = distinct(reviewed);
     let (duties, others): (Vec<_>, Vec<_>) = findings
@@ -27,11 +30,11 @@ pub fn render(reviewed: &[Reviewed], gates: &[Gate]) -> String {
         .count();
 
     let mut sections: Vec<_> = unreadable.iter().map(|why| why.render() + "\n").collect();
-    sections.extend(
-        others
-            .iter()
-            .map(|(schema, placed)| snippet(schema, placed)),
-    );
+    let (shown, listed) = others.split_at(others.len().min(MOST_SNIPPETS));
+    sections.extend(shown.iter().map(|(schema, placed)| snippet(schema, placed)));
+    if !listed.is_empty() {
+        sections.push(listed.iter().map(|(_, placed)| line(placed, &placed.message())).collect());
+    }
     if errors == 0 {
         sections.extend(gates.iter().filter_map(|gate| headroom(reviewed, gate)));
     }
@@ -93,6 +96,11 @@ fn snippet(schema: &Reviewed, placed: &Placed) -> String {
     diagnostic.render() + "\n"
 }
 
+fn line(placed: &Placed, message: &str) -> String {
+    let Placed { finding, source, line, pointer } = placed;
+    format!(" {}\n", printable(&format!("{}: {}:{line} #{pointer}: {message}", finding.level, source.name())))
+}
+
 fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
     let mut unknown = Vec::new();
     let mut rows = Vec::new();
@@ -152,17 +160,7 @@ fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
 fn own_duties<'a>(duties: impl Iterator<Item = &'a Placed>) -> Vec<String> {
     let mut by_basis: BTreeMap<String, String> = BTreeMap::new();
     for placed in duties {
-        let line = format!(
-            "{}: {}:{} #{}: {}",
-            placed.finding.level,
-            placed.source.name(),
-            placed.line,
-            placed.pointer,
-            placed.finding.message
-        );
-        *by_basis
-            .entry(placed.finding.basis.to_string())
-            .or_default() += &format!(" {}\n", printable(&line));
+        *by_basis.entry(placed.finding.basis.to_string()).or_default() += &line(placed, &placed.finding.message);
     }
     let section = |(basis, lines): (String, String)| {
         format!(
