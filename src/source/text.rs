@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 /// Turns whatever could steer a terminal, break a line or spoil XML into a visible escape.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    let is_plain = text
+        .bytes()
+        .fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
     if is_plain || !text.chars().any(is_unsafe) {
         return Cow::Borrowed(text);
     }

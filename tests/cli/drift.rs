@@ -234,7 +234,9 @@ fn a_wrong_documented_limit_is_reported_and_never_recorded() {
     for limit in [700, 1500] {
         let project = Project::with_spec(ENUM_AND_MINIMUM);
         let (ran, _) = run_as_openai(&project, limit);
-        ran.exits(0).says("Not as documented").says("1,000, then rejected");
+        ran.exits(0)
+            .says("Not as documented")
+            .says("1,000, then rejected");
         assert_eq!(
             project.boundaries()["boundaries"][0]["accepted"]["up_to"],
             limit

@@ -33,7 +33,12 @@ pub fn render(reviewed: &[Reviewed], gates: &[Gate]) -> String {
     let (shown, listed) = others.split_at(others.len().min(MOST_SNIPPETS));
     sections.extend(shown.iter().map(|(schema, placed)| snippet(schema, placed)));
     if !listed.is_empty() {
-        sections.push(listed.iter().map(|(_, placed)| line(placed, &placed.message())).collect());
+        sections.push(
+            listed
+                .iter()
+                .map(|(_, placed)| line(placed, &placed.message()))
+                .collect(),
+        );
     }
     if errors == 0 {
         sections.extend(gates.iter().filter_map(|gate| headroom(reviewed, gate)));
@@ -97,8 +102,20 @@ fn snippet(schema: &Reviewed, placed: &Placed) -> String {
 }
 
 fn line(placed: &Placed, message: &str) -> String {
-    let Placed { finding, source, line, pointer } = placed;
-    format!(" {}\n", printable(&format!("{}: {}:{line} #{pointer}: {message}", finding.level, source.name())))
+    let Placed {
+        finding,
+        source,
+        line,
+        pointer,
+    } = placed;
+    format!(
+        " {}\n",
+        printable(&format!(
+            "{}: {}:{line} #{pointer}: {message}",
+            finding.level,
+            source.name()
+        ))
+    )
 }
 
 fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
@@ -160,7 +177,9 @@ fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
 fn own_duties<'a>(duties: impl Iterator<Item = &'a Placed>) -> Vec<String> {
     let mut by_basis: BTreeMap<String, String> = BTreeMap::new();
     for placed in duties {
-        *by_basis.entry(placed.finding.basis.to_string()).or_default() += &line(placed, &placed.finding.message);
+        *by_basis
+            .entry(placed.finding.basis.to_string())
+            .or_default() += &line(placed, &placed.finding.message);
     }
     let section = |(basis, lines): (String, String)| {
         format!(
