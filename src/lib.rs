@@ -5,6 +5,8 @@
 mod boundaries;
 mod cli;
 mod document;
+#[cfg(test)]
+mod fuzz;
 mod pack;
 mod probe;
 mod provider;

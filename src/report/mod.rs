@@ -1,9 +1,9 @@
 //! Turns a run's events into what people and CI systems read. No I/O.
 
 pub mod check;
+mod comparison;
 mod concern;
 mod digest;
-mod comparison;
 pub mod drift;
 pub mod estimate;
 pub mod evidence;

@@ -30,8 +30,8 @@ pub use server::Server;
 /// Questions in a row that ran out of retries before the target is given up.
 const MOST_IN_VAIN: u32 = 3;
 /// How much longer than the timeout a canary waits for a server that is still busy.
-const DRAIN_FACTOR: u32 = 10;
-const LONGEST_DRAIN: Duration = Duration::from_secs(300);
+const DRAIN_FACTOR: u32 = 30;
+const LONGEST_DRAIN: Duration = Duration::from_secs(600);
 
 /// On whose behalf a request is sent.
 #[derive(Clone, Copy)]
@@ -256,10 +256,14 @@ impl<'a> Courier<'a> {
                     _ => false,
                 };
                 if let Some(last) = self.server.last_taken().filter(|_| went_down) {
+                    let fate = match failure.class {
+                        Timeout => "is down or still busy",
+                        _ => "went down and stayed down",
+                    };
                     trouble = Trouble::new(
                         Cause::Network,
                         format!(
-                            "the server went down and stayed down; it last took {last}. {}",
+                            "the server {fate}; it last took {last}. {}",
                             trouble.message
                         ),
                     );
