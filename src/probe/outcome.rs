@@ -34,7 +34,7 @@ pub enum Answer {
 pub struct Trouble {
     pub cause: Cause,
     pub message: String,
-    /// The request is larger than a minute's tokens, or asks for more than the model can write.
+    /// Something smaller may still pass. Never so once a whole target or mode is given up.
     pub too_large: bool,
 }
 
@@ -109,7 +109,10 @@ impl From<&Failure> for Trouble {
         Self {
             cause,
             message,
-            too_large: matches!(failure.class, OverRateLimit | OutputCap),
+            too_large: matches!(
+                failure.class,
+                OverRateLimit | OutputCap | Timeout | ContextOverflow
+            ),
         }
     }
 }

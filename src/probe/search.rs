@@ -63,14 +63,18 @@ impl Seen {
                 hint: None,
             },
             Answer::Crashed(_) => Self::Crashed,
-            Answer::Unmeasured(trouble) => match trouble.cause {
-                Cause::Timeout => Self::Blocked(Stop::Timeout),
-                Cause::ContextOverflow => Self::Blocked(Stop::ContextOverflow),
-                Cause::RateLimit if trouble.too_large => Self::Blocked(Stop::Error),
-                _ if trouble.too_large => Self::Blocked(Stop::Truncated),
-                Cause::Budget => Self::Halted(Stop::Budget),
-                _ => Self::Halted(Stop::Error),
-            },
+            Answer::Unmeasured(trouble) if trouble.too_large => {
+                Self::Blocked(match trouble.cause {
+                    Cause::Timeout => Stop::Timeout,
+                    Cause::ContextOverflow => Stop::ContextOverflow,
+                    Cause::RateLimit => Stop::Error,
+                    _ => Stop::Truncated,
+                })
+            }
+            Answer::Unmeasured(trouble) if trouble.cause == Cause::Budget => {
+                Self::Halted(Stop::Budget)
+            }
+            Answer::Unmeasured(_) => Self::Halted(Stop::Error),
             // A filter that stops the prompt may have come before any look at the schema.
             Answer::Replied { reply, .. } if matches!(ask, Ask::Accept(_)) => {
                 let filtered = sample.outcome == Outcome::Refused && reply.usage.is_none();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::budget::Cost;
-use crate::probe::{Answer, Ask, CaseResult, Cause};
+use crate::probe::{Answer, Ask, CaseResult};
 use crate::provider::ErrorClass;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -59,9 +59,7 @@ impl Question {
         let Answer::Unmeasured(trouble) = answer else {
             return true;
         };
-        self.n().is_some()
-            && (trouble.too_large
-                || matches!(trouble.cause, Cause::Timeout | Cause::ContextOverflow))
+        self.n().is_some() && trouble.too_large
     }
 }
 

@@ -236,10 +236,10 @@ impl<'a> Courier<'a> {
                 reach = Reach::Target;
             }
         }
+        trouble.too_large &= reach == Reach::Request;
         match reach {
             Reach::Request => {}
             Reach::Mode => {
-                trouble.too_large = false;
                 trouble.message = format!(
                     "even the smallest {mode} request fails: {}",
                     trouble.message

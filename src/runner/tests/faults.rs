@@ -173,3 +173,15 @@ async fn destructive_probes_go_last_and_alone() {
     assert!(safe.iter().all(|visit| visit.body.contains("safe")));
     assert_eq!(Vec::from_iter(last.iter().map(|visit| visit.crowd)), [1; 4]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_never_answers_is_an_error_and_no_at_least() {
+    let log = Log::default();
+    let target = log.target("a", async |_: &str| std::future::pending().await);
+    let record = execute(&plan(ENUM, [target])).await;
+    assert_eq!(
+        (statuses(&record, 0), log.len()),
+        (vec!["timeout".to_owned()], 2)
+    );
+    assert!(matches!(first(&record).finding, Finding::Unmeasured(_)));
+}
