@@ -27,7 +27,6 @@ mod vocabulary;
 
 pub use assertion::Observed;
 pub use case::{Case, Kind, Origin, Scope, Sweep};
-pub use config::Config;
 #[cfg(test)]
 pub use load::load;
 pub use load::{Spec, load_in_pack};
