@@ -12,9 +12,13 @@ use super::text::{count, spending};
 use crate::boundaries::diff::Drift;
 use crate::probe::{CaseResult, Finding, Passes, Status, Stop, SweepFinding, thousands};
 use crate::schema::Metric;
+use crate::source::excerpt;
 use crate::spec::{Outcome, Verdict};
 
-const MOST_NAMES: usize = 14;
+/// In one line. Limits get more room, since nothing else gives their figures.
+const MOST_NAMES: usize = 8;
+const MOST_LIMITS: usize = 16;
+const LONGEST_MODEL: usize = 100;
 const MOST_CHANGES: usize = 40;
 const MOST_WARNINGS: usize = 10;
 
@@ -114,7 +118,7 @@ impl TargetDigest {
         let (spent, priced) = (target.spent, target.info.priced);
         Self {
             name: named(&target.info.name, target.info.simulated),
-            model: target.model().to_owned(),
+            model: excerpt(target.model(), LONGEST_MODEL),
             simulated: target.info.simulated,
             groups: groups.into_iter().flatten().collect(),
             cost: spending(spent.requests, spent.tokens(), priced.then_some(spent.usd))
@@ -245,7 +249,7 @@ impl Findings<'_> {
             let extent = extent(sweep)?;
             Some(format!("{} {extent}", self.axis_name(result, sweep)))
         };
-        self.line(|_| lead.to_owned(), label)
+        self.line_of(MOST_LIMITS, |_| lead.to_owned(), label)
     }
 
     /// The metric, with the probe too where the metric alone would not say which.
@@ -271,9 +275,18 @@ impl Findings<'_> {
         )
     }
 
-    /// The results that `label` names, under a lead that knows how many they are.
     fn line(
         &self,
+        lead: impl Fn(usize) -> String,
+        label: impl Fn(&CaseResult) -> Option<String>,
+    ) -> Option<Line> {
+        self.line_of(MOST_NAMES, lead, label)
+    }
+
+    /// The results that `label` names, under a lead that knows how many they are.
+    fn line_of(
+        &self,
+        most: usize,
         lead: impl Fn(usize) -> String,
         label: impl Fn(&CaseResult) -> Option<String>,
     ) -> Option<Line> {
@@ -283,7 +296,7 @@ impl Findings<'_> {
                 position: result.position,
             })
         });
-        let items: Vec<_> = named.by_ref().take(MOST_NAMES).collect();
+        let items: Vec<_> = named.by_ref().take(most).collect();
         let more = named.count();
         (!items.is_empty()).then(|| Line {
             lead: lead(items.len() + more),

@@ -136,7 +136,11 @@ fn a_documented_cap_is_drawn_and_called_documented() {
     Ran::of(project.command(&run).env("KEY", "sk-0123456789abcdef")).exits(0);
     has(
         &words(&page(&project)),
-        &["10 documented (", "openai:m (simulated)"],
+        &[
+            "10 documented",
+            "documented by openai as of",
+            "openai:m (simulated)",
+        ],
     );
 }
 

@@ -23,6 +23,8 @@ pub struct Axis {
     bands: Vec<Band>,
     marks: Vec<Mark>,
     documented: Option<Rule>,
+    /// Who documents it, and as of when.
+    documented_by: Option<String>,
     points_left_out: usize,
     latency: Option<Latency>,
 }
@@ -73,13 +75,6 @@ impl Axis {
             x: scale.at(size as f64),
             label,
         };
-        let documented = profile.zip(limit).map(|(profile, limit)| {
-            let up_to = thousands(limit.up_to);
-            rule(
-                limit.up_to,
-                format!("{up_to} documented ({})", profile.date),
-            )
-        });
         let points = shown_points(sweep);
         let regions = regions(sweep).into_iter();
         Self {
@@ -91,7 +86,9 @@ impl Axis {
             ticks: scale.ticks().map(|size| rule(size, short(size))).collect(),
             bands: regions.map(|region| band(region, &scale)).collect(),
             marks: points.iter().map(|point| mark(point, &scale)).collect(),
-            documented,
+            documented: limit.map(|limit| rule(limit.up_to, thousands(limit.up_to))),
+            documented_by: profile
+                .map(|profile| format!("{} as of {}", profile.provider, profile.date)),
             points_left_out: sweep.points.len() - points.len(),
             latency: latency(&points, &scale),
         }
@@ -99,10 +96,11 @@ impl Axis {
 }
 
 fn note(sweep: &SweepFinding) -> String {
-    match (sweep.honoured.stopped_by.is_exact(), is_safe(sweep)) {
-        (true, _) => String::new(),
-        (false, true) => format!("Honoured {}.", sweep.honoured),
-        (false, false) => format!("Unproven: {}.", sweep.honoured),
+    match &sweep.honoured {
+        edge if edge.stopped_by.is_exact() => String::new(),
+        edge if edge.last_passed.is_none() => format!("Enforcement was {edge}."),
+        edge if is_safe(sweep) => format!("Honoured {edge}."),
+        edge => format!("Held, with no proof: {edge}."),
     }
 }
 

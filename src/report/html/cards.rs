@@ -14,7 +14,7 @@ use crate::report::record::{Record, TargetRecord};
 const MOST_SWEEPS: usize = 40;
 const MOST_FEATURES: usize = 260;
 const MOST_OTHERS: usize = 120;
-const EXCERPT_BYTES: usize = 60_000;
+const EXCERPT_BYTES: usize = 40_000;
 
 /// A result, and the place of its target in the record.
 #[derive(Clone, Copy)]

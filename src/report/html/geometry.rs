@@ -5,12 +5,13 @@ use serde::Serialize;
 use crate::probe::{Point, Stop, SweepFinding};
 use crate::report::digest::is_safe;
 
-/// Room beyond the outermost sizes, as a share of the span between them.
-const MARGIN: f64 = 0.07;
+/// Room beyond the largest size, as a share of the span up to it.
+const MARGIN: f64 = 0.12;
 const MOST_TICKS: usize = 6;
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_964;
 
+/// Always from 1, since a boundary speaks for every size below it.
 pub struct LogScale {
     low: f64,
     high: f64,
@@ -18,18 +19,10 @@ pub struct LogScale {
 
 impl LogScale {
     pub fn covering(sizes: impl Iterator<Item = u64>) -> Self {
-        let logs = sizes.map(|size| (size.max(1) as f64).log10());
-        let (low, high) = logs
-            .map(|log| (log, log))
-            .reduce(|(low, high), (log, _)| (low.min(log), high.max(log)))
-            .unwrap_or_default();
-        // Wide enough for a power of ten at the left and one more.
-        let low = low.floor();
-        let high = high.max(low + 1.0);
-        let margin = (high - low) * MARGIN;
+        let decades = (sizes.fold(10, u64::max) as f64).log10();
         Self {
-            low: low - margin / 2.0,
-            high: high + margin * 1.5,
+            low: -decades * MARGIN / 4.0,
+            high: decades * (1.0 + MARGIN),
         }
     }
 
@@ -38,7 +31,7 @@ impl LogScale {
     }
 
     pub fn ticks(&self) -> impl Iterator<Item = u64> {
-        let powers = self.low.ceil() as u32..self.high.floor() as u32 + 1;
+        let powers = 0..self.high.floor() as u32 + 1;
         let step = powers.len().div_ceil(MOST_TICKS).max(1);
         powers
             .step_by(step)
@@ -72,7 +65,7 @@ pub struct Region {
     pub to: Option<u64>,
 }
 
-/// Divides all sizes from the smallest that was tried. What lies between a pass and the next failure
+/// Divides all sizes from 1. What lies between a pass and the next failure
 /// is unmeasured, so a sweep in large steps claims no more than it saw.
 pub fn regions(sweep: &SweepFinding) -> Vec<Region> {
     let (honoured, accepted) = (&sweep.honoured, &sweep.accepted);
@@ -112,7 +105,7 @@ pub fn regions(sweep: &SweepFinding) -> Vec<Region> {
         Some(last) if last.zone == zone => last.to = to,
         _ => regions.push(Region { zone, from, to }),
     };
-    let mut next = sweep.points.first().map_or(1, |point| point.size.max(1));
+    let mut next = 1;
     for (zone, from, to) in claims.into_iter().flatten() {
         let from = next.max(from);
         if to.is_some_and(|to| to < from) {
@@ -192,14 +185,14 @@ mod tests {
         assert_eq!(
             zones((64, "rejected"), (64, "rejected"), 7, &points),
             [
-                (Honoured, 16, Some(64)),
+                (Honoured, 1, Some(64)),
                 (Unmeasured, 65, Some(95)),
                 (Rejected, 96, None)
             ]
         );
         assert_eq!(
             zones((64, "other_limit"), (64, "other_limit"), 7, &points),
-            [(Honoured, 16, Some(64)), (Unmeasured, 65, None)]
+            [(Honoured, 1, Some(64)), (Unmeasured, 65, None)]
         );
         assert_eq!(
             zones((0, "timeout"), (0, "timeout"), 0, &[]),
@@ -233,8 +226,8 @@ mod tests {
             [(Unenforced, 1, Some(9)), (Unmeasured, 10, None)]
         );
         assert_eq!(
-            zones((0, "crashed"), (0, "crashed"), 0, &[(1, "crashed")]),
-            [(Crashed, 1, None)]
+            zones((0, "crashed"), (0, "crashed"), 0, &[(16, "crashed")]),
+            [(Unmeasured, 1, Some(15)), (Crashed, 16, None)]
         );
     }
 

@@ -65,7 +65,8 @@ impl<'a> Page<'a> {
     }
 }
 
-/// The worst axis comes first, with its plots for every target together.
+/// The worst axis comes first, with its plots for every target together. One that was cut short
+/// everywhere has least to show, and comes last.
 fn axes(record: &Record, chosen: &[Case]) -> Vec<Axis> {
     let mut sweeps: Vec<_> = (chosen.iter())
         .filter_map(|case| match &case.result.finding {
@@ -77,8 +78,11 @@ fn axes(record: &Record, chosen: &[Case]) -> Vec<Axis> {
         return Vec::new();
     }
     sweeps.sort_by_cached_key(|(case, _)| {
-        let same_axis = |other: &Case| other.result.position == case.result.position;
-        (chosen.iter().position(same_axis), case.column)
+        let same_axis = |other: &Case| {
+            other.result.position == case.result.position && other.concern() != Concern::Unmeasured
+        };
+        let rank = chosen.iter().position(same_axis).unwrap_or(usize::MAX);
+        (rank, case.result.position, case.column)
     });
     let profiles: Vec<_> = (record.targets.iter())
         .map(|target| documented::for_provider(&target.info.provider))
