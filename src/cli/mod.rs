@@ -46,7 +46,7 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run specs against targets, and write junit.xml and boundaries.json
+    /// Run specs against targets, and write the boundaries file and the reports
     Run(run::Args),
     /// Show what a run would send and cost, without sending anything
     Plan(plan::Args),
