@@ -244,3 +244,29 @@ fn ollamas_limits_are_found_as_crashes_and_curl_agrees() {
         );
     }
 }
+
+#[test]
+#[ignore = "takes minutes on two cores"]
+fn an_audit_tells_the_two_minimums_of_an_invoice_apart() {
+    let Some(server) = llama() else { return };
+    let out = tempfile::tempdir().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_schemaprobe"))
+        .args(["audit", "tests/fixtures/invoice.json", "--format", "json"])
+        .args(["--target", server.target, "--base-url", &server.url])
+        .args(["--concurrency", "1", "--out"])
+        .arg(out.path())
+        .output()
+        .unwrap();
+    eprintln!("{}", String::from_utf8_lossy(&output.stderr));
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    for (property, keyword, verdict) in [
+        ("price", "minimum", "unenforced"),
+        ("email", "format", "unenforced"),
+        ("quantity", "minimum", "enforced"),
+    ] {
+        let pointer = format!("/properties/{property}");
+        let mut all = found["constraints"].as_array().unwrap().iter();
+        let one = all.find(|one| one["pointer"] == pointer && one["keyword"] == keyword);
+        assert_eq!(one.unwrap()["verdict"], verdict, "{pointer}");
+    }
+}

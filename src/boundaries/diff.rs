@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use strum::Display;
 
-use super::file::{Axis, Boundaries, Capability, Entry, Rate};
+use super::file::{Audited, Axis, Boundaries, Capability, Entry, Rate};
 use crate::probe::{CaseId, Stop};
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
@@ -68,6 +68,7 @@ pub struct Side {
 pub enum State {
     Edge(Edge),
     Capability(Capability),
+    Constraint(Audited),
     Rate(Rate),
 }
 
@@ -210,7 +211,14 @@ fn sides(file: &Boundaries) -> impl Iterator<Item = (Place<'_>, Side)> {
     });
     let rates =
         (file.corpus.iter()).map(|entry| side(entry, Aspect::Passes, State::Rate(entry.found)));
-    edges.chain(verdicts).chain(rates)
+    let audited = (file.constraints.iter()).map(|entry| {
+        side(
+            entry,
+            Aspect::Verdict,
+            State::Constraint(entry.found.clone()),
+        )
+    });
+    edges.chain(verdicts).chain(audited).chain(rates)
 }
 
 fn side<T>(entry: &Entry<T>, aspect: Aspect, state: State) -> (Place<'_>, Side) {
@@ -230,6 +238,7 @@ fn direction(old: &State, new: &State) -> Option<Direction> {
         (State::Capability(old), State::Capability(new)) if old.feature == new.feature => {
             of_verdict(old.verdict, new.verdict)
         }
+        (State::Constraint(old), State::Constraint(new)) => of_verdict(old.verdict, new.verdict),
         (State::Rate(old), State::Rate(new)) if new.passes < old.passes => Direction::Tightened,
         (State::Rate(_), State::Rate(_)) => Direction::Loosened,
         // The probe now asks another question, so its two answers cannot be compared.

@@ -23,6 +23,9 @@ pub struct Boundaries {
     pub boundaries: Vec<Entry<Axis>>,
     #[serde(default)]
     pub capabilities: Vec<Entry<Capability>>,
+    /// Verdicts on audited schemas. Unlike capabilities, they say nothing of any other schema.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<Entry<Audited>>,
     #[serde(default)]
     pub corpus: Vec<Entry<Rate>>,
 }
@@ -79,6 +82,13 @@ pub struct Capability {
     pub verdict: Verdict,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Audited {
+    pub pointer: String,
+    pub keyword: String,
+    pub verdict: Verdict,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
     pub passes: Passes,
@@ -131,6 +141,7 @@ impl Default for Boundaries {
             format: FORMAT,
             boundaries: Vec::new(),
             capabilities: Vec::new(),
+            constraints: Vec::new(),
             corpus: Vec::new(),
         }
     }
@@ -163,6 +174,7 @@ impl Boundaries {
         let repeated = [
             ("boundaries", repeated(&file.boundaries)),
             ("capabilities", repeated(&file.capabilities)),
+            ("constraints", repeated(&file.constraints)),
             ("corpus", repeated(&file.corpus)),
         ];
         match repeated

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::file::{Accepted, Axis, Boundaries, Capability, Entry, Honoured, Key, Rate};
+use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Key, Rate};
 use crate::probe::{CaseId, CaseResult, Finding, KnownLimit};
 
 /// A result, with what the file says about its target.
@@ -63,6 +63,7 @@ impl Boundaries {
         let old_axes = by_key(&self.boundaries);
         let (old_capabilities, old_rates) = (by_key(&self.capabilities), by_key(&self.corpus));
         let (mut axes, mut capabilities, mut rates) = (Vec::new(), Vec::new(), Vec::new());
+        let (old_constraints, mut constraints) = (by_key(&self.constraints), Vec::new());
         for measured in run {
             match &measured.result.finding {
                 Finding::Sweep(sweep) => {
@@ -93,6 +94,14 @@ impl Boundaries {
                     };
                     capabilities.push(measured.entry(capability, &old_capabilities));
                 }
+                Finding::Constraint(found) => {
+                    let audited = Audited {
+                        pointer: found.pointer.clone(),
+                        keyword: found.keyword.clone(),
+                        verdict: found.verdict,
+                    };
+                    constraints.push(measured.entry(audited, &old_constraints));
+                }
                 Finding::Corpus(corpus) if !corpus.stubbed => {
                     rates.extend(
                         corpus
@@ -105,6 +114,7 @@ impl Boundaries {
         }
         replace(&mut self.boundaries, axes);
         replace(&mut self.capabilities, capabilities);
+        replace(&mut self.constraints, constraints);
         replace(&mut self.corpus, rates);
     }
 

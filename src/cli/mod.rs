@@ -1,5 +1,6 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
+mod audit;
 mod check;
 mod completions;
 mod diff;
@@ -56,6 +57,8 @@ enum Command {
     Diff(diff::Args),
     /// Hold your own schemas to the measured or documented limits, offline
     Check(check::Args),
+    /// Find out which constraints of your own schema a target enforces
+    Audit(audit::Args),
     /// Rebuild the outputs from a journal, or show the requests behind a result
     Report(report::ReportArgs),
     /// Join the shards of a run
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Check(args) => check::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Report(args) => report::report(args),
         Command::Merge(args) => report::merge(args),
         Command::Simulate(args) => simulate::run(args),

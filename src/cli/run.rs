@@ -110,7 +110,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 }
 
 /// Gives `plan` what the journal holds. Returns the results so far, and the journal's sound length.
-fn resume(plan: &mut Plan, now: &Header, output: &Output) -> Result<(Record, u64), Diagnostic> {
+pub fn resume(plan: &mut Plan, now: &Header, output: &Output) -> Result<(Record, u64), Diagnostic> {
     let mut journal = Reader::open(&output.out)?;
     if let Some(why) = journal.header.obstacle_to_resuming(now) {
         return Err(

@@ -17,13 +17,13 @@ mod sweep;
 mod sweep_tests;
 
 pub use corpus::{CorpusFinding, Passes};
-#[cfg(test)]
-use evidence::Evidence;
-pub use evidence::{MOST_CONTROLS, MOST_SAMPLES};
+pub use evidence::{Evidence, MOST_CONTROLS, MOST_SAMPLES};
 pub use feature::FeatureSearch;
-pub use outcome::{Answer, Cause, Sample, Trouble, judge, takes_bait};
+pub use outcome::{Answer, Cause, Sample, Trouble, judge, loose_value, takes_bait};
 pub use overlap::{KnownLimit, explain_overlaps};
-pub use result::{Boundary, CaseId, CaseResult, FeatureFinding, Finding, Point, SweepFinding};
+pub use result::{
+    Boundary, CaseId, CaseResult, ConstraintFinding, FeatureFinding, Finding, Point, SweepFinding,
+};
 pub use room::Room;
 pub use search::{Ask, Edge, Search, Seen, Step, Stop};
 pub use status::{Status, thousands};

@@ -315,14 +315,7 @@ fn shortened(pointer: &str) -> String {
 /// Whether a control's reply breaks `schema` where the bait does. Nothing held the model to a
 /// format, so a fence or a sentence around the JSON is let pass.
 pub fn takes_bait(text: &str, schema: &Schema, baited: &[Violation]) -> bool {
-    let inside = text
-        .find(['{', '['])
-        .and_then(|start| leading_json(&text[start..]));
-    let Some(value) = [Some(text), inside]
-        .into_iter()
-        .flatten()
-        .find_map(|text| json::parse(text).ok())
-    else {
+    let Some(value) = loose_value(text) else {
         return false;
     };
     let Validity::Invalid(found) = schema.validate(&value) else {
@@ -333,6 +326,17 @@ pub fn takes_bait(text: &str, schema: &Schema, baited: &[Violation]) -> bool {
             .iter()
             .any(|bait| bait.schema_pointer == found.schema_pointer)
     })
+}
+
+/// The JSON of a reply, also with prose or a fence around it.
+pub fn loose_value(text: &str) -> Option<Value> {
+    let inside = text
+        .find(['{', '['])
+        .and_then(|start| leading_json(&text[start..]));
+    [Some(text), inside]
+        .into_iter()
+        .flatten()
+        .find_map(|text| json::parse(text).ok())
 }
 
 #[cfg(test)]

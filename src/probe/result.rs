@@ -60,7 +60,7 @@ impl CaseResult {
             Finding::Unmeasured(_) => false,
             Finding::Sweep(sweep) => !sweep.is_cut_short(),
             Finding::Corpus(corpus) => corpus.unmeasured.is_none(),
-            Finding::Skipped(_) | Finding::Feature(_) => true,
+            Finding::Skipped(_) | Finding::Feature(_) | Finding::Constraint(_) => true,
         }
     }
 
@@ -77,6 +77,7 @@ pub enum Finding {
     Unmeasured(Trouble),
     Sweep(Box<SweepFinding>),
     Feature(Box<FeatureFinding>),
+    Constraint(Box<ConstraintFinding>),
     Corpus(Box<CorpusFinding>),
 }
 
@@ -167,4 +168,18 @@ pub struct FeatureFinding {
     pub expect: Option<Verdict>,
     /// What the provider's documentation would have it be.
     pub documented: Option<Verdict>,
+}
+
+/// A verdict on one keyword of one schema. It says nothing of other schemas.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConstraintFinding {
+    /// Of the subschema that holds the keyword.
+    pub pointer: String,
+    pub keyword: String,
+    pub verdict: Verdict,
+    pub evidence: Evidence,
+    pub witness: Option<Sample>,
+    pub expect: Option<Verdict>,
+    /// Why nothing was sent for it.
+    pub unbaited: Option<String>,
 }

@@ -2,8 +2,9 @@
 
 use super::advice::advise;
 use super::corpus::CorpusFinding;
+use super::evidence::Evidence;
 use super::outcome::{Cause, Sample};
-use super::result::{Boundary, CaseResult, FeatureFinding, Finding, SweepFinding};
+use super::result::{Boundary, CaseResult, ConstraintFinding, Finding, SweepFinding};
 use super::search::Stop;
 use crate::spec::{Mode, Outcome, Verdict};
 
@@ -31,6 +32,7 @@ impl CaseResult {
                 Status::Failed(feature.verdict.to_string())
             }
             Finding::Feature(_) => Status::Passed,
+            Finding::Constraint(found) => constraint_status(found),
             Finding::Corpus(corpus) => match (corpus.decisive_failure(), &corpus.unmeasured) {
                 (Some(failure), _) => Status::Failed(failure.outcome.to_string()),
                 (None, Some(unmeasured)) => error(Some(&unmeasured.example), Stop::Error),
@@ -45,7 +47,21 @@ impl CaseResult {
             Finding::Skipped(reason) => reason.clone(),
             Finding::Unmeasured(trouble) => format!("{}: {}", trouble.cause, trouble.message),
             Finding::Sweep(sweep) => sweep_message(sweep),
-            Finding::Feature(feature) => feature_message(feature),
+            Finding::Feature(found) => verdict_message(
+                found.verdict,
+                found.expect,
+                found.evidence,
+                found.witness.as_ref(),
+            ),
+            Finding::Constraint(found) => match &found.unbaited {
+                Some(why) => format!("{}: {why}", found.verdict),
+                None => verdict_message(
+                    found.verdict,
+                    found.expect,
+                    found.evidence,
+                    found.witness.as_ref(),
+                ),
+            },
             Finding::Corpus(corpus) => corpus_message(corpus, self.id.mode),
         }
     }
@@ -53,6 +69,11 @@ impl CaseResult {
     pub fn advice(&self) -> Option<String> {
         match &self.finding {
             Finding::Corpus(corpus) => advise(corpus, self.id.mode),
+            Finding::Constraint(found)
+                if matches!(found.verdict, Verdict::Rejected | Verdict::Crashed) =>
+            {
+                Some("The whole schema fails; `schemaprobe shrink` finds the part at fault.".into())
+            }
             _ => None,
         }
     }
@@ -68,6 +89,16 @@ fn error(witness: Option<&Sample>, stop: Stop) -> Status {
         _ if stop == Stop::Error => Cause::Undecidable.to_string(),
         _ => stop.to_string(),
     })
+}
+
+/// A team's own schema has to be accepted, whether or not a verdict is expected.
+fn constraint_status(found: &ConstraintFinding) -> Status {
+    match (found.expect, found.verdict) {
+        _ if found.unbaited.is_some() => Status::Skipped,
+        (Some(expect), verdict) if expect != verdict => Status::Failed(verdict.to_string()),
+        (None, Verdict::Rejected | Verdict::Crashed) => Status::Failed(found.verdict.to_string()),
+        _ => Status::Passed,
+    }
 }
 
 fn sweep_status(sweep: &SweepFinding) -> Status {
@@ -147,20 +178,25 @@ impl std::fmt::Display for Boundary {
     }
 }
 
-fn feature_message(feature: &FeatureFinding) -> String {
-    let mut message = feature.verdict.to_string();
-    if let Some(expect) = feature.expect.filter(|expect| *expect != feature.verdict) {
+fn verdict_message(
+    verdict: Verdict,
+    expect: Option<Verdict>,
+    evidence: Evidence,
+    witness: Option<&Sample>,
+) -> String {
+    let mut message = verdict.to_string();
+    if let Some(expect) = expect.filter(|expect| *expect != verdict) {
         message += &format!(", expected {expect}");
     }
     if matches!(
-        feature.verdict,
+        verdict,
         Verdict::Enforced | Verdict::Unenforced | Verdict::Unproven
     ) {
-        message += &format!(": {}", feature.evidence);
+        message += &format!(": {evidence}");
     }
-    match &feature.witness {
+    match witness {
         Some(witness) if witness.outcome.to_string() == message => witness.to_string(),
-        Some(witness) if feature.verdict != Verdict::Enforced => format!("{message}; {witness}"),
+        Some(witness) if verdict != Verdict::Enforced => format!("{message}; {witness}"),
         _ => message,
     }
 }
@@ -197,7 +233,6 @@ pub fn thousands(number: u64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::probe::Evidence;
 
     fn status(up_to: u64, stopped_by: Stop, at_least: Option<u64>) -> Status {
         let honoured = Boundary {

@@ -180,6 +180,7 @@ fn subject_and_value(side: &Side) -> (String, String) {
             (metric.clone(), edge(*up_to, *stopped_by) + proof)
         }
         State::Capability(found) => (found.feature.to_string(), found.verdict.to_string()),
+        State::Constraint(found) => (found.keyword.clone(), found.verdict.to_string()),
         State::Rate(rate) => (String::new(), rate.passes.to_string()),
     }
 }

@@ -1,5 +1,6 @@
 //! Turns a run's events into what people and CI systems read. No I/O.
 
+pub mod audit;
 pub mod check;
 mod comparison;
 mod concern;

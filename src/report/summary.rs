@@ -24,17 +24,14 @@ pub fn render(record: &Record) -> String {
             [
                 limits(target),
                 features(target),
+                audits(target),
                 corpora(target),
                 problems(target),
             ]
             .into_iter()
             .flatten(),
         );
-        let warnings = target
-            .warnings
-            .iter()
-            .map(|warning| format!("{CAUTION}warning:{CAUTION:#} {}\n", printable(warning)));
-        sections.extend(Some(warnings.collect::<String>()).filter(|text| !text.is_empty()));
+        sections.extend(warnings(target));
         sections.extend(
             record
                 .unfinished_message(target)
@@ -46,7 +43,15 @@ pub fn render(record: &Record) -> String {
     sections.join("\n")
 }
 
-fn heading(target: &TargetRecord) -> String {
+pub(super) fn warnings(target: &TargetRecord) -> Option<String> {
+    let warnings = target
+        .warnings
+        .iter()
+        .map(|warning| format!("{CAUTION}warning:{CAUTION:#} {}\n", printable(warning)));
+    Some(warnings.collect::<String>()).filter(|text| !text.is_empty())
+}
+
+pub(super) fn heading(target: &TargetRecord) -> String {
     let title = format!("{} (model {})", target.info.name, target.model());
     let simulated = if target.info.simulated {
         "\nSIMULATED: these results were planted, and say nothing about any real endpoint."
@@ -140,6 +145,28 @@ fn features(target: &TargetRecord) -> Option<String> {
         "Schema features",
         "Validate in your own code whatever is ignored or unproven.",
         &["verdict", "probes"],
+        rows.collect(),
+    )
+}
+
+fn audits(target: &TargetRecord) -> Option<String> {
+    let mut probes: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for result in &target.results {
+        if let Finding::Constraint(found) = &result.finding {
+            let alike = probes.entry((result.id.probe_path(), found.verdict.to_string()));
+            let is_named = matches!(found.verdict, Verdict::Unenforced | Verdict::Unproven);
+            let entry = result.id.entry.as_deref().filter(|_| is_named);
+            alike.or_default().push(entry.unwrap_or_default());
+        }
+    }
+    let rows = probes.into_iter().map(|((probe, verdict), entries)| {
+        let verdict = format!("{verdict} ({})", entries.len());
+        vec![probe, verdict, entries.join(" ").trim().to_owned()]
+    });
+    section(
+        "Audited schemas",
+        "Validate in your own code whatever is unenforced or unproven.",
+        &["probe", "verdict", "constraints"],
         rows.collect(),
     )
 }

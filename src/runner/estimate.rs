@@ -89,12 +89,14 @@ pub fn estimate(
 ) -> Result<Estimate, Diagnostic> {
     let mut likely = Cost::default();
     let mut dearest = Vec::new();
+    let mut last_probe = None;
     for case in &spec.cases {
         if matches!(case.kind, Kind::Corpus { stub: Some(_), .. }) || target.skips(case)?.is_some()
         {
             continue;
         }
-        let (cost, most, asks) = of_case(case, target, nonce(seed, case, 0))?;
+        let opens_probe = last_probe.replace(&case.probe) != Some(&case.probe);
+        let (cost, most, asks) = of_case(case, target, nonce(seed, case, 0), opens_probe)?;
         likely += cost;
         dearest.push((most, asks * u64::from(MOST_SENDS)));
     }
@@ -139,7 +141,12 @@ struct Size {
 }
 
 /// The likely cost, the most that one request can cost, and the most questions.
-fn of_case(case: &Case, target: &Target, nonce: u32) -> Result<(Cost, Cost, u64), Diagnostic> {
+fn of_case(
+    case: &Case,
+    target: &Target,
+    nonce: u32,
+    opens_probe: bool,
+) -> Result<(Cost, Cost, u64), Diagnostic> {
     let price = target.config.price.as_ref();
     let smallest = target.endpoint.smallest_cap();
     let most = |size: Size, cap: u32, spare| {
@@ -181,6 +188,7 @@ fn of_case(case: &Case, target: &Target, nonce: u32) -> Result<(Cost, Cost, u64)
     };
     let widest = most(large, Room::WIDEST.cap(large.cap), SPARE_BYTES);
     let samples = u64::from(case.samples);
+    let verdict_asks = 3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS);
     Ok(match case.kind {
         Kind::Corpus { .. } => (
             cost(Ask::Sample(0)).times(samples),
@@ -196,14 +204,19 @@ fn of_case(case: &Case, target: &Target, nonce: u32) -> Result<(Cost, Cost, u64)
                 u64::from(MOST_ASKS + MOST_CONTROLS),
             )
         }
-        Kind::Feature { .. } => {
-            let asks = 3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS);
-            (
-                rehearse(FeatureSearch::new(case.samples, case.has_bait()), cost),
-                widest,
-                asks,
-            )
+        Kind::Constraint { .. } => {
+            // An audit asks once whether its schema is accepted.
+            let mut likely = cost(Ask::Accept(0)).times(opens_probe.into());
+            if case.has_bait() {
+                likely += rehearse(FeatureSearch::new(case.samples, true), cost);
+            }
+            (likely, widest, verdict_asks)
         }
+        Kind::Feature { .. } => (
+            rehearse(FeatureSearch::new(case.samples, case.has_bait()), cost),
+            widest,
+            verdict_asks,
+        ),
     })
 }
 

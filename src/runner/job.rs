@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::courier::{Account, Courier, Errand};
 use super::event::Question;
 use super::journal::Earlier;
-use super::{corpus, searches};
+use super::{audit, corpus, searches};
 use crate::boundaries::Boundaries;
 use crate::probe::{Answer, Ask, CaseId, CaseResult, Cause, Finding, Trouble};
 use crate::provider::Request;
@@ -92,6 +92,9 @@ impl<'a> Job<'a> {
         }
         match &self.case.kind {
             Kind::Corpus { expect, .. } => corpus::live(self, *expect).await,
+            Kind::Constraint { constraint, expect } => {
+                audit::constraint(self, constraint, *expect).await
+            }
             Kind::Sweep(sweep) => searches::sweep(self, sweep, committed).await,
             Kind::Feature { feature, expect } => searches::feature(self, feature, *expect).await,
         }

@@ -3,6 +3,7 @@
 //! It all runs on one thread, so shared state needs no locks. Large schemas are rendered and
 //! validated on blocking threads.
 
+mod audit;
 mod budget;
 mod canary;
 mod corpus;

@@ -7,11 +7,12 @@ use futures_util::future::join_all;
 
 use super::job::{Job, template_trouble};
 use crate::probe::{Answer, Ask, Cause, Point, Room, Sample, Search, Seen, Step, Stop, Trouble};
-use crate::probe::{judge, largest_within, takes_bait};
+use crate::probe::{judge, largest_within, loose_value, takes_bait};
 use crate::provider::Request;
+use crate::schema::baits::Bait;
 use crate::schema::{Metric, Metrics, Schema, Validity, Violation, control};
 use crate::source::Diagnostic;
-use crate::spec::{Case, Kind, Message, Mode, Scope, Sweep};
+use crate::spec::{Case, Kind, Message, Mode, Outcome, Scope, Sweep};
 
 /// Some servers drop a grammar that they cannot build, and show it only when the reply is prose.
 const ACCEPT_PROMPT: &str = "Say hello.";
@@ -138,6 +139,9 @@ impl<'a> Prober<'a> {
         match seen {
             Seen::Held => {}
             Seen::Halted(_) => self.halted_by = Some(sample),
+            Seen::Broke if audit_bait(self.job.case).is_some() => {
+                drop(self.witnesses.insert(ask, sample))
+            }
             _ if self.witnesses.get(&ask).is_some_and(Sample::is_violation) => {}
             _ => drop(self.witnesses.insert(ask, sample)),
         }
@@ -157,13 +161,21 @@ struct Prepared {
     schema: Arc<Schema>,
     /// How the bait breaks it.
     baited: Vec<Violation>,
+    case: Arc<Case>,
 }
 
 impl Prepared {
     fn read(&self, ask: Ask, answer: &Answer) -> (Seen, Sample) {
         let schema = matches!(ask, Ask::Sample(_)).then_some(&*self.schema);
         let (sample, _) = judge(answer, schema);
-        let seen = match (Seen::of(ask, answer, &sample), ask, answer) {
+        let seen = Seen::of(ask, answer, &sample);
+        if let (Some(bait), Answer::Replied { reply, .. }) = (audit_bait(&self.case), answer) {
+            return (
+                self.of_constraint(bait, ask, seen, &reply.text, &sample),
+                sample,
+            );
+        }
+        let seen = match (seen, ask, answer) {
             (Seen::Held | Seen::Broke, Ask::Control { .. }, Answer::Replied { reply, .. }) => {
                 if takes_bait(&reply.text, &self.schema, &self.baited) {
                     Seen::Broke
@@ -174,6 +186,39 @@ impl Prepared {
             (seen, ..) => seen,
         };
         (seen, sample)
+    }
+
+    /// A real schema has many constraints, and a reply that breaks another says nothing against
+    /// this one.
+    fn of_constraint(
+        &self,
+        bait: &Bait,
+        ask: Ask,
+        seen: Seen,
+        text: &str,
+        sample: &Sample,
+    ) -> Seen {
+        let is_taken =
+            || loose_value(text).is_some_and(|reply| bait.is_taken_by(&reply, &self.schema));
+        let is_plainly_other =
+            sample.outcome == Outcome::Invalid && sample.cause.is_none() && !bait.is_in_union;
+        match (ask, seen) {
+            (Ask::Control { .. }, Seen::Held | Seen::Broke) | (Ask::Sample(_), Seen::Broke)
+                if is_taken() =>
+            {
+                Seen::Broke
+            }
+            (Ask::Sample(_), Seen::Broke) if !is_plainly_other => Seen::Unclear(Stop::Error),
+            (_, Seen::Broke) => Seen::Held,
+            _ => seen,
+        }
+    }
+}
+
+fn audit_bait(case: &Case) -> Option<&Bait> {
+    match &case.kind {
+        Kind::Constraint { constraint, .. } => constraint.bait.as_ref().ok(),
+        _ => None,
     }
 }
 
@@ -258,6 +303,7 @@ impl Renderer {
                 request,
                 schema,
                 baited: Vec::new(),
+                case: self.case.clone(),
             });
         }
 
@@ -270,7 +316,10 @@ impl Renderer {
             None => Vec::new(),
         };
         if let Ask::Control { bare } = ask {
-            let derived = || control(&schema, rendered.bait.as_ref()?).map(Arc::new);
+            let derived = || match audit_bait(&self.case) {
+                Some(bait) => bait.control(&schema).map(Arc::new),
+                None => control(&schema, rendered.bait.as_ref()?).map(Arc::new),
+            };
             request.schema = if bare {
                 None
             } else {
@@ -284,6 +333,7 @@ impl Renderer {
             request,
             schema,
             baited,
+            case: self.case.clone(),
         })
     }
 }

@@ -6,7 +6,7 @@ use super::job::Job;
 use super::prober::Prober;
 use crate::boundaries::{Boundaries, documented};
 use crate::probe::{
-    Answer, Ask, Boundary, Cause, Edge, FeatureFinding, FeatureSearch, Finding, Hints,
+    Answer, Ask, Boundary, Cause, Edge, Evidence, FeatureFinding, FeatureSearch, Finding, Hints,
 };
 use crate::probe::{Point, Sample, Stop, SweepFinding, SweepSearch, Trouble, judge};
 use crate::schema::{Feature, Metric};
@@ -99,14 +99,19 @@ pub async fn sweep(
     })))
 }
 
-pub async fn feature(
-    job: &Job<'_>,
-    feature: &Feature,
-    expect: Option<Verdict>,
-) -> Result<Finding, Trouble> {
+/// What the replies said of one schema.
+#[derive(Clone)]
+pub struct Judged {
+    pub verdict: Verdict,
+    pub evidence: Evidence,
+    pub witness: Option<Sample>,
+}
+
+/// Unless `baited`, it asks only whether the schema is accepted.
+pub async fn judged(job: &Job<'_>, baited: bool) -> Result<Judged, Trouble> {
     let mut prober = Prober::new(job);
     let (verdict, evidence) = prober
-        .drive(FeatureSearch::new(job.case.samples, job.case.has_bait()))
+        .drive(FeatureSearch::new(job.case.samples, baited))
         .await?;
     let witness = prober
         .witnesses
@@ -116,6 +121,23 @@ pub async fn feature(
     let Some(verdict) = verdict else {
         return Err(trouble(prober.halted_by.or(witness).unwrap_or_default()));
     };
+    Ok(Judged {
+        verdict,
+        evidence,
+        witness,
+    })
+}
+
+pub async fn feature(
+    job: &Job<'_>,
+    feature: &Feature,
+    expect: Option<Verdict>,
+) -> Result<Finding, Trouble> {
+    let Judged {
+        verdict,
+        evidence,
+        witness,
+    } = judged(job, job.case.has_bait()).await?;
     if verdict == Verdict::Unenforced {
         check_route(job).await;
     }
@@ -141,7 +163,7 @@ fn trouble(sample: Sample) -> Trouble {
 }
 
 /// After the first sign of a loose schema, asks once whether this route heeds schemas at all.
-async fn check_route(job: &Job<'_>) {
+pub async fn check_route(job: &Job<'_>) {
     let mode = job.case.mode;
     if !job.courier.claim_route_check(mode) {
         return;

@@ -73,9 +73,13 @@ impl Target {
         }
         Ok(match case.kind {
             Kind::Corpus { stub: Some(_), .. } => None,
-            Kind::Sweep(_) | Kind::Feature { .. } if !mode.sends_schema() => Some(format!(
-                "{mode} mode sends no schema, so there is none to measure"
-            )),
+            Kind::Sweep(_) | Kind::Feature { .. } | Kind::Constraint { .. }
+                if !mode.sends_schema() =>
+            {
+                Some(format!(
+                    "{mode} mode sends no schema, so there is none to measure"
+                ))
+            }
             _ if mode.sends_schema() && !case.has_schema() => Some(format!(
                 "{mode} mode needs a schema, and the probe has none"
             )),

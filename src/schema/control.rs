@@ -31,6 +31,32 @@ pub fn control(schema: &Schema, bait: &Value) -> Option<Schema> {
     None
 }
 
+/// `schema` with one keyword of the subschema at `pointer` moved into `description`.
+pub(super) fn without(schema: &Schema, pointer: &str, keyword: &str) -> Option<Schema> {
+    let mut root = schema.value().clone();
+    let keywords = root.pointer_mut(pointer)?.as_object_mut()?;
+    // In draft 4 a bound has a flag, which may not stand alone.
+    let flag = match keyword {
+        "minimum" => Some("exclusiveMinimum"),
+        "maximum" => Some("exclusiveMaximum"),
+        _ => None,
+    };
+    let flag = flag.filter(|flag| keywords.get(*flag).is_some_and(Value::is_boolean));
+    for keyword in [keyword].into_iter().chain(flag) {
+        let moved = take(keywords, keyword)?;
+        describe(keywords, keyword.to_owned(), moved);
+    }
+    Schema::lenient(root).ok()
+}
+
+fn take(keywords: &mut Keywords, keyword: &str) -> Option<Value> {
+    match keyword {
+        // Some decoders take a missing `additionalProperties` for `false`.
+        "additionalProperties" => keywords.insert(keyword.to_owned(), true.into()),
+        _ => keywords.shift_remove(keyword),
+    }
+}
+
 fn lift(root: &mut Value, violation: &Violation, bait: &Value) -> Option<()> {
     let (holder, keyword) = constraint(root, &violation.schema_pointer)?;
     let keywords = root.pointer_mut(&holder)?.as_object_mut()?;
@@ -40,9 +66,7 @@ fn lift(root: &mut Value, violation: &Violation, bait: &Value) -> Option<()> {
             names.retain(|other| other != name);
             Value::from(vec![name.as_str()])
         }
-        // Some decoders take a missing `additionalProperties` for `false`.
-        ("additionalProperties", _) => keywords.insert(keyword.clone(), true.into())?,
-        _ => keywords.shift_remove(&keyword)?,
+        _ => take(keywords, &keyword)?,
     };
     if let Some(wished) = bait.pointer(&violation.pointer) {
         make_room(keywords, wished, &keyword);
@@ -80,21 +104,12 @@ fn constraint(root: &Value, pointer: &str) -> Option<(String, String)> {
 }
 
 /// Decoders need a type to build on, and some close an object that does not say it is open.
-fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
+pub(super) fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
     let shapeless = !["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"]
         .iter()
         .any(|keyword| keywords.contains_key(*keyword));
     if shapeless && lifted != "propertyNames" {
-        let name = match wished {
-            Value::Null => "null",
-            Value::Bool(_) => "boolean",
-            Value::Number(number) if number.is_f64() => "number",
-            Value::Number(_) => "integer",
-            Value::String(_) => "string",
-            Value::Array(_) => "array",
-            Value::Object(_) => "object",
-        };
-        keywords.insert("type".into(), name.into());
+        keywords.insert("type".into(), type_of(wished).into());
     }
     let is_listed =
         |name| walk::properties(keywords).is_some_and(|listed| listed.contains_key(name));
@@ -105,6 +120,18 @@ fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
         keywords
             .entry("additionalProperties")
             .or_insert(true.into());
+    }
+}
+
+pub(super) fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.is_f64() => "number",
+        Value::Number(_) => "integer",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
     }
 }
 

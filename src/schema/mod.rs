@@ -1,5 +1,6 @@
 //! What can be said about a JSON Schema without asking an endpoint. No I/O.
 
+pub mod baits;
 mod control;
 mod expansion;
 pub mod feature;
@@ -40,6 +41,7 @@ pub struct Schema {
     value: Value,
     text: Box<RawValue>,
     metrics: Metrics,
+    is_lenient: bool,
     /// Built on first use: asking whether an endpoint accepts a schema needs no validator.
     validator: OnceLock<Result<jsonschema::Validator, SchemaError>>,
 }
@@ -63,7 +65,16 @@ impl Schema {
             value,
             text,
             metrics,
+            is_lenient: false,
             validator: OnceLock::new(),
+        })
+    }
+
+    /// For a team's own schema, where an unknown `format` such as `int32` is an annotation.
+    pub fn lenient(value: Value) -> Result<Self, SchemaError> {
+        Self::new(value).map(|schema| Self {
+            is_lenient: true,
+            ..schema
         })
     }
 
@@ -93,9 +104,10 @@ impl Schema {
     }
 
     fn validator(&self) -> Result<&jsonschema::Validator, SchemaError> {
-        let built = self
-            .validator
-            .get_or_init(|| validate::compile(&self.value));
+        let built = self.validator.get_or_init(|| match self.is_lenient {
+            true => validate::compile_leniently(&self.value),
+            false => validate::compile(&self.value),
+        });
         built.as_ref().map_err(Clone::clone)
     }
 }

@@ -1,5 +1,7 @@
 //! Validates values, and owns up when the validator cannot give a trustworthy answer.
 
+use std::sync::LazyLock;
+
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
@@ -33,10 +35,33 @@ pub struct Violation {
 }
 
 pub fn compile(schema: &Value) -> Result<Validator, SchemaError> {
-    jsonschema::options()
+    build(
+        jsonschema::options().should_ignore_unknown_formats(false),
+        schema,
+    )
+}
+
+/// Unknown formats are annotations, and those of later drafts hold in earlier ones too: generators
+/// write `format: uuid` under draft 7, and mean it.
+pub fn compile_leniently(schema: &Value) -> Result<Validator, SchemaError> {
+    static LATER: LazyLock<Vec<(&str, Validator)>> = LazyLock::new(|| {
+        let rule = |name| Some((name, compile(&serde_json::json!({"format": name})).ok()?));
+        ["date", "time", "duration", "uuid"]
+            .into_iter()
+            .filter_map(rule)
+            .collect()
+    });
+    let mut options = jsonschema::options().should_ignore_unknown_formats(true);
+    for (name, rule) in &*LATER {
+        options = options.with_format(*name, |text: &str| rule.is_valid(&text.into()));
+    }
+    build(options, schema)
+}
+
+fn build(options: jsonschema::ValidationOptions, schema: &Value) -> Result<Validator, SchemaError> {
+    options
         .offline()
         .should_validate_formats(true)
-        .should_ignore_unknown_formats(false)
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
         .build(schema)
         .map_err(|error| SchemaError {

@@ -1,4 +1,4 @@
-//! One runnable unit of a spec: a sweep, a feature probe or a corpus entry, and its requests.
+//! One runnable unit of a spec: a sweep, a feature, a constraint or a corpus entry, and its requests.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use super::assertion::{FailedAssertion, Observed};
 use super::settings::{SchemaTemplate, Templates};
 use super::template::{Meter, Shape, bind, from_json};
 use super::{Message, Mode, Outcome, Role, Stub, Verdict};
+use crate::schema::baits::Constraint;
 use crate::schema::{Feature, Schema};
 use crate::source::{Diagnostic, excerpt};
 
@@ -43,10 +44,25 @@ pub enum Kind {
         feature: Feature,
         expect: Option<Verdict>,
     },
+    /// One keyword of an audited schema.
+    Constraint {
+        constraint: Arc<Constraint>,
+        expect: Option<Verdict>,
+    },
     Corpus {
         expect: Outcome,
         stub: Option<Stub>,
     },
+}
+
+/// What a probe is when no key says otherwise.
+impl Default for Kind {
+    fn default() -> Self {
+        Self::Corpus {
+            expect: Outcome::default(),
+            stub: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +74,7 @@ pub struct Sweep {
     pub at_least: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Origin {
     pub file: String,
     pub line: usize,

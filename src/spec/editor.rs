@@ -6,7 +6,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::config::ConfigFile;
-use super::format::SpecFile;
+use super::format::{AuditKeys, SpecFile};
 use super::units::{Count, Percent, SmallCount, Time, Usd};
 use super::{Outcome, Verdict};
 
@@ -82,6 +82,11 @@ written_as!(Version, |_| json_schema!({"const": 1}));
 pub enum Expectation {}
 written_as!(Expectation, |generator| {
     json_schema!({"anyOf": [generator.subschema_for::<Outcome>(), generator.subschema_for::<Verdict>()]})
+});
+
+pub enum Auditing {}
+written_as!(Auditing, |generator| {
+    json_schema!({"anyOf": [{"const": true}, generator.subschema_for::<AuditKeys>()]})
 });
 
 pub enum Axes {}

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::editor::{Axes, Expectation, Name, Strings, Version};
+use super::editor::{Auditing, Axes, Expectation, Name, Strings, Version};
 use super::units::{Count, Percent, SmallCount, Time, Usd};
 use super::{Message, Mode, Outcome, Stub};
 use crate::schema::Feature;
@@ -54,7 +54,7 @@ pub struct BudgetKeys {
     pub time: Option<Time>,
 }
 
-/// One measurement. It has at most one of `sweep`, `feature`, `corpus` and `corpus_file`.
+/// One measurement. It has at most one of `sweep`, `feature`, `audit`, `corpus` and `corpus_file`.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Probe {
@@ -97,7 +97,7 @@ pub struct Probe {
     /// Expressions over `value`, `text`, `usage` and `latency_ms` that a valid reply must meet.
     #[schemars(with = "Option<Strings>")]
     pub assert: Option<Vec<String>>,
-    /// The outcome that counts as a pass; for a feature, the verdict.
+    /// The outcome that counts as a pass; for a feature or an audit, the verdict.
     #[schemars(with = "Option<Expectation>")]
     pub expect: Option<String>,
     /// A canned reply, read in place of sending a request.
@@ -106,6 +106,9 @@ pub struct Probe {
     pub sweep: Option<SweepKeys>,
     /// The part of JSON Schema that this probe gives a verdict on.
     pub feature: Option<Feature>,
+    /// Gives a verdict on each constraint of `schema_file`: `true`, or a map.
+    #[schemars(with = "Option<Auditing>")]
+    pub audit: Option<Value>,
     /// Inputs, each with its own pass rate.
     pub corpus: Option<Vec<Entry>>,
     /// A CSV, TSV, JSON Lines, JSON or YAML file of entries, from the spec's folder.
@@ -127,6 +130,18 @@ pub struct SweepKeys {
     pub measures: Option<String>,
     /// Fails the probe if the honoured boundary is lower.
     pub at_least: Option<Count>,
+}
+
+/// Which schema to audit, and what to start its baits from.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AuditKeys {
+    /// One schema of a file that holds several. All of them unless given.
+    pub name: Option<String>,
+    /// A value that the schema allows.
+    pub example: Option<Value>,
+    /// A JSON or YAML file beside the spec that holds such a value.
+    pub example_file: Option<String>,
 }
 
 /// One input of a corpus. Its keys override the probe's.

@@ -77,6 +77,17 @@ pub fn feature(
     Kind::Feature { feature, expect }
 }
 
+/// The verdict that an audit expects of every constraint.
+pub fn audit(site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Option<Verdict> {
+    check_live(site, settings, mistakes);
+    let expect = expected::<Verdict>(settings, "an audit expects a verdict", mistakes);
+    if let (Some(Verdict::Accepted), Some((_, site))) = (expect, &settings.expect) {
+        let never = site.error("an audit never gives the verdict `accepted`");
+        mistakes.push(never.help("remove `expect`; a schema that is not accepted fails anyway"));
+    }
+    expect
+}
+
 fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
     let was_given = |key| mistakes.was_dropped(&site.join(key));
     let is_blank = feature.keyword.is_none() && feature.shape.is_none();

@@ -13,15 +13,15 @@ use super::names::Names;
 use super::packs::{PackCap, PackVars};
 use super::settings::{Compiler, ReadSibling, Settings};
 use super::template::{bind, from_json};
-use super::trial::Trials;
+use super::trial::{self, Trials};
 use super::variables::{self, Given};
-use super::{Budget, Case, Kind, Origin, kind};
+use super::{Budget, Case, Kind, Origin, audit, kind};
 use crate::source::{Diagnostic, Source};
 
 const DEFAULT_SAMPLES: u32 = 3;
 const DEFAULT_REQUESTS: u64 = 500;
 const MOST_CASES: usize = 200_000;
-const KIND_KEYS: [&str; 4] = ["sweep", "feature", "corpus", "corpus_file"];
+const KIND_KEYS: [&str; 5] = ["sweep", "feature", "audit", "corpus", "corpus_file"];
 
 #[derive(Clone, Debug)]
 pub struct Spec {
@@ -226,6 +226,9 @@ impl Loader<'_> {
         {
             return;
         }
+        if probe.audit.is_some() {
+            return self.audit(parent, &probe);
+        }
         if let Some(path) = &probe.corpus_file {
             return self.corpus_file(parent, path);
         }
@@ -253,6 +256,43 @@ impl Loader<'_> {
                 site,
             });
             self.cases.push(case);
+        }
+    }
+
+    fn audit(&mut self, parent: Parent, probe: &Probe) {
+        let (site, mistakes) = (parent.site, &mut self.compiler.mistakes);
+        if parent.settings.is_damaged {
+            return;
+        }
+        let audits = audit::of_probe(probe, site, self.compiler.read_sibling, mistakes);
+        let audits = audits.unwrap_or_default();
+        let constraints = audits.iter().map(|audit| audit.constraints.len()).sum();
+        if !self.has_room(parent, constraints) {
+            return;
+        }
+        for combination in parent.matrix.combinations() {
+            let settings = &combination.lay_over(parent.settings);
+            let expect = kind::audit(&site.join("audit"), settings, &mut self.compiler.mistakes);
+            let (mut base, is_sound) = self.untried(Draft {
+                probe: &combination.name(parent.name),
+                probe_site: site,
+                entry: None,
+                input: None,
+                kind: Kind::default(),
+                settings,
+                site,
+            });
+            let probe = base.probe.clone();
+            for audit in &audits {
+                if audits.len() > 1 {
+                    base.probe = format!("{probe}[{}]", audit.name());
+                }
+                let cases = audit.cases(&base, expect);
+                if let Some(case) = cases.iter().find(|case| is_sound && case.has_bait()) {
+                    self.compiler.mistakes.keep(trial::render(case));
+                }
+                self.cases.extend(cases.into_iter().map(Arc::new));
+            }
         }
     }
 
@@ -336,6 +376,17 @@ impl Loader<'_> {
     }
 
     fn case(&mut self, draft: Draft) -> Arc<Case> {
+        let (site, probe_site) = (draft.site, draft.probe_site);
+        let (case, is_sound) = self.untried(draft);
+        if is_sound {
+            self.trials
+                .run(&case, site, probe_site, &mut self.compiler.mistakes);
+        }
+        Arc::new(case)
+    }
+
+    /// The case, and whether it is whole enough for a trial to mean anything.
+    fn untried(&mut self, draft: Draft) -> (Case, bool) {
         let Draft { settings, site, .. } = draft;
         let mistakes = &mut self.compiler.mistakes;
         let given = Given {
@@ -373,10 +424,7 @@ impl Loader<'_> {
                 other => other.to_string().into(),
             }),
         };
-        if is_defined && !settings.is_damaged {
-            self.trials.run(&case, site, draft.probe_site, mistakes);
-        }
-        Arc::new(case)
+        (case, is_defined && !settings.is_damaged)
     }
 }
 
@@ -384,6 +432,7 @@ fn kinds_in(probe: &Probe) -> impl Iterator<Item = &'static str> + use<> {
     let present = [
         probe.sweep.is_some(),
         probe.feature.is_some(),
+        probe.audit.is_some(),
         probe.corpus.is_some(),
         probe.corpus_file.is_some(),
     ];

@@ -1,6 +1,7 @@
 //! Specs and config: from YAML to cases that can render their requests. No I/O.
 
 mod assertion;
+pub mod audit;
 mod case;
 mod check_config;
 pub mod config;

@@ -102,6 +102,13 @@ impl SchemaTemplate {
         Arc::new(Self { shape, constant })
     }
 
+    pub fn built(schema: Arc<Schema>, site: Site) -> Arc<Self> {
+        Arc::new(Self {
+            shape: Shape::fixed(&Value::Null, site),
+            constant: OnceLock::from(Ok(schema)),
+        })
+    }
+
     pub fn site(&self) -> &Site {
         self.shape.site()
     }

@@ -165,6 +165,14 @@ impl Trials {
     }
 }
 
+/// The whole trial of a case whose schema and bait are known to be sound.
+pub fn render(case: &Case) -> Result<(), Diagnostic> {
+    let scope = scope(None, NONCES[0]);
+    case.applies(&scope)?;
+    case.render(&scope, case.schema(&scope)?.as_deref())
+        .map(drop)
+}
+
 fn inside(schema: &Site, pointer: &str) -> Site {
     json::steps(pointer).fold(schema.clone(), |site, step| site.join(step))
 }

@@ -14,6 +14,7 @@ use tokio::sync::{Mutex, Semaphore};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::audit::Receptions;
 use super::canary::canary;
 use super::event::{Event, Question};
 use super::limiter::Limiter;
@@ -53,6 +54,7 @@ impl std::fmt::Display for Errand<'_> {
 pub struct Courier<'a> {
     pub target: &'a Target,
     pub run: &'a Run<'a>,
+    pub receptions: Receptions,
     server: &'a Server,
     /// A question keeps its slot through retries, so a struggling endpoint is sent less.
     slots: Semaphore,
@@ -75,6 +77,7 @@ impl<'a> Courier<'a> {
         Self {
             target,
             run,
+            receptions: Receptions::default(),
             server,
             slots: Semaphore::new(target.concurrency()),
             turn: Mutex::new(()),

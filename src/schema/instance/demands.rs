@@ -147,6 +147,16 @@ impl<'s> Demands<'s> {
         }
     }
 
+    /// Whether `schema` has been added already.
+    pub fn includes(&self, judge: &Judge, schema: &Value) -> bool {
+        let reference = schema
+            .as_object()
+            .and_then(|keywords| judge.sole_ref(keywords));
+        let meant = reference.and_then(|reference| judge.follow(reference));
+        let keywords = meant.unwrap_or(schema).as_object();
+        keywords.is_some_and(|keywords| self.all.iter().any(|seen| std::ptr::eq(*seen, keywords)))
+    }
+
     /// The value of `keyword` in each subschema that has it.
     pub fn rules(&self, keyword: &'static str) -> impl Iterator<Item = &'s Value> {
         self.all.iter().filter_map(move |all| all.get(keyword))

@@ -19,6 +19,7 @@ mod tests;
 use fastrand::Rng;
 use serde_json::Value;
 
+use super::walk::Keywords;
 use judge::Judge;
 pub use judge::same;
 use search::Search;
@@ -28,13 +29,40 @@ use search::Search;
 /// Every allowed part of the wish is kept, as a constrained decoder would keep it. A `$ref` that
 /// leads nowhere allows anything. `None` if nothing was found within a fixed amount of work.
 pub fn conform(root: &Value, wish: Option<&Value>, rng: &mut Rng) -> Option<Value> {
-    let judge = Judge::new(root);
-    let is_valid = |value: &Value| judge.allows(root, value) && !judge.is_spent();
-    if let Some(wish) = wish.filter(|wish| is_valid(wish)) {
-        return Some(wish.clone());
+    Builder::new(root).fit(&[root], wish, rng)
+}
+
+/// Builds many values for one document, whose patterns it compiles once.
+pub struct Builder<'a>(Judge<'a>);
+
+impl<'a> Builder<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        Self(Judge::new(root))
     }
-    judge.refuel();
-    let found = Search::new(&judge, rng).fit(&[root], wish, None)?;
-    judge.refuel();
-    is_valid(&found).then_some(found)
+
+    /// As [`conform`], for a value that all of `schemas` allow. Their `$ref`s lead into the root.
+    pub fn build(&self, schemas: &[&Value], wish: Option<&Value>, seed: u64) -> Option<Value> {
+        self.fit(schemas, wish, &mut Rng::with_seed(seed))
+    }
+
+    pub fn allows(&self, schema: &Value, value: &Value) -> bool {
+        self.0.refuel();
+        self.0.allows(schema, value) && !self.0.is_spent()
+    }
+
+    /// Whether this draft has a `$ref` hide the other `keywords`.
+    pub fn is_only_reference(&self, keywords: &Keywords) -> bool {
+        self.0.sole_ref(keywords).is_some()
+    }
+
+    fn fit(&self, schemas: &[&Value], wish: Option<&Value>, rng: &mut Rng) -> Option<Value> {
+        let is_valid = |value: &Value| schemas.iter().all(|schema| self.allows(schema, value));
+        if let Some(wish) = wish.filter(|wish| is_valid(wish)) {
+            return Some(wish.clone());
+        }
+        self.0.refuel();
+        Search::new(&self.0, rng)
+            .fit(schemas, wish, None)
+            .filter(is_valid)
+    }
 }

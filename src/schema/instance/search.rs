@@ -111,6 +111,11 @@ impl<'a, 'r> Search<'a, 'r> {
             }
             search.solve(demands, wish)
         };
+        // A branch that is demanded anyway is met, and a second one would only add to it.
+        let mut all = choice.branches.iter();
+        if let Some(met) = all.find(|branch| demands.includes(judge, branch)) {
+            return take(self, &met);
+        }
         self.nearest(&likely, wish, take)
             .or_else(|| self.nearest(&others, None, take))
     }

@@ -1,0 +1,190 @@
+//! `schemaprobe audit`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::execute::{Ending, execute};
+use super::exit::{Exit, Stopped, warn};
+use super::folder::Folder;
+use super::output::{DEFAULT_FOLDER, Output};
+use super::run::resume;
+use super::selection::mode_parser;
+use super::targets::{Keys, Live};
+use crate::pack::{read_document, read_source};
+use crate::report::estimate::Forecast;
+use crate::report::{Record, audit as report, junit};
+use crate::runner::Plan;
+use crate::runner::journal::Header;
+use crate::source::{json, printable};
+use crate::spec::audit::{self, Audit, Choices, Example};
+use crate::spec::{Budget, Mode, Verdict};
+
+/// Under `--out`, so that an audit never replaces the files of a run.
+const FOLDER: &str = "audit";
+/// The cap when none is given. An enforced constraint takes ten, and a wavering model more.
+const REQUESTS_PER_CONSTRAINT: u64 = 30;
+const LEAST_CAP: u64 = 500;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A schema file, tool list or OpenAPI document; or `-` for standard input
+    #[arg(value_name = "SCHEMA")]
+    schema: PathBuf,
+    /// Audit only the schema with this name, in a file that holds several
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+    /// A JSON or YAML file with a valid value, for baits to start from
+    #[arg(long, value_name = "FILE")]
+    example: Option<PathBuf>,
+    /// How to ask for JSON: json_schema or tool
+    #[arg(long, value_parser = mode_parser(), default_value = "json_schema", hide_possible_values = true)]
+    mode: Mode,
+    /// The fewest replies that must keep to a constraint
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    samples: u32,
+    /// Fail unless every constraint that has a bait is enforced
+    #[arg(long)]
+    strict: bool,
+    /// Show the baits and the cost, and send nothing
+    #[arg(long, conflicts_with = "resume")]
+    dry_run: bool,
+    #[arg(long, value_enum, default_value_t, help_heading = "Output")]
+    format: Format,
+    /// The journal and junit.xml go to the folder `audit` inside this one
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER, help_heading = "Output")]
+    out: PathBuf,
+    /// Go on with the audit in the journal, paying only for what it lacks
+    #[arg(long, help_heading = "Output")]
+    resume: bool,
+    #[command(flatten)]
+    live: Live,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Junit,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schemaprobe audit schemas/invoice.json --target sim
+  schemaprobe audit schemas/invoice.json --target openai:gpt-4o-mini --price 0.15,0.60 --dry-run
+  schemaprobe audit tools.json --name refund --mode tool --target prod --strict --format json";
+
+pub fn run(args: Args) -> Result<Exit, Stopped> {
+    let (audits, mut plan) = plan(&args)?;
+    let forecast = Forecast::of(&plan)?;
+    let constraints = plan.cases_per_target();
+    anstream::eprintln!("Constraints: {constraints}. {}", forecast.headline());
+    forecast.warnings().iter().for_each(warn);
+    if args.dry_run {
+        return printed(match args.format {
+            Format::Json => {
+                let mut shown = forecast.json();
+                shown["constraints"] = report::baits_json(&audits);
+                writeln!(io::stdout(), "{}", json::for_terminal(&shown))
+            }
+            _ => write!(anstream::stdout(), "{}", report::baits_text(&audits)),
+        })
+        .map(|()| Exit::Passed);
+    }
+
+    let header = Header::new(&plan, Header::digest(&plan.specs), false);
+    let output = Output {
+        out: args.out.join(FOLDER),
+        frozen: false,
+    };
+    let folder = Folder::claim(&output.out)?;
+    let (mut record, journal) = if args.resume {
+        let (record, whole_bytes) = resume(&mut plan, &header, &output)?;
+        (record, folder.continue_journal(whole_bytes)?)
+    } else {
+        (Record::new(&header), folder.new_journal(&header)?)
+    };
+    let ending = execute(&plan, &mut record, journal)?;
+    record.close(&plan.committed);
+
+    let written = folder.replace(junit::FILE_NAME, |out| junit::write(&record, out));
+    printed(match args.format {
+        Format::Text => write!(anstream::stdout(), "\n{}", report::text(&audits, &record)),
+        Format::Json => {
+            let shown = json::for_terminal(&report::json(&audits, &record));
+            writeln!(io::stdout(), "{shown}")
+        }
+        Format::Junit => junit::write(&record, io::stdout().lock()),
+    })?;
+    anstream::eprintln!("Wrote {}.", printable(&written?.display().to_string()));
+    match ending {
+        Ending::Finished => Ok(record.tally().into()),
+        Ending::Interrupted => {
+            anstream::eprintln!("Interrupted. Give the same command with --resume to go on.");
+            Ok(Exit::Interrupted)
+        }
+        Ending::JournalFailed(error) => Err(Stopped::system("write the audit's journal", error)),
+    }
+}
+
+fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
+    let mode = args.mode;
+    if !mode.sends_schema() {
+        return Err(Stopped::usage(format!(
+            "{mode} mode sends no schema, so there is nothing to audit; use json_schema or tool"
+        )));
+    }
+    let (source, document) = read_document(&args.schema)?;
+    let example = args.example.as_ref();
+    let example = example.map(|path| Example::read(&read_source(path)?));
+    let example = example.transpose()?;
+    let audits = Audit::all(document, args.name.as_deref(), example.as_ref())?;
+
+    let config = args.live.config.load()?;
+    let keys = match args.dry_run {
+        true => Keys::Unused,
+        false => Keys::Needed,
+    };
+    let targets = args.live.connect(config.as_ref(), keys)?;
+    let mut endpoints = targets.iter().map(|target| &target.endpoint);
+    if let Some(reason) = endpoints.find_map(|endpoint| endpoint.unsupported(mode)) {
+        return Err(Stopped::usage(reason));
+    }
+
+    let budget = args.live.budget();
+    let constraints: usize = audits.iter().map(|audit| audit.constraints.len()).sum();
+    let each = REQUESTS_PER_CONSTRAINT + u64::from(args.samples);
+    let cap = (constraints as u64 * each).max(LEAST_CAP);
+    let choices = Choices {
+        mode,
+        samples: args.samples,
+        expect: args.strict.then_some(Verdict::Enforced),
+        budget: Budget {
+            requests: budget.requests.is_none().then_some(cap),
+            ..Budget::default()
+        },
+    };
+    let plan = Plan {
+        specs: vec![audit::spec(&source, &audits, &choices)],
+        targets,
+        budget,
+        seed: args.live.seed,
+        shard: Default::default(),
+        committed: Default::default(),
+        earlier: Default::default(),
+    };
+    Ok((audits, plan))
+}
+
+/// A reader that has seen enough is no failure.
+fn printed(result: io::Result<()>) -> Result<(), Stopped> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Stopped::system("write the verdicts", error))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,214 @@
+//! An audit's verdicts, at the lines of the schema that they are about: for a person, and as JSON.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::record::{Record, TargetRecord};
+use super::summary::{heading, warnings};
+use super::text::{BOLD, spending, table};
+use crate::probe::{CaseResult, ConstraintFinding, Finding, Status};
+use crate::source::{Diagnostic, Source, json};
+use crate::spec::Verdict;
+use crate::spec::audit::Audit;
+
+/// A constraint as it stands in its file.
+struct Place<'a> {
+    schema: &'a str,
+    source: &'a Arc<Source>,
+    pointer: String,
+    keyword: &'a str,
+}
+
+impl Place<'_> {
+    fn keyword_pointer(&self) -> String {
+        json::pointer(&self.pointer, self.keyword)
+    }
+
+    fn line(&self) -> usize {
+        self.source.line_of(&self.keyword_pointer())
+    }
+
+    fn in_words(&self) -> String {
+        format!("{}:{} #{}", self.source.name(), self.line(), self.pointer)
+    }
+}
+
+/// In the order of the plan.
+fn places(audits: &[Audit]) -> impl Iterator<Item = Place<'_>> {
+    audits.iter().flat_map(|audit| {
+        audit.constraints.iter().map(move |constraint| {
+            let (source, pointer) = audit.locate(constraint);
+            Place {
+                schema: audit.name(),
+                source,
+                pointer,
+                keyword: &constraint.keyword,
+            }
+        })
+    })
+}
+
+type Row<'a> = (Place<'a>, &'a CaseResult);
+
+fn rows<'a>(audits: &'a [Audit], target: &'a TargetRecord) -> Vec<Row<'a>> {
+    let mut results = target.results.iter().peekable();
+    let row = |(position, place)| {
+        let result = results.next_if(|result| result.position == position)?;
+        Some((place, result))
+    };
+    places(audits).enumerate().filter_map(row).collect()
+}
+
+fn finding(result: &CaseResult) -> Option<&ConstraintFinding> {
+    match &result.finding {
+        Finding::Constraint(found) => Some(found),
+        _ => None,
+    }
+}
+
+fn verdict(result: &CaseResult) -> Option<Verdict> {
+    Some(finding(result)?.verdict)
+}
+
+pub fn json(audits: &[Audit], record: &Record) -> Value {
+    let of_target = |target| {
+        rows(audits, target)
+            .into_iter()
+            .map(move |(place, result)| {
+                let error = match result.status() {
+                    Status::Error(cause) => Some(cause),
+                    _ => None,
+                };
+                json!({
+                    "pointer": place.pointer,
+                    "keyword": place.keyword,
+                    "verdict": verdict(result),
+                    "schema": place.schema,
+                    "file": place.source.name(),
+                    "line": place.line(),
+                    "target": target.info.name,
+                    "model": target.model(),
+                    "simulated": target.info.simulated,
+                    "message": result.message(),
+                    "evidence": finding(result).map(|found| found.evidence),
+                    "error": error,
+                })
+            })
+    };
+    json!({"constraints": Vec::from_iter(record.targets.iter().flat_map(of_target))})
+}
+
+pub fn text(audits: &[Audit], record: &Record) -> String {
+    let mut sections = Vec::new();
+    for target in &record.targets {
+        sections.push(heading(target));
+        let rows = rows(audits, target);
+        for rows in rows.chunk_by(|(a, _), (b, _)| a.schema == b.schema) {
+            sections.extend(of_schema(rows));
+        }
+        sections.extend(warnings(target));
+        sections.push(totals(&rows, target));
+    }
+    sections.join("\n")
+}
+
+fn of_schema(rows: &[Row]) -> Vec<String> {
+    let is_refusal =
+        |(_, result): &&Row| matches!(verdict(result), Some(Verdict::Rejected | Verdict::Crashed));
+    let mut sections = Vec::new();
+    if let Some((place, result)) = rows.iter().find(is_refusal) {
+        let refused = Diagnostic::plain(format!("{}: {}", place.schema, result.message()));
+        let refused = refused.help(format!(
+            "no constraint can be audited until the schema is accepted; `schemaprobe shrink {}` finds the part at fault",
+            place.source.name()
+        ));
+        sections.push(refused.render() + "\n");
+    }
+    let with = |wanted| {
+        let rows = rows.iter();
+        rows.filter(move |(_, result)| verdict(result) == wanted)
+    };
+    sections.extend(with(Some(Verdict::Unenforced)).map(snippet));
+    for (title, wanted) in [
+        ("Enforced", Some(Verdict::Enforced)),
+        ("Unproven", Some(Verdict::Unproven)),
+    ] {
+        let listed = Vec::from_iter(with(wanted).map(|(place, result)| {
+            let message = result.message();
+            let grounds = message.split_once(": ").map_or("", |(_, rest)| rest);
+            vec![place.keyword.into(), place.in_words(), grounds.into()]
+        }));
+        if let Some((first, _)) = with(wanted).next() {
+            let title = format!("{title} in {}", crate::source::printable(first.schema));
+            let table = table(&["keyword", "where", "grounds"], listed);
+            sections.push(format!("{BOLD}{title}{BOLD:#}\n{table}"));
+        }
+    }
+    // One bad key should take one line.
+    let mut troubles = Vec::from_iter(with(None).map(|(_, result)| result.message()));
+    troubles.sort();
+    sections.extend(troubles.chunk_by(|a, b| a == b).map(|alike| {
+        let message = format!("{} not measured: {}", alike.len(), alike[0]);
+        Diagnostic::plain(message).render() + "\n"
+    }));
+    sections
+}
+
+fn snippet((place, result): &Row) -> String {
+    let message = format!("{}: `{}` is not enforced", place.schema, place.keyword);
+    let witness = finding(result).and_then(|found| found.witness.as_ref());
+    let seen = witness.map(|witness| format!("; {witness}"));
+    let snippet = Diagnostic::at_key(place.source, &place.keyword_pointer(), message)
+        .note(format!("at #{}{}", place.pointer, seen.unwrap_or_default()))
+        .help("validate it in your own code");
+    match result.status() {
+        Status::Failed(_) => snippet.render() + "\n",
+        _ => snippet.warning().render() + "\n",
+    }
+}
+
+fn totals(rows: &[Row], target: &TargetRecord) -> String {
+    use Verdict::{Crashed, Enforced, Rejected, Unenforced, Unproven};
+    let verdicts = [Enforced, Unenforced, Unproven, Rejected, Crashed].map(Some);
+    let counts = verdicts.into_iter().chain([None]).filter_map(|wanted| {
+        let alike = rows.iter().filter(|(_, result)| verdict(result) == wanted);
+        let word = wanted.map_or("not measured".into(), |verdict| verdict.to_string());
+        let count = alike.count();
+        (count > 0).then(|| format!("{count} {word}"))
+    });
+    let spent = target.spent;
+    let usd = target.info.priced.then_some(spent.usd);
+    format!(
+        "{BOLD}Constraints: {}.{BOLD:#} Spent {}.\n",
+        Vec::from_iter(counts).join(", "),
+        spending(spent.requests, spent.tokens(), usd)
+    )
+}
+
+/// What a dry run shows: each constraint with its bait, or with why it has none.
+pub fn baits_text(audits: &[Audit]) -> String {
+    let constraints = audits.iter().flat_map(|audit| &audit.constraints);
+    let rows = places(audits).zip(constraints).map(|(place, constraint)| {
+        let bait = match &constraint.bait {
+            Ok(bait) => crate::source::excerpt(&bait.value.to_string(), 240),
+            Err(why) => format!("none: {why}"),
+        };
+        vec![place.keyword.into(), place.in_words(), bait]
+    });
+    table(&["keyword", "where", "bait"], rows)
+}
+
+pub fn baits_json(audits: &[Audit]) -> Value {
+    let constraints = audits.iter().flat_map(|audit| &audit.constraints);
+    let entries = places(audits).zip(constraints).map(|(place, constraint)| {
+        let mut entry =
+            json!({"pointer": place.pointer, "keyword": place.keyword, "schema": place.schema});
+        match &constraint.bait {
+            Ok(bait) => entry["bait"] = bait.value.clone(),
+            Err(why) => entry["message"] = why.to_string().into(),
+        }
+        entry
+    });
+    entries.collect()
+}

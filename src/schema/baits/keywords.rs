@@ -1,0 +1,106 @@
+//! Says which keywords of a subschema forbid something. Annotations, and rules that every value
+//! meets, do not.
+
+use serde_json::{Value, json};
+
+use super::sites::Site;
+use crate::schema::instance::Builder;
+use crate::schema::validate::compile;
+use crate::schema::walk::{self, Keywords};
+
+/// The one type of value that `keyword` has a say on, if there is only one.
+pub fn subject(keyword: &str) -> Option<&'static str> {
+    Some(match keyword {
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => "number",
+        "minLength" | "maxLength" | "pattern" | "format" => "string",
+        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "minItems"
+        | "maxItems" | "uniqueItems" | "contains" | "minContains" | "maxContains" => "array",
+        "properties"
+        | "patternProperties"
+        | "additionalProperties"
+        | "unevaluatedProperties"
+        | "required"
+        | "propertyNames"
+        | "minProperties"
+        | "maxProperties"
+        | "dependencies"
+        | "dependentRequired"
+        | "dependentSchemas" => "object",
+        _ => return None,
+    })
+}
+
+pub fn is_union(keyword: &str) -> bool {
+    matches!(keyword, "anyOf" | "oneOf")
+}
+
+/// Whether the subschema's `type` lets in a value that `keyword` has a say on.
+pub fn applies(keywords: &Keywords, keyword: &str) -> bool {
+    subject(keyword).is_none_or(|subject| {
+        walk::types(keywords).next().is_none()
+            || walk::types(keywords)
+                .any(|name| name == subject || (name, subject) == ("integer", "number"))
+    })
+}
+
+pub fn constraining<'a>(site: &Site<'a>, builder: &Builder) -> Vec<&'a str> {
+    let keywords = site.keywords;
+    let found = keywords.iter().filter(|(keyword, rule)| {
+        applies(keywords, keyword)
+            && forbids(site, keyword, rule)
+            && !is_met_by_every_member(keywords, keyword, rule, builder)
+    });
+    found.map(|(keyword, _)| keyword.as_str()).collect()
+}
+
+fn forbids(site: &Site, keyword: &str, rule: &Value) -> bool {
+    let has = |sibling| site.keywords.contains_key(sibling);
+    let allows_all =
+        |rule: &Value| rule == true || rule.as_object().is_some_and(Keywords::is_empty);
+    let members = walk::members(site.keywords, keyword);
+    match keyword {
+        // A value of the wrong type for a branch is the bait for the union itself.
+        "type" => !site.is_branch(),
+        "enum" | "const" | "contains" | "not" | "oneOf" => true,
+        "anyOf" => !members.iter().any(allows_all),
+        // In draft 4 the exclusive ones are flags, and part of the bound beside them.
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => rule.is_number(),
+        "maxLength" | "maxItems" | "maxProperties" => true,
+        "minLength" | "minItems" | "minProperties" => rule.as_f64() > Some(0.0),
+        "minContains" => has("contains") && rule.as_f64() > Some(1.0),
+        "maxContains" => has("contains"),
+        "multipleOf" => rule.as_f64() != Some(1.0) || !walk::types(site.keywords).eq(["integer"]),
+        "pattern" => !matches!(rule.as_str(), Some("" | ".*" | "^.*" | ".*$")),
+        "format" => compile(&json!({"format": rule})).is_ok(),
+        "uniqueItems" => rule == true,
+        "required" => !members.is_empty(),
+        "additionalProperties" | "items" => rule == false,
+        "additionalItems" => rule == false && !walk::members(site.keywords, "items").is_empty(),
+        "then" | "else" => has("if") && !allows_all(rule),
+        "propertyNames" => !allows_all(rule) && *rule != json!({"type": "string"}),
+        "unevaluatedProperties"
+        | "unevaluatedItems"
+        | "dependencies"
+        | "dependentRequired"
+        | "dependentSchemas" => !allows_all(rule),
+        _ => false,
+    }
+}
+
+/// Beside `enum` or `const`, a keyword such as `type` usually adds nothing.
+fn is_met_by_every_member(
+    keywords: &Keywords,
+    keyword: &str,
+    rule: &Value,
+    builder: &Builder,
+) -> bool {
+    let members = match (keywords.get("const"), keyword) {
+        (_, "const" | "then" | "else") | (None, "enum") => return false,
+        (Some(only), _) => std::slice::from_ref(only),
+        (None, _) => walk::members(keywords, "enum"),
+    };
+    !members.is_empty() && {
+        let alone = json!({keyword: rule});
+        members.iter().all(|member| builder.allows(&alone, member))
+    }
+}

@@ -1,0 +1,160 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::schema::Validity;
+
+fn audited(schema: Value) -> (Schema, Vec<Constraint>) {
+    let schema = Schema::lenient(schema).unwrap();
+    schema.compile().unwrap();
+    let found = constraints(&schema, None, 1000).unwrap();
+    (schema, found)
+}
+
+fn pointers(found: &[Constraint]) -> Vec<String> {
+    found.iter().map(Constraint::keyword_pointer).collect()
+}
+
+fn bait<'a>(found: &'a [Constraint], pointer: &str) -> &'a Result<Bait, NoBait> {
+    let mut found = found.iter();
+    let found = found.find(|constraint| constraint.keyword_pointer() == pointer);
+    &found.expect(pointer).bait
+}
+
+#[test]
+fn each_kind_of_constraint_gets_a_bait_that_breaks_it_and_no_other() {
+    let (schema, found) = audited(json!({
+        "type": "object",
+        "required": ["count"],
+        "additionalProperties": false,
+        "properties": {
+            "count": {"type": "integer", "minimum": 3, "maximum": 90, "multipleOf": 3},
+            "share": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},
+            "sku": {"type": "string", "pattern": "^[A-Z]+$", "minLength": 4, "maxLength": 8},
+            "a/b%20": {"anyOf": [{"type": "string", "format": "email"}, {"type": "null"}]},
+            "kind": {"enum": ["a", "b"]},
+            "version": {"const": 2},
+            "tags": {"type": "array", "items": {"$ref": "#/$defs/tag"}, "minItems": 2, "maxItems": 4, "uniqueItems": true},
+            "pair": {"type": "array", "prefixItems": [{"type": "integer"}, {"type": "boolean"}], "items": false},
+            "draws": {"type": "array", "contains": {"const": 7}, "minContains": 2, "maxContains": 3},
+            "map": {"type": "object", "additionalProperties": {"type": "integer"}, "propertyNames": {"pattern": "^[a-z]+$"}, "minProperties": 1, "maxProperties": 2},
+            "coded": {"patternProperties": {"^x-": {"type": "integer"}}, "dependentRequired": {"a": ["b"]}},
+            "word": {"type": "string", "not": {"const": "none"}},
+            "pay": {"type": "object", "if": {"required": ["card"]}, "then": {"required": ["code"]}, "else": {"required": ["iban"]}},
+        },
+        "$defs": {"tag": {"type": "string"}},
+    }));
+    assert_eq!(found.len(), 43, "{:#?}", pointers(&found));
+    for constraint in &found {
+        let name = constraint.keyword_pointer();
+        let bait = constraint.bait.as_ref().expect(&name);
+        assert!(bait.value.to_string().len() < 90, "{}", bait.value);
+        let control = bait.control(&schema).expect(&name);
+        assert_eq!(control.validate(&bait.value), Validity::Valid);
+        let others = found.iter().filter(|other| {
+            let bait_of_other = other.bait.as_ref().unwrap();
+            bait_of_other.is_taken_by(&bait.value, &schema)
+        });
+        let mut broken = Vec::from_iter(others.map(Constraint::keyword_pointer));
+        // `contains` breaks along with its counts.
+        broken.retain(|other| *other == name || !other.ends_with("ontains"));
+        assert_eq!(broken, [name], "{}", bait.value);
+    }
+}
+
+#[test]
+fn annotations_and_rules_that_every_value_meets_are_not_constraints() {
+    let (_, found) = audited(json!({
+        "title": "T",
+        "required": [],
+        "additionalProperties": true,
+        "properties": {
+            "a": {"type": "string", "enum": ["x"], "maxLength": 5, "default": "x"},
+            "b": {"type": "integer", "format": "int32", "minLength": 3, "multipleOf": 1},
+            "c": {"minItems": 0, "uniqueItems": false, "format": "password", "anyOf": [{}, {"type": "null"}]},
+        },
+        "$defs": {"unused": {"minimum": 1}},
+    }));
+    assert_eq!(
+        pointers(&found),
+        ["/properties/a/enum", "/properties/b/type"]
+    );
+}
+
+#[test]
+fn a_shared_or_recursive_definition_is_listed_once() {
+    let node = json!({"$ref": "#/$defs/node"});
+    let (schema, found) = audited(json!({
+        "properties": {"a": node, "b": node},
+        "required": ["a", "b"],
+        "$defs": {"node": {"type": "object", "properties": {"next": {"anyOf": [node, {"type": "null"}]}}}},
+    }));
+    let next = "/$defs/node/properties/next/anyOf";
+    assert_eq!(pointers(&found), ["/required", "/$defs/node/type", next]);
+    let wrong_type = bait(&found, "/$defs/node/type").as_ref().unwrap();
+    let control = wrong_type.control(&schema).unwrap();
+    assert_eq!(
+        control.value()["$defs"]["node"]["type"],
+        json!(["object", "string"])
+    );
+}
+
+#[test]
+fn overlapping_branches_of_a_one_of_are_baited_with_a_value_that_matches_both() {
+    let above = |bound| json!({"type": "integer", "minimum": bound, "maximum": bound + 10});
+    let (_, found) = audited(json!({"oneOf": [above(0), above(8)]}));
+    let value = &bait(&found, "/oneOf").as_ref().unwrap().value;
+    assert!((8..=10).contains(&value.as_i64().unwrap()), "{value}");
+}
+
+#[test]
+fn older_drafts_keep_their_own_rules() {
+    let (schema, found) = audited(json!({
+        "$schema": "http://json-schema.org/draft-04/schema#",
+        "properties": {
+            "n": {"minimum": 0, "exclusiveMinimum": true},
+            "id": {"$ref": "#/definitions/id", "maxLength": 1},
+        },
+        "definitions": {"id": {"format": "uuid"}},
+    }));
+    assert_eq!(
+        pointers(&found),
+        ["/properties/n/minimum", "/definitions/id/format"]
+    );
+    let baits = Vec::from_iter(found.iter().map(|found| found.bait.as_ref().unwrap()));
+    assert_eq!(baits[0].value, json!({"n": 0}));
+    assert!(baits.iter().all(|bait| bait.control(&schema).is_some()));
+}
+
+#[test]
+fn a_missing_bait_has_its_reason() {
+    let (_, found) = audited(json!({"properties": {
+        "page": {"type": "string", "format": "uri", "minLength": 1, "maxLength": 1_000_000},
+        "never": {"type": "integer", "minimum": 2, "maximum": 1},
+    }}));
+    for (pointer, reason) in [
+        ("/properties/page/minLength", NoBait::NotAlone),
+        ("/properties/page/maxLength", NoBait::TooLong),
+        ("/properties/never/minimum", NoBait::Unreached),
+    ] {
+        assert_eq!(bait(&found, pointer), &Err(reason));
+    }
+    let wide = Schema::lenient(json!({"type": "string", "minLength": 1})).unwrap();
+    assert_eq!(constraints(&wide, None, 1), Err(TooMany(1)));
+}
+
+#[test]
+fn an_example_stands_in_where_no_instance_is_found() {
+    let code = json!({"pattern": "^(?=.{5}Q)(?=.{6}R)(?=.{7}S)[A-Z]{8}$", "type": "string"});
+    let (schema, found) = audited(json!({
+        "type": "object",
+        "properties": {"code": code, "n": {"minimum": 1}},
+        "required": ["code"],
+    }));
+    let minimum = "/properties/n/minimum";
+    assert_eq!(bait(&found, minimum), &Err(NoBait::NoInstance));
+    let found = constraints(&schema, Some(&json!({"code": "AAAAAQRS"})), 1000).unwrap();
+    assert_eq!(
+        bait(&found, minimum).as_ref().unwrap().value,
+        json!({"code": "AAAAAQRS", "n": 0})
+    );
+}

@@ -1,0 +1,270 @@
+//! Turns a team's own schemas into cases, one for each constraint: for the `audit` command, and
+//! for a probe with the key `audit`.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::document::{Mistakes, Site};
+use super::format::{AuditKeys, Probe};
+use super::settings::{ReadSibling, SchemaTemplate, Templates};
+use super::template::{Shape, from_json};
+use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
+use crate::document::{self, Document, Found, Unreadable};
+use crate::schema::baits::{self, Constraint};
+use crate::schema::{Schema, SchemaError, Validity, lint};
+use crate::source::{self, Diagnostic, Source, suggestion, typed};
+
+/// Each takes about ten requests.
+const MOST_CONSTRAINTS: usize = 2000;
+const SPEC_NAME: &str = "audit";
+
+/// One schema, ready to be audited.
+pub struct Audit {
+    /// Its `value` has moved to `schema`.
+    found: Found,
+    schema: Arc<Schema>,
+    pub constraints: Vec<Arc<Constraint>>,
+}
+
+/// A valid value that baits are to stay close to.
+pub struct Example {
+    value: Value,
+    site: Site,
+}
+
+impl Example {
+    pub fn read(file: &Arc<Source>) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            value: source::parse(file)?,
+            site: Site::root(file),
+        })
+    }
+
+    fn check(&self, schema: &Schema) -> Result<&Value, Diagnostic> {
+        let (place, why) = match schema.validate(&self.value) {
+            Validity::Valid => return Ok(&self.value),
+            Validity::Unknown(why) => (String::new(), why.to_owned()),
+            Validity::Invalid(mut found) => {
+                let first = found.swap_remove(0);
+                (first.pointer, first.message)
+            }
+        };
+        let pointer = format!("{}{place}", self.site.pointer);
+        let message = format!("the example does not fit the schema: {why}");
+        Err(Diagnostic::at(&self.site.source, &pointer, message)
+            .help("give a value that the schema allows; each bait is this value with one change"))
+    }
+}
+
+impl Audit {
+    /// Every schema of `document` that has a constraint, or the one with this `name`. Never empty.
+    pub fn all(
+        document: Document,
+        name: Option<&str>,
+        example: Option<&Example>,
+    ) -> Result<Vec<Self>, Diagnostic> {
+        let mut schemas = document.schemas;
+        let names = Vec::from_iter(schemas.iter().map(|found| found.name.clone()));
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        schemas.retain(|found| name.is_none_or(|name| found.name == name));
+        if let (Some(name), []) = (name, &schemas[..]) {
+            let unknown = Diagnostic::plain(format!("the file has no schema named `{name}`"));
+            return Err(unknown.help(suggestion(name, &names)));
+        }
+        if example.is_some() && schemas.len() > 1 {
+            let many = format!("one example cannot serve {} schemas", schemas.len());
+            return Err(Diagnostic::plain(many).help("choose one of them by its name"));
+        }
+        let (mut audits, mut taken) = (Vec::new(), HashSet::new());
+        for (index, mut found) in schemas.into_iter().enumerate() {
+            // Results are kept by name.
+            if !taken.insert(found.name.clone()) {
+                found.name += &format!(" ({})", index + 1);
+            }
+            audits.push(Self::of(found, example)?);
+        }
+        audits.retain(|audit| !audit.constraints.is_empty());
+        match audits.is_empty() {
+            true => Err(Diagnostic::plain("there is no constraint to audit")
+                .help("the schema allows every value")),
+            false => Ok(audits),
+        }
+    }
+
+    fn of(mut found: Found, example: Option<&Example>) -> Result<Self, Diagnostic> {
+        let schema = Schema::lenient(found.value.take());
+        let at = |pointer: &str, message: String| {
+            let (source, pointer) = found.locate(pointer);
+            Diagnostic::at(source, &pointer, message)
+        };
+        let schema = schema.map_err(|SchemaError { pointer, message }| at(&pointer, message))?;
+        schema.compile().map_err(|error| {
+            let (message, help) = lint::explain(schema.value(), &error);
+            at(&error.pointer, format!("invalid schema: {message}")).help(help)
+        })?;
+        let example = example.map(|example| example.check(&schema)).transpose()?;
+        let constraints = baits::constraints(&schema, example, MOST_CONSTRAINTS)
+            .map_err(|many| at("", many.to_string()).help("audit its parts one at a time"))?;
+        Ok(Self {
+            found,
+            schema: Arc::new(schema),
+            constraints: constraints.into_iter().map(Arc::new).collect(),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.found.name
+    }
+
+    /// The file that holds `constraint`, and the pointer of its subschema there.
+    pub fn locate(&self, constraint: &Constraint) -> (&Arc<Source>, String) {
+        self.found.locate(&constraint.pointer)
+    }
+
+    /// A copy of `base` for each constraint.
+    pub(super) fn cases(&self, base: &Case, expect: Option<Verdict>) -> Vec<Case> {
+        let root = Site::root(self.found.locate("").0);
+        let schema = SchemaTemplate::built(Arc::clone(&self.schema), root.clone());
+        let case = |constraint: &Arc<Constraint>| {
+            let (source, pointer) = self.found.locate(&constraint.keyword_pointer());
+            let bait = constraint.bait.as_ref().ok();
+            Case {
+                entry: Some(format!("#{}", constraint.keyword_pointer())),
+                kind: Kind::Constraint {
+                    constraint: Arc::clone(constraint),
+                    expect,
+                },
+                origin: Origin {
+                    file: source.name().to_owned(),
+                    line: source.line_of(&pointer),
+                },
+                templates: Templates {
+                    schema: Some(Arc::clone(&schema)),
+                    bait: bait.map(|bait| Arc::new(Shape::fixed(&bait.value, root.clone()))),
+                    control: None,
+                    ..base.templates.clone()
+                },
+                ..base.clone()
+            }
+        };
+        self.constraints.iter().map(case).collect()
+    }
+}
+
+/// What the `audit` command sets in place of a spec's keys.
+pub struct Choices {
+    pub mode: Mode,
+    pub samples: u32,
+    pub expect: Option<Verdict>,
+    pub budget: Budget,
+}
+
+/// A spec with a probe for each of `audits`, which were read from `source`.
+pub fn spec(source: &Arc<Source>, audits: &[Audit], choices: &Choices) -> Spec {
+    let mut hasher = blake3::Hasher::new();
+    let mut cases = Vec::new();
+    for audit in audits {
+        let baits = audit.constraints.iter().map(|one| one.bait.as_ref().ok());
+        let baits = Vec::from_iter(baits.map(|bait| Some(&bait?.value)));
+        let sent = json!([audit.schema.value(), baits, choices.expect]);
+        hasher.update(sent.to_string().as_bytes());
+        let base = Case {
+            spec: SPEC_NAME.into(),
+            probe: audit.name().into(),
+            entry: None,
+            description: None,
+            tags: Vec::new(),
+            mode: choices.mode,
+            samples: choices.samples,
+            pass_rate: 1.0,
+            kind: Kind::default(),
+            origin: Origin::default(),
+            templates: Templates::default(),
+            data: from_json(&json!({})),
+            input: None,
+        };
+        cases.extend(audit.cases(&base, choices.expect).into_iter().map(Arc::new));
+    }
+    Spec {
+        name: SPEC_NAME.into(),
+        description: None,
+        budget: choices.budget,
+        cap: None,
+        cases,
+        warnings: Vec::new(),
+        source: Arc::clone(source),
+        digest: hasher.finalize(),
+    }
+}
+
+/// What the probe at `site` asks to have audited.
+pub(super) fn of_probe(
+    probe: &Probe,
+    site: &Site,
+    read_sibling: ReadSibling,
+    mistakes: &mut Mistakes,
+) -> Option<Vec<Audit>> {
+    let own = [
+        ("bait", probe.bait.is_some()),
+        ("control", probe.control.is_some()),
+        ("assert", probe.assert.is_some()),
+    ];
+    for (key, _) in own.into_iter().filter(|(_, is_given)| *is_given) {
+        let misplaced = site.join(key).key_error(format!("an audit has no `{key}`"));
+        mistakes.push(misplaced.help("remove it; an audit derives and judges its own baits"));
+    }
+    let Some(path) = &probe.schema_file else {
+        let help = "an audit reads its schema from a file";
+        mistakes.missing(site, "schema_file", help);
+        return None;
+    };
+    let site = site.join("audit");
+    let read = || {
+        let keys = match &probe.audit {
+            Some(map @ Value::Object(_)) => typed::from_value(&site.source, &site.pointer, map)?,
+            Some(Value::Bool(true)) => AuditKeys::default(),
+            _ => {
+                return Err(site
+                    .error("`audit` is `true`, or a map")
+                    .help("write `audit: true`, or give `name`, `example` or `example_file`"));
+            }
+        };
+        let example = match (keys.example, &keys.example_file) {
+            (Some(_), Some(_)) => {
+                let both = site.join("example_file");
+                let both = both.key_error("there is an `example` here already");
+                return Err(both.help("keep one of the two"));
+            }
+            (None, Some(path)) => Some(Example::read(&read_sibling(path)?)?),
+            (value, None) => value.map(|value| Example {
+                value,
+                site: site.join("example"),
+            }),
+        };
+        let document = read_document(path, read_sibling)?;
+        Audit::all(document, keys.name.as_deref(), example.as_ref())
+    };
+    let help = "paths start at the folder that holds this spec";
+    mistakes.keep(read().map_err(|mistake| mistake.or_at(&site.source, &site.pointer, help)))
+}
+
+/// Files that the schema refers to are read as the spec's siblings too, so a pack stays confined.
+fn read_document(path: &str, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
+    let paths = RefCell::new(HashMap::new());
+    let read = |path: &Path| {
+        let path = path_clean::clean(path);
+        let file = read_sibling(&path.to_string_lossy())?;
+        paths.borrow_mut().insert(file.name().to_owned(), path);
+        Ok(file)
+    };
+    let beside = |from: &Source, relative: &str| {
+        let from = paths.borrow().get(from.name()).cloned().unwrap_or_default();
+        read(&from.with_file_name(relative))
+    };
+    document::read(&read(Path::new(path))?, &beside)
+        .map_err(|(Unreadable::NotASchema(why) | Unreadable::Broken(why))| why)
+}
