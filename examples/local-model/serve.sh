@@ -18,6 +18,7 @@ case ${1:-}:$# in
 esac
 if [ "$action" = stop ] && [ ! -d "$2" ]; then exit 0; fi
 
+here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$2"
 dir=$(cd "$2" && pwd)
 llama_port=${3:-18080}
@@ -112,11 +113,16 @@ build_model() {
   say "model converted"
 }
 
+# Ollama refuses tools unless the template reads them, and learns from it how a call is written.
 register_model() {
   cat >"$dir/Modelfile" <<END
 FROM ./smol.gguf
-TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
+TEMPLATE """{{- range .Tools }}<|im_start|>system
+A function to call: {{ .Function.Name }}<|im_end|>
+{{ end }}{{ range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}{{ if .ToolCalls }}<call>{{ range .ToolCalls -}}
+{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+{{- end }}</call>{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
 SYSTEM You are a helpful AI assistant named SmolLM, trained by Hugging Face
@@ -124,6 +130,9 @@ PARAMETER stop <|im_end|>
 PARAMETER num_thread $threads
 END
   logged "$ollama" create smol -f "$dir/Modelfile"
+  # A prompt that fills the usual context takes long to read; one that fills this does not.
+  echo "PARAMETER num_ctx 512" >>"$dir/Modelfile"
+  logged "$ollama" create smol-512 -f "$dir/Modelfile"
 }
 
 if [ "$action" = stop ]; then
@@ -142,5 +151,6 @@ launch ollama "$ollama_port" /api/version "$ollama" serve
 register_model
 
 launch llama "$llama_port" /health "$llama" -m "$dir/smol.gguf" --alias smol \
+  --chat-template-file "$here/chat.jinja" \
   --host 127.0.0.1 --port "$llama_port" -c 4096 -t "$threads" --offline
 echo "llama-server http://127.0.0.1:$llama_port/v1  Ollama http://127.0.0.1:$ollama_port  model smol"

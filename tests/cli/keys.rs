@@ -1,5 +1,7 @@
 //! A key goes to its own endpoint, and nowhere else.
 
+use walkdir::WalkDir;
+
 use crate::support::{Mock, ONE_REQUEST, Project, Ran, Response, VALID_REPLY};
 
 const KEY: &str = "sk-dummy-Zq81xT4vLm07RbN2cW95";
@@ -8,12 +10,18 @@ const TELLING_PART: &str = "Zq81xT4v";
 fn run_with_key(project: &Project, arguments: &str) -> Ran {
     let ran = Ran::of(project.command(arguments).env("OPENAI_API_KEY", KEY));
     ran.never_says(TELLING_PART);
-    let written = std::fs::read_dir(project.path("reports")).into_iter();
-    for file in written.flatten() {
-        let text = std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
+    for text in written(project) {
         assert!(!text.contains(TELLING_PART), "{text}");
     }
     ran
+}
+
+/// The text of every file under the output folder.
+pub fn written(project: &Project) -> impl Iterator<Item = String> {
+    let entries = WalkDir::new(project.path("reports")).into_iter().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|file| std::fs::read_to_string(file.path()).unwrap())
 }
 
 fn on_openai(mock: &Mock) -> String {

@@ -8,6 +8,7 @@ mod drift;
 mod exit_codes;
 mod html;
 mod journal;
+mod key_echoes;
 mod keys;
 mod mistakes;
 mod outputs;

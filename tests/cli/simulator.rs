@@ -92,3 +92,30 @@ fn stubs_run_with_no_key_and_are_not_recorded_as_measured() {
     assert!(unused.received().is_empty());
     assert_eq!(project.boundaries()["corpus"], json!([]));
 }
+
+#[test]
+fn tool_calls_and_streams_find_the_same_planted_limits() {
+    let project = Project::with_spec(OWN_AXIS);
+    project.write("planted.yaml", PROFILE);
+    let server = project.simulate("planted.yaml");
+    for route in [
+        "sim:planted.yaml --stream".to_owned(),
+        "sim:planted.yaml --mode tool".to_owned(),
+        "sim:planted.yaml --mode tool --stream".to_owned(),
+        format!(
+            "compatible:any --base-url {} --mode tool --stream",
+            server.url
+        ),
+        format!("ollama:any --base-url {} --stream", server.url),
+    ] {
+        project.run(&format!("run --target {route}")).exits(0);
+    }
+    let file = project.boundaries();
+    let entries = file["boundaries"].as_array().unwrap();
+    assert_eq!(entries.len(), 5);
+    for entry in entries {
+        assert_eq!(entry["accepted"]["up_to"], 20);
+        let honoured = json!({"up_to": 7, "stopped_by": "unenforced", "proven": true});
+        assert_eq!(entry["honoured"], honoured);
+    }
+}
