@@ -201,7 +201,7 @@ impl Prepared {
         let is_taken =
             || loose_value(text).is_some_and(|reply| bait.is_taken_by(&reply, &self.schema));
         let is_plainly_other =
-            sample.outcome == Outcome::Invalid && sample.cause.is_none() && !bait.is_in_union;
+            sample.outcome == Outcome::Invalid && sample.cause.is_none() && !bait.is_in_union();
         match (ask, seen) {
             (Ask::Control { .. }, Seen::Held | Seen::Broke) | (Ask::Sample(_), Seen::Broke)
                 if is_taken() =>

@@ -12,12 +12,12 @@ use crate::source::json;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bait {
     pub value: Value,
-    /// The validator blames a whole union, so another fault in it can hide this one.
-    pub is_in_union: bool,
     pointer: String,
     keyword: String,
     /// The pointer of the broken part of `value`.
     place: String,
+    /// The pointer of the outermost union around that part.
+    union_place: Option<String>,
     /// The types that the part may have in a valid value.
     valid_types: Vec<String>,
 }
@@ -30,12 +30,17 @@ impl Bait {
         }
         Self {
             value,
-            is_in_union: site.is_in_union(),
+            union_place: site.union_place(),
             pointer: site.pointer.clone(),
             keyword: keyword.to_owned(),
             place: site.place(),
             valid_types,
         }
+    }
+
+    /// The validator blames a whole union, so another fault in it can hide this one.
+    pub fn is_in_union(&self) -> bool {
+        self.union_place.is_some()
     }
 
     /// `schema` with this one keyword moved into `description`.
@@ -64,12 +69,14 @@ impl Bait {
 
     /// Whether `reply` breaks this constraint, whatever else it breaks.
     pub fn is_taken_by(&self, reply: &Value, schema: &Schema) -> bool {
-        // Any fault inside a branch breaks the union too, so only the bait itself counts.
-        let mut parts = reply
-            .pointer(&self.place)
-            .into_iter()
-            .zip(self.value.pointer(&self.place));
-        if is_union(&self.keyword) && !parts.any(|(given, baited)| same(given, baited)) {
+        // A reply that breaks a union can be one keyword away from several of its branches, so
+        // there only the bait itself counts.
+        let own = is_union(&self.keyword).then_some(&self.place);
+        let is_copied = |place: &String| {
+            let parts = reply.pointer(place).zip(self.value.pointer(place));
+            parts.is_some_and(|(given, baited)| same(given, baited))
+        };
+        if !self.union_place.as_ref().or(own).is_none_or(is_copied) {
             return false;
         }
         let Validity::Invalid(violations) = schema.validate(reply) else {

@@ -111,11 +111,19 @@ impl<'a, 'b> Deriver<'a, 'b> {
             Some(name) => vec![json!({"type": name})],
             None => vec![json!({"not": {"type": "null"}}), json!(true)],
         };
+        // What another branch left behind could make the bait pass as that branch.
+        let mut cleared = instance.clone();
+        if let Some(union) = site.union_place().and_then(|at| cleared.pointer_mut(&at)) {
+            union.take();
+        }
         demands.into_iter().find_map(|demand| {
             let demand = site.demanding(demand);
             let schemas = [self.schema.value(), &demand];
-            let near = self.builder.build(&schemas, Some(instance), 0);
-            near.or_else(|| self.builder.build(&schemas, None, 1))
+            if self.builder.allows(&demand, instance) {
+                return Some(instance.clone());
+            }
+            let mut wishes = [Some(&cleared), Some(instance), None].into_iter();
+            wishes.find_map(|wish| self.builder.build(&schemas, wish, 0))
         })
     }
 }

@@ -31,24 +31,18 @@ pub struct Site<'a> {
 impl Site<'_> {
     /// The pointer of the part of the value that this subschema describes.
     pub fn place(&self) -> String {
-        let mut place = String::new();
-        for step in &*self.route {
-            match step {
-                Step::Property(name) => push_step(&mut place, name),
-                Step::Item(index) => push_step(&mut place, &index.to_string()),
-                Step::Branch(_) | Step::Blocked => {}
-            }
-        }
-        place
+        place(&self.route)
     }
 
     pub fn is_branch(&self) -> bool {
         matches!(self.route.last(), Some(Step::Branch(_)))
     }
 
-    pub fn is_in_union(&self) -> bool {
+    /// The pointer of the part described by the outermost union on the way, if there is one.
+    pub fn union_place(&self) -> Option<String> {
         let mut steps = self.route.iter();
-        steps.any(|step| matches!(step, Step::Branch(_)))
+        let first = steps.position(|step| matches!(step, Step::Branch(_)))?;
+        Some(place(&self.route[..first]))
     }
 
     /// A schema for the whole value, which asks that this part exist and meet `demand`.
@@ -76,6 +70,18 @@ impl Site<'_> {
             outer
         })
     }
+}
+
+fn place(route: &[Step]) -> String {
+    let mut place = String::new();
+    for step in route {
+        match step {
+            Step::Property(name) => push_step(&mut place, name),
+            Step::Item(index) => push_step(&mut place, &index.to_string()),
+            Step::Branch(_) | Step::Blocked => {}
+        }
+    }
+    place
 }
 
 /// Visits each subschema once, by its shortest way, and through a union only if there is no other.

@@ -107,6 +107,22 @@ fn overlapping_branches_of_a_one_of_are_baited_with_a_value_that_matches_both() 
 }
 
 #[test]
+fn a_fault_in_one_branch_is_not_held_against_another() {
+    let branch =
+        |kind: &str| json!({"properties": {"kind": {"const": kind}}, "required": ["kind", kind]});
+    let (schema, found) = audited(json!({"oneOf": [branch("card"), branch("cash")]}));
+    let tag = bait(&found, "/oneOf/0/properties/kind/const")
+        .as_ref()
+        .unwrap();
+    assert!(tag.is_taken_by(&tag.value, &schema));
+    assert!(!tag.is_taken_by(&json!({"kind": "cash", "card": 1}), &schema));
+    for (branch, kind) in [(0, "card"), (1, "cash")] {
+        let short = bait(&found, &format!("/oneOf/{branch}/required"));
+        assert_eq!(short.as_ref().unwrap().value, json!({"kind": kind}));
+    }
+}
+
+#[test]
 fn older_drafts_keep_their_own_rules() {
     let (schema, found) = audited(json!({
         "$schema": "http://json-schema.org/draft-04/schema#",
