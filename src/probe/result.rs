@@ -81,6 +81,17 @@ pub enum Finding {
     Corpus(Box<CorpusFinding>),
 }
 
+impl Finding {
+    /// Of a feature probe, or of an audited constraint.
+    pub fn verdict(&self) -> Option<Verdict> {
+        match self {
+            Self::Feature(feature) => Some(feature.verdict),
+            Self::Constraint(constraint) => Some(constraint.verdict),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SweepFinding {
     pub metric: String,

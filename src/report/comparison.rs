@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::record::Record;
 use crate::probe::{CaseResult, Finding, Status};
+use crate::spec::Verdict;
 
 pub struct Comparison {
     pub targets: Vec<String>,
@@ -62,6 +63,17 @@ fn is_stubbed(result: &CaseResult) -> bool {
 }
 
 fn cell(results: &[CaseResult]) -> String {
+    let audited = results
+        .iter()
+        .filter(|result| matches!(result.finding, Finding::Constraint(_)));
+    if audited.clone().next().is_some() {
+        let enforced = audited.filter(|result| result.finding.verdict() == Some(Verdict::Enforced));
+        return format!(
+            "{}/{} constraints enforced",
+            enforced.count(),
+            results.len()
+        );
+    }
     let (mut passed, mut measured) = (0, 0);
     for result in results {
         match &result.finding {

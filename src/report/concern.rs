@@ -26,9 +26,9 @@ impl Concern {
             (Status::Skipped, _) => Self::Idle,
             (_, Finding::Sweep(sweep)) if sweep.honoured.stopped_by.is_exact() => Self::Refused,
             (_, Finding::Sweep(sweep)) if !sweep.is_proven() => Self::Doubtful,
-            (_, Finding::Feature(feature)) => match feature.verdict {
-                Verdict::Rejected | Verdict::Crashed => Self::Refused,
-                Verdict::Unproven => Self::Doubtful,
+            (_, Finding::Feature(_) | Finding::Constraint(_)) => match result.finding.verdict() {
+                Some(Verdict::Rejected | Verdict::Crashed) => Self::Refused,
+                Some(Verdict::Unproven) => Self::Doubtful,
                 _ => Self::Fine,
             },
             (_, Finding::Corpus(corpus)) if corpus.stubbed => Self::Idle,
@@ -42,9 +42,8 @@ impl Concern {
 pub fn is_silent(result: &CaseResult) -> bool {
     match &result.finding {
         Finding::Sweep(sweep) => sweep.honoured.stopped_by == Stop::Unenforced,
-        Finding::Feature(feature) => feature.verdict == Verdict::Unenforced,
         Finding::Corpus(corpus) => broke_a_sent_schema(corpus, result.id.mode),
-        _ => false,
+        other => other.verdict() == Some(Verdict::Unenforced),
     }
 }
 

@@ -269,7 +269,7 @@ impl Findings<'_> {
         self.line(
             |cases| format!("{} {fate}", count(cases as u64, "feature")),
             |result| {
-                matches!(&result.finding, Finding::Feature(found) if found.verdict == verdict)
+                (result.finding.verdict() == Some(verdict))
                     .then(|| result.id.name() + &route(result.id.mode, result.id.stream))
             },
         )

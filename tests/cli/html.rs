@@ -204,3 +204,17 @@ fn a_large_corpus_shows_its_worst_entry_and_says_what_is_left_out() {
         ],
     );
 }
+
+#[test]
+fn an_audited_constraint_that_is_ignored_is_named_at_the_top() {
+    let project = Project::with_spec(
+        "version: 1\nname: shop\nprobes:\n  - { name: own, audit: true, schema_file: price.json }\n",
+    );
+    project.write("specs/price.json", r#"{"type": "object", "properties": {"p": {"type": "number", "minimum": 1}}, "required": ["p"]}"#);
+    project.run("run --target sim");
+    assert!(
+        project
+            .read("reports/summary.md")
+            .contains("1 feature accepted and ignored")
+    );
+}
