@@ -160,7 +160,11 @@ def call_responses(
             "parallel_tool_calls": False,
         },
     }
-    call: Json = {"input": MESSAGES, **options.get(mode, {})}
+    turns = [
+        {"type": "message", **turn} if turn["role"] == "assistant" else turn
+        for turn in MESSAGES
+    ]
+    call: Json = {"input": turns, **options.get(mode, {})}
     if stream:
         call["stream"] = True
     return client(url).responses.create(

@@ -78,11 +78,12 @@ impl Protocol for Anthropic {
         if is_set(message.error) {
             return Ok(Envelope::error(body));
         }
-        let Some(content) = &message.content else {
+        // Ollama ends an empty reply with a stop reason and a `content` of null.
+        if message.content.is_none() && !is_set(message.stop_reason) {
             return Ok(Envelope::Nothing);
-        };
+        }
         let mut draft = Draft::default();
-        for (index, block) in (0..).zip(content) {
+        for (index, block) in (0..).zip(message.content.iter().flatten()) {
             draft.start(index, block)?;
         }
         draft.note(&message);

@@ -8,9 +8,21 @@ use super::envelope::{Answer, Envelope, Loose, count, is_set, read, string_or_js
 use super::exchange::Request;
 use super::protocol::{Field, PROBE_NAME, Protocol, Settings, root_of};
 use super::stream;
-use crate::spec::Mode;
+use crate::spec::{Message, Mode, Role};
 
 pub struct Responses;
+
+/// The protocol makes `type` optional, but llama-server turns down an assistant's turn without it.
+fn turn(message: &Message) -> Node<'_> {
+    let (role, content) = (
+        ("role", Node::Text(message.role.into())),
+        ("content", Node::Text(&message.content)),
+    );
+    match message.role {
+        Role::Assistant => Node::object([("type", Node::Text("message")), role, content]),
+        Role::System | Role::User => Node::object([role, content]),
+    }
+}
 
 impl Protocol for Responses {
     fn locate(&self, url: &mut Url, _: Settings) {
@@ -67,7 +79,10 @@ impl Protocol for Responses {
         };
         Node::object([
             ("model", Node::Text(settings.model)),
-            ("input", Node::Messages(&request.messages)),
+            (
+                "input",
+                Node::List(request.messages.iter().map(turn).collect()),
+            ),
             (settings.cap_field, Node::Count(request.max_tokens)),
             ("temperature", Node::number(settings.temperature)),
             // Otherwise the provider keeps every prompt and reply.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::provider::testing::{changed, request, response};
+use crate::provider::testing::{changed, endpoint, request, response};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, read_stub};
 use crate::spec::{Mode, Usage};
 
@@ -343,4 +343,21 @@ fn damaged_fixtures_never_panic() {
             }
         }
     }
+}
+
+#[test]
+fn null_content_with_a_stop_reason_is_an_empty_reply() {
+    let response = response(200, r#"{"content": null, "stop_reason": "end_turn"}"#);
+    let request = request(Mode::Text);
+    let reply = endpoint("anthropic").decode(&request, &response).unwrap();
+    assert_eq!((&*reply.text, reply.finish), ("", Finish::Stop));
+}
+
+#[test]
+fn an_assistants_turn_names_its_type_in_responses() {
+    let mut request = request(Mode::Text);
+    request.messages[0].role = crate::spec::Role::Assistant;
+    let body = endpoint("openai-responses").encode(&request);
+    let body: serde_json::Value = serde_json::from_slice(&body).unwrap();
+    assert_eq!(body["input"][0]["type"], "message");
 }
