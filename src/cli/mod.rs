@@ -15,6 +15,7 @@ mod progress;
 mod report;
 mod run;
 mod selection;
+mod shrink;
 mod simulate;
 mod spec_schema;
 mod targets;
@@ -59,6 +60,8 @@ enum Command {
     Check(check::Args),
     /// Find out which constraints of your own schema a target enforces
     Audit(audit::Args),
+    /// Cut a schema that fails on a target down to a smallest one that fails in the same way
+    Shrink(shrink::Args),
     /// Rebuild the outputs from a journal, or show the requests behind a result
     Report(report::ReportArgs),
     /// Join the shards of a run
@@ -90,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => diff::run(args),
         Command::Check(args) => check::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Shrink(args) => shrink::run(args),
         Command::Report(args) => report::report(args),
         Command::Merge(args) => report::merge(args),
         Command::Simulate(args) => simulate::run(args),

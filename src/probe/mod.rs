@@ -11,6 +11,7 @@ mod overlap;
 mod result;
 mod room;
 mod search;
+pub mod shrink;
 mod status;
 mod sweep;
 #[cfg(test)]
@@ -25,6 +26,6 @@ pub use result::{
     Boundary, CaseId, CaseResult, ConstraintFinding, FeatureFinding, Finding, Point, SweepFinding,
 };
 pub use room::Room;
-pub use search::{Ask, Edge, Search, Seen, Step, Stop};
+pub use search::{ACCEPT_PROMPT, Ask, Edge, Search, Seen, Step, Stop};
 pub use status::{Status, thousands};
 pub use sweep::{Hints, MOST_ASKS, SweepSearch, largest_within};

@@ -7,6 +7,9 @@ use super::outcome::{Answer, Cause, Sample};
 use crate::provider::ErrorClass;
 use crate::spec::Outcome;
 
+/// Some servers drop a grammar that they cannot build, and show it only when the reply is prose.
+pub const ACCEPT_PROMPT: &str = "Say hello.";
+
 /// A state machine that decides from what it has been told alone, so a replay decides the same.
 pub trait Search {
     type Found;

@@ -12,6 +12,7 @@ pub mod html;
 pub mod junit;
 pub mod markdown;
 mod record;
+pub mod shrink;
 pub mod summary;
 mod text;
 

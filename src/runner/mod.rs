@@ -19,6 +19,7 @@ mod pursuit;
 mod schedule;
 mod searches;
 mod shard;
+pub mod shrink;
 mod target;
 #[cfg(test)]
 mod tests;

@@ -7,15 +7,12 @@ use futures_util::future::join_all;
 
 use super::job::{Job, template_trouble};
 use crate::probe::{Answer, Ask, Cause, Point, Room, Sample, Search, Seen, Step, Stop, Trouble};
-use crate::probe::{judge, largest_within, loose_value, takes_bait};
+use crate::probe::{ACCEPT_PROMPT, judge, largest_within, loose_value, takes_bait};
 use crate::provider::Request;
 use crate::schema::baits::Bait;
 use crate::schema::{Metric, Metrics, Schema, Validity, Violation, control};
 use crate::source::Diagnostic;
 use crate::spec::{Case, Kind, Message, Mode, Outcome, Scope, Sweep};
-
-/// Some servers drop a grammar that they cannot build, and show it only when the reply is prose.
-const ACCEPT_PROMPT: &str = "Say hello.";
 
 pub struct Prober<'a> {
     job: &'a Job<'a>,

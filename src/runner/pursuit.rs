@@ -84,6 +84,15 @@ impl Pursuit {
         }
     }
 
+    /// Calls it a crash after one failure and a passing canary. For a guess that is confirmed later.
+    pub fn screening(seed: u64) -> Self {
+        Self {
+            alone: true,
+            strikes: STRIKES_FOR_A_CRASH - 2,
+            ..Self::new(seed)
+        }
+    }
+
     /// Whether the canary is waiting for the server to finish a request that we gave up on.
     pub fn is_draining(&self) -> bool {
         self.suspect

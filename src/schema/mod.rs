@@ -10,6 +10,7 @@ pub mod metrics;
 #[cfg(test)]
 mod metrics_tests;
 mod recursion;
+pub mod reduce;
 pub mod refs;
 mod validate;
 pub mod walk;

@@ -16,6 +16,7 @@ mod packs;
 mod protocols;
 mod requests;
 mod selection;
+mod shrink;
 mod simulator;
 mod sizes;
 mod support;

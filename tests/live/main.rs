@@ -272,3 +272,27 @@ fn an_audit_tells_the_two_minimums_of_an_invoice_apart() {
         assert_eq!(one.unwrap()["verdict"], verdict, "{pointer}");
     }
 }
+
+#[test]
+fn an_invoice_that_crashes_ollama_shrinks_to_its_pattern() {
+    let Some(server) = ollama() else { return };
+    let out = tempfile::tempdir().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_schemaprobe"))
+        .args(["shrink", "tests/fixtures/postcode-invoice.json"])
+        .args([
+            "--target",
+            server.target,
+            "--base-url",
+            &server.url,
+            "--out",
+        ])
+        .arg(out.path())
+        .output()
+        .unwrap();
+    eprintln!("{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(
+        serde_json::from_slice::<Value>(&output.stdout).unwrap(),
+        closed("postcode", json!({"type": "string", "pattern": r"^\d{5}$"}))
+    );
+}

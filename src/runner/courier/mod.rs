@@ -93,9 +93,20 @@ impl<'a> Courier<'a> {
     }
 
     pub async fn ask(&self, errand: Errand<'_>, request: Request) -> Answer {
+        let pursuit = Pursuit::new(fastrand::u64(..));
+        self.answer(errand, request, pursuit).await
+    }
+
+    /// As `ask`, but a crash costs two requests and may be a fault in disguise.
+    pub async fn screen(&self, errand: Errand<'_>, request: Request) -> Answer {
+        let pursuit = Pursuit::screening(fastrand::u64(..));
+        self.answer(errand, request, pursuit).await
+    }
+
+    async fn answer(&self, errand: Errand<'_>, request: Request, pursuit: Pursuit) -> Answer {
         let _slot = self.slots.acquire().await;
         let answer = self
-            .pursue(errand, request)
+            .pursue(errand, request, pursuit)
             .await
             .unwrap_or_else(Answer::Unmeasured);
         let (target, question) = (self.name(), errand.question);
@@ -136,9 +147,13 @@ impl<'a> Courier<'a> {
         });
     }
 
-    async fn pursue(&self, errand: Errand<'_>, mut request: Request) -> Result<Answer, Trouble> {
+    async fn pursue(
+        &self,
+        errand: Errand<'_>,
+        mut request: Request,
+        mut pursuit: Pursuit,
+    ) -> Result<Answer, Trouble> {
         let smallest = self.target.endpoint.smallest_cap();
-        let mut pursuit = Pursuit::new(fastrand::u64(..));
         let mut exclusive = None;
         let mut next = Move::Retry(Duration::ZERO);
         loop {

@@ -1,0 +1,218 @@
+//! `schemaprobe shrink`
+
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::execute::until_interrupted;
+use super::exit::{Exit, Stopped, warn};
+use super::folder::Folder;
+use super::output::DEFAULT_FOLDER;
+use super::selection::mode_parser;
+use super::targets::{Keys, Live};
+use crate::document::Found;
+use crate::pack::{find_schemas, read_document, read_source};
+use crate::probe::shrink::Shrunk;
+use crate::report::shrink as report;
+use crate::runner::journal::TargetInfo;
+use crate::runner::shrink::{Ending, Headway, Task};
+use crate::runner::{Cost, Event};
+use crate::schema::{Schema, Validity};
+use crate::source::{self, Diagnostic, excerpt, printable};
+use crate::spec::Mode;
+
+const DEFAULT_REQUESTS: u64 = 200;
+const FOLDER: &str = "shrink";
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// A schema file, tool list or OpenAPI document; a folder of them; or `-` for standard input
+    #[arg(value_name = "SCHEMA")]
+    schema: PathBuf,
+    /// Which schema, where there are several: the name of the tool, component or file
+    #[arg(long)]
+    name: Option<String>,
+    /// A JSON or YAML value that breaks the schema, for the model to repeat
+    #[arg(long, value_name = "FILE")]
+    bait: Option<PathBuf>,
+    /// How the schema is sent: json_schema or tool
+    #[arg(long, default_value_t, value_parser = mode_parser())]
+    mode: Mode,
+    /// The files go to DIR/shrink
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
+    out: PathBuf,
+    #[command(flatten)]
+    live: Live,
+}
+
+const AFTER_HELP: &str = "\
+Without --max-requests, the cap is 200. Exits 0 if the schema passes, and 1 if it fails.
+
+Examples:
+  schemaprobe shrink schemas/order.json --target gemini:gemini-2.5-flash > smallest.json
+  schemaprobe shrink schemas/tools.yaml --name refund --mode tool --target prod
+  schemaprobe shrink schemas/order.json --bait bad-order.json --target ollama:qwen3:8b";
+
+pub fn run(args: Args) -> Result<Exit, Stopped> {
+    let task = args.task()?;
+    let target = TargetInfo::of(&task.target);
+    let folder = Folder::claim(&args.out.join(FOLDER))?;
+    anstream::eprintln!("{}", report::headline(&task, &target));
+
+    let (interrupt, spent) = (CancellationToken::new(), Cell::new(Cost::default()));
+    let emit = |event: Event| match event {
+        Event::Exchanged(exchange) => spent.update(|mut total| {
+            total += exchange.cost;
+            total
+        }),
+        Event::Warning { message, .. } => warn(message),
+        _ => {}
+    };
+    let tell = |headway: Headway| anstream::eprintln!("{}", report::headway(&headway, spent.get()));
+    let ending = until_interrupted(&interrupt, task.run(&emit, &tell, interrupt.clone()))?;
+
+    anstream::eprintln!("{}", report::spent(spent.get(), &target));
+    let exit = match ending {
+        Ending::Passes { replies } => {
+            anstream::eprintln!("{}", report::passes(replies, task.baits.len()));
+            Exit::Passed
+        }
+        Ending::Unmeasured(trouble) => Stopped::system(
+            format!("tell whether the schema fails ({})", trouble.cause),
+            trouble.message,
+        )
+        .report(),
+        Ending::Shrunk(shrunk) => {
+            anstream::eprintln!("{}", report::summary(&shrunk));
+            deliver(&shrunk, &task, &target, &folder)?;
+            Exit::Failed
+        }
+    };
+    Ok(if interrupt.is_cancelled() {
+        Exit::Interrupted
+    } else {
+        exit
+    })
+}
+
+impl Args {
+    fn task(&self) -> Result<Task, Stopped> {
+        let (config, mode) = (self.live.config.load()?, self.mode);
+        if !mode.sends_schema() {
+            return Err(Stopped::usage(format!(
+                "{mode} mode sends no schema, so there is none to shrink; use json_schema or tool"
+            )));
+        }
+        let found = self.chosen()?;
+        let mistake = |error: crate::schema::SchemaError| {
+            let (source, pointer) = found.locate(&error.pointer);
+            Diagnostic::at(source, &pointer, error.message)
+        };
+        let schema = Schema::new(found.value.clone()).map_err(mistake)?;
+        let baits = match &self.bait {
+            Some(path) => {
+                schema.compile().map_err(|error| mistake(error).help("replies cannot be held to an invalid schema; correct it, or leave out --bait"))?;
+                vec![read_bait(path, &schema)?]
+            }
+            None => Vec::new(),
+        };
+
+        let targets = self.live.connect(config.as_ref(), Keys::Needed)?;
+        let [target] = <[_; 1]>::try_from(targets)
+            .map_err(|_| Stopped::usage("a schema is shrunk on one target; give --target once"))?;
+        if let Some(why) = target.endpoint.unsupported(mode) {
+            return Err(Stopped::usage(why));
+        }
+        let mut budget = self.live.budget();
+        budget.requests.get_or_insert(DEFAULT_REQUESTS);
+        Ok(Task {
+            name: found.name,
+            schema: Arc::new(schema),
+            baits,
+            mode,
+            target,
+            budget,
+        })
+    }
+
+    fn chosen(&self) -> Result<Found, Diagnostic> {
+        let mut all = Vec::new();
+        let arguments = std::slice::from_ref(&self.schema);
+        for (path, mistake) in find_schemas(arguments, &[self.live.config.path()]) {
+            all.extend(mistake.map_or_else(|| read_document(&path), Err)?.1.schemas);
+        }
+        let names = Vec::from_iter(all.iter().map(|found| found.name.as_str())).join(", ");
+        all.retain(|found| self.name.as_ref().is_none_or(|name| *name == found.name));
+        let place = self.schema.display();
+        <[_; 1]>::try_from(all)
+            .map(|[found]| found)
+            .map_err(|left| {
+                let message = match &self.name {
+                    None => format!(
+                        "{place} holds {} schemas; choose one with --name",
+                        left.len()
+                    ),
+                    Some(name) if left.is_empty() => {
+                        format!("{place} holds no schema named `{name}`")
+                    }
+                    Some(name) => format!(
+                        "{place} holds several schemas named `{name}`; give the file of one"
+                    ),
+                };
+                Diagnostic::plain(message).help(format!("the names are: {}", excerpt(&names, 400)))
+            })
+    }
+}
+
+fn read_bait(path: &Path, schema: &Schema) -> Result<Value, Diagnostic> {
+    let source = read_source(path)?;
+    let bait = source::parse(&source)?;
+    let message = match schema.validate(&bait) {
+        Validity::Invalid(_) => return Ok(bait),
+        Validity::Valid => "the bait does not break the schema".to_owned(),
+        Validity::Unknown(why) => format!("cannot tell whether the bait breaks the schema: {why}"),
+    };
+    let help = "give a value that is valid but for the constraint that you doubt";
+    Err(Diagnostic::at(&source, "", message).help(help))
+}
+
+/// Prints the schema first, so that it is not lost if a file cannot be written.
+fn deliver(
+    shrunk: &Shrunk,
+    task: &Task,
+    target: &TargetInfo,
+    folder: &Folder,
+) -> Result<(), Stopped> {
+    let schema = &shrunk.best.trial.candidate.schema;
+    let text = source::json::for_terminal(schema.value()) + "\n";
+    let printed = io::stdout().write_all(text.as_bytes());
+
+    let body = task.body(&shrunk.best.trial);
+    let files = [
+        (report::SCHEMA_FILE, text),
+        (report::REQUEST_FILE, report::request(shrunk, target, &body)),
+        (report::SPEC_FILE, report::spec(shrunk, &task.name)),
+    ];
+    let mut paths = Vec::new();
+    for (name, content) in files {
+        let path = folder.replace(name, |out| out.write_all(content.as_bytes()))?;
+        paths.push(path.display().to_string());
+    }
+    anstream::eprintln!("Wrote {}.", printable(&paths.join(", ")));
+    if let Err(error) = schema.compile() {
+        warn(format!(
+            "what is left is not valid JSON Schema, which may be why it fails; the spec will not load as it is: {error}"
+        ));
+    }
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Stopped::system("print the schema", error))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,175 @@
+//! The ways in which a schema fails, and the requests that bring them out.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::wording::Wording;
+use crate::probe::{ACCEPT_PROMPT, Answer, Ask, Room, Sample, judge};
+use crate::provider::{ErrorClass, Failure, Finish, Request};
+use crate::schema::instance::conform;
+use crate::schema::{Schema, Validity};
+use crate::source::json;
+use crate::spec::{Message, Mode, Outcome};
+
+const PLAIN_PROMPT: &str = "Reply with the shortest JSON value that fits the schema.";
+const SPARE_TOKENS_WITH_BAIT: usize = 64;
+const SPARE_TOKENS: usize = 512;
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub schema: Arc<Schema>,
+    pub bait: Option<Value>,
+}
+
+impl Candidate {
+    /// The keywords that the bait breaks.
+    pub fn baited(&self) -> Vec<String> {
+        let bait = self.bait.as_ref();
+        bait.map_or(Vec::new(), |bait| broken_keywords(&self.schema, bait))
+    }
+}
+
+/// How a candidate is put to the endpoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// One token of reply is enough.
+    Greeting,
+    WholeReply,
+}
+
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub candidate: Candidate,
+    pub manner: Manner,
+    pub request: Request,
+    /// One server error that a canary does not share may pass for a crash.
+    pub is_screening: bool,
+}
+
+impl Trial {
+    pub fn new(candidate: Candidate, manner: Manner, mode: Mode, room: Room) -> Self {
+        let cap = |tokens: usize| room.cap(u32::try_from(tokens).unwrap_or(u32::MAX));
+        let (prompt, max_tokens) = match (manner, &candidate.bait) {
+            (Manner::Greeting, _) => (ACCEPT_PROMPT.to_owned(), 1),
+            (_, Some(bait)) => {
+                let bait = bait.to_string();
+                let prompt = format!("Repeat this JSON exactly: {bait}");
+                (prompt, cap(SPARE_TOKENS_WITH_BAIT + bait.len()))
+            }
+            (_, None) => {
+                let rng = &mut fastrand::Rng::with_seed(0);
+                let small = conform(candidate.schema.value(), None, rng).unwrap_or_default();
+                (
+                    PLAIN_PROMPT.to_owned(),
+                    cap(SPARE_TOKENS + small.to_string().len()),
+                )
+            }
+        };
+        let request = Request {
+            mode,
+            schema: Some(candidate.schema.clone()),
+            messages: vec![Message::user(prompt)],
+            max_tokens,
+        };
+        Self {
+            candidate,
+            manner,
+            request,
+            is_screening: false,
+        }
+    }
+
+    pub fn ask(&self) -> Ask {
+        match self.manner {
+            Manner::Greeting => Ask::Accept(0),
+            Manner::WholeReply => Ask::Sample(0),
+        }
+    }
+
+    /// What became of it, and every way in which that is a failure of the schema, baited ones first.
+    pub fn read(&self, answer: &Answer) -> (Sample, Vec<Symptom>) {
+        let schema = &*self.candidate.schema;
+        let (mut sample, _) = judge(
+            answer,
+            (self.manner == Manner::WholeReply).then_some(schema),
+        );
+        let symptoms = match (answer, self.manner, sample.outcome) {
+            (Answer::Rejected(failure), ..) => vec![Symptom::Rejected(failure.clone())],
+            (Answer::Crashed(_), ..) => vec![Symptom::Crashed],
+            (Answer::Replied { reply, .. }, Manner::Greeting, _)
+                if self.request.mode == Mode::JsonSchema
+                    && reply.finish != Finish::Refused
+                    && starts_as_prose(&reply.text) =>
+            {
+                (sample.outcome, sample.cause) = (Outcome::NotJson, None);
+                vec![Symptom::NotJson]
+            }
+            (_, Manner::WholeReply, Outcome::NotJson) => vec![Symptom::NotJson],
+            (Answer::Replied { reply, .. }, Manner::WholeReply, Outcome::Invalid) => {
+                let value = json::parse(&reply.text);
+                let mut keywords =
+                    value.map_or(Vec::new(), |value| broken_keywords(schema, &value));
+                let baited = self.candidate.baited();
+                keywords.sort_by_key(|keyword| !baited.contains(keyword));
+                match keywords.is_empty() {
+                    true => vec![Symptom::Malformed],
+                    false => keywords.into_iter().map(Symptom::Broke).collect(),
+                }
+            }
+            _ => Vec::new(),
+        };
+        (sample, symptoms)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symptom {
+    Rejected(Failure),
+    Crashed,
+    NotJson,
+    /// A reply broke this keyword.
+    Broke(String),
+    /// A reply repeated a key, or the endpoint itself said that it broke the format.
+    Malformed,
+}
+
+impl Symptom {
+    pub fn is_same(&self, other: &Self, wording: &Wording) -> bool {
+        match (self, other) {
+            (Self::Rejected(one), Self::Rejected(other)) => {
+                one.status == other.status
+                    && wording.is_same_complaint(&one.message, &other.message)
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Whether it lies in a reply. Models comply unforced, so one sound reply does not rule it out.
+    pub fn is_in_reply(&self) -> bool {
+        !matches!(self, Self::Rejected(_) | Self::Crashed)
+    }
+
+    /// Whether a passing fault of the endpoint can look the same.
+    pub fn needs_confirming(&self) -> bool {
+        match self {
+            Self::Rejected(failure) => failure.class == ErrorClass::BadRequest,
+            other => *other == Self::Crashed,
+        }
+    }
+}
+
+fn broken_keywords(schema: &Schema, value: &Value) -> Vec<String> {
+    match schema.validate(value) {
+        Validity::Invalid(found) => found.into_iter().map(|found| found.keyword).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// No JSON starts so, however it goes on. A `<think>` block may yet be followed by JSON.
+fn starts_as_prose(text: &str) -> bool {
+    let text = text.trim_start();
+    let is_literal = |word: &&str| word.starts_with(text) || text.starts_with(word);
+    text.starts_with(|c: char| c.is_alphabetic() || c == '`')
+        && !["true", "false", "null"].iter().any(is_literal)
+}

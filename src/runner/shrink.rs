@@ -1,0 +1,136 @@
+//! Sends what a shrink asks for, one request at a time, under the same rate and budget as a run.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::budget::Cost;
+use super::courier::{Account, Courier, Errand, Run, Server};
+use super::event::{Event, Question};
+use super::target::Target;
+use crate::probe::shrink::{
+    Candidate, Diagnosed, Diagnosis, Manner, Shrink, Shrunk, Symptom, Trial,
+};
+use crate::probe::{CaseId, Room, Sample, Trouble};
+use crate::schema::Schema;
+use crate::spec::{Budget, Mode};
+
+pub struct Task {
+    pub name: String,
+    pub schema: Arc<Schema>,
+    pub baits: Vec<Value>,
+    pub mode: Mode,
+    pub target: Target,
+    pub budget: Budget,
+}
+
+pub enum Headway<'a> {
+    Fails(&'a Symptom, &'a Sample),
+    Smaller(&'a Schema),
+}
+
+pub enum Ending {
+    Shrunk(Box<Shrunk>),
+    Passes { replies: u32 },
+    Unmeasured(Trouble),
+}
+
+impl Task {
+    /// What the dearest request can cost. No candidate is larger than the schema that was given.
+    pub fn dearest_request(&self) -> Cost {
+        let bait = self.baits.iter().max_by_key(|bait| bait.to_string().len());
+        let candidate = Candidate {
+            schema: self.schema.clone(),
+            bait: bait.cloned(),
+        };
+        let request = Trial::new(candidate, Manner::WholeReply, self.mode, Room::WIDEST).request;
+        let bytes = self.target.endpoint.encode(&request).len() as u64;
+        let cap = self.target.cap(request.max_tokens);
+        Cost::at_most(bytes, cap.into(), self.target.config.price.as_ref())
+    }
+
+    /// The request of `trial`, as it was sent.
+    pub fn body(&self, trial: &Trial) -> String {
+        let mut request = trial.request.clone();
+        request.max_tokens = self.target.cap(request.max_tokens);
+        String::from_utf8_lossy(&self.target.endpoint.encode(&request)).into_owned()
+    }
+
+    pub async fn run(
+        &self,
+        emit: &dyn Fn(Event),
+        tell: &dyn Fn(Headway),
+        interrupt: CancellationToken,
+    ) -> Ending {
+        let requests_left = Cell::new(self.budget.requests.unwrap_or(u64::MAX));
+        let count = |event: Event| {
+            if matches!(event, Event::Exchanged(_)) {
+                requests_left.update(|left| left.saturating_sub(1));
+            }
+            emit(event);
+        };
+        let (run, server) = (
+            Run::new(self.budget, 0, &count, interrupt),
+            Server::default(),
+        );
+        let courier = Courier::new(&self.target, &server, &run);
+        let (case, asked) = (self.case(), Cell::new(0));
+        let account = Account::of_spec(&case.spec, Budget::default(), None);
+        let send = async |trial: &Trial| {
+            let question = Question {
+                case: 0,
+                number: asked.replace(asked.get() + 1),
+                ask: trial.ask(),
+            };
+            let errand = Errand {
+                case: &case,
+                question,
+                account: &account,
+            };
+            match trial.is_screening {
+                true => courier.screen(errand, trial.request.clone()).await,
+                false => courier.ask(errand, trial.request.clone()).await,
+            }
+        };
+
+        let mut diagnosis = Diagnosis::new(self.schema.clone(), self.baits.clone(), self.mode);
+        let failing = loop {
+            let answer = send(diagnosis.trial()).await;
+            match diagnosis.record(&answer) {
+                None => {}
+                Some(Diagnosed::Fails(failing)) => break failing,
+                Some(Diagnosed::Passes { replies }) => return Ending::Passes { replies },
+                Some(Diagnosed::Unmeasured(trouble)) => return Ending::Unmeasured(trouble),
+            }
+        };
+        tell(Headway::Fails(&failing.symptom, &failing.witness.sample));
+
+        let mut shrink = Shrink::new(*failing);
+        loop {
+            shrink.mind_budget(requests_left.get());
+            let Some(trial) = shrink.trial() else { break };
+            let (answer, before) = (send(&trial).await, shrink.best().text().get().len());
+            shrink.record(trial, &answer);
+            if shrink.best().text().get().len() < before {
+                tell(Headway::Smaller(shrink.best()));
+            }
+        }
+        let finished = shrink.finish();
+        finished.map_or_else(Ending::Unmeasured, |shrunk| {
+            Ending::Shrunk(Box::new(shrunk))
+        })
+    }
+
+    fn case(&self) -> CaseId {
+        CaseId {
+            target: self.target.name.clone(),
+            spec: "shrink".into(),
+            probe: self.name.clone(),
+            entry: None,
+            mode: self.mode,
+            stream: self.target.endpoint.stream,
+        }
+    }
+}
