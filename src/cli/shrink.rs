@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     anstream::eprintln!("{}", report::spent(spent.get(), &target));
     let exit = match ending {
         Ending::Passes { replies } => {
-            anstream::eprintln!("{}", report::passes(replies, task.baits.len()));
+            anstream::eprintln!("{}", report::passes(replies));
             Exit::Passed
         }
         Ending::Unmeasured(trouble) => Stopped::system(
@@ -113,13 +113,13 @@ impl Args {
             let (source, pointer) = found.locate(&error.pointer);
             Diagnostic::at(source, &pointer, error.message)
         };
-        let schema = Schema::new(found.value.clone()).map_err(mistake)?;
-        let baits = match &self.bait {
+        let schema = Schema::lenient(found.value.clone()).map_err(mistake)?;
+        let bait = match &self.bait {
             Some(path) => {
                 schema.compile().map_err(|error| mistake(error).help("replies cannot be held to an invalid schema; correct it, or leave out --bait"))?;
-                vec![read_bait(path, &schema)?]
+                Some(read_bait(path, &schema)?)
             }
-            None => Vec::new(),
+            None => None,
         };
 
         let targets = self.live.connect(config.as_ref(), Keys::Needed)?;
@@ -133,7 +133,7 @@ impl Args {
         Ok(Task {
             name: found.name,
             schema: Arc::new(schema),
-            baits,
+            bait,
             mode,
             target,
             budget,
@@ -204,9 +204,9 @@ fn deliver(
         paths.push(path.display().to_string());
     }
     anstream::eprintln!("Wrote {}.", printable(&paths.join(", ")));
-    if let Err(error) = schema.compile() {
+    if let Err(error) = Schema::new(schema.value().clone()).and_then(|strict| strict.compile()) {
         warn(format!(
-            "what is left is not valid JSON Schema, which may be why it fails; the spec will not load as it is: {error}"
+            "the spec will not load, because of something that may also be why the schema fails: {error}"
         ));
     }
     match printed {

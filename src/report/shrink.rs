@@ -53,14 +53,10 @@ pub fn headway(headway: &Headway, spent: Cost) -> String {
     }
 }
 
-pub fn passes(replies: u32, baits: usize) -> String {
-    let baited = match baits {
-        0 => "with no bait".to_owned(),
-        _ => format!("under {}", count(baits as u64, "bait")),
-    };
+pub fn passes(replies: u32) -> String {
     format!(
-        "The schema passes: it is accepted, and {} {baited} kept to it. There is nothing to shrink.\n\
-         That does not prove every constraint enforced; to test one, give a value that breaks it with --bait.",
+        "The schema passes: it is accepted, and {} kept to it. There is nothing to shrink.\n\
+         That does not prove every constraint enforced; `audit` tests each one.",
         count(replies.into(), "sample"),
     )
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 
 use super::job::{Job, template_trouble};
-use crate::probe::{Answer, Ask, Cause, Point, Room, Sample, Search, Seen, Step, Stop, Trouble};
 use crate::probe::{ACCEPT_PROMPT, judge, largest_within, loose_value, takes_bait};
+use crate::probe::{Answer, Ask, Cause, Point, Room, Sample, Search, Seen, Step, Stop, Trouble};
 use crate::provider::Request;
 use crate::schema::baits::Bait;
 use crate::schema::{Metric, Metrics, Schema, Validity, Violation, control};

@@ -10,17 +10,15 @@ use super::budget::Cost;
 use super::courier::{Account, Courier, Errand, Run, Server};
 use super::event::{Event, Question};
 use super::target::Target;
-use crate::probe::shrink::{
-    Candidate, Diagnosed, Diagnosis, Manner, Shrink, Shrunk, Symptom, Trial,
-};
-use crate::probe::{CaseId, Room, Sample, Trouble};
+use crate::probe::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom, Trial};
+use crate::probe::{CaseId, Sample, Trouble};
 use crate::schema::Schema;
 use crate::spec::{Budget, Mode};
 
 pub struct Task {
     pub name: String,
     pub schema: Arc<Schema>,
-    pub baits: Vec<Value>,
+    pub bait: Option<Value>,
     pub mode: Mode,
     pub target: Target,
     pub budget: Budget,
@@ -40,15 +38,21 @@ pub enum Ending {
 impl Task {
     /// What the dearest request can cost. No candidate is larger than the schema that was given.
     pub fn dearest_request(&self) -> Cost {
-        let bait = self.baits.iter().max_by_key(|bait| bait.to_string().len());
-        let candidate = Candidate {
-            schema: self.schema.clone(),
-            bait: bait.cloned(),
+        let cost = |trial: Trial| {
+            let (bytes, cap) = (
+                self.body(&trial).len(),
+                self.target.cap(trial.request.max_tokens),
+            );
+            Cost::at_most(bytes as u64, cap.into(), self.target.config.price.as_ref())
         };
-        let request = Trial::new(candidate, Manner::WholeReply, self.mode, Room::WIDEST).request;
-        let bytes = self.target.endpoint.encode(&request).len() as u64;
-        let cap = self.target.cap(request.max_tokens);
-        Cost::at_most(bytes, cap.into(), self.target.config.price.as_ref())
+        let [one, other] = self.diagnosis().largest_trials().map(cost);
+        let input = one.input_tokens.max(other.input_tokens);
+        let output = one.output_tokens.max(other.output_tokens);
+        Cost::of(input, output, self.target.config.price.as_ref())
+    }
+
+    fn diagnosis(&self) -> Diagnosis {
+        Diagnosis::new(self.schema.clone(), self.bait.clone(), self.mode)
     }
 
     /// The request of `trial`, as it was sent.
@@ -95,7 +99,7 @@ impl Task {
             }
         };
 
-        let mut diagnosis = Diagnosis::new(self.schema.clone(), self.baits.clone(), self.mode);
+        let mut diagnosis = self.diagnosis();
         let failing = loop {
             let answer = send(diagnosis.trial()).await;
             match diagnosis.record(&answer) {

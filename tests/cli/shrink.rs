@@ -294,6 +294,12 @@ fn lost_enforcement_is_found_with_no_bait() {
         .says("to 13 properties");
     the_spec_passes(&project);
 
+    let ran = on_simulator(&project, "ignore: [maxLength]", "");
+    ran.exits(1)
+        .says("`maxLength` is not enforced")
+        .says("to 1 property");
+    the_spec_passes(&project);
+
     let mock = endpoint(|schema| has(schema, "anyOf").then(|| Response::reply("Hello")));
     let ran = on_mock(&project, &mock, "");
     assert_eq!(

@@ -1,17 +1,22 @@
 //! Finds out whether a schema fails at all, and how: first with one token, then with whole replies.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::symptom::{Candidate, Manner, Symptom, Trial};
 use crate::probe::{Answer, Cause, Room, Sample, Seen, Stop, Trouble};
-use crate::schema::Schema;
+use crate::schema::{Schema, baits};
 use crate::spec::Mode;
 
-/// Whole replies that are drawn at the least. Several baits share them.
-const REPLIES: usize = 6;
+const REPLIES_TO_OWN_BAIT: usize = 6;
+const REPLIES_WITH_NO_BAIT: usize = 3;
+const MOST_DERIVED_BAITS: usize = 24;
+/// Past this, deriving baits takes too long.
+const MOST_CONSTRAINTS: usize = 2000;
+/// A derived bait may be this much longer than its schema, so that its cost is known beforehand.
+const SPARE_BAIT_BYTES: usize = 512;
 
 /// A candidate that was seen to fail.
 #[derive(Clone, Debug)]
@@ -36,6 +41,8 @@ pub enum Diagnosed {
 
 pub struct Diagnosis {
     trial: Trial,
+    own_bait: Option<Value>,
+    /// One for each whole reply that is still to be drawn.
     baits: VecDeque<Option<Value>>,
     room: Room,
     held: u32,
@@ -43,17 +50,35 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
-    pub fn new(schema: Arc<Schema>, baits: Vec<Value>, mode: Mode) -> Self {
-        let count = baits.len().max(REPLIES);
-        let each = (0..count).map(|index| baits.get(index % baits.len().max(1)).cloned());
+    pub fn new(schema: Arc<Schema>, own_bait: Option<Value>, mode: Mode) -> Self {
         let (candidate, room) = (Candidate { schema, bait: None }, Room::default());
         Self {
             trial: Trial::new(candidate, Manner::Greeting, mode, room),
-            baits: each.collect(),
+            own_bait,
+            baits: VecDeque::new(),
             room,
             held: 0,
             last_held: None,
         }
+    }
+
+    /// Trials that no real one outgrows, in the prompt or in the reply.
+    pub fn largest_trials(&self) -> [Trial; 2] {
+        let schema = &self.trial.candidate.schema;
+        let longest = || Value::from("x".repeat(most_bait_bytes(schema)));
+        let bait = self.own_bait.clone().unwrap_or_else(longest);
+        [self.own_bait.clone(), Some(bait)].map(|bait| {
+            let candidate = Candidate {
+                schema: schema.clone(),
+                bait,
+            };
+            Trial::new(
+                candidate,
+                Manner::WholeReply,
+                self.trial.request.mode,
+                Room::WIDEST,
+            )
+        })
     }
 
     pub fn trial(&self) -> &Trial {
@@ -98,6 +123,17 @@ impl Diagnosis {
         if let Err(error) = schema.compile() {
             return unjudged(format!("it is not valid JSON Schema: {error}"));
         }
+        if self.trial.manner == Manner::Greeting {
+            self.baits = match &self.own_bait {
+                Some(bait) => vec![Some(bait.clone()); REPLIES_TO_OWN_BAIT].into(),
+                None => {
+                    let derived = derived_baits(&schema).into_iter().map(Some);
+                    std::iter::repeat_n(None, REPLIES_WITH_NO_BAIT)
+                        .chain(derived)
+                        .collect()
+                }
+            };
+        }
         match self.baits.pop_front() {
             Some(bait) => {
                 let (candidate, mode) = (Candidate { schema, bait }, self.trial.request.mode);
@@ -108,4 +144,34 @@ impl Diagnosis {
             None => Some(Diagnosed::Passes { replies: self.held }),
         }
     }
+}
+
+fn most_bait_bytes(schema: &Schema) -> usize {
+    schema.text().get().len() + SPARE_BAIT_BYTES
+}
+
+/// For each keyword on each type, a bait for its last use and then one for its first. Enforcement
+/// that runs out with size is lost at the far end.
+fn derived_baits(schema: &Schema) -> Vec<Value> {
+    let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for constraint in baits::constraints(schema, None, MOST_CONSTRAINTS).unwrap_or_default() {
+        let holder = schema.value().pointer(&constraint.pointer);
+        let of_type = holder
+            .and_then(|holder| holder.get("type"))
+            .map(Value::to_string);
+        if let Ok(bait) = constraint.bait
+            && bait.value.to_string().len() <= most_bait_bytes(schema)
+        {
+            // A grammar that holds anything holds `type`, so those come last.
+            let kind = (constraint.keyword == "type", constraint.keyword, of_type);
+            kinds.entry(kind).or_default().push(bait.value);
+        }
+    }
+    let lasts = kinds.values().filter_map(|baits| baits.last());
+    let firsts = kinds.values().filter_map(|baits| baits.first());
+    lasts
+        .chain(firsts)
+        .take(MOST_DERIVED_BAITS)
+        .cloned()
+        .collect()
 }

@@ -18,10 +18,11 @@ use crate::schema::{Metric, Metrics, Schema};
 use diagnosis::Witness;
 use round::{Pass, Round, Turn};
 use sieve::Left;
+use symptom::Candidate;
 use wording::Wording;
 
 pub use diagnosis::{Diagnosed, Diagnosis, Failing};
-pub use symptom::{Candidate, Manner, Symptom, Trial};
+pub use symptom::{Manner, Symptom, Trial};
 
 /// Sound replies before a candidate is let go; twice as many once the model is seen to vary.
 const REPLIES: u32 = 3;
@@ -249,7 +250,7 @@ impl Shrink {
 
     /// A schema that was invalid from the start may be failing for just that, and may stay so.
     fn worth_sending(&self, Specimen { schema, bait }: Specimen) -> Option<Candidate> {
-        let schema = Arc::new(Schema::new(schema).ok()?);
+        let schema = Arc::new(Schema::lenient(schema).ok()?);
         let (candidate, best) = (Candidate { schema, bait }, &self.best.trial.candidate);
         let became_invalid = best.schema.compile().is_ok() && candidate.schema.compile().is_err();
         let lost_its_bait = matches!(&self.symptom, Symptom::Broke(keyword)

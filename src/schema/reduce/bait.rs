@@ -76,7 +76,7 @@ fn is_within(pointer: &str, outer: &str) -> bool {
 }
 
 fn violations(schema: &Value, value: &Value) -> Vec<Violation> {
-    match Schema::new(schema.clone()).map(|schema| schema.validate(value)) {
+    match Schema::lenient(schema.clone()).map(|schema| schema.validate(value)) {
         Ok(Validity::Invalid(violations)) => violations,
         _ => Vec::new(),
     }
