@@ -82,6 +82,41 @@ pub enum Finding {
 }
 
 impl Finding {
+    /// Whether a run could have made these counts. Reports add them up without checking.
+    pub fn is_plausible(&self) -> bool {
+        const MOST: u64 = 100_000_000;
+        let is_few =
+            |counts: &[u32]| counts.iter().map(|count| u64::from(*count)).sum::<u64>() <= MOST;
+        let is_sound = |evidence: Evidence| {
+            evidence.taken <= evidence.controls
+                && is_few(&[evidence.held, evidence.broke, evidence.controls])
+        };
+        match self {
+            Self::Skipped(_) | Self::Unmeasured(_) => true,
+            Self::Feature(feature) => is_sound(feature.evidence),
+            Self::Constraint(constraint) => is_sound(constraint.evidence),
+            Self::Sweep(sweep) => {
+                let is_point = |at: &Point| {
+                    is_few(&[
+                        at.accepted,
+                        at.rejected,
+                        at.crashed,
+                        at.held,
+                        at.broke,
+                        at.unclear,
+                    ])
+                };
+                is_sound(sweep.evidence) && sweep.points.iter().all(is_point)
+            }
+            Self::Corpus(corpus) => {
+                let others = corpus.failures.values().chain(&corpus.unmeasured);
+                is_few(&Vec::from_iter(
+                    others.map(|alike| alike.count).chain([corpus.passed]),
+                ))
+            }
+        }
+    }
+
     /// Of a feature probe, or of an audited constraint.
     pub fn verdict(&self) -> Option<Verdict> {
         match self {

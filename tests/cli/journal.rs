@@ -333,3 +333,16 @@ fn a_full_disk_stops_the_run_and_loses_nothing_that_was_written() {
     project.run_on(&mock, "--resume").exits(1);
     assert_eq!(results(&project), expected);
 }
+
+#[test]
+fn impossible_counts_in_a_journal_are_damage() {
+    let journal = include_str!("../fixtures/formats/journal-1.jsonl");
+    for (sound, absurd) in [
+        ("\"broke\":0", "\"broke\":4294967295"),
+        ("\"taken\":7", "\"taken\":8"),
+    ] {
+        let project = Project::new();
+        project.write("reports/journal.jsonl", journal.replace(sound, absurd));
+        project.run("report").exits(2).says("counts are impossible");
+    }
+}

@@ -111,10 +111,17 @@ impl<R: BufRead> Reader<R> {
     }
 
     pub fn next_event(&mut self) -> Result<Option<Event<'static>>, Diagnostic> {
-        self.lines
+        match self
+            .lines
             .advance()?
             .then(|| self.lines.parse())
-            .transpose()
+            .transpose()?
+        {
+            Some(Event::Finished(result)) if !result.finding.is_plausible() => Err(self
+                .lines
+                .mistake("this line of the journal is damaged: its counts are impossible")),
+            event => Ok(event),
+        }
     }
 
     /// The length of the lines read so far. A torn last line is not among them.
