@@ -131,7 +131,7 @@ impl<T> Entry<T> {
 
     /// Whether it was measured on the same target, in the same way, as this case.
     pub fn shares_route(&self, case: &CaseId) -> bool {
-        (&self.target, self.mode, self.stream) == (&case.target, case.mode, case.stream)
+        self.route() == (case.target.as_str(), case.mode, case.stream)
     }
 }
 

@@ -8,13 +8,13 @@ use clap::ValueEnum;
 use super::execute::{Ending, execute};
 use super::exit::{Exit, Stopped, warn};
 use super::folder::Folder;
-use super::output::{DEFAULT_FOLDER, Output};
-use super::run::resume;
+use super::output::DEFAULT_FOLDER;
+use super::run::open_journal;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::pack::{read_document, read_source};
 use crate::report::estimate::Forecast;
-use crate::report::{Record, audit as report, junit};
+use crate::report::{audit as report, junit};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
 use crate::source::{json, printable};
@@ -96,17 +96,8 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }
 
     let header = Header::new(&plan, Header::digest(&plan.specs), false);
-    let output = Output {
-        out: args.out.join(FOLDER),
-        frozen: false,
-    };
-    let folder = Folder::claim(&output.out)?;
-    let (mut record, journal) = if args.resume {
-        let (record, whole_bytes) = resume(&mut plan, &header, &output)?;
-        (record, folder.continue_journal(whole_bytes)?)
-    } else {
-        (Record::new(&header), folder.new_journal(&header)?)
-    };
+    let folder = Folder::claim(&args.out.join(FOLDER))?;
+    let (mut record, journal) = open_journal(&mut plan, &header, &folder, args.resume)?;
     let ending = execute(&plan, &mut record, journal)?;
     record.close(&plan.committed);
 

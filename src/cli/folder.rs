@@ -44,6 +44,10 @@ impl Folder {
         })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The last journal is kept one run longer, in case `--resume` was meant.
     pub fn new_journal(&self, header: &Header) -> Result<Writer<File>, Stopped> {
         let path = self.path.join(journal::FILE_NAME);

@@ -39,9 +39,8 @@ impl Output {
         }
     }
 
-    /// The file to compare with. A frozen run with none would pass whatever the endpoint did.
-    pub fn baseline(&self, run: &Header) -> Result<Boundaries, Diagnostic> {
-        let committed = self.committed()?;
+    /// `committed`, if it will do to compare with. A frozen run with none would pass whatever the endpoint did.
+    pub fn baseline(&self, committed: Boundaries, run: &Header) -> Result<Boundaries, Diagnostic> {
         let targets: Vec<_> = run
             .targets
             .iter()

@@ -63,7 +63,7 @@ pub fn report(args: ReportArgs) -> Result<Exit, Stopped> {
         None => output.conclude(
             &Folder::claim(&output.out)?,
             record,
-            &output.baseline(&journal.header)?,
+            &output.baseline(output.committed()?, &journal.header)?,
         ),
     }
 }
@@ -81,7 +81,7 @@ pub fn merge(mut args: MergeArgs) -> Result<Exit, Stopped> {
             .map(|(folder, journal)| (*folder, &journal.header)),
     ))?;
     args.output.frozen |= header.frozen;
-    let committed = args.output.baseline(&header)?;
+    let committed = args.output.baseline(args.output.committed()?, &header)?;
 
     // Every shard is read whole before anything is written.
     let mut record = Record::new(&header);

@@ -1,6 +1,7 @@
 //! `schemaprobe run`
 
 use std::collections::HashSet;
+use std::fs::File;
 
 use super::execute::{Ending, execute};
 use super::exit::{Exit, Stopped, warn};
@@ -12,7 +13,7 @@ use super::targets::{Keys, Live};
 use crate::probe::Status;
 use crate::report::Record;
 use crate::report::estimate::Forecast;
-use crate::runner::journal::{Earlier, Header, Reader};
+use crate::runner::journal::{Earlier, Header, Reader, Writer};
 use crate::runner::{Plan, Shard};
 use crate::source::Diagnostic;
 use crate::spec::{Kind, Spec};
@@ -75,17 +76,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         earlier: Earlier::default(),
     };
     let header = Header::new(&plan, digest, args.output.frozen);
-    let committed = args.output.baseline(&header)?;
+    let committed = args.output.baseline(plan.committed.clone(), &header)?;
     let forecast = Forecast::of(&plan)?;
     let (headline, warnings) = (forecast.headline(), forecast.warnings());
 
     let folder = Folder::claim(&args.output.out)?;
-    let (mut record, journal) = if args.resume {
-        let (record, whole_bytes) = resume(&mut plan, &header, &args.output)?;
-        (record, folder.continue_journal(whole_bytes)?)
-    } else {
-        (Record::new(&header), folder.new_journal(&header)?)
-    };
+    let (mut record, journal) = open_journal(&mut plan, &header, &folder, args.resume)?;
     anstream::eprintln!("{headline}");
     warnings.iter().for_each(warn);
 
@@ -109,13 +105,22 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }
 }
 
-/// Gives `plan` what the journal holds. Returns the results so far, and the journal's sound length.
-pub fn resume(plan: &mut Plan, now: &Header, output: &Output) -> Result<(Record, u64), Diagnostic> {
-    let mut journal = Reader::open(&output.out)?;
+/// The results so far, and the journal to write on. On a resume, `plan` is given what the journal holds.
+pub fn open_journal(
+    plan: &mut Plan,
+    now: &Header,
+    folder: &Folder,
+    resume: bool,
+) -> Result<(Record, Writer<File>), Stopped> {
+    if !resume {
+        return Ok((Record::new(now), folder.new_journal(now)?));
+    }
+    let mut journal = Reader::open(folder.path())?;
     if let Some(why) = journal.header.obstacle_to_resuming(now) {
         return Err(
             Diagnostic::plain(format!("this is not the run in the journal: {why}"))
-                .help("give the same command as before, or leave out --resume to start afresh"),
+                .help("give the same command as before, or leave out --resume to start afresh")
+                .into(),
         );
     }
     plan.committed = journal.header.first_guesses.clone();
@@ -130,7 +135,7 @@ pub fn resume(plan: &mut Plan, now: &Header, output: &Output) -> Result<(Record,
         "Resuming: {} of {all} cases are done. Budgets start afresh.",
         plan.earlier.complete_cases()
     );
-    Ok((record, journal.whole_bytes()))
+    Ok((record, folder.continue_journal(journal.whole_bytes())?))
 }
 
 /// False if nothing failed.

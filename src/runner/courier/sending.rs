@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::echo::redact_body;
 use super::{Courier, Errand};
 use crate::probe::Trouble;
-use crate::provider::{ErrorClass, Failure, HttpResponse, Reply, Request};
+use crate::provider::{ApiKey, ErrorClass, Failure, HttpResponse, Reply, Request};
 use crate::runner::event::{Event, Exchange};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
@@ -63,29 +63,23 @@ impl Courier<'_> {
         }));
 
         let result = result?;
-        match result.as_ref().map_err(|failure| failure.class) {
-            Ok(_) => self.limiter.borrow_mut().speed_up(),
-            Err(ErrorClass::RateLimit) => {
-                self.limiter.borrow_mut().slow_down(started, Instant::now())
-            }
-            Err(_) => {}
-        }
+        let mut limiter = self.limiter.borrow_mut();
         match &result {
             Ok(_) => {
+                limiter.speed_up();
                 self.has_answered.set(true);
                 self.in_vain.set(0);
                 self.server.note_alive();
             }
-            Err(Failure {
-                class: ErrorClass::RateLimit | ErrorClass::Overloaded,
-                wait: Some(wait),
-                ..
-            }) => {
-                self.limiter
-                    .borrow_mut()
-                    .pause_until(Instant::now() + (*wait).min(LONGEST_PAUSE));
+            Err(Failure { class, wait, .. }) => {
+                if *class == ErrorClass::RateLimit {
+                    limiter.slow_down(started, Instant::now());
+                }
+                if let (ErrorClass::RateLimit | ErrorClass::Overloaded, Some(wait)) = (class, wait)
+                {
+                    limiter.pause_until(Instant::now() + (*wait).min(LONGEST_PAUSE));
+                }
             }
-            Err(_) => {}
         }
         Ok(Attempt {
             result,
@@ -97,7 +91,7 @@ impl Courier<'_> {
     /// Before anything is cut from the body, so that no excerpt can hold part of a key. A
     /// placeholder such as `1` would take parts of the reply with it, so that waits for `redact`.
     fn without_key(&self, mut response: HttpResponse) -> HttpResponse {
-        if let Some(key) = self.target.key.as_ref().filter(|key| !key.is_placeholder())
+        if let Some(key) = self.real_key()
             && let Cow::Owned(clean) = redact_body(key, &String::from_utf8_lossy(&response.body))
         {
             response.body = clean.into();
@@ -109,7 +103,7 @@ impl Courier<'_> {
         match self.target.endpoint.decode(request, response) {
             Ok(mut reply) => {
                 // A protocol may join the text from fields of different names.
-                if let Some(key) = self.target.key.as_ref().filter(|key| !key.is_placeholder())
+                if let Some(key) = self.real_key()
                     && let Cow::Owned(clean) = key.redact(&reply.text)
                 {
                     reply.text = clean;
@@ -121,6 +115,10 @@ impl Courier<'_> {
                 ..failure
             }),
         }
+    }
+
+    fn real_key(&self) -> Option<&ApiKey> {
+        self.target.key.as_ref().filter(|key| !key.is_placeholder())
     }
 
     fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
