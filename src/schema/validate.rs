@@ -1,5 +1,6 @@
 //! Validates values, and owns up when the validator cannot give a trustworthy answer.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use jsonschema::error::ValidationErrorKind as Kind;
@@ -7,9 +8,12 @@ use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
 use super::SchemaError;
+use super::walk::{self, Keywords};
 use crate::source::excerpt;
 
 const BACKTRACK_LIMIT: usize = 10_000;
+/// Up to about here, scanning `required` costs less than a copy of the schema.
+const LONGEST_SCANNED: usize = 256;
 /// An empty object against 5,000 required properties has 5,000 faults.
 const MOST_VIOLATIONS: usize = 64;
 
@@ -63,11 +67,27 @@ fn build(options: jsonschema::ValidationOptions, schema: &Value) -> Result<Valid
         .offline()
         .should_validate_formats(true)
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
-        .build(schema)
+        .build(&quick_to_compile(schema))
         .map_err(|error| SchemaError {
             pointer: error.instance_path().to_string(),
             message: excerpt(&error.to_string(), 200),
         })
+}
+
+/// For a closed object, jsonschema looks up each property in `required` by a scan, which takes
+/// seconds at 50,000. An empty `patternProperties` means nothing, and turns that shortcut off.
+fn quick_to_compile(schema: &Value) -> Cow<'_, Value> {
+    let mut quick = Cow::Borrowed(schema);
+    walk::walk(schema, &mut |pointer, keywords| {
+        if walk::members(keywords, "required").len() > LONGEST_SCANNED
+            && keywords.get("additionalProperties") == Some(&Value::Bool(false))
+            && let Some(Value::Object(wide)) = quick.to_mut().pointer_mut(pointer)
+        {
+            wide.entry("patternProperties")
+                .or_insert(Keywords::new().into());
+        }
+    });
+    quick
 }
 
 pub fn validate(validator: &Validator, value: &Value) -> Validity {
@@ -162,5 +182,34 @@ mod tests {
         let huge = serde_json::from_str("18446744073709551617").unwrap();
         let cap = serde_json::from_str(r#"{"maximum": 18446744073709551616}"#).unwrap();
         assert!(matches!(validity(cap, huge), Validity::Unknown(_)));
+    }
+
+    #[test]
+    fn a_wide_closed_object_is_judged_as_a_narrow_one_is() {
+        for width in [3, LONGEST_SCANNED + 1] {
+            let names = Vec::from_iter((0..width).map(|i| format!("f{i}")));
+            let each =
+                |value: Value| Value::from_iter(names.iter().map(|name| (name, value.clone())));
+            let wide = json!({"properties": each(json!({"type": "boolean"})), "required": names, "additionalProperties": false});
+            let schema = json!({"items": wide});
+            let mut value = each(json!(true));
+            assert_eq!(validity(schema.clone(), json!([value])), Validity::Valid);
+
+            (value["f1"], value["extra"]) = (json!(1), json!(true));
+            value.as_object_mut().unwrap().shift_remove("f2");
+            let Validity::Invalid(found) = validity(schema, json!([value])) else {
+                panic!("three faults were missed at {width}");
+            };
+            let mut broken = Vec::from_iter(found.iter().map(|found| &*found.schema_pointer));
+            broken.sort_unstable();
+            assert_eq!(
+                broken,
+                [
+                    "/items/additionalProperties",
+                    "/items/properties/f1/type",
+                    "/items/required"
+                ]
+            );
+        }
     }
 }
