@@ -1,31 +1,32 @@
 //! What changed between two boundaries files, and which changes could break what worked before.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
+use arcstr::ArcStr;
 use jiff::civil::Date;
 use serde::Serialize;
 use strum::Display;
 
-use super::file::{Audited, Axis, Boundaries, Capability, Entry, Rate};
-use crate::probe::{CaseId, Stop};
-use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
+use super::file::{Audited, Axis, Boundaries, Capability, Entry, Key, Rate};
+use crate::probe::Stop;
+use crate::spec::{Mode, Verdict};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Drift {
     /// Regressions first.
     pub changes: Vec<Change>,
-    pub models: Vec<ModelChange>,
+    pub models: BTreeSet<ModelChange>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Change {
     pub change: Direction,
-    pub target: String,
+    pub target: ArcStr,
     pub mode: Mode,
     pub stream: bool,
-    pub probe: String,
-    pub entry: Option<String>,
+    pub probe: ArcStr,
+    pub entry: Option<ArcStr>,
     pub aspect: Aspect,
     pub old: Option<Side>,
     pub new: Option<Side>,
@@ -56,7 +57,7 @@ pub enum Aspect {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Side {
-    pub model: String,
+    pub model: ArcStr,
     pub date: Date,
     pub simulated: bool,
     #[serde(flatten)]
@@ -67,8 +68,8 @@ pub struct Side {
 #[serde(untagged)]
 pub enum State {
     Edge(Edge),
-    Capability(Capability),
-    Constraint(Audited),
+    Capability(Box<Capability>),
+    Constraint(Box<Audited>),
     Rate(Rate),
 }
 
@@ -84,9 +85,9 @@ pub struct Edge {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct ModelChange {
-    pub target: String,
-    pub old: String,
-    pub new: String,
+    pub target: ArcStr,
+    pub old: ArcStr,
+    pub new: ArcStr,
     /// On either side.
     pub simulated: bool,
 }
@@ -101,134 +102,149 @@ impl Change {
         self.old.iter().chain(&self.new).any(|side| side.simulated)
     }
 
-    pub fn is_about(&self, case: &CaseId) -> bool {
-        (&self.target, self.mode, self.stream) == (&case.target, case.mode, case.stream)
-            && self.entry == case.entry
-            && self.probe == case.probe_path()
+    pub fn key(&self) -> Key<'_> {
+        (
+            &self.target,
+            self.mode,
+            self.stream,
+            &self.probe,
+            self.entry.as_deref(),
+        )
     }
 }
 
 impl Drift {
     pub fn between(old: &Boundaries, new: &Boundaries) -> Self {
-        let mut pairs: BTreeMap<Place, (Option<Side>, Option<Side>)> = BTreeMap::new();
-        for (place, side) in sides(old) {
-            pairs.entry(place).or_default().0 = Some(side);
-        }
-        for (place, side) in sides(new) {
-            pairs.entry(place).or_default().1 = Some(side);
-        }
+        let mut drift = Self::default();
+        drift.compare_sections(&old.boundaries, &new.boundaries);
+        drift.compare_sections(&old.capabilities, &new.capabilities);
+        drift.compare_sections(&old.constraints, &new.constraints);
+        drift.compare_sections(&old.corpus, &new.corpus);
+        drift.sort();
+        drift
+    }
 
-        let (mut changes, mut models) = (Vec::new(), BTreeSet::new());
-        for (((target, mode, stream, probe, entry), aspect), (old, new)) in pairs {
+    fn compare_sections<T: Found>(&mut self, old: &[Entry<T>], new: &[Entry<T>]) {
+        let mut unmatched: HashMap<_, _> = old.iter().map(|entry| (entry.key(), entry)).collect();
+        for entry in new {
+            self.compare(unmatched.remove(&entry.key()), Some(entry));
+        }
+        for entry in unmatched.into_values() {
+            self.compare(Some(entry), None);
+        }
+    }
+
+    /// Notes how two entries with one key differ.
+    pub(super) fn compare<T: Found>(&mut self, old: Option<&Entry<T>>, new: Option<&Entry<T>>) {
+        let Some(either) = new.or(old) else { return };
+        for &aspect in T::ASPECTS {
+            let [old, new] = [old, new].map(|entry| entry.map(|entry| Side::of(entry, aspect)));
             let direction = match (&old, &new) {
                 (Some(old), Some(new)) => {
-                    if old.model != new.model {
-                        models.insert(ModelChange {
-                            target: target.to_owned(),
+                    self.models
+                        .extend((old.model != new.model).then(|| ModelChange {
+                            target: either.target.clone(),
                             old: old.model.clone(),
                             new: new.model.clone(),
                             simulated: old.simulated || new.simulated,
-                        });
-                    }
+                        }));
                     direction(&old.state, &new.state)
                 }
                 (None, _) => Some(Direction::Appeared),
                 (_, None) => Some(Direction::Disappeared),
             };
-            changes.extend(direction.map(|change| Change {
+            self.changes.extend(direction.map(|change| Change {
                 change,
-                target: target.to_owned(),
-                mode,
-                stream,
-                probe: probe.to_owned(),
-                entry: entry.map(str::to_owned),
+                target: either.target.clone(),
+                mode: either.mode,
+                stream: either.stream,
+                probe: either.probe.clone(),
+                entry: either.entry.clone(),
                 aspect,
                 old,
                 new,
             }));
         }
-        changes.sort_by_key(|change| change.change);
-        Self {
-            changes,
-            models: Vec::from_iter(models),
-        }
+    }
+
+    pub(super) fn sort(&mut self) {
+        self.changes.sort_unstable_by(|a, b| {
+            (a.change, a.key(), a.aspect).cmp(&(b.change, b.key(), b.aspect))
+        });
     }
 
     pub fn regressions(&self) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(|change| change.is_regression())
     }
 
+    pub fn len(&self) -> usize {
+        self.changes.len() + self.models.len()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty() && self.models.is_empty()
+        self.len() == 0
     }
 }
 
-impl Boundaries {
-    pub fn targets(&self) -> BTreeSet<&str> {
-        sides(self).map(|(((target, ..), _), _)| target).collect()
+impl Side {
+    fn of<T: Found>(entry: &Entry<T>, aspect: Aspect) -> Self {
+        Self {
+            model: entry.model.clone(),
+            date: entry.date,
+            simulated: entry.is_simulated(),
+            state: entry.found.state(aspect),
+        }
     }
 }
 
-type Place<'a> = (super::file::Key<'a>, Aspect);
+/// What the entries of one section hold.
+pub(super) trait Found {
+    /// The parts of it that can change by themselves.
+    const ASPECTS: &[Aspect];
 
-/// Every value in a file that can change by itself.
-fn sides(file: &Boundaries) -> impl Iterator<Item = (Place<'_>, Side)> {
-    let edges = file.boundaries.iter().flat_map(|entry| {
-        let Axis {
-            metric,
-            accepted,
-            honoured,
-        } = &entry.found;
-        [
-            (Aspect::Accepted, accepted.up_to, accepted.stopped_by, None),
-            (
-                Aspect::Honoured,
-                honoured.up_to,
-                honoured.stopped_by,
-                Some(honoured.proven),
-            ),
-        ]
-        .map(|(aspect, up_to, stopped_by, proven)| {
-            let metric = metric.clone();
-            side(
-                entry,
-                aspect,
-                State::Edge(Edge {
-                    metric,
-                    up_to,
-                    stopped_by,
-                    proven,
-                }),
-            )
+    fn state(&self, aspect: Aspect) -> State;
+}
+
+impl Found for Axis {
+    const ASPECTS: &[Aspect] = &[Aspect::Accepted, Aspect::Honoured];
+
+    fn state(&self, aspect: Aspect) -> State {
+        let (accepted, honoured) = (self.accepted, self.honoured);
+        let (up_to, stopped_by, proven) = match aspect {
+            Aspect::Accepted => (accepted.up_to, accepted.stopped_by, None),
+            _ => (honoured.up_to, honoured.stopped_by, Some(honoured.proven)),
+        };
+        State::Edge(Edge {
+            metric: self.metric.clone(),
+            up_to,
+            stopped_by,
+            proven,
         })
-    });
-    let verdicts = (file.capabilities.iter()).map(|entry| {
-        side(
-            entry,
-            Aspect::Verdict,
-            State::Capability(entry.found.clone()),
-        )
-    });
-    let rates =
-        (file.corpus.iter()).map(|entry| side(entry, Aspect::Passes, State::Rate(entry.found)));
-    let audited = (file.constraints.iter()).map(|entry| {
-        side(
-            entry,
-            Aspect::Verdict,
-            State::Constraint(entry.found.clone()),
-        )
-    });
-    edges.chain(verdicts).chain(audited).chain(rates)
+    }
 }
 
-fn side<T>(entry: &Entry<T>, aspect: Aspect, state: State) -> (Place<'_>, Side) {
-    let side = Side {
-        model: entry.model.clone(),
-        date: entry.date,
-        simulated: entry.simulated || entry.model == SIMULATED_MODEL,
-        state,
-    };
-    ((entry.key(), aspect), side)
+impl Found for Capability {
+    const ASPECTS: &[Aspect] = &[Aspect::Verdict];
+
+    fn state(&self, _: Aspect) -> State {
+        State::Capability(Box::new(self.clone()))
+    }
+}
+
+impl Found for Audited {
+    const ASPECTS: &[Aspect] = &[Aspect::Verdict];
+
+    fn state(&self, _: Aspect) -> State {
+        State::Constraint(Box::new(self.clone()))
+    }
+}
+
+impl Found for Rate {
+    const ASPECTS: &[Aspect] = &[Aspect::Passes];
+
+    fn state(&self, _: Aspect) -> State {
+        State::Rate(*self)
+    }
 }
 
 fn direction(old: &State, new: &State) -> Option<Direction> {

@@ -1,8 +1,10 @@
 //! The format of `boundaries.json`. Nothing that changes from run to run is in it, but the date.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -10,10 +12,13 @@ use serde_json::{Map, Value};
 use crate::probe::{CaseId, Passes, Stop};
 use crate::schema::Feature;
 use crate::source::{self, Diagnostic, Source};
-use crate::spec::{Mode, Verdict};
+use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
 pub const FILE_NAME: &str = "boundaries.json";
+/// A run writes this file, with an entry for each row of a corpus, so it can outgrow any other input.
+pub const MAX_BYTES: usize = 1 << 30;
 const FORMAT: u64 = 1;
+const RESTORE: &str = "restore the file from version control, or move it away to start afresh";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,11 +38,11 @@ pub struct Boundaries {
 /// What was measured, on what and when.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry<T> {
-    pub target: String,
+    pub target: ArcStr,
     /// The id that the endpoint reported.
-    pub model: String,
+    pub model: ArcStr,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub requested_model: Option<String>,
+    pub requested_model: Option<ArcStr>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
     pub mode: Mode,
@@ -45,9 +50,9 @@ pub struct Entry<T> {
     pub stream: bool,
     pub date: Date,
     /// `SPEC/PROBE`.
-    pub probe: String,
+    pub probe: ArcStr,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub entry: Option<String>,
+    pub entry: Option<ArcStr>,
     #[serde(flatten)]
     pub found: T,
     /// Keys that a user added, such as a note, survive a rewrite of the file.
@@ -109,6 +114,11 @@ impl<T> Entry<T> {
         )
     }
 
+    /// A file written by hand may lack the flag.
+    pub fn is_simulated(&self) -> bool {
+        self.simulated || self.model == SIMULATED_MODEL
+    }
+
     pub fn route(&self) -> Route<'_> {
         (&self.target, self.mode, self.stream)
     }
@@ -122,10 +132,9 @@ impl<T> Entry<T> {
                     && rest.chars().all(|c| c == '-' || c.is_ascii_digit()))
         };
         match &self.requested_model {
-            Some(requested) => (requested != wanted).then_some(requested),
-            None => {
-                (!self.model.strip_prefix(wanted).is_some_and(is_version)).then_some(&self.model)
-            }
+            Some(requested) => (requested != wanted).then_some(requested.as_str()),
+            None => (!self.model.strip_prefix(wanted).is_some_and(is_version))
+                .then_some(self.model.as_str()),
         }
     }
 
@@ -149,28 +158,11 @@ impl Default for Boundaries {
 
 impl Boundaries {
     pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        const RESTORE: &str =
-            "restore the file from version control, or move it away to start afresh";
-        let value = source::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
-        match value.get("format").and_then(Value::as_u64) {
-            Some(FORMAT) => {}
-            Some(newer @ 2..) => {
-                let message = format!(
-                    "this boundaries file has format {newer}, and this schemaprobe reads format {FORMAT}"
-                );
-                return Err(Diagnostic::at(source, "/format", message).help("upgrade schemaprobe"));
-            }
-            _ => {
-                return Err(Diagnostic::at(
-                    source,
-                    "",
-                    "this is no boundaries file: it lacks `\"format\": 1`",
-                )
-                .help(RESTORE));
-            }
-        }
-        let file: Self = source::typed::from_value(source, "", &value)
-            .map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        // A tree of values takes ten times the memory, and is needed only to say what is wrong.
+        let file = match serde_json::from_str::<Self>(source.text()) {
+            Ok(file) if file.format == FORMAT => file,
+            _ => Self::load_value_by_value(source)?,
+        };
         let repeated = [
             ("boundaries", repeated(&file.boundaries)),
             ("capabilities", repeated(&file.capabilities)),
@@ -191,8 +183,48 @@ impl Boundaries {
         }
     }
 
-    pub fn to_text(&self) -> String {
-        format!("{:#}\n", serde_json::json!(self))
+    fn load_value_by_value(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+        let value = source::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        match value.get("format").and_then(Value::as_u64) {
+            Some(FORMAT) => {}
+            Some(newer @ 2..) => {
+                let message = format!(
+                    "this boundaries file has format {newer}, and this schemaprobe reads format {FORMAT}"
+                );
+                return Err(Diagnostic::at(source, "/format", message).help("upgrade schemaprobe"));
+            }
+            _ => {
+                return Err(Diagnostic::at(
+                    source,
+                    "",
+                    "this is no boundaries file: it lacks `\"format\": 1`",
+                )
+                .help(RESTORE));
+            }
+        }
+        source::typed::from_value(source, "", &value).map_err(|diagnostic| diagnostic.help(RESTORE))
+    }
+
+    pub fn write(&self, mut out: impl io::Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut out, self)?;
+        writeln!(out)
+    }
+
+    /// Only the results of sweeps, which are all that a run starts from.
+    pub fn sweeps(&self) -> Self {
+        Self {
+            boundaries: self.boundaries.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn targets(&self) -> BTreeSet<&ArcStr> {
+        let mut targets = BTreeSet::new();
+        targets.extend(self.boundaries.iter().map(|entry| &entry.target));
+        targets.extend(self.capabilities.iter().map(|entry| &entry.target));
+        targets.extend(self.constraints.iter().map(|entry| &entry.target));
+        targets.extend(self.corpus.iter().map(|entry| &entry.target));
+        targets
     }
 
     /// The routes on which a limit or a feature was measured.
@@ -252,8 +284,10 @@ impl Boundaries {
 }
 
 fn repeated<T>(entries: &[Entry<T>]) -> Option<usize> {
-    let mut seen = std::collections::HashSet::new();
-    entries.iter().position(|entry| !seen.insert(entry.key()))
+    let mut order = Vec::from_iter(0..entries.len());
+    order.sort_by_key(|&index| entries[index].key());
+    let is_repeat = |pair: &&[usize]| entries[pair[0]].key() == entries[pair[1]].key();
+    order.windows(2).filter(is_repeat).map(|pair| pair[1]).min()
 }
 
 #[cfg(test)]
@@ -268,7 +302,9 @@ mod tests {
 
     #[test]
     fn format_1_opens_whole() {
-        assert_eq!(load(FORMAT_1).unwrap().to_text(), FORMAT_1);
+        let mut written = Vec::new();
+        load(FORMAT_1).unwrap().write(&mut written).unwrap();
+        assert_eq!(str::from_utf8(&written), Ok(FORMAT_1));
         assert_eq!(load(r#"{"format": 1}"#).unwrap(), Boundaries::default());
     }
 

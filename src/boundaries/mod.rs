@@ -7,5 +7,5 @@ pub mod gate;
 pub mod review;
 mod update;
 
-pub use file::{Boundaries, FILE_NAME};
-pub use update::Measured;
+pub use file::{Boundaries, FILE_NAME, MAX_BYTES};
+pub use update::{Measured, Update};

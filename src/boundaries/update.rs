@@ -1,98 +1,54 @@
 //! Folds a run's results into the file, replacing only what the run measured.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Key, Rate};
-use crate::probe::{CaseId, CaseResult, Finding, KnownLimit};
+use arcstr::ArcStr;
+
+use super::diff::{Drift, Found};
+use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Rate};
+use crate::probe::{CaseId, CaseResult, Finding, KnownLimit, SweepFinding};
 
 /// A result, with what the file says about its target.
 pub struct Measured<'a> {
     pub result: &'a CaseResult,
     /// `None` if no reply of the run named one.
-    pub model: Option<&'a str>,
-    pub requested_model: &'a str,
+    pub model: Option<&'a ArcStr>,
+    pub requested_model: &'a ArcStr,
     pub simulated: bool,
 }
 
-type Section<'a, T> = HashMap<Key<'a>, &'a Entry<T>>;
-
-fn by_key<T>(entries: &[Entry<T>]) -> Section<'_, T> {
-    entries.iter().map(|entry| (entry.key(), entry)).collect()
-}
-
-impl Measured<'_> {
-    /// The entry that is to take the place of its like in `section`.
-    fn entry<T>(&self, found: T, section: &Section<T>) -> Entry<T> {
-        let id = &self.result.id;
-        let mut entry = Entry {
-            target: id.target.clone(),
-            model: self.model.unwrap_or(self.requested_model).to_owned(),
-            requested_model: Some(self.requested_model.to_owned()),
-            simulated: self.simulated,
-            mode: id.mode,
-            stream: id.stream,
-            date: self.result.date,
-            probe: id.probe_path(),
-            entry: id.entry.clone(),
-            found,
-            extra: Default::default(),
-        };
-        if let Some(old) = section.get(&entry.key()).copied() {
-            entry.extra.clone_from(&old.extra);
-            if self.model.is_none() && old.requested_model == entry.requested_model {
-                entry.model.clone_from(&old.model);
-                entry.simulated |= old.simulated;
-            }
-        }
-        entry
-    }
+/// What a run did to the file.
+#[derive(Default)]
+pub struct Update {
+    /// On the targets that the file had. `None` if it had none of the run's.
+    pub drift: Option<Drift>,
+    /// The targets that it did not have, and whether each is simulated.
+    pub new_targets: BTreeMap<ArcStr, bool>,
 }
 
 impl Boundaries {
-    pub fn update<'a>(&mut self, run: impl IntoIterator<Item = Measured<'a>>) {
-        let finished = |entry: &&Entry<Axis>| {
-            !entry.found.honoured.stopped_by.is_cut_short()
-                && !entry.found.accepted.stopped_by.is_cut_short()
-        };
-        let finished: HashSet<_> = self
-            .boundaries
-            .iter()
-            .filter(finished)
-            .map(Entry::key)
-            .collect();
-        let old_axes = by_key(&self.boundaries);
-        let (old_capabilities, old_rates) = (by_key(&self.capabilities), by_key(&self.corpus));
-        let (mut axes, mut capabilities, mut rates) = (Vec::new(), Vec::new(), Vec::new());
-        let (old_constraints, mut constraints) = (by_key(&self.constraints), Vec::new());
+    pub fn update<'a>(&mut self, run: impl IntoIterator<Item = Measured<'a>>) -> Update {
+        let known: BTreeSet<_> = self.targets().into_iter().cloned().collect();
+        let mut update = Update::default();
+        let mut axes = Section::new(&mut self.boundaries);
+        let mut capabilities = Section::new(&mut self.capabilities);
+        let mut constraints = Section::new(&mut self.constraints);
+        let mut rates = Section::new(&mut self.corpus);
         for measured in run {
+            let log = match known.contains(&measured.result.id.target) {
+                true => Log::Drift(update.drift.get_or_insert_default()),
+                false => Log::NewTargets(&mut update.new_targets),
+            };
             match &measured.result.finding {
-                Finding::Sweep(sweep) => {
-                    let (accepted, honoured) = (&sweep.accepted, &sweep.honoured);
-                    let axis = Axis {
-                        metric: sweep.metric.clone(),
-                        accepted: Accepted {
-                            up_to: accepted.up_to,
-                            stopped_by: accepted.stopped_by,
-                        },
-                        honoured: Honoured {
-                            up_to: honoured.up_to,
-                            stopped_by: honoured.stopped_by,
-                            proven: sweep.is_proven(),
-                        },
-                    };
-                    let entry = measured.entry(axis, &old_axes);
-                    let worth_keeping =
-                        accepted.last_passed.is_some() && !finished.contains(&entry.key());
-                    if !sweep.is_cut_short() || worth_keeping {
-                        axes.push(entry);
+                Finding::Sweep(sweep) if sweep.is_cut_short() => {
+                    if sweep.accepted.last_passed.is_some() {
+                        axes.put_unless(Axis::is_finished, &measured, Axis::of(sweep), log);
                     }
                 }
+                Finding::Sweep(sweep) => axes.put(&measured, Axis::of(sweep), log),
                 Finding::Feature(found) => {
-                    let capability = Capability {
-                        feature: found.feature.clone(),
-                        verdict: found.verdict,
-                    };
-                    capabilities.push(measured.entry(capability, &old_capabilities));
+                    let (feature, verdict) = (found.feature.clone(), found.verdict);
+                    capabilities.put(&measured, Capability { feature, verdict }, log);
                 }
                 Finding::Constraint(found) => {
                     let audited = Audited {
@@ -100,30 +56,25 @@ impl Boundaries {
                         keyword: found.keyword.clone(),
                         verdict: found.verdict,
                     };
-                    constraints.push(measured.entry(audited, &old_constraints));
+                    constraints.put(&measured, audited, log);
                 }
-                Finding::Corpus(corpus) if !corpus.stubbed => {
-                    rates.extend(
-                        corpus
-                            .passes()
-                            .map(|passes| measured.entry(Rate { passes }, &old_rates)),
-                    );
+                Finding::Corpus(corpus) => {
+                    if let Some(passes) = corpus.passes().filter(|_| !corpus.stubbed) {
+                        rates.put(&measured, Rate { passes }, log);
+                    }
                 }
-                Finding::Corpus(_) | Finding::Skipped(_) | Finding::Unmeasured(_) => {}
+                Finding::Skipped(_) | Finding::Unmeasured(_) => {}
             }
         }
-        replace(&mut self.boundaries, axes);
-        replace(&mut self.capabilities, capabilities);
-        replace(&mut self.constraints, constraints);
-        replace(&mut self.corpus, rates);
+        update.drift.iter_mut().for_each(Drift::sort);
+        update
     }
 
     /// The exact limits on the route of `case`, but for those of the probes in `remeasured`.
     pub fn known_limits(&self, case: &CaseId, remeasured: &[String]) -> Vec<KnownLimit> {
-        let others = self
-            .boundaries
-            .iter()
-            .filter(|entry| entry.shares_route(case) && !remeasured.contains(&entry.probe));
+        let others = self.boundaries.iter().filter(|entry| {
+            entry.shares_route(case) && !remeasured.iter().any(|probe| *probe == *entry.probe)
+        });
         let edges = others.flat_map(|Entry { found, .. }| {
             [
                 (found.accepted.up_to, found.accepted.stopped_by),
@@ -143,15 +94,107 @@ impl Boundaries {
     }
 }
 
-fn replace<T>(entries: &mut Vec<Entry<T>>, mut newer: Vec<Entry<T>>) {
-    // Outputs can be rebuilt from an old journal.
-    let old = by_key(entries);
-    newer.retain(|entry| {
-        old.get(&entry.key())
-            .is_none_or(|old| old.date <= entry.date)
-    });
-    let replaced: HashSet<_> = newer.iter().map(Entry::key).collect();
-    entries.retain(|old| !replaced.contains(&old.key()));
-    entries.append(&mut newer);
-    entries.sort_by(|a, b| a.key().cmp(&b.key()));
+impl Axis {
+    fn of(sweep: &SweepFinding) -> Self {
+        let (accepted, honoured) = (&sweep.accepted, &sweep.honoured);
+        Self {
+            metric: sweep.metric.clone(),
+            accepted: Accepted {
+                up_to: accepted.up_to,
+                stopped_by: accepted.stopped_by,
+            },
+            honoured: Honoured {
+                up_to: honoured.up_to,
+                stopped_by: honoured.stopped_by,
+                proven: sweep.is_proven(),
+            },
+        }
+    }
+
+    fn is_finished(&self) -> bool {
+        !self.honoured.stopped_by.is_cut_short() && !self.accepted.stopped_by.is_cut_short()
+    }
+}
+
+/// Where the change to one entry is noted.
+enum Log<'a> {
+    Drift(&'a mut Drift),
+    NewTargets(&'a mut BTreeMap<ArcStr, bool>),
+}
+
+/// One list of the file, changed in place. It is in order again once this is dropped.
+struct Section<'a, T> {
+    entries: &'a mut Vec<Entry<T>>,
+    /// How many were there before. New entries go after them.
+    old: usize,
+}
+
+impl<'a, T: Found> Section<'a, T> {
+    fn new(entries: &'a mut Vec<Entry<T>>) -> Self {
+        sort(entries);
+        Self {
+            old: entries.len(),
+            entries,
+        }
+    }
+
+    fn put(&mut self, measured: &Measured, found: T, log: Log) {
+        self.put_unless(|_| false, measured, found, log);
+    }
+
+    fn put_unless(&mut self, old_stays: fn(&T) -> bool, measured: &Measured, found: T, log: Log) {
+        let mut entry = measured.entry(found);
+        let place = self.entries[..self.old].binary_search_by(|old| old.key().cmp(&entry.key()));
+        let old = place.ok().map(|index| &mut self.entries[index]);
+        if let Some(old) = &old {
+            // Outputs can be rebuilt from an old journal.
+            if old.date > entry.date || old_stays(&old.found) {
+                return;
+            }
+            entry.extra.clone_from(&old.extra);
+            if measured.model.is_none() && old.requested_model == entry.requested_model {
+                entry.model.clone_from(&old.model);
+                entry.simulated |= old.simulated;
+            }
+        }
+        match log {
+            Log::Drift(drift) => drift.compare(old.as_deref(), Some(&entry)),
+            Log::NewTargets(targets) => {
+                *targets.entry(entry.target.clone()).or_default() |= entry.is_simulated()
+            }
+        }
+        match old {
+            Some(old) => *old = entry,
+            None => self.entries.push(entry),
+        }
+    }
+}
+
+impl<T> Drop for Section<'_, T> {
+    fn drop(&mut self) {
+        sort(self.entries);
+    }
+}
+
+fn sort<T>(entries: &mut [Entry<T>]) {
+    entries.sort_unstable_by(|a, b| a.key().cmp(&b.key()));
+}
+
+impl Measured<'_> {
+    fn entry<T>(&self, found: T) -> Entry<T> {
+        let id = &self.result.id;
+        Entry {
+            target: id.target.clone(),
+            model: self.model.unwrap_or(self.requested_model).clone(),
+            requested_model: Some(self.requested_model.clone()),
+            simulated: self.simulated,
+            mode: id.mode,
+            stream: id.stream,
+            date: self.result.date,
+            probe: id.probe_path().into(),
+            entry: id.entry.clone(),
+            found,
+            extra: Default::default(),
+        }
+    }
 }

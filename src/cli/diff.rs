@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped, both};
+use super::output::read_boundaries;
 use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
-use crate::pack::read_source;
 use crate::report::drift;
 use crate::source::Diagnostic;
 
@@ -53,6 +53,5 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 }
 
 fn load(path: &Path) -> Result<Boundaries, Vec<Diagnostic>> {
-    let loaded = read_source(path).and_then(|source| Boundaries::load(&source));
-    loaded.map_err(|diagnostic| vec![diagnostic])
+    read_boundaries(path).map_err(|diagnostic| vec![diagnostic])
 }

@@ -1,12 +1,12 @@
 //! Where a run's results go, and the writing and telling of them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
-use crate::boundaries::diff::Drift;
+
 use crate::boundaries::{self, Boundaries, documented};
-use crate::pack::read_source;
+use crate::pack::read_source_within;
 use crate::report::{Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::Header;
 use crate::source::{Diagnostic, printable};
@@ -33,29 +33,35 @@ impl Output {
     pub fn committed(&self) -> Result<Boundaries, Diagnostic> {
         let path = self.out.join(boundaries::FILE_NAME);
         if path.exists() {
-            Boundaries::load(&read_source(&path)?)
+            read_boundaries(&path)
         } else {
             Ok(Boundaries::default())
         }
     }
 
-    /// `committed`, if it will do to compare with. A frozen run with none would pass whatever the endpoint did.
-    pub fn baseline(&self, committed: Boundaries, run: &Header) -> Result<Boundaries, Diagnostic> {
-        let targets: Vec<_> = run
-            .targets
-            .iter()
-            .map(|target| target.name.as_str())
-            .collect();
-        let known = committed.targets();
+    /// The boundaries file, if it will do to compare with. A frozen run with none would pass whatever the endpoint did.
+    pub fn baseline(&self, run: &Header) -> Result<Boundaries, Diagnostic> {
+        let committed = self.committed()?;
+        self.check_baseline(&committed, run).map(|()| committed)
+    }
+
+    pub fn check_baseline(&self, committed: &Boundaries, run: &Header) -> Result<(), Diagnostic> {
+        let targets = Vec::from_iter(run.targets.iter().map(|target| target.name.as_str()));
+        let known = Vec::from_iter(
+            committed
+                .targets()
+                .into_iter()
+                .map(|target| target.as_str()),
+        );
         // A shard writes to a folder of its own, and `merge` does the comparing.
         if !self.frozen
             || run.shard.count > 1
             || targets.iter().any(|target| known.contains(target))
         {
-            return Ok(committed);
+            return Ok(());
         }
         let path = self.out.join(boundaries::FILE_NAME);
-        let lack = match (path.exists(), Vec::from_iter(known).join(", ")) {
+        let lack = match (path.exists(), known.join(", ")) {
             (false, _) => "does not exist".to_owned(),
             (true, others) if others.is_empty() => "is empty".to_owned(),
             (true, others) => format!(
@@ -68,26 +74,33 @@ impl Output {
             .help("run once without --frozen and commit the file, or give its folder with --out"))
     }
 
-    /// Draws the last conclusions, and returns what changed against `committed`.
-    pub fn judge(record: &mut Record, committed: &Boundaries, frozen: bool) -> Drift {
-        record.close(committed);
-        let changes = record.drift(committed);
-        if frozen {
-            record.fail_regressions(&changes);
-        }
-        changes
-    }
-
-    /// Writes every output, and prints the summary even if that fails.
+    /// Tries each file, whatever became of the others, and prints the summary in any case.
     pub fn conclude(
         &self,
         folder: &Folder,
         mut record: Record,
-        committed: &Boundaries,
+        baseline: Result<Boundaries, Diagnostic>,
     ) -> Result<Exit, Stopped> {
-        let changes = Self::judge(&mut record, committed, self.frozen);
-        let digest = Digest::of(&record, &changes, &committed.targets());
-        let written = self.write(folder, &record, &digest);
+        let (update, boundaries) = match baseline {
+            Ok(mut file) => {
+                let update = record.conclude(&mut file, self.frozen);
+                let write = || folder.replace(boundaries::FILE_NAME, |out| file.write(out));
+                (update, (!self.frozen).then(write))
+            }
+            Err(unreadable) => (
+                record.conclude(&mut Boundaries::default(), false),
+                Some(Err(Stopped::System(unreadable))),
+            ),
+        };
+        let digest = Digest::of(&record, &update);
+        let reports = [
+            folder.replace(html::FILE_NAME, |out| html::write(&record, &digest, out)),
+            folder.replace(markdown::FILE_NAME, |out| {
+                out.write_all(markdown::render(&digest).as_bytes())
+            }),
+            folder.replace(junit::FILE_NAME, |out| junit::write(&record, out)),
+        ];
+
         anstream::print!("\n{}", summary::render(&record));
         for target in &record.targets {
             let profile = documented::for_provider(&target.info.provider);
@@ -97,38 +110,21 @@ impl Output {
                 anstream::print!("\n{differences}");
             }
         }
-        anstream::print!("\n{}", drift::of_run(&changes, &committed.targets()));
-        let paths: Vec<_> = written?
-            .iter()
-            .map(|path| path.display().to_string())
-            .collect();
-        anstream::println!("Wrote {}.", printable(&paths.join(", ")));
-        Ok(record.tally().into())
-    }
-
-    /// Tries each file, whatever became of the others.
-    fn write(
-        &self,
-        folder: &Folder,
-        record: &Record,
-        digest: &Digest,
-    ) -> Result<Vec<PathBuf>, Stopped> {
-        let boundaries = (!self.frozen).then(|| {
-            // Read again, since a long run gives a checkout time to change it.
-            let mut boundaries = self.committed().map_err(Stopped::System)?;
-            boundaries.update(record.measured());
-            folder.replace(boundaries::FILE_NAME, |out| {
-                out.write_all(boundaries.to_text().as_bytes())
-            })
-        });
-        let junit = folder.replace(junit::FILE_NAME, |out| junit::write(record, out));
-        let page = folder.replace(html::FILE_NAME, |out| html::write(record, digest, out));
-        let summary = folder.replace(markdown::FILE_NAME, |out| {
-            out.write_all(markdown::render(digest).as_bytes())
-        });
-        [page, summary, junit]
+        anstream::print!("\n{}", drift::of_run(&update));
+        let written: Vec<_> = reports
             .into_iter()
             .chain(boundaries)
-            .collect()
+            .collect::<Result<_, _>>()?;
+        anstream::println!("{}", wrote(&written));
+        Ok(record.tally().into())
     }
+}
+
+pub fn read_boundaries(path: &Path) -> Result<Boundaries, Diagnostic> {
+    Boundaries::load(&read_source_within(boundaries::MAX_BYTES, path)?)
+}
+
+pub fn wrote(files: &[PathBuf]) -> String {
+    let names = Vec::from_iter(files.iter().map(|path| path.display().to_string()));
+    format!("Wrote {}.", printable(&names.join(", ")))
 }

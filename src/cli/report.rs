@@ -60,11 +60,10 @@ pub fn report(args: ReportArgs) -> Result<Exit, Stopped> {
     replay(&mut journal, |event| record.take(event))?;
     match args.show {
         Some(glob) => show(&folder, record, &glob),
-        None => output.conclude(
-            &Folder::claim(&output.out)?,
-            record,
-            &output.baseline(output.committed()?, &journal.header)?,
-        ),
+        None => {
+            let folder = Folder::claim(&output.out)?;
+            output.conclude(&folder, record, Ok(output.baseline(&journal.header)?))
+        }
     }
 }
 
@@ -81,7 +80,7 @@ pub fn merge(mut args: MergeArgs) -> Result<Exit, Stopped> {
             .map(|(folder, journal)| (*folder, &journal.header)),
     ))?;
     args.output.frozen |= header.frozen;
-    let committed = args.output.baseline(args.output.committed()?, &header)?;
+    let committed = args.output.baseline(&header)?;
 
     // Every shard is read whole before anything is written.
     let mut record = Record::new(&header);
@@ -99,7 +98,7 @@ pub fn merge(mut args: MergeArgs) -> Result<Exit, Stopped> {
         }
         writer.flush()
     })?;
-    args.output.conclude(&folder, record, &committed)
+    args.output.conclude(&folder, record, Ok(committed))
 }
 
 pub fn replay(journal: &mut Reader, mut take: impl FnMut(Event)) -> Result<(), Diagnostic> {

@@ -16,7 +16,7 @@ use crate::report::estimate::Forecast;
 use crate::runner::journal::{Earlier, Header, Reader, Writer};
 use crate::runner::{Plan, Shard};
 use crate::source::Diagnostic;
-use crate::spec::{Kind, Spec};
+use crate::spec::Spec;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (digest, shard) = (Header::digest(&specs), args.shard.unwrap_or_default());
     shard.keep_own(&mut specs);
     let mut cases = specs.iter().flat_map(|spec| &spec.cases);
-    let all_stubbed = cases.all(|case| matches!(case.kind, Kind::Corpus { stub: Some(_), .. }));
+    let all_stubbed = cases.all(|case| case.is_stubbed());
     let mut targets = args.live.connect(
         config.as_ref(),
         if all_stubbed {
@@ -66,17 +66,19 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     targets
         .iter_mut()
         .for_each(|target| target.share_rate(shard));
+    let committed = args.output.committed()?;
     let mut plan = Plan {
         specs,
         targets,
         budget: shard.budget(args.live.budget()),
         seed: args.live.seed,
         shard,
-        committed: args.output.committed()?,
+        committed: committed.sweeps(),
         earlier: Earlier::default(),
     };
     let header = Header::new(&plan, digest, args.output.frozen);
-    let committed = args.output.baseline(plan.committed.clone(), &header)?;
+    args.output.check_baseline(&committed, &header)?;
+    drop(committed);
     let forecast = Forecast::of(&plan)?;
     let (headline, warnings) = (forecast.headline(), forecast.warnings());
 
@@ -86,7 +88,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     warnings.iter().for_each(warn);
 
     let ending = execute(&plan, &mut record, journal)?;
-    let concluded = args.output.conclude(&folder, record, &committed);
+    drop(plan);
+    // The file is read again, since a long run gives a checkout time to change it.
+    let concluded = args
+        .output
+        .conclude(&folder, record, args.output.baseline(&header));
     match ending {
         Ending::Finished => concluded,
         Ending::Interrupted => {
@@ -143,7 +149,7 @@ fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Di
     let mut journal = Reader::open(&output.out)?;
     let mut record = Record::new(&journal.header);
     replay(&mut journal, |event| record.take(event))?;
-    Output::judge(&mut record, &output.committed()?, journal.header.frozen);
+    record.conclude(&mut output.committed()?, journal.header.frozen);
     if record.unfinished() > 0 {
         return Err(Diagnostic::plain("the last run was killed before its end")
             .help("finish it with --resume first"));

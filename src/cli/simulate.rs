@@ -91,12 +91,12 @@ fn stubs_by_name(specs: &[Spec]) -> BTreeMap<String, Stub> {
             let steps: Vec<_> = [&case.spec, &case.probe]
                 .into_iter()
                 .chain(&case.entry)
-                .map(String::as_str)
+                .map(|step| step.as_str())
                 .collect();
             for first in 0..steps.len() {
                 stubs
                     .entry(steps[first..].join("/"))
-                    .or_insert_with(|| stub.clone());
+                    .or_insert_with(|| Stub::clone(stub));
             }
         }
     }

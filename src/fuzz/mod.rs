@@ -179,8 +179,7 @@ fn journals() {
             earlier.take(&event);
             record.take(event);
         }
-        record.close(&Boundaries::default());
-        record.drift(&Boundaries::default());
+        record.conclude(&mut Boundaries::default(), true);
         summary::render(&record);
         let mut xml = Vec::new();
         junit::write(&record, &mut xml).unwrap();

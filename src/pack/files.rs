@@ -10,17 +10,25 @@ use walkdir::WalkDir;
 use crate::source::{Diagnostic, MAX_FILE_BYTES, Source};
 
 pub fn read_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
-    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    read_from(&name, File::open(path))
+    read_source_within(MAX_FILE_BYTES, path)
 }
 
-pub fn read_from(name: &str, opened: io::Result<impl Read>) -> Result<Arc<Source>, Diagnostic> {
+pub fn read_source_within(limit: usize, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+    read_from(limit, &name, File::open(path))
+}
+
+pub fn read_from(
+    limit: usize,
+    name: &str,
+    opened: io::Result<impl Read>,
+) -> Result<Arc<Source>, Diagnostic> {
     let mut bytes = Vec::new();
     // One byte past the limit is enough for `decode` to refuse the file.
     opened
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Diagnostic::plain(format!("cannot read {name}: {error}")))?;
-    Source::decode(name, &bytes)
+    Source::decode_within(limit, name, &bytes)
 }
 
 /// The files with one of these endings, at any depth and in order of name, but for hidden ones.

@@ -15,7 +15,7 @@ mod schemas;
 mod specs;
 
 pub use changes::Changes;
-pub use files::read_source;
+pub use files::{read_source, read_source_within};
 pub use find::load_specs;
 pub use lock::Pin;
 pub use project::{Latest, Project};

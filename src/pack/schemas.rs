@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::files::{files_under, read_from, read_source};
 use crate::document::{self, Document, Unreadable};
-use crate::source::{Diagnostic, Source};
+use crate::source::{Diagnostic, MAX_FILE_BYTES, Source};
 
 const STANDARD_INPUT: &str = "-";
 
@@ -52,7 +52,7 @@ pub fn read_document(path: &Path) -> Result<(Arc<Source>, Document), Diagnostic>
         ));
     }
     let source = match path == Path::new(STANDARD_INPUT) {
-        true => read_from("<stdin>", Ok(std::io::stdin()))?,
+        true => read_from(MAX_FILE_BYTES, "<stdin>", Ok(std::io::stdin()))?,
         false => read_source(&path_clean::clean(path))?,
     };
     let read_sibling = |from: &Source, relative: &str| {

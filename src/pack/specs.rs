@@ -134,7 +134,7 @@ impl<'a> Pack<'a> {
         let mut spec = spec::load_in_pack(&source, &read_sibling, &vars)?;
         // Results are stored by spec name, and no pack may replace another's.
         if self.name != builtin::NAME {
-            spec.name = format!("{}:{}", self.name, spec.name);
+            spec.name = format!("{}:{}", self.name, spec.name).into();
         }
         for case in &mut spec.cases {
             let case = Arc::make_mut(case);

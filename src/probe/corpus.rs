@@ -25,8 +25,8 @@ pub struct CorpusFinding {
     pub stubbed: bool,
     pub schema_is_array: bool,
     pub passed: u32,
-    pub failures: BTreeMap<Outcome, Alike>,
-    pub unmeasured: Option<Alike>,
+    pub failures: BTreeMap<Outcome, Box<Alike>>,
+    pub unmeasured: Option<Box<Alike>>,
     /// Several replies came, and all were the same text.
     pub identical: bool,
     #[serde(skip)]
@@ -44,16 +44,16 @@ pub struct Alike {
 }
 
 impl Alike {
-    fn joined(known: Option<Self>, index: u32, example: Sample) -> Self {
+    fn joined(known: Option<Box<Self>>, index: u32, example: Sample) -> Box<Self> {
         let count = known.as_ref().map_or(0, |known| known.count) + 1;
-        match known {
-            Some(known) if known.index < index => Self { count, ..known },
+        Box::new(match known {
+            Some(known) if known.index < index => Self { count, ..*known },
             _ => Self {
                 count,
                 index,
                 example,
             },
-        }
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a run found out about one case on one target. Every output is made from these.
 
+use arcstr::ArcStr;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -12,10 +13,10 @@ use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CaseId {
-    pub target: String,
-    pub spec: String,
-    pub probe: String,
-    pub entry: Option<String>,
+    pub target: ArcStr,
+    pub spec: ArcStr,
+    pub probe: ArcStr,
+    pub entry: Option<ArcStr>,
     pub mode: Mode,
     pub stream: bool,
 }
@@ -30,7 +31,7 @@ impl CaseId {
     pub fn name(&self) -> String {
         match &self.entry {
             Some(entry) => format!("{}/{entry}", self.probe),
-            None => self.probe.clone(),
+            None => self.probe.to_string(),
         }
     }
 
@@ -44,10 +45,10 @@ pub struct CaseResult {
     pub id: CaseId,
     /// The case's place in the plan, since cases finish in any order.
     pub position: usize,
-    pub file: String,
+    pub file: ArcStr,
     pub line: usize,
     /// The id that the endpoint reported.
-    pub model: Option<String>,
+    pub model: Option<ArcStr>,
     pub date: Date,
     pub elapsed_ms: u64,
     pub finding: Finding,
@@ -61,6 +62,22 @@ impl CaseResult {
             Finding::Sweep(sweep) => !sweep.is_cut_short(),
             Finding::Corpus(corpus) => corpus.unmeasured.is_none(),
             Finding::Skipped(_) | Finding::Feature(_) | Finding::Constraint(_) => true,
+        }
+    }
+
+    /// Keeps one copy of each name that `other` has too, as results of one corpus nearly always do.
+    pub fn share_names_with(&mut self, other: &Self) {
+        let names = [
+            (&mut self.id.target, &other.id.target),
+            (&mut self.id.spec, &other.id.spec),
+            (&mut self.id.probe, &other.id.probe),
+            (&mut self.file, &other.file),
+        ];
+        let models = self.model.as_mut().zip(other.model.as_ref());
+        for (own, shared) in names.into_iter().chain(models) {
+            if own == shared {
+                own.clone_from(shared);
+            }
         }
     }
 

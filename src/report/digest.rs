@@ -1,15 +1,13 @@
 //! A run in plain words: what is safe, what is silently unenforced, what changed and what it cost.
 //! The top of the page and the Markdown summary both show this. Its text is not yet escaped.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
 use super::concern::is_silent;
 use super::drift::{self, named, route};
-use super::record::{Record, Tally, TargetRecord};
+use super::record::{Record, TargetRecord};
 use super::text::{count, spending};
-use crate::boundaries::diff::Drift;
+use crate::boundaries::Update;
 use crate::probe::{CaseResult, Finding, Passes, Status, Stop, SweepFinding, thousands};
 use crate::schema::Metric;
 use crate::source::excerpt;
@@ -72,25 +70,14 @@ pub struct Changes {
 }
 
 impl Digest {
-    /// `known_targets` are those that the boundaries file had.
-    pub fn of(record: &Record, drift: &Drift, known_targets: &BTreeSet<&str>) -> Self {
-        let Tally {
-            passed,
-            failed,
-            errors,
-            skipped,
-        } = record.tally();
-        let [passed, failed, errors, skipped] =
-            [passed, failed, errors, skipped].map(|cases| thousands(cases as u64));
+    pub fn of(record: &Record, update: &Update) -> Self {
         Self {
             started: record.started.strftime("%Y-%m-%d %H:%M UTC").to_string(),
-            tally: format!(
-                "{passed} passed, {failed} failed, {errors} not measured, {skipped} skipped"
-            ),
+            tally: record.tally().to_string(),
             targets: (record.targets.iter())
                 .map(|target| TargetDigest::of(record, target))
                 .collect(),
-            changes: Changes::of(record, drift, known_targets),
+            changes: Changes::of(update),
         }
     }
 }
@@ -334,32 +321,24 @@ fn corpus_entries(number: usize) -> String {
 }
 
 impl Changes {
-    fn of(record: &Record, drift: &Drift, known_targets: &BTreeSet<&str>) -> Self {
-        let (known, first): (Vec<_>, Vec<_>) = (record.targets.iter())
-            .map(|target| &target.info)
-            .partition(|info| known_targets.contains(info.name.as_str()));
-        let changes =
-            (drift.changes.iter()).filter(|change| known_targets.contains(change.target.as_str()));
-        let shown = Drift {
-            changes: changes.clone().take(MOST_CHANGES).cloned().collect(),
-            models: drift.models.iter().take(MOST_CHANGES).cloned().collect(),
-        };
-        let rows: Vec<_> = drift::rows(&shown).collect();
-        let all = changes.count() + drift.models.len();
-        let compared = (!known.is_empty()).then(|| {
-            let conclusion = drift::counted(all, drift.regressions().count());
-            format!("{conclusion} Compared with the boundaries file as it was.")
-        });
-        let uncompared = first.iter().map(|info| {
+    fn of(update: &Update) -> Self {
+        let drift = update.drift.as_ref();
+        let rows = Vec::from_iter(drift.into_iter().flat_map(drift::rows).take(MOST_CHANGES));
+        let compared = drift.map(|drift| {
             format!(
-                "First results for {}: there is nothing to compare them with.",
-                named(&info.name, info.simulated)
+                "{} Compared with the boundaries file as it was.",
+                drift::conclusion(drift)
             )
         });
+        let mut sentences =
+            Vec::from_iter(compared.into_iter().chain(drift::first_results(update)));
+        if sentences.is_empty() {
+            sentences.push("Nothing was measured that the boundaries file keeps.".into());
+        }
         Self {
-            sentences: compared.into_iter().chain(uncompared).collect(),
+            sentences,
             header: drift::HEADER,
-            more: all - rows.len(),
+            more: drift.map_or(0, |drift| drift.len() - rows.len()),
             rows,
         }
     }

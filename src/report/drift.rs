@@ -1,11 +1,10 @@
 //! Words what changed between two boundaries files, and where a run contradicts the documentation.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use super::record::TargetRecord;
 use super::text::{BOLD, CAUTION, count, table};
+use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
 use crate::boundaries::documented::{Documented, contradicts};
 use crate::probe::{CaseResult, Finding, Stop, thousands};
@@ -14,43 +13,52 @@ use crate::spec::Mode;
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
+/// A run can add a whole corpus, and its summary should not scroll away.
+const MOST_ROWS_OF_A_RUN: usize = 200;
+
 pub fn text(drift: &Drift) -> String {
-    let style = if drift.regressions().next().is_some() {
-        CAUTION
-    } else {
-        BOLD
-    };
-    let rows = if drift.is_empty() {
-        String::new()
-    } else {
-        table(&HEADER, rows(drift))
-    };
-    format!("{rows}{style}{}{style:#}\n", conclusion(drift))
+    first_rows(drift, usize::MAX)
 }
 
-/// The changes that a run made, or would have made. Targets that the file did not have get a line
-/// each, in place of a row for everything measured.
-pub fn of_run(drift: &Drift, known_targets: &BTreeSet<&str>) -> String {
-    let (changes, first): (Vec<_>, Vec<_>) = (drift.changes.iter().cloned())
-        .partition(|change| known_targets.contains(change.target.as_str()));
-    let new_targets: BTreeSet<_> = first
-        .iter()
-        .map(|change| named(&change.target, change.is_simulated()))
-        .collect();
-    let mut shown: String = (new_targets.iter())
-        .map(|target| {
-            format!(
-                "First results for {}: there is nothing to compare them with.\n",
-                printable(target)
-            )
-        })
-        .collect();
-    if !known_targets.is_empty() {
-        let models = drift.models.clone();
+fn first_rows(drift: &Drift, most: usize) -> String {
+    let style = match drift.regressions().next() {
+        Some(_) => CAUTION,
+        None => BOLD,
+    };
+    let mut shown = match drift.is_empty() {
+        true => String::new(),
+        false => table(&HEADER, rows(drift).take(most)),
+    };
+    if let more @ 1.. = drift.len().saturating_sub(most) {
+        shown += &format!(" {}\n", left_out(more));
+    }
+    format!("{shown}{style}{}{style:#}\n", conclusion(drift))
+}
+
+pub(super) fn left_out(more: usize) -> String {
+    format!(
+        "{} more are left out; regressions come first.",
+        thousands(more as u64)
+    )
+}
+
+/// The changes that a run made, or would have made.
+pub fn of_run(update: &Update) -> String {
+    let mut shown =
+        String::from_iter(first_results(update).map(|line| format!("{}\n", printable(&line))));
+    if let Some(drift) = &update.drift {
         shown += &format!("{BOLD}Drift{BOLD:#}  Against the boundaries file as it was.\n");
-        shown += &text(&Drift { changes, models });
+        shown += &first_rows(drift, MOST_ROWS_OF_A_RUN);
     }
     shown
+}
+
+/// A target that the file did not have gets one sentence, in place of a row for all that was measured.
+pub(super) fn first_results(update: &Update) -> impl Iterator<Item = String> {
+    update.new_targets.iter().map(|(target, simulated)| {
+        let target = named(target, *simulated);
+        format!("First results for {target}: there is nothing to compare them with.")
+    })
 }
 
 pub fn markdown(drift: &Drift) -> String {
@@ -88,14 +96,9 @@ pub fn sentence(change: &Change) -> String {
     format!("{} was {was}; now {now}", change.aspect)
 }
 
-fn conclusion(drift: &Drift) -> String {
-    let changes = drift.changes.len() + drift.models.len();
-    counted(changes, drift.regressions().count())
-}
-
-pub(super) fn counted(changes: usize, regressions: usize) -> String {
-    let changes = changes as u64;
-    match (changes, regressions as u64) {
+pub(super) fn conclusion(drift: &Drift) -> String {
+    let changes = drift.len() as u64;
+    match (changes, drift.regressions().count() as u64) {
         (0, _) => "No changes.".into(),
         (_, 0) => format!("{}, no regressions.", count(changes, "change")),
         (_, regressions) => format!(
@@ -109,7 +112,7 @@ pub(super) fn counted(changes: usize, regressions: usize) -> String {
 pub(super) fn rows(drift: &Drift) -> impl Iterator<Item = Vec<String>> {
     let models = drift.models.iter().map(|model| {
         let target = named(&model.target, model.simulated);
-        let (old, new) = (model.old.clone(), model.new.clone());
+        let (old, new) = (model.old.to_string(), model.new.to_string());
         vec![
             "changed".into(),
             target,
@@ -127,7 +130,7 @@ fn row(change: &Change) -> Vec<String> {
         Direction::Tightened => "tightened: REGRESSION".into(),
         other => other.to_string(),
     };
-    let mut probe = change.probe.clone();
+    let mut probe = change.probe.to_string();
     probe.extend(change.entry.iter().flat_map(|entry| ["/", entry]));
     let [was, now] = states(change);
     vec![

@@ -1,7 +1,7 @@
 //! `summary.md`: the digest of a run, for a pull request or a CI job's summary.
 
 use super::digest::{Changes, Digest, Line, TargetDigest};
-use super::drift::markdown_text;
+use super::drift::{left_out, markdown_text};
 use super::html;
 use crate::probe::thousands;
 use crate::source::excerpt;
@@ -63,10 +63,7 @@ fn changes(changes: &Changes) -> Vec<String> {
         });
         blocks.push(Vec::from_iter(rows).join("\n"));
     }
-    blocks.extend((changes.more > 0).then(|| {
-        let more = thousands(changes.more as u64);
-        format!("{more} more are left out; regressions come first.")
-    }));
+    blocks.extend((changes.more > 0).then(|| left_out(changes.more)));
     blocks
 }
 

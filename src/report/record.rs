@@ -1,14 +1,16 @@
 //! Everything that a run's events said, in the order of the plan.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 
 use super::drift;
 use super::html::Excerpts;
 use crate::boundaries::diff::Drift;
-use crate::boundaries::{Boundaries, Measured};
-use crate::probe::{CaseResult, Finding, Status, explain_overlaps};
+use crate::boundaries::{Boundaries, Measured, Update};
+use crate::probe::{CaseResult, Finding, Status, explain_overlaps, thousands};
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::{Cost, Event};
 
@@ -37,6 +39,18 @@ pub struct Tally {
     pub failed: usize,
     pub errors: usize,
     pub skipped: usize,
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [passed, failed, errors, skipped] =
+            [self.passed, self.failed, self.errors, self.skipped]
+                .map(|cases| thousands(cases as u64));
+        write!(
+            out,
+            "{passed} passed, {failed} failed, {errors} not measured, {skipped} skipped"
+        )
+    }
 }
 
 impl Record {
@@ -90,7 +104,10 @@ impl Record {
                 target.warnings.push(message)
             }
             Event::Stopped { message, .. } => target.stopped = Some(message),
-            Event::Finished(result) => {
+            Event::Finished(mut result) => {
+                if let Some(last) = target.results.last() {
+                    result.share_names_with(last);
+                }
                 target.info.simulated |= result.is_simulated();
                 target.excerpts.finished(&result);
                 target.results.push(*result);
@@ -134,25 +151,36 @@ impl Record {
         }
     }
 
-    /// How this run differs from `committed`.
-    pub fn drift(&self, committed: &Boundaries) -> Drift {
-        let mut updated = committed.clone();
-        updated.update(self.measured());
-        Drift::between(committed, &updated)
+    /// Closes the record, and folds it into `boundaries`. If `frozen`, each case that regressed fails.
+    pub fn conclude(&mut self, boundaries: &mut Boundaries, frozen: bool) -> Update {
+        self.close(boundaries);
+        let update = boundaries.update(self.measured());
+        if let Some(drift) = update.drift.as_ref().filter(|_| frozen) {
+            self.fail_regressions(drift);
+        }
+        update
     }
 
-    /// Makes a failure of each case that regressed.
-    pub fn fail_regressions(&mut self, drift: &Drift) {
+    fn fail_regressions(&mut self, drift: &Drift) {
+        let mut sentences: HashMap<_, Vec<_>> = HashMap::new();
+        for change in drift.regressions() {
+            sentences
+                .entry(change.key())
+                .or_default()
+                .push(drift::sentence(change));
+        }
         for target in &mut self.targets {
-            for result in &target.results {
-                let own = drift
-                    .regressions()
-                    .filter(|change| change.is_about(&result.id));
-                let sentences: Vec<_> = own.map(drift::sentence).collect();
-                if !sentences.is_empty() {
-                    target
-                        .regressions
-                        .insert(result.position, sentences.join(". "));
+            for CaseResult { id, position, .. } in &target.results {
+                let probe = id.probe_path();
+                let key = (
+                    &*id.target,
+                    id.mode,
+                    id.stream,
+                    &*probe,
+                    id.entry.as_deref(),
+                );
+                if let Some(own) = sentences.get(&key) {
+                    target.regressions.insert(*position, own.join(". "));
                 }
             }
         }
@@ -181,7 +209,7 @@ impl Record {
             let usual = target.reported_model();
             target.results.iter().map(move |result| Measured {
                 result,
-                model: result.model.as_deref().or(usual),
+                model: result.model.as_ref().or(usual),
                 requested_model: &target.info.requested_model,
                 simulated: target.info.simulated,
             })
@@ -195,10 +223,8 @@ impl TargetRecord {
     }
 
     /// A rejection reports none.
-    fn reported_model(&self) -> Option<&str> {
-        self.results
-            .iter()
-            .find_map(|result| result.model.as_deref())
+    fn reported_model(&self) -> Option<&ArcStr> {
+        self.results.iter().find_map(|result| result.model.as_ref())
     }
 
     /// The result's own status, unless a regression outranks it.

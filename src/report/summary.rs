@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::comparison::Comparison;
-use super::record::{Record, Tally, TargetRecord};
+use super::record::{Record, TargetRecord};
 use super::text::{BOLD, CAUTION, count, label, spending, table};
 use crate::probe::{
     CaseResult, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding, thousands,
@@ -317,12 +317,7 @@ fn side_by_side(record: &Record) -> Option<String> {
 }
 
 fn totals(record: &Record) -> String {
-    let Tally {
-        passed,
-        failed,
-        errors,
-        skipped,
-    } = record.tally();
+    let tally = record.tally();
     let mut spent = crate::runner::Cost::default();
     record
         .targets
@@ -330,7 +325,7 @@ fn totals(record: &Record) -> String {
         .for_each(|target| spent += target.spent);
     let priced = record.targets.iter().all(|target| target.info.priced);
     format!(
-        "{BOLD}{passed} passed, {failed} failed, {errors} not measured, {skipped} skipped.{BOLD:#} Spent {} ({}).\n",
+        "{BOLD}{tally}.{BOLD:#} Spent {} ({}).\n",
         spending(spent.requests, spent.tokens(), priced.then_some(spent.usd)),
         count(spent.output_tokens, "output token"),
     )

@@ -91,8 +91,7 @@ pub fn estimate(
     let mut dearest = Vec::new();
     let mut last_probe = None;
     for case in &spec.cases {
-        if matches!(case.kind, Kind::Corpus { stub: Some(_), .. }) || target.skips(case)?.is_some()
-        {
+        if case.is_stubbed() || target.skips(case)?.is_some() {
             continue;
         }
         let opens_probe = last_probe.replace(&case.probe) != Some(&case.probe);

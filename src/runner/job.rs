@@ -35,7 +35,7 @@ impl<'a> Job<'a> {
         earlier: &'a Earlier,
     ) -> Self {
         let id = CaseId {
-            target: courier.target.name.clone(),
+            target: courier.target.name.as_str().into(),
             spec: case.spec.clone(),
             probe: case.probe.clone(),
             entry: case.entry.clone(),
@@ -64,7 +64,7 @@ impl<'a> Job<'a> {
             position: self.position,
             file: self.case.origin.file.clone(),
             line: self.case.origin.line,
-            model: self.model.into_inner(),
+            model: self.model.into_inner().map(Into::into),
             date: today(),
             elapsed_ms: started.elapsed().as_millis() as u64,
             finding,

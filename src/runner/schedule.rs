@@ -23,7 +23,7 @@ pub struct Plan {
     /// For the whole run.
     pub budget: Budget,
     pub seed: u64,
-    /// Sweeps start from these.
+    /// The committed sweeps, which new ones start from.
     pub committed: Boundaries,
     /// Which part of the whole run `specs` is.
     pub shard: Shard,

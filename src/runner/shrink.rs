@@ -129,9 +129,9 @@ impl Task {
 
     fn case(&self) -> CaseId {
         CaseId {
-            target: self.target.name.clone(),
+            target: self.target.name.as_str().into(),
             spec: "shrink".into(),
-            probe: self.name.clone(),
+            probe: self.name.as_str().into(),
             entry: None,
             mode: self.mode,
             stream: self.target.endpoint.stream,

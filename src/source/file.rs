@@ -4,17 +4,19 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use arcstr::ArcStr;
+
 use super::Diagnostic;
 use super::outline::{Cursor, Outline};
 
-/// The largest file that is read. Callers need read no more than one byte past it.
+/// The largest file of a user's that is read. Callers need read no more than one byte past it.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Shorter secrets are hidden where they stand, but not hunted for in messages.
 const SHORTEST_QUOTED_SECRET: usize = 8;
 
 pub struct Source {
-    name: String,
+    name: ArcStr,
     text: String,
     secrets: Vec<Range<usize>>,
     line_starts: OnceLock<Vec<usize>>,
@@ -24,9 +26,13 @@ pub struct Source {
 impl Source {
     /// Reads UTF-8, or UTF-16 with a byte-order mark. `name` is what diagnostics call the file.
     pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
-        if bytes.len() > MAX_FILE_BYTES {
-            let limit = MAX_FILE_BYTES >> 20;
-            let message = format!("{name} is larger than the limit of {limit} MiB");
+        Self::decode_within(MAX_FILE_BYTES, name, bytes)
+    }
+
+    /// The same, under another limit than [`MAX_FILE_BYTES`].
+    pub fn decode_within(limit: usize, name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        if bytes.len() > limit {
+            let message = format!("{name} is larger than the limit of {} MiB", limit >> 20);
             return Err(Diagnostic::plain(message).help("split it into smaller files"));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -45,7 +51,7 @@ impl Source {
 
     fn new(name: &str, text: String, secrets: Vec<Range<usize>>) -> Arc<Self> {
         Arc::new(Self {
-            name: name.to_owned(),
+            name: name.into(),
             text,
             secrets,
             line_starts: OnceLock::new(),
@@ -60,6 +66,11 @@ impl Source {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name, at no cost in memory however many keep it.
+    pub fn shared_name(&self) -> ArcStr {
+        self.name.clone()
     }
 
     pub fn text(&self) -> &str {

@@ -5,40 +5,68 @@ use std::ops::Range;
 
 use super::json;
 
-type NodeId = usize;
+pub type NodeId = u32;
 
+/// A corpus has tens of thousands of small maps, so all of them share one table.
 #[derive(Default)]
 pub struct Outline {
     nodes: Vec<Node>,
+    children: HashMap<(NodeId, Step), NodeId>,
+    /// A number for each distinct key.
+    names: HashMap<String, u32>,
     /// The lists and maps that have begun and not ended, outermost first.
     open: Vec<Open>,
 }
 
 struct Node {
-    span: Range<usize>,
+    span: Span,
     /// The key that it stands under, if its parent is a map.
-    key: Option<Range<usize>>,
+    key: Option<Span>,
     content: Content,
 }
 
+/// Half the size of a range, and enough for the largest file that is read.
+#[derive(Clone, Copy)]
+struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    fn of(bytes: &Range<usize>) -> Self {
+        Self {
+            start: bytes.start as u32,
+            end: bytes.end as u32,
+        }
+    }
+
+    fn bytes(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy)]
 pub enum Content {
     Scalar,
-    List(Vec<NodeId>),
-    Map(Box<Entries>),
+    List,
+    Map,
     Alias(NodeId),
 }
 
-#[derive(Default)]
-pub struct Entries {
-    by_key: HashMap<String, NodeId>,
-    /// The value of YAML's `<<`.
-    merged: Option<NodeId>,
-    /// Whether some key is itself a list or a map, which is how YAML reads `{{ n }}`.
-    has_compound_key: bool,
+/// The way from a list or a map to one of its values.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    Item(u32),
+    Name(u32),
+    /// YAML's `<<`.
+    Merge,
+    /// A key that is itself a list or a map, which is how YAML reads `{{ n }}`.
+    Compound,
 }
 
 struct Open {
     node: NodeId,
+    items: u32,
     /// The key whose value comes next.
     key: Option<(Key, Range<usize>)>,
 }
@@ -65,7 +93,7 @@ impl Outline {
     /// The values of JSON Lines, as the items of one list.
     pub fn of_json_lines(text: &str) -> Self {
         let mut outline = Self::default();
-        outline.begin(0..0, Content::List(Vec::new()));
+        outline.begin(0..0, Content::List);
         outline.with_json(text)
     }
 
@@ -77,8 +105,8 @@ impl Outline {
             let span = start..token_end(bytes, start);
             start = span.end;
             match first {
-                b'{' => _ = outline.begin(span, Content::Map(Box::default())),
-                b'[' => _ = outline.begin(span, Content::List(Vec::new())),
+                b'{' => _ = outline.begin(span, Content::Map),
+                b'[' => _ = outline.begin(span, Content::List),
                 b'}' | b']' => outline.end(Some(span.end)),
                 b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
                 _ => {
@@ -93,13 +121,17 @@ impl Outline {
 
     /// The id that the next node will get.
     pub fn next_id(&self) -> NodeId {
-        self.nodes.len()
+        self.nodes.len() as NodeId
     }
 
     pub fn begin(&mut self, span: Range<usize>, content: Content) -> Option<Repeat> {
         let node = self.next_id();
         let repeat = self.add(span, content, || Key::Compound);
-        self.open.push(Open { node, key: None });
+        self.open.push(Open {
+            node,
+            items: 0,
+            key: None,
+        });
         repeat
     }
 
@@ -108,11 +140,11 @@ impl Outline {
         let Some(Open { node, .. }) = self.open.pop() else {
             return;
         };
-        let span = &mut self.nodes[node].span;
-        span.end = span.end.max(bracket_end.unwrap_or(0));
+        let span = &mut self.nodes[node as usize].span;
+        span.end = span.end.max(bracket_end.unwrap_or(0) as u32);
         let end = span.end;
         if let Some(parent) = self.open.last() {
-            self.nodes[parent.node].span.end = end;
+            self.nodes[parent.node as usize].span.end = end;
         }
     }
 
@@ -125,45 +157,44 @@ impl Outline {
     ) -> Option<Repeat> {
         let id = self.next_id();
         self.nodes.push(Node {
-            span: span.clone(),
+            span: Span::of(&span),
             key: None,
             content,
         });
         let open = self.open.last_mut()?;
-        let parent = &mut self.nodes[open.node];
-        parent.span.end = parent.span.end.max(span.end);
-        let entries = match &mut parent.content {
-            Content::Map(entries) => entries,
-            Content::List(items) => {
-                items.push(id);
-                return None;
-            }
-            Content::Scalar | Content::Alias(_) => return None,
-        };
+        let parent = &mut self.nodes[open.node as usize];
+        parent.span.end = parent.span.end.max(span.end as u32);
+        if let Content::List = parent.content {
+            self.children
+                .insert((open.node, Step::Item(open.items)), id);
+            open.items += 1;
+            return None;
+        }
         let Some((key, key_span)) = open.key.take() else {
             open.key = Some((as_key(), span));
             return None;
         };
-        let earlier = match key {
-            Key::Text(text) => entries.by_key.insert(text, id),
-            Key::Merge => entries.merged.replace(id),
-            Key::Compound => {
-                entries.has_compound_key = true;
-                None
+        let step = match key {
+            Key::Text(text) => {
+                let unused = self.names.len() as u32;
+                Step::Name(*self.names.entry(text).or_insert(unused))
             }
+            Key::Merge => Step::Merge,
+            Key::Compound => Step::Compound,
         };
-        self.nodes[id].key = Some(key_span.clone());
+        self.nodes[id as usize].key = Some(Span::of(&key_span));
+        let earlier = self.children.insert((open.node, step), id);
+        let earlier = earlier.filter(|_| step != Step::Compound)?;
         Some(Repeat {
-            first: self.nodes[earlier?].key.clone()?,
+            first: self.nodes[earlier as usize].key?.bytes(),
             second: key_span,
         })
     }
 
     pub fn root(&self) -> Option<Cursor<'_>> {
-        let node = self.nodes.first()?;
-        Some(Cursor {
+        (!self.nodes.is_empty()).then_some(Cursor {
             outline: self,
-            node,
+            id: 0,
         })
     }
 }
@@ -188,26 +219,26 @@ fn token_end(bytes: &[u8], start: usize) -> usize {
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     outline: &'a Outline,
-    node: &'a Node,
+    id: NodeId,
 }
 
 impl<'a> Cursor<'a> {
     /// All of the value. For an alias, that is the anchored value.
     pub fn span(self) -> Range<usize> {
-        self.resolved().node.span.clone()
+        self.resolved().node().span.bytes()
     }
 
     pub fn key(self) -> Option<Range<usize>> {
-        self.node.key.clone()
+        self.node().key.map(Span::bytes)
     }
 
     /// What to underline for this value: a scalar itself, and anything larger or absent by its key.
     pub fn label(self) -> Range<usize> {
-        let is_large = matches!(self.node.content, Content::List(_) | Content::Map(_));
-        match self.key() {
-            Some(key) if is_large || self.node.span.is_empty() => key,
-            _ => self.node.span.clone(),
-        }
+        let span = self.node().span.bytes();
+        let is_large = matches!(self.node().content, Content::List | Content::Map);
+        self.key()
+            .filter(|_| is_large || span.is_empty())
+            .unwrap_or(span)
     }
 
     /// The value at `pointer`, or the last one on the way there.
@@ -224,50 +255,42 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn item(self, index: usize) -> Option<Self> {
-        match &self.resolved().node.content {
-            Content::List(items) => Some(self.to(*items.get(index)?)),
-            _ => None,
-        }
+        self.child(Step::Item(index.try_into().ok()?))
     }
 
     /// The value under `key`, in this map or in one that is merged into it.
     pub fn entry(self, key: &str) -> Option<Self> {
-        if let Some(&id) = self.entries()?.by_key.get(key) {
-            return Some(self.to(id));
-        }
-        let merged = self.merged()?;
-        let mut listed = (0..).map_while(|index| merged.item(index));
-        merged
-            .entry(key)
-            .or_else(|| listed.find_map(|map| map.entry(key)))
+        let name = Step::Name(*self.outline.names.get(key)?);
+        self.child(name).or_else(|| {
+            let merged = self.merged()?;
+            let mut listed = (0..).map_while(|index| merged.item(index));
+            merged
+                .entry(key)
+                .or_else(|| listed.find_map(|map| map.entry(key)))
+        })
     }
 
     pub fn merged(self) -> Option<Self> {
-        Some(self.to(self.entries()?.merged?))
+        self.child(Step::Merge)
     }
 
     pub fn has_compound_key(self) -> bool {
-        self.entries().is_some_and(|map| map.has_compound_key)
+        self.child(Step::Compound).is_some()
     }
 
-    fn entries(self) -> Option<&'a Entries> {
-        match &self.resolved().node.content {
-            Content::Map(entries) => Some(entries),
-            _ => None,
-        }
+    fn child(self, step: Step) -> Option<Self> {
+        let id = *self.outline.children.get(&(self.resolved().id, step))?;
+        Some(Self { id, ..self })
     }
 
     fn resolved(self) -> Self {
-        match self.node.content {
-            Content::Alias(anchored) => self.to(anchored),
+        match self.node().content {
+            Content::Alias(id) => Self { id, ..self },
             _ => self,
         }
     }
 
-    fn to(self, id: NodeId) -> Self {
-        Self {
-            node: &self.outline.nodes[id],
-            ..self
-        }
+    fn node(self) -> &'a Node {
+        &self.outline.nodes[self.id as usize]
     }
 }

@@ -72,7 +72,7 @@ pub fn parse(
     };
 
     let mut outline = Outline::default();
-    outline.begin(header.span(), Content::List(Vec::new()));
+    outline.begin(header.span(), Content::List);
     let mut values = Vec::new();
     for row in rows.filter(|row| !is_header(row)).take(most + 1) {
         check_row(source, &row, width, delimiter)?;
@@ -244,7 +244,7 @@ fn check_row(
 /// A row that ends early has empty cells from there on.
 fn record(mut row: Row, columns: &[Column], outline: &mut Outline) -> Value {
     let whole = row.span();
-    outline.begin(whole.clone(), Content::Map(Box::default()));
+    outline.begin(whole.clone(), Content::Map);
     let mut record = Map::new();
     for column in columns {
         let (text, span) = match row.cells.get_mut(column.index) {

@@ -284,6 +284,10 @@ impl<'a> de::Deserializer<'a> for Reader<'a> {
         }
     }
 
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        self.deserialize_string(visitor)
+    }
+
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misfit> {
         match self.value {
             Value::String(_) => SeqDeserializer::new([self].into_iter()).deserialize_any(visitor),
@@ -338,7 +342,7 @@ impl<'a> de::Deserializer<'a> for Reader<'a> {
 
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str bytes byte_buf unit
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char bytes byte_buf unit
         unit_struct tuple tuple_struct map identifier ignored_any
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
 use super::Source;
-use super::outline::{Content, Key, Outline, Repeat};
+use super::outline::{Content, Key, NodeId, Outline, Repeat};
 
 /// serde_yaml's own limit.
 pub const MAX_YAML_NESTING: usize = 128;
@@ -82,7 +82,7 @@ impl std::ops::AddAssign for Weight {
 }
 
 struct Anchored {
-    node: usize,
+    node: NodeId,
     weight: Weight,
     /// The text of a scalar, which an alias can use as a key.
     text: Option<String>,
@@ -90,7 +90,7 @@ struct Anchored {
 
 struct Container {
     anchor: usize,
-    node: usize,
+    node: NodeId,
     bracketed: bool,
     weight: Weight,
 }
@@ -128,21 +128,11 @@ impl Scanner {
             Event::Alias(anchor) => self.alias(anchor, span)?,
             Event::SequenceStart(anchor, tag) => {
                 check_tag(tag.as_deref())?;
-                self.begin(
-                    anchor,
-                    span,
-                    Content::List(Vec::new()),
-                    written.starts_with('['),
-                )?;
+                self.begin(anchor, span, Content::List, written.starts_with('['))?;
             }
             Event::MappingStart(anchor, tag) => {
                 check_tag(tag.as_deref())?;
-                self.begin(
-                    anchor,
-                    span,
-                    Content::Map(Box::default()),
-                    written.starts_with('{'),
-                )?;
+                self.begin(anchor, span, Content::Map, written.starts_with('{'))?;
             }
             Event::SequenceEnd | Event::MappingEnd => {
                 if let Some(ended) = self.open.pop() {
@@ -199,7 +189,7 @@ impl Scanner {
         Ok(())
     }
 
-    fn finish(&mut self, anchor: usize, node: usize, weight: Weight, text: Option<&str>) {
+    fn finish(&mut self, anchor: usize, node: NodeId, weight: Weight, text: Option<&str>) {
         if let Some(parent) = self.open.last_mut() {
             parent.weight += weight;
         }

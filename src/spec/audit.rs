@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::document::{Mistakes, Site};
 use super::format::{AuditKeys, Probe};
 use super::settings::{ReadSibling, SchemaTemplate, Templates};
-use super::template::{Shape, from_json};
+use super::template::Shape;
 use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
 use crate::document::{self, Document, Found, Unreadable};
 use crate::schema::baits::{self, Constraint};
@@ -133,13 +133,13 @@ impl Audit {
             let (source, pointer) = self.found.locate(&constraint.keyword_pointer());
             let bait = constraint.bait.as_ref().ok();
             Case {
-                entry: Some(format!("#{}", constraint.keyword_pointer())),
+                entry: Some(format!("#{}", constraint.keyword_pointer()).into()),
                 kind: Kind::Constraint {
                     constraint: Arc::clone(constraint),
                     expect,
                 },
                 origin: Origin {
-                    file: source.name().to_owned(),
+                    file: source.shared_name(),
                     line: source.line_of(&pointer),
                 },
                 templates: Templates {
@@ -177,14 +177,14 @@ pub fn spec(source: &Arc<Source>, audits: &[Audit], choices: &Choices) -> Spec {
             probe: audit.name().into(),
             entry: None,
             description: None,
-            tags: Vec::new(),
+            tags: Arc::default(),
             mode: choices.mode,
             samples: choices.samples,
             pass_rate: 1.0,
             kind: Kind::default(),
             origin: Origin::default(),
             templates: Templates::default(),
-            data: from_json(&json!({})),
+            vars: Arc::default(),
             input: None,
         };
         cases.extend(audit.cases(&base, choices.expect).into_iter().map(Arc::new));

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use minijinja::Value as Variables;
 use serde_json::Value;
 
 use super::assertion::{FailedAssertion, Observed};
-use super::settings::{SchemaTemplate, Templates};
+use super::settings::{SchemaTemplate, Templates, Vars};
 use super::template::{Meter, Shape, bind, from_json};
 use super::{Message, Mode, Outcome, Role, Stub, Verdict};
 use crate::schema::baits::Constraint;
@@ -18,13 +19,14 @@ const TOKENS_WITHOUT_BAIT: u32 = 512;
 const TOKENS_AROUND_BAIT: u32 = 64;
 const PROMPT_WITHOUT_BAIT: &str = "Reply with the shortest JSON value that fits the schema.";
 
+/// There is one for each row of a corpus, so what rows have in common is shared and never copied.
 #[derive(Clone, Debug)]
 pub struct Case {
-    pub spec: String,
-    pub probe: String,
-    pub entry: Option<String>,
-    pub description: Option<String>,
-    pub tags: Vec<String>,
+    pub spec: ArcStr,
+    pub probe: ArcStr,
+    pub entry: Option<ArcStr>,
+    pub description: Option<ArcStr>,
+    pub tags: Arc<Vec<String>>,
     pub mode: Mode,
     pub samples: u32,
     /// From 0 to 1.
@@ -32,16 +34,15 @@ pub struct Case {
     pub kind: Kind,
     pub origin: Origin,
     pub(super) templates: Templates,
-    /// The spec's `vars` and the entry's `input`.
-    pub(super) data: Variables,
-    pub(super) input: Option<Arc<str>>,
+    pub(super) vars: Vars,
+    pub(super) input: Option<Variables>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
-    Sweep(Sweep),
+    Sweep(Box<Sweep>),
     Feature {
-        feature: Feature,
+        feature: Box<Feature>,
         expect: Option<Verdict>,
     },
     /// One keyword of an audited schema.
@@ -51,7 +52,7 @@ pub enum Kind {
     },
     Corpus {
         expect: Outcome,
-        stub: Option<Stub>,
+        stub: Option<Arc<Stub>>,
     },
 }
 
@@ -74,9 +75,9 @@ pub struct Sweep {
     pub at_least: Option<u64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
-    pub file: String,
+    pub file: ArcStr,
     pub line: usize,
 }
 
@@ -111,6 +112,10 @@ impl Case {
 
     pub fn when(&self) -> Option<&str> {
         Some(self.templates.when.as_ref()?.template.text())
+    }
+
+    pub fn is_stubbed(&self) -> bool {
+        matches!(self.kind, Kind::Corpus { stub: Some(_), .. })
     }
 
     pub fn has_schema(&self) -> bool {
@@ -172,7 +177,10 @@ impl Case {
         messages.push(Message::user(match (&templates.prompt, &compact_bait) {
             (Some(prompt), _) => prompt.template.render(&variables, &mut meter)?,
             (None, Some(bait)) => format!("Repeat this JSON exactly: {bait}"),
-            (None, None) => self.input.as_deref().unwrap_or(PROMPT_WITHOUT_BAIT).into(),
+            (None, None) => self
+                .input
+                .as_ref()
+                .map_or(PROMPT_WITHOUT_BAIT.into(), as_text),
         }));
         let max_tokens = match (&templates.max_tokens, &compact_bait) {
             (Some(cap), _) => token_cap(cap, &variables)?,
@@ -208,8 +216,16 @@ impl Case {
             ("nonce", scope.nonce.into()),
         ];
         own.extend(scope.n.map(|n| ("n", n.into())));
-        bind(&self.data, own)
+        own.extend(self.input.clone().map(|input| ("input", input)));
+        bind(&Variables::from_dyn_object(Arc::clone(&self.vars)), own)
     }
+}
+
+/// Text as it is, and any other input as compact JSON.
+fn as_text(input: &Variables) -> String {
+    input
+        .as_str()
+        .map_or_else(|| serde_json::json!(input).to_string(), str::to_owned)
 }
 
 /// A fraction is rounded up, so that `{{ n * 2.5 }}` works.

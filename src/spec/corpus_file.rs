@@ -1,13 +1,13 @@
 //! The rows of a `corpus_file`, as entries. Everything in such a file is data, never a template.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::document::{Mistakes, Site};
+use super::document::Site;
 use super::format::Entry;
-use super::names::derived_name;
+use super::namer::Namer;
 use super::settings::{ReadSibling, Settings};
 use super::units::parse_count;
 use super::variables;
@@ -111,21 +111,25 @@ impl<'a> CorpusFile<'a> {
         })
     }
 
-    /// The entries that could be read, all with names.
-    pub fn entries(mut self, mistakes: &mut Mistakes) -> Vec<(Entry, Site)> {
-        let mut entries = Vec::with_capacity(self.rows.len());
-        let mut bad_rows = 0;
-        let rows = std::mem::take(&mut self.rows).into_iter().enumerate();
-        for (index, row) in rows.filter(|(_, row)| !row.is_null()) {
-            let site = self.root.join(index);
-            match mistakes.keep(self.entry(row, &site)) {
-                Some(entry) => entries.push((entry, site)),
-                None if bad_rows + 1 == MOST_BAD_ROWS => break,
-                None => bad_rows += 1,
+    /// One at a time, since an entry is far larger than the case that is made of it. All have names.
+    pub fn entries(mut self) -> impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>> {
+        let mut rows = std::mem::take(&mut self.rows);
+        let filled = Vec::from_iter((0..rows.len()).filter(|&index| !rows[index].is_null()));
+        let mut namer = Namer::default();
+        for &index in &filled {
+            let name = &rows[index]["name"];
+            if (name.is_null() || name == "")
+                && let Ok(entry) = self.entry(rows[index].clone(), &self.root.join(index))
+            {
+                namer.expect(&entry);
             }
         }
-        name_the_unnamed(&mut entries);
-        entries
+        filled.into_iter().map(move |index| {
+            let site = self.root.join(index);
+            let mut entry = self.entry(rows[index].take(), &site)?;
+            entry.name = entry.name.take().or_else(|| Some(namer.name(&entry)));
+            Ok((entry, site))
+        })
     }
 
     fn entry(&mut self, row: Value, site: &Site) -> Result<Entry, Diagnostic> {
@@ -250,67 +254,4 @@ fn cell(key: &str, text: String, site: &Site) -> Result<Value, Diagnostic> {
         }
         _ => text.trim().into(),
     })
-}
-
-/// Names an entry after its input, so that adding, sorting or annotating rows renames nothing.
-/// Entries that share an input are told apart by the rest of what they send, and then by order.
-fn name_the_unnamed(entries: &mut [(Entry, Site)]) {
-    let unnamed = entries.iter_mut().map(|(entry, _)| entry);
-    let unnamed: Vec<_> = unnamed.filter(|entry| entry.name.is_none()).collect();
-    let inputs: Vec<String> = unnamed.iter().map(|entry| subject(entry)).collect();
-    let mut uses: HashMap<&str, usize> = HashMap::new();
-    for input in &inputs {
-        *uses.entry(input).or_default() += 1;
-    }
-    let mut taken: HashMap<String, usize> = HashMap::new();
-    for (entry, input) in unnamed.into_iter().zip(&inputs) {
-        let name = match uses.get(input.as_str()) {
-            Some(1) if !input.is_empty() => derived_name(input, input),
-            _ => derived_name(input, &format!("{input}\n{}", context(entry))),
-        };
-        let count = taken.entry(name.clone()).or_default();
-        *count += 1;
-        entry.name = Some(match count {
-            1 => name,
-            _ => format!("{name}-{count}"),
-        });
-    }
-}
-
-fn subject(entry: &Entry) -> String {
-    let last_message = entry.messages.iter().flatten().last();
-    let prompt = entry
-        .prompt
-        .as_ref()
-        .or(last_message.map(|last| &last.content));
-    match &entry.input {
-        Some(Value::String(text)) => text.clone(),
-        Some(other) => other.to_string(),
-        None => prompt.cloned().unwrap_or_default(),
-    }
-}
-
-fn context(entry: &Entry) -> Value {
-    let mut vars = entry.vars.clone().unwrap_or_default();
-    vars.sort_keys();
-    let Entry {
-        mode,
-        system,
-        prompt,
-        messages,
-        schema,
-        schema_file,
-        max_tokens,
-        ..
-    } = entry;
-    serde_json::json!([
-        vars,
-        mode,
-        system,
-        prompt,
-        messages,
-        schema,
-        schema_file,
-        max_tokens
-    ])
 }

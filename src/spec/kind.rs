@@ -35,12 +35,12 @@ pub fn sweep(keys: &SweepKeys, site: &Site, settings: &Settings, mistakes: &mut 
         mistakes.push(misplaced.help("to assert on the boundary, put `at_least` in `sweep`"));
     }
     check_live(site, settings, mistakes);
-    Kind::Sweep(Sweep {
+    Kind::Sweep(Box::new(Sweep {
         from,
         to,
         measures,
         at_least: keys.at_least.map(|count| count.0),
-    })
+    }))
 }
 
 /// `min_items` is two letters from `max_items`, and a fair name for an axis of one's own.
@@ -73,7 +73,7 @@ pub fn feature(
             mistakes.push(site.error(message).help(help));
         }
     }
-    let feature = feature.clone();
+    let feature = Box::new(feature.clone());
     Kind::Feature { feature, expect }
 }
 

@@ -3,16 +3,16 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use serde_json::Value;
+use arcstr::ArcStr;
 
 use super::corpus_file::{CorpusFile, MOST_BAD_ROWS};
 use super::document::{self, Site};
 use super::format::{BudgetKeys, Entry, Probe, SpecFile};
-use super::matrix::Matrix;
+use super::matrix::{Combination, Matrix};
 use super::names::Names;
 use super::packs::{PackCap, PackVars};
 use super::settings::{Compiler, ReadSibling, Settings};
-use super::template::{bind, from_json};
+use super::template::from_json;
 use super::trial::{self, Trials};
 use super::variables::{self, Given};
 use super::{Budget, Case, Kind, Origin, audit, kind};
@@ -25,7 +25,7 @@ const KIND_KEYS: [&str; 5] = ["sweep", "feature", "audit", "corpus", "corpus_fil
 
 #[derive(Clone, Debug)]
 pub struct Spec {
-    pub name: String,
+    pub name: ArcStr,
     pub description: Option<String>,
     pub budget: Budget,
     /// Shared with the other specs of its pack.
@@ -102,7 +102,7 @@ fn budget(keys: BudgetKeys) -> Option<Budget> {
 }
 
 struct Loader<'a> {
-    spec: String,
+    spec: ArcStr,
     compiler: Compiler<'a>,
     trials: Trials,
     cases: Vec<Arc<Case>>,
@@ -119,10 +119,10 @@ struct Parent<'a> {
 
 /// A case before its checks.
 struct Draft<'a> {
-    probe: &'a str,
+    probe: ArcStr,
     probe_site: &'a Site,
-    entry: Option<String>,
-    input: Option<Value>,
+    entry: Option<ArcStr>,
+    input: Option<minijinja::Value>,
     kind: Kind,
     settings: &'a Settings,
     site: &'a Site,
@@ -247,7 +247,7 @@ impl Loader<'_> {
                 _ => kind::corpus(settings, mistakes),
             };
             let case = self.case(Draft {
-                probe: &combination.name(parent.name),
+                probe: combination.name(parent.name).into(),
                 probe_site: site,
                 entry: None,
                 input: None,
@@ -274,7 +274,7 @@ impl Loader<'_> {
             let settings = &combination.lay_over(parent.settings);
             let expect = kind::audit(&site.join("audit"), settings, &mut self.compiler.mistakes);
             let (mut base, is_sound) = self.untried(Draft {
-                probe: &combination.name(parent.name),
+                probe: combination.name(parent.name).into(),
                 probe_site: site,
                 entry: None,
                 input: None,
@@ -285,7 +285,7 @@ impl Loader<'_> {
             let probe = base.probe.clone();
             for audit in &audits {
                 if audits.len() > 1 {
-                    base.probe = format!("{probe}[{}]", audit.name());
+                    base.probe = format!("{probe}[{}]", audit.name()).into();
                 }
                 let cases = audit.cases(&base, expect);
                 if let Some(case) = cases.iter().find(|case| is_sound && case.has_bait()) {
@@ -304,62 +304,76 @@ impl Loader<'_> {
                 .mistakes
                 .push(list.error("the corpus is empty").help(help));
         }
-        let sites = (0_usize..).map(|index| list.join(index));
-        self.corpus(parent, entries.into_iter().zip(sites).collect());
+        let sited = entries.into_iter().enumerate();
+        self.corpus(
+            parent,
+            sited.map(|(index, entry)| Ok((entry, list.join(index)))),
+            None,
+        );
     }
 
     fn corpus_file(&mut self, parent: Parent, path: &str) {
-        let Compiler {
-            mistakes,
-            read_sibling,
-            ..
-        } = &mut self.compiler;
         let site = parent.site.join("corpus_file");
-        let file = CorpusFile::open(path, &site, parent.settings, *read_sibling);
-        if let Some(file) = mistakes.keep(file) {
-            let entries = file.entries(mistakes);
+        let file = CorpusFile::open(path, &site, parent.settings, self.compiler.read_sibling);
+        if let Some(file) = self.compiler.mistakes.keep(file) {
             let settings = &Settings {
                 takes_data: true,
                 ..parent.settings.clone()
             };
-            self.corpus(Parent { settings, ..parent }, entries);
+            self.corpus(
+                Parent { settings, ..parent },
+                file.entries(),
+                Some(MOST_BAD_ROWS),
+            );
         }
     }
 
-    /// Compiles each entry once, however many combinations share it.
-    fn corpus(&mut self, parent: Parent, entries: Vec<(Entry, Site)>) {
+    /// Compiles each entry once, however many combinations share it, and then lets go of it.
+    fn corpus(
+        &mut self,
+        parent: Parent,
+        entries: impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>>,
+        most_bad: Option<usize>,
+    ) {
         if !self.has_room(parent, entries.len()) {
             return;
         }
+        let group = |combination: Combination<'_>| {
+            (ArcStr::from(combination.name(parent.name)), Vec::new())
+        };
         let combinations = parent.matrix.combinations();
-        let mut groups = vec![Vec::new(); combinations.len()];
+        let mut groups: Vec<_> = combinations.iter().cloned().map(group).collect();
         let mut names = Names::default();
         let mut bad_entries = 0;
-        for (entry, site) in entries {
-            let (input, mut keys) = entry.split();
+        for entry in entries {
             let mistakes = &mut self.compiler.mistakes;
             let before = mistakes.count();
-            let name = names.claim(keys.name.take(), &site, "entry", mistakes);
-            parent.matrix.check_overrides(&keys, &site, mistakes);
-            let settings = self.compiler.lay_over(parent.settings, &keys, &site);
-            let kind = kind::corpus(&settings, &mut self.compiler.mistakes);
-            for (combination, group) in combinations.iter().zip(&mut groups) {
-                group.push(self.case(Draft {
-                    probe: &combination.name(parent.name),
-                    probe_site: parent.site,
-                    entry: Some(name.clone()),
-                    input: input.clone(),
-                    kind: kind.clone(),
-                    settings: &combination.lay_over(&settings),
-                    site: &site,
-                }));
+            if let Some((entry, site)) = mistakes.keep(entry) {
+                let (input, mut keys) = entry.split();
+                let name = names.claim(keys.name.take(), &site, "entry", mistakes);
+                parent.matrix.check_overrides(&keys, &site, mistakes);
+                let settings = self.compiler.lay_over(parent.settings, &keys, &site);
+                let kind = kind::corpus(&settings, &mut self.compiler.mistakes);
+                let input = input.as_ref().map(from_json);
+                for (combination, (probe, cases)) in combinations.iter().zip(&mut groups) {
+                    cases.push(self.case(Draft {
+                        probe: probe.clone(),
+                        probe_site: parent.site,
+                        entry: Some(name.clone()),
+                        input: input.clone(),
+                        kind: kind.clone(),
+                        settings: &combination.lay_over(&settings),
+                        site: &site,
+                    }));
+                }
             }
             bad_entries += usize::from(self.compiler.mistakes.has_error_after(before));
-            if settings.takes_data && bad_entries == MOST_BAD_ROWS {
+            if Some(bad_entries) == most_bad {
                 break;
             }
         }
-        self.cases.extend(groups.into_iter().flatten());
+        self.cases
+            .extend(groups.into_iter().flat_map(|(_, cases)| cases));
     }
 
     fn has_room(&mut self, parent: Parent, entries: usize) -> bool {
@@ -395,10 +409,10 @@ impl Loader<'_> {
             entry: draft.entry.as_deref(),
         };
         let is_defined = variables::check_reads(settings, &given, mistakes);
-        let input = draft.input.iter().map(|input| ("input", from_json(input)));
+
         let case = Case {
             spec: self.spec.clone(),
-            probe: draft.probe.to_owned(),
+            probe: draft.probe,
             entry: draft.entry,
             description: settings.description.clone(),
             tags: settings.tags.clone(),
@@ -411,18 +425,12 @@ impl Loader<'_> {
             pass_rate: settings.pass_rate.unwrap_or(1.0),
             kind: draft.kind,
             origin: Origin {
-                file: site.source.name().to_owned(),
+                file: site.source.shared_name(),
                 line: site.line(),
             },
             templates: settings.templates.clone(),
-            data: bind(
-                &minijinja::Value::from_dyn_object(Arc::clone(&settings.vars)),
-                input.collect(),
-            ),
-            input: draft.input.map(|input| match input {
-                Value::String(text) => text.into(),
-                other => other.to_string().into(),
-            }),
+            vars: Arc::clone(&settings.vars),
+            input: draft.input,
         };
         (case, is_defined && !settings.is_damaged)
     }

@@ -12,6 +12,7 @@ mod format;
 mod kind;
 mod load;
 mod matrix;
+mod namer;
 mod names;
 pub mod pack_source;
 pub mod packs;

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use arcstr::ArcStr;
+
 use super::document::{Mistakes, Site};
 
 const WORDS_IN_NAME: usize = 4;
@@ -24,7 +26,7 @@ pub fn derived_name(text: &str, identity: &str) -> String {
 
 /// The names in one list, with the line of each.
 #[derive(Default)]
-pub struct Names(HashMap<String, usize>);
+pub struct Names(HashMap<ArcStr, usize>);
 
 impl Names {
     pub fn claim(
@@ -33,14 +35,14 @@ impl Names {
         owner: &Site,
         what: &str,
         mistakes: &mut Mistakes,
-    ) -> String {
-        let Some(name) = name else {
+    ) -> ArcStr {
+        let Some(name) = name.map(ArcStr::from) else {
             mistakes.missing(
                 owner,
                 "name",
                 &format!("give the {what} a `name`; results go by it"),
             );
-            return String::new();
+            return ArcStr::new();
         };
         let site = owner.join("name");
         let help = "use a short name such as `long-enum`";

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
+use arcstr::ArcStr;
 use serde_json::{Map, Value};
 
 use super::assertion::Assertions;
@@ -15,19 +16,21 @@ use crate::source::{self, Diagnostic, Source};
 
 pub type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Diagnostic>;
 
+pub type Vars = Arc<BTreeMap<String, minijinja::Value>>;
+
 /// A value with the place where it was written.
 pub type Sited<T> = (T, Site);
 
 #[derive(Clone, Default)]
 pub struct Settings {
-    pub description: Option<String>,
-    pub tags: Vec<String>,
-    pub vars: Arc<BTreeMap<String, minijinja::Value>>,
+    pub description: Option<ArcStr>,
+    pub tags: Arc<Vec<String>>,
+    pub vars: Vars,
     pub mode: Option<Sited<Mode>>,
     pub samples: Option<u32>,
     pub pass_rate: Option<f64>,
     pub expect: Option<Sited<String>>,
-    pub stub: Option<Sited<Stub>>,
+    pub stub: Option<Sited<Arc<Stub>>>,
     pub templates: Templates,
     /// Something that a request is made of could not be read, so trying one would only mislead.
     pub is_damaged: bool,
@@ -167,7 +170,7 @@ impl<'a> Compiler<'a> {
         let mut settings = outer.clone();
         for tag in &keys.tags {
             if !settings.tags.contains(tag) {
-                settings.tags.push(tag.clone());
+                Arc::make_mut(&mut settings.tags).push(tag.clone());
             }
         }
         if let Some(vars) = &keys.vars {
@@ -176,7 +179,10 @@ impl<'a> Compiler<'a> {
         fn set<T>(slot: &mut Option<T>, own: Option<T>) {
             *slot = own.or(slot.take());
         }
-        set(&mut settings.description, keys.description.clone());
+        set(
+            &mut settings.description,
+            keys.description.as_ref().map(ArcStr::from),
+        );
         set(&mut settings.samples, keys.samples.map(|count| count.0));
         set(&mut settings.pass_rate, keys.pass_rate.map(|share| share.0));
         set(
@@ -189,7 +195,9 @@ impl<'a> Compiler<'a> {
         );
         set(
             &mut settings.stub,
-            keys.stub.clone().map(|stub| (stub, site.join("stub"))),
+            keys.stub
+                .clone()
+                .map(|stub| (Arc::new(stub), site.join("stub"))),
         );
 
         self.compile_conditions(&mut settings.templates, keys, site);

@@ -189,10 +189,6 @@ fn is_subject(kind: &Kind, keyword: &str) -> bool {
         .any(|subject| subject == keyword)
 }
 
-fn is_stubbed(case: &Case) -> bool {
-    matches!(case.kind, Kind::Corpus { stub: Some(_), .. })
-}
-
 /// Whether the case has all that a request needs.
 fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic> {
     let templates = &case.templates;
@@ -208,7 +204,7 @@ fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic>
             let alone = bait.site().key_error("the bait has no schema to break");
             return Err(alone.help("add `schema` or `schema_file`"));
         }
-        if case.mode.sends_schema() && !is_stubbed(case) {
+        if case.mode.sends_schema() && !case.is_stubbed() {
             // Said once for the probe, and not for each of its entries.
             let message = format!("mode `{}` needs a schema", case.mode);
             return Err(probe.error(message).help(match is_corpus {
@@ -218,7 +214,7 @@ fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic>
         }
     }
     let has_prompt = templates.prompt.is_some() || templates.bait.is_some() || case.input.is_some();
-    if is_corpus && !has_prompt && !is_stubbed(case) {
+    if is_corpus && !has_prompt && !case.is_stubbed() {
         return Err(site
             .error("there is nothing to send")
             .help(match case.entry {
@@ -233,7 +229,7 @@ fn has_unread_input(case: &Case) -> bool {
     let templates = &case.templates;
     let is_default_prompt = templates.prompt.is_none() && templates.bait.is_none();
     let is_used = is_default_prompt || templates.reads().any(|read| read.name == "input");
-    case.input.is_some() && !is_used && !is_stubbed(case)
+    case.input.is_some() && !is_used && !case.is_stubbed()
 }
 
 /// Renders the top of a sweep, without the validator, which is the dear part.

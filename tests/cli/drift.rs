@@ -257,3 +257,43 @@ fn the_commands_on_the_drift_page_run() {
     }
     ran.last().unwrap().says("**No changes.**");
 }
+
+#[test]
+fn a_new_corpus_on_a_known_target_does_not_flood_the_summary() {
+    let project = Project::with_spec(ONE_REQUEST);
+    project
+        .run("run --target sim")
+        .exits(0)
+        .says("First results for sim");
+    let spec = "{version: 1, name: many, probes: [{name: p, samples: 1, mode: json_object, corpus_file: rows.jsonl}]}";
+    project.write("many.yaml", spec);
+    project.write(
+        "rows.jsonl",
+        String::from_iter((0..230).map(|row| format!("\"JSON {row}\"\n"))),
+    );
+
+    let ran = project.run("run many.yaml --target sim");
+    ran.exits(0)
+        .says("30 more are left out")
+        .says("230 changes, no regressions.");
+    assert_eq!(ran.stdout.matches("appeared").count(), 200);
+}
+
+#[test]
+fn a_frozen_run_whose_file_goes_missing_does_not_pass() {
+    let project = Project::with_spec(ONE_REQUEST);
+    project.write(
+        "reports/boundaries.json",
+        corpus_file("compatible:small", "small", "always"),
+    );
+    let file = project.path("reports/boundaries.json");
+    let mock = Mock::start(move |_| {
+        std::fs::remove_file(&file).unwrap();
+        Response::reply(VALID_REPLY)
+    });
+    project
+        .run_on(&mock, "--frozen")
+        .exits(3)
+        .says("which does not exist");
+    assert_eq!(project.junit().len(), 1);
+}

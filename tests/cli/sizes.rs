@@ -70,3 +70,18 @@ fn an_oversize_spec_is_refused() {
     let project = Project::with_spec(&"#".repeat((16 << 20) + 1));
     project.run("validate").exits(2).says("16 MiB");
 }
+
+#[test]
+fn a_boundaries_file_may_outgrow_the_limit_on_other_input() {
+    let project = Project::with_spec(ONE_REQUEST);
+    project.run("run --target sim").exits(0);
+    let mut file = project.boundaries();
+    file["corpus"][0]["note"] = "x".repeat(17 << 20).into();
+    project.write("reports/boundaries.json", file.to_string());
+
+    project.run("run --target sim").exits(0).says("No changes.");
+    assert!(project.boundaries()["corpus"][0]["note"] == file["corpus"][0]["note"]);
+    project
+        .run("diff reports/boundaries.json reports/boundaries.json")
+        .exits(0);
+}

@@ -57,9 +57,9 @@ pub struct Basis {
 impl Basis {
     fn of<T>(entry: &Entry<T>) -> Arc<Self> {
         Arc::new(Self {
-            target: entry.target.clone(),
-            model: Some(entry.model.clone()),
-            simulated: entry.simulated,
+            target: entry.target.to_string(),
+            model: Some(entry.model.to_string()),
+            simulated: entry.is_simulated(),
             date: entry.date,
         })
     }

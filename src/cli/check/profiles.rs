@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 
 use crate::boundaries::gate::Profile;
-use crate::boundaries::{Boundaries, documented};
+use crate::boundaries::{self, Boundaries, documented};
 use crate::cli::exit::warn;
 use crate::cli::selection::mode_parser;
-use crate::pack::read_source;
+use crate::pack::read_source_within;
 use crate::source::Diagnostic;
 use crate::spec::Mode;
 use crate::spec::config::Config;
@@ -46,7 +46,8 @@ impl Against {
                 .collect());
         }
         let measure = "measure a target with `schemaprobe run`, or use `--documented PROVIDER`";
-        let source = read_source(&self.boundaries).map_err(|mistake| mistake.help(measure))?;
+        let source = read_source_within(boundaries::MAX_BYTES, &self.boundaries)
+            .map_err(|mistake| mistake.help(measure))?;
         let file = Boundaries::load(&source)?;
         let routes = file.schema_routes();
         let nothing_for = |targets: &str| {

@@ -218,7 +218,7 @@ mod tests {
         CaseResult {
             id: Default::default(),
             position,
-            file: String::new(),
+            file: Default::default(),
             line: 1,
             model: None,
             date: jiff::civil::date(2026, 1, 1),

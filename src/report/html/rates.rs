@@ -104,7 +104,7 @@ impl Rates {
             corpora[place].left_out -= 1;
             corpora[place].entries.push(Entry {
                 anchor: case.anchor(),
-                name: id.entry.as_ref().unwrap_or(&id.probe).clone(),
+                name: id.entry.as_ref().unwrap_or(&id.probe).to_string(),
                 zone,
                 standing,
                 identical: corpus.identical,

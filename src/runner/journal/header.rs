@@ -1,5 +1,6 @@
 //! The journal's first line: which run this is, and what its reports need to know of the targets.
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +29,7 @@ pub struct Header {
 pub struct TargetInfo {
     pub name: String,
     pub provider: String,
-    pub requested_model: String,
+    pub requested_model: ArcStr,
     pub simulated: bool,
     pub priced: bool,
     /// A digest of the settings that shape a request or its reply, but for the address.
@@ -42,10 +43,6 @@ pub struct TargetInfo {
 impl Header {
     /// `specs` is from [`Header::digest`].
     pub fn new(plan: &Plan, specs: String, frozen: bool) -> Self {
-        let mut first_guesses = Boundaries::default();
-        first_guesses
-            .boundaries
-            .clone_from(&plan.committed.boundaries);
         Self {
             journal: super::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -56,7 +53,7 @@ impl Header {
             cases: plan.cases_per_target(),
             frozen,
             targets: plan.targets.iter().map(TargetInfo::of).collect(),
-            first_guesses,
+            first_guesses: plan.committed.clone(),
         }
     }
 
@@ -138,7 +135,7 @@ impl TargetInfo {
         Self {
             name: target.name.clone(),
             provider: endpoint.provider.clone(),
-            requested_model: endpoint.model.clone(),
+            requested_model: endpoint.model.as_str().into(),
             simulated: config.sim.is_some(),
             priced: config.price.is_some(),
             settings: blake3::hash(settings.to_string().as_bytes()).to_string(),

@@ -40,7 +40,7 @@ async fn a_second_run_changes_only_dates_and_takes_fewer_requests() {
     assert_eq!((file.capabilities.len(), file.corpus.len()), (1, 1));
     let mut again = everything(&warm, &file);
     again.seed = 1;
-    assert_eq!(after(again).await.to_text(), file.to_text());
+    assert_eq!(after(again).await, file);
     let (cold, warm) = (cold.len(), warm.len());
     assert!(warm * 10 < cold * 6, "{warm} after {cold}");
 }
@@ -64,7 +64,7 @@ async fn a_run_cut_short_at_any_point_leaves_a_finished_file_as_it_was() {
     for cut in (0..70).step_by(3) {
         let mut poor = everything(&Log::default(), &file);
         poor.budget.requests = Some(cut);
-        assert_eq!(after(poor).await.to_text(), file.to_text(), "{cut}");
+        assert_eq!(after(poor).await, file, "{cut}");
 
         let (log, interrupt) = (Log::default(), CancellationToken::new());
         let (simulator, seen, stop) = (simulator(PLANTED), log.clone(), interrupt.clone());
@@ -79,7 +79,7 @@ async fn a_run_cut_short_at_any_point_leaves_a_finished_file_as_it_was() {
             simulator(body)
         });
         let record = execute_until(&stopped, interrupt).await;
-        assert_eq!(written(&stopped, record).to_text(), file.to_text(), "{cut}");
+        assert_eq!(written(&stopped, record), file, "{cut}");
     }
 }
 
@@ -100,7 +100,7 @@ async fn a_run_of_nothing_but_rejections_keeps_the_model_that_was_reported() {
     assert_eq!(file.capabilities[0].model, spec::SIMULATED_MODEL);
     let mut alone = plan(MINIMUM, rejecting());
     alone.committed = file.clone();
-    assert_eq!(after(alone).await.to_text(), file.to_text());
+    assert_eq!(after(alone).await, file);
 }
 
 #[tokio::test(start_paused = true)]
@@ -114,5 +114,5 @@ async fn a_limit_whose_sweep_was_cut_short_still_explains_its_twin() {
     assert_eq!(twin.accepted.stopped_by, Stop::OtherLimit);
     let mut poor = twins(&file);
     poor.specs[0].budget.requests = Some(1);
-    assert_eq!(after(poor).await.to_text(), file.to_text());
+    assert_eq!(after(poor).await, file);
 }

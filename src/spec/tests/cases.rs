@@ -72,7 +72,7 @@ fn entries_override_their_probe_and_tags_add_up() {
         (Some("42"), 30)
     );
     assert_eq!((plain.samples, many.samples, many.pass_rate), (4, 1, 0.75));
-    assert_eq!(many.tags, ["scheduled", "nightly", "slow"]);
+    assert_eq!(*many.tags, ["scheduled", "nightly", "slow"]);
     assert!(matches!(
         many.kind,
         Kind::Corpus {

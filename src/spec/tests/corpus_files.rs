@@ -26,8 +26,13 @@ fn entries(path: &str, bytes: impl AsRef<[u8]>) -> Vec<(String, f64, String)> {
         bytes.as_ref(),
     );
     let spec = spec.unwrap_or_else(|mistakes| panic!("{}", report(&mistakes)));
-    let row =
-        |case: &std::sync::Arc<Case>| (case.entry.clone().unwrap(), case.pass_rate, prompt(case));
+    let row = |case: &std::sync::Arc<Case>| {
+        (
+            case.entry.as_deref().unwrap().into(),
+            case.pass_rate,
+            prompt(case),
+        )
+    };
     spec.cases.iter().map(row).collect()
 }
 
@@ -154,7 +159,7 @@ fn a_blank_cell_keeps_the_probes_value() {
         ("a three".into(), Mode::JsonObject)
     );
     assert_eq!((prompt(full), full.mode), ("b one".into(), Mode::Text));
-    assert_eq!(full.tags, ["slow", "eu"]);
+    assert_eq!(*full.tags, ["slow", "eu"]);
     assert_eq!(full.render(&SCOPE, None).unwrap().max_tokens, 40);
     assert_eq!((full.origin.file.as_str(), full.origin.line), ("a.csv", 3));
 }
