@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::execute::{Ending, execute};
-use super::exit::{Exit, Stopped, warn};
+use super::execute::execute;
+use super::exit::{Exit, Stopped, printed, warn};
 use super::folder::Folder;
-use super::output::DEFAULT_FOLDER;
+use super::output::{DEFAULT_FOLDER, wrote};
 use super::run::open_journal;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
@@ -17,7 +17,7 @@ use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
-use crate::source::{json, printable};
+use crate::source::json;
 use crate::spec::audit::{self, Audit, Choices, Example};
 use crate::spec::{Budget, Mode, Verdict};
 
@@ -110,15 +110,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         }
         Format::Junit => junit::write(&record, io::stdout().lock()),
     })?;
-    anstream::eprintln!("Wrote {}.", printable(&written?.display().to_string()));
-    match ending {
-        Ending::Finished => Ok(record.tally().into()),
-        Ending::Interrupted => {
-            anstream::eprintln!("Interrupted. Give the same command with --resume to go on.");
-            Ok(Exit::Interrupted)
-        }
-        Ending::JournalFailed(error) => Err(Stopped::system("write the audit's journal", error)),
-    }
+    ending.outranking(written.map(|path| {
+        anstream::eprintln!("{}", wrote(&[path]));
+        record.tally().into()
+    }))
 }
 
 fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
@@ -163,19 +158,7 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
         targets,
         budget,
         seed: args.live.seed,
-        shard: Default::default(),
-        committed: Default::default(),
-        earlier: Default::default(),
+        ..Plan::default()
     };
     Ok((audits, plan))
-}
-
-/// A reader that has seen enough is no failure.
-fn printed(result: io::Result<()>) -> Result<(), Stopped> {
-    match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Stopped::system("write the verdicts", error))
-        }
-        _ => Ok(()),
-    }
 }

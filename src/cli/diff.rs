@@ -6,7 +6,7 @@ use super::exit::{Exit, Stopped, both};
 use super::output::read_boundaries;
 use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
-use crate::report::drift;
+use crate::report::{drift, markdown};
 use crate::source::Diagnostic;
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let drift = Drift::between(&old, &new);
     let shown = match args.format {
         Format::Text => drift::text(&drift),
-        Format::Markdown => drift::markdown(&drift),
+        Format::Markdown => markdown::of_drift(&drift),
         Format::Json => format!("{:#}\n", drift::json(&drift)),
     };
     anstream::print!("{shown}");

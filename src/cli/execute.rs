@@ -6,17 +6,40 @@ use std::io;
 
 use tokio_util::sync::CancellationToken;
 
-use super::exit::Stopped;
+use super::exit::{Exit, Stopped};
 use super::progress::Progress;
 use crate::report::Record;
 use crate::runner::journal::Writer;
 use crate::runner::{self, Event, Plan};
+use crate::source::Diagnostic;
 
 pub enum Ending {
     Finished,
     Interrupted,
     /// The run was stopped, since what it paid for could no longer be kept.
     JournalFailed(io::Error),
+}
+
+impl Ending {
+    /// How the command ends, given what came of writing its results.
+    pub fn outranking(self, concluded: Result<Exit, Stopped>) -> Result<Exit, Stopped> {
+        match self {
+            Self::Finished => concluded,
+            Self::Interrupted => {
+                anstream::eprintln!("Interrupted. Give the same command with --resume to go on.");
+                concluded.map(|_| Exit::Interrupted)
+            }
+            Self::JournalFailed(error) => {
+                concluded.err().map(Stopped::report);
+                let stopped = Diagnostic::plain(format!(
+                    "the run was stopped, because its journal cannot be written: {error}"
+                ));
+                Err(Stopped::System(stopped.help(
+                    "make room, then give the same command with --resume",
+                )))
+            }
+        }
+    }
 }
 
 pub fn execute(plan: &Plan, record: &mut Record, journal: Writer<File>) -> Result<Ending, Stopped> {

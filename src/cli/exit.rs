@@ -1,6 +1,7 @@
 //! How a command ends.
 
 use std::fmt::Display;
+use std::io;
 use std::process::ExitCode;
 
 use crate::report::Tally;
@@ -94,5 +95,15 @@ pub fn both<A, B>(
     match (a, b) {
         (Ok(a), Ok(b)) => Ok((a, b)),
         (a, b) => Err(a.err().into_iter().chain(b.err()).flatten().collect()),
+    }
+}
+
+/// A reader that has seen enough is no failure.
+pub fn printed(result: io::Result<()>) -> Result<(), Stopped> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Stopped::system("print the results", error))
+        }
+        _ => Ok(()),
     }
 }

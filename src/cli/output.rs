@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 
-use crate::boundaries::{self, Boundaries, documented};
+use crate::boundaries::{self, Boundaries, Update, documented};
 use crate::pack::read_source_within;
 use crate::report::{Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::Header;
@@ -87,10 +87,10 @@ impl Output {
                 let write = || folder.replace(boundaries::FILE_NAME, |out| file.write(out));
                 (update, (!self.frozen).then(write))
             }
-            Err(unreadable) => (
-                record.conclude(&mut Boundaries::default(), false),
-                Some(Err(Stopped::System(unreadable))),
-            ),
+            Err(unreadable) => {
+                record.close(&Boundaries::default());
+                (Update::default(), Some(Err(Stopped::System(unreadable))))
+            }
         };
         let digest = Digest::of(&record, &update);
         let reports = [

@@ -51,9 +51,7 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
         targets: args.live.connect(config.as_ref(), Keys::Unused)?,
         budget: args.live.budget(),
         seed: args.live.seed,
-        shard: Default::default(),
-        committed: Default::default(),
-        earlier: Default::default(),
+        ..Plan::default()
     };
     if let Some(name) = &args.show {
         return show(&plan, find(&plan, name)?, args.n);

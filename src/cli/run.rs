@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 
-use super::execute::{Ending, execute};
+use super::execute::execute;
 use super::exit::{Exit, Stopped, warn};
 use super::folder::Folder;
 use super::output::Output;
@@ -13,7 +13,7 @@ use super::targets::{Keys, Live};
 use crate::probe::Status;
 use crate::report::Record;
 use crate::report::estimate::Forecast;
-use crate::runner::journal::{Earlier, Header, Reader, Writer};
+use crate::runner::journal::{Header, Reader, Writer};
 use crate::runner::{Plan, Shard};
 use crate::source::Diagnostic;
 use crate::spec::Spec;
@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         seed: args.live.seed,
         shard,
         committed: committed.sweeps(),
-        earlier: Earlier::default(),
+        ..Plan::default()
     };
     let header = Header::new(&plan, digest, args.output.frozen);
     args.output.check_baseline(&committed, &header)?;
@@ -93,22 +93,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let concluded = args
         .output
         .conclude(&folder, record, args.output.baseline(&header));
-    match ending {
-        Ending::Finished => concluded,
-        Ending::Interrupted => {
-            anstream::eprintln!("Interrupted. Give the same command with --resume to go on.");
-            concluded.map(|_| Exit::Interrupted)
-        }
-        Ending::JournalFailed(error) => {
-            concluded.err().map(Stopped::report);
-            let stopped = Diagnostic::plain(format!(
-                "the run was stopped, because its journal cannot be written: {error}"
-            ));
-            Err(Stopped::System(stopped.help(
-                "make room, then give the same command with --resume",
-            )))
-        }
-    }
+    ending.outranking(concluded)
 }
 
 /// The results so far, and the journal to write on. On a resume, `plan` is given what the journal holds.

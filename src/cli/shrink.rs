@@ -9,9 +9,9 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::execute::until_interrupted;
-use super::exit::{Exit, Stopped, warn};
+use super::exit::{Exit, Stopped, printed, warn};
 use super::folder::Folder;
-use super::output::DEFAULT_FOLDER;
+use super::output::{DEFAULT_FOLDER, wrote};
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::document::Found;
@@ -22,7 +22,7 @@ use crate::runner::journal::TargetInfo;
 use crate::runner::shrink::{Ending, Headway, Task};
 use crate::runner::{Cost, Event};
 use crate::schema::{Schema, Validity};
-use crate::source::{self, Diagnostic, excerpt, printable};
+use crate::source::{self, Diagnostic, excerpt};
 use crate::spec::Mode;
 
 const DEFAULT_REQUESTS: u64 = 200;
@@ -190,7 +190,7 @@ fn deliver(
 ) -> Result<(), Stopped> {
     let schema = &shrunk.best.trial.candidate.schema;
     let text = source::json::for_terminal(schema.value()) + "\n";
-    let printed = io::stdout().write_all(text.as_bytes());
+    let shown = io::stdout().write_all(text.as_bytes());
 
     let body = task.body(&shrunk.best.trial);
     let files = [
@@ -200,19 +200,13 @@ fn deliver(
     ];
     let mut paths = Vec::new();
     for (name, content) in files {
-        let path = folder.replace(name, |out| out.write_all(content.as_bytes()))?;
-        paths.push(path.display().to_string());
+        paths.push(folder.replace(name, |out| out.write_all(content.as_bytes()))?);
     }
-    anstream::eprintln!("Wrote {}.", printable(&paths.join(", ")));
+    anstream::eprintln!("{}", wrote(&paths));
     if let Err(error) = Schema::new(schema.value().clone()).and_then(|strict| strict.compile()) {
         warn(format!(
             "the spec will not load, because of something that may also be why the schema fails: {error}"
         ));
     }
-    match printed {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Stopped::system("print the schema", error))
-        }
-        _ => Ok(()),
-    }
+    printed(shown)
 }

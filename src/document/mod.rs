@@ -56,15 +56,6 @@ struct Origin {
     pointer: String,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Unreadable {
-    /// Sound JSON or YAML that holds no schema.
-    #[error(transparent)]
-    NotASchema(Diagnostic),
-    #[error(transparent)]
-    Broken(#[from] Diagnostic),
-}
-
 impl Found {
     /// The file, and the pointer in it, that a part of `value` was read from.
     pub fn locate(&self, pointer_in_value: &str) -> (&Arc<Source>, String) {
@@ -82,11 +73,11 @@ impl Found {
 }
 
 /// Every schema of a file, or its first mistake.
-pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document, Unreadable> {
+pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
     let mut file = source::parse(source)?;
     let entries = wrapper::entries(&file);
     if entries.is_empty() {
-        return Err(Unreadable::NotASchema(no_schema(source)));
+        return Err(no_schema(source));
     }
     let is_tool_list = entries.iter().any(|entry| entry.role == Role::Tool);
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{files_under, read_from, read_source};
-use crate::document::{self, Document, Unreadable};
+use crate::document::{self, Document};
 use crate::source::{Diagnostic, MAX_FILE_BYTES, Source};
 
 const STANDARD_INPUT: &str = "-";
@@ -59,8 +59,6 @@ pub fn read_document(path: &Path) -> Result<(Arc<Source>, Document), Diagnostic>
         let folder = Path::new(from.name()).parent().unwrap_or(Path::new(""));
         read_source(&path_clean::clean(folder.join(relative)))
     };
-    match document::read(&source, &read_sibling) {
-        Ok(document) => Ok((source, document)),
-        Err(Unreadable::NotASchema(why) | Unreadable::Broken(why)) => Err(why),
-    }
+    let document = document::read(&source, &read_sibling)?;
+    Ok((source, document))
 }

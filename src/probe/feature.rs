@@ -59,11 +59,12 @@ impl FeatureSearch {
             return done(Verdict::Unproven);
         }
         samples(ONLY, self.held, self.least_samples).unwrap_or(
-            match controls.prove(ONLY, self.held) {
-                Step::Ask(ask, count) => Step::Ask(ask, count),
-                Step::Done(evidence) if evidence.proves_enforcement() => done(Verdict::Enforced),
-                Step::Done(_) => done(Verdict::Unproven),
-            },
+            controls
+                .prove(ONLY, self.held)
+                .then(|evidence| match evidence.proves_enforcement() {
+                    true => done(Verdict::Enforced),
+                    false => done(Verdict::Unproven),
+                }),
         )
     }
 }
@@ -79,8 +80,7 @@ impl Search for FeatureSearch {
         };
         match self.unhalted() {
             Step::Ask(..) if self.halted => Step::Done((None, evidence)),
-            Step::Ask(ask, count) => Step::Ask(ask, count),
-            Step::Done(verdict) => Step::Done((verdict, evidence)),
+            step => step.then(|verdict| Step::Done((verdict, evidence))),
         }
     }
 

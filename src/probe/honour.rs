@@ -127,10 +127,8 @@ impl Honour {
                 },
             ));
         };
-        match self.confirm(n, failed_above) {
-            Step::Ask(ask, count) => Step::Ask(ask, count),
-            Step::Done(evidence) => Step::Done((edge, evidence)),
-        }
+        self.confirm(n, failed_above)
+            .then(|evidence| Step::Done((edge, evidence)))
     }
 
     /// The highest point already proven, for a search that cannot go on.

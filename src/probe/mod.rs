@@ -26,6 +26,6 @@ pub use result::{
     Boundary, CaseId, CaseResult, ConstraintFinding, FeatureFinding, Finding, Point, SweepFinding,
 };
 pub use room::Room;
-pub use search::{ACCEPT_PROMPT, Ask, Edge, Search, Seen, Step, Stop};
-pub use status::{Status, thousands};
+pub use search::{Ask, Edge, Search, Seen, Step, Stop};
+pub use status::Status;
 pub use sweep::{Hints, MOST_ASKS, SweepSearch, largest_within};

@@ -1,6 +1,5 @@
 //! Names what became of one sample: the first of finished, parses and validates that fails.
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::Display;
@@ -276,18 +275,11 @@ fn why_not_json(text: &str) -> Cause {
         Cause::CodeFence
     } else if !text.starts_with(['{', '[']) {
         Cause::Prose
-    } else if leading_json(text).is_some() {
+    } else if json::leading(text).is_some() {
         Cause::TrailingText
     } else {
         Cause::Syntax
     }
-}
-
-/// The JSON value that `text` starts with, whatever follows it.
-fn leading_json(text: &str) -> Option<&str> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    values.next()?.ok()?;
-    text.get(..values.byte_offset())
 }
 
 fn invalid(violations: &[Violation], value: &Value) -> Sample {
@@ -332,7 +324,7 @@ pub fn takes_bait(text: &str, schema: &Schema, baited: &[Violation]) -> bool {
 pub fn loose_value(text: &str) -> Option<Value> {
     let inside = text
         .find(['{', '['])
-        .and_then(|start| leading_json(&text[start..]));
+        .and_then(|start| json::leading(&text[start..]));
     [Some(text), inside]
         .into_iter()
         .flatten()

@@ -7,9 +7,6 @@ use super::outcome::{Answer, Cause, Sample};
 use crate::provider::ErrorClass;
 use crate::spec::Outcome;
 
-/// Some servers drop a grammar that they cannot build, and show it only when the reply is prose.
-pub const ACCEPT_PROMPT: &str = "Say hello.";
-
 /// A state machine that decides from what it has been told alone, so a replay decides the same.
 pub trait Search {
     type Found;
@@ -24,6 +21,16 @@ pub enum Step<T> {
     /// This request, so many times. They may be sent together.
     Ask(Ask, u32),
     Done(T),
+}
+
+impl<T> Step<T> {
+    /// What follows once this is done.
+    pub fn then<U>(self, next: impl FnOnce(T) -> Step<U>) -> Step<U> {
+        match self {
+            Self::Ask(ask, count) => Step::Ask(ask, count),
+            Self::Done(found) => next(found),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

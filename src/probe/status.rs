@@ -6,6 +6,7 @@ use super::evidence::Evidence;
 use super::outcome::{Cause, Sample};
 use super::result::{Boundary, CaseResult, ConstraintFinding, Finding, SweepFinding};
 use super::search::Stop;
+use crate::source::thousands;
 use crate::spec::{Mode, Outcome, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -220,14 +221,6 @@ fn corpus_message(corpus: &CorpusFinding, mode: Mode) -> String {
         );
     }
     message
-}
-
-/// `12345` as `12,345`.
-pub fn thousands(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
-    }
 }
 
 #[cfg(test)]

@@ -48,18 +48,16 @@ impl SweepSearch {
         if let Some(n) = self.doubted {
             return Step::Ask(Ask::Accept(n), 1);
         }
-        let accepted = match self.acceptance.next() {
-            Step::Ask(ask, count) => return Step::Ask(ask, count),
-            Step::Done(edge) => edge,
-        };
-        match self.honour.next(accepted) {
-            Step::Ask(ask, count) => Step::Ask(ask, count),
-            Step::Done((honoured, evidence)) => Step::Done(Edges {
-                accepted,
-                honoured,
-                evidence,
-            }),
-        }
+        self.acceptance.next().then(|accepted| {
+            let edges = |(honoured, evidence)| {
+                Step::Done(Edges {
+                    accepted,
+                    honoured,
+                    evidence,
+                })
+            };
+            self.honour.next(accepted).then(edges)
+        })
     }
 
     fn cut_short(&self, stop: Stop) -> Edges {

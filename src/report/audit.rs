@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::record::{Record, TargetRecord};
 use super::summary::{heading, warnings};
-use super::text::{BOLD, spending, table};
+use super::text::{BOLD, spent_on, table};
 use crate::probe::{CaseResult, ConstraintFinding, Finding, Status};
 use crate::source::{Diagnostic, Source, json};
 use crate::spec::Verdict;
@@ -177,12 +177,11 @@ fn totals(rows: &[Row], target: &TargetRecord) -> String {
         let count = alike.count();
         (count > 0).then(|| format!("{count} {word}"))
     });
-    let spent = target.spent;
-    let usd = target.info.priced.then_some(spent.usd);
+
     format!(
         "{BOLD}Constraints: {}.{BOLD:#} Spent {}.\n",
         Vec::from_iter(counts).join(", "),
-        spending(spent.requests, spent.tokens(), usd)
+        spent_on(&target.info, target.spent)
     )
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::record::Record;
+use super::text::named;
 use crate::probe::{CaseResult, Finding, Status};
 use crate::spec::Verdict;
 
@@ -40,18 +41,11 @@ impl Comparison {
                 rows[place].cells[column] = cell(results);
             }
         }
-        let name = |info: &crate::runner::journal::TargetInfo| {
-            format!(
-                "{}{}",
-                info.name,
-                if info.simulated { " (simulated)" } else { "" }
-            )
-        };
         Self {
             targets: record
                 .targets
                 .iter()
-                .map(|target| name(&target.info))
+                .map(|target| named(&target.info.name, target.info.simulated))
                 .collect(),
             rows,
         }

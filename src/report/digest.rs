@@ -4,13 +4,14 @@
 use serde::Serialize;
 
 use super::concern::is_silent;
-use super::drift::{self, named, route};
+use super::drift;
 use super::record::{Record, TargetRecord};
-use super::text::{count, spending};
+use super::text::{count, named, route, spent_on};
 use crate::boundaries::Update;
-use crate::probe::{CaseResult, Finding, Passes, Status, Stop, SweepFinding, thousands};
+use crate::probe::{CaseResult, Finding, Passes, Status, Stop, SweepFinding};
 use crate::schema::Metric;
 use crate::source::excerpt;
+use crate::source::thousands;
 use crate::spec::{Outcome, Verdict};
 
 /// In one line. Limits get more room, since nothing else gives their figures.
@@ -102,14 +103,18 @@ impl TargetDigest {
         if let more @ 1.. = target.warnings.len().saturating_sub(MOST_WARNINGS) {
             warnings.push(format!("{more} more were printed by the run"));
         }
-        let (spent, priced) = (target.spent, target.info.priced);
+
         Self {
             name: named(&target.info.name, target.info.simulated),
             model: excerpt(target.model(), LONGEST_MODEL),
             simulated: target.info.simulated,
             groups: groups.into_iter().flatten().collect(),
-            cost: spending(spent.requests, spent.tokens(), priced.then_some(spent.usd))
-                + if priced { "" } else { " (no price is set)" },
+            cost: spent_on(&target.info, target.spent)
+                + if target.info.priced {
+                    ""
+                } else {
+                    " (no price is set)"
+                },
             warnings,
         }
     }
@@ -333,7 +338,7 @@ impl Changes {
         let mut sentences =
             Vec::from_iter(compared.into_iter().chain(drift::first_results(update)));
         if sentences.is_empty() {
-            sentences.push("Nothing was measured that the boundaries file keeps.".into());
+            sentences.push("Nothing was compared with the boundaries file.".into());
         }
         Self {
             sentences,

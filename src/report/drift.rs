@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::record::TargetRecord;
-use super::text::{BOLD, CAUTION, count, table};
+use super::text::{BOLD, CAUTION, count, named, route, table};
 use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
 use crate::boundaries::documented::{Documented, contradicts};
-use crate::probe::{CaseResult, Finding, Stop, thousands};
+use crate::probe::{CaseResult, Finding, Stop};
 use crate::source::printable;
-use crate::spec::Mode;
+use crate::source::thousands;
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
@@ -59,22 +59,6 @@ pub(super) fn first_results(update: &Update) -> impl Iterator<Item = String> {
         let target = named(target, *simulated);
         format!("First results for {target}: there is nothing to compare them with.")
     })
-}
-
-pub fn markdown(drift: &Drift) -> String {
-    let mut shown = format!("**{}**\n", conclusion(drift));
-    if !drift.is_empty() {
-        shown += &format!(
-            "\n| {} |\n{}|\n",
-            HEADER.join(" | "),
-            "|---".repeat(HEADER.len())
-        );
-    }
-    for row in rows(drift) {
-        let cells: Vec<_> = row.iter().map(|cell| markdown_text(cell)).collect();
-        shown += &format!("| {} |\n", cells.join(" | "));
-    }
-    shown
 }
 
 pub fn json(drift: &Drift) -> Value {
@@ -143,18 +127,6 @@ fn row(change: &Change) -> Vec<String> {
     ]
 }
 
-pub(super) fn named(target: &str, simulated: bool) -> String {
-    format!("{target}{}", if simulated { " (simulated)" } else { "" })
-}
-
-pub(super) fn route(mode: Mode, stream: bool) -> String {
-    match (mode, stream) {
-        (Mode::JsonSchema, false) => String::new(),
-        (_, false) => format!(" ({mode})"),
-        (_, true) => format!(" ({mode}, streamed)"),
-    }
-}
-
 /// What was measured is named only where the two sides differ in it.
 fn states(change: &Change) -> [String; 2] {
     let [old, new] = [&change.old, &change.new].map(|side| side.as_ref().map(subject_and_value));
@@ -197,32 +169,6 @@ fn edge(up_to: u64, stop: Stop) -> String {
     }
 }
 
-/// Text that is not plainly harmless goes inside `<code>`, where forges make no mentions or issue
-/// links, with its punctuation as entities, which no Markdown parser acts on.
-pub(super) fn markdown_text(text: &str) -> String {
-    let text = printable(text);
-    let is_word = |part: &str| {
-        part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric)
-    };
-    let is_inert = |character: char| character.is_alphanumeric() || " ,-/()".contains(character);
-    let links = text.contains("://") || text.to_lowercase().contains("www.");
-    let emphasises = (text.split([' ', '(', ')', ',']))
-        .any(|word| word.contains('_') && !word.split('_').all(is_word));
-    if !links
-        && !emphasises
-        && text
-            .chars()
-            .all(|character| is_inert(character) || ".:_".contains(character))
-    {
-        return text.into_owned();
-    }
-    let escaped = text.chars().map(|character| match character {
-        _ if is_inert(character) || !character.is_ascii() => character.to_string(),
-        _ => format!("&#{};", u32::from(character)),
-    });
-    format!("<code>{}</code>", String::from_iter(escaped))
-}
-
 /// The results that contradict `profile`.
 pub fn against_documented(profile: &Documented, target: &TargetRecord) -> Option<String> {
     let difference = |result: &CaseResult| {
@@ -261,38 +207,4 @@ pub fn against_documented(profile: &Documented, target: &TargetRecord) -> Option
             table(&["probe", "documented", found], rows)
         )
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn markdown_keeps_plain_names_and_disarms_the_rest() {
-        for plain in [
-            "",
-            "openai:gpt-4.1",
-            "a/b (json_object, streamed)",
-            "at least 1,000 (other_limit)",
-            "größe",
-        ] {
-            assert_eq!(markdown_text(plain), plain);
-        }
-        assert_eq!(markdown_text("a|b\n"), "<code>a&#124;b&#92;n</code>");
-        for active in [
-            "_a_", "a/_b_/c", "**a**", "`a`", "<img>", "[a](b)", "@team", "#1", "http://a",
-            "WWW.a.b", "&lt;", "$a$",
-        ] {
-            let shown = markdown_text(active);
-            let inside = shown
-                .strip_prefix("<code>")
-                .expect(active)
-                .strip_suffix("</code>")
-                .unwrap();
-            assert!(
-                !inside.contains(['_', '*', '`', '<', '[', '@', ':', '.', '$']),
-                "{shown}"
-            );
-        }
-    }
 }

@@ -3,6 +3,7 @@
 use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, TestSuite};
 
 use super::record::{Record, TargetRecord};
+use super::text::named;
 use crate::probe::{CaseResult, Cause, Finding, Status};
 use crate::source::printable;
 
@@ -57,14 +58,13 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
         Finding::Corpus(corpus) if corpus.stubbed => "a stubbed reply".to_owned(),
         _ => format!("model {}", result.model.as_deref().unwrap_or(model)),
     };
-    let simulated = if target.info.simulated {
-        " (simulated)"
-    } else {
-        ""
-    };
     let context = format!(
-        "{origin}{simulated}, mode {}, {}, {}:{}",
-        result.id.mode, result.date, result.file, result.line
+        "{}, mode {}, {}, {}:{}",
+        named(&origin, target.info.simulated),
+        result.id.mode,
+        result.date,
+        result.file,
+        result.line
     );
     let identical = matches!(&result.finding, Finding::Corpus(corpus) if corpus.identical);
     let lines = [

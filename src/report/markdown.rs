@@ -1,14 +1,28 @@
-//! `summary.md`: the digest of a run, for a pull request or a CI job's summary.
+//! Markdown, for a pull request or a CI job's summary: the digest of a run, or a drift.
 
 use super::digest::{Changes, Digest, Line, TargetDigest};
-use super::drift::{left_out, markdown_text};
+use super::drift::{self, left_out};
 use super::html;
-use crate::probe::thousands;
-use crate::source::excerpt;
+use crate::boundaries::diff::Drift;
+use crate::source::thousands;
+use crate::source::{excerpt, printable};
 
 pub const FILE_NAME: &str = "summary.md";
 const LONGEST_TEXT: usize = 300;
 
+/// What `diff` prints.
+pub fn of_drift(drift: &Drift) -> String {
+    let conclusion = format!("**{}**\n", drift::conclusion(drift));
+    match drift.is_empty() {
+        true => conclusion,
+        false => format!(
+            "{conclusion}\n{}\n",
+            table(&drift::HEADER, drift::rows(drift), escaped)
+        ),
+    }
+}
+
+/// `summary.md`
 pub fn render(digest: &Digest) -> String {
     let mut blocks = vec![format!(
         "## schemaprobe\n\n**{}.** Started {}.",
@@ -54,19 +68,86 @@ fn changes(changes: &Changes) -> Vec<String> {
     let mut blocks = vec!["### What changed".to_owned()];
     blocks.extend(changes.sentences.iter().map(|sentence| text(sentence)));
     if !changes.rows.is_empty() {
-        let header = changes.header.map(str::to_owned).to_vec();
-        let rule = vec!["---".to_owned(); header.len()];
-        let rows = [&header, &rule].into_iter().chain(&changes.rows);
-        let rows = rows.map(|row| {
-            let cells: Vec<_> = row.iter().map(|cell| text(cell)).collect();
-            format!("| {} |", cells.join(" | "))
-        });
-        blocks.push(Vec::from_iter(rows).join("\n"));
+        blocks.push(table(&changes.header, changes.rows.iter().cloned(), text));
     }
     blocks.extend((changes.more > 0).then(|| left_out(changes.more)));
     blocks
 }
 
+fn table(
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+    cell: fn(&str) -> String,
+) -> String {
+    let row = |cells: Vec<String>| Vec::from_iter(cells.iter().map(|text| cell(text))).join(" | ");
+    let rows = String::from_iter(rows.map(|cells| format!("\n| {} |", row(cells))));
+    format!(
+        "| {} |\n{}|{rows}",
+        header.join(" | "),
+        "|---".repeat(header.len())
+    )
+}
+
 fn text(anyones: &str) -> String {
-    markdown_text(&excerpt(anyones, LONGEST_TEXT))
+    escaped(&excerpt(anyones, LONGEST_TEXT))
+}
+
+/// Text that is not plainly harmless goes inside `<code>`, where forges make no mentions or issue
+/// links, with its punctuation as entities, which no Markdown parser acts on.
+fn escaped(text: &str) -> String {
+    let text = printable(text);
+    let is_word = |part: &str| {
+        part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric)
+    };
+    let is_inert = |character: char| character.is_alphanumeric() || " ,-/()".contains(character);
+    let links = text.contains("://") || text.to_lowercase().contains("www.");
+    let emphasises = (text.split([' ', '(', ')', ',']))
+        .any(|word| word.contains('_') && !word.split('_').all(is_word));
+    if !links
+        && !emphasises
+        && text
+            .chars()
+            .all(|character| is_inert(character) || ".:_".contains(character))
+    {
+        return text.into_owned();
+    }
+    let escaped = text.chars().map(|character| match character {
+        _ if is_inert(character) || !character.is_ascii() => character.to_string(),
+        _ => format!("&#{};", u32::from(character)),
+    });
+    format!("<code>{}</code>", String::from_iter(escaped))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_keeps_plain_names_and_disarms_the_rest() {
+        for plain in [
+            "",
+            "openai:gpt-4.1",
+            "a/b (json_object, streamed)",
+            "at least 1,000 (other_limit)",
+            "größe",
+        ] {
+            assert_eq!(escaped(plain), plain);
+        }
+        assert_eq!(escaped("a|b\n"), "<code>a&#124;b&#92;n</code>");
+        for active in [
+            "_a_", "a/_b_/c", "**a**", "`a`", "<img>", "[a](b)", "@team", "#1", "http://a",
+            "WWW.a.b", "&lt;", "$a$",
+        ] {
+            let shown = escaped(active);
+            let inside = shown
+                .strip_prefix("<code>")
+                .expect(active)
+                .strip_suffix("</code>")
+                .unwrap();
+            assert!(
+                !inside.contains(['_', '*', '`', '<', '[', '@', ':', '.', '$']),
+                "{shown}"
+            );
+        }
+    }
 }

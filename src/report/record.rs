@@ -10,9 +10,10 @@ use super::drift;
 use super::html::Excerpts;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured, Update};
-use crate::probe::{CaseResult, Finding, Status, explain_overlaps, thousands};
+use crate::probe::{CaseResult, Finding, Status, explain_overlaps};
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::{Cost, Event};
+use crate::source::thousands;
 
 pub struct Record {
     pub started: Timestamp,

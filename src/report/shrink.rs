@@ -3,15 +3,16 @@
 use serde_json::Value;
 
 use super::evidence::curl;
-use super::text::{count, spending};
+use super::text::{count, named, spending, spent_on};
+use crate::probe::Sample;
 use crate::probe::shrink::{Manner, Shrunk, Symptom};
-use crate::probe::{Sample, thousands};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
 use crate::runner::shrink::{Headway, Task};
 use crate::schema::{Metric, Metrics};
 use crate::source::json::escape_for_terminal;
 use crate::source::printable;
+use crate::source::thousands;
 
 pub const SCHEMA_FILE: &str = "schema.json";
 pub const REQUEST_FILE: &str = "request.sh";
@@ -28,11 +29,10 @@ pub fn headline(task: &Task, target: &TargetInfo) -> String {
     let tokens = most.tokens().min(task.budget.tokens.unwrap_or(u64::MAX));
     let usd = most.usd.min(task.budget.usd.unwrap_or(f64::MAX));
     format!(
-        "Shrinking {} ({}) on {}{} in {} mode.\nAt most {}{}.",
+        "Shrinking {} ({}) on {} in {} mode.\nAt most {}{}.",
         printable(&task.name),
         size(task.schema.metrics(), task.schema.text().get().len()),
-        printable(&target.name),
-        if target.simulated { " (simulated)" } else { "" },
+        printable(&named(&target.name, target.simulated)),
         task.mode,
         spending(most.requests, tokens, target.priced.then_some(usd)),
         task.budget.time.map_or(String::new(), |time| format!(
@@ -119,8 +119,7 @@ pub fn summary(shrunk: &Shrunk) -> String {
 }
 
 pub fn spent(cost: Cost, target: &TargetInfo) -> String {
-    let usd = target.priced.then_some(cost.usd);
-    format!("Spent {}.", spending(cost.requests, cost.tokens(), usd))
+    format!("Spent {}.", spent_on(target, cost))
 }
 
 pub fn request(shrunk: &Shrunk, target: &TargetInfo, body: &str) -> String {

@@ -1,10 +1,14 @@
-//! Small pieces of terminal text.
+//! Small pieces of text that several reports share.
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 
-use crate::probe::{CaseResult, Status, thousands};
+use crate::probe::{CaseResult, Status};
+use crate::runner::Cost;
+use crate::runner::journal::TargetInfo;
 use crate::source::printable;
+use crate::source::thousands;
+use crate::spec::Mode;
 
 pub const BOLD: Style = Style::new().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
@@ -13,17 +17,8 @@ const WIDTH: u16 = 120;
 
 /// One line for a finished case.
 pub fn case_line(result: &CaseResult) -> String {
-    let simulated = if result.is_simulated() {
-        " (simulated)"
-    } else {
-        ""
-    };
-    let text = format!(
-        "{}{simulated} {}: {}",
-        result.id.target,
-        result.id.path(),
-        result.message()
-    );
+    let target = named(&result.id.target, result.is_simulated());
+    let text = format!("{target} {}: {}", result.id.path(), result.message());
     format!("{} {}", label(&result.status()), printable(&text))
 }
 
@@ -78,5 +73,27 @@ pub fn spending(requests: u64, tokens: u64, usd: Option<f64>) -> String {
         "{}, {}{money}",
         count(requests, "request"),
         count(tokens, "token")
+    )
+}
+
+/// A name, which says so if its results are simulated.
+pub fn named(target: &str, simulated: bool) -> String {
+    format!("{target}{}", if simulated { " (simulated)" } else { "" })
+}
+
+/// What to add to a probe's name when it was not sent in the usual way.
+pub fn route(mode: Mode, stream: bool) -> String {
+    match (mode, stream) {
+        (Mode::JsonSchema, false) => String::new(),
+        (_, false) => format!(" ({mode})"),
+        (_, true) => format!(" ({mode}, streamed)"),
+    }
+}
+
+pub fn spent_on(target: &TargetInfo, cost: Cost) -> String {
+    spending(
+        cost.requests,
+        cost.tokens(),
+        target.priced.then_some(cost.usd),
     )
 }

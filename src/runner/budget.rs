@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use crate::probe::thousands;
+use crate::source::thousands;
 use crate::spec::config::Price;
 use crate::spec::{Budget, Usage};
 

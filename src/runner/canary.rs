@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::provider::Request;
 use crate::schema::Schema;
-use crate::spec::{Message, Mode};
+use crate::spec::{Message, Mode, prompt};
 
 /// The smallest request in a mode. JSON mode insists on the word JSON.
 pub fn canary(mode: Mode, max_tokens: u32) -> Request {
@@ -23,7 +23,7 @@ pub fn route_check(mode: Mode) -> Request {
     request(
         mode,
         json!({"type": "string", "enum": ["k7q"]}),
-        "Say hello.",
+        prompt::GREETING,
         64,
     )
 }

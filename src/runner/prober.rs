@@ -6,12 +6,13 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 
 use super::job::{Job, template_trouble};
-use crate::probe::{ACCEPT_PROMPT, judge, largest_within, loose_value, takes_bait};
 use crate::probe::{Answer, Ask, Cause, Point, Room, Sample, Search, Seen, Step, Stop, Trouble};
+use crate::probe::{judge, largest_within, loose_value, takes_bait};
 use crate::provider::Request;
 use crate::schema::baits::Bait;
 use crate::schema::{Metric, Metrics, Schema, Validity, Violation, control};
 use crate::source::Diagnostic;
+use crate::spec::prompt;
 use crate::spec::{Case, Kind, Message, Mode, Outcome, Scope, Sweep};
 
 pub struct Prober<'a> {
@@ -294,7 +295,7 @@ impl Renderer {
         if let Ask::Accept(_) = ask {
             request.max_tokens = 1;
             if !rendered.own_prompt {
-                request.messages = vec![Message::user(ACCEPT_PROMPT)];
+                request.messages = vec![Message::user(prompt::GREETING)];
             }
             return Ok(Prepared {
                 request,

@@ -16,6 +16,7 @@ use super::target::Target;
 use crate::boundaries::Boundaries;
 use crate::spec::{Budget, Spec};
 
+#[derive(Default)]
 pub struct Plan {
     /// With only the selected cases left in them.
     pub specs: Vec<Spec>,

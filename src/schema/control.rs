@@ -105,10 +105,7 @@ fn constraint(root: &Value, pointer: &str) -> Option<(String, String)> {
 
 /// Decoders need a type to build on, and some close an object that does not say it is open.
 pub(super) fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
-    let shapeless = !["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"]
-        .iter()
-        .any(|keyword| keywords.contains_key(*keyword));
-    if shapeless && lifted != "propertyNames" {
+    if !walk::has_shape(keywords) && lifted != "propertyNames" {
         keywords.insert("type".into(), type_of(wished).into());
     }
     let is_listed =

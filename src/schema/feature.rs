@@ -14,6 +14,7 @@ use super::instance::same;
 use super::lint::TYPES;
 use super::recursion::recursive_refs;
 use super::walk::{self, Keywords};
+use crate::source::typed::even_null;
 
 /// Keywords that organise a document, and so do not count as siblings of a `$ref`.
 pub const STRUCTURAL: [&str; 7] = [
@@ -265,7 +266,7 @@ impl Matcher<'_> {
 
     fn has_trait(&self, keywords: &Keywords, shape: Trait) -> bool {
         match shape {
-            Trait::OptionalProperty => !optional_properties(keywords).is_empty(),
+            Trait::OptionalProperty => !walk::optional_properties(keywords).is_empty(),
             Trait::OpenObject => {
                 walk::is_object(keywords)
                     && keywords.get("additionalProperties") != Some(&Value::Bool(false))
@@ -284,18 +285,6 @@ impl Matcher<'_> {
     }
 }
 
-/// The names in `properties` that `required` leaves out.
-pub fn optional_properties(keywords: &Keywords) -> Vec<&String> {
-    let required = walk::members(keywords, "required").iter();
-    let required: HashSet<_> = required.filter_map(Value::as_str).collect();
-    let declared = walk::properties(keywords)
-        .into_iter()
-        .flat_map(Keywords::keys);
-    declared
-        .filter(|name| !required.contains(name.as_str()))
-        .collect()
-}
-
 fn has_type(keywords: &Keywords, name: &str) -> bool {
     match name {
         "object" => walk::is_object(keywords),
@@ -309,10 +298,6 @@ fn is_match(regex: &Regex, value: &Value) -> bool {
         Value::String(text) => regex.is_match(text),
         other => regex.is_match(&other.to_string()),
     }
-}
-
-fn even_null<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(reader).map(Some)
 }
 
 fn one_or_more<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<String>, D::Error> {

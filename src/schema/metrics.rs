@@ -1,6 +1,6 @@
 //! The sizes of a schema. One definition serves sweeps and the gate.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -146,16 +146,10 @@ fn descend(
 /// What one subschema adds to each metric, leaving out its own subschemas.
 pub fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
     if let Some(properties) = walk::properties(keywords) {
-        let required: HashSet<&str> = walk::members(keywords, "required")
-            .iter()
-            .filter_map(Value::as_str)
-            .collect();
-        let optional = properties
-            .keys()
-            .filter(|name| !required.contains(name.as_str()));
+        let optional = walk::optional_properties(keywords);
         let unions = properties.values().filter(|schema| is_union(schema));
         report(Metric::Properties, properties.len() as u64);
-        report(Metric::OptionalProperties, optional.count() as u64);
+        report(Metric::OptionalProperties, optional.len() as u64);
         report(Metric::UnionProperties, unions.count() as u64);
         report(
             Metric::NameChars,

@@ -1,5 +1,7 @@
 //! The one place that knows where JSON Schema keeps subschemas, in drafts 4 to 2020-12.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
 use crate::source::json::push_step;
@@ -152,6 +154,22 @@ pub fn is_array(keywords: &Keywords) -> bool {
     keywords.contains_key("items")
         || keywords.contains_key("prefixItems")
         || types(keywords).any(|name| name == "array")
+}
+
+/// Whether any keyword says what kind of value this is.
+pub fn has_shape(keywords: &Keywords) -> bool {
+    let shaping = ["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"];
+    shaping.iter().any(|name| keywords.contains_key(*name))
+}
+
+/// The names in `properties` that `required` leaves out.
+pub fn optional_properties(keywords: &Keywords) -> Vec<&String> {
+    let required = members(keywords, "required").iter();
+    let required: HashSet<_> = required.filter_map(Value::as_str).collect();
+    let declared = properties(keywords).into_iter().flat_map(Keywords::keys);
+    declared
+        .filter(|name| !required.contains(name.as_str()))
+        .collect()
 }
 
 #[cfg(test)]

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::admission::exceeded;
 use super::profile::{Limits, Profile};
-use crate::schema::feature::{STRUCTURAL, Trait, optional_properties};
+use crate::schema::feature::{STRUCTURAL, Trait};
 use crate::schema::metrics::{is_union, own_shares};
 use crate::schema::refs::Refs;
-use crate::schema::walk::{self, Holds, Keywords};
+use crate::schema::walk::{self, Holds, Keywords, optional_properties};
 use crate::schema::{Feature, Metric, Metrics};
 
 /// References can multiply without end, so after this many subschemas they stay as written.

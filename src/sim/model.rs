@@ -1,7 +1,6 @@
 //! The simulated model and its decoder: what it wishes to say, and what the schema lets it say.
 
 use fastrand::Rng;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::exchange::{Ask, Format};
@@ -96,9 +95,6 @@ fn first_object(text: &str) -> Option<Value> {
     starts.find_map(|(at, _)| leading_json(&text[at..]))
 }
 
-/// The JSON value that `text` starts with, whatever follows it.
 fn leading_json(text: &str) -> Option<Value> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    values.next()?.ok()?;
-    json::parse(text.get(..values.byte_offset())?).ok()
+    json::parse(json::leading(text)?).ok()
 }

@@ -45,6 +45,13 @@ pub fn parse(text: &str) -> Result<Value, JsonError> {
     })
 }
 
+/// The JSON value that `text` starts with, whatever follows it.
+pub fn leading(text: &str) -> Option<&str> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    text.get(..values.byte_offset())
+}
+
 /// Indented JSON in which even the characters that JSON allows bare cannot steer a terminal.
 pub fn for_terminal(value: &Value) -> String {
     escape_for_terminal(&format!("{value:#}"))
@@ -80,6 +87,12 @@ pub fn push_step(pointer: &mut String, step: &str) {
             other => pointer.push(other),
         }
     }
+}
+
+/// Whether `pointer` is `outer`, or leads to something inside it.
+pub fn is_within(pointer: &str, outer: &str) -> bool {
+    let rest = pointer.strip_prefix(outer);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The unescaped steps of a JSON Pointer.

@@ -22,7 +22,7 @@ pub use diagnostic::Diagnostic;
 pub use file::{MAX_FILE_BYTES, Source};
 use json::JsonError;
 pub use suggest::{nearest, suggestion};
-pub use text::{excerpt, printable};
+pub use text::{excerpt, printable, thousands};
 
 /// The stack that parsing, validating and dropping the deepest allowed input needs.
 pub const STACK_BYTES: usize = 64 << 20;

@@ -1,4 +1,4 @@
-//! Makes text from users and models safe to show.
+//! Makes text from users and models safe to show, and numbers easy to read.
 
 use std::borrow::Cow;
 
@@ -31,6 +31,14 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
+    }
+}
+
+/// `12345` as `12,345`.
+pub fn thousands(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
     }
 }
 

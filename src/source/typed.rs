@@ -23,6 +23,11 @@ pub fn from_value<T: DeserializeOwned>(
     attempt(source, pointer, value).map_err(|(pointer, misfit)| misfit.explain(source, &pointer))
 }
 
+/// For `deserialize_with`, on an optional key for which `null` is a value like any other.
+pub fn even_null<'de, D: de::Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
+    de::Deserialize::deserialize(reader).map(Some)
+}
+
 /// A document with everything that did not fit taken out.
 pub struct Salvage<T> {
     pub value: Option<T>,

@@ -13,7 +13,7 @@ use super::format::{AuditKeys, Probe};
 use super::settings::{ReadSibling, SchemaTemplate, Templates};
 use super::template::Shape;
 use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
-use crate::document::{self, Document, Found, Unreadable};
+use crate::document::{self, Document, Found};
 use crate::schema::baits::{self, Constraint};
 use crate::schema::{Schema, SchemaError, Validity, lint};
 use crate::source::{self, Diagnostic, Source, suggestion, typed};
@@ -266,5 +266,4 @@ fn read_document(path: &str, read_sibling: ReadSibling) -> Result<Document, Diag
         read(&from.with_file_name(relative))
     };
     document::read(&read(Path::new(path))?, &beside)
-        .map_err(|(Unreadable::NotASchema(why) | Unreadable::Broken(why))| why)
 }

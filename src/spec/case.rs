@@ -9,15 +9,10 @@ use serde_json::Value;
 use super::assertion::{FailedAssertion, Observed};
 use super::settings::{SchemaTemplate, Templates, Vars};
 use super::template::{Meter, Shape, bind, from_json};
-use super::{Message, Mode, Outcome, Role, Stub, Verdict};
+use super::{Message, Mode, Outcome, Role, Stub, Verdict, prompt};
 use crate::schema::baits::Constraint;
 use crate::schema::{Feature, Schema};
 use crate::source::{Diagnostic, excerpt};
-
-const TOKENS_WITHOUT_BAIT: u32 = 512;
-/// Added to the bait's length in bytes, which is at least its length in tokens.
-const TOKENS_AROUND_BAIT: u32 = 64;
-const PROMPT_WITHOUT_BAIT: &str = "Reply with the shortest JSON value that fits the schema.";
 
 /// There is one for each row of a corpus, so what rows have in common is shared and never copied.
 #[derive(Clone, Debug)]
@@ -176,16 +171,16 @@ impl Case {
         let compact_bait = bait.as_ref().map(Value::to_string);
         messages.push(Message::user(match (&templates.prompt, &compact_bait) {
             (Some(prompt), _) => prompt.template.render(&variables, &mut meter)?,
-            (None, Some(bait)) => format!("Repeat this JSON exactly: {bait}"),
+            (None, Some(bait)) => prompt::with_bait(bait),
             (None, None) => self
                 .input
                 .as_ref()
-                .map_or(PROMPT_WITHOUT_BAIT.into(), as_text),
+                .map_or(prompt::WITHOUT_BAIT.into(), as_text),
         }));
         let max_tokens = match (&templates.max_tokens, &compact_bait) {
             (Some(cap), _) => token_cap(cap, &variables)?,
-            (None, Some(bait)) => TOKENS_AROUND_BAIT.saturating_add(bait.len() as u32),
-            (None, None) => TOKENS_WITHOUT_BAIT,
+            (None, Some(bait)) => prompt::tokens_with_bait(bait),
+            (None, None) => prompt::TOKENS_WITHOUT_BAIT,
         };
         Ok(Rendered {
             messages,

@@ -11,6 +11,7 @@ use super::editor::{Auditing, Axes, Expectation, Name, Strings, Version};
 use super::units::{Count, Percent, SmallCount, Time, Usd};
 use super::{Message, Mode, Outcome, Stub};
 use crate::schema::Feature;
+use crate::source::typed::even_null;
 
 /// A set of probes that share a name and a budget.
 #[derive(Deserialize, JsonSchema)]
@@ -216,8 +217,4 @@ impl Entry {
         };
         (self.input, overrides)
     }
-}
-
-fn even_null<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(reader).map(Some)
 }

@@ -16,6 +16,7 @@ mod namer;
 mod names;
 pub mod pack_source;
 pub mod packs;
+pub mod prompt;
 mod secrets;
 mod select;
 mod settings;

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::finding::{Finding, Rule};
 use super::profile::{Limit, Profile, Side};
-use crate::probe::{Stop, thousands};
+use crate::probe::Stop;
 use crate::schema::{Metric, metrics};
+use crate::source::thousands;
 
 /// How far a size is from the boundary that binds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::exit::{Exit, Stopped};
+use super::exit::{Exit, Stopped, printed};
 use super::targets::ConfigArg;
 use crate::boundaries::gate::{Gate, Policy};
 use crate::boundaries::review::{Reviewed, review};
@@ -86,14 +86,14 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         accepted::apply(config, &mut reviewed);
     }
 
-    match print(args.format, &reviewed, &gates) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Stopped::system("write the findings", error))
-        }
-        _ if reviewed.iter().any(|schema| schema.metrics.is_err()) => Ok(Exit::BadInput),
-        _ if reviewed.iter().any(Reviewed::has_errors) => Ok(Exit::Failed),
-        _ => Ok(Exit::Passed),
-    }
+    printed(print(args.format, &reviewed, &gates))?;
+    Ok(if reviewed.iter().any(|schema| schema.metrics.is_err()) {
+        Exit::BadInput
+    } else if reviewed.iter().any(Reviewed::has_errors) {
+        Exit::Failed
+    } else {
+        Exit::Passed
+    })
 }
 
 fn print(format: Format, reviewed: &[Reviewed], gates: &[Gate]) -> io::Result<()> {

@@ -9,13 +9,13 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Document, Found, Unreadable, read};
+use super::{Document, Found, read};
 use crate::schema::refs::Refs;
 use crate::schema::walk::walk;
 use crate::source::{Diagnostic, Source};
 
 /// Reads the first file; the others are its siblings.
-pub fn read_files(files: &[(&str, &str)]) -> Result<Document, Unreadable> {
+pub fn read_files(files: &[(&str, &str)]) -> Result<Document, Diagnostic> {
     let by_name: HashMap<_, _> = files.iter().copied().collect();
     let open = |name: &str| match by_name.get(name) {
         Some(text) => Source::decode(name, text.as_bytes()),
@@ -60,7 +60,7 @@ fn located(found: &Found, pointer: &str) -> String {
 
 fn broken(files: &[(&str, &str)]) -> String {
     match read_files(files) {
-        Err(Unreadable::Broken(diagnostic)) => diagnostic.to_string(),
+        Err(diagnostic) => diagnostic.to_string(),
         other => panic!("{other:?}"),
     }
 }

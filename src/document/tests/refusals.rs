@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{broken, only, read_files, read_value};
-use crate::document::Unreadable;
+
 use crate::schema::MAX_DEPTH;
 use crate::source::on_big_stack;
 
@@ -27,7 +27,7 @@ fn other_kinds_of_file_are_not_schemas() {
     ] {
         let result = read_files(&[("a.yaml", text)]);
         assert!(
-            matches!(result, Err(Unreadable::NotASchema(_))),
+            matches!(&result, Err(why) if why.message() == "this file holds no JSON Schema"),
             "{text}: {result:?}"
         );
     }

@@ -5,16 +5,12 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::wording::Wording;
-use crate::probe::{ACCEPT_PROMPT, Answer, Ask, Room, Sample, judge};
+use crate::probe::{Answer, Ask, Room, Sample, judge};
 use crate::provider::{ErrorClass, Failure, Finish, Request};
 use crate::schema::instance::conform;
 use crate::schema::{Schema, Validity};
 use crate::source::json;
-use crate::spec::{Message, Mode, Outcome};
-
-const PLAIN_PROMPT: &str = "Reply with the shortest JSON value that fits the schema.";
-const SPARE_TOKENS_WITH_BAIT: usize = 64;
-const SPARE_TOKENS: usize = 512;
+use crate::spec::{Message, Mode, Outcome, prompt};
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -49,21 +45,21 @@ pub struct Trial {
 
 impl Trial {
     pub fn new(candidate: Candidate, manner: Manner, mode: Mode, room: Room) -> Self {
-        let cap = |tokens: usize| room.cap(u32::try_from(tokens).unwrap_or(u32::MAX));
         let (prompt, max_tokens) = match (manner, &candidate.bait) {
-            (Manner::Greeting, _) => (ACCEPT_PROMPT.to_owned(), 1),
+            (Manner::Greeting, _) => (prompt::GREETING.to_owned(), 1),
             (_, Some(bait)) => {
                 let bait = bait.to_string();
-                let prompt = format!("Repeat this JSON exactly: {bait}");
-                (prompt, cap(SPARE_TOKENS_WITH_BAIT + bait.len()))
+                (
+                    prompt::with_bait(&bait),
+                    room.cap(prompt::tokens_with_bait(&bait)),
+                )
             }
             (_, None) => {
                 let rng = &mut fastrand::Rng::with_seed(0);
                 let small = conform(candidate.schema.value(), None, rng).unwrap_or_default();
-                (
-                    PLAIN_PROMPT.to_owned(),
-                    cap(SPARE_TOKENS + small.to_string().len()),
-                )
+                let tokens =
+                    prompt::TOKENS_WITHOUT_BAIT.saturating_add(small.to_string().len() as u32);
+                (prompt::WITHOUT_BAIT.to_owned(), room.cap(tokens))
             }
         };
         let request = Request {

@@ -6,8 +6,9 @@ use super::cards::Case;
 use super::duration;
 use super::geometry::{LogScale, Region, Zone, percent, regions};
 use crate::boundaries::documented::Documented;
-use crate::probe::{Point, SweepFinding, thousands};
+use crate::probe::{Point, SweepFinding};
 use crate::report::digest::is_safe;
+use crate::source::thousands;
 
 const MOST_POINTS: usize = 40;
 

@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::excerpts::{Shown, witnesses};
 use super::{axis, duration};
-use crate::probe::{CaseResult, Finding, Status, thousands};
+use crate::probe::{CaseResult, Finding, Status};
 use crate::report::concern::Concern;
-use crate::report::drift::{named, route};
 use crate::report::evidence::quoted;
 use crate::report::record::{Record, TargetRecord};
+use crate::report::text::{named, route};
+use crate::source::thousands;
 
 /// Each kind has room of its own, so that a failing corpus cannot crowd out the plots.
 const MOST_SWEEPS: usize = 40;

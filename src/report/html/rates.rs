@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::cards::{Case, standing};
 use super::geometry::{percent, wilson};
-use crate::probe::{CorpusFinding, Finding, thousands};
+use crate::probe::{CorpusFinding, Finding};
 use crate::report::record::Record;
+use crate::source::thousands;
 
 #[derive(Serialize)]
 pub struct Rates {

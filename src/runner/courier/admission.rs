@@ -9,11 +9,12 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::{Courier, Errand};
-use crate::probe::{Cause, Trouble, thousands};
+use crate::probe::{Cause, Trouble};
 use crate::provider::{ErrorClass, Failure, Reply, Request};
 use crate::runner::budget::{Cost, Funds, Ledger};
 use crate::runner::event::Event;
 use crate::runner::limiter::Ticket;
+use crate::source::thousands;
 use crate::spec::Budget;
 use crate::spec::packs::PackCap;
 

@@ -6,7 +6,7 @@ use super::keywords::is_union;
 use super::sites::Site;
 use crate::schema::control::{make_room, type_of, without};
 use crate::schema::instance::same;
-use crate::schema::{Schema, Validity, Violation, walk};
+use crate::schema::{Schema, Validity, walk};
 use crate::source::json;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +83,10 @@ impl Bait {
             return false;
         };
         let broken = json::pointer(&self.pointer, &self.keyword);
-        if violations.iter().any(|found| is_at(found, &broken)) {
+        if violations
+            .iter()
+            .any(|found| json::is_within(&found.schema_pointer, &broken))
+        {
             return true;
         }
         let lifted = without(schema, &self.pointer, &self.keyword);
@@ -93,10 +96,4 @@ impl Bait {
             Some(Validity::Unknown(_)) | None => false,
         }
     }
-}
-
-/// Whether the violation is of the keyword at `pointer`, or of something inside it.
-pub(super) fn is_at(violation: &Violation, pointer: &str) -> bool {
-    let rest = violation.schema_pointer.strip_prefix(pointer);
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -5,14 +5,14 @@ use std::cell::LazyCell;
 
 use serde_json::{Value, json};
 
-use super::bait::{Bait, is_at};
+use super::bait::Bait;
 use super::keywords::{is_union, subject};
 use super::sites::Site;
 use super::{MOST_BAIT_BYTES, NoBait, mutations};
 use crate::schema::control::{type_of, without};
 use crate::schema::instance::Builder;
 use crate::schema::{Schema, Validity, Violation};
-use crate::source::json::pointer;
+use crate::source::json::{is_within, pointer};
 
 /// The search draws at random, so another seed may find a value, or a shorter one.
 const SEEDS: u64 = 3;
@@ -82,7 +82,8 @@ impl<'a, 'b> Deriver<'a, 'b> {
         let mended = wishes.flat_map(|wish| breakers.iter().filter_map(|way| mend(way, wish)));
 
         let broken = pointer(&site.pointer, keyword);
-        let is_own = |found: &Violation| found.pointer == place && is_at(found, &broken);
+        let is_own =
+            |found: &Violation| found.pointer == place && is_within(&found.schema_pointer, &broken);
         let mut failure = NoBait::NotAlone;
         for value in overlapping.chain(changed.iter().cloned()).chain(mended) {
             if value.to_string().len() > MOST_BAIT_BYTES {

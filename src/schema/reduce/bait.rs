@@ -9,7 +9,7 @@ use crate::schema::instance::conform;
 use crate::schema::refs::Refs;
 use crate::schema::walk::{self, Slot};
 use crate::schema::{Schema, Validity, Violation};
-use crate::source::json::{pointer, steps};
+use crate::source::json::{is_within, pointer, steps};
 
 /// The bait for `after`, which is `from`'s schema with something left out or lowered.
 pub fn after_cut(from: &Specimen, after: &Value) -> Option<Value> {
@@ -68,11 +68,6 @@ pub fn after_hoist(from: &Specimen, inner: &str, outer: &str) -> Option<Value> {
         }
     }
     Some(bait)
-}
-
-fn is_within(pointer: &str, outer: &str) -> bool {
-    let rest = pointer.strip_prefix(outer);
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn violations(schema: &Value, value: &Value) -> Vec<Violation> {

@@ -66,14 +66,9 @@ fn keywords_at<'a>(root: &'a mut Value, pointer: &str) -> Option<&'a mut Keyword
     root.pointer_mut(pointer)?.as_object_mut()
 }
 
-fn has_shape(keywords: &Keywords) -> bool {
-    let shaping = ["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"];
-    shaping.iter().any(|name| keywords.contains_key(*name))
-}
-
 /// Strict endpoints reject a subschema with no type, which would be a new failure.
 fn give_shape(keywords: &mut Keywords) {
-    if !has_shape(keywords) {
+    if !walk::has_shape(keywords) {
         let name = match (walk::is_object(keywords), walk::is_array(keywords)) {
             (true, _) => "object",
             (_, true) => "array",

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::outline::Outline;
-use super::{Specimen, bait, give_shape, has_shape, keywords_at, mend};
+use super::{Specimen, bait, give_shape, keywords_at, mend};
 use crate::schema::metrics::is_union;
 use crate::schema::walk::{self, Keywords, Slot};
 
@@ -211,7 +211,7 @@ fn classes(property: &Value, is_required: bool) -> Vec<Class> {
 }
 
 fn drop_keywords(keywords: &mut Keywords, dropped: &HashSet<&Key>) {
-    let had_shape = has_shape(keywords);
+    let had_shape = walk::has_shape(keywords);
     keywords.retain(|name, _| !dropped.contains(&Key::Name(name.clone())));
     if had_shape {
         give_shape(keywords);
