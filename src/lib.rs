@@ -4,6 +4,7 @@
 
 mod boundaries;
 mod cli;
+mod disk;
 mod document;
 #[cfg(test)]
 mod fuzz;

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::file::Capability;
 use crate::probe::{Boundary, Stop, SweepFinding};
-use crate::schema::feature::Selector;
+use crate::schema::selector::Selector;
 use crate::schema::{Feature, Metric, walk};
 use crate::source::{Diagnostic, Source, yaml};
 use crate::spec::{Mode, Verdict};

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
-use super::folder::add_lines;
+use crate::disk::add_lines;
 use crate::source::printable;
 use crate::spec::editor;
 

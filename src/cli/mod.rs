@@ -8,11 +8,13 @@ mod execute;
 mod exit;
 mod folder;
 mod init;
+mod merge;
 mod output;
 mod pack;
 mod plan;
 mod progress;
 mod report;
+mod resume;
 mod run;
 mod selection;
 mod shrink;
@@ -63,9 +65,9 @@ enum Command {
     /// Cut a schema that fails on a target down to a smallest one that fails in the same way
     Shrink(shrink::Args),
     /// Rebuild the outputs from a journal, or show the requests behind a result
-    Report(report::ReportArgs),
+    Report(report::Args),
     /// Join the shards of a run
-    Merge(report::MergeArgs),
+    Merge(merge::Args),
     /// Serve the simulator over HTTP
     Simulate(simulate::Args),
     /// Start a project: a config, a commented spec, a sample schema and ignore rules
@@ -94,8 +96,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Shrink(args) => shrink::run(args),
-        Command::Report(args) => report::report(args),
-        Command::Merge(args) => report::merge(args),
+        Command::Report(args) => report::run(args),
+        Command::Merge(args) => merge::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Init(args) => init::run(args),
         Command::SpecSchema(args) => Ok(spec_schema::run(args)),

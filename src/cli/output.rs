@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
-
 use crate::boundaries::{self, Boundaries, Update, documented};
-use crate::pack::read_source_within;
-use crate::report::{Digest, Record, drift, html, junit, markdown, summary};
+use crate::disk::read_source_within;
+use crate::report::{self, Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::Header;
 use crate::source::{Diagnostic, printable};
 
@@ -105,7 +104,7 @@ impl Output {
         for target in &record.targets {
             let profile = documented::for_provider(&target.info.provider);
             if let Some(differences) =
-                profile.and_then(|profile| drift::against_documented(&profile, target))
+                profile.and_then(|profile| report::documented::differences(&profile, target))
             {
                 anstream::print!("\n{differences}");
             }

@@ -1,19 +1,18 @@
 //! `schemaprobe run`
 
 use std::collections::HashSet;
-use std::fs::File;
 
 use super::execute::execute;
 use super::exit::{Exit, Stopped, warn};
 use super::folder::Folder;
 use super::output::Output;
-use super::report::replay;
+use super::resume::open_journal;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
 use crate::probe::Status;
 use crate::report::Record;
 use crate::report::estimate::Forecast;
-use crate::runner::journal::{Header, Reader, Writer};
+use crate::runner::journal::{Header, Reader};
 use crate::runner::{Plan, Shard};
 use crate::source::Diagnostic;
 use crate::spec::Spec;
@@ -96,44 +95,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     ending.outranking(concluded)
 }
 
-/// The results so far, and the journal to write on. On a resume, `plan` is given what the journal holds.
-pub fn open_journal(
-    plan: &mut Plan,
-    now: &Header,
-    folder: &Folder,
-    resume: bool,
-) -> Result<(Record, Writer<File>), Stopped> {
-    if !resume {
-        return Ok((Record::new(now), folder.new_journal(now)?));
-    }
-    let mut journal = Reader::open(folder.path())?;
-    if let Some(why) = journal.header.obstacle_to_resuming(now) {
-        return Err(
-            Diagnostic::plain(format!("this is not the run in the journal: {why}"))
-                .help("give the same command as before, or leave out --resume to start afresh")
-                .into(),
-        );
-    }
-    plan.committed = journal.header.first_guesses.clone();
-    let mut record = Record::new(&journal.header);
-    replay(&mut journal, |event| {
-        plan.earlier.take(&event);
-        record.take(event);
-    })?;
-    record.take(crate::runner::Event::Resumed {});
-    let all = plan.cases_per_target() * plan.targets.len();
-    anstream::eprintln!(
-        "Resuming: {} of {all} cases are done. Budgets start afresh.",
-        plan.earlier.complete_cases()
-    );
-    Ok((record, folder.continue_journal(journal.whole_bytes())?))
-}
-
 /// False if nothing failed.
 fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Diagnostic> {
     let mut journal = Reader::open(&output.out)?;
     let mut record = Record::new(&journal.header);
-    replay(&mut journal, |event| record.take(event))?;
+    journal.replay(|event| record.take(event))?;
     record.conclude(&mut output.committed()?, journal.header.frozen);
     if record.unfinished() > 0 {
         return Err(Diagnostic::plain("the last run was killed before its end")

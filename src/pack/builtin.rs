@@ -3,8 +3,7 @@
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::contents::Contents;
-
-pub use crate::spec::packs::BUILTIN as NAME;
+pub use crate::spec::config::packs::BUILTIN as NAME;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/specs");
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::contents::CONFIG;
 use crate::source::{Diagnostic, Source, yaml};
-use crate::spec::pack_source::PackSource;
+use crate::spec::config::pack_source::PackSource;
 
 pub const NEW_CONFIG: &str = "version: 1\n";
 

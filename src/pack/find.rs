@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::files::files_under;
 use super::{Project, builtin, contents, loose};
+use crate::disk::{files_under, real_path};
 use crate::source::{Diagnostic, nearest};
 use crate::spec::Spec;
-use crate::spec::pack_source::check_name;
+use crate::spec::config::pack_source::check_name;
 
 const DEFAULT_FOLDER: &str = "specs";
 
@@ -101,7 +101,7 @@ impl Location<'_> {
     /// The same for every path to one file.
     fn identity(&self) -> Self {
         match self {
-            Self::File(path) => Self::File(path.canonicalize().unwrap_or(path.clone())),
+            Self::File(path) => Self::File(real_path(path)),
             Self::Pack { .. } => self.clone(),
         }
     }

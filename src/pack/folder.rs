@@ -4,18 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::contents::{self, Contents, EntryKind, Intake, MANIFEST, slashed};
+use crate::disk::{cannot, is_visible};
 use crate::source::Diagnostic;
-
-pub fn cannot(action: &str, path: &Path, error: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::plain(format!("cannot {action} {}: {error}", path.display()))
-}
-
-pub fn is_visible(entry: &DirEntry) -> bool {
-    entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-}
 
 pub fn read(folder: &Path) -> Result<Contents, Diagnostic> {
     if folder.join(MANIFEST).symlink_metadata().is_err() {

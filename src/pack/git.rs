@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::contents::{Contents, EntryKind, Intake, MANIFEST, MAX_BYTES};
 use crate::source::Diagnostic;
-use crate::spec::pack_source::{GIT_SCHEMES, GitSource};
+use crate::spec::config::pack_source::{GIT_SCHEMES, GitSource};
 
 /// Room for the largest pack. A few tree objects can list billions of files.
 const MAX_OUTPUT_BYTES: u64 = MAX_BYTES + (1 << 20);

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::contents::HASH_PREFIX;
 use crate::source::{Diagnostic, Source, json, yaml};
-use crate::spec::pack_source::{GitSource, PackSource};
+use crate::spec::config::pack_source::{GitSource, PackSource};
 
 pub const FILE_NAME: &str = "schemaprobe.lock";
 const VERSION: u64 = 1;
@@ -124,7 +124,7 @@ impl Pin {
 mod tests {
     use super::*;
     use crate::pack::contents::{Contents, MANIFEST};
-    use crate::spec::packs::Manifest;
+    use crate::spec::manifest::Manifest;
 
     const LOCK_1: &str = include_str!("../../tests/fixtures/formats/schemaprobe-1.lock");
     const MANIFEST_1: &str = include_str!("../../tests/fixtures/formats/pack-1.yaml");

@@ -6,9 +6,10 @@
 use std::path::{Path, PathBuf};
 
 use super::contents::{self, CONFIG, MANIFEST, slashed};
-use super::{folder, read_source};
+use super::folder;
+use crate::disk::read_source;
 use crate::source::Diagnostic;
-use crate::spec::packs::{Manifest, PackVars};
+use crate::spec::manifest::{Manifest, PackVars};
 use crate::spec::{self, Spec};
 
 /// `note_read` hears of each file that the spec reads.

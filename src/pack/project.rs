@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::contents::Contents;
-use super::folder::{self, cannot};
 use super::git::Repository;
 use super::lock::{self, Lock, Pin};
 use super::specs::Pack;
-use super::{builtin, read_source};
+use super::{builtin, folder};
+use crate::disk::{cannot, read_source};
 use crate::source::{Diagnostic, json, suggestion};
 use crate::spec::config::Config;
-use crate::spec::pack_source::PackSource;
+use crate::spec::config::pack_source::PackSource;
 
 const CACHE: &str = ".schemaprobe/packs";
 

@@ -10,7 +10,8 @@ use super::builtin;
 use super::contents::{self, Contents, MANIFEST};
 use crate::source::{Diagnostic, Source, json, suggestion, yaml};
 use crate::spec::config::Config;
-use crate::spec::packs::{Manifest, PackCap, PackConfig, PackVars};
+use crate::spec::config::packs::{PackCap, PackConfig};
+use crate::spec::manifest::{Manifest, PackVars};
 use crate::spec::{self, Spec};
 
 pub struct Pack<'a> {

@@ -5,8 +5,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::corpus::CorpusFinding;
-use super::evidence::Evidence;
 use super::outcome::{Answer, Sample, Trouble};
+use super::search::evidence::Evidence;
 use super::search::{Ask, Seen, Stop};
 use crate::schema::{Feature, Metrics};
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
@@ -196,6 +196,11 @@ impl SweepFinding {
     pub fn is_proven(&self) -> bool {
         self.evidence.proves_enforcement()
             || (self.honoured.last_passed.is_none() && self.honoured.stopped_by.is_exact())
+    }
+
+    /// Whether everything up to the honoured boundary can be relied on.
+    pub fn is_safe(&self) -> bool {
+        self.honoured.up_to > 0 && self.is_proven() && self.honoured.stopped_by != Stop::Unstable
     }
 
     /// Whether the search ended for want of budget or a working endpoint, or measured nothing.

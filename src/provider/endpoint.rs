@@ -8,12 +8,13 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 
 use super::body::{remove, touches};
-use super::exchange::{Failure, HttpResponse, Reply, Request};
+use super::decode::decode;
+use super::exchange::{HttpResponse, Reply, Request};
+use super::failure::Failure;
 use super::hosts::{self, Host};
 use super::key::ApiKey;
-use super::protocol::{Protocol, Settings};
+use super::protocol::{Protocol, Settings, azure};
 use super::stream::EndWatch;
-use super::{azure, envelope};
 use crate::source::nearest;
 use crate::spec::config::TargetConfig;
 use crate::spec::{Mode, is_variable_name};
@@ -246,7 +247,7 @@ impl Endpoint {
     }
 
     pub fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
-        envelope::decode(self.protocol(), self.stream, request, response)
+        decode(self.protocol(), self.stream, request, response)
     }
 
     /// For telling when a reply is whole, if it is streamed.

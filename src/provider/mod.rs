@@ -1,31 +1,26 @@
 //! Wire protocols: a request to bytes, and bytes to a reply or a classified failure. No I/O.
 
-mod anthropic;
-mod azure;
 mod body;
-mod chat;
-mod classify;
-mod complaint;
+mod decode;
 mod endpoint;
 mod envelope;
 mod exchange;
-mod gemini;
-mod hints;
+mod failure;
 mod hosts;
 mod key;
-mod ollama;
+mod loose;
 mod protocol;
 #[cfg(test)]
 mod recorded;
-mod responses;
 mod stream;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use chat::read_stub;
 pub use endpoint::Endpoint;
-pub use exchange::{ErrorClass, Failure, Finish, HttpResponse, Reply, Request};
+pub use exchange::{Finish, HttpResponse, Reply, Request};
+pub use failure::{ErrorClass, Failure};
 pub use key::ApiKey;
+pub use protocol::chat::read_stub;
 pub use stream::EndWatch;

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use super::envelope::{Envelope, Loose, is_set, read};
+use super::envelope::Envelope;
+use super::loose::{Loose, is_set, read};
 use super::protocol::Protocol;
 
 const EVENT_FIELDS: [&str; 6] = ["data:", "event:", "error:", "id:", "retry:", ":"];
@@ -123,8 +124,8 @@ impl EndWatch {
 
 #[cfg(test)]
 mod tests {
-    use super::super::chat::Chat;
     use super::*;
+    use crate::provider::protocol::chat::Chat;
 
     #[test]
     fn events_are_found_under_every_line_ending() {

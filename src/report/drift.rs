@@ -1,15 +1,12 @@
-//! Words what changed between two boundaries files, and where a run contradicts the documentation.
+//! Words what changed between two boundaries files.
 
 use serde_json::{Value, json};
 
-use super::record::TargetRecord;
 use super::text::{BOLD, CAUTION, count, named, route, table};
 use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
-use crate::boundaries::documented::{Documented, contradicts};
-use crate::probe::{CaseResult, Finding, Stop};
-use crate::source::printable;
-use crate::source::thousands;
+use crate::probe::Stop;
+use crate::source::{printable, thousands};
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
@@ -160,51 +157,11 @@ fn subject_and_value(side: &Side) -> (String, String) {
     }
 }
 
-fn edge(up_to: u64, stop: Stop) -> String {
+pub(super) fn edge(up_to: u64, stop: Stop) -> String {
     let up_to = thousands(up_to);
     match stop {
         Stop::Unstable => format!("{up_to}, but unstable"),
         _ if stop.is_exact() => format!("{up_to}, then {stop}"),
         _ => format!("at least {up_to} ({stop})"),
     }
-}
-
-/// The results that contradict `profile`.
-pub fn against_documented(profile: &Documented, target: &TargetRecord) -> Option<String> {
-    let difference = |result: &CaseResult| {
-        let (documented, found) = match &result.finding {
-            Finding::Sweep(sweep) => {
-                let limit = profile.limit(&sweep.metric)?;
-                let found = limit.contradicted_by(sweep)?;
-                (
-                    edge(limit.up_to, limit.past_it),
-                    edge(found.up_to, found.stopped_by),
-                )
-            }
-            Finding::Feature(found) => {
-                let documented = found
-                    .documented
-                    .filter(|documented| contradicts(*documented, found.verdict))?;
-                (documented.to_string(), found.verdict.to_string())
-            }
-            _ => return None,
-        };
-        let probe = result.id.probe_path() + &route(result.id.mode, result.id.stream);
-        Some(vec![probe, documented, found])
-    };
-    let rows: Vec<_> = target.results.iter().filter_map(difference).collect();
-    let found = if target.info.simulated {
-        "simulated"
-    } else {
-        "measured"
-    };
-    (!rows.is_empty()).then(|| {
-        format!(
-            "{BOLD}Not as documented{BOLD:#}  {} against what {} documents, as of {}.\n{}",
-            printable(&named(&target.info.name, target.info.simulated)),
-            profile.provider,
-            profile.date,
-            table(&["probe", "documented", found], rows)
-        )
-    })
 }

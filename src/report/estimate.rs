@@ -6,10 +6,9 @@ use serde_json::{Value, json};
 
 use super::text::{dollars, spending, table};
 use crate::runner::{Estimate, Plan, Spending, estimate};
-use crate::source::thousands;
-use crate::source::{Diagnostic, printable};
+use crate::source::{Diagnostic, printable, thousands};
 use crate::spec::Budget;
-use crate::spec::packs::PackCap;
+use crate::spec::config::packs::PackCap;
 
 pub struct Forecast<'a> {
     rows: Vec<Row<'a>>,

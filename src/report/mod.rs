@@ -5,6 +5,7 @@ pub mod check;
 mod comparison;
 mod concern;
 mod digest;
+pub mod documented;
 pub mod drift;
 pub mod estimate;
 pub mod evidence;

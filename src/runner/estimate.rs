@@ -3,11 +3,13 @@
 use serde::Serialize;
 
 use super::budget::Cost;
+use super::courier::MOST_SENDS;
 use super::job::nonce;
-use super::pursuit::MOST_SENDS;
 use super::target::Target;
-use crate::probe::{Ask, FeatureSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES};
-use crate::probe::{Room, Search, Seen, Step, SweepSearch};
+use crate::probe::{
+    Ask, FeatureSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, Room, Search, Seen, Step,
+    SweepSearch,
+};
 use crate::provider::Request;
 use crate::source::Diagnostic;
 use crate::spec::{Budget, Case, Kind, Spec};

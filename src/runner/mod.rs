@@ -3,21 +3,15 @@
 //! It all runs on one thread, so shared state needs no locks. Large schemas are rendered and
 //! validated on blocking threads.
 
-mod audit;
 mod budget;
 mod canary;
-mod corpus;
 mod courier;
 mod estimate;
 mod event;
 pub mod http;
 mod job;
 pub mod journal;
-mod limiter;
-mod prober;
-mod pursuit;
 mod schedule;
-mod searches;
 mod shard;
 pub mod shrink;
 mod target;

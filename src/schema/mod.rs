@@ -12,6 +12,7 @@ mod metrics_tests;
 mod recursion;
 pub mod reduce;
 pub mod refs;
+pub mod selector;
 mod validate;
 pub mod walk;
 

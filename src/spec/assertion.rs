@@ -21,7 +21,7 @@ pub struct Observed<'a> {
     pub latency_ms: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FailedAssertion {
     pub expression: String,
     /// The values that made it false, or why it could not be evaluated.

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::compiled::{SchemaTemplate, Templates};
 use super::document::{Mistakes, Site};
 use super::format::{AuditKeys, Probe};
-use super::settings::{ReadSibling, SchemaTemplate, Templates};
+use super::load::settings::ReadSibling;
 use super::template::Shape;
 use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
 use crate::document::{self, Document, Found};

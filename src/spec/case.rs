@@ -7,7 +7,7 @@ use minijinja::Value as Variables;
 use serde_json::Value;
 
 use super::assertion::{FailedAssertion, Observed};
-use super::settings::{SchemaTemplate, Templates, Vars};
+use super::compiled::{SchemaTemplate, Templates, Vars};
 use super::template::{Meter, Shape, bind, from_json};
 use super::{Message, Mode, Outcome, Role, Stub, Verdict, prompt};
 use crate::schema::baits::Constraint;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::editor::{Auditing, Axes, Expectation, Name, Strings, Version};
 use super::units::{Count, Percent, SmallCount, Time, Usd};
-use super::{Message, Mode, Outcome, Stub};
+use super::{Budget, Message, Mode, Outcome, Stub};
 use crate::schema::Feature;
 use crate::source::typed::even_null;
 
@@ -53,6 +53,17 @@ pub struct BudgetKeys {
     pub usd: Option<Usd>,
     /// Time, such as `10m`.
     pub time: Option<Time>,
+}
+
+impl From<BudgetKeys> for Budget {
+    fn from(keys: BudgetKeys) -> Self {
+        Self {
+            requests: keys.requests.map(|count| count.0),
+            tokens: keys.tokens.map(|count| count.0),
+            usd: keys.usd.map(|amount| amount.0),
+            time: keys.time.map(|time| time.0),
+        }
+    }
 }
 
 /// One measurement. It has at most one of `sweep`, `feature`, `audit`, `corpus` and `corpus_file`.

@@ -3,37 +3,29 @@
 mod assertion;
 pub mod audit;
 mod case;
-mod check_config;
+mod compiled;
 pub mod config;
-mod corpus_file;
 mod document;
 pub mod editor;
 mod format;
-mod kind;
 mod load;
-mod matrix;
-mod namer;
-mod names;
-pub mod pack_source;
-pub mod packs;
+pub mod manifest;
 pub mod prompt;
-mod secrets;
 mod select;
-mod settings;
+mod stub;
 mod template;
 #[cfg(test)]
 mod tests;
-mod trial;
 mod units;
-mod variables;
 mod vocabulary;
 
 pub use assertion::Observed;
 pub use case::{Case, Kind, Origin, Scope, Sweep};
+pub use config::secrets::is_variable_name;
 #[cfg(test)]
 pub use load::load;
 pub use load::{Spec, load_in_pack};
-pub use secrets::is_variable_name;
 pub use select::Filter;
+pub use stub::Stub;
 pub use units::{parse_count, parse_duration, parse_percent, parse_usd};
-pub use vocabulary::{Budget, Message, Mode, Outcome, Role, SIMULATED_MODEL, Stub, Usage, Verdict};
+pub use vocabulary::{Budget, Message, Mode, Outcome, Role, SIMULATED_MODEL, Usage, Verdict};

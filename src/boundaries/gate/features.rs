@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::finding::{Finding, Rule};
 use super::profile::{KnownFeature, Profile};
 use crate::schema::Feature;
-use crate::schema::feature::Selector;
+use crate::schema::selector::Selector;
 use crate::schema::walk::{Keywords, walk};
 use crate::source::excerpt;
 use crate::spec::Verdict;

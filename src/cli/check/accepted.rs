@@ -1,9 +1,10 @@
 //! Applies the config's list of known findings.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::print_diagnostics;
+use crate::disk::real_path;
 use crate::source::Diagnostic;
 use crate::spec::config::Config;
 
@@ -17,14 +18,14 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed]) {
         .unwrap_or(Path::new(""));
     let files: Vec<_> = known
         .iter()
-        .map(|known| identity(&folder.join(&known.file)))
+        .map(|known| real_path(&folder.join(&known.file)))
         .collect();
     let mut used = vec![false; known.len()];
     for schema in reviewed.iter_mut() {
         schema.accept(|placed: &Placed| {
             let index = known.iter().zip(&files).position(|(known, file)| {
                 known.covers(&placed.pointer, &placed.finding.subject)
-                    && *file == identity(Path::new(placed.source.name()))
+                    && *file == real_path(Path::new(placed.source.name()))
             })?;
             used[index] = true;
             Some(known[index].reason.clone())
@@ -35,7 +36,7 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed]) {
     let checked: Vec<_> = reviewed
         .iter()
         .filter(|schema| schema.metrics.is_ok())
-        .map(|schema| identity(Path::new(&schema.file)))
+        .map(|schema| real_path(Path::new(&schema.file)))
         .collect();
     let idle = (0..known.len()).filter(|&index| {
         !used[index] && (checked.contains(&files[index]) || !files[index].exists())
@@ -50,8 +51,4 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed]) {
             .warning()
     });
     print_diagnostics(&notes.collect::<Vec<_>>());
-}
-
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or(path.to_owned())
 }

@@ -12,7 +12,7 @@ use super::exit::{Exit, Stopped, printed};
 use super::targets::ConfigArg;
 use crate::boundaries::gate::{Gate, Policy};
 use crate::boundaries::review::{Reviewed, review};
-use crate::pack::{find_schemas, read_document};
+use crate::disk::{find_schemas, read_document};
 use crate::report::check::{github, json, junit, terminal};
 use crate::spec::parse_percent;
 

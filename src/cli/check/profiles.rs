@@ -9,7 +9,7 @@ use crate::boundaries::gate::Profile;
 use crate::boundaries::{self, Boundaries, documented};
 use crate::cli::exit::warn;
 use crate::cli::selection::mode_parser;
-use crate::pack::read_source_within;
+use crate::disk::read_source_within;
 use crate::source::Diagnostic;
 use crate::spec::Mode;
 use crate::spec::config::Config;

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::Value;
 
-use crate::pack::read_source;
+use crate::disk::read_source;
 use crate::provider::{ApiKey, Endpoint, ErrorClass, Failure, HttpResponse};
 use crate::runner::{Target, Transport, http};
 use crate::sim::{Profile, Simulator};

@@ -8,12 +8,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::pack::read_source;
+use crate::disk::read_source;
 use crate::runner::Target;
 use crate::source::Diagnostic;
 use crate::spec::config::{self, Config, Price, TargetConfig};
 use crate::spec::{self, Budget, parse_usd};
-
 pub use connect::{Chosen, Keys, SIMULATOR, load_profile};
 
 const CONFIG_FILE: &str = "schemaprobe.yaml";

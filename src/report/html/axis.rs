@@ -7,7 +7,6 @@ use super::duration;
 use super::geometry::{LogScale, Region, Zone, percent, regions};
 use crate::boundaries::documented::Documented;
 use crate::probe::{Point, SweepFinding};
-use crate::report::digest::is_safe;
 use crate::source::thousands;
 
 const MOST_POINTS: usize = 40;
@@ -100,7 +99,7 @@ fn note(sweep: &SweepFinding) -> String {
     match &sweep.honoured {
         edge if edge.stopped_by.is_exact() => String::new(),
         edge if edge.last_passed.is_none() => format!("Enforcement was {edge}."),
-        edge if is_safe(sweep) => format!("Honoured {edge}."),
+        edge if sweep.is_safe() => format!("Honoured {edge}."),
         edge => format!("Held, with no proof: {edge}."),
     }
 }

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use crate::probe::{Point, Stop, SweepFinding};
-use crate::report::digest::is_safe;
 
 /// Room beyond the largest size, as a share of the span up to it.
 const MARGIN: f64 = 0.12;
@@ -74,7 +73,7 @@ pub fn regions(sweep: &SweepFinding) -> Vec<Region> {
         let point = points.find(|point| point.size > up_to && seen(point) > 0);
         point.map(|point| point.size)
     };
-    let held = if is_safe(sweep) {
+    let held = if sweep.is_safe() {
         Zone::Honoured
     } else {
         Zone::Unproven

@@ -1,7 +1,10 @@
 //! Gets one question answered by one target: the sending that a [`Pursuit`] decides on.
 
+mod account;
 mod admission;
 mod echo;
+mod limiter;
+mod pursuit;
 mod sending;
 mod server;
 
@@ -14,17 +17,17 @@ use tokio::sync::{Mutex, Semaphore};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::audit::Receptions;
 use super::canary::canary;
 use super::event::{Event, Question};
-use super::limiter::Limiter;
-use super::pursuit::{Circumstances, Move, Pursuit, Reach};
+use super::job::Receptions;
 use super::target::Target;
 use crate::probe::{Answer, CaseId, Cause, Trouble};
 use crate::provider::{ErrorClass, Failure, Request};
 use crate::spec::Mode;
-
-pub use admission::{Account, Run};
+pub use account::{Account, Run};
+use limiter::Limiter;
+pub use pursuit::MOST_SENDS;
+use pursuit::{Circumstances, Move, Pursuit, Reach};
 use sending::Attempt;
 pub use server::Server;
 

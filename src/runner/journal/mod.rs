@@ -124,6 +124,13 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
+    pub fn replay(&mut self, mut take: impl FnMut(Event)) -> Result<(), Diagnostic> {
+        while let Some(event) = self.next_event()? {
+            take(event);
+        }
+        Ok(())
+    }
+
     /// The length of the lines read so far. A torn last line is not among them.
     pub fn whole_bytes(&self) -> u64 {
         self.lines.whole_bytes

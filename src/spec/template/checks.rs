@@ -8,7 +8,8 @@ use minijinja::{Environment, Error, State, Value};
 use regex::{Regex, RegexBuilder};
 use serde_json::Value as Json;
 
-use super::engine::{Meter, invalid};
+use super::engine::invalid;
+use super::meter::Meter;
 use crate::source::json;
 
 const MAX_REGEX_BYTES: usize = 4 << 20;

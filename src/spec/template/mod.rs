@@ -3,21 +3,26 @@
 mod checks;
 mod code;
 mod engine;
+mod expression;
+mod meter;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use minijinja::value::Object;
-use minijinja::{Environment, Error, ErrorKind, Value};
+use minijinja::{Error, ErrorKind, Value};
 
 use super::document::Site;
-use crate::source::{Diagnostic, nearest};
-use engine::{ENGINE, FUEL_USED};
-pub use engine::{Meter, from_json};
+use crate::source::Diagnostic;
+use engine::ENGINE;
+pub use expression::Expression;
+pub use meter::{Meter, from_json};
 pub use shape::Shape;
+pub use text::Text;
 
 /// Names that are bound in front of those of `outer`.
 #[derive(Debug)]
@@ -123,198 +128,5 @@ fn describe(error: &Error) -> String {
         (ErrorKind::InvalidOperation, Some(detail)) => detail.to_owned(),
         (kind, Some(detail)) => format!("{kind}: {detail}"),
         (kind, None) => kind.to_string(),
-    }
-}
-
-/// An expression, whose result keeps its type.
-#[derive(Debug)]
-pub struct Expression {
-    written: Written,
-    /// Gives the result and the fuel that it took, which minijinja tells only from within.
-    metered: minijinja::Expression<'static, 'static>,
-}
-
-const METERED_PREFIX: &str = "[(";
-
-impl Expression {
-    pub fn compile(text: &str, site: Site) -> Result<Self, Diagnostic> {
-        let written = Written {
-            text: text.to_owned(),
-            site,
-        };
-        written.check_length(text.len())?;
-        if text.trim_start().starts_with("{{") {
-            let braces = written.site.error("this is an expression, not a template");
-            return Err(braces.help("remove the `{{` and `}}`"));
-        }
-        let metered = format!("{METERED_PREFIX}{text}), {FUEL_USED}()]");
-        let metered = ENGINE
-            .compile_expression(text)
-            .and_then(|_| ENGINE.compile_expression_owned(metered))
-            .map_err(|error| {
-                let help = "write an expression such as `a == 1 and b != 'x'`";
-                written.explain(&error, 0).help(help)
-            })?;
-        check_names(&written)?;
-        check_patterns(&written)?;
-        Ok(Self { written, metered })
-    }
-
-    pub fn text(&self) -> &str {
-        &self.written.text
-    }
-
-    pub fn site(&self) -> &Site {
-        &self.written.site
-    }
-
-    pub fn reads(&self) -> Vec<Read> {
-        self.written.reads(|text| {
-            let expression = ENGINE.compile_expression(text).ok()?;
-            Some(expression.undeclared_variables(false).into_iter().collect())
-        })
-    }
-
-    /// The attributes that it reads of the variable `name`, as in `usage.input`.
-    pub fn attributes_of(&self, name: &str) -> BTreeSet<String> {
-        let paths = self.metered.undeclared_variables(true);
-        let attribute = |path: &String| {
-            let rest = path.strip_prefix(name)?.strip_prefix('.')?;
-            rest.split('.').next().map(str::to_owned)
-        };
-        paths.iter().filter_map(attribute).collect()
-    }
-
-    /// What decides it, if the whole is one test or one comparison: the tested value, or both sides.
-    pub fn sides(&self) -> Option<Vec<Self>> {
-        let sides = match code::sole_test(self.text()) {
-            Some((subject, test, arguments)) => vec![checks::evidence(subject, test, arguments)],
-            None => <[&str; 2]>::from(code::comparison(self.text())?)
-                .map(str::to_owned)
-                .into(),
-        };
-        let side = |text: &String| Self::compile(text, self.site().clone()).ok();
-        sides.iter().map(side).collect()
-    }
-
-    pub fn eval(&self, variables: &Value, meter: &mut Meter) -> Result<Value, Diagnostic> {
-        let mut run = || {
-            let pair = self.metered.eval(variables)?;
-            meter.burn(pair.get_item_by_index(1)?.as_usize().unwrap_or(0))?;
-            let result = pair.get_item_by_index(0)?;
-            // Strict mode lets an undefined result through.
-            match result.is_undefined() {
-                true => Err(ErrorKind::UndefinedError.into()),
-                false => Ok(result),
-            }
-        };
-        run().map_err(|error| self.written.explain(&error, METERED_PREFIX.len()))
-    }
-
-    pub fn is_true(&self, variables: &Value) -> Result<bool, Diagnostic> {
-        Ok(self.eval(variables, &mut Meter::default())?.is_true())
-    }
-}
-
-/// minijinja finds unknown filters, tests and methods only on running into them, which for an
-/// assertion is after the request has been paid for.
-fn check_names(written: &Written) -> Result<(), Diagnostic> {
-    for (role, name) in code::callees(&written.text) {
-        let help = match role {
-            code::Role::Method => {
-                "use a filter or a test, as in `text | lower` or `text is startingwith('{')`".into()
-            }
-            _ if engine::knows(role, &name) => continue,
-            _ => match nearest(&name, engine::COMMON_NAMES.split_whitespace()) {
-                Some(meant) if engine::knows(role, meant) => format!("did you mean `{meant}`?"),
-                _ => "see the filters and tests under Templates in docs/specs.md".to_owned(),
-            },
-        };
-        let unknown = written.site.error(format!("unknown {role} `{name}`"));
-        return Err(unknown.narrow(&name).help(help));
-    }
-    Ok(())
-}
-
-/// Likewise for a regular expression that is written out.
-fn check_patterns(written: &Written) -> Result<(), Diagnostic> {
-    for literal in code::patterns(&written.text) {
-        let pattern = ENGINE
-            .compile_expression(literal)
-            .and_then(|it| it.eval(()));
-        let compiled = pattern.and_then(|it| checks::regex(it.as_str().unwrap_or_default()));
-        compiled.map_err(|error| {
-            let help = "the syntax is that of Rust's regex crate, which has no look-around";
-            written
-                .site
-                .error(describe(&error))
-                .narrow(literal)
-                .help(help)
-        })?;
-    }
-    Ok(())
-}
-
-/// A template whose result is text.
-#[derive(Debug)]
-pub struct Text {
-    written: Written,
-    /// A compiled template lives in an environment. Plain text needs none.
-    compiled: Option<Box<Environment<'static>>>,
-}
-
-const TEMPLATE_NAME: &str = "template";
-
-fn is_template(text: &str) -> bool {
-    text.contains("{{") || text.contains("{%")
-}
-
-impl Text {
-    pub fn compile(text: &str, site: Site) -> Result<Self, Diagnostic> {
-        let written = Written {
-            text: text.to_owned(),
-            site,
-        };
-        let mut compiled = is_template(text).then(|| Box::new(ENGINE.clone()));
-        if let Some(engine) = &mut compiled {
-            written.check_length(code::longest_tag(text))?;
-            let added = engine.add_template_owned(TEMPLATE_NAME, text.to_owned());
-            added.map_err(|error| written.explain(&error, 0))?;
-        }
-        Ok(Self { written, compiled })
-    }
-
-    /// Text that is sent as it stands, whatever braces it holds.
-    pub fn verbatim(text: &str, site: Site) -> Self {
-        let text = text.to_owned();
-        Self {
-            written: Written { text, site },
-            compiled: None,
-        }
-    }
-
-    pub fn reads(&self) -> Vec<Read> {
-        if self.compiled.is_none() {
-            return Vec::new();
-        }
-        self.written.reads(|text| {
-            let template = self.compiled.as_ref()?.template_from_str(text).ok()?;
-            Some(template.undeclared_variables(false).into_iter().collect())
-        })
-    }
-
-    pub fn render(&self, variables: &Value, meter: &mut Meter) -> Result<String, Diagnostic> {
-        let Some(engine) = &self.compiled else {
-            return Ok(self.written.text.clone());
-        };
-        let mut run = || {
-            let rendered = engine
-                .get_template(TEMPLATE_NAME)?
-                .render_captured(variables)?;
-            let fuel = rendered.state().fuel_levels().map_or(0, |(used, _)| used);
-            meter.burn(fuel as usize)?;
-            Ok(rendered.into_output())
-        };
-        run().map_err(|error| self.written.explain(&error, 0))
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::spec::load::corpus_file;
 
 fn conversation(case: &Case) -> Vec<(Role, String)> {
     let messages = case.render(&SCOPE, None).unwrap().messages.into_iter();

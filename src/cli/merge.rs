@@ -1,0 +1,110 @@
+//! `schemaprobe merge`: the outputs of a whole run, from the journals of its shards.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::exit::{Exit, Stopped};
+use super::folder::Folder;
+use super::output::Output;
+use crate::report::Record;
+use crate::runner::Shard;
+use crate::runner::journal::{self, Header, Reader, Writer};
+use crate::source::Diagnostic;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  schemaprobe merge shard-1 shard-2 shard-3 --out reports")]
+pub struct Args {
+    /// The output folder of each shard
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(mut args: Args) -> Result<Exit, Stopped> {
+    let journals = args
+        .folders
+        .iter()
+        .map(|folder| Ok((folder.as_path(), Reader::open(folder)?)));
+    let mut journals = journals.collect::<Result<Vec<_>, Diagnostic>>()?;
+    journals.sort_by_key(|(_, journal)| journal.header.shard.index);
+    let header = joined(&Vec::from_iter(
+        journals
+            .iter()
+            .map(|(folder, journal)| (*folder, &journal.header)),
+    ))?;
+    args.output.frozen |= header.frozen;
+    let committed = args.output.baseline(&header)?;
+
+    // Every shard is read whole before anything is written.
+    let mut record = Record::new(&header);
+    for (_, journal) in &mut journals {
+        journal.replay(|event| record.take(event))?;
+    }
+    let folder = Folder::claim(&args.output.out)?;
+    folder.replace(journal::FILE_NAME, |out| {
+        let mut writer = Writer::begin(out, &header)?;
+        for (shard, _) in &journals {
+            let mut journal = Reader::open(shard).map_err(io::Error::other)?;
+            while let Some(event) = journal.next_event().map_err(io::Error::other)? {
+                writer.append(&event)?;
+            }
+        }
+        writer.flush()
+    })?;
+    args.output.conclude(&folder, record, Ok(committed))
+}
+
+/// The header of the whole run, from those of its shards in order.
+fn joined(shards: &[(&Path, &Header)]) -> Result<Header, Vec<Diagnostic>> {
+    let (first_folder, first) = shards[0];
+    let count = first.shard.count;
+    let mut mistakes = Vec::new();
+    for pair in shards.windows(2) {
+        let [(before_folder, before), (folder, header)] = [pair[0], pair[1]];
+        let other_split = (header.shard.count != count)
+            .then(|| format!("they are shards {} and {}", first.shard, header.shard));
+        if let Some(why) = other_split.or(first.mismatch(header)) {
+            mistakes.push(format!(
+                "{} (shard {}) is not of the same run as {}: {why}",
+                folder.display(),
+                header.shard,
+                first_folder.display()
+            ));
+        } else if before.shard == header.shard {
+            mistakes.push(format!(
+                "{} and {} are both shard {}",
+                before_folder.display(),
+                folder.display(),
+                header.shard
+            ));
+        }
+    }
+    let missing = (1..=count).filter(|index| {
+        shards
+            .iter()
+            .all(|(_, header)| header.shard.index != *index)
+    });
+    mistakes.extend(
+        missing
+            .take(20)
+            .map(|index| format!("shard {} is missing", Shard { index, count })),
+    );
+    if !mistakes.is_empty() {
+        return Err(mistakes.into_iter().map(Diagnostic::plain).collect());
+    }
+    let mut whole = first.clone();
+    whole.shard = Shard::default();
+    whole.cases = shards
+        .iter()
+        .fold(0, |cases, (_, header)| header.cases.saturating_add(cases));
+    whole.frozen = shards.iter().any(|(_, header)| header.frozen);
+    whole.started = shards
+        .iter()
+        .map(|(_, header)| header.started)
+        .min()
+        .unwrap_or(first.started);
+    Ok(whole)
+}

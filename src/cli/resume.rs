@@ -1,0 +1,43 @@
+//! Begins a journal, or picks up the run in one.
+
+use std::fs::File;
+
+use super::exit::Stopped;
+use super::folder::Folder;
+use crate::report::Record;
+use crate::runner::Plan;
+use crate::runner::journal::{Header, Reader, Writer};
+use crate::source::Diagnostic;
+
+/// The results so far, and the journal to write on. On a resume, `plan` is given what the journal holds.
+pub fn open_journal(
+    plan: &mut Plan,
+    now: &Header,
+    folder: &Folder,
+    resume: bool,
+) -> Result<(Record, Writer<File>), Stopped> {
+    if !resume {
+        return Ok((Record::new(now), folder.new_journal(now)?));
+    }
+    let mut journal = Reader::open(folder.path())?;
+    if let Some(why) = journal.header.obstacle_to_resuming(now) {
+        return Err(
+            Diagnostic::plain(format!("this is not the run in the journal: {why}"))
+                .help("give the same command as before, or leave out --resume to start afresh")
+                .into(),
+        );
+    }
+    plan.committed = journal.header.first_guesses.clone();
+    let mut record = Record::new(&journal.header);
+    journal.replay(|event| {
+        plan.earlier.take(&event);
+        record.take(event);
+    })?;
+    record.take(crate::runner::Event::Resumed {});
+    let all = plan.cases_per_target() * plan.targets.len();
+    anstream::eprintln!(
+        "Resuming: {} of {all} cases are done. Budgets start afresh.",
+        plan.earlier.complete_cases()
+    );
+    Ok((record, folder.continue_journal(journal.whole_bytes())?))
+}

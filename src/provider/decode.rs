@@ -1,0 +1,224 @@
+//! Turns a response into a reply or a failure, by the same rules for every protocol.
+
+use reqwest::header::LOCATION;
+
+use super::envelope::{Answer, Envelope};
+use super::exchange::{Finish, HttpResponse, Reply, Request};
+use super::failure::classify::classify;
+use super::failure::{ErrorClass, Failure};
+use super::loose::is_json;
+use super::protocol::Protocol;
+use super::stream;
+use crate::source::excerpt;
+use crate::spec::{Mode, Usage};
+
+const TOO_FEW_FOR_A_CALL: u32 = 16;
+
+pub fn decode(
+    protocol: &dyn Protocol,
+    streamed: bool,
+    request: &Request,
+    response: &HttpResponse,
+) -> Result<Reply, Failure> {
+    let outcome = match response.status {
+        200..300 => decode_success(protocol, streamed, request, response),
+        300..400 => Err(redirect(response)),
+        _ => classify(request, response),
+    };
+    outcome.map_err(|failure| Failure {
+        status: Some(response.status),
+        ..failure
+    })
+}
+
+fn redirect(response: &HttpResponse) -> Failure {
+    let location = response.headers.get(LOCATION);
+    // A query may hold a sign-in token.
+    let place = location
+        .and_then(|value| value.to_str().ok()?.split('?').next())
+        .unwrap_or("another address");
+    Failure::new(
+        ErrorClass::WrongRoute,
+        format!(
+            "redirected to {}, and redirects are not followed",
+            excerpt(place, 200)
+        ),
+    )
+}
+
+fn decode_success(
+    protocol: &dyn Protocol,
+    streamed: bool,
+    request: &Request,
+    response: &HttpResponse,
+) -> Result<Reply, Failure> {
+    let unreadable = |why: String| Err(Failure::new(ErrorClass::Unreadable, why));
+    let Ok(body) = std::str::from_utf8(&response.body) else {
+        return unreadable("the reply is not UTF-8".into());
+    };
+    let body = body.trim_start_matches('\u{feff}').trim_start();
+    let is_lines = streamed && protocol.streams_lines() && body.starts_with('{');
+    let envelope = match is_lines || stream::is_event_stream(body) {
+        true => stream::read_body(protocol, body),
+        false => protocol.read(body),
+    };
+    match envelope {
+        Ok(Envelope::Answer(answer)) => conclude(answer, request),
+        Ok(Envelope::Error(error)) => {
+            let (body, response) = (error.into(), response.clone());
+            classify(request, &HttpResponse { body, ..response })
+        }
+        // Never `Dropped`, which can become a limit: a gateway may be what left the marker out.
+        Ok(Envelope::Unfinished) => unreadable("the stream ended without its end marker".into()),
+        Ok(Envelope::Nothing) => unreadable(format!(
+            "the reply holds no message: {}",
+            excerpt(body, 200)
+        )),
+        Err(_) if body.is_empty() => unreadable("the reply has no body".into()),
+        Err(_) if body.starts_with('<') => Err(Failure::new(
+            ErrorClass::WrongRoute,
+            "the reply is a web page",
+        )),
+        Err(error) => unreadable(format!(
+            "the reply cannot be read ({}): {}",
+            excerpt(&error.to_string(), 100),
+            excerpt(body, 200)
+        )),
+    }
+}
+
+fn conclude(answer: Answer, request: &Request) -> Result<Reply, Failure> {
+    if let Some(context) = answer.input_tokens
+        && answer.may_cut_prompt
+        && was_cut_to(context, request)
+    {
+        let message = format!("the server cut the prompt to its context of {context} tokens");
+        return Err(Failure {
+            limit_hint: Some(context),
+            ..Failure::new(ErrorClass::ContextOverflow, message)
+        });
+    }
+    let used_cap = answer.output_tokens >= Some(request.max_tokens.into());
+    let wants_call = request.mode == Mode::Tool;
+    let finish = match finish(&answer)? {
+        // Some servers report a normal stop, or a broken call, for a reply that they cut off.
+        Finish::Stop | Finish::BrokeFormat if used_cap => Finish::Length,
+        Finish::BrokeFormat if has_no_room_for_a_call(request) => Finish::Length,
+        Finish::Stop if wants_call && answer.calls.is_empty() => Finish::NoCall,
+        finish => finish,
+    };
+    let text = match (answer.refusal, finish) {
+        (Some(words), _) => words,
+        (None, Finish::NoCall | Finish::Refused) => answer.text,
+        (None, _) if wants_call => answer.calls.into_iter().next().unwrap_or_default(),
+        (None, _) => answer.text,
+    };
+    // Half a count, or the zeros that a gateway fills in, would let a budget undercount.
+    let usage = match (answer.input_tokens, answer.output_tokens) {
+        (Some(input @ 1..), Some(output)) => Some(Usage {
+            input,
+            output,
+            reasoning: answer.reasoning_tokens.unwrap_or(0).min(output),
+        }),
+        _ => None,
+    };
+    Ok(Reply {
+        text,
+        finish,
+        reasoned: answer.reasoned || answer.reasoning_tokens > Some(0),
+        model: answer.model.filter(|model| !model.is_empty()),
+        usage,
+    })
+}
+
+/// Under a cap that only asks whether the schema is accepted, no call can be written in full.
+pub fn has_no_room_for_a_call(request: &Request) -> bool {
+    request.mode == Mode::Tool && request.max_tokens <= TOO_FEW_FOR_A_CALL
+}
+
+/// One list serves every protocol, because gateways pass on the words of the server behind them.
+fn finish(answer: &Answer) -> Result<Finish, Failure> {
+    if answer.refusal.is_some() {
+        return Ok(Finish::Refused);
+    }
+    if answer.abandoned {
+        // After some text, the usual cause is the server's guard against endless repetition.
+        return if answer.text.is_empty() && !answer.reasoned {
+            let message = "the server gave up before the first token";
+            Err(Failure::new(ErrorClass::Dropped, message))
+        } else {
+            Ok(Finish::Length)
+        };
+    }
+    let reason = answer.stop_reason.as_deref().unwrap_or_default();
+    let class = match reason.to_ascii_lowercase().as_str() {
+        "" | "stop" | "eos" | "eos_token" | "end_turn" | "stop_sequence" | "complete"
+        | "completed" | "tool_calls" | "tool_use" | "function_call" => return Ok(Finish::Stop),
+        "length"
+        | "model_length"
+        | "max_tokens"
+        | "max_output_tokens"
+        | "max_messages"
+        | "reasoning_deadline_exceeded"
+        | "incomplete"
+        | "continuation"
+        | "model_context_window_exceeded" => return Ok(Finish::Length),
+        "content_filter"
+        | "content_filtered"
+        | "refusal"
+        | "guardrail_intervened"
+        | "safety"
+        | "recitation"
+        | "language"
+        | "blocklist"
+        | "prohibited_content"
+        | "spii"
+        | "escalation"
+        | "image_safety"
+        | "image_prohibited_content"
+        | "image_recitation"
+        | "model_armor" => return Ok(Finish::Refused),
+        "schema_enforcement_failed"
+        | "malformed_function_call"
+        | "malformed_response"
+        | "unexpected_tool_call"
+        | "malformed_model_output"
+        | "malformed_tool_use" => {
+            return Ok(Finish::BrokeFormat);
+        }
+        "insufficient_system_resource" => ErrorClass::Overloaded,
+        "error" => ErrorClass::ServerError,
+        "pup_limited_disabled" => ErrorClass::Auth,
+        "abort" | "aborted" | "cancelled" | "queued" | "in_progress" | "steered" | "pause_turn"
+        | "load" | "unload" => ErrorClass::Unreadable,
+        // An unknown reason may mean "cut off", so only whole JSON is fit to be judged.
+        _ if is_json(answer.calls.first().unwrap_or(&answer.text)) => return Ok(Finish::Stop),
+        _ => ErrorClass::Unreadable,
+    };
+    let message = format!("the reply ended for the reason `{}`", excerpt(reason, 80));
+    Err(Failure::new(class, message))
+}
+
+/// A cut prompt is reported as exactly the size of the context. That takes two signs: a count
+/// that looks like a context size, and a prompt with more pieces than that many tokens hold.
+fn was_cut_to(input_tokens: u64, request: &Request) -> bool {
+    if input_tokens == 0 || !input_tokens.is_multiple_of(256) {
+        return false;
+    }
+    let pieces: usize = request.messages.iter().map(|m| pieces(&m.content)).sum();
+    pieces as u64 > input_tokens
+}
+
+/// Runs of letters, of digits and of punctuation. A token seldom spans two of them.
+fn pieces(text: &str) -> usize {
+    let kind = |byte: &u8| match byte {
+        b'0'..=b'9' => 1,
+        _ if byte.is_ascii_whitespace() => 0,
+        _ if byte.is_ascii_punctuation() => 2,
+        _ => 3,
+    };
+    text.as_bytes()
+        .chunk_by(|a, b| kind(a) == kind(b))
+        .filter(|run| !run.trim_ascii().is_empty())
+        .count()
+}

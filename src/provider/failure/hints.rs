@@ -1,0 +1,156 @@
+//! The numbers in an error: the limit that it names and the wait that it asks for.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+
+use super::complaint::Complaint;
+use crate::provider::exchange::HttpResponse;
+
+/// Keeps clock arithmetic safe. How long is worth waiting is for the caller to say.
+const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// `#` stands for the number. Messages also give the size that was sent, so order matters.
+const LIMIT_PHRASES: [&str; 7] = [
+    r"[0-9] (?:tokens )?> #",
+    r"\blimit(?::| of| is)? #",
+    r"(?:at most|less than(?: or equal to)?) #",
+    r"# (?:[a-z]+ )?(?:tokens|requests) per",
+    r"# maximum",
+    r"\bmaximum[a-z ]{0,50}[ (]#",
+    r"context (?:size|length|window) (?:of |is |\()#",
+];
+
+pub fn limit(prose: &str) -> Option<u64> {
+    static PHRASES: LazyLock<[Regex; 7]> = LazyLock::new(|| {
+        LIMIT_PHRASES.map(|phrase| {
+            let phrase = phrase.replace('#', "([0-9]+(?:,[0-9]{3})*)");
+            Regex::new(&format!("(?i-u){phrase}")).expect("a valid pattern")
+        })
+    });
+    let found = PHRASES.iter().find_map(|phrase| phrase.captures(prose))?;
+    found[1].replace(',', "").parse().ok()
+}
+
+pub fn wait(response: &HttpResponse, complaint: &Complaint) -> Option<Duration> {
+    let header = |name: &str| Some(response.headers.get(name)?.to_str().ok()?.trim());
+    let number = |name| header(name)?.parse::<f64>().ok().filter(|n| *n >= 0.0);
+    let until_date = || {
+        let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
+        Some(
+            date.duration_since(response.received)
+                .unwrap_or_default()
+                .as_secs_f64(),
+        )
+    };
+    let seconds = number("retry-after-ms")
+        .map(|milliseconds| milliseconds / 1000.0)
+        .or_else(|| number("retry-after"))
+        .or_else(until_date)
+        .or_else(|| seconds_in(complaint.retry_delay.as_deref()?))
+        .or_else(|| seconds_asked_for(&complaint.message))?;
+    Some(Duration::from_secs_f64(
+        seconds.min(LONGEST_WAIT.as_secs_f64()),
+    ))
+}
+
+fn seconds_asked_for(message: &str) -> Option<f64> {
+    static ASKS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)(?:try again|retry) (?:in|after) ((?:[0-9][0-9.]* ?[a-z]+ ?)+)")
+            .expect("a valid pattern")
+    });
+    seconds_in(&ASKS.captures(message)?[1])
+}
+
+fn seconds_in(span: &str) -> Option<f64> {
+    Some(humantime::parse_duration(span.trim()).ok()?.as_secs_f64())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+    use crate::provider::testing::response;
+
+    #[test]
+    fn the_limit_is_told_from_the_size_that_was_sent() {
+        for (prose, expected) in [
+            ("12 levels is over the limit of 8.", Some(8)),
+            (
+                "Expected at most 1,500 values, but received 1,501.",
+                Some(1500),
+            ),
+            ("Too long: 900 tokens > 800 maximum", Some(800)),
+            ("You sent 70. The maximum number of fields is 64.", Some(64)),
+            (
+                "A prompt (5000 tokens) is over the context size (2048 tokens)",
+                Some(2048),
+            ),
+            (
+                "Over your allowance of 9,000 output tokens per minute",
+                Some(9000),
+            ),
+            ("Deeper than the maximum. You sent 12.", None),
+            ("Over the limit of 99999999999999999999999", None),
+        ] {
+            assert_eq!(limit(prose), expected, "{prose}");
+        }
+    }
+
+    #[test]
+    fn waits_come_from_headers_first_and_then_from_the_body() {
+        let day = LONGEST_WAIT.as_millis();
+        let cases: [(&[(&str, &str)], &str, _); 11] = [
+            (
+                &[("retry-after-ms", "250"), ("retry-after", "9")],
+                "",
+                Some(250),
+            ),
+            (&[("retry-after", "1.5")], "Retry in 9s", Some(1500)),
+            (
+                &[("retry-after", "Thu, 01 Jan 1970 00:01:10 GMT")],
+                "",
+                Some(10_000),
+            ),
+            (
+                &[("retry-after", "Thu, 01 Jan 1970 00:00:10 GMT")],
+                "",
+                Some(0),
+            ),
+            (&[("retry-after", "1e999")], "", Some(day)),
+            (
+                &[("retry-after", "-3"), ("retry-after-ms", "NaN")],
+                "",
+                None,
+            ),
+            (
+                &[],
+                r#"{"error":{"details":[{"retryDelay":"12s"}]}}"#,
+                Some(12_000),
+            ),
+            (&[], "Try again in 1m2.5s. Thanks.", Some(62_500)),
+            (&[], "Try again in 125ms", Some(125)),
+            (
+                &[],
+                "Please retry after 20 seconds or upgrade.",
+                Some(20_000),
+            ),
+            (&[], "Try again later.", None),
+        ];
+        for (headers, body, expected) in cases {
+            let mut response = response(429, body);
+            response.received = SystemTime::UNIX_EPOCH + Duration::from_secs(60);
+            for (name, value) in headers {
+                response.headers.insert(*name, value.parse().unwrap());
+            }
+            let waited = wait(&response, &Complaint::read(&response.body));
+            assert_eq!(
+                waited.map(|wait| wait.as_millis()),
+                expected,
+                "{headers:?} {body}"
+            );
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! Anthropic's Messages protocol.
+
+use std::collections::BTreeMap;
+
+use reqwest::Url;
+use serde::Deserialize;
+
+use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
+use crate::provider::body::Node;
+use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::exchange::Request;
+use crate::provider::loose::{Loose, count, is_json, is_set, read, string_or_json};
+use crate::provider::stream;
+use crate::spec::Mode;
+
+pub struct Anthropic;
+
+impl Protocol for Anthropic {
+    fn locate(&self, url: &mut Url, _: Settings) {
+        let root = root_of(url, &["/v1/messages", "/v1"]);
+        url.set_path(&format!("{root}/v1/messages"));
+    }
+
+    fn reserved(&self) -> &'static [Field] {
+        &[
+            &["model"],
+            &["messages"],
+            &["system"],
+            &["stream"],
+            &["tools"],
+            &["output_format"],
+            &["output_config", "format"],
+        ]
+    }
+
+    fn mode_fields(&self) -> &'static [(Mode, Field)] {
+        &[(Mode::Tool, &["tool_choice"])]
+    }
+
+    fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
+        let mode = match (request.mode, request.sent_schema()) {
+            (Mode::Tool, Some(schema)) => {
+                let tool = Node::object([
+                    ("name", Node::Text(PROBE_NAME)),
+                    ("strict", Node::Bool(true)),
+                    ("input_schema", Node::Raw(schema.text())),
+                ]);
+                let choice = Node::object([
+                    ("type", Node::Text("tool")),
+                    ("name", Node::Text(PROBE_NAME)),
+                    ("disable_parallel_tool_use", Node::Bool(true)),
+                ]);
+                vec![("tools", Node::List(vec![tool])), ("tool_choice", choice)]
+            }
+            (_, Some(schema)) => {
+                let format = Node::object([
+                    ("type", Node::Text("json_schema")),
+                    ("schema", Node::Raw(schema.text())),
+                ]);
+                vec![("output_config", Node::object([("format", format)]))]
+            }
+            (_, None) => Vec::new(),
+        };
+        let system = request.instructions().map_or(Node::Absent, Node::Text);
+        let turns = request.turns().map(Node::Message).collect();
+        Node::object([
+            ("model", Node::Text(settings.model)),
+            (settings.cap_field, Node::Count(request.max_tokens)),
+            ("system", system),
+            ("messages", Node::List(turns)),
+            ("temperature", Node::number(settings.temperature)),
+            ("stream", Node::flag(settings.stream)),
+        ])
+        .with(mode)
+    }
+
+    fn read(&self, body: &str) -> serde_json::Result<Envelope> {
+        let message: Message = serde_json::from_str(body)?;
+        if is_set(message.error) {
+            return Ok(Envelope::error(body));
+        }
+        // Ollama ends an empty reply with a stop reason and a `content` of null.
+        if message.content.is_none() && !is_set(message.stop_reason) {
+            return Ok(Envelope::Nothing);
+        }
+        let mut draft = Draft::default();
+        for (index, block) in (0..).zip(message.content.iter().flatten()) {
+            draft.start(index, block)?;
+        }
+        draft.note(&message);
+        Ok(draft.finish())
+    }
+
+    fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
+        let mut draft = Draft::default();
+        for event in events {
+            let event: Event = serde_json::from_str(event)?;
+            let index = event.index.unwrap_or(0);
+            let delta = event.delta.map_or("{}", |delta| delta.get());
+            match (read(event.kind), &event.message, &event.content_block) {
+                (Some("message_start"), Some(message), _) => draft.note(message),
+                (Some("content_block_start"), _, Some(block)) => draft.start(index, block)?,
+                (Some("content_block_delta"), ..) => {
+                    let delta: Block = serde_json::from_str(delta)?;
+                    let piece = string_or_json(delta.text.or(delta.partial_json))?;
+                    draft.blocks.entry(index).or_default().text += &piece;
+                }
+                (Some("message_delta"), ..) => draft.note(&Message {
+                    usage: event.usage,
+                    ..serde_json::from_str(delta)?
+                }),
+                _ => {}
+            }
+        }
+        draft.answer.expect_stop_reason();
+        Ok(draft.finish())
+    }
+
+    fn is_end_marker(&self, event: &str) -> bool {
+        stream::kind(event) == Some("message_stop")
+    }
+}
+
+/// A message that is being put together, from its blocks or from events.
+#[derive(Default)]
+struct Draft {
+    answer: Answer,
+    blocks: BTreeMap<u64, Written>,
+    /// Fresh input, input read from the cache, and input written to it.
+    inputs: [Option<u64>; 3],
+    explanation: Option<String>,
+}
+
+#[derive(Default)]
+struct Written {
+    text: String,
+    /// What a tool call began with: in a stream, `{}` to be replaced by the deltas.
+    input: Option<String>,
+}
+
+impl Draft {
+    fn start(&mut self, index: u64, block: &Block) -> serde_json::Result<()> {
+        let written = self.blocks.entry(index).or_default();
+        match read(block.kind) {
+            Some("text") => written.text = string_or_json(block.text)?,
+            Some("tool_use") => {
+                written.input = Some(block.input.map_or("", |raw| raw.get()).into())
+            }
+            Some("thinking" | "redacted_thinking") => self.answer.reasoned = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Counts are running totals, so a later one replaces an earlier one.
+    fn note(&mut self, message: &Message) {
+        let usage: Counts = read(message.usage).unwrap_or_default();
+        let inputs = [
+            usage.input_tokens,
+            usage.cache_read_input_tokens,
+            usage.cache_creation_input_tokens,
+        ];
+        for (known, field) in self.inputs.iter_mut().zip(inputs) {
+            *known = count(field).filter(|tokens| *tokens > 0).or(*known);
+        }
+        let details: Details = read(usage.output_tokens_details).unwrap_or_default();
+        let answer = &mut self.answer;
+        answer.output_tokens = count(usage.output_tokens).or(answer.output_tokens);
+        answer.reasoning_tokens = count(details.thinking_tokens).or(answer.reasoning_tokens);
+        answer.stop_reason = read(message.stop_reason).or(answer.stop_reason.take());
+        answer.model = read(message.model).or(answer.model.take());
+        self.explanation = read::<StopDetails>(message.stop_details).and_then(|d| d.explanation);
+    }
+
+    fn finish(self) -> Envelope {
+        let mut answer = self.answer;
+        let mut texts = Vec::new();
+        for Written { text, input } in self.blocks.into_values() {
+            match input {
+                Some(input) if text.is_empty() => answer.calls.push(input),
+                Some(_) => answer.calls.push(text),
+                None if text.is_empty() => {}
+                None => texts.push(text),
+            }
+        }
+        // The structured output is the last text block; a model may write others before it.
+        answer.text = match texts.last() {
+            Some(last) if last.trim_start().starts_with(['{', '[']) && is_json(last) => {
+                last.clone()
+            }
+            _ => texts.concat(),
+        };
+        if answer.stop_reason.as_deref() == Some("refusal") {
+            answer.refuse(&self.explanation.unwrap_or_default());
+        }
+        answer.input_tokens = self.inputs.into_iter().flatten().reduce(|a, b| a + b);
+        // Ollama serves this protocol too, and gives no sign of who it is.
+        answer.may_cut_prompt = true;
+        Envelope::Answer(answer)
+    }
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(borrow, rename = "type")]
+    kind: Loose<'a>,
+    index: Option<u64>,
+    #[serde(borrow)]
+    message: Option<Message<'a>>,
+    #[serde(borrow)]
+    content_block: Option<Block<'a>>,
+    #[serde(borrow)]
+    delta: Loose<'a>,
+    #[serde(borrow)]
+    usage: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    #[serde(borrow)]
+    content: Option<Vec<Block<'a>>>,
+    #[serde(borrow)]
+    stop_reason: Loose<'a>,
+    #[serde(borrow)]
+    stop_details: Loose<'a>,
+    #[serde(borrow)]
+    model: Loose<'a>,
+    #[serde(borrow)]
+    usage: Loose<'a>,
+    #[serde(borrow)]
+    error: Loose<'a>,
+}
+
+/// A block, or a piece of one.
+#[derive(Deserialize)]
+struct Block<'a> {
+    #[serde(borrow, rename = "type")]
+    kind: Loose<'a>,
+    #[serde(borrow)]
+    text: Loose<'a>,
+    #[serde(borrow)]
+    input: Loose<'a>,
+    #[serde(borrow)]
+    partial_json: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct StopDetails {
+    explanation: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Counts<'a> {
+    #[serde(borrow)]
+    input_tokens: Loose<'a>,
+    #[serde(borrow)]
+    cache_read_input_tokens: Loose<'a>,
+    #[serde(borrow)]
+    cache_creation_input_tokens: Loose<'a>,
+    #[serde(borrow)]
+    output_tokens: Loose<'a>,
+    #[serde(borrow)]
+    output_tokens_details: Loose<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct Details<'a> {
+    #[serde(borrow)]
+    thinking_tokens: Loose<'a>,
+}

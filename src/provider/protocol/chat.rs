@@ -1,0 +1,323 @@
+//! The chat-completions protocol, spoken by OpenAI and by most other servers.
+
+use std::time::SystemTime;
+
+use reqwest::Url;
+use reqwest::header::HeaderMap;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
+use crate::provider::body::Node;
+use crate::provider::decode::decode;
+use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::exchange::{HttpResponse, Reply, Request};
+use crate::provider::failure::{ErrorClass, Failure};
+use crate::provider::loose::{Loose, count, is_json, is_set, read, string_or_json};
+use crate::spec::{Mode, Stub};
+
+const END_MARKER: &str = "[DONE]";
+/// Only the first is judged; the others are followed so that their pieces stay out of it.
+const MOST_CALLS: usize = 64;
+
+pub struct Chat;
+
+impl Protocol for Chat {
+    fn locate(&self, url: &mut Url, _: Settings) {
+        let root = root_of(url, &["/chat/completions"]);
+        url.set_path(&format!("{root}/chat/completions"));
+    }
+
+    fn reserved(&self) -> &'static [Field] {
+        &[
+            &["model"],
+            &["messages"],
+            &["stream"],
+            &["tools"],
+            &["response_format", "type"],
+            &["response_format", "json_schema", "schema"],
+        ]
+    }
+
+    fn mode_fields(&self) -> &'static [(Mode, Field)] {
+        &[
+            (Mode::JsonSchema, &["response_format"]),
+            (Mode::Tool, &["tool_choice"]),
+            (Mode::Tool, &["parallel_tool_calls"]),
+        ]
+    }
+
+    fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
+        let typed = |kind, inner| Node::object([("type", Node::Text(kind)), (kind, inner)]);
+        let named = || Node::object([("name", Node::Text(PROBE_NAME))]);
+        let strict = |field, schema| {
+            named().with(vec![
+                ("strict", Node::Bool(true)),
+                (field, Node::Raw(schema)),
+            ])
+        };
+        let mode = match (request.mode, request.sent_schema()) {
+            (Mode::Tool, Some(schema)) => {
+                let tool = typed("function", strict("parameters", schema.text()));
+                vec![
+                    ("tools", Node::List(vec![tool])),
+                    ("tool_choice", typed("function", named())),
+                    ("parallel_tool_calls", Node::Bool(false)),
+                ]
+            }
+            (_, Some(schema)) => {
+                let format = typed("json_schema", strict("schema", schema.text()));
+                vec![("response_format", format)]
+            }
+            (Mode::JsonObject, None) => {
+                vec![("response_format", typed("json_object", Node::Absent))]
+            }
+            (_, None) => Vec::new(),
+        };
+        let stream_options = match settings.stream {
+            true => Node::object([("include_usage", Node::Bool(true))]),
+            false => Node::Absent,
+        };
+        Node::object([
+            ("model", Node::Text(settings.model)),
+            ("messages", Node::Messages(&request.messages)),
+            (settings.cap_field, Node::Count(request.max_tokens)),
+            ("temperature", Node::number(settings.temperature)),
+            ("stream", Node::flag(settings.stream)),
+            ("stream_options", stream_options),
+        ])
+        .with(mode)
+    }
+
+    fn read(&self, body: &str) -> serde_json::Result<Envelope> {
+        // Google's servers may put an error inside a list.
+        if body.starts_with('[') {
+            let list: Vec<Completion> = serde_json::from_str(body)?;
+            return Ok(match list.iter().any(|item| is_set(item.error)) {
+                true => Envelope::error(body),
+                false => Envelope::Nothing,
+            });
+        }
+        read_chunks(&[body])
+    }
+
+    fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
+        let chunks = events.split(|event| self.is_end_marker(event)).next();
+        let mut envelope = read_chunks(chunks.unwrap_or_default())?;
+        if let Envelope::Answer(answer) = &mut envelope {
+            answer.expect_stop_reason();
+        }
+        Ok(envelope)
+    }
+
+    fn is_end_marker(&self, event: &str) -> bool {
+        event == END_MARKER
+    }
+}
+
+/// A whole completion is read as a stream of one chunk.
+fn read_chunks(chunks: &[&str]) -> serde_json::Result<Envelope> {
+    let (mut answer, mut calls, mut has_message) = (Answer::default(), Vec::new(), false);
+    for chunk in chunks {
+        let completion: Completion = serde_json::from_str(chunk)?;
+        let choice = completion.choices.into_iter().flatten().next();
+        let complains = match &choice {
+            Some(choice) => is_set(choice.error),
+            None => read::<String>(completion.message).is_some() || is_set(completion.detail),
+        };
+        if complains || is_set(completion.error) {
+            return Ok(Envelope::error(chunk));
+        }
+        let named = |field| read::<String>(field).filter(|name| !name.is_empty());
+        answer.model = named(completion.model).or(answer.model);
+        answer.may_cut_prompt |= read(completion.system_fingerprint) == Some("fp_ollama");
+        if let Some(usage) = read(completion.usage) {
+            read_usage(usage, &mut answer);
+        }
+        let Some(choice) = choice else { continue };
+        answer.stop_reason = named(choice.finish_reason).or(answer.stop_reason);
+        if let Some(message) = choice.delta.or(choice.message) {
+            has_message = true;
+            read_message(&message, &mut answer)?;
+            read_calls(&message, &mut calls)?;
+        }
+    }
+    answer.calls = calls.into_iter().map(|call| call.arguments).collect();
+    Ok(match has_message || answer.stop_reason.is_some() {
+        true => Envelope::Answer(answer),
+        false => Envelope::Nothing,
+    })
+}
+
+fn read_usage(usage: Counts, answer: &mut Answer) {
+    let input_tokens = count(usage.prompt_tokens);
+    // Some hosts count reasoning in the total and leave it out of `completion_tokens`.
+    let beyond_input = count(usage.total_tokens)
+        .zip(input_tokens)
+        .and_then(|(total, input)| total.checked_sub(input));
+    let output_tokens = count(usage.completion_tokens).max(beyond_input);
+    let details: Details = read(usage.completion_tokens_details).unwrap_or_default();
+    answer.input_tokens = answer.input_tokens.max(input_tokens);
+    answer.output_tokens = answer.output_tokens.max(output_tokens);
+    answer.reasoning_tokens = answer.reasoning_tokens.max(count(details.reasoning_tokens));
+}
+
+fn read_message(message: &Message, answer: &mut Answer) -> serde_json::Result<()> {
+    answer.reasoned |= is_set(message.reasoning) || is_set(message.reasoning_content);
+    answer.refuse(&read::<String>(message.refusal).unwrap_or_default());
+    let Some(parts) = message.content.map(RawValue::get).and_then(parts) else {
+        answer.text += &string_or_json(message.content)?;
+        return Ok(());
+    };
+    for part in parts {
+        match part.kind {
+            "text" | "output_text" => answer.text += &string_or_json(part.text)?,
+            "thinking" | "reasoning" => answer.reasoned = true,
+            "refusal" => answer.refuse(&string_or_json(part.refusal)?),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+struct Call {
+    index: Option<u64>,
+    arguments: String,
+}
+
+fn read_calls(message: &Message, calls: &mut Vec<Call>) -> serde_json::Result<()> {
+    let pieces: Vec<CallPiece> = read(message.tool_calls).unwrap_or_default();
+    for piece in pieces {
+        let (index, function) = (count(piece.index), piece.function.unwrap_or_default());
+        let arguments = string_or_json(function.arguments)?;
+        // Some hosts give every call the same index, or none, so a name may begin a new call.
+        let has_room = calls.len() < MOST_CALLS;
+        let begun = calls.iter_mut().rfind(|call| call.index == index);
+        match begun.filter(|call| !(is_set(function.name) && is_json(&call.arguments))) {
+            Some(call) => call.arguments += &arguments,
+            None if has_room => calls.push(Call { index, arguments }),
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+fn parts(content: &str) -> Option<Vec<Part<'_>>> {
+    serde_json::from_str(content).ok()
+}
+
+/// Reads a spec's canned reply as if a server had sent it.
+pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
+    if stub.drop {
+        let message = "the connection closed with no reply";
+        return Err(Failure::new(ErrorClass::Dropped, message));
+    }
+    let (status, body) = stub.response();
+    let call =
+        (stub.body.as_ref()).and_then(|body| body.pointer("/choices/0/message/tool_calls/0"));
+    let request = Request {
+        mode: call.map_or(Mode::Text, |_| Mode::Tool),
+        schema: None,
+        messages: Vec::new(),
+        max_tokens: u32::MAX,
+    };
+    let response = HttpResponse {
+        status,
+        headers: HeaderMap::new(),
+        body: body.into(),
+        received: SystemTime::UNIX_EPOCH,
+    };
+    decode(&Chat, false, &request, &response)
+}
+
+#[derive(Deserialize)]
+struct Completion<'a> {
+    #[serde(borrow)]
+    choices: Option<Vec<Choice<'a>>>,
+    #[serde(borrow)]
+    model: Loose<'a>,
+    #[serde(borrow)]
+    system_fingerprint: Loose<'a>,
+    #[serde(borrow)]
+    usage: Loose<'a>,
+    #[serde(borrow)]
+    error: Loose<'a>,
+    #[serde(borrow)]
+    message: Loose<'a>,
+    #[serde(borrow)]
+    detail: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Choice<'a> {
+    #[serde(borrow)]
+    message: Option<Message<'a>>,
+    #[serde(borrow)]
+    delta: Option<Message<'a>>,
+    #[serde(borrow)]
+    finish_reason: Loose<'a>,
+    #[serde(borrow)]
+    error: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    #[serde(borrow)]
+    content: Loose<'a>,
+    #[serde(borrow)]
+    refusal: Loose<'a>,
+    #[serde(borrow)]
+    reasoning: Loose<'a>,
+    #[serde(borrow)]
+    reasoning_content: Loose<'a>,
+    #[serde(borrow)]
+    tool_calls: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct CallPiece<'a> {
+    #[serde(borrow)]
+    index: Loose<'a>,
+    #[serde(borrow)]
+    function: Option<Function<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Function<'a> {
+    #[serde(borrow)]
+    name: Loose<'a>,
+    #[serde(borrow)]
+    arguments: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Part<'a> {
+    #[serde(rename = "type", default = "text_kind")]
+    kind: &'a str,
+    #[serde(borrow)]
+    text: Loose<'a>,
+    #[serde(borrow)]
+    refusal: Loose<'a>,
+}
+
+fn text_kind() -> &'static str {
+    "text"
+}
+
+#[derive(Deserialize)]
+struct Counts<'a> {
+    #[serde(borrow)]
+    prompt_tokens: Loose<'a>,
+    #[serde(borrow)]
+    completion_tokens: Loose<'a>,
+    #[serde(borrow)]
+    total_tokens: Loose<'a>,
+    #[serde(borrow)]
+    completion_tokens_details: Loose<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct Details<'a> {
+    #[serde(borrow)]
+    reasoning_tokens: Loose<'a>,
+}

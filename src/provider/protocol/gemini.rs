@@ -1,0 +1,257 @@
+//! Gemini's `generateContent` protocol.
+
+use reqwest::Url;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Field, PROBE_NAME, Protocol, Settings, path_segment, root_of};
+use crate::provider::body::Node;
+use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::exchange::Request;
+use crate::provider::loose::{Loose, count, is_set, read, string_or_json};
+use crate::spec::{Message, Mode, Role};
+
+const VERSIONS: [&str; 3] = ["/v1", "/v1beta", "/v1alpha"];
+/// Some models refuse a function that has no description.
+const TOOL_DESCRIPTION: &str = "Records the reply.";
+
+pub struct Gemini;
+
+impl Protocol for Gemini {
+    fn locate(&self, url: &mut Url, settings: Settings) {
+        let path = root_of(url, &["/models"]);
+        let root = match path.rsplit_once("/models/") {
+            Some((root, call)) if call.contains(':') => root,
+            _ => &path,
+        };
+        let version = match VERSIONS.iter().any(|version| root.ends_with(version)) {
+            true => "",
+            false => VERSIONS[0],
+        };
+        let (collection, model) = match settings.model.split_once('/') {
+            Some((collection @ ("models" | "tunedModels"), model)) => (collection, model),
+            _ => ("models", settings.model),
+        };
+        let method = match settings.stream {
+            true => "streamGenerateContent",
+            false => "generateContent",
+        };
+        let model = path_segment(model);
+        url.set_path(&format!("{root}{version}/{collection}/{model}:{method}"));
+        if settings.stream && !url.query_pairs().any(|(name, _)| name == "alt") {
+            url.query_pairs_mut().append_pair("alt", "sse");
+        }
+    }
+
+    /// The server takes each name in two spellings.
+    fn reserved(&self) -> &'static [Field] {
+        &[
+            &["model"],
+            &["contents"],
+            &["systemInstruction"],
+            &["system_instruction"],
+            &["tools"],
+            &["tool_config"],
+            &["generation_config"],
+            &["generationConfig", "responseMimeType"],
+            &["generationConfig", "response_mime_type"],
+            &["generationConfig", "responseJsonSchema"],
+            &["generationConfig", "response_json_schema"],
+            &["generationConfig", "responseSchema"],
+            &["generationConfig", "response_schema"],
+            &["generationConfig", "responseFormat"],
+            &["generationConfig", "response_format"],
+        ]
+    }
+
+    fn mode_fields(&self) -> &'static [(Mode, Field)] {
+        &[(Mode::Tool, &["toolConfig"])]
+    }
+
+    fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
+        let json = || ("responseMimeType", Node::Text("application/json"));
+        let (format, tools) = match (request.mode, request.sent_schema()) {
+            (Mode::Tool, Some(schema)) => (Vec::new(), forced_call(schema.text())),
+            (_, Some(schema)) => {
+                let schema = ("responseJsonSchema", Node::Raw(schema.text()));
+                (vec![json(), schema], Vec::new())
+            }
+            (Mode::JsonObject, None) => (vec![json()], Vec::new()),
+            (_, None) => (Vec::new(), Vec::new()),
+        };
+        let turn = |message: &'a Message| match message.role {
+            Role::Assistant => content("model", &message.content),
+            Role::User | Role::System => content("user", &message.content),
+        };
+        let system = (request.instructions()).map_or(Node::Absent, |text| content("user", text));
+        let generation = Node::object([
+            (settings.cap_field, Node::Count(request.max_tokens)),
+            ("temperature", Node::number(settings.temperature)),
+        ]);
+        Node::object([
+            ("contents", Node::List(request.turns().map(turn).collect())),
+            ("systemInstruction", system),
+            ("generationConfig", generation.with(format)),
+        ])
+        .with(tools)
+    }
+
+    fn read(&self, body: &str) -> serde_json::Result<Envelope> {
+        if !body.starts_with('[') {
+            return self.read_stream(&[body]);
+        }
+        // An error may come inside a list, and so does a stream whose `alt=sse` a gateway lost.
+        let list: Vec<&RawValue> = serde_json::from_str(body)?;
+        let chunks: Vec<_> = list.into_iter().map(RawValue::get).collect();
+        Ok(match self.read_stream(&chunks)? {
+            Envelope::Answer(_) if !chunks.iter().any(|chunk| self.is_end_marker(chunk)) => {
+                Envelope::Unfinished
+            }
+            envelope => envelope,
+        })
+    }
+
+    /// Each event has the shape of a whole response.
+    fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
+        let (mut answer, mut has_candidate) = (Answer::default(), false);
+        for event in events {
+            let chunk: Chunk = serde_json::from_str(event)?;
+            if is_set(chunk.error) {
+                return Ok(Envelope::error(event));
+            }
+            answer.model = read(chunk.model_version).or(answer.model);
+            if let Some(reason) = chunk.block_reason() {
+                // With no usage, it is plain that the model never ran.
+                answer.refuse(&format!("the prompt was blocked: {reason}"));
+                return Ok(Envelope::Answer(answer));
+            }
+            if let Some(usage) = read::<Counts>(chunk.usage_metadata) {
+                // A count of zero is left out.
+                let thoughts = count(usage.thoughts_token_count).unwrap_or(0);
+                let written = count(usage.candidates_token_count).unwrap_or(0);
+                answer.input_tokens = count(usage.prompt_token_count).or(answer.input_tokens);
+                answer.output_tokens = Some(written + thoughts).max(answer.output_tokens);
+                answer.reasoning_tokens = Some(thoughts).max(answer.reasoning_tokens);
+            }
+            if let Some(candidate) = chunk.candidates.into_iter().flatten().next() {
+                has_candidate = true;
+                read_candidate(candidate, &mut answer)?;
+            }
+        }
+        Ok(match has_candidate {
+            true => Envelope::Answer(answer),
+            false => Envelope::Nothing,
+        })
+    }
+
+    fn is_end_marker(&self, event: &str) -> bool {
+        serde_json::from_str(event).is_ok_and(|chunk: Chunk| {
+            let mut candidates = chunk.candidates.iter().flatten();
+            chunk.block_reason().is_some() || candidates.any(|one| is_set(one.finish_reason))
+        })
+    }
+}
+
+fn content<'a>(role: &'a str, text: &'a str) -> Node<'a> {
+    let parts = Node::List(vec![Node::object([("text", Node::Text(text))])]);
+    Node::object([("role", Node::Text(role)), ("parts", parts)])
+}
+
+fn forced_call(schema: &RawValue) -> Vec<(&str, Node<'_>)> {
+    let function = Node::object([
+        ("name", Node::Text(PROBE_NAME)),
+        ("description", Node::Text(TOOL_DESCRIPTION)),
+        ("parametersJsonSchema", Node::Raw(schema)),
+    ]);
+    let tool = Node::object([("functionDeclarations", Node::List(vec![function]))]);
+    let names = Node::List(vec![Node::Text(PROBE_NAME)]);
+    let calling = Node::object([("mode", Node::Text("ANY")), ("allowedFunctionNames", names)]);
+    let config = Node::object([("functionCallingConfig", calling)]);
+    vec![("tools", Node::List(vec![tool])), ("toolConfig", config)]
+}
+
+fn read_candidate(candidate: Candidate, answer: &mut Answer) -> serde_json::Result<()> {
+    answer.stop_reason = read(candidate.finish_reason).or(answer.stop_reason.take());
+    let parts = candidate.content.and_then(|content| content.parts);
+    for part in parts.unwrap_or_default() {
+        if let Some(call) = part.function_call {
+            let arguments = call.args.map_or("{}", RawValue::get);
+            answer.calls.push(arguments.to_owned());
+        } else if is_set(part.thought) {
+            answer.reasoned = true;
+        } else {
+            answer.text += &string_or_json(part.text)?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Chunk<'a> {
+    #[serde(borrow)]
+    candidates: Option<Vec<Candidate<'a>>>,
+    #[serde(borrow)]
+    prompt_feedback: Loose<'a>,
+    #[serde(borrow)]
+    model_version: Loose<'a>,
+    #[serde(borrow)]
+    usage_metadata: Loose<'a>,
+    #[serde(borrow)]
+    error: Loose<'a>,
+}
+
+impl Chunk<'_> {
+    fn block_reason(&self) -> Option<String> {
+        read::<Feedback>(self.prompt_feedback)?.block_reason
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Feedback {
+    block_reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Candidate<'a> {
+    #[serde(borrow)]
+    content: Option<Content<'a>>,
+    #[serde(borrow)]
+    finish_reason: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Content<'a> {
+    #[serde(borrow)]
+    parts: Option<Vec<Part<'a>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Part<'a> {
+    #[serde(borrow)]
+    text: Loose<'a>,
+    #[serde(borrow)]
+    thought: Loose<'a>,
+    #[serde(borrow)]
+    function_call: Option<Call<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Call<'a> {
+    #[serde(borrow)]
+    args: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Counts<'a> {
+    #[serde(borrow)]
+    prompt_token_count: Loose<'a>,
+    #[serde(borrow)]
+    candidates_token_count: Loose<'a>,
+    #[serde(borrow)]
+    thoughts_token_count: Loose<'a>,
+}

@@ -1,0 +1,96 @@
+//! What each wire protocol must supply. A new protocol is one file and one name here.
+
+mod anthropic;
+pub mod azure;
+pub mod chat;
+mod gemini;
+mod ollama;
+mod responses;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Url;
+use serde::Deserialize;
+
+use super::body::Node;
+use super::envelope::Envelope;
+use super::exchange::Request;
+use crate::spec::Mode;
+
+/// What a schema or a tool is called where the protocol wants a name.
+pub const PROBE_NAME: &str = "probe";
+
+/// The keys that lead to one field of a request.
+pub type Field = &'static [&'static str];
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProtocolName {
+    Chat,
+    Responses,
+    Anthropic,
+    Gemini,
+    Ollama,
+}
+
+impl ProtocolName {
+    pub fn protocol(self) -> &'static dyn Protocol {
+        match self {
+            Self::Chat => &chat::Chat,
+            Self::Responses => &responses::Responses,
+            Self::Anthropic => &anthropic::Anthropic,
+            Self::Gemini => &gemini::Gemini,
+            Self::Ollama => &ollama::Ollama,
+        }
+    }
+}
+
+/// What a target adds to each of its requests.
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub model: &'a str,
+    pub cap_field: &'a str,
+    pub temperature: Option<f64>,
+    pub stream: bool,
+}
+
+pub trait Protocol {
+    /// Turns the base URL into the address to post to.
+    fn locate(&self, url: &mut Url, settings: Settings);
+
+    /// The places in a request that decide what is measured, which `extra_body` may not change.
+    fn reserved(&self) -> &'static [Field];
+
+    /// Fields that `extra_body` reaches in one mode only, since options for a schema or a tool
+    /// spoil a request that has none.
+    fn mode_fields(&self) -> &'static [(Mode, Field)] {
+        &[]
+    }
+
+    fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a>;
+
+    /// Reads the body of a 2xx response that came in one piece.
+    fn read(&self, body: &str) -> serde_json::Result<Envelope>;
+
+    /// Reads the events of a stream, up to its end marker.
+    fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope>;
+
+    fn is_end_marker(&self, event: &str) -> bool;
+
+    /// Whether a stream is JSON Lines rather than server-sent events.
+    fn streams_lines(&self) -> bool {
+        false
+    }
+}
+
+/// The path of `url`, less the first of `pasted` that it ends in.
+pub fn root_of(url: &Url, pasted: &[&str]) -> String {
+    let path = url.path().trim_end_matches('/');
+    let root = pasted.iter().find_map(|end| path.strip_suffix(end));
+    root.unwrap_or(path).to_owned()
+}
+
+/// `name` as one step of a path, whatever it holds.
+pub fn path_segment(name: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(name, ESCAPED).to_string()
+}

@@ -1,0 +1,180 @@
+//! Ollama's own protocol, `/api/chat`.
+
+use reqwest::Url;
+use serde::Deserialize;
+
+use super::{Field, Protocol, Settings, root_of};
+use crate::provider::body::Node;
+use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::exchange::Request;
+use crate::provider::loose::{Loose, count, is_set, read};
+use crate::spec::Mode;
+
+pub struct Ollama;
+
+impl Protocol for Ollama {
+    fn locate(&self, url: &mut Url, _: Settings) {
+        let root = root_of(url, &["/api/chat", "/api", "/v1/chat/completions", "/v1"]);
+        url.set_path(&format!("{root}/api/chat"));
+    }
+
+    fn reserved(&self) -> &'static [Field] {
+        &[
+            &["model"],
+            &["messages"],
+            &["stream"],
+            &["format"],
+            &["tools"],
+        ]
+    }
+
+    fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
+        let format = match (request.mode, request.sent_schema()) {
+            (_, Some(schema)) => Node::Raw(schema.text()),
+            (Mode::JsonObject, None) => Node::Text("json"),
+            (_, None) => Node::Absent,
+        };
+        let options = Node::object([
+            // Ollama reads 0 as no cap.
+            (settings.cap_field, Node::Count(request.max_tokens.max(1))),
+            ("temperature", Node::number(settings.temperature)),
+        ]);
+        Node::object([
+            ("model", Node::Text(settings.model)),
+            ("messages", Node::Messages(&request.messages)),
+            ("stream", Node::Bool(settings.stream)),
+            ("options", options),
+            ("format", format),
+        ])
+    }
+
+    fn read(&self, body: &str) -> serde_json::Result<Envelope> {
+        self.read_stream(&[body])
+    }
+
+    /// Each line has the shape of a whole response, and the last has the counts.
+    fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
+        let (mut answer, mut has_message) = (Answer::default(), false);
+        for event in events {
+            let chat: ChatResponse = serde_json::from_str(event)?;
+            if is_set(chat.error) {
+                return Ok(Envelope::error(event));
+            }
+            if let Some(message) = chat.message {
+                has_message = true;
+                answer.text += &message.content.unwrap_or_default();
+                answer.reasoned |= is_set(message.thinking);
+            }
+            answer = Answer {
+                stop_reason: read(chat.done_reason),
+                abandoned: read(chat.done) == Some(false),
+                // A release that does not know `truncate` ignores it.
+                may_cut_prompt: true,
+                model: read(chat.model),
+                input_tokens: count(chat.prompt_eval_count),
+                output_tokens: count(chat.eval_count),
+                ..answer
+            };
+        }
+        Ok(match has_message {
+            true => Envelope::Answer(answer),
+            false => Envelope::Nothing,
+        })
+    }
+
+    fn is_end_marker(&self, event: &str) -> bool {
+        serde_json::from_str(event).is_ok_and(|chat: ChatResponse| read(chat.done) == Some(true))
+    }
+
+    fn streams_lines(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Deserialize)]
+struct ChatResponse<'a> {
+    #[serde(borrow)]
+    message: Option<Message<'a>>,
+    #[serde(borrow)]
+    model: Loose<'a>,
+    #[serde(borrow)]
+    done: Loose<'a>,
+    #[serde(borrow)]
+    done_reason: Loose<'a>,
+    #[serde(borrow)]
+    prompt_eval_count: Loose<'a>,
+    #[serde(borrow)]
+    eval_count: Loose<'a>,
+    #[serde(borrow)]
+    error: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    content: Option<String>,
+    #[serde(borrow)]
+    thinking: Loose<'a>,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::provider::testing::decode;
+    use crate::provider::{ErrorClass, Finish, Reply};
+    use crate::spec::Usage;
+
+    #[test]
+    fn a_finished_reply() {
+        let body = json!({
+            "model": "tiny", "message": {"content": " {}\n", "thinking": "Hm."},
+            "done": true, "done_reason": "stop", "prompt_eval_count": 9, "eval_count": 5,
+        });
+        let expected = Reply {
+            text: " {}\n".into(),
+            finish: Finish::Stop,
+            reasoned: true,
+            model: Some("tiny".into()),
+            usage: Some(Usage {
+                input: 9,
+                output: 5,
+                reasoning: 0,
+            }),
+        };
+        assert_eq!(decode("ollama", 200, &body.to_string()), Ok(expected));
+    }
+
+    #[test]
+    fn an_unfinished_reply_is_never_judged() {
+        for (body, expected) in [
+            (
+                json!({"message": {"content": "{"}, "done_reason": "length"}),
+                Ok(Finish::Length),
+            ),
+            (
+                json!({"message": {"content": "{ \n \n"}, "done": false}),
+                Ok(Finish::Length),
+            ),
+            (
+                json!({"message": {"content": ""}, "done": false}),
+                Err(ErrorClass::Dropped),
+            ),
+            (
+                json!({"message": {}, "done_reason": "load"}),
+                Err(ErrorClass::Unreadable),
+            ),
+            (json!({"choices": []}), Err(ErrorClass::Unreadable)),
+            (
+                json!({"error": "the runner is gone"}),
+                Err(ErrorClass::ServerError),
+            ),
+        ] {
+            let got = decode("ollama", 200, &body.to_string());
+            assert_eq!(
+                got.map(|r| r.finish).map_err(|f| f.class),
+                expected,
+                "{body}"
+            );
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! OpenAI's Responses protocol.
+
+use reqwest::Url;
+use serde::Deserialize;
+
+use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
+use crate::provider::body::Node;
+use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::exchange::Request;
+use crate::provider::loose::{Loose, count, is_set, read, string_or_json};
+use crate::provider::stream;
+use crate::spec::{Message, Mode, Role};
+
+pub struct Responses;
+
+/// The protocol makes `type` optional, but llama-server turns down an assistant's turn without it.
+fn turn(message: &Message) -> Node<'_> {
+    let (role, content) = (
+        ("role", Node::Text(message.role.into())),
+        ("content", Node::Text(&message.content)),
+    );
+    match message.role {
+        Role::Assistant => Node::object([("type", Node::Text("message")), role, content]),
+        Role::System | Role::User => Node::object([role, content]),
+    }
+}
+
+impl Protocol for Responses {
+    fn locate(&self, url: &mut Url, _: Settings) {
+        let root = root_of(url, &["/responses", "/chat/completions"]);
+        url.set_path(&format!("{root}/responses"));
+    }
+
+    fn reserved(&self) -> &'static [Field] {
+        &[
+            &["model"],
+            &["input"],
+            &["stream"],
+            &["background"],
+            &["tools"],
+            &["text", "format", "type"],
+            &["text", "format", "schema"],
+        ]
+    }
+
+    fn mode_fields(&self) -> &'static [(Mode, Field)] {
+        &[
+            (Mode::JsonSchema, &["text", "format"]),
+            (Mode::Tool, &["tool_choice"]),
+            (Mode::Tool, &["parallel_tool_calls"]),
+        ]
+    }
+
+    fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
+        let strict = |kind, field, schema| {
+            Node::object([
+                ("type", Node::Text(kind)),
+                ("name", Node::Text(PROBE_NAME)),
+                ("strict", Node::Bool(true)),
+                (field, Node::Raw(schema)),
+            ])
+        };
+        let text = |format| vec![("text", Node::object([("format", format)]))];
+        let mode = match (request.mode, request.sent_schema()) {
+            (Mode::Tool, Some(schema)) => {
+                let tool = strict("function", "parameters", schema.text());
+                let choice = Node::object([
+                    ("type", Node::Text("function")),
+                    ("name", Node::Text(PROBE_NAME)),
+                ]);
+                vec![
+                    ("tools", Node::List(vec![tool])),
+                    ("tool_choice", choice),
+                    ("parallel_tool_calls", Node::Bool(false)),
+                ]
+            }
+            (_, Some(schema)) => text(strict("json_schema", "schema", schema.text())),
+            (Mode::JsonObject, None) => text(Node::object([("type", Node::Text("json_object"))])),
+            (_, None) => Vec::new(),
+        };
+        Node::object([
+            ("model", Node::Text(settings.model)),
+            (
+                "input",
+                Node::List(request.messages.iter().map(turn).collect()),
+            ),
+            (settings.cap_field, Node::Count(request.max_tokens)),
+            ("temperature", Node::number(settings.temperature)),
+            // Otherwise the provider keeps every prompt and reply.
+            ("store", Node::Bool(false)),
+            ("stream", Node::flag(settings.stream)),
+        ])
+        .with(mode)
+    }
+
+    fn read(&self, body: &str) -> serde_json::Result<Envelope> {
+        let response: Response = serde_json::from_str(body)?;
+        let status: Option<String> = read(response.status);
+        if is_set(response.error) || status.as_deref() == Some("failed") {
+            return Ok(Envelope::error(body));
+        }
+        if response.output.is_none() && status.is_none() {
+            return Ok(Envelope::Nothing);
+        }
+        let incomplete: Incomplete = read(response.incomplete_details).unwrap_or_default();
+        let usage: Counts = read(response.usage).unwrap_or_default();
+        let details: Details = read(usage.output_tokens_details).unwrap_or_default();
+        let mut answer = Answer {
+            stop_reason: incomplete.reason.or(status),
+            // Ollama serves this protocol too, and gives no sign of who it is.
+            may_cut_prompt: true,
+            model: read(response.model),
+            input_tokens: count(usage.input_tokens),
+            output_tokens: count(usage.output_tokens),
+            reasoning_tokens: count(details.reasoning_tokens),
+            ..Answer::default()
+        };
+        for item in response.output.unwrap_or_default() {
+            read_item(item, &mut answer)?;
+        }
+        Ok(Envelope::Answer(answer))
+    }
+
+    fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
+        let Some((last, earlier)) = events.split_last() else {
+            return Ok(Envelope::Nothing);
+        };
+        let Some(response) = serde_json::from_str::<Event>(last)?.response else {
+            return Ok(Envelope::Nothing);
+        };
+        let mut envelope = self.read(response.get())?;
+        // Some gateways do not repeat the output in the last event.
+        if let Envelope::Answer(answer) = &mut envelope
+            && answer.text.is_empty()
+            && answer.calls.is_empty()
+            && answer.refusal.is_none()
+        {
+            for event in earlier {
+                let piece = || string_or_json(serde_json::from_str::<Event>(event)?.delta);
+                match stream::kind(event) {
+                    Some("response.output_text.delta") => answer.text += &piece()?,
+                    Some("response.refusal.delta") => answer.refuse(&piece()?),
+                    Some("response.function_call_arguments.delta") => {
+                        match answer.calls.last_mut() {
+                            Some(call) => *call += &piece()?,
+                            None => answer.calls.push(piece()?),
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(envelope)
+    }
+
+    fn is_end_marker(&self, event: &str) -> bool {
+        matches!(
+            stream::kind(event),
+            Some("response.completed" | "response.incomplete" | "response.failed")
+        )
+    }
+}
+
+fn read_item(item: Item, answer: &mut Answer) -> serde_json::Result<()> {
+    match read(item.kind) {
+        Some("reasoning") => answer.reasoned = true,
+        Some("function_call") => answer.calls.push(string_or_json(item.arguments)?),
+        Some("message") if read(item.phase) != Some("commentary") => {
+            let content = item.content.map_or("[]", |content| content.get());
+            for part in serde_json::from_str::<Vec<Part>>(content)? {
+                answer.text += &string_or_json(part.text)?;
+                answer.refuse(&string_or_json(part.refusal)?);
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(borrow)]
+    response: Loose<'a>,
+    #[serde(borrow)]
+    delta: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Response<'a> {
+    #[serde(borrow)]
+    output: Option<Vec<Item<'a>>>,
+    #[serde(borrow)]
+    status: Loose<'a>,
+    #[serde(borrow)]
+    incomplete_details: Loose<'a>,
+    #[serde(borrow)]
+    model: Loose<'a>,
+    #[serde(borrow)]
+    usage: Loose<'a>,
+    #[serde(borrow)]
+    error: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Item<'a> {
+    #[serde(borrow, rename = "type")]
+    kind: Loose<'a>,
+    #[serde(borrow)]
+    phase: Loose<'a>,
+    #[serde(borrow)]
+    content: Loose<'a>,
+    #[serde(borrow)]
+    arguments: Loose<'a>,
+}
+
+#[derive(Deserialize)]
+struct Part<'a> {
+    #[serde(borrow)]
+    text: Loose<'a>,
+    #[serde(borrow)]
+    refusal: Loose<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct Incomplete {
+    reason: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Counts<'a> {
+    #[serde(borrow)]
+    input_tokens: Loose<'a>,
+    #[serde(borrow)]
+    output_tokens: Loose<'a>,
+    #[serde(borrow)]
+    output_tokens_details: Loose<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct Details<'a> {
+    #[serde(borrow)]
+    reasoning_tokens: Loose<'a>,
+}

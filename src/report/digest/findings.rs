@@ -1,0 +1,216 @@
+//! Sorts one target's results into the sentences of the digest.
+
+use super::{Item, Line};
+use crate::probe::{CaseResult, Finding, Passes, Status, Stop, SweepFinding};
+use crate::report::concern::is_silent;
+use crate::report::record::TargetRecord;
+use crate::report::text::{count, route};
+use crate::schema::Metric;
+use crate::source::thousands;
+use crate::spec::{Outcome, Verdict};
+
+/// In one line. Limits get more room, since nothing else gives their figures.
+const MOST_NAMES: usize = 8;
+const MOST_LIMITS: usize = 16;
+
+/// One target's results, sorted into sentences.
+pub struct Findings<'a>(pub &'a TargetRecord);
+
+impl Findings<'_> {
+    pub fn safe(&self) -> Vec<Option<Line>> {
+        let always = |result: &&CaseResult| {
+            matches!(&result.finding, Finding::Corpus(corpus)
+                if !corpus.stubbed && corpus.expect == Outcome::Valid && corpus.passes() == Some(Passes::Always))
+        };
+        let entries = self.0.results.iter().filter(always).count();
+        let lines = vec![
+            self.sweeps("Proven to hold", |sweep| {
+                sweep
+                    .is_safe()
+                    .then(|| format!("up to {}", thousands(sweep.honoured.up_to)))
+            }),
+            self.features(Verdict::Enforced, "proven to be enforced"),
+            (entries > 0)
+                .then(|| Line::plain(format!("{} passed every sample.", corpus_entries(entries)))),
+        ];
+        or_say(lines, "Nothing was shown to be safe.")
+    }
+
+    pub fn silent(&self) -> Vec<Option<Line>> {
+        let lines = vec![
+            self.sweeps(
+                "Requests succeed, and replies can break the schema",
+                |sweep| {
+                    let (held, taken) = (sweep.honoured.up_to, sweep.accepted.up_to);
+                    (sweep.honoured.stopped_by == Stop::Unenforced).then(|| match held {
+                        0 => "from the smallest size tried".to_owned(),
+                        _ => format!(
+                            "above {} (accepted up to {})",
+                            thousands(held),
+                            thousands(taken)
+                        ),
+                    })
+                },
+            ),
+            self.features(Verdict::Unenforced, "accepted and ignored"),
+            self.line(
+                |cases| format!("{} broke a schema that was sent", corpus_entries(cases)),
+                |result| {
+                    (matches!(result.finding, Finding::Corpus(_)) && is_silent(result))
+                        .then(|| result.id.name())
+                },
+            ),
+        ];
+        or_say(lines, "No sweep, feature probe or corpus found any.")
+    }
+
+    pub fn failed(&self) -> Vec<Option<Line>> {
+        let label = |result: &CaseResult| match self.0.status(result) {
+            Status::Failed(how) => Some(format!("{} ({how})", result.id.name())),
+            _ => None,
+        };
+        vec![self.line(|cases| count(cases as u64, "case"), label)]
+    }
+
+    pub fn refused(&self) -> Vec<Option<Line>> {
+        let past = |stop| {
+            move |sweep: &SweepFinding| {
+                let mut edges = [&sweep.honoured, &sweep.accepted].into_iter();
+                Some(match edges.find(|edge| edge.stopped_by == stop)?.up_to {
+                    0 => "from the smallest size tried".to_owned(),
+                    up_to => format!("above {}", thousands(up_to)),
+                })
+            }
+        };
+        vec![
+            self.sweeps("Rejected", past(Stop::Rejected)),
+            self.sweeps("Crashed the server", past(Stop::Crashed)),
+            self.features(Verdict::Rejected, "rejected"),
+            self.features(Verdict::Crashed, "crashed the server"),
+        ]
+    }
+
+    pub fn unknown(&self) -> Vec<Option<Line>> {
+        let unmeasured = |result: &CaseResult| match self.0.status(result) {
+            Status::Error(cause) => Some(format!("{} ({cause})", result.id.name())),
+            _ => None,
+        };
+        vec![
+            self.sweeps("Accepted, with no proof that it holds", |sweep| {
+                let is_open = match sweep.honoured.up_to {
+                    0 => !sweep.honoured.stopped_by.is_exact() && sweep.accepted.up_to > 0,
+                    _ => !sweep.is_safe(),
+                };
+                let up_to = match sweep.honoured.stopped_by.is_exact() {
+                    true => sweep.honoured.up_to,
+                    false => sweep.accepted.up_to,
+                };
+                is_open.then(|| format!("up to {}", thousands(up_to)))
+            }),
+            self.features(Verdict::Unproven, "accepted, and unproven"),
+            self.line(
+                |cases| format!("{} could not be measured", count(cases as u64, "case")),
+                unmeasured,
+            ),
+        ]
+    }
+
+    /// Findings of a kind that has no sentence of its own here.
+    pub fn other(&self) -> Vec<Option<Line>> {
+        use Finding::{Corpus, Feature, Skipped, Sweep, Unmeasured};
+        let label = |result: &CaseResult| {
+            let is_told = matches!(
+                result.finding,
+                Skipped(_) | Unmeasured(_) | Sweep(_) | Feature(_) | Corpus(_)
+            );
+            (!is_told).then(|| format!("{}: {}", result.id.name(), result.message()))
+        };
+        vec![self.line(|cases| count(cases as u64, "case"), label)]
+    }
+
+    fn sweeps(&self, lead: &str, extent: impl Fn(&SweepFinding) -> Option<String>) -> Option<Line> {
+        let label = |result: &CaseResult| {
+            let Finding::Sweep(sweep) = &result.finding else {
+                return None;
+            };
+            let extent = extent(sweep)?;
+            Some(format!("{} {extent}", self.axis_name(result, sweep)))
+        };
+        self.line_of(MOST_LIMITS, |_| lead.to_owned(), label)
+    }
+
+    /// The metric, with the probe too where the metric alone would not say which.
+    fn axis_name(&self, result: &CaseResult, sweep: &SweepFinding) -> String {
+        let twins = self.0.results.iter().filter(
+            |other| matches!(&other.finding, Finding::Sweep(other) if other.metric == sweep.metric),
+        );
+        let words = sweep.metric.replace('_', " ");
+        let name = match (sweep.metric.parse::<Metric>(), twins.count()) {
+            (Ok(_), 1) => words,
+            _ => format!("{}: {words}", result.id.name()),
+        };
+        name + &route(result.id.mode, result.id.stream)
+    }
+
+    fn features(&self, verdict: Verdict, fate: &str) -> Option<Line> {
+        self.line(
+            |cases| format!("{} {fate}", count(cases as u64, "feature")),
+            |result| {
+                (result.finding.verdict() == Some(verdict))
+                    .then(|| result.id.name() + &route(result.id.mode, result.id.stream))
+            },
+        )
+    }
+
+    fn line(
+        &self,
+        lead: impl Fn(usize) -> String,
+        label: impl Fn(&CaseResult) -> Option<String>,
+    ) -> Option<Line> {
+        self.line_of(MOST_NAMES, lead, label)
+    }
+
+    /// The results that `label` names, under a lead that knows how many they are.
+    fn line_of(
+        &self,
+        most: usize,
+        lead: impl Fn(usize) -> String,
+        label: impl Fn(&CaseResult) -> Option<String>,
+    ) -> Option<Line> {
+        let mut named = self.0.results.iter().filter_map(|result| {
+            Some(Item {
+                label: label(result)?,
+                position: result.position,
+            })
+        });
+        let items: Vec<_> = named.by_ref().take(most).collect();
+        let more = named.count();
+        (!items.is_empty()).then(|| Line {
+            lead: lead(items.len() + more),
+            items,
+            more,
+        })
+    }
+}
+
+impl Line {
+    fn plain(lead: String) -> Self {
+        Self {
+            lead,
+            items: Vec::new(),
+            more: 0,
+        }
+    }
+}
+
+fn or_say(mut lines: Vec<Option<Line>>, nothing: &str) -> Vec<Option<Line>> {
+    if lines.iter().all(Option::is_none) {
+        lines.push(Some(Line::plain(nothing.to_owned())));
+    }
+    lines
+}
+
+fn corpus_entries(number: usize) -> String {
+    let noun = if number == 1 { "entry" } else { "entries" };
+    format!("{} corpus {noun}", thousands(number as u64))
+}

@@ -1,0 +1,110 @@
+//! The compiled templates of one case, and the variables that they read.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use super::Role;
+use super::assertion::Assertions;
+use super::document::Site;
+use super::template::{Expression, Read, Shape, Text};
+use crate::schema::Schema;
+use crate::source::Diagnostic;
+
+#[derive(Clone, Debug, Default)]
+pub struct Templates {
+    pub when: Option<Arc<Reading<Expression>>>,
+    pub system: Option<Arc<Reading<Text>>>,
+    /// The messages between the system message and the prompt.
+    pub history: Option<Arc<[Turn]>>,
+    pub prompt: Option<Arc<Reading<Text>>>,
+    pub max_tokens: Option<Arc<Shape>>,
+    pub schema: Option<Arc<SchemaTemplate>>,
+    pub bait: Option<Arc<Shape>>,
+    pub control: Option<Arc<SchemaTemplate>>,
+    pub assertions: Option<Arc<Assertions>>,
+}
+
+pub type Turn = (Role, Arc<Reading<Text>>);
+
+/// A template with the variables that it reads, which are dear to list.
+#[derive(Debug)]
+pub struct Reading<T> {
+    pub template: T,
+    pub reads: Vec<Read>,
+}
+
+impl Templates {
+    pub fn turns(&self) -> impl Iterator<Item = &Turn> {
+        self.history.iter().flat_map(|turns| turns.iter())
+    }
+
+    /// What any of them reads.
+    pub fn reads(&self) -> impl Iterator<Item = &Read> {
+        let when = self.when.iter().flat_map(|when| &when.reads);
+        let assertions = self.assertions.iter().flat_map(|all| &all.reads);
+        self.request_reads()
+            .chain(self.value_reads())
+            .chain(assertions)
+            .chain(when)
+    }
+
+    /// What the schema, the bait and the control read.
+    pub fn value_reads(&self) -> impl Iterator<Item = &Read> {
+        let schemas = [&self.schema, &self.control].into_iter().flatten();
+        let bait = self.bait.iter().flat_map(|bait| bait.reads());
+        schemas.flat_map(|schema| schema.reads()).chain(bait)
+    }
+
+    /// What the messages and the token cap read.
+    pub fn request_reads(&self) -> impl Iterator<Item = &Read> {
+        let history = self.turns().map(|(_, content)| content);
+        let messages = self.system.iter().chain(history).chain(&self.prompt);
+        let cap = self.max_tokens.iter().flat_map(|cap| cap.reads());
+        messages.flat_map(|message| &message.reads).chain(cap)
+    }
+}
+
+#[derive(Debug)]
+pub struct SchemaTemplate {
+    shape: Shape,
+    /// A schema that reads no variable is built, and its validator compiled, once for all cases.
+    constant: OnceLock<Result<Arc<Schema>, Diagnostic>>,
+}
+
+impl SchemaTemplate {
+    pub fn new(shape: Shape) -> Arc<Self> {
+        let constant = OnceLock::new();
+        Arc::new(Self { shape, constant })
+    }
+
+    pub fn built(schema: Arc<Schema>, site: Site) -> Arc<Self> {
+        Arc::new(Self {
+            shape: Shape::fixed(&Value::Null, site),
+            constant: OnceLock::from(Ok(schema)),
+        })
+    }
+
+    pub fn site(&self) -> &Site {
+        self.shape.site()
+    }
+
+    pub fn reads(&self) -> &[Read] {
+        self.shape.reads()
+    }
+
+    pub fn render(&self, variables: &minijinja::Value) -> Result<Arc<Schema>, Diagnostic> {
+        let build = || {
+            let schema = Schema::new(self.shape.render(variables)?);
+            let refuse = |message| self.site().error(message).help("nest fewer levels");
+            schema.map(Arc::new).map_err(|error| refuse(error.message))
+        };
+        match self.reads() {
+            [] => self.constant.get_or_init(build).clone(),
+            _ => build(),
+        }
+    }
+}
+
+pub type Vars = Arc<BTreeMap<String, minijinja::Value>>;

@@ -1,0 +1,257 @@
+//! The rows of a `corpus_file`, as entries. Everything in such a file is data, never a template.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::namer::Namer;
+use super::settings::{ReadSibling, Settings};
+use super::variables;
+use crate::source::table::{self, Headings};
+use crate::source::{self, Diagnostic, Source, json_lines, nearest, typed};
+use crate::spec::document::Site;
+use crate::spec::format::Entry;
+use crate::spec::units::parse_count;
+
+pub const MOST_ROWS: usize = 100_000;
+/// A file with this many bad rows is wrong throughout, and more messages would not help.
+pub const MOST_BAD_ROWS: usize = 10;
+
+/// The keys of an [`Entry`]. Any other is a variable.
+pub const ENTRY_KEYS: [&str; 18] = [
+    "name",
+    "input",
+    "description",
+    "tags",
+    "vars",
+    "when",
+    "mode",
+    "samples",
+    "pass_rate",
+    "max_tokens",
+    "system",
+    "prompt",
+    "messages",
+    "schema",
+    "schema_file",
+    "assert",
+    "expect",
+    "stub",
+];
+const KEYS_NO_CELL_HOLDS: [&str; 4] = ["vars", "messages", "schema", "stub"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Table,
+    JsonLines,
+    List,
+}
+
+impl Format {
+    fn of(path: &str) -> Option<Self> {
+        match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "csv" | "tsv" | "txt" => Some(Self::Table),
+            "jsonl" | "ndjson" => Some(Self::JsonLines),
+            "json" | "yaml" | "yml" => Some(Self::List),
+            _ => None,
+        }
+    }
+}
+
+pub struct CorpusFile<'a> {
+    root: Site,
+    format: Format,
+    rows: Vec<Value>,
+    probe: &'a Settings,
+    /// The variables that the probe's templates read.
+    reads: Vec<&'a str>,
+    /// Names of variables that have passed, since comparing spellings on every row is slow.
+    vetted: HashSet<String>,
+}
+
+impl<'a> CorpusFile<'a> {
+    /// `site` is where the spec names the file.
+    pub fn open(
+        path: &str,
+        site: &Site,
+        probe: &'a Settings,
+        read_sibling: ReadSibling,
+    ) -> Result<Self, Diagnostic> {
+        let format = Format::of(path).ok_or_else(|| {
+            let unknown = site.error("the ending of this name is not that of a corpus file");
+            unknown.help("save it as .csv, .tsv, .jsonl, .json or .yaml")
+        })?;
+        let file = read_sibling(path).map_err(|error| {
+            let help = "give the path from the folder that holds this spec";
+            error.or_at(&site.source, &site.pointer, help)
+        })?;
+        let reads = probe.templates.reads().map(|read| read.name.as_str());
+        let reads: Vec<_> = reads.collect();
+        let rows = rows(&file, format, &reads)?;
+        let root = Site::root(&file);
+        if rows.iter().all(Value::is_null) {
+            let empty = site.error(format!("{} holds no entries", file.name()));
+            return Err(empty.help("add a row with an `input`"));
+        }
+        if rows.len() > MOST_ROWS {
+            let message = format!("the file has more entries than the limit of {MOST_ROWS}");
+            return Err(root
+                .join(MOST_ROWS)
+                .error(message)
+                .help("keep a sample of the rows"));
+        }
+        Ok(Self {
+            root,
+            format,
+            rows,
+            probe,
+            reads,
+            vetted: HashSet::new(),
+        })
+    }
+
+    /// One at a time, since an entry is far larger than the case that is made of it. All have names.
+    pub fn entries(mut self) -> impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>> {
+        let mut rows = std::mem::take(&mut self.rows);
+        let filled = Vec::from_iter((0..rows.len()).filter(|&index| !rows[index].is_null()));
+        let mut namer = Namer::default();
+        for &index in &filled {
+            let name = &rows[index]["name"];
+            if (name.is_null() || name == "")
+                && let Ok(entry) = self.entry(rows[index].clone(), &self.root.join(index))
+            {
+                namer.expect(&entry);
+            }
+        }
+        filled.into_iter().map(move |index| {
+            let site = self.root.join(index);
+            let mut entry = self.entry(rows[index].take(), &site)?;
+            entry.name = entry.name.take().or_else(|| Some(namer.name(&entry)));
+            Ok((entry, site))
+        })
+    }
+
+    fn entry(&mut self, row: Value, site: &Site) -> Result<Entry, Diagnostic> {
+        let fields = match row {
+            Value::Object(fields) => fields,
+            Value::Array(_) => {
+                let list = site.error("expected an entry, found a list");
+                return Err(list.help(
+                    "write `{\"input\": ...}`; a JSON array of entries goes in a .json file",
+                ));
+            }
+            input => Map::from_iter([("input".to_owned(), input)]),
+        };
+        let is_blank_cell = |key| fields.get(key).map(|cell| cell == "");
+        // A total or a note under the table would otherwise be sent, and paid for.
+        if self.format == Format::Table
+            && is_blank_cell("input") == Some(true)
+            && is_blank_cell("prompt") != Some(false)
+        {
+            let help =
+                "fill it in or remove the row; to send an empty input, use a .jsonl or .yaml file";
+            return Err(site.error("this row has no `input`").help(help));
+        }
+        let (mut keys, mut vars) = (Map::new(), Map::new());
+        for (key, value) in fields {
+            let site = site.join(&key);
+            let is_blank = value.is_null() || (self.format == Format::Table && value == "");
+            if !ENTRY_KEYS.contains(&key.as_str()) {
+                self.check_variable(&key, &site)?;
+                if !is_blank || (value == "" && !self.probe.vars.contains_key(&key)) {
+                    vars.insert(key, value);
+                }
+            } else if self.reads.contains(&key.as_str()) && !variables::is_built_in(&key) {
+                let message = format!(
+                    "`{key}` is a key of an entry, so the probe cannot read it as a variable"
+                );
+                return Err(site
+                    .key_error(message)
+                    .help("rename it, here and in the probe"));
+            } else if !is_blank {
+                let value = match (self.format, value) {
+                    (Format::Table, Value::String(text)) => cell(&key, text, &site)?,
+                    (_, value) => value,
+                };
+                keys.insert(key, value);
+            }
+        }
+        let mut entry: Entry = typed::from_value(&site.source, &site.pointer, &keys.into())?;
+        if !vars.is_empty() {
+            entry.vars.get_or_insert_default().extend(vars);
+        }
+        Ok(entry)
+    }
+
+    /// A name like that of a key is taken as meant only if the probe reads it.
+    fn check_variable(&mut self, name: &str, site: &Site) -> Result<(), Diagnostic> {
+        if self.vetted.contains(name) {
+            return Ok(());
+        }
+        variables::check_name(name, site).map_err(|taken| {
+            taken.help(format!(
+                "rename it: `input` if it is what to send, or else `my_{name}`"
+            ))
+        })?;
+        if let Some(meant) = nearest(name, ENTRY_KEYS).filter(|_| !self.reads.contains(&name)) {
+            return Err(site.key_error(format!("unknown key `{name}`")).help(format!(
+                "did you mean `{meant}`? For a variable, read it in the probe or choose a name less like that"
+            )));
+        }
+        self.vetted.insert(name.to_owned());
+        Ok(())
+    }
+}
+
+fn rows(file: &Arc<Source>, format: Format, reads: &[&str]) -> Result<Vec<Value>, Diagnostic> {
+    match format {
+        _ if file.text().trim().is_empty() => Ok(Vec::new()),
+        Format::JsonLines => json_lines::parse(file, MOST_ROWS),
+        Format::Table => {
+            let known = &[&ENTRY_KEYS[..], reads].concat();
+            table::parse(
+                file,
+                &Headings {
+                    main: "input",
+                    known,
+                },
+                MOST_ROWS,
+            )
+        }
+        Format::List => match source::parse(file)? {
+            Value::Array(rows) => Ok(rows),
+            Value::Null => Ok(Vec::new()),
+            _ => Err(Site::root(file)
+                .error("a corpus file holds a list of entries, and nothing around it")
+                .help("start each entry with `- ` in YAML, or put them all in `[ ]` in JSON")),
+        },
+    }
+}
+
+/// What the text of a cell stands for under an entry's key.
+fn cell(key: &str, text: String, site: &Site) -> Result<Value, Diagnostic> {
+    Ok(match key {
+        "input" | "system" | "prompt" => text.into(),
+        "tags" => {
+            let tags = text.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
+            tags.filter(|tag| !tag.is_empty()).collect()
+        }
+        // Spreadsheets put a capital on the first word of a cell.
+        "mode" | "expect" => text.trim().to_lowercase().into(),
+        "max_tokens" => {
+            let refuse = |_| site.error("`max_tokens` is not a whole number of at least 1");
+            let count = parse_count::<u32>(&text).map_err(refuse);
+            count
+                .map_err(|error| error.help("write digits only, as in `300`"))?
+                .into()
+        }
+        _ if KEYS_NO_CELL_HOLDS.contains(&key) => {
+            let nested = site.key_error(format!("a cell cannot hold `{key}`"));
+            return Err(
+                nested.help("rename the column, or keep the corpus in a .jsonl or .yaml file")
+            );
+        }
+        _ => text.trim().into(),
+    })
+}

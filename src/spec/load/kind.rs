@@ -1,0 +1,175 @@
+//! Decides what kind of case a probe is, and checks the keys that only that kind has.
+
+use serde::de::DeserializeOwned;
+use strum::IntoEnumIterator;
+
+use super::settings::{Settings, Sited};
+use crate::schema::lint::TYPES;
+use crate::schema::{Feature, Metric};
+use crate::source::{Diagnostic, nearest, suggestion, typed};
+use crate::spec::document::{Mistakes, Site};
+use crate::spec::format::SweepKeys;
+use crate::spec::{Kind, Outcome, Stub, Sweep, Verdict};
+
+pub fn sweep(keys: &SweepKeys, site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Kind {
+    let (from, to) = (keys.from.0, keys.to.0);
+    if from > to {
+        let message = format!("the sweep runs backwards, from {from} to {to}");
+        mistakes.push(
+            site.join("from")
+                .error(message)
+                .help("swap `from` and `to`"),
+        );
+    }
+    let measures = keys.measures.clone().unwrap_or_else(|| "n".to_owned());
+    if let Some(meant) = misspelt_metric(&measures) {
+        let unknown = site
+            .join("measures")
+            .error(format!("unknown metric `{measures}`"));
+        mistakes.push(unknown.help(format!(
+            "did you mean `{meant}`? For an axis of your own, choose a name less like it"
+        )));
+    }
+    if let Some(expect) = own(&settings.expect, site) {
+        let misplaced = expect.key_error("a sweep has no `expect`");
+        mistakes.push(misplaced.help("to assert on the boundary, put `at_least` in `sweep`"));
+    }
+    check_live(site, settings, mistakes);
+    Kind::Sweep(Box::new(Sweep {
+        from,
+        to,
+        measures,
+        at_least: keys.at_least.map(|count| count.0),
+    }))
+}
+
+/// `min_items` is two letters from `max_items`, and a fair name for an axis of one's own.
+fn misspelt_metric(name: &str) -> Option<&'static str> {
+    let is_metric = |name: &str| name.parse::<Metric>().is_ok();
+    let meant = nearest(name, Metric::iter().map(<&str>::from));
+    meant.filter(|_| !is_metric(name) && !is_metric(&name.replace("min", "max")))
+}
+
+pub fn feature(
+    feature: &Feature,
+    site: &Site,
+    settings: &Settings,
+    mistakes: &mut Mistakes,
+) -> Kind {
+    check_selector(feature, site, mistakes);
+    check_live(site, settings, mistakes);
+    let expect = expected::<Verdict>(settings, "a feature expects a verdict", mistakes);
+    if let (Some(verdict), Some((_, site)), false) = (expect, &settings.expect, settings.is_damaged)
+    {
+        let help = match (verdict, settings.templates.bait.is_some()) {
+            (Verdict::Accepted, true) => Some("expect `enforced`, or remove the `bait`"),
+            (Verdict::Enforced | Verdict::Unenforced | Verdict::Unproven, false) => {
+                Some("add a `bait` that breaks the schema, or expect `accepted`")
+            }
+            _ => None,
+        };
+        if let Some(help) = help {
+            let message = format!("this probe can never give the verdict `{verdict}`");
+            mistakes.push(site.error(message).help(help));
+        }
+    }
+    let feature = Box::new(feature.clone());
+    Kind::Feature { feature, expect }
+}
+
+/// The verdict that an audit expects of every constraint.
+pub fn audit(site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Option<Verdict> {
+    check_live(site, settings, mistakes);
+    let expect = expected::<Verdict>(settings, "an audit expects a verdict", mistakes);
+    if let (Some(Verdict::Accepted), Some((_, site))) = (expect, &settings.expect) {
+        let never = site.error("an audit never gives the verdict `accepted`");
+        mistakes.push(never.help("remove `expect`; a schema that is not accepted fails anyway"));
+    }
+    expect
+}
+
+fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
+    let was_given = |key| mistakes.was_dropped(&site.join(key));
+    let is_blank = feature.keyword.is_none() && feature.shape.is_none();
+    if is_blank && !was_given("keyword") && !was_given("trait") {
+        let blank = site.error("the feature has neither a `keyword` nor a `trait`");
+        mistakes.push(blank.help("say what the verdict covers, as in `{ keyword: minimum }`"));
+    }
+    if let Some(name) = &feature.of_type
+        && !TYPES.contains(&name.as_str())
+    {
+        let unknown = site.join("type").error(format!("unknown type `{name}`"));
+        mistakes.push(unknown.help(suggestion(name, &TYPES)));
+    }
+    if let Some(Err(error)) = feature.value_matches.as_deref().map(regex::Regex::new) {
+        let error = error.to_string();
+        let cause = error.rsplit("error: ").next().unwrap_or_default();
+        let invalid = site
+            .join("value_matches")
+            .error(format!("invalid regular expression: {cause}"));
+        mistakes.push(invalid.help("put `\\` before a bracket or sign that stands for itself"));
+    }
+}
+
+/// Sweeps and features ask an endpoint about a schema, so they must send it one.
+fn check_live(site: &Site, settings: &Settings, mistakes: &mut Mistakes) {
+    if let Some(stub) = own(&settings.stub, site) {
+        let misplaced = stub.key_error("a sweep or a feature cannot be measured on a `stub`");
+        mistakes.push(misplaced.help("move the stub to a corpus entry"));
+    }
+    if let Some((mode, site)) = &settings.mode
+        && !mode.sends_schema()
+    {
+        let message =
+            format!("mode `{mode}` sends no schema, so a sweep or a feature measures nothing");
+        mistakes.push(
+            site.error(message)
+                .help("give the probe `mode: json_schema` or `mode: tool`"),
+        );
+    }
+}
+
+/// Where a key was written, if that is beside `sibling`. One from `defaults` is for other probes.
+fn own<'a, T>(key: &'a Option<Sited<T>>, sibling: &Site) -> Option<&'a Site> {
+    let parent = |site: &Site| {
+        site.pointer
+            .rsplit_once('/')
+            .map(|(parent, _)| parent.to_owned())
+    };
+    let (_, site) = key.as_ref()?;
+    (parent(site) == parent(sibling)).then_some(site)
+}
+
+pub fn corpus(settings: &Settings, mistakes: &mut Mistakes) -> Kind {
+    let expect = expected::<Outcome>(settings, "a corpus entry expects an outcome", mistakes);
+    if let Some((stub, site)) = &settings.stub {
+        mistakes.keep(check_stub(stub, site));
+    }
+    Kind::Corpus {
+        expect: expect.unwrap_or_default(),
+        stub: settings.stub.clone().map(|(stub, _)| stub),
+    }
+}
+
+fn check_stub(stub: &Stub, site: &Site) -> Result<(), Diagnostic> {
+    match stub.status {
+        Some(status) if !(200..600).contains(&status) => {
+            let unknown = site
+                .join("status")
+                .error(format!("{status} is not the status of a reply"));
+            Err(unknown.help("use a number from 200 to 599"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn expected<T: DeserializeOwned>(
+    settings: &Settings,
+    rule: &str,
+    mistakes: &mut Mistakes,
+) -> Option<T> {
+    let (word, site) = settings.expect.as_ref()?;
+    let read = typed::from_value(&site.source, &site.pointer, &word.as_str().into());
+    mistakes
+        .keep(read.map_err(|unknown| unknown.reworded(format!("{rule}, and `{word}` is not one"))))
+}

@@ -1,0 +1,107 @@
+//! From the text of a spec to its cases, or to all of its mistakes.
+
+pub(super) mod corpus_file;
+mod kind;
+mod matrix;
+mod namer;
+mod names;
+mod probes;
+pub(super) mod settings;
+mod trial;
+pub(super) mod variables;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use arcstr::ArcStr;
+
+use super::config::packs::PackCap;
+use super::document::{self, Site};
+use super::format::{BudgetKeys, Probe, SpecFile};
+use super::manifest::PackVars;
+use super::{Budget, Case};
+use crate::source::{Diagnostic, Source};
+use names::Names;
+use probes::Loader;
+use settings::{Compiler, ReadSibling, Settings};
+use trial::Trials;
+
+const DEFAULT_REQUESTS: u64 = 500;
+
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub name: ArcStr,
+    pub description: Option<String>,
+    pub budget: Budget,
+    /// Shared with the other specs of its pack.
+    pub cap: Option<PackCap>,
+    pub cases: Vec<Arc<Case>>,
+    pub warnings: Vec<Diagnostic>,
+    pub source: Arc<Source>,
+    /// Of its text, its variables and every file that it reads, whatever their line endings.
+    pub digest: blake3::Hash,
+}
+
+#[cfg(test)]
+pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec<Diagnostic>> {
+    load_in_pack(source, read_sibling, &PackVars::default())
+}
+
+/// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
+pub fn load_in_pack(
+    source: &Arc<Source>,
+    read_sibling: ReadSibling,
+    pack_vars: &PackVars,
+) -> Result<Spec, Vec<Diagnostic>> {
+    let hasher = RefCell::new(blake3::Hasher::new());
+    let hash = |file: &Arc<Source>| {
+        file.text().lines().for_each(|line| {
+            hasher.borrow_mut().update(line.as_bytes()).update(b"\n");
+        })
+    };
+    hash(source);
+    let read_sibling: ReadSibling = &|path| read_sibling(path).inspect(hash);
+    let (document, mistakes) = document::parse(source)?;
+    let (file, mut mistakes) = document::read::<SpecFile>(source, document, mistakes)?;
+    let root = Site::root(source);
+    let name = Names::default().claim(file.name, &root, "spec", &mut mistakes);
+    let mut loader = Loader {
+        spec: name.clone(),
+        compiler: Compiler::new(mistakes, read_sibling),
+        trials: Trials::default(),
+        cases: Vec::new(),
+    };
+    let vars = pack_vars.around(file.vars);
+    hasher
+        .borrow_mut()
+        .update(serde_json::json!(vars).to_string().as_bytes());
+    let spec_keys = Probe {
+        tags: file.tags,
+        vars: Some(vars),
+        ..Probe::default()
+    };
+    let settings = loader
+        .compiler
+        .lay_over(&Settings::default(), &spec_keys, &root);
+    let settings = loader.defaults(&settings, file.defaults, &root.join("defaults"));
+    loader.probes(&settings, file.probes, &root);
+    Ok(Spec {
+        name,
+        description: file.description,
+        budget: file.budget.and_then(budget).unwrap_or(Budget {
+            requests: Some(DEFAULT_REQUESTS),
+            ..Budget::default()
+        }),
+        cap: None,
+        cases: loader.cases,
+        warnings: loader.compiler.mistakes.finish()?,
+        source: Arc::clone(source),
+        digest: hasher.borrow().finalize(),
+    })
+}
+
+/// `None` if it caps nothing.
+fn budget(keys: BudgetKeys) -> Option<Budget> {
+    let budget = Budget::from(keys);
+    (budget != Budget::default()).then_some(budget)
+}

@@ -1,0 +1,369 @@
+//! Expands each probe of a spec into its cases: by its matrix, and by its corpus or audit.
+
+use std::sync::Arc;
+
+use arcstr::ArcStr;
+
+use super::corpus_file::{CorpusFile, MOST_BAD_ROWS};
+use super::kind;
+use super::matrix::{Combination, Matrix};
+use super::names::Names;
+use super::settings::{Compiler, Settings};
+use super::trial::{self, Trials};
+use super::variables::{self, Given};
+use crate::source::Diagnostic;
+use crate::spec::document::Site;
+use crate::spec::format::{Entry, Probe};
+use crate::spec::template::from_json;
+use crate::spec::{Case, Kind, Origin, audit};
+
+const DEFAULT_SAMPLES: u32 = 3;
+const MOST_CASES: usize = 200_000;
+const KIND_KEYS: [&str; 5] = ["sweep", "feature", "audit", "corpus", "corpus_file"];
+
+pub struct Loader<'a> {
+    pub spec: ArcStr,
+    pub compiler: Compiler<'a>,
+    pub trials: Trials,
+    pub cases: Vec<Arc<Case>>,
+}
+
+/// What the cases of one probe share.
+#[derive(Clone, Copy)]
+struct Parent<'a> {
+    name: &'a str,
+    matrix: &'a Matrix,
+    settings: &'a Settings,
+    site: &'a Site,
+}
+
+/// A case before its checks.
+struct Draft<'a> {
+    probe: ArcStr,
+    probe_site: &'a Site,
+    entry: Option<ArcStr>,
+    input: Option<minijinja::Value>,
+    kind: Kind,
+    settings: &'a Settings,
+    site: &'a Site,
+}
+
+impl Loader<'_> {
+    pub fn defaults(&mut self, outer: &Settings, keys: Option<Probe>, site: &Site) -> Settings {
+        let keys = keys.unwrap_or_default();
+        let name = keys.name.is_some().then_some("name");
+        let matrix = keys.matrix.is_some().then_some("matrix");
+        for key in kinds_in(&keys).chain(name).chain(matrix) {
+            let misplaced = site
+                .join(key)
+                .key_error(format!("`{key}` cannot have a default"));
+            let help = "write it in each probe; probes can share a value through a YAML anchor";
+            self.compiler.mistakes.push(misplaced.help(help));
+        }
+        let mut settings = self.compiler.lay_over(outer, &keys, site);
+        settings.is_damaged |= self.compiler.mistakes.was_dropped(site);
+        settings
+    }
+
+    pub fn probes(&mut self, outer: &Settings, probes: Option<Vec<Probe>>, root: &Site) {
+        let help = "list at least one probe under `probes`";
+        let list = root.join("probes");
+        match &probes {
+            None => self.compiler.mistakes.missing(root, "probes", help),
+            Some(none) if none.is_empty() => {
+                self.compiler
+                    .mistakes
+                    .push(list.error("the spec has no probes").help(help));
+            }
+            Some(_) => {}
+        }
+        let mut names = Names::default();
+        for (index, mut probe) in probes.into_iter().flatten().enumerate() {
+            let site = list.join(index);
+            let name = names.claim(
+                probe.name.take(),
+                &site,
+                "probe",
+                &mut self.compiler.mistakes,
+            );
+            let settings = self.compiler.lay_over(outer, &probe, &site);
+            let Some(matrix) = self.matrix(&name, &probe, &site, &mut names) else {
+                continue;
+            };
+            let first = self.cases.len();
+            let parent = Parent {
+                name: &name,
+                matrix: &matrix,
+                settings: &settings,
+                site: &site,
+            };
+            self.probe(parent, probe);
+            let cases = self.cases.get(first..).unwrap_or_default();
+            let reads = || cases.iter().flat_map(|case| case.templates.reads());
+            if !cases.is_empty() && !settings.is_damaged {
+                let is_read = |name: &str| reads().any(|read| read.name == name);
+                matrix.warn_of_unread(is_read, &mut self.compiler.mistakes);
+            }
+        }
+    }
+
+    /// The probe's matrix, with the names of its combinations taken. `None` if it has a mistake.
+    fn matrix(
+        &mut self,
+        name: &str,
+        probe: &Probe,
+        site: &Site,
+        names: &mut Names,
+    ) -> Option<Matrix> {
+        let mistakes = &mut self.compiler.mistakes;
+        let Some(keys) = probe.matrix.as_ref().filter(|keys| !keys.is_empty()) else {
+            return (!mistakes.was_dropped(&site.join("matrix"))).then(Matrix::default);
+        };
+        let matrix = Matrix::read(keys, &site.join("matrix"), mistakes)?;
+        matrix.check_overrides(probe, site, mistakes);
+        for combination in matrix.combinations() {
+            let before = mistakes.count();
+            names.claim(Some(combination.name(name)), site, "probe", mistakes);
+            if mistakes.count() > before {
+                break;
+            }
+        }
+        Some(matrix)
+    }
+
+    fn probe(&mut self, parent: Parent, probe: Probe) {
+        let site = parent.site;
+        let mistakes = &mut self.compiler.mistakes;
+        if let [first, second, ..] = kinds_in(&probe).collect::<Vec<_>>()[..] {
+            let both = site
+                .join(second)
+                .key_error(format!("this probe has a `{first}` already"));
+            return mistakes.push(both.help("split it into two probes"));
+        }
+        if KIND_KEYS
+            .iter()
+            .any(|key| mistakes.was_dropped(&site.join(key)))
+        {
+            return;
+        }
+        if probe.audit.is_some() {
+            return self.audit(parent, &probe);
+        }
+        if let Some(path) = &probe.corpus_file {
+            return self.corpus_file(parent, path);
+        }
+        if let Some(entries) = probe.corpus {
+            return self.inline_corpus(parent, entries);
+        }
+        if !self.has_room(parent, 1) {
+            return;
+        }
+        for combination in parent.matrix.combinations() {
+            let settings = &combination.lay_over(parent.settings);
+            let mistakes = &mut self.compiler.mistakes;
+            let kind = match (&probe.sweep, &probe.feature) {
+                (Some(keys), _) => kind::sweep(keys, &site.join("sweep"), settings, mistakes),
+                (_, Some(keys)) => kind::feature(keys, &site.join("feature"), settings, mistakes),
+                _ => kind::corpus(settings, mistakes),
+            };
+            let case = self.case(Draft {
+                probe: combination.name(parent.name).into(),
+                probe_site: site,
+                entry: None,
+                input: None,
+                kind,
+                settings,
+                site,
+            });
+            self.cases.push(case);
+        }
+    }
+
+    fn audit(&mut self, parent: Parent, probe: &Probe) {
+        let (site, mistakes) = (parent.site, &mut self.compiler.mistakes);
+        if parent.settings.is_damaged {
+            return;
+        }
+        let audits = audit::of_probe(probe, site, self.compiler.read_sibling, mistakes);
+        let audits = audits.unwrap_or_default();
+        let constraints = audits.iter().map(|audit| audit.constraints.len()).sum();
+        if !self.has_room(parent, constraints) {
+            return;
+        }
+        for combination in parent.matrix.combinations() {
+            let settings = &combination.lay_over(parent.settings);
+            let expect = kind::audit(&site.join("audit"), settings, &mut self.compiler.mistakes);
+            let (mut base, is_sound) = self.untried(Draft {
+                probe: combination.name(parent.name).into(),
+                probe_site: site,
+                entry: None,
+                input: None,
+                kind: Kind::default(),
+                settings,
+                site,
+            });
+            let probe = base.probe.clone();
+            for audit in &audits {
+                if audits.len() > 1 {
+                    base.probe = format!("{probe}[{}]", audit.name()).into();
+                }
+                let cases = audit.cases(&base, expect);
+                if let Some(case) = cases.iter().find(|case| is_sound && case.has_bait()) {
+                    self.compiler.mistakes.keep(trial::render(case));
+                }
+                self.cases.extend(cases.into_iter().map(Arc::new));
+            }
+        }
+    }
+
+    fn inline_corpus(&mut self, parent: Parent, entries: Vec<Entry>) {
+        let list = parent.site.join("corpus");
+        if entries.is_empty() {
+            let help = "add an entry such as `{ name: plain, input: List three fruits. }`";
+            self.compiler
+                .mistakes
+                .push(list.error("the corpus is empty").help(help));
+        }
+        let sited = entries.into_iter().enumerate();
+        self.corpus(
+            parent,
+            sited.map(|(index, entry)| Ok((entry, list.join(index)))),
+            None,
+        );
+    }
+
+    fn corpus_file(&mut self, parent: Parent, path: &str) {
+        let site = parent.site.join("corpus_file");
+        let file = CorpusFile::open(path, &site, parent.settings, self.compiler.read_sibling);
+        if let Some(file) = self.compiler.mistakes.keep(file) {
+            let settings = &Settings {
+                takes_data: true,
+                ..parent.settings.clone()
+            };
+            self.corpus(
+                Parent { settings, ..parent },
+                file.entries(),
+                Some(MOST_BAD_ROWS),
+            );
+        }
+    }
+
+    /// Compiles each entry once, however many combinations share it, and then lets go of it.
+    fn corpus(
+        &mut self,
+        parent: Parent,
+        entries: impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>>,
+        most_bad: Option<usize>,
+    ) {
+        if !self.has_room(parent, entries.len()) {
+            return;
+        }
+        let group = |combination: Combination<'_>| {
+            (ArcStr::from(combination.name(parent.name)), Vec::new())
+        };
+        let combinations = parent.matrix.combinations();
+        let mut groups: Vec<_> = combinations.iter().cloned().map(group).collect();
+        let mut names = Names::default();
+        let mut bad_entries = 0;
+        for entry in entries {
+            let mistakes = &mut self.compiler.mistakes;
+            let before = mistakes.count();
+            if let Some((entry, site)) = mistakes.keep(entry) {
+                let (input, mut keys) = entry.split();
+                let name = names.claim(keys.name.take(), &site, "entry", mistakes);
+                parent.matrix.check_overrides(&keys, &site, mistakes);
+                let settings = self.compiler.lay_over(parent.settings, &keys, &site);
+                let kind = kind::corpus(&settings, &mut self.compiler.mistakes);
+                let input = input.as_ref().map(from_json);
+                for (combination, (probe, cases)) in combinations.iter().zip(&mut groups) {
+                    cases.push(self.case(Draft {
+                        probe: probe.clone(),
+                        probe_site: parent.site,
+                        entry: Some(name.clone()),
+                        input: input.clone(),
+                        kind: kind.clone(),
+                        settings: &combination.lay_over(&settings),
+                        site: &site,
+                    }));
+                }
+            }
+            bad_entries += usize::from(self.compiler.mistakes.has_error_after(before));
+            if Some(bad_entries) == most_bad {
+                break;
+            }
+        }
+        self.cases
+            .extend(groups.into_iter().flat_map(|(_, cases)| cases));
+    }
+
+    fn has_room(&mut self, parent: Parent, entries: usize) -> bool {
+        let total = self.cases.len() + entries * parent.matrix.combinations().len();
+        if total > MOST_CASES {
+            let message =
+                format!("this probe takes the spec to {total} cases; the limit is {MOST_CASES}");
+            let help = "use fewer entries or matrix values, or split the spec";
+            self.compiler
+                .mistakes
+                .push(parent.site.error(message).help(help));
+        }
+        total <= MOST_CASES
+    }
+
+    fn case(&mut self, draft: Draft) -> Arc<Case> {
+        let (site, probe_site) = (draft.site, draft.probe_site);
+        let (case, is_sound) = self.untried(draft);
+        if is_sound {
+            self.trials
+                .run(&case, site, probe_site, &mut self.compiler.mistakes);
+        }
+        Arc::new(case)
+    }
+
+    /// The case, and whether it is whole enough for a trial to mean anything.
+    fn untried(&mut self, draft: Draft) -> (Case, bool) {
+        let Draft { settings, site, .. } = draft;
+        let mistakes = &mut self.compiler.mistakes;
+        let given = Given {
+            is_sweep: matches!(draft.kind, Kind::Sweep(_)),
+            has_input: draft.input.is_some() || mistakes.was_dropped(&site.join("input")),
+            entry: draft.entry.as_deref(),
+        };
+        let is_defined = variables::check_reads(settings, &given, mistakes);
+
+        let case = Case {
+            spec: self.spec.clone(),
+            probe: draft.probe,
+            entry: draft.entry,
+            description: settings.description.clone(),
+            tags: settings.tags.clone(),
+            mode: settings
+                .mode
+                .as_ref()
+                .map(|(mode, _)| *mode)
+                .unwrap_or_default(),
+            samples: settings.samples.unwrap_or(DEFAULT_SAMPLES),
+            pass_rate: settings.pass_rate.unwrap_or(1.0),
+            kind: draft.kind,
+            origin: Origin {
+                file: site.source.shared_name(),
+                line: site.line(),
+            },
+            templates: settings.templates.clone(),
+            vars: Arc::clone(&settings.vars),
+            input: draft.input,
+        };
+        (case, is_defined && !settings.is_damaged)
+    }
+}
+
+fn kinds_in(probe: &Probe) -> impl Iterator<Item = &'static str> + use<> {
+    let present = [
+        probe.sweep.is_some(),
+        probe.feature.is_some(),
+        probe.audit.is_some(),
+        probe.corpus.is_some(),
+        probe.corpus_file.is_some(),
+    ];
+    let keys = KIND_KEYS.into_iter().zip(present);
+    keys.filter_map(|(key, is_present)| is_present.then_some(key))
+}

@@ -1,0 +1,280 @@
+//! The keys of `defaults`, a probe or an entry, compiled once and laid over those above them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arcstr::ArcStr;
+use serde_json::{Map, Value};
+
+use super::variables;
+use crate::source::{self, Diagnostic, Source};
+use crate::spec::assertion::Assertions;
+use crate::spec::compiled::{Reading, SchemaTemplate, Templates, Turn, Vars};
+use crate::spec::document::{Mistakes, Site};
+use crate::spec::format::Probe;
+use crate::spec::template::{Expression, Shape, Text, from_json};
+use crate::spec::{Message, Mode, Role, Stub};
+
+pub type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Diagnostic>;
+
+/// A value with the place where it was written.
+pub type Sited<T> = (T, Site);
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub description: Option<ArcStr>,
+    pub tags: Arc<Vec<String>>,
+    pub vars: Vars,
+    pub mode: Option<Sited<Mode>>,
+    pub samples: Option<u32>,
+    pub pass_rate: Option<f64>,
+    pub expect: Option<Sited<String>>,
+    pub stub: Option<Sited<Arc<Stub>>>,
+    pub templates: Templates,
+    /// Something that a request is made of could not be read, so trying one would only mislead.
+    pub is_damaged: bool,
+    /// The keys laid over these come from a corpus file, where nothing is a template.
+    pub takes_data: bool,
+}
+
+/// Keys whose loss changes what is sent.
+const REQUEST_KEYS: [&str; 13] = [
+    "vars",
+    "mode",
+    "system",
+    "prompt",
+    "messages",
+    "schema",
+    "schema_file",
+    "bait",
+    "stub",
+    "input",
+    "sweep",
+    "corpus",
+    "corpus_file",
+];
+
+pub struct Compiler<'a> {
+    pub mistakes: Mistakes,
+    pub read_sibling: ReadSibling<'a>,
+    schema_files: HashMap<String, Option<Arc<SchemaTemplate>>>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(mistakes: Mistakes, read_sibling: ReadSibling<'a>) -> Self {
+        Self {
+            mistakes,
+            read_sibling,
+            schema_files: HashMap::new(),
+        }
+    }
+
+    /// `outer`, overridden by the keys written at `site`. Tags and vars add up.
+    pub fn lay_over(&mut self, outer: &Settings, keys: &Probe, site: &Site) -> Settings {
+        let mut settings = outer.clone();
+        for tag in &keys.tags {
+            if !settings.tags.contains(tag) {
+                Arc::make_mut(&mut settings.tags).push(tag.clone());
+            }
+        }
+        if let Some(vars) = &keys.vars {
+            self.add_vars(&mut settings, vars, &site.join("vars"));
+        }
+        fn set<T>(slot: &mut Option<T>, own: Option<T>) {
+            *slot = own.or(slot.take());
+        }
+        set(
+            &mut settings.description,
+            keys.description.as_ref().map(ArcStr::from),
+        );
+        set(&mut settings.samples, keys.samples.map(|count| count.0));
+        set(&mut settings.pass_rate, keys.pass_rate.map(|share| share.0));
+        set(
+            &mut settings.mode,
+            keys.mode.map(|mode| (mode, site.join("mode"))),
+        );
+        set(
+            &mut settings.expect,
+            keys.expect.clone().map(|word| (word, site.join("expect"))),
+        );
+        set(
+            &mut settings.stub,
+            keys.stub
+                .clone()
+                .map(|stub| (Arc::new(stub), site.join("stub"))),
+        );
+
+        self.compile_conditions(&mut settings.templates, keys, site);
+        let is_whole = self.compile_request(&mut settings.templates, keys, site, outer.takes_data)
+            & self.compile_messages(&mut settings.templates, keys, site, outer.takes_data);
+        let was_dropped = |key| self.mistakes.was_dropped(&site.join(key));
+        settings.is_damaged |= !is_whole || REQUEST_KEYS.into_iter().any(was_dropped);
+        settings
+    }
+
+    fn add_vars(&mut self, settings: &mut Settings, vars: &Map<String, Value>, site: &Site) {
+        let all = Arc::make_mut(&mut settings.vars);
+        for (name, value) in vars {
+            self.mistakes
+                .keep(variables::check_name(name, &site.join(name)));
+            all.insert(name.clone(), from_json(value));
+        }
+    }
+
+    fn compile_conditions(&mut self, templates: &mut Templates, keys: &Probe, site: &Site) {
+        if let Some(text) = &keys.when {
+            let compiled = Expression::compile(text.trim(), site.join("when"));
+            templates.when = self.mistakes.keep(compiled).map(|template| {
+                let reads = template.reads();
+                Arc::new(Reading { template, reads })
+            });
+        }
+        if let Some(texts) = &keys.assert {
+            let compiled = Assertions::compile(texts, &site.join("assert"), &mut self.mistakes);
+            templates.assertions = Some(Arc::new(compiled));
+        }
+    }
+
+    /// Whether every template that was written compiled.
+    fn compile_request(
+        &mut self,
+        templates: &mut Templates,
+        keys: &Probe,
+        site: &Site,
+        is_data: bool,
+    ) -> bool {
+        fn set<T>(slot: &mut Option<T>, compiled: Option<Option<T>>) -> bool {
+            compiled.is_none_or(|compiled| {
+                *slot = compiled;
+                slot.is_some()
+            })
+        }
+        if keys.schema.is_some() && keys.schema_file.is_some() {
+            let both = site
+                .join("schema_file")
+                .key_error("there is a `schema` here already");
+            self.mistakes
+                .push(both.help("keep one of `schema` and `schema_file`"));
+        }
+        let system = keys
+            .system
+            .as_ref()
+            .map(|text| self.text(text, site.join("system"), is_data));
+        let prompt = keys
+            .prompt
+            .as_ref()
+            .map(|text| self.text(text, site.join("prompt"), is_data));
+        let file = keys.schema_file.as_ref();
+        let file = file.map(|path| self.schema_file(path, &site.join("schema_file")));
+        let mut shape = |key, value: &Option<Value>| {
+            let value = value.as_ref()?;
+            Some(match is_data {
+                true => Some(Shape::fixed(value, site.join(key))),
+                false => Shape::compile(value, site.join(key), &mut self.mistakes),
+            })
+        };
+        let as_shape = |shape: Option<Shape>| shape.map(Arc::new);
+        let as_schema = |shape: Option<Shape>| shape.map(SchemaTemplate::new);
+        set(&mut templates.system, system)
+            & set(&mut templates.prompt, prompt)
+            & set(
+                &mut templates.max_tokens,
+                shape("max_tokens", &keys.max_tokens).map(as_shape),
+            )
+            & set(
+                &mut templates.schema,
+                shape("schema", &keys.schema).map(as_schema).or(file),
+            )
+            & set(&mut templates.bait, shape("bait", &keys.bait).map(as_shape))
+            & set(
+                &mut templates.control,
+                shape("control", &keys.control).map(as_schema),
+            )
+    }
+
+    /// `messages` sets the system message, if it opens with one, the history and the prompt.
+    fn compile_messages(
+        &mut self,
+        templates: &mut Templates,
+        keys: &Probe,
+        site: &Site,
+        is_data: bool,
+    ) -> bool {
+        let Some(messages) = &keys.messages else {
+            return true;
+        };
+        let list = site.join("messages");
+        let order = self.mistakes.keep(check_messages(messages, keys, &list));
+        let turns = messages.iter().enumerate().map(|(index, message)| {
+            let site = list.join(index).join("content");
+            Some((message.role, self.text(&message.content, site, is_data)?))
+        });
+        let turns: Vec<Option<Turn>> = turns.collect();
+        let Some(mut turns) = order.and(turns.into_iter().collect::<Option<Vec<_>>>()) else {
+            return false;
+        };
+        templates.prompt = turns.pop().map(|(_, content)| content);
+        if matches!(turns.first(), Some((Role::System, _))) {
+            templates.system = Some(turns.remove(0).1);
+        }
+        templates.history = Some(turns.into());
+        true
+    }
+
+    fn text(&mut self, text: &str, site: Site, is_data: bool) -> Option<Arc<Reading<Text>>> {
+        let template = match is_data {
+            true => Text::verbatim(text, site),
+            false => self.mistakes.keep(Text::compile(text, site))?,
+        };
+        let reads = template.reads();
+        Some(Arc::new(Reading { template, reads }))
+    }
+
+    fn schema_file(&mut self, path: &str, site: &Site) -> Option<Arc<SchemaTemplate>> {
+        if let Some(known) = self.schema_files.get(path) {
+            return known.clone();
+        }
+        let read = (self.read_sibling)(path).map_err(|error| {
+            let help = "give the path from the folder that holds this spec";
+            error.or_at(&site.source, &site.pointer, help)
+        });
+        let shape =
+            read.and_then(|file| Ok(Shape::fixed(&source::parse(&file)?, Site::root(&file))));
+        let template = self.mistakes.keep(shape).map(SchemaTemplate::new);
+        self.schema_files.insert(path.to_owned(), template.clone());
+        template
+    }
+}
+
+/// Holds a conversation to the order that every provider reads alike. After an assistant's
+/// message some would start a new reply and others would finish that one.
+fn check_messages(messages: &[Message], keys: &Probe, list: &Site) -> Result<(), Diagnostic> {
+    let role_at = |index: usize| list.join(index).join("role");
+    let system = messages
+        .iter()
+        .rposition(|message| message.role == Role::System);
+    let (mistake, help) = match (messages.last(), system) {
+        _ if keys.prompt.is_some() => (
+            list.key_error("there is a `prompt` here already"),
+            "make the prompt the last of the `messages`",
+        ),
+        (None, _) => (
+            list.error("there are no messages"),
+            "add `- { role: user, content: ... }`",
+        ),
+        (_, Some(index @ 1..)) => (
+            role_at(index).error("only the first message can be the system's"),
+            "move its text to the top",
+        ),
+        (_, Some(_)) if keys.system.is_some() => (
+            role_at(0).error("there is a `system` here already"),
+            "keep one of the two",
+        ),
+        (Some(last), _) if last.role != Role::User => (
+            role_at(messages.len() - 1).error("the last message must be the user's"),
+            "end with the message that the model is to answer",
+        ),
+        _ => return Ok(()),
+    };
+    Err(mistake.help(help))
+}

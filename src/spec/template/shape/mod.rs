@@ -1,0 +1,94 @@
+//! JSON values with templates in their strings and keys, and the builders `$nest` and `$repeat`.
+
+mod compile;
+mod render;
+
+use minijinja::Value;
+use serde_json::Value as Json;
+
+use super::{Expression, Meter, Read, Text, from_json};
+use crate::source::Diagnostic;
+use crate::spec::document::{Mistakes, Site};
+use compile::Compiler;
+use render::Renderer;
+
+/// A template whose result is any JSON value.
+#[derive(Debug)]
+pub struct Shape {
+    root: Node,
+    site: Site,
+    reads: Vec<Read>,
+}
+
+#[derive(Debug)]
+enum Node {
+    Fixed(Value),
+    /// With the number of levels that it may add around `inner`.
+    Expression(Box<Expression>, usize),
+    Text(Text),
+    List(Vec<Node>),
+    Map(Vec<(Node, Node)>, Site),
+    Nest(Box<Nest>),
+    Repeat(Box<Repeat>),
+}
+
+#[derive(Debug)]
+struct Count {
+    node: Node,
+    site: Site,
+}
+
+#[derive(Debug)]
+struct Nest {
+    times: Count,
+    wrap: Node,
+    leaf: Node,
+}
+
+#[derive(Debug)]
+struct Repeat {
+    times: Count,
+    key: Option<(Node, Site)>,
+    value: Node,
+}
+
+impl Shape {
+    /// Reports every mistake, and gives a shape only if there was none.
+    pub fn compile(value: &Json, site: Site, mistakes: &mut Mistakes) -> Option<Self> {
+        let before = mistakes.count();
+        let mut compiler = Compiler {
+            reads: Vec::new(),
+            mistakes,
+        };
+        let root = compiler.node(value, &site);
+        let reads = compiler.reads;
+        (mistakes.count() == before).then_some(Self { root, site, reads })
+    }
+
+    /// A value that is data, whatever its strings hold.
+    pub fn fixed(value: &Json, site: Site) -> Self {
+        Self {
+            root: Node::Fixed(from_json(value)),
+            site,
+            reads: Vec::new(),
+        }
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    pub fn reads(&self) -> &[Read] {
+        &self.reads
+    }
+
+    pub fn render(&self, variables: &Value) -> Result<Json, Diagnostic> {
+        let mut renderer = Renderer {
+            site: &self.site,
+            meter: Meter::default(),
+        };
+        let (value, _) = renderer.node(&self.root, variables, 0)?;
+        let converted = renderer.meter.convert(&value);
+        converted.map_err(|error| renderer.explain(&error))
+    }
+}
