@@ -212,9 +212,16 @@ fn an_audited_constraint_that_is_ignored_is_named_at_the_top() {
     );
     project.write("specs/price.json", r#"{"type": "object", "properties": {"p": {"type": "number", "minimum": 1}}, "required": ["p"]}"#);
     project.run("run --target sim");
+    let text = words(&page(&project));
+    has(
+        &text,
+        &[
+            "1 audited constraint accepted and ignored: own/#/properties/p/minimum",
+            "own/#/properties/p/minimum audited unenforced",
+        ],
+    );
     assert!(
-        project
-            .read("reports/summary.md")
-            .contains("1 feature accepted and ignored")
+        !text.contains("minimum passed") && !text.contains(" feature "),
+        "{text}"
     );
 }

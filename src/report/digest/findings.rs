@@ -30,6 +30,7 @@ impl Findings<'_> {
                     .then(|| format!("up to {}", thousands(sweep.honoured.up_to)))
             }),
             self.features(Verdict::Enforced, "proven to be enforced"),
+            self.constraints(Verdict::Enforced, "proven to be enforced"),
             (entries > 0)
                 .then(|| Line::plain(format!("{} passed every sample.", corpus_entries(entries)))),
         ];
@@ -53,6 +54,7 @@ impl Findings<'_> {
                 },
             ),
             self.features(Verdict::Unenforced, "accepted and ignored"),
+            self.constraints(Verdict::Unenforced, "accepted and ignored"),
             self.line(
                 |cases| format!("{} broke a schema that was sent", corpus_entries(cases)),
                 |result| {
@@ -61,7 +63,7 @@ impl Findings<'_> {
                 },
             ),
         ];
-        or_say(lines, "No sweep, feature probe or corpus found any.")
+        or_say(lines, "No probe found any.")
     }
 
     pub fn failed(&self) -> Vec<Option<Line>> {
@@ -87,6 +89,8 @@ impl Findings<'_> {
             self.sweeps("Crashed the server", past(Stop::Crashed)),
             self.features(Verdict::Rejected, "rejected"),
             self.features(Verdict::Crashed, "crashed the server"),
+            self.constraints(Verdict::Rejected, "in a schema that was rejected"),
+            self.constraints(Verdict::Crashed, "in a schema that crashed the server"),
         ]
     }
 
@@ -108,24 +112,12 @@ impl Findings<'_> {
                 is_open.then(|| format!("up to {}", thousands(up_to)))
             }),
             self.features(Verdict::Unproven, "accepted, and unproven"),
+            self.constraints(Verdict::Unproven, "accepted, and unproven"),
             self.line(
                 |cases| format!("{} could not be measured", count(cases as u64, "case")),
                 unmeasured,
             ),
         ]
-    }
-
-    /// Findings of a kind that has no sentence of its own here.
-    pub fn other(&self) -> Vec<Option<Line>> {
-        use Finding::{Corpus, Feature, Skipped, Sweep, Unmeasured};
-        let label = |result: &CaseResult| {
-            let is_told = matches!(
-                result.finding,
-                Skipped(_) | Unmeasured(_) | Sweep(_) | Feature(_) | Corpus(_)
-            );
-            (!is_told).then(|| format!("{}: {}", result.id.name(), result.message()))
-        };
-        vec![self.line(|cases| count(cases as u64, "case"), label)]
     }
 
     fn sweeps(&self, lead: &str, extent: impl Fn(&SweepFinding) -> Option<String>) -> Option<Line> {
@@ -153,12 +145,28 @@ impl Findings<'_> {
     }
 
     fn features(&self, verdict: Verdict, fate: &str) -> Option<Line> {
+        self.judged(
+            "feature",
+            fate,
+            |found| matches!(found, Finding::Feature(found) if found.verdict == verdict),
+        )
+    }
+
+    fn constraints(&self, verdict: Verdict, fate: &str) -> Option<Line> {
+        self.judged(
+            "audited constraint",
+            fate,
+            |found| matches!(found, Finding::Constraint(found) if found.verdict == verdict),
+        )
+    }
+
+    fn judged(&self, noun: &str, fate: &str, is_meant: impl Fn(&Finding) -> bool) -> Option<Line> {
+        let label = |CaseResult { id, finding, .. }: &CaseResult| {
+            is_meant(finding).then(|| id.name() + &route(id.mode, id.stream))
+        };
         self.line(
-            |cases| format!("{} {fate}", count(cases as u64, "feature")),
-            |result| {
-                (result.finding.verdict() == Some(verdict))
-                    .then(|| result.id.name() + &route(result.id.mode, result.id.stream))
-            },
+            |cases| format!("{} {fate}", count(cases as u64, noun)),
+            label,
         )
     }
 

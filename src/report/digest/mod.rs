@@ -91,7 +91,6 @@ impl TargetDigest {
             group("failed", "Failed", findings.failed()),
             group("rejected", "Turned down", findings.refused()),
             group("unproven", "Not known", findings.unknown()),
-            group("unmeasured", "Other results", findings.other()),
         ];
         let mut warnings = Vec::from_iter(record.unfinished_message(target));
         warnings.extend(target.warnings.iter().take(MOST_WARNINGS).cloned());

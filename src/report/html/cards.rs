@@ -75,7 +75,7 @@ pub fn choose(record: &Record) -> Vec<Case<'_>> {
     cases.retain(|case| {
         let room = &mut room[match case.result.finding {
             Finding::Sweep(_) => 0,
-            Finding::Feature(_) => 1,
+            Finding::Feature(_) | Finding::Constraint(_) => 1,
             _ => 2,
         }];
         room.checked_sub(1).map(|left| *room = left).is_some()
@@ -172,6 +172,7 @@ pub fn standing(case: Case) -> (&'static str, String) {
         (Status::Error(cause), _) => format!("not measured: {cause}"),
         (Status::Skipped, _) => "skipped".into(),
         (_, Finding::Feature(feature)) => feature.verdict.to_string(),
+        (_, Finding::Constraint(constraint)) => constraint.verdict.to_string(),
         (_, Finding::Sweep(sweep)) if zone == "rejected" => {
             format!("limit: {}", sweep.honoured.stopped_by)
         }

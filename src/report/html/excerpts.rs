@@ -152,6 +152,7 @@ pub fn witnesses(result: &CaseResult) -> Vec<&Sample> {
             .chain(&sweep.accepted.witness)
             .collect(),
         Finding::Feature(feature) => feature.witness.iter().collect(),
+        Finding::Constraint(constraint) => constraint.witness.iter().collect(),
         Finding::Corpus(corpus) => (corpus.failures.values())
             .chain(&corpus.unmeasured)
             .map(|alike| &alike.example)

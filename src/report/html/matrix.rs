@@ -1,4 +1,4 @@
-//! The table of features by target.
+//! The table of features and audited constraints, by target.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -37,8 +37,8 @@ struct Cell {
 impl Matrix {
     /// Rows come in the order of `chosen`, which is worst first.
     pub fn of(record: &Record, chosen: &[Case]) -> Self {
-        let is_feature = |case: &Case| matches!(case.result.finding, Finding::Feature(_));
-        let mut unshown: BTreeSet<_> = (Case::all(record).filter(is_feature))
+        let has_verdict = |case: &Case| case.result.finding.verdict().is_some();
+        let mut unshown: BTreeSet<_> = (Case::all(record).filter(has_verdict))
             .map(|case| case.result.position)
             .collect();
         let cases: HashMap<_, _> = Case::all(record)
@@ -47,13 +47,15 @@ impl Matrix {
             .collect();
         let columns = record.targets.len();
         let rows = chosen.iter().filter_map(|case| {
-            let (Finding::Feature(found), position) = (&case.result.finding, case.result.position)
-            else {
-                return None;
+            let feature = match &case.result.finding {
+                Finding::Feature(found) => found.feature.to_string(),
+                Finding::Constraint(_) => "audited".to_owned(),
+                _ => return None,
             };
+            let position = case.result.position;
             unshown.remove(&position).then(|| Row {
                 probe: case.result.id.name(),
-                feature: found.feature.to_string(),
+                feature,
                 cells: (0..columns)
                     .map(|column| cases.get(&(position, column)).copied().map(cell))
                     .collect(),
