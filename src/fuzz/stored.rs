@@ -1,0 +1,71 @@
+//! The files that a run leaves, and every report made from them.
+
+use serde_json::json;
+
+use super::POLICY;
+use super::{files, fuzz};
+use crate::boundaries::Boundaries;
+use crate::boundaries::diff::Drift;
+use crate::boundaries::gate::{Gate, Profile};
+use crate::report::{Digest, drift, html, markdown};
+use crate::report::{Record, junit, summary};
+use crate::runner::journal::{Earlier, Reader};
+use crate::schema::Metrics;
+use crate::source::{Diagnostic, Source};
+
+#[test]
+fn journals() {
+    fuzz(files("tests/fixtures/formats", ".jsonl"), |bytes| {
+        let Ok(mut journal) = Reader::new("journal".into(), bytes) else {
+            return;
+        };
+        let (mut record, mut earlier) = (Record::new(&journal.header), Earlier::default());
+        let _ = journal.replay(|event| {
+            earlier.take(&event);
+            record.take(event);
+        });
+        let mut boundaries = journal.header.first_guesses;
+        let update = record.conclude(&mut boundaries, true);
+        let digest = Digest::of(&record, &update);
+        summary::render(&record);
+        drift::of_run(&update);
+        markdown::render(&digest);
+        html::write(&record, &digest, std::io::sink()).unwrap();
+        let mut xml = Vec::new();
+        junit::write(&record, &mut xml).unwrap();
+        roxmltree::Document::parse(str::from_utf8(&xml).unwrap()).unwrap();
+        assert_eq!(rewritten(&boundaries), boundaries);
+    });
+}
+
+#[test]
+fn boundaries_files() {
+    let seeds = [
+        files("tests/fixtures/formats", ".json"),
+        files("examples/shop/reports", "boundaries.json"),
+    ]
+    .concat();
+    let earlier = load(seeds[0].as_bytes()).unwrap();
+    let schema = json!({"properties": {"a": {"type": "number", "minimum": 1, "enum": [1, 2]}}});
+    fuzz(seeds, |bytes| {
+        let Ok(file) = load(bytes) else { return };
+        assert_eq!(rewritten(&file), file);
+        let changes = Drift::between(&earlier, &file);
+        drift::text(&changes);
+        markdown::of_drift(&changes);
+        for (target, mode, stream) in file.schema_routes() {
+            let profile = Profile::measured(&file, target, mode, stream);
+            Gate::new(&profile, POLICY).check(&schema, Metrics::of(&schema));
+        }
+    });
+}
+
+fn load(bytes: &[u8]) -> Result<Boundaries, Diagnostic> {
+    Boundaries::load(&Source::decode("boundaries.json", bytes)?)
+}
+
+fn rewritten(file: &Boundaries) -> Boundaries {
+    let mut bytes = Vec::new();
+    file.write(&mut bytes).unwrap();
+    load(&bytes).unwrap()
+}
