@@ -37,8 +37,10 @@ fi
 probe() {
   local defaults=()
   [[ " ${*:4}" == *" --timeout"* ]] || defaults+=(--timeout 15s)
+  # On a CPU, requests sent together only slow each other down, and then time out.
+  [[ " ${*:4}" == *" --concurrency"* ]] || defaults+=(--concurrency 1)
   [[ " ${*:4}" == *" --out"* ]] || defaults+=(--out "$root/.local-model/reports/$1")
-  "${schemaprobe[@]}" run "$root/specs" --target "$2" --base-url "$3" ${defaults[@]+"${defaults[@]}"} "${@:4}"
+  "${schemaprobe[@]}" run builtin --target "$2" --base-url "$3" ${defaults[@]+"${defaults[@]}"} "${@:4}"
 }
 
 if [ -n "$own_model" ]; then

@@ -157,33 +157,27 @@ impl Default for Boundaries {
 }
 
 impl Boundaries {
-    pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        // A tree of values takes ten times the memory, and is needed only to say what is wrong.
-        let file = match serde_json::from_str::<Self>(source.text()) {
-            Ok(file) if file.format == FORMAT => file,
-            _ => Self::load_value_by_value(source)?,
-        };
-        let repeated = [
-            ("boundaries", repeated(&file.boundaries)),
-            ("capabilities", repeated(&file.capabilities)),
-            ("constraints", repeated(&file.constraints)),
-            ("corpus", repeated(&file.corpus)),
-        ];
-        match repeated
-            .into_iter()
-            .find_map(|(section, index)| Some(format!("/{section}/{}", index?)))
-        {
-            Some(pointer) => Err(Diagnostic::at(
-                source,
-                &pointer,
-                "an earlier entry has the same target, mode and probe",
-            )
-            .help("keep the newer of the two; a merge may have left both")),
-            None => Ok(file),
-        }
+    /// `None` unless the file is as a run writes it. [`Self::load`] takes ten times the memory, and in
+    /// return reads a file that an editor has saved, or says what is wrong with it.
+    pub fn read_as_written(input: impl io::BufRead) -> Option<Self> {
+        let file: Self = serde_json::from_reader(input).ok()?;
+        (file.format == FORMAT && file.first_repeat().is_none()).then_some(file)
     }
 
-    fn load_value_by_value(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+    /// The pointer of an entry whose key an earlier one has.
+    fn first_repeat(&self) -> Option<String> {
+        let repeated = [
+            ("boundaries", repeated(&self.boundaries)),
+            ("capabilities", repeated(&self.capabilities)),
+            ("constraints", repeated(&self.constraints)),
+            ("corpus", repeated(&self.corpus)),
+        ];
+        repeated
+            .into_iter()
+            .find_map(|(section, index)| Some(format!("/{section}/{}", index?)))
+    }
+
+    pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         let value = source::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
         match value.get("format").and_then(Value::as_u64) {
             Some(FORMAT) => {}
@@ -202,7 +196,17 @@ impl Boundaries {
                 .help(RESTORE));
             }
         }
-        source::typed::from_value(source, "", &value).map_err(|diagnostic| diagnostic.help(RESTORE))
+        let file: Self = source::typed::from_value(source, "", &value)
+            .map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        match file.first_repeat() {
+            Some(pointer) => Err(Diagnostic::at(
+                source,
+                &pointer,
+                "an earlier entry has the same target, mode and probe",
+            )
+            .help("keep the newer of the two; a merge may have left both")),
+            None => Ok(file),
+        }
     }
 
     pub fn write(&self, mut out: impl io::Write) -> io::Result<()> {
@@ -305,6 +309,10 @@ mod tests {
         let mut written = Vec::new();
         load(FORMAT_1).unwrap().write(&mut written).unwrap();
         assert_eq!(str::from_utf8(&written), Ok(FORMAT_1));
+        assert_eq!(
+            Boundaries::read_as_written(FORMAT_1.as_bytes()),
+            load(FORMAT_1).ok()
+        );
         assert_eq!(load(r#"{"format": 1}"#).unwrap(), Boundaries::default());
     }
 
@@ -321,6 +329,7 @@ mod tests {
                 "same target",
             ),
         ] {
+            assert_eq!(Boundaries::read_as_written(text.as_bytes()), None);
             assert!(
                 load(text).unwrap_err().render().contains(reason),
                 "{reason}"

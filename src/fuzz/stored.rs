@@ -48,7 +48,11 @@ fn boundaries_files() {
     let earlier = load(seeds[0].as_bytes()).unwrap();
     let schema = json!({"properties": {"a": {"type": "number", "minimum": 1, "enum": [1, 2]}}});
     fuzz(seeds, |bytes| {
-        let Ok(file) = load(bytes) else { return };
+        let quickly_read = Boundaries::read_as_written(bytes);
+        let Ok(file) = load(bytes) else {
+            return assert_eq!(quickly_read, None);
+        };
+        assert!(quickly_read.is_none_or(|quickly_read| quickly_read == file));
         assert_eq!(rewritten(&file), file);
         let changes = Drift::between(&earlier, &file);
         drift::text(&changes);

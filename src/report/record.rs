@@ -143,7 +143,7 @@ impl Record {
         for target in &mut self.targets {
             // A resumed run may have finished a case a second time, and the later result stands.
             target.results.reverse();
-            target.results.sort_by_key(|result| result.position);
+            target.results.sort_by_cached_key(|result| result.position);
             target.results.dedup_by_key(|result| result.position);
             target.warnings.extend(target.stopped.take());
             target.explain_overlaps(committed);
