@@ -5,6 +5,7 @@ mod file;
 pub mod json;
 pub mod json_lines;
 mod outline;
+mod rows;
 mod suggest;
 pub mod table;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use serde_json::Value;
 pub use diagnostic::Diagnostic;
 pub use file::{MAX_FILE_BYTES, Source};
 use json::JsonError;
+pub use rows::Rows;
 pub use suggest::{nearest, suggestion};
 pub use text::{excerpt, printable, thousands};
 

@@ -4,10 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-
 use super::outline::{Content, Key, Outline};
-use super::{Diagnostic, Source, excerpt};
+use super::{Diagnostic, Rows, Source, excerpt};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// For a table of one column, whose cells may hold any delimiter bare. No source holds this byte.
@@ -51,16 +49,12 @@ impl Row {
 }
 
 /// Up to one more than `most` rows, each a map from every heading to the text of its cell.
-pub fn parse(
-    source: &Arc<Source>,
-    headings: &Headings,
-    most: usize,
-) -> Result<Vec<Value>, Diagnostic> {
+pub fn parse(source: &Arc<Source>, headings: &Headings, most: usize) -> Result<Rows, Diagnostic> {
     let (start, delimiter, titles) = find_header(source, headings)?;
     let mut rows = rows(source.text(), start, delimiter);
     let titles: Vec<Row> = rows.by_ref().take(titles).collect();
     let Some(header) = rows.next() else {
-        return Ok(Vec::new());
+        return Ok(Vec::new().into());
     };
     let columns = columns(source, &header, &titles)?;
     let width = columns.last().map_or(0, |column| column.index + 1);
@@ -73,19 +67,25 @@ pub fn parse(
 
     let mut outline = Outline::default();
     outline.begin(header.span(), Content::List);
-    let mut values = Vec::new();
+    let mut cells = Vec::new();
     for row in rows.filter(|row| !is_header(row)).take(most + 1) {
         check_row(source, &row, width, delimiter)?;
-        if (values.len() + 1) * columns.len() > MOST_CELLS {
+        if cells.len() + columns.len() > MOST_CELLS {
             let message = format!("the table has more cells than the limit of {MOST_CELLS}");
             let large = Diagnostic::spanning(source, row.span(), message);
             return Err(large.help("remove the columns that no template reads, or split the file"));
         }
-        values.push(record(row, &columns, &mut outline));
+        add_row(row, &columns, &mut cells, &mut outline);
     }
     outline.end(None);
     source.keep_outline(outline);
-    Ok(values)
+    Ok(Rows::new(
+        cells.len() / columns.len().max(1),
+        move |index| {
+            let own = columns.iter().zip(&cells[index * columns.len()..]);
+            own.map(|(column, text)| (&*column.name, &**text)).collect()
+        },
+    ))
 }
 
 /// `Pass rate ` and `pass_rate` are one heading.
@@ -242,10 +242,10 @@ fn check_row(
 }
 
 /// A row that ends early has empty cells from there on.
-fn record(mut row: Row, columns: &[Column], outline: &mut Outline) -> Value {
+fn add_row(mut row: Row, columns: &[Column], cells: &mut Vec<String>, outline: &mut Outline) {
     let whole = row.span();
     outline.begin(whole.clone(), Content::Map);
-    let mut record = Map::new();
+
     for column in columns {
         let (text, span) = match row.cells.get_mut(column.index) {
             Some(cell) => (std::mem::take(&mut cell.text), cell.span.clone()),
@@ -255,8 +255,7 @@ fn record(mut row: Row, columns: &[Column], outline: &mut Outline) -> Value {
             Key::Text(column.name.clone())
         });
         outline.add(span, Content::Scalar, || Key::Compound);
-        record.insert(column.name.clone(), text.into());
+        cells.push(text);
     }
     outline.end(None);
-    record.into()
 }

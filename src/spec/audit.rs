@@ -143,12 +143,12 @@ impl Audit {
                     file: source.shared_name(),
                     line: source.line_of(&pointer),
                 },
-                templates: Templates {
+                templates: Arc::new(Templates {
                     schema: Some(Arc::clone(&schema)),
                     bait: bait.map(|bait| Arc::new(Shape::fixed(&bait.value, root.clone()))),
                     control: None,
-                    ..base.templates.clone()
-                },
+                    ..Templates::clone(&base.templates)
+                }),
                 ..base.clone()
             }
         };
@@ -184,7 +184,7 @@ pub fn spec(source: &Arc<Source>, audits: &[Audit], choices: &Choices) -> Spec {
             pass_rate: 1.0,
             kind: Kind::default(),
             origin: Origin::default(),
-            templates: Templates::default(),
+            templates: Arc::default(),
             vars: Arc::default(),
             input: None,
         };

@@ -28,7 +28,7 @@ pub struct Case {
     pub pass_rate: f64,
     pub kind: Kind,
     pub origin: Origin,
-    pub(super) templates: Templates,
+    pub(super) templates: Arc<Templates>,
     pub(super) vars: Vars,
     pub(super) input: Option<Variables>,
 }

@@ -229,3 +229,14 @@ impl Entry {
         (self.input, overrides)
     }
 }
+
+impl Probe {
+    pub fn has_templates(&self) -> bool {
+        let texts = [&self.when, &self.system, &self.prompt, &self.schema_file];
+        let values = [&self.max_tokens, &self.schema, &self.bait, &self.control];
+        texts.iter().any(|text| text.is_some())
+            || values.iter().any(|value| value.is_some())
+            || self.messages.is_some()
+            || self.assert.is_some()
+    }
+}

@@ -9,7 +9,7 @@ use super::namer::Namer;
 use super::settings::{ReadSibling, Settings};
 use super::variables;
 use crate::source::table::{self, Headings};
-use crate::source::{self, Diagnostic, Source, json_lines, nearest, typed};
+use crate::source::{self, Diagnostic, Rows, Source, json_lines, nearest, typed};
 use crate::spec::document::Site;
 use crate::spec::format::Entry;
 use crate::spec::units::parse_count;
@@ -62,7 +62,7 @@ impl Format {
 pub struct CorpusFile<'a> {
     root: Site,
     format: Format,
-    rows: Vec<Value>,
+    rows: Rows,
     probe: &'a Settings,
     /// The variables that the probe's templates read.
     reads: Vec<&'a str>,
@@ -90,11 +90,11 @@ impl<'a> CorpusFile<'a> {
         let reads: Vec<_> = reads.collect();
         let rows = rows(&file, format, &reads)?;
         let root = Site::root(&file);
-        if rows.iter().all(Value::is_null) {
+        if (0..rows.count()).all(|index| rows.get(index).is_null()) {
             let empty = site.error(format!("{} holds no entries", file.name()));
             return Err(empty.help("add a row with an `input`"));
         }
-        if rows.len() > MOST_ROWS {
+        if rows.count() > MOST_ROWS {
             let message = format!("the file has more entries than the limit of {MOST_ROWS}");
             return Err(root
                 .join(MOST_ROWS)
@@ -113,20 +113,22 @@ impl<'a> CorpusFile<'a> {
 
     /// One at a time, since an entry is far larger than the case that is made of it. All have names.
     pub fn entries(mut self) -> impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>> {
-        let mut rows = std::mem::take(&mut self.rows);
-        let filled = Vec::from_iter((0..rows.len()).filter(|&index| !rows[index].is_null()));
-        let mut namer = Namer::default();
-        for &index in &filled {
-            let name = &rows[index]["name"];
-            if (name.is_null() || name == "")
-                && let Ok(entry) = self.entry(rows[index].clone(), &self.root.join(index))
+        let (mut filled, mut namer) = (Vec::new(), Namer::default());
+        for index in 0..self.rows.count() {
+            let row = self.rows.get(index);
+            if row.is_null() {
+                continue;
+            }
+            filled.push(index);
+            if (row["name"].is_null() || row["name"] == "")
+                && let Ok(entry) = self.entry(row, &self.root.join(index))
             {
                 namer.expect(&entry);
             }
         }
         filled.into_iter().map(move |index| {
             let site = self.root.join(index);
-            let mut entry = self.entry(rows[index].take(), &site)?;
+            let mut entry = self.entry(self.rows.get(index), &site)?;
             entry.name = entry.name.take().or_else(|| Some(namer.name(&entry)));
             Ok((entry, site))
         })
@@ -204,9 +206,9 @@ impl<'a> CorpusFile<'a> {
     }
 }
 
-fn rows(file: &Arc<Source>, format: Format, reads: &[&str]) -> Result<Vec<Value>, Diagnostic> {
+fn rows(file: &Arc<Source>, format: Format, reads: &[&str]) -> Result<Rows, Diagnostic> {
     match format {
-        _ if file.text().trim().is_empty() => Ok(Vec::new()),
+        _ if file.text().trim().is_empty() => Ok(Vec::new().into()),
         Format::JsonLines => json_lines::parse(file, MOST_ROWS),
         Format::Table => {
             let known = &[&ENTRY_KEYS[..], reads].concat();
@@ -220,8 +222,8 @@ fn rows(file: &Arc<Source>, format: Format, reads: &[&str]) -> Result<Vec<Value>
             )
         }
         Format::List => match source::parse(file)? {
-            Value::Array(rows) => Ok(rows),
-            Value::Null => Ok(Vec::new()),
+            Value::Array(rows) => Ok(rows.into()),
+            Value::Null => Ok(Vec::new().into()),
             _ => Err(Site::root(file)
                 .error("a corpus file holds a list of entries, and nothing around it")
                 .help("start each entry with `- ` in YAML, or put them all in `[ ]` in JSON")),

@@ -30,7 +30,7 @@ pub struct Settings {
     pub pass_rate: Option<f64>,
     pub expect: Option<Sited<String>>,
     pub stub: Option<Sited<Arc<Stub>>>,
-    pub templates: Templates,
+    pub templates: Arc<Templates>,
     /// Something that a request is made of could not be read, so trying one would only mislead.
     pub is_damaged: bool,
     /// The keys laid over these come from a corpus file, where nothing is a template.
@@ -104,9 +104,13 @@ impl<'a> Compiler<'a> {
                 .map(|stub| (Arc::new(stub), site.join("stub"))),
         );
 
-        self.compile_conditions(&mut settings.templates, keys, site);
-        let is_whole = self.compile_request(&mut settings.templates, keys, site, outer.takes_data)
-            & self.compile_messages(&mut settings.templates, keys, site, outer.takes_data);
+        let mut is_whole = true;
+        if keys.has_templates() {
+            let templates = Arc::make_mut(&mut settings.templates);
+            self.compile_conditions(templates, keys, site);
+            is_whole = self.compile_request(templates, keys, site, outer.takes_data)
+                & self.compile_messages(templates, keys, site, outer.takes_data);
+        }
         let was_dropped = |key| self.mistakes.was_dropped(&site.join(key));
         settings.is_damaged |= !is_whole || REQUEST_KEYS.into_iter().any(was_dropped);
         settings
