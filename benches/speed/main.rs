@@ -105,6 +105,10 @@ fn schemaprobe(
         &endpoint.url,
     ]);
     command.arg(format!("--concurrency={CONCURRENCY}"));
+    // With a key, every reply is searched for echoes of it.
+    command
+        .arg("--api-key-env=BENCH_KEY")
+        .env("BENCH_KEY", "dummy-0123456789abcdefghijklmnopqrstuvwxyz");
     Ok(command)
 }
 

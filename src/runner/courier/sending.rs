@@ -53,7 +53,10 @@ impl Courier<'_> {
             canary,
             request: String::from_utf8_lossy(&body),
             status: response.as_ref().map(|response| response.status),
-            response: text.as_deref().map(|text| self.redact(text)),
+            response: text.as_deref().map(|text| match self.real_key() {
+                Some(_) => Cow::Borrowed(text),
+                None => self.redact(text),
+            }),
             failure: result
                 .as_ref()
                 .ok()

@@ -176,8 +176,10 @@ fn twenty_thousand_rows_share_their_templates() {
     let rows = (0..20_000).map(|row| format!("Ticket {row},en\n"));
     let table = "input,language\n".to_owned() + &rows.collect::<String>();
     let spec = load_with("prompt: '{{ input }}'", "a.csv", table.as_bytes()).unwrap();
-    let template = spec.cases[0].templates.prompt.as_ref().unwrap();
-    assert_eq!(std::sync::Arc::strong_count(template), 20_000);
+    assert_eq!(
+        std::sync::Arc::strong_count(&spec.cases[0].templates),
+        20_000
+    );
     assert_eq!(spec.cases[19_999].origin.line, 20_001);
 }
 
