@@ -68,6 +68,10 @@ def faults_of(report: Path, width: int, scheme: str, screenshot: Path | None) ->
             "--headless",
             "--allow-file-access-from-files",
             "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-quic",
+            "--disable-sync",
+            "--no-first-run",
             "--hide-scrollbars",
             f"--user-data-dir={scratch}/profile",
             f"--blink-settings=preferredColorScheme={SCHEMES[scheme]}",
@@ -89,21 +93,22 @@ def faults_of(report: Path, width: int, scheme: str, screenshot: Path | None) ->
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", type=Path, help="a report.html")
+    parser.add_argument("reports", type=Path, nargs="+", metavar="REPORT", help="a report.html")
     parser.add_argument("--screenshots", type=Path, metavar="DIR", help="save one of each view")
     arguments = parser.parse_args()
-    report: Path = arguments.report
+    reports: list[Path] = arguments.reports
     folder: Path | None = arguments.screenshots
-    if not report.is_file():
-        parser.error(f"{report} is not a file")
+    for report in reports:
+        if not report.is_file():
+            parser.error(f"{report} is not a file")
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
 
     failed = False
-    for (device, width), scheme in itertools.product(WIDTHS.items(), SCHEMES):
-        screenshot = folder / f"{device}-{scheme}.png" if folder else None
-        faults = faults_of(report, width, scheme, screenshot)
-        print(f"{device}, {scheme}: {'; '.join(faults) or 'ok'}")
+    for report, (device, width), scheme in itertools.product(reports, WIDTHS.items(), SCHEMES):
+        view = f"{report.resolve().parent.name}-{device}-{scheme}"
+        faults = faults_of(report, width, scheme, folder / f"{view}.png" if folder else None)
+        print(f"{view}: {'; '.join(faults) or 'ok'}")
         failed |= bool(faults)
     return int(failed)
 

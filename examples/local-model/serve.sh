@@ -5,22 +5,24 @@ set -euo pipefail
 
 usage() {
   cat >&2 <<'END'
-usage: serve.sh start DIR [LLAMA_PORT [OLLAMA_PORT]]   install what is missing, start what is down
-       serve.sh stop DIR                               stop the servers that were started from DIR
-The ports default to 18080 and 18434. THREADS sets each server's threads (default 1).
+usage: serve.sh start [DIR [LLAMA_PORT [OLLAMA_PORT]]]   install what is missing, start what is down
+       serve.sh stop [DIR]                               stop the servers that were started from DIR
+DIR defaults to .local-model at the top of the repository, and the ports to 18080 and 18434.
+THREADS sets each server's threads (default 1).
 END
   exit 2
 }
 
 case ${1:-}:$# in
-  start:[234] | stop:2) action=$1 ;;
+  start:[1-4] | stop:[12]) action=$1 ;;
   *) usage ;;
 esac
-if [ "$action" = stop ] && [ ! -d "$2" ]; then exit 0; fi
-
 here=$(cd "$(dirname "$0")" && pwd)
-mkdir -p "$2"
-dir=$(cd "$2" && pwd)
+dir=${2:-$here/../../.local-model}
+if [ "$action" = stop ] && [ ! -d "$dir" ]; then exit 0; fi
+
+mkdir -p "$dir"
+dir=$(cd "$dir" && pwd)
 llama_port=${3:-18080}
 ollama_port=${4:-18434}
 threads=${THREADS:-1}

@@ -47,10 +47,7 @@ fn example_project() -> Project {
 /// A comment `# exits N` gives the code to expect. A command that would need a real endpoint is
 /// checked as far as its missing key, and `simulate` as far as its arguments.
 fn run(project: &Project, line: &str) {
-    let Some(arguments) = line
-        .strip_prefix("schemaprobe ")
-        .or(line.strip_prefix("cargo run --release -- "))
-    else {
+    let Some(arguments) = line.strip_prefix("schemaprobe ") else {
         return;
     };
     let mut words = shlex::split(arguments).unwrap();
@@ -80,6 +77,9 @@ fn every_command_in_the_docs_does_what_it_says() {
         .filter(|path| !path.ends_with("packs.md"))
     {
         let (page, project) = (std::fs::read_to_string(&path).unwrap(), example_project());
+        // The live tests run this section.
+        let sections = page.split("\n## ");
+        let page = String::from_iter(sections.filter(|text| !text.starts_with("On a real model")));
         // A block that opens with a comment naming a file is that file.
         for block in blocks(&page, "yaml").chain(blocks(&page, "csv")) {
             if let Some((name, rest)) = block

@@ -1,6 +1,7 @@
 //! The built binary against real llama.cpp and Ollama servers, as `examples/local-model/serve.sh`
 //! starts them. Without their addresses the tests pass idly, except under `CI`, where they fail.
 
+mod readme;
 mod routes;
 
 use std::process::Command;
