@@ -157,11 +157,19 @@ impl Default for Boundaries {
 }
 
 impl Boundaries {
-    /// `None` unless the file is as a run writes it. [`Self::load`] takes ten times the memory, and in
-    /// return reads a file that an editor has saved, or says what is wrong with it.
-    pub fn read_as_written(input: impl io::BufRead) -> Option<Self> {
-        let file: Self = serde_json::from_reader(input).ok()?;
-        (file.format == FORMAT && file.first_repeat().is_none()).then_some(file)
+    /// `None` unless the file is byte for byte as a run writes it. [`Self::load`] takes ten times the
+    /// memory, and in return reads a file that was edited, or says what is wrong with it.
+    pub fn read_as_written(mut input: impl io::Read + io::Seek) -> Option<Self> {
+        let bytes = io::Read::take(&mut input, MAX_BYTES as u64);
+        let file: Self = serde_json::from_reader(io::BufReader::new(bytes)).ok()?;
+        let (mut read, mut rewritten) = (blake3::Hasher::new(), blake3::Hasher::new());
+        input
+            .rewind()
+            .and_then(|()| read.update_reader(input))
+            .ok()?;
+        file.write(io::BufWriter::new(&mut rewritten)).ok()?;
+        let is_sound = file.format == FORMAT && file.first_repeat().is_none();
+        (is_sound && read.finalize() == rewritten.finalize()).then_some(file)
     }
 
     /// The pointer of an entry whose key an earlier one has.
@@ -310,7 +318,7 @@ mod tests {
         load(FORMAT_1).unwrap().write(&mut written).unwrap();
         assert_eq!(str::from_utf8(&written), Ok(FORMAT_1));
         assert_eq!(
-            Boundaries::read_as_written(FORMAT_1.as_bytes()),
+            Boundaries::read_as_written(io::Cursor::new(FORMAT_1)),
             load(FORMAT_1).ok()
         );
         assert_eq!(load(r#"{"format": 1}"#).unwrap(), Boundaries::default());
@@ -322,14 +330,18 @@ mod tests {
         for (text, reason) in [
             (r#"{"format": 2, "novel": []}"#, "upgrade schemaprobe"),
             ("{\"format\": 1,\n<<<<<<< HEAD", "restore the file"),
-            ("[]", "no boundaries file"),
+            ("[1]", "no boundaries file"),
+            (
+                &FORMAT_1.replace("\"note\":", "\"note\": 1, \"note\":"),
+                "appears twice",
+            ),
             (&FORMAT_1.replace("unenforced", "unheard"), "unheard"),
             (
                 &format!(r#"{{"format": 1, "corpus": [{twice}, {twice}]}}"#),
                 "same target",
             ),
         ] {
-            assert_eq!(Boundaries::read_as_written(text.as_bytes()), None);
+            assert_eq!(Boundaries::read_as_written(io::Cursor::new(text)), None);
             assert!(
                 load(text).unwrap_err().render().contains(reason),
                 "{reason}"

@@ -173,6 +173,8 @@ impl<'a, T: Found> Section<'a, T> {
 impl<T> Drop for Section<'_, T> {
     fn drop(&mut self) {
         sort(self.entries);
+        // A damaged journal can hold one case twice, and a file that did would not load.
+        self.entries.dedup_by(|a, b| a.key() == b.key());
     }
 }
 

@@ -1,7 +1,6 @@
 //! Where a run's results go, and the writing and telling of them.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
@@ -122,13 +121,11 @@ impl Output {
 }
 
 pub fn read_boundaries(path: &Path) -> Result<Boundaries, Diagnostic> {
-    let limit = boundaries::MAX_BYTES;
     // A pipe could not be read a second time.
     let file = path.is_file().then(|| File::open(path).ok()).flatten();
-    match file.and_then(|file| Boundaries::read_as_written(BufReader::new(file.take(limit as u64))))
-    {
+    match file.and_then(Boundaries::read_as_written) {
         Some(boundaries) => Ok(boundaries),
-        None => Boundaries::load(&read_source_within(limit, path)?),
+        None => Boundaries::load(&read_source_within(boundaries::MAX_BYTES, path)?),
     }
 }
 

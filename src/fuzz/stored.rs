@@ -24,7 +24,7 @@ fn journals() {
             earlier.take(&event);
             record.take(event);
         });
-        let mut boundaries = journal.header.first_guesses;
+        let mut boundaries = journal.header.first_guesses.sweeps();
         let update = record.conclude(&mut boundaries, true);
         let digest = Digest::of(&record, &update);
         summary::render(&record);
@@ -48,7 +48,7 @@ fn boundaries_files() {
     let earlier = load(seeds[0].as_bytes()).unwrap();
     let schema = json!({"properties": {"a": {"type": "number", "minimum": 1, "enum": [1, 2]}}});
     fuzz(seeds, |bytes| {
-        let quickly_read = Boundaries::read_as_written(bytes);
+        let quickly_read = Boundaries::read_as_written(std::io::Cursor::new(bytes));
         let Ok(file) = load(bytes) else {
             return assert_eq!(quickly_read, None);
         };

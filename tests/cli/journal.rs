@@ -346,3 +346,21 @@ fn impossible_counts_in_a_journal_are_damage() {
         project.run("report").exits(2).says("counts are impossible");
     }
 }
+
+#[test]
+fn a_case_that_a_damaged_journal_holds_twice_is_stored_once() {
+    let project = Project::with_spec(ONE_REQUEST);
+    project.run("run --target sim").exits(0);
+    let journal = project.read("reports/journal.jsonl");
+    let twin = journal
+        .lines()
+        .last()
+        .unwrap()
+        .replace(r#""position":0"#, r#""position":1"#);
+    project.write("damaged/journal.jsonl", format!("{journal}{twin}\n"));
+    project.run("report damaged").exits(0).says("2 passed");
+    project
+        .run("diff reports/boundaries.json damaged/boundaries.json")
+        .exits(0)
+        .says("No changes.");
+}
