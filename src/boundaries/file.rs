@@ -330,6 +330,7 @@ mod tests {
         for (text, reason) in [
             (r#"{"format": 2, "novel": []}"#, "upgrade schemaprobe"),
             ("{\"format\": 1,\n<<<<<<< HEAD", "restore the file"),
+            ("[]", "no boundaries file"),
             ("[1]", "no boundaries file"),
             (
                 &FORMAT_1.replace("\"note\":", "\"note\": 1, \"note\":"),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::Stopped;
-use crate::disk::{add_lines, replace_atomically};
+use crate::disk::{add_lines, cannot, replace_atomically};
 use crate::runner::Event;
 use crate::runner::journal::{self, Header, Writer};
 
@@ -23,8 +23,7 @@ pub struct Folder {
 impl Folder {
     /// Finds out that results could not be kept before they are paid for.
     pub fn claim(path: &Path) -> Result<Self, Stopped> {
-        let unwritable =
-            |error| Stopped::usage(format!("cannot write to {}: {error}", path.display()));
+        let unwritable = |error| Stopped::from(cannot("write to", path, error));
         let lock = fs::create_dir_all(path)
             .and_then(|()| File::create(path.join(LOCK_FILE)))
             .map_err(unwritable)?;
@@ -62,7 +61,7 @@ impl Folder {
                 draft.persist(&path)?;
                 Ok(writer)
             });
-        begun.map_err(|error| Stopped::usage(format!("cannot write {}: {error}", path.display())))
+        begun.map_err(|error| cannot("write", &path, error).into())
     }
 
     /// Cuts the journal back to its whole lines, and goes on from there.
@@ -77,8 +76,7 @@ impl Folder {
                 writer.append(&Event::Resumed {})?;
                 Ok(writer)
             });
-        continued
-            .map_err(|error| Stopped::usage(format!("cannot write {}: {error}", path.display())))
+        continued.map_err(|error| cannot("write", &path, error).into())
     }
 
     pub fn replace(
@@ -87,8 +85,14 @@ impl Folder {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<PathBuf, Stopped> {
         let path = self.path.join(name);
-        replace_atomically(&path, write)
-            .map_err(|error| Stopped::system(format!("write {}", path.display()), error))?;
+        replace_file(&path, write)?;
         Ok(path)
     }
+}
+
+pub fn replace_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Stopped> {
+    replace_atomically(path, write).map_err(|error| Stopped::System(cannot("write", path, error)))
 }

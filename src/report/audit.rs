@@ -67,10 +67,6 @@ fn finding(result: &CaseResult) -> Option<&ConstraintFinding> {
     }
 }
 
-fn verdict(result: &CaseResult) -> Option<Verdict> {
-    Some(finding(result)?.verdict)
-}
-
 pub fn json(audits: &[Audit], record: &Record) -> Value {
     let of_target = |target| {
         rows(audits, target)
@@ -83,7 +79,7 @@ pub fn json(audits: &[Audit], record: &Record) -> Value {
                 json!({
                     "pointer": place.pointer,
                     "keyword": place.keyword,
-                    "verdict": verdict(result),
+                    "verdict": result.finding.verdict(),
                     "schema": place.schema,
                     "file": place.source.name(),
                     "line": place.line(),
@@ -114,8 +110,12 @@ pub fn text(audits: &[Audit], record: &Record) -> String {
 }
 
 fn of_schema(rows: &[Row]) -> Vec<String> {
-    let is_refusal =
-        |(_, result): &&Row| matches!(verdict(result), Some(Verdict::Rejected | Verdict::Crashed));
+    let is_refusal = |(_, result): &&Row| {
+        matches!(
+            result.finding.verdict(),
+            Some(Verdict::Rejected | Verdict::Crashed)
+        )
+    };
     let mut sections = Vec::new();
     if let Some((place, result)) = rows.iter().find(is_refusal) {
         let refused = Diagnostic::plain(format!("{}: {}", place.schema, result.message()));
@@ -127,7 +127,7 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
     }
     let with = |wanted| {
         let rows = rows.iter();
-        rows.filter(move |(_, result)| verdict(result) == wanted)
+        rows.filter(move |(_, result)| result.finding.verdict() == wanted)
     };
     sections.extend(with(Some(Verdict::Unenforced)).map(snippet));
     for (title, wanted) in [
@@ -172,7 +172,9 @@ fn totals(rows: &[Row], target: &TargetRecord) -> String {
     use Verdict::{Crashed, Enforced, Rejected, Unenforced, Unproven};
     let verdicts = [Enforced, Unenforced, Unproven, Rejected, Crashed].map(Some);
     let counts = verdicts.into_iter().chain([None]).filter_map(|wanted| {
-        let alike = rows.iter().filter(|(_, result)| verdict(result) == wanted);
+        let alike = rows
+            .iter()
+            .filter(|(_, result)| result.finding.verdict() == wanted);
         let word = wanted.map_or("not measured".into(), |verdict| verdict.to_string());
         let count = alike.count();
         (count > 0).then(|| format!("{count} {word}"))

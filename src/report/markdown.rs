@@ -4,8 +4,7 @@ use super::digest::{Changes, Digest, Line, TargetDigest};
 use super::drift::{self, left_out};
 use super::html;
 use crate::boundaries::diff::Drift;
-use crate::source::thousands;
-use crate::source::{excerpt, printable};
+use crate::source::{excerpt, printable, thousands};
 
 pub const FILE_NAME: &str = "summary.md";
 const LONGEST_TEXT: usize = 300;

@@ -11,8 +11,7 @@ use crate::runner::journal::TargetInfo;
 use crate::runner::shrink::{Headway, Task};
 use crate::schema::{Metric, Metrics};
 use crate::source::json::escape_for_terminal;
-use crate::source::printable;
-use crate::source::thousands;
+use crate::source::{printable, thousands};
 
 pub const SCHEMA_FILE: &str = "schema.json";
 pub const REQUEST_FILE: &str = "request.sh";

@@ -6,8 +6,7 @@ use super::comparison::Comparison;
 use super::record::{Record, TargetRecord};
 use super::text::{BOLD, CAUTION, count, label, spending, table};
 use crate::probe::{CaseResult, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding};
-use crate::source::printable;
-use crate::source::thousands;
+use crate::source::{printable, thousands};
 use crate::spec::{Outcome, Verdict};
 
 /// The rest are in the JUnit file.

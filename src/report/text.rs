@@ -6,8 +6,7 @@ use comfy_table::{ContentArrangement, Table, presets};
 use crate::probe::{CaseResult, Status};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
-use crate::source::printable;
-use crate::source::thousands;
+use crate::source::{printable, thousands};
 use crate::spec::Mode;
 
 pub const BOLD: Style = Style::new().bold();

@@ -175,7 +175,7 @@ impl Case {
             (None, None) => self
                 .input
                 .as_ref()
-                .map_or(prompt::WITHOUT_BAIT.into(), as_text),
+                .map_or_else(|| prompt::WITHOUT_BAIT.into(), as_text),
         }));
         let max_tokens = match (&templates.max_tokens, &compact_bait) {
             (Some(cap), _) => token_cap(cap, &variables)?,

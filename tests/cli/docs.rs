@@ -172,8 +172,7 @@ fn each_folder_imports_only_from_those_above_it_on_the_architecture_page() {
     assert_eq!(declared, ["fuzz"]);
 
     for (rank, layer) in layers.iter().enumerate() {
-        for entry in walkdir::WalkDir::new(format!("src/{layer}")) {
-            let path = entry.unwrap().into_path();
+        for path in files(&format!("src/{layer}")) {
             if path.extension().is_none_or(|ending| ending != "rs")
                 || path.to_str().unwrap().contains("test")
             {

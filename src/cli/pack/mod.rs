@@ -7,8 +7,8 @@ mod update;
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
+use super::folder::replace_file;
 use super::targets::ConfigArg;
-use crate::disk::replace_atomically;
 use crate::pack::{Project, folder};
 use crate::source::printable;
 use add::{Wanted, add};
@@ -94,8 +94,7 @@ fn copy(project: Project, name: &str, dir: &Path) -> Result<(), Stopped> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> Result<(), Stopped> {
-    replace_atomically(path, |out| out.write_all(bytes))
-        .map_err(|error| Stopped::system(format!("write {}", path.display()), error))
+    replace_file(path, |out| out.write_all(bytes))
 }
 
 /// A pack's names and commit subjects are a stranger's text.

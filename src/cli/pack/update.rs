@@ -2,6 +2,7 @@
 
 use super::{replace, say};
 use crate::cli::exit::Stopped;
+use crate::cli::output::wrote;
 use crate::pack::{Changes, Latest, Pack, Pin, Project, builtin};
 
 const MOST_COMMITS_SHOWN: usize = 30;
@@ -35,7 +36,7 @@ pub fn update(project: Project, only: Option<&str>, dry_run: bool) -> Result<(),
         (false, true) => format!("Left {} as it was.", path.display()),
         (false, false) => {
             replace(&path, lock.to_text().as_bytes())?;
-            format!("Wrote {}.", path.display())
+            wrote(&[path])
         }
     };
     report.into_iter().chain([ending]).for_each(say);

@@ -14,6 +14,8 @@ use crate::schema::refs::Refs;
 use crate::schema::walk::walk;
 use crate::source::{Diagnostic, Source};
 
+const NOT_A_SCHEMA: &str = "this file holds no JSON Schema";
+
 /// Reads the first file; the others are its siblings.
 pub fn read_files(files: &[(&str, &str)]) -> Result<Document, Diagnostic> {
     let by_name: HashMap<_, _> = files.iter().copied().collect();
@@ -60,7 +62,7 @@ fn located(found: &Found, pointer: &str) -> String {
 
 fn broken(files: &[(&str, &str)]) -> String {
     match read_files(files) {
-        Err(diagnostic) => diagnostic.to_string(),
+        Err(diagnostic) if diagnostic.message() != NOT_A_SCHEMA => diagnostic.to_string(),
         other => panic!("{other:?}"),
     }
 }

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::{broken, only, read_files, read_value};
-
+use super::{NOT_A_SCHEMA, broken, only, read_files, read_value};
 use crate::schema::MAX_DEPTH;
 use crate::source::on_big_stack;
 
@@ -27,7 +26,7 @@ fn other_kinds_of_file_are_not_schemas() {
     ] {
         let result = read_files(&[("a.yaml", text)]);
         assert!(
-            matches!(&result, Err(why) if why.message() == "this file holds no JSON Schema"),
+            matches!(&result, Err(why) if why.message() == NOT_A_SCHEMA),
             "{text}: {result:?}"
         );
     }

@@ -9,8 +9,7 @@ use crate::boundaries::gate::{Gate, Headroom, Level, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::report::text::{BOLD, count, table};
 use crate::schema::Metric;
-use crate::source::thousands;
-use crate::source::{Diagnostic, printable};
+use crate::source::{Diagnostic, printable, thousands};
 
 /// Further findings get a line each.
 const MOST_SNIPPETS: usize = 50;

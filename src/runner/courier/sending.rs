@@ -53,6 +53,7 @@ impl Courier<'_> {
             canary,
             request: String::from_utf8_lossy(&body),
             status: response.as_ref().map(|response| response.status),
+            // `without_key` has taken a real key out already.
             response: text.as_deref().map(|text| match self.real_key() {
                 Some(_) => Cow::Borrowed(text),
                 None => self.redact(text),

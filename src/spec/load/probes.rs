@@ -228,7 +228,6 @@ impl Loader<'_> {
         self.corpus(
             parent,
             sited.map(|(index, entry)| Ok((entry, list.join(index)))),
-            None,
         );
     }
 
@@ -240,11 +239,7 @@ impl Loader<'_> {
                 takes_data: true,
                 ..parent.settings.clone()
             };
-            self.corpus(
-                Parent { settings, ..parent },
-                file.entries(),
-                Some(MOST_BAD_ROWS),
-            );
+            self.corpus(Parent { settings, ..parent }, file.entries());
         }
     }
 
@@ -253,16 +248,14 @@ impl Loader<'_> {
         &mut self,
         parent: Parent,
         entries: impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>>,
-        most_bad: Option<usize>,
     ) {
         if !self.has_room(parent, entries.len()) {
             return;
         }
-        let group = |combination: Combination<'_>| {
-            (ArcStr::from(combination.name(parent.name)), Vec::new())
-        };
+        let group =
+            |combination: &Combination| (ArcStr::from(combination.name(parent.name)), Vec::new());
         let combinations = parent.matrix.combinations();
-        let mut groups: Vec<_> = combinations.iter().cloned().map(group).collect();
+        let mut groups: Vec<_> = combinations.iter().map(group).collect();
         let mut names = Names::default();
         let mut bad_entries = 0;
         for entry in entries {
@@ -288,7 +281,7 @@ impl Loader<'_> {
                 }
             }
             bad_entries += usize::from(self.compiler.mistakes.has_error_after(before));
-            if Some(bad_entries) == most_bad {
+            if parent.settings.takes_data && bad_entries == MOST_BAD_ROWS {
                 break;
             }
         }
