@@ -4,21 +4,19 @@
 
 mod boundaries;
 mod cli;
-mod disk;
-mod document;
+mod experiment;
 #[cfg(test)]
 mod fuzz;
+mod input;
 mod pack;
-mod probe;
 mod provider;
 mod report;
 mod runner;
 mod schema;
 mod sim;
-mod source;
 mod spec;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> std::process::ExitCode {
-    source::on_big_stack(cli::main)
+    input::on_big_stack(cli::main)
 }

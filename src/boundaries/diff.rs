@@ -9,7 +9,7 @@ use serde::Serialize;
 use strum::Display;
 
 use super::file::{Audited, Axis, Boundaries, Capability, Entry, Key, Rate};
-use crate::probe::Stop;
+use crate::experiment::Stop;
 use crate::spec::{Mode, Verdict};
 
 #[derive(Debug, Default, PartialEq)]

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::file::Capability;
-use crate::probe::{Boundary, Stop, SweepFinding};
+use crate::experiment::{Boundary, Stop, SweepFinding};
+use crate::input::{Diagnostic, Source, yaml};
 use crate::schema::selector::Selector;
 use crate::schema::{Feature, Metric, walk};
-use crate::source::{Diagnostic, Source, yaml};
 use crate::spec::{Mode, Verdict};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/documented");

@@ -9,9 +9,9 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::probe::{CaseId, Passes, Stop};
+use crate::experiment::{CaseId, Passes, Stop};
+use crate::input::{self, Diagnostic, Source};
 use crate::schema::Feature;
-use crate::source::{self, Diagnostic, Source};
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
 pub const FILE_NAME: &str = "boundaries.json";
@@ -186,7 +186,7 @@ impl Boundaries {
     }
 
     pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        let value = source::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        let value = input::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
         match value.get("format").and_then(Value::as_u64) {
             Some(FORMAT) => {}
             Some(newer @ 2..) => {
@@ -204,7 +204,7 @@ impl Boundaries {
                 .help(RESTORE));
             }
         }
-        let file: Self = source::typed::from_value(source, "", &value)
+        let file: Self = input::typed::from_value(source, "", &value)
             .map_err(|diagnostic| diagnostic.help(RESTORE))?;
         match file.first_repeat() {
             Some(pointer) => Err(Diagnostic::at(

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::gate::{Finding, Gate, Level, Rule};
-use crate::document::Document;
+use super::gate::{Gate, GateFinding, Level, Rule};
+use crate::input::json::pointer;
+use crate::input::{Diagnostic, Source};
 use crate::schema::Metrics;
-use crate::source::json::pointer;
-use crate::source::{Diagnostic, Source};
+use crate::schema::file::Document;
 
 const ALL_TOOLS: &str = "(all tools)";
 
@@ -21,7 +21,7 @@ pub struct Reviewed {
 }
 
 pub struct Placed {
-    pub finding: Finding,
+    pub finding: GateFinding,
     /// Another file than the schema's own, when a `$ref` led there.
     pub source: Arc<Source>,
     /// Of the subschema, in that file.
@@ -30,7 +30,7 @@ pub struct Placed {
 }
 
 impl Placed {
-    fn new(finding: Finding, source: &Arc<Source>, pointer: String) -> Self {
+    fn new(finding: GateFinding, source: &Arc<Source>, pointer: String) -> Self {
         let mut placed = Self {
             finding,
             source: source.clone(),

@@ -6,7 +6,7 @@ use arcstr::ArcStr;
 
 use super::diff::{Drift, Found};
 use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Rate};
-use crate::probe::{CaseId, CaseResult, Finding, KnownLimit, SweepFinding};
+use crate::experiment::{CaseId, CaseResult, Finding, KnownLimit, SweepFinding};
 
 /// A result, with what the file says about its target.
 pub struct Measured<'a> {

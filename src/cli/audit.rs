@@ -12,12 +12,13 @@ use super::output::{DEFAULT_FOLDER, wrote};
 use super::resume::open_journal;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
-use crate::disk::{read_document, read_source};
+use crate::input::json;
+use crate::input::read_source;
 use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
-use crate::source::json;
+use crate::schema::file::read_document;
 use crate::spec::audit::{self, Audit, Choices, Example};
 use crate::spec::{Budget, Mode, Verdict};
 

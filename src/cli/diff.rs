@@ -6,8 +6,8 @@ use super::exit::{Exit, Stopped, both};
 use super::output::read_boundaries;
 use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
+use crate::input::Diagnostic;
 use crate::report::{drift, markdown};
-use crate::source::Diagnostic;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -8,10 +8,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::exit::{Exit, Stopped};
 use super::progress::Progress;
+use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::journal::Writer;
 use crate::runner::{self, Event, Plan};
-use crate::source::Diagnostic;
 
 pub enum Ending {
     Finished,
@@ -43,7 +43,7 @@ impl Ending {
 }
 
 pub fn execute(plan: &Plan, record: &mut Record, journal: Writer<File>) -> Result<Ending, Stopped> {
-    let remaining = plan.cases_per_target() * plan.targets.len() - plan.earlier.complete_cases();
+    let remaining = plan.cases_per_target() * plan.targets.len() - plan.resumed.complete_cases();
     let progress = Progress::new(remaining);
     let interrupt = CancellationToken::new();
     let (record, journal) = (RefCell::new(record), RefCell::new(Ok(journal)));

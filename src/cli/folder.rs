@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::Stopped;
-use crate::disk::{add_lines, cannot, replace_atomically};
+use crate::input::{add_lines, cannot, replace_atomically};
 use crate::runner::Event;
 use crate::runner::journal::{self, Header, Writer};
 

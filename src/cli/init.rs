@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
-use crate::disk::add_lines;
-use crate::source::printable;
+use crate::input::add_lines;
+use crate::input::printable;
 use crate::spec::editor;
 
 const IGNORED: [&str; 2] = ["journal*.jsonl", ".schemaprobe/"];

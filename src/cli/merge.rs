@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 use super::output::Output;
+use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::Shard;
 use crate::runner::journal::{self, Header, Reader, Writer};
-use crate::source::Diagnostic;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

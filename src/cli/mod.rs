@@ -112,7 +112,7 @@ fn runtime() -> Result<tokio::runtime::Runtime, Stopped> {
     tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .max_blocking_threads(BLOCKING_THREADS)
-        .thread_stack_size(crate::source::STACK_BYTES)
+        .thread_stack_size(crate::input::STACK_BYTES)
         .build()
         .map_err(|error| Stopped::system("start", error))
 }

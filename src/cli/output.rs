@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 use crate::boundaries::{self, Boundaries, Update, documented};
-use crate::disk::read_source_within;
+use crate::input::read_source_within;
+use crate::input::{Diagnostic, printable};
 use crate::report::{self, Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::Header;
-use crate::source::{Diagnostic, printable};
 
 pub const DEFAULT_FOLDER: &str = "reports";
 

@@ -6,10 +6,10 @@ use super::Format;
 use super::exit::{Exit, Stopped, warn};
 use super::selection::Selection;
 use super::targets::{Keys, Live, SIMULATOR};
+use crate::input::{Diagnostic, json, printable};
 use crate::provider::Request;
 use crate::report::estimate::Forecast;
 use crate::runner::{Plan, nonce};
-use crate::source::{Diagnostic, json, printable};
 use crate::spec::{Case, Kind};
 
 #[derive(clap::Args)]

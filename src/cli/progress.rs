@@ -6,7 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::exit::warn;
-use crate::probe::Status;
+use crate::experiment::Status;
 use crate::report::case_line;
 use crate::runner::Event;
 

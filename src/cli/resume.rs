@@ -4,10 +4,10 @@ use std::fs::File;
 
 use super::exit::Stopped;
 use super::folder::Folder;
+use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::Plan;
 use crate::runner::journal::{Header, Reader, Writer};
-use crate::source::Diagnostic;
 
 /// The results so far, and the journal to write on. On a resume, `plan` is given what the journal holds.
 pub fn open_journal(
@@ -30,14 +30,14 @@ pub fn open_journal(
     plan.committed = journal.header.first_guesses.clone();
     let mut record = Record::new(&journal.header);
     journal.replay(|event| {
-        plan.earlier.take(&event);
+        plan.resumed.take(&event);
         record.take(event);
     })?;
     record.take(crate::runner::Event::Resumed {});
     let all = plan.cases_per_target() * plan.targets.len();
     anstream::eprintln!(
         "Resuming: {} of {all} cases are done. Budgets start afresh.",
-        plan.earlier.complete_cases()
+        plan.resumed.complete_cases()
     );
     Ok((record, folder.continue_journal(journal.whole_bytes())?))
 }

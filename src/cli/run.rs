@@ -9,12 +9,12 @@ use super::output::Output;
 use super::resume::open_journal;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
-use crate::probe::Status;
+use crate::experiment::Status;
+use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::report::estimate::Forecast;
 use crate::runner::journal::{Header, Reader};
 use crate::runner::{Plan, Shard};
-use crate::source::Diagnostic;
 use crate::spec::Spec;
 
 #[derive(clap::Args)]

@@ -8,8 +8,8 @@ use strum::VariantNames;
 
 use super::exit::{both, print_diagnostics};
 use super::targets::ConfigArg;
+use crate::input::Diagnostic;
 use crate::pack::{Project, load_specs};
-use crate::source::Diagnostic;
 use crate::spec::config::Config;
 use crate::spec::{Filter, Mode, Spec};
 

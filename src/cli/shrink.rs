@@ -14,15 +14,16 @@ use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, wrote};
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
-use crate::disk::{find_schemas, read_document, read_source};
-use crate::document::Found;
-use crate::probe::shrink::Shrunk;
+use crate::experiment::shrink::Shrunk;
+use crate::input::read_source;
+use crate::input::{self, Diagnostic, excerpt};
 use crate::report::shrink as report;
 use crate::runner::journal::TargetInfo;
-use crate::runner::shrink::{Ending, Headway, Task};
+use crate::runner::shrink::{Ending, Progress, Task};
 use crate::runner::{Cost, Event};
+use crate::schema::file::Found;
+use crate::schema::file::{find_schemas, read_document};
 use crate::schema::{Schema, Validity};
-use crate::source::{self, Diagnostic, excerpt};
 use crate::spec::Mode;
 
 const DEFAULT_REQUESTS: u64 = 200;
@@ -73,7 +74,8 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         Event::Warning { message, .. } => warn(message),
         _ => {}
     };
-    let tell = |headway: Headway| anstream::eprintln!("{}", report::headway(&headway, spent.get()));
+    let tell =
+        |progress: Progress| anstream::eprintln!("{}", report::progress(&progress, spent.get()));
     let ending = until_interrupted(&interrupt, task.run(&emit, &tell, interrupt.clone()))?;
 
     anstream::eprintln!("{}", report::spent(spent.get(), &target));
@@ -82,9 +84,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             anstream::eprintln!("{}", report::passes(replies));
             Exit::Passed
         }
-        Ending::Unmeasured(trouble) => Stopped::system(
-            format!("tell whether the schema fails ({})", trouble.cause),
-            trouble.message,
+        Ending::Unmeasured(not_measured) => Stopped::system(
+            format!("tell whether the schema fails ({})", not_measured.cause),
+            not_measured.message,
         )
         .report(),
         Ending::Shrunk(shrunk) => {
@@ -171,7 +173,7 @@ impl Args {
 
 fn read_bait(path: &Path, schema: &Schema) -> Result<Value, Diagnostic> {
     let source = read_source(path)?;
-    let bait = source::parse(&source)?;
+    let bait = input::parse(&source)?;
     let message = match schema.validate(&bait) {
         Validity::Invalid(_) => return Ok(bait),
         Validity::Valid => "the bait does not break the schema".to_owned(),
@@ -189,7 +191,7 @@ fn deliver(
     folder: &Folder,
 ) -> Result<(), Stopped> {
     let schema = &shrunk.best.trial.candidate.schema;
-    let text = source::json::for_terminal(schema.value()) + "\n";
+    let text = input::json::for_terminal(schema.value()) + "\n";
     let shown = io::stdout().write_all(text.as_bytes());
 
     let body = task.body(&shrunk.best.trial);

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::exit::{Exit, Stopped};
 use super::selection::load_with_config;
 use super::targets::{ConfigArg, load_profile};
+use crate::input::printable;
 use crate::pack::builtin;
 use crate::sim::{self, Profile, Simulator};
-use crate::source::printable;
 use crate::spec::{Kind, Spec, Stub};
 
 #[derive(clap::Args)]

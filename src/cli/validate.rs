@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::exit::{Exit, Stopped, both, print_diagnostics};
 use super::selection::load_beside;
 use super::targets::{Chosen, ConfigArg, Keys};
-use crate::source::{Diagnostic, printable};
+use crate::input::{Diagnostic, printable};
 use crate::spec::config::Config;
 
 #[derive(clap::Args)]

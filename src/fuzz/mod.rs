@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use crate::boundaries::gate::Policy;
-use crate::source::on_big_stack;
+use crate::input::on_big_stack;
 use crate::spec::Scope;
 
 const QUICK_TRIES: u64 = 300;
@@ -35,11 +35,11 @@ fn fuzz(seeds: Vec<String>, target: impl Fn(&[u8]) + Send + Sync) {
     let time = std::env::var("FUZZ_SECONDS")
         .ok()
         .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
-    let mut luck = fastrand::Rng::with_seed(time.map_or(0, |_| fastrand::u64(..)));
+    let mut rng = fastrand::Rng::with_seed(time.map_or(0, |_| fastrand::u64(..)));
     let (started, mut tries, mut slowest) = (Instant::now(), 0, Duration::ZERO);
     on_big_stack(|| {
         while time.map_or(tries < QUICK_TRIES, |time| started.elapsed() < time) {
-            let (input, before) = (mutate::mutate(&seeds, &mut luck), Instant::now());
+            let (input, before) = (mutate::mutate(&seeds, &mut rng), Instant::now());
             let survived = catch_unwind(AssertUnwindSafe(|| target(&input))).is_ok();
             assert!(survived, "the input was \"{}\"", input.escape_ascii());
             (tries, slowest) = (tries + 1, slowest.max(before.elapsed()));

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use serde_json::json;
 
 use super::{files, fuzz};
-use crate::probe::{Answer, judge};
+use crate::experiment::{Answer, judge};
 use crate::provider::{Endpoint, HttpResponse, Request};
 use crate::schema::Schema;
 use crate::spec::config::TargetConfig;

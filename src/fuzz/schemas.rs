@@ -1,4 +1,4 @@
-//! Schema files, and all that walks a schema: the gate, instances, baits, controls and shrinking.
+//! Schema files, and all that walks a schema: the gate, instances, bait, controls and shrinking.
 
 use serde_json::Value;
 
@@ -7,11 +7,11 @@ use super::{files, fuzz};
 use crate::boundaries::documented;
 use crate::boundaries::gate::{Gate, Profile};
 use crate::boundaries::review::review;
+use crate::input::{Diagnostic, Source};
 use crate::report::check;
-use crate::schema::reduce::{self, Parts, Specimen};
+use crate::schema::edit::{self, Parts, SchemaWithBait};
 use crate::schema::{Schema, instance};
-use crate::schema::{baits, control};
-use crate::source::{Diagnostic, Source};
+use crate::schema::{bait, control};
 use crate::spec::{self, Mode};
 
 #[test]
@@ -29,7 +29,8 @@ fn schemas() {
         let Ok(source) = Source::decode("schema", bytes) else {
             return;
         };
-        let Ok(document) = crate::document::read(&source, &|_, _| Err(Diagnostic::plain("absent")))
+        let Ok(document) =
+            crate::schema::file::read(&source, &|_, _| Err(Diagnostic::plain("absent")))
         else {
             return;
         };
@@ -50,7 +51,7 @@ fn take_apart(value: Value) {
     let constraints = schema
         .compile()
         .ok()
-        .and_then(|()| baits::constraints(&schema, None, 20).ok());
+        .and_then(|()| bait::constraints(&schema, None, 20).ok());
     let mut bait = None;
     for found in constraints
         .into_iter()
@@ -62,26 +63,26 @@ fn take_apart(value: Value) {
         bait = Some(found.value);
     }
 
-    let specimen = Specimen {
+    let subject = SchemaWithBait {
         schema: schema.value().clone(),
         bait,
     };
     for parts in [
-        Parts::members(&specimen.schema),
-        Parts::keywords(&specimen.schema),
+        Parts::members(&subject.schema),
+        Parts::keywords(&subject.schema),
     ] {
         parts.keep(
-            &specimen,
+            &subject,
             &Vec::from_iter((0..parts.all.len()).map(|part| part % 2 == 0)),
         );
     }
-    for hoist in [reduce::roots, reduce::hoists]
+    for hoist in [edit::roots, edit::hoists]
         .iter()
-        .flat_map(|list| list(&specimen.schema).pop())
+        .flat_map(|list| list(&subject.schema).pop())
     {
-        hoist.apply(&specimen);
+        hoist.apply(&subject);
     }
-    for bound in reduce::bounds(&specimen.schema).iter().take(2) {
-        reduce::lowered(&specimen, &[(&bound.pointer, bound.floor)]);
+    for bound in edit::bounds(&subject.schema).iter().take(2) {
+        edit::lowered(&subject, &[(&bound.pointer, bound.floor)]);
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::SCOPE;
 use super::{files, fuzz};
-use crate::source::{Diagnostic, Source};
+use crate::input::{Diagnostic, Source};
 use crate::spec::Observed;
 use crate::spec::{self};
 

@@ -7,11 +7,11 @@ use super::{files, fuzz};
 use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::gate::{Gate, Profile};
+use crate::input::{Diagnostic, Source};
 use crate::report::{Digest, drift, html, markdown};
 use crate::report::{Record, junit, summary};
-use crate::runner::journal::{Earlier, Reader};
+use crate::runner::journal::{Reader, ResumeState};
 use crate::schema::Metrics;
-use crate::source::{Diagnostic, Source};
 
 #[test]
 fn journals() {
@@ -19,9 +19,9 @@ fn journals() {
         let Ok(mut journal) = Reader::new("journal".into(), bytes) else {
             return;
         };
-        let (mut record, mut earlier) = (Record::new(&journal.header), Earlier::default());
+        let (mut record, mut resumed) = (Record::new(&journal.header), ResumeState::default());
         let _ = journal.replay(|event| {
-            earlier.take(&event);
+            resumed.take(&event);
             record.take(event);
         });
         let mut boundaries = journal.header.first_guesses.sweeps();
@@ -45,7 +45,7 @@ fn boundaries_files() {
         files("examples/shop/reports", "boundaries.json"),
     ]
     .concat();
-    let earlier = load(seeds[0].as_bytes()).unwrap();
+    let resumed = load(seeds[0].as_bytes()).unwrap();
     let schema = json!({"properties": {"a": {"type": "number", "minimum": 1, "enum": [1, 2]}}});
     fuzz(seeds, |bytes| {
         let quickly_read = Boundaries::read_as_written(std::io::Cursor::new(bytes));
@@ -54,7 +54,7 @@ fn boundaries_files() {
         };
         assert!(quickly_read.is_none_or(|quickly_read| quickly_read == file));
         assert_eq!(rewritten(&file), file);
-        let changes = Drift::between(&earlier, &file);
+        let changes = Drift::between(&resumed, &file);
         drift::text(&changes);
         markdown::of_drift(&changes);
         for (target, mode, stream) in file.schema_routes() {

@@ -21,7 +21,7 @@ impl Changes {
         Self {
             files: compare(&before.files, &after.files, |_| None),
             settings: compare(&before.settings, &after.settings, |value| {
-                Some(crate::source::excerpt(&value.to_string(), 60))
+                Some(crate::input::excerpt(&value.to_string(), 60))
             }),
             probes: compare(&before.probes, &after.probes, |_| None),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::contents::CONFIG;
-use crate::source::{Diagnostic, Source, yaml};
+use crate::input::{Diagnostic, Source, yaml};
 use crate::spec::config::pack_source::PackSource;
 
 pub const NEW_CONFIG: &str = "version: 1\n";

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Project, builtin, contents, loose};
-use crate::disk::{files_under, real_path};
-use crate::source::{Diagnostic, nearest};
+use super::{Project, builtin, by_path, contents};
+use crate::input::{Diagnostic, nearest};
+use crate::input::{files_under, real_path};
 use crate::spec::Spec;
 use crate::spec::config::pack_source::check_name;
 
@@ -119,7 +119,7 @@ impl Location<'_> {
         };
         match self {
             Self::Pack { name, spec } => project.open(name)?.specs(*spec),
-            Self::File(path) => Ok(vec![loose::load(path, &note_read)?]),
+            Self::File(path) => Ok(vec![by_path::load(path, &note_read)?]),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 use super::contents::{Contents, EntryKind, Intake, MANIFEST, MAX_BYTES};
-use crate::source::Diagnostic;
+use crate::input::Diagnostic;
 use crate::spec::config::pack_source::{GIT_SCHEMES, GitSource};
 
 /// Room for the largest pack. A few tree objects can list billions of files.

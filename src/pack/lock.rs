@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::contents::HASH_PREFIX;
-use crate::source::{Diagnostic, Source, json, yaml};
+use crate::input::{Diagnostic, Source, json, yaml};
 use crate::spec::config::pack_source::{GitSource, PackSource};
 
 pub const FILE_NAME: &str = "schemaprobe.lock";

@@ -1,6 +1,7 @@
 //! Where specs and schemas come from: the user's folders, and packs from git, a path or the binary.
 
 pub mod builtin;
+mod by_path;
 mod changes;
 mod contents;
 pub mod edit;
@@ -8,7 +9,6 @@ mod find;
 pub mod folder;
 mod git;
 mod lock;
-mod loose;
 mod project;
 mod specs;
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::builtin;
 use super::contents::{self, Contents, MANIFEST};
-use crate::source::{Diagnostic, Source, json, suggestion, yaml};
+use crate::input::{Diagnostic, Source, json, suggestion, yaml};
 use crate::spec::config::Config;
 use crate::spec::config::packs::{PackCap, PackConfig};
 use crate::spec::manifest::{Manifest, PackVars};

@@ -2,14 +2,14 @@
 
 use reqwest::header::LOCATION;
 
-use super::envelope::{Answer, Envelope};
+use super::envelope::{Decoded, Envelope};
 use super::exchange::{Finish, HttpResponse, Reply, Request};
 use super::failure::classify::classify;
 use super::failure::{ErrorClass, Failure};
-use super::loose::is_json;
+use super::lenient::is_json;
 use super::protocol::Protocol;
 use super::stream;
-use crate::source::excerpt;
+use crate::input::excerpt;
 use crate::spec::{Mode, Usage};
 
 const TOO_FEW_FOR_A_CALL: u32 = 16;
@@ -63,7 +63,7 @@ fn decode_success(
         false => protocol.read(body),
     };
     match envelope {
-        Ok(Envelope::Answer(answer)) => conclude(answer, request),
+        Ok(Envelope::Decoded(answer)) => conclude(answer, request),
         Ok(Envelope::Error(error)) => {
             let (body, response) = (error.into(), response.clone());
             classify(request, &HttpResponse { body, ..response })
@@ -87,7 +87,7 @@ fn decode_success(
     }
 }
 
-fn conclude(answer: Answer, request: &Request) -> Result<Reply, Failure> {
+fn conclude(answer: Decoded, request: &Request) -> Result<Reply, Failure> {
     if let Some(context) = answer.input_tokens
         && answer.may_cut_prompt
         && was_cut_to(context, request)
@@ -137,7 +137,7 @@ pub fn has_no_room_for_a_call(request: &Request) -> bool {
 }
 
 /// One list serves every protocol, because gateways pass on the words of the server behind them.
-fn finish(answer: &Answer) -> Result<Finish, Failure> {
+fn finish(answer: &Decoded) -> Result<Finish, Failure> {
     if answer.refusal.is_some() {
         return Ok(Finish::Refused);
     }

@@ -15,7 +15,7 @@ use super::hosts::{self, Host};
 use super::key::ApiKey;
 use super::protocol::{Protocol, Settings, azure};
 use super::stream::EndWatch;
-use crate::source::nearest;
+use crate::input::nearest;
 use crate::spec::config::TargetConfig;
 use crate::spec::{Mode, is_variable_name};
 

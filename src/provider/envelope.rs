@@ -1,7 +1,7 @@
 //! What a 2xx body holds, whichever protocol wrote it. The content is never changed.
 
 pub enum Envelope {
-    Answer(Answer),
+    Decoded(Decoded),
     /// An error in spite of the status: the body, or the event that holds it.
     Error(String),
     /// JSON that holds no message.
@@ -17,7 +17,7 @@ impl Envelope {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct Decoded {
     pub text: String,
     /// The arguments of each tool call, as the text that they came in.
     pub calls: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Answer {
     pub reasoning_tokens: Option<u64>,
 }
 
-impl Answer {
+impl Decoded {
     /// Adds to the words of a refusal. No words are no refusal.
     pub fn refuse(&mut self, words: &str) {
         if !words.is_empty() {

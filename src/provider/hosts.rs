@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::protocol::ProtocolName;
-use crate::source::{Source, yaml};
+use crate::input::{Source, yaml};
 use crate::spec::Mode;
 
 #[derive(Debug, Deserialize)]

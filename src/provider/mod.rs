@@ -8,7 +8,7 @@ mod exchange;
 mod failure;
 mod hosts;
 mod key;
-mod loose;
+mod lenient;
 mod protocol;
 #[cfg(test)]
 mod recorded;

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::testing::{changed, decode, endpoint, request, response};
 use super::{ErrorClass, Finish};
+use crate::input::json::{self, JsonError};
 use crate::schema::{Schema, Validity};
-use crate::source::json::{self, JsonError};
 use crate::spec::Mode;
 
 fn data(path: &str) -> PathBuf {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 
 use super::envelope::Envelope;
-use super::loose::{Loose, is_set, read};
+use super::lenient::{Lenient, is_set, read};
 use super::protocol::Protocol;
 
 const EVENT_FIELDS: [&str; 6] = ["data:", "event:", "error:", "id:", "retry:", ":"];
@@ -69,11 +69,11 @@ fn is_error(event: &str) -> bool {
     #[derive(Deserialize)]
     struct Signs<'a> {
         #[serde(borrow)]
-        error: Loose<'a>,
+        error: Lenient<'a>,
         #[serde(borrow, rename = "type")]
-        kind: Loose<'a>,
+        kind: Lenient<'a>,
         #[serde(borrow)]
-        object: Loose<'a>,
+        object: Lenient<'a>,
     }
     serde_json::from_str(event).is_ok_and(|signs: Signs| {
         is_set(signs.error) || [read(signs.kind), read(signs.object)].contains(&Some("error"))

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::record::{Record, TargetRecord};
 use super::summary::{heading, warnings};
 use super::text::{BOLD, spent_on, table};
-use crate::probe::{CaseResult, ConstraintFinding, Finding, Status};
-use crate::source::{Diagnostic, Source, json};
+use crate::experiment::{CaseResult, ConstraintFinding, Finding, Status};
+use crate::input::{Diagnostic, Source, json};
 use crate::spec::Verdict;
 use crate::spec::audit::Audit;
 
@@ -140,7 +140,7 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
             vec![place.keyword.into(), place.in_words(), grounds.into()]
         }));
         if let Some((first, _)) = with(wanted).next() {
-            let title = format!("{title} in {}", crate::source::printable(first.schema));
+            let title = format!("{title} in {}", crate::input::printable(first.schema));
             let table = table(&["keyword", "where", "grounds"], listed);
             sections.push(format!("{BOLD}{title}{BOLD:#}\n{table}"));
         }
@@ -192,7 +192,7 @@ pub fn baits_text(audits: &[Audit]) -> String {
     let constraints = audits.iter().flat_map(|audit| &audit.constraints);
     let rows = places(audits).zip(constraints).map(|(place, constraint)| {
         let bait = match &constraint.bait {
-            Ok(bait) => crate::source::excerpt(&bait.value.to_string(), 240),
+            Ok(bait) => crate::input::excerpt(&bait.value.to_string(), 240),
             Err(why) => format!("none: {why}"),
         };
         vec![place.keyword.into(), place.in_words(), bait]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::record::Record;
 use super::text::named;
-use crate::probe::{CaseResult, Finding, Status};
+use crate::experiment::{CaseResult, Finding, Status};
 use crate::spec::Verdict;
 
 pub struct Comparison {

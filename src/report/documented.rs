@@ -4,8 +4,8 @@ use super::drift::edge;
 use super::record::TargetRecord;
 use super::text::{BOLD, named, route, table};
 use crate::boundaries::documented::{Documented, contradicts};
-use crate::probe::{CaseResult, Finding};
-use crate::source::printable;
+use crate::experiment::{CaseResult, Finding};
+use crate::input::printable;
 
 /// The results that contradict `profile`.
 pub fn differences(profile: &Documented, target: &TargetRecord) -> Option<String> {

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::text::{BOLD, CAUTION, count, named, route, table};
 use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
-use crate::probe::Stop;
-use crate::source::{printable, thousands};
+use crate::experiment::Stop;
+use crate::input::{printable, thousands};
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::text::{dollars, spending, table};
+use crate::input::{Diagnostic, printable, thousands};
 use crate::runner::{Estimate, Plan, Spending, estimate};
-use crate::source::{Diagnostic, printable, thousands};
 use crate::spec::Budget;
 use crate::spec::config::packs::PackCap;
 

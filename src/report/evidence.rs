@@ -1,10 +1,10 @@
 //! The requests behind a result, as a shell script that sends them again.
 
-use crate::probe::{Ask, CaseResult};
+use crate::experiment::{Ask, CaseResult};
+use crate::input::json::escape_for_terminal;
+use crate::input::printable;
 use crate::runner::journal::TargetInfo;
 use crate::runner::{Exchange, Question};
-use crate::source::json::escape_for_terminal;
-use crate::source::printable;
 
 pub fn heading(result: &CaseResult) -> String {
     comment(&format!(

@@ -4,8 +4,8 @@ use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, 
 
 use super::record::{Record, TargetRecord};
 use super::text::named;
-use crate::probe::{CaseResult, Cause, Finding, Status};
-use crate::source::printable;
+use crate::experiment::{CaseResult, Cause, Finding, Status};
+use crate::input::printable;
 
 pub const FILE_NAME: &str = "junit.xml";
 

@@ -4,7 +4,7 @@ use super::digest::{Changes, Digest, Line, TargetDigest};
 use super::drift::{self, left_out};
 use super::html;
 use crate::boundaries::diff::Drift;
-use crate::source::{excerpt, printable, thousands};
+use crate::input::{excerpt, printable, thousands};
 
 pub const FILE_NAME: &str = "summary.md";
 const LONGEST_TEXT: usize = 300;

@@ -3,7 +3,6 @@
 pub mod audit;
 pub mod check;
 mod comparison;
-mod concern;
 mod digest;
 pub mod documented;
 pub mod drift;
@@ -13,6 +12,7 @@ pub mod html;
 pub mod junit;
 pub mod markdown;
 mod record;
+mod severity;
 pub mod shrink;
 pub mod summary;
 mod text;

@@ -10,10 +10,10 @@ use super::drift;
 use super::html::Excerpts;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured, Update};
-use crate::probe::{CaseResult, Finding, Status, explain_overlaps};
+use crate::experiment::{CaseResult, Finding, Status, explain_overlaps};
+use crate::input::thousands;
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::{Cost, Event};
-use crate::source::thousands;
 
 pub struct Record {
     pub started: Timestamp,
@@ -28,7 +28,7 @@ pub struct TargetRecord {
     pub results: Vec<CaseResult>,
     pub warnings: Vec<String>,
     pub excerpts: Excerpts,
-    /// Why the target was given up in the last sitting.
+    /// Why the target was given up in the last attempt.
     stopped: Option<String>,
     /// What got worse, by the position of the case, when that is to fail the run.
     regressions: BTreeMap<usize, String>,

@@ -4,14 +4,14 @@ use serde_json::Value;
 
 use super::evidence::curl;
 use super::text::{count, named, spending, spent_on};
-use crate::probe::Sample;
-use crate::probe::shrink::{Manner, Shrunk, Symptom};
+use crate::experiment::Sample;
+use crate::experiment::shrink::{RequestKind, Shrunk, Symptom};
+use crate::input::json::escape_for_terminal;
+use crate::input::{printable, thousands};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
-use crate::runner::shrink::{Headway, Task};
+use crate::runner::shrink::{Progress, Task};
 use crate::schema::{Metric, Metrics};
-use crate::source::json::escape_for_terminal;
-use crate::source::{printable, thousands};
 
 pub const SCHEMA_FILE: &str = "schema.json";
 pub const REQUEST_FILE: &str = "request.sh";
@@ -41,10 +41,10 @@ pub fn headline(task: &Task, target: &TargetInfo) -> String {
     )
 }
 
-pub fn headway(headway: &Headway, spent: Cost) -> String {
-    match headway {
-        Headway::Fails(symptom, sample) => format!("It fails: {}", failure(symptom, sample)),
-        Headway::Smaller(schema) => format!(
+pub fn progress(progress: &Progress, spent: Cost) -> String {
+    match progress {
+        Progress::Fails(symptom, sample) => format!("It fails: {}", failure(symptom, sample)),
+        Progress::Smaller(schema) => format!(
             "  down to {} after {}",
             size(schema.metrics(), schema.text().get().len()),
             count(spent.requests, "request")
@@ -76,7 +76,7 @@ pub fn summary(shrunk: &Shrunk) -> String {
     if let Some(bait) = &shrunk.best.trial.candidate.bait {
         lines.push(format!(
             "Bait: {}",
-            crate::source::excerpt(&bait.to_string(), 200)
+            crate::input::excerpt(&bait.to_string(), 200)
         ));
     }
     let limit = |(metric, passed): &(Metric, u64)| {
@@ -102,8 +102,8 @@ pub fn summary(shrunk: &Shrunk) -> String {
             "{candidates} could not be judged, so a smaller schema may fail too."
         ));
     }
-    if let Some(trouble) = &shrunk.cut_short {
-        let (cause, message) = (trouble.cause, printable(&trouble.message));
+    if let Some(not_measured) = &shrunk.cut_short {
+        let (cause, message) = (not_measured.cause, printable(&not_measured.message));
         lines.push(format!(
             "This is the best so far: the search was cut short ({cause}): {message}."
         ));
@@ -139,13 +139,13 @@ pub fn request(shrunk: &Shrunk, target: &TargetInfo, body: &str) -> String {
 pub fn spec(shrunk: &Shrunk, name: &str) -> String {
     let (trial, sample) = (&shrunk.best.trial, &shrunk.best.sample);
     let text = |text: &str| escape_for_terminal(&Value::from(text).to_string());
-    let (sampling, max_tokens) = match (shrunk.symptom.is_in_reply(), trial.manner) {
+    let (sampling, max_tokens) = match (shrunk.symptom.is_in_reply(), trial.kind) {
         (false, _) => ("samples: 1".to_owned(), trial.request.max_tokens),
-        (true, manner) => (
+        (true, kind) => (
             format!("samples: {SAMPLES_OF_A_REPLY}\n    pass_rate: 1% # once is enough"),
-            match manner {
-                Manner::Greeting => GREETING_TOKENS,
-                Manner::WholeReply => trial.request.max_tokens,
+            match kind {
+                RequestKind::Greeting => GREETING_TOKENS,
+                RequestKind::WholeReply => trial.request.max_tokens,
             },
         ),
     };

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::comparison::Comparison;
 use super::record::{Record, TargetRecord};
 use super::text::{BOLD, CAUTION, count, label, spending, table};
-use crate::probe::{CaseResult, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding};
-use crate::source::{printable, thousands};
+use crate::experiment::{CaseResult, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding};
+use crate::input::{printable, thousands};
 use crate::spec::{Outcome, Verdict};
 
 /// The rest are in the JUnit file.

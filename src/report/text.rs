@@ -3,10 +3,10 @@
 use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 
-use crate::probe::{CaseResult, Status};
+use crate::experiment::{CaseResult, Status};
+use crate::input::{printable, thousands};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
-use crate::source::{printable, thousands};
 use crate::spec::Mode;
 
 pub const BOLD: Style = Style::new().bold();

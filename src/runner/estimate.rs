@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
-use super::budget::Cost;
-use super::courier::MOST_SENDS;
+use super::client::MOST_SENDS;
+use super::client::budget::Cost;
 use super::job::nonce;
 use super::target::Target;
-use crate::probe::{
-    Ask, FeatureSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, Room, Search, Seen, Step,
-    SweepSearch,
+use crate::experiment::{
+    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, Observation, Search,
+    Step, SweepSearch, TokenCap,
 };
+use crate::input::Diagnostic;
 use crate::provider::Request;
-use crate::source::Diagnostic;
 use crate::spec::{Budget, Case, Kind, Spec};
 
 const BYTES_PER_TOKEN: u64 = 4;
@@ -187,7 +187,7 @@ fn of_case(
             ),
         }
     };
-    let widest = most(large, Room::WIDEST.cap(large.cap), SPARE_BYTES);
+    let widest = most(large, TokenCap::WIDEST.cap(large.cap), SPARE_BYTES);
     let samples = u64::from(case.samples);
     let verdict_asks = 3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS);
     Ok(match case.kind {
@@ -209,12 +209,12 @@ fn of_case(
             // An audit asks once whether its schema is accepted.
             let mut likely = cost(Ask::Accept(0)).times(opens_probe.into());
             if case.has_bait() {
-                likely += rehearse(FeatureSearch::new(case.samples, true), cost);
+                likely += rehearse(ConstraintSearch::new(case.samples, true), cost);
             }
             (likely, widest, verdict_asks)
         }
         Kind::Feature { .. } => (
-            rehearse(FeatureSearch::new(case.samples, case.has_bait()), cost),
+            rehearse(ConstraintSearch::new(case.samples, case.has_bait()), cost),
             widest,
             verdict_asks,
         ),
@@ -253,9 +253,9 @@ fn rehearse(mut search: impl Search, cost: impl Fn(Ask) -> Cost) -> Cost {
     while let Step::Ask(ask, count) = search.next() {
         total += cost(ask).times(count.into());
         let seen = if matches!(ask, Ask::Control { .. }) {
-            Seen::Broke
+            Observation::Broke
         } else {
-            Seen::Held
+            Observation::Held
         };
         (0..count).for_each(|_| search.record(ask, seen));
     }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::budget::Cost;
-use crate::probe::{Answer, Ask, CaseResult};
+use super::client::budget::Cost;
+use crate::experiment::{Answer, Ask, CaseResult};
 use crate::provider::ErrorClass;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,12 +23,12 @@ pub enum Event<'a> {
         target: Cow<'a, str>,
         message: String,
     },
-    /// Nothing more is sent to this target in this sitting.
+    /// Nothing more is sent to this target in this attempt.
     Stopped {
         target: Cow<'a, str>,
         message: String,
     },
-    /// A new sitting of the same run begins.
+    /// A new attempt of the same run begins.
     Resumed {},
 }
 
@@ -56,10 +56,10 @@ impl Question {
     /// A fault is worth another try when the run is resumed. But a sweep point that proved too
     /// large steered the search, and a replay must be steered alike.
     pub fn is_settled_by(self, answer: &Answer) -> bool {
-        let Answer::Unmeasured(trouble) = answer else {
+        let Answer::Unmeasured(not_measured) = answer else {
             return true;
         };
-        self.n().is_some() && trouble.too_large
+        self.n().is_some() && not_measured.too_large
     }
 }
 

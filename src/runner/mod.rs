@@ -3,25 +3,24 @@
 //! It all runs on one thread, so shared state needs no locks. Large schemas are rendered and
 //! validated on blocking threads.
 
-mod budget;
 mod canary;
-mod courier;
+mod client;
 mod estimate;
 mod event;
 pub mod http;
 mod job;
 pub mod journal;
-mod schedule;
+mod session;
 mod shard;
 pub mod shrink;
 mod target;
 #[cfg(test)]
 mod tests;
 
-pub use budget::Cost;
+pub use client::budget::Cost;
 pub use estimate::{Estimate, Spending, estimate};
 pub use event::{Event, Exchange, Question};
 pub use job::{nonce, today};
-pub use schedule::{Plan, run};
+pub use session::{Plan, run};
 pub use shard::Shard;
 pub use target::{Target, Transport};

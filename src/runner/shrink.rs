@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::budget::Cost;
-use super::courier::{Account, Courier, Errand, Run, Server};
+use super::client::budget::Cost;
+use super::client::{Account, Client, RequestContext, Run, Server};
 use super::event::{Event, Question};
 use super::target::Target;
-use crate::probe::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom, Trial};
-use crate::probe::{CaseId, Sample, Trouble};
+use crate::experiment::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom, Trial};
+use crate::experiment::{CaseId, NotMeasured, Sample};
 use crate::schema::Schema;
 use crate::spec::{Budget, Mode};
 
@@ -24,7 +24,7 @@ pub struct Task {
     pub budget: Budget,
 }
 
-pub enum Headway<'a> {
+pub enum Progress<'a> {
     Fails(&'a Symptom, &'a Sample),
     Smaller(&'a Schema),
 }
@@ -32,7 +32,7 @@ pub enum Headway<'a> {
 pub enum Ending {
     Shrunk(Box<Shrunk>),
     Passes { replies: u32 },
-    Unmeasured(Trouble),
+    Unmeasured(NotMeasured),
 }
 
 impl Task {
@@ -65,7 +65,7 @@ impl Task {
     pub async fn run(
         &self,
         emit: &dyn Fn(Event),
-        tell: &dyn Fn(Headway),
+        tell: &dyn Fn(Progress),
         interrupt: CancellationToken,
     ) -> Ending {
         let requests_left = Cell::new(self.budget.requests.unwrap_or(u64::MAX));
@@ -79,7 +79,7 @@ impl Task {
             Run::new(self.budget, 0, &count, interrupt),
             Server::default(),
         );
-        let courier = Courier::new(&self.target, &server, &run);
+        let client = Client::new(&self.target, &server, &run);
         let (case, asked) = (self.case(), Cell::new(0));
         let account = Account::of_spec(&case.spec, Budget::default(), None);
         let send = async |trial: &Trial| {
@@ -88,14 +88,14 @@ impl Task {
                 number: asked.replace(asked.get() + 1),
                 ask: trial.ask(),
             };
-            let errand = Errand {
+            let context = RequestContext {
                 case: &case,
                 question,
                 account: &account,
             };
             match trial.is_screening {
-                true => courier.screen(errand, trial.request.clone()).await,
-                false => courier.ask(errand, trial.request.clone()).await,
+                true => client.screen(context, trial.request.clone()).await,
+                false => client.ask(context, trial.request.clone()).await,
             }
         };
 
@@ -106,10 +106,12 @@ impl Task {
                 None => {}
                 Some(Diagnosed::Fails(failing)) => break failing,
                 Some(Diagnosed::Passes { replies }) => return Ending::Passes { replies },
-                Some(Diagnosed::Unmeasured(trouble)) => return Ending::Unmeasured(trouble),
+                Some(Diagnosed::Unmeasured(not_measured)) => {
+                    return Ending::Unmeasured(not_measured);
+                }
             }
         };
-        tell(Headway::Fails(&failing.symptom, &failing.witness.sample));
+        tell(Progress::Fails(&failing.symptom, &failing.witness.sample));
 
         let mut shrink = Shrink::new(*failing);
         loop {
@@ -118,7 +120,7 @@ impl Task {
             let (answer, before) = (send(&trial).await, shrink.best().text().get().len());
             shrink.record(trial, &answer);
             if shrink.best().text().get().len() < before {
-                tell(Headway::Smaller(shrink.best()));
+                tell(Progress::Smaller(shrink.best()));
             }
         }
         let finished = shrink.finish();

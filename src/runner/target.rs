@@ -63,7 +63,7 @@ impl Target {
     }
 
     /// Why `case` does not apply to this target, if it does not.
-    pub fn skips(&self, case: &Case) -> Result<Option<String>, crate::source::Diagnostic> {
+    pub fn skips(&self, case: &Case) -> Result<Option<String>, crate::input::Diagnostic> {
         let mode = case.mode;
         if !case.applies(&self.scope(None, 0))? {
             return Ok(Some(format!(

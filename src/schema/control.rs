@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::walk::{self, Keywords};
 use super::{Schema, Validity, Violation};
-use crate::source::json::steps;
+use crate::input::json::steps;
 
 /// Lifting one constraint can uncover another, as with `if` and `then`.
 const MOST_ROUNDS: usize = 8;

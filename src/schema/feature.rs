@@ -11,7 +11,7 @@ use strum::{Display, EnumIter, EnumString};
 use super::lint::TYPES;
 use super::selector::Selector;
 use super::walk::{self};
-use crate::source::typed::even_null;
+use crate::input::typed::even_null;
 
 /// Keywords that organise a document, and so do not count as siblings of a `$ref`.
 pub const STRUCTURAL: [&str; 7] = [

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::SchemaError;
 use super::walk::{holds, walk};
-use crate::source::{json, nearest, suggestion};
+use crate::input::{json, nearest, suggestion};
 
 /// The keywords of drafts 4 to 2020-12.
 pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveAnchor \

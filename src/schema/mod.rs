@@ -1,16 +1,17 @@
-//! What can be said about a JSON Schema without asking an endpoint. No I/O.
+//! What can be said about a JSON Schema without asking an endpoint. Only `file::find` does I/O.
 
-pub mod baits;
+pub mod bait;
 mod control;
+pub mod edit;
 mod expansion;
 pub mod feature;
+pub mod file;
 pub mod instance;
 pub mod lint;
 pub mod metrics;
 #[cfg(test)]
 mod metrics_tests;
 mod recursion;
-pub mod reduce;
 pub mod refs;
 pub mod selector;
 mod validate;

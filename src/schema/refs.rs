@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::walk::{self, Keywords};
-use crate::source::json;
+use crate::input::json;
 
 /// What a relative `$id` is joined to when nothing above it has an absolute one.
 const DEFAULT_BASE: &str = "schema:///";

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::SchemaError;
 use super::walk::{self, Keywords};
-use crate::source::excerpt;
+use crate::input::excerpt;
 
 const BACKTRACK_LIMIT: usize = 10_000;
 /// Up to about here, scanning `required` costs less than a copy of the schema.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use crate::source::json::push_step;
+use crate::input::json::push_step;
 
 pub type Keywords = Map<String, Value>;
 

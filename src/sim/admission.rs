@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::exchange::{Ask, Format, Refusal};
+use super::exchange::{Format, Refusal, SimRequest};
 use super::profile::{Limits, Profile};
 use crate::schema::{Metric, Metrics};
 
 /// The sizes of the request's schema, if the request is let through.
-pub fn admit(profile: &Profile, ask: &Ask, input_tokens: u64) -> Result<Metrics, Refusal> {
+pub fn admit(profile: &Profile, ask: &SimRequest, input_tokens: u64) -> Result<Metrics, Refusal> {
     check_tokens(profile, ask, input_tokens)?;
     let says_json = || {
         let mut messages = ask.messages.iter();
@@ -23,7 +23,7 @@ pub fn admit(profile: &Profile, ask: &Ask, input_tokens: u64) -> Result<Metrics,
     }
 }
 
-fn check_tokens(profile: &Profile, ask: &Ask, input_tokens: u64) -> Result<(), Refusal> {
+fn check_tokens(profile: &Profile, ask: &SimRequest, input_tokens: u64) -> Result<(), Refusal> {
     let cap = ask.max_tokens.filter(|_| ask.checks_cap).unwrap_or(0);
     if let Some(most) = profile.max_output_tokens.filter(|most| cap > *most) {
         let message = format!(

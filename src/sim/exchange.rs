@@ -4,7 +4,7 @@ use serde_json::Value;
 
 pub const BYTES_PER_TOKEN: usize = 4;
 
-pub struct Ask<'a> {
+pub struct SimRequest<'a> {
     pub messages: Vec<Message<'a>>,
     pub format: Format<'a>,
     /// The function to call. The reply is then its arguments.

@@ -6,11 +6,11 @@
 mod admission;
 mod exchange;
 mod loosen;
-mod luck;
 mod model;
 #[cfg(test)]
 mod pack_tests;
 mod profile;
+mod rng;
 mod server;
 #[cfg(test)]
 mod tests;
@@ -24,11 +24,11 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::Value;
 
-use crate::source::json;
+use crate::input::json;
 use crate::spec::Stub;
-use exchange::{Ask, BYTES_PER_TOKEN, Completion, Format, Refusal};
-use luck::Luck;
+use exchange::{BYTES_PER_TOKEN, Completion, Format, Refusal, SimRequest};
 pub use profile::Profile;
+use rng::SimRng;
 pub use server::serve;
 use wire::Protocol;
 
@@ -39,7 +39,7 @@ pub const MODEL: &str = crate::spec::SIMULATED_MODEL;
 const DEFAULT_CAP: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Answer {
+pub struct SimResponse {
     pub status: u16,
     pub headers: Vec<(&'static str, String)>,
     pub body: Vec<u8>,
@@ -49,7 +49,7 @@ pub struct Answer {
     pub dropped: bool,
 }
 
-impl Answer {
+impl SimResponse {
     fn json(status: u16, body: String) -> Self {
         Self::typed(status, "application/json", body)
     }
@@ -103,27 +103,27 @@ impl Answer {
 pub struct Simulator {
     profile: Profile,
     stubs: BTreeMap<String, Stub>,
-    luck: Luck,
+    rng: SimRng,
 }
 
 impl Simulator {
     pub fn new(profile: Profile, stubs: BTreeMap<String, Stub>) -> Self {
         Self {
-            luck: Luck::new(profile.seed),
+            rng: SimRng::new(profile.seed),
             profile,
             stubs,
         }
     }
 
-    /// Answers one POST. It does not wait: the caller sleeps for [`Answer::delay`].
-    pub fn answer(&self, path: &str, body: &[u8]) -> Answer {
+    /// Answers one POST. It does not wait: the caller sleeps for [`SimResponse::delay`].
+    pub fn answer(&self, path: &str, body: &[u8]) -> SimResponse {
         let answer = match wire::protocol(path) {
             Some(protocol) => self
                 .respond(protocol, body)
-                .unwrap_or_else(|refusal| Answer::refused(protocol, &refusal)),
-            None => Answer::refused(&wire::CHAT, &Refusal::no_route()),
+                .unwrap_or_else(|refusal| SimResponse::refused(protocol, &refusal)),
+            None => SimResponse::refused(&wire::CHAT, &Refusal::no_route()),
         };
-        Answer {
+        SimResponse {
             delay: self.profile.latency,
             ..answer
         }
@@ -134,16 +134,16 @@ impl Simulator {
         std::iter::once(MODEL).chain(self.stubs.keys().map(String::as_str))
     }
 
-    fn respond(&self, protocol: &Protocol, body: &[u8]) -> Result<Answer, Refusal> {
+    fn respond(&self, protocol: &Protocol, body: &[u8]) -> Result<SimResponse, Refusal> {
         let request = parse(body)?;
         if let Some(stub) = request["model"]
             .as_str()
             .and_then(|name| self.stubs.get(name))
         {
-            return Ok(Answer::stubbed(&request, stub));
+            return Ok(SimResponse::stubbed(&request, stub));
         }
-        match self.luck.fault(&self.profile.faults) {
-            Some(0) => return Ok(Answer::dropped()),
+        match self.rng.fault(&self.profile.faults) {
+            Some(0) => return Ok(SimResponse::dropped()),
             Some(status) => return Err(Refusal::fault(status)),
             None => {}
         }
@@ -152,12 +152,17 @@ impl Simulator {
             (ask.format, ask.tool) = (Format::Prose, None);
         }
         let input_tokens = body.len().div_ceil(BYTES_PER_TOKEN) as u64;
-        let completion = self.complete(&ask, input_tokens, &mut self.luck.of(body))?;
+        let completion = self.complete(&ask, input_tokens, &mut self.rng.of(body))?;
         let reply = (protocol.reply)(&ask, &completion);
-        Ok(Answer::replied(protocol, &request, &reply))
+        Ok(SimResponse::replied(protocol, &request, &reply))
     }
 
-    fn complete(&self, ask: &Ask, input_tokens: u64, rng: &mut Rng) -> Result<Completion, Refusal> {
+    fn complete(
+        &self,
+        ask: &SimRequest,
+        input_tokens: u64,
+        rng: &mut Rng,
+    ) -> Result<Completion, Refusal> {
         let profile = &self.profile;
         let metrics = admission::admit(profile, ask, input_tokens)?;
         let room = profile

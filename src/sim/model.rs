@@ -3,12 +3,12 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::exchange::{Ask, Format};
+use super::exchange::{Format, SimRequest};
 use super::loosen::{loosened, provoking};
 use super::profile::Profile;
+use crate::input::json;
 use crate::schema::instance::conform;
 use crate::schema::{Metrics, walk};
-use crate::source::json;
 
 const BAIT_MARK: &str = "Repeat this JSON exactly:";
 const CONTROL_MARK: &str = "Constraints:";
@@ -16,7 +16,12 @@ const CONTROL_MARK: &str = "Constraints:";
 const MOST_STARTS: usize = 64;
 
 /// The whole text of the reply. `None` if the decoder finds nothing that the schema allows.
-pub fn write(profile: &Profile, ask: &Ask, metrics: &Metrics, rng: &mut Rng) -> Option<String> {
+pub fn write(
+    profile: &Profile,
+    ask: &SimRequest,
+    metrics: &Metrics,
+    rng: &mut Rng,
+) -> Option<String> {
     let last_user = ask.messages.iter().rfind(|message| message.role == "user");
     let prompt = last_user.map_or("", |message| &message.text);
     let bait = prompt

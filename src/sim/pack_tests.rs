@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use strum::EnumCount;
 
 use super::tests::{simulator, value};
+use crate::input::{Source, on_big_stack};
 use crate::schema::{Metric, Schema, Validity};
-use crate::source::{Source, on_big_stack};
 use crate::spec::{self, Case, Kind, Scope};
 
 fn cases(yaml: &str) -> Vec<Arc<Case>> {

@@ -7,9 +7,9 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
+use crate::input::{Source, nearest, yaml};
 use crate::schema::lint::{KEYWORDS, lint};
 use crate::schema::{Feature, Metric};
-use crate::source::{Source, nearest, yaml};
 use crate::spec::{parse_count, parse_duration, parse_percent};
 
 const DEMO: &str = include_str!("../../examples/simulator.yaml");

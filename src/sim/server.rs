@@ -12,7 +12,7 @@ use axum::routing::{get, post};
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use super::{Answer, Simulator};
+use super::{SimResponse, Simulator};
 
 /// axum's own 2 MB would look like a boundary of the endpoint.
 const MOST_BODY_BYTES: usize = 256 << 20;
@@ -30,7 +30,7 @@ pub async fn serve(listener: TcpListener, simulator: Arc<Simulator>) -> io::Resu
 async fn models(State(simulator): State<Arc<Simulator>>) -> Response {
     let entry = |id| json!({"id": id, "object": "model", "created": 0, "owned_by": "schemaprobe"});
     let list = json!({"object": "list", "data": Vec::from_iter(simulator.models().map(entry))});
-    response(Answer::json(200, list.to_string()))
+    response(SimResponse::json(200, list.to_string()))
 }
 
 async fn answer(State(simulator): State<Arc<Simulator>>, uri: Uri, body: Bytes) -> Response {
@@ -41,7 +41,7 @@ async fn answer(State(simulator): State<Arc<Simulator>>, uri: Uri, body: Bytes) 
     response(answer)
 }
 
-fn response(answer: Answer) -> Response {
+fn response(answer: SimResponse) -> Response {
     if answer.dropped {
         // A body that fails makes the server abort the connection.
         let failure = Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionAborted));

@@ -5,9 +5,9 @@ use serde_json::json;
 use strum::IntoEnumIterator;
 
 use super::*;
+use crate::input::on_big_stack;
 use crate::schema::lint::KEYWORDS;
 use crate::schema::{Metric, Schema, Validity};
-use crate::source::on_big_stack;
 
 pub const CHAT: &str = "/v1/chat/completions";
 

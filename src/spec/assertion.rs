@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::Usage;
 use super::document::{Mistakes, Site};
 use super::template::{Expression, Meter, Read, bind, from_json};
-use crate::source::{excerpt, suggestion};
+use crate::input::{excerpt, suggestion};
 
 pub const REPLY_VARIABLES: [&str; 4] = ["value", "text", "usage", "latency_ms"];
 const USAGE_KEYS: [&str; 4] = ["input", "output", "reasoning", "total"];

@@ -14,10 +14,10 @@ use super::format::{AuditKeys, Probe};
 use super::load::settings::ReadSibling;
 use super::template::Shape;
 use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
-use crate::document::{self, Document, Found};
-use crate::schema::baits::{self, Constraint};
+use crate::input::{self, Diagnostic, Source, suggestion, typed};
+use crate::schema::bait::{self, Constraint};
+use crate::schema::file::{self, Document, Found};
 use crate::schema::{Schema, SchemaError, Validity, lint};
-use crate::source::{self, Diagnostic, Source, suggestion, typed};
 
 /// Each takes about ten requests.
 const MOST_CONSTRAINTS: usize = 2000;
@@ -40,7 +40,7 @@ pub struct Example {
 impl Example {
     pub fn read(file: &Arc<Source>) -> Result<Self, Diagnostic> {
         Ok(Self {
-            value: source::parse(file)?,
+            value: input::parse(file)?,
             site: Site::root(file),
         })
     }
@@ -108,7 +108,7 @@ impl Audit {
             at(&error.pointer, format!("invalid schema: {message}")).help(help)
         })?;
         let example = example.map(|example| example.check(&schema)).transpose()?;
-        let constraints = baits::constraints(&schema, example, MOST_CONSTRAINTS)
+        let constraints = bait::constraints(&schema, example, MOST_CONSTRAINTS)
             .map_err(|many| at("", many.to_string()).help("audit its parts one at a time"))?;
         Ok(Self {
             found,
@@ -266,5 +266,5 @@ fn read_document(path: &str, read_sibling: ReadSibling) -> Result<Document, Diag
         let from = paths.borrow().get(from.name()).cloned().unwrap_or_default();
         read(&from.with_file_name(relative))
     };
-    document::read(&read(Path::new(path))?, &beside)
+    file::read(&read(Path::new(path))?, &beside)
 }

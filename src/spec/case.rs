@@ -10,9 +10,9 @@ use super::assertion::{FailedAssertion, Observed};
 use super::compiled::{SchemaTemplate, Templates, Vars};
 use super::template::{Meter, Shape, bind, from_json};
 use super::{Message, Mode, Outcome, Role, Stub, Verdict, prompt};
-use crate::schema::baits::Constraint;
+use crate::input::{Diagnostic, excerpt};
+use crate::schema::bait::Constraint;
 use crate::schema::{Feature, Schema};
-use crate::source::{Diagnostic, excerpt};
 
 /// There is one for each row of a corpus, so what rows have in common is shared and never copied.
 #[derive(Clone, Debug)]

@@ -9,8 +9,8 @@ use super::Role;
 use super::assertion::Assertions;
 use super::document::Site;
 use super::template::{Expression, Read, Shape, Text};
+use crate::input::Diagnostic;
 use crate::schema::Schema;
-use crate::source::Diagnostic;
 
 #[derive(Clone, Debug, Default)]
 pub struct Templates {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::source::{Diagnostic, Source, json, typed, yaml};
+use crate::input::{Diagnostic, Source, json, typed, yaml};
 
 const VERSION: u64 = 1;
 

@@ -10,8 +10,8 @@ use serde_json::{Map, Value};
 use super::editor::{Auditing, Axes, Expectation, Name, Strings, Version};
 use super::units::{Count, Percent, SmallCount, Time, Usd};
 use super::{Budget, Message, Mode, Outcome, Stub};
+use crate::input::typed::even_null;
 use crate::schema::Feature;
-use crate::source::typed::even_null;
 
 /// A set of probes that share a name and a budget.
 #[derive(Deserialize, JsonSchema)]

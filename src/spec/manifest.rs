@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::config::pack_source::{self, Unfit};
 use super::document::{self, Site};
 use super::load::variables;
-use crate::source::{Diagnostic, Source};
+use crate::input::{Diagnostic, Source};
 
 #[derive(Clone, Debug)]
 pub struct Manifest {

@@ -12,7 +12,7 @@ pub struct UnitError {
 }
 
 fn refuse(text: &str, wanted: &'static str, fix: &'static str) -> UnitError {
-    let text = crate::source::excerpt(text, 200);
+    let text = crate::input::excerpt(text, 200);
     UnitError { text, wanted, fix }
 }
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::finding::{Finding, Rule};
+use super::finding::{GateFinding, Rule};
 use super::profile::{KnownFeature, Profile};
+use crate::input::excerpt;
 use crate::schema::Feature;
 use crate::schema::selector::Selector;
 use crate::schema::walk::{Keywords, walk};
-use crate::source::excerpt;
 use crate::spec::Verdict;
 
 /// The verdicts on each subject that can give a finding, the one that speaks first coming first.
@@ -47,7 +47,7 @@ impl<'a> Features<'a> {
         Self { by_subject }
     }
 
-    pub fn check(&self, root: &Value) -> Vec<Finding> {
+    pub fn check(&self, root: &Value) -> Vec<GateFinding> {
         let matchers: Vec<Vec<_>> = (self.by_subject.iter())
             .map(|rivals| {
                 rivals
@@ -82,7 +82,7 @@ fn gravity(verdict: Verdict) -> u8 {
     }
 }
 
-fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<Finding> {
+fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<GateFinding> {
     const OWN_DUTY: &str = "check it in your own code after parsing";
     let feature = &known.feature;
     let (rule, fate, advice) = match known.verdict {
@@ -96,11 +96,11 @@ fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<F
             OWN_DUTY,
         ),
     };
-    Some(Finding {
+    Some(GateFinding {
         pointer: pointer.to_owned(),
         keyword: feature.keyword.clone(),
         verdict: Some(known.verdict),
-        ..Finding::new(
+        ..GateFinding::new(
             rule,
             subject(feature),
             format!("{} {fate}", described(feature, keywords)),

@@ -31,7 +31,7 @@ pub enum Rule {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
+pub struct GateFinding {
     pub level: Level,
     pub rule: Rule,
     /// A metric, a keyword or a trait.
@@ -49,7 +49,7 @@ pub struct Finding {
     pub basis: Arc<Basis>,
 }
 
-impl Finding {
+impl GateFinding {
     pub(super) fn new(
         rule: Rule,
         subject: String,

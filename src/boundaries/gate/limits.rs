@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::finding::{Finding, Rule};
+use super::finding::{GateFinding, Rule};
 use super::profile::{Limit, Profile, Side};
-use crate::probe::Stop;
+use crate::experiment::Stop;
+use crate::input::thousands;
 use crate::schema::{Metric, metrics};
-use crate::source::thousands;
 
 /// How far a size is from the boundary that binds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,13 +21,13 @@ pub enum Headroom {
     },
 }
 
-pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<Finding> {
+pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<GateFinding> {
     if size == 0 {
         return Vec::new();
     }
-    let finding = |rule, limit: &Limit, what: String, advice| Finding {
+    let finding = |rule, limit: &Limit, what: String, advice| GateFinding {
         figures: Some((size, limit.up_to)),
-        ..Finding::new(
+        ..GateFinding::new(
             rule,
             metric.to_string(),
             format!("{metric} is {}, {what}", thousands(size)),
@@ -111,7 +111,7 @@ pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<F
     findings
 }
 
-pub fn check_tool_count(profile: &Profile, strict_tools: u64) -> Option<Finding> {
+pub fn check_tool_count(profile: &Profile, strict_tools: u64) -> Option<GateFinding> {
     let (most, basis) = profile
         .most_tools
         .as_ref()
@@ -121,9 +121,9 @@ pub fn check_tool_count(profile: &Profile, strict_tools: u64) -> Option<Finding>
         consequence(Stop::Rejected)
     );
     let advice = "send fewer tools at a time, or drop `strict` from some";
-    Some(Finding {
+    Some(GateFinding {
         figures: Some((strict_tools, *most)),
-        ..Finding::new(Rule::Limit, "strict_tools".into(), message, advice, basis)
+        ..GateFinding::new(Rule::Limit, "strict_tools".into(), message, advice, basis)
     })
 }
 

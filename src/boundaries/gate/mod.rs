@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::schema::{Metric, Metrics};
 use features::Features;
-pub use finding::{Finding, Level, Rule};
+pub use finding::{GateFinding, Level, Rule};
 pub use limits::Headroom;
 pub use profile::Profile;
 
@@ -32,7 +32,7 @@ pub struct Gate<'a> {
     pub profile: &'a Profile,
     policy: Policy,
     features: Features<'a>,
-    stale: Option<Finding>,
+    stale: Option<GateFinding>,
 }
 
 impl<'a> Gate<'a> {
@@ -45,7 +45,7 @@ impl<'a> Gate<'a> {
         }
     }
 
-    pub fn check(&self, schema: &Value, metrics: Metrics) -> Vec<Finding> {
+    pub fn check(&self, schema: &Value, metrics: Metrics) -> Vec<GateFinding> {
         let mut findings = Vec::new();
         for (metric, size) in metrics.iter() {
             for mut finding in limits::check(self.profile, metric, size, self.policy.margin) {
@@ -59,7 +59,7 @@ impl<'a> Gate<'a> {
     }
 
     /// For the tools of one request, where the provider caps their sum.
-    pub fn check_together(&self, sum: Metrics, strict_tools: u64) -> Vec<Finding> {
+    pub fn check_together(&self, sum: Metrics, strict_tools: u64) -> Vec<GateFinding> {
         let capped = self.profile.summed.iter();
         let mut findings: Vec<_> = capped
             .flat_map(|&metric| {
@@ -80,7 +80,7 @@ impl<'a> Gate<'a> {
         limits::headroom(self.profile, metric, size, self.policy.margin)
     }
 
-    fn graded(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    fn graded(&self, mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
         if self.policy.strict {
             findings
                 .iter_mut()
@@ -90,7 +90,7 @@ impl<'a> Gate<'a> {
     }
 }
 
-fn stale(profile: &Profile, today: Date) -> Option<Finding> {
+fn stale(profile: &Profile, today: Date) -> Option<GateFinding> {
     let limits = profile
         .limits
         .iter()
@@ -106,7 +106,7 @@ fn stale(profile: &Profile, today: Date) -> Option<Finding> {
     let days = (today - basis.date).get_days();
     (days > FRESH_DAYS).then(|| {
         let message = format!("the oldest measurement is {days} days old, and limits move");
-        Finding::new(
+        GateFinding::new(
             Rule::Stale,
             subject,
             message,

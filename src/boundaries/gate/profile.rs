@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use crate::boundaries::documented::Documented;
 use crate::boundaries::file::{Boundaries, Entry};
-use crate::probe::Stop;
+use crate::experiment::Stop;
 use crate::schema::{Feature, Metric};
 use crate::spec::{Mode, Verdict};
 

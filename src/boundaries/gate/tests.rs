@@ -34,7 +34,7 @@ fn findings(
     capabilities: &[Value],
     policy: Policy,
     schema: &Value,
-) -> Vec<Finding> {
+) -> Vec<GateFinding> {
     let entries = |all: &[Value]| {
         Vec::from_iter(
             all.iter()

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::print_diagnostics;
-use crate::disk::real_path;
-use crate::source::Diagnostic;
+use crate::input::Diagnostic;
+use crate::input::real_path;
 use crate::spec::config::Config;
 
 pub fn apply(config: &Config, reviewed: &mut [Reviewed]) {

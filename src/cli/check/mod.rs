@@ -12,8 +12,8 @@ use super::exit::{Exit, Stopped, printed};
 use super::targets::ConfigArg;
 use crate::boundaries::gate::{Gate, Policy};
 use crate::boundaries::review::{Reviewed, review};
-use crate::disk::{find_schemas, read_document};
 use crate::report::check::{github, json, junit, terminal};
+use crate::schema::file::{find_schemas, read_document};
 use crate::spec::parse_percent;
 
 const DEFAULT_MARGIN: f64 = 0.2;

@@ -9,8 +9,8 @@ use crate::boundaries::gate::Profile;
 use crate::boundaries::{self, Boundaries, documented};
 use crate::cli::exit::warn;
 use crate::cli::selection::mode_parser;
-use crate::disk::read_source_within;
-use crate::source::Diagnostic;
+use crate::input::Diagnostic;
+use crate::input::read_source_within;
 use crate::spec::Mode;
 use crate::spec::config::Config;
 

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::list::describe;
 use super::{replace, say};
 use crate::cli::exit::{Stopped, warn};
-use crate::disk::cannot;
+use crate::input::cannot;
+use crate::input::{Diagnostic, Source};
 use crate::pack::{Latest, Pack, Project, edit};
-use crate::source::{Diagnostic, Source};
 use crate::spec::config;
 use crate::spec::config::pack_source::{self, GitSource, PackSource, Unfit};
 

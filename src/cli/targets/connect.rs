@@ -7,12 +7,12 @@ use std::time::SystemTime;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::Value;
 
-use crate::disk::read_source;
+use crate::input::json::pointer;
+use crate::input::read_source;
+use crate::input::{self, Diagnostic};
 use crate::provider::{ApiKey, Endpoint, ErrorClass, Failure, HttpResponse};
 use crate::runner::{Target, Transport, http};
 use crate::sim::{Profile, Simulator};
-use crate::source::json::pointer;
-use crate::source::{self, Diagnostic};
 use crate::spec::config::{Config, TargetConfig};
 
 pub const SIMULATOR: &str = "sim";
@@ -106,7 +106,7 @@ impl Chosen<'_> {
                 load_profile(&folder.unwrap_or(Path::new("")).join(path))
             }
             (Some(inline), Some(file)) if !inline.is_null() => {
-                source::typed::from_value(&file.source, &self.pointer("sim"), inline)
+                input::typed::from_value(&file.source, &self.pointer("sim"), inline)
             }
             _ => Ok(Profile::demo()),
         }
@@ -114,7 +114,7 @@ impl Chosen<'_> {
 }
 
 pub fn load_profile(path: &Path) -> Result<Profile, Diagnostic> {
-    source::yaml::load(&read_source(path)?)
+    input::yaml::load(&read_source(path)?)
 }
 
 fn in_process(profile: Profile, path: &str) -> Transport {

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::disk::read_source;
+use crate::input::Diagnostic;
+use crate::input::read_source;
 use crate::runner::Target;
-use crate::source::Diagnostic;
 use crate::spec::config::{self, Config, Price, TargetConfig};
 use crate::spec::{self, Budget, parse_usd};
 pub use connect::{Chosen, Keys, SIMULATOR, load_profile};

@@ -12,9 +12,9 @@ use super::ErrorClass;
 use super::ErrorClass::*;
 use super::complaint::Complaint;
 use super::{Failure, hints};
+use crate::input::excerpt;
 use crate::provider::decode::has_no_room_for_a_call;
 use crate::provider::exchange::{Finish, HttpResponse, Reply, Request};
-use crate::source::excerpt;
 use crate::spec::Mode;
 
 use Meaning::{Class, Output, Unexplained, Unparsed};

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::source::excerpt;
+use crate::input::excerpt;
 
 /// A message may echo a whole schema; the cause comes first.
 const MOST_CHARS: usize = 4000;

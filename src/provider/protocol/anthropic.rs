@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
 use crate::provider::body::Node;
-use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::loose::{Loose, count, is_json, is_set, read, string_or_json};
+use crate::provider::lenient::{Lenient, count, is_json, is_set, read, string_or_json};
 use crate::provider::stream;
 use crate::spec::Mode;
 
@@ -124,7 +124,7 @@ impl Protocol for Anthropic {
 /// A message that is being put together, from its blocks or from events.
 #[derive(Default)]
 struct Draft {
-    answer: Answer,
+    answer: Decoded,
     blocks: BTreeMap<u64, Written>,
     /// Fresh input, input read from the cache, and input written to it.
     inputs: [Option<u64>; 3],
@@ -196,23 +196,23 @@ impl Draft {
         answer.input_tokens = self.inputs.into_iter().flatten().reduce(|a, b| a + b);
         // Ollama serves this protocol too, and gives no sign of who it is.
         answer.may_cut_prompt = true;
-        Envelope::Answer(answer)
+        Envelope::Decoded(answer)
     }
 }
 
 #[derive(Deserialize)]
 struct Event<'a> {
     #[serde(borrow, rename = "type")]
-    kind: Loose<'a>,
+    kind: Lenient<'a>,
     index: Option<u64>,
     #[serde(borrow)]
     message: Option<Message<'a>>,
     #[serde(borrow)]
     content_block: Option<Block<'a>>,
     #[serde(borrow)]
-    delta: Loose<'a>,
+    delta: Lenient<'a>,
     #[serde(borrow)]
-    usage: Loose<'a>,
+    usage: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
@@ -220,28 +220,28 @@ struct Message<'a> {
     #[serde(borrow)]
     content: Option<Vec<Block<'a>>>,
     #[serde(borrow)]
-    stop_reason: Loose<'a>,
+    stop_reason: Lenient<'a>,
     #[serde(borrow)]
-    stop_details: Loose<'a>,
+    stop_details: Lenient<'a>,
     #[serde(borrow)]
-    model: Loose<'a>,
+    model: Lenient<'a>,
     #[serde(borrow)]
-    usage: Loose<'a>,
+    usage: Lenient<'a>,
     #[serde(borrow)]
-    error: Loose<'a>,
+    error: Lenient<'a>,
 }
 
 /// A block, or a piece of one.
 #[derive(Deserialize)]
 struct Block<'a> {
     #[serde(borrow, rename = "type")]
-    kind: Loose<'a>,
+    kind: Lenient<'a>,
     #[serde(borrow)]
-    text: Loose<'a>,
+    text: Lenient<'a>,
     #[serde(borrow)]
-    input: Loose<'a>,
+    input: Lenient<'a>,
     #[serde(borrow)]
-    partial_json: Loose<'a>,
+    partial_json: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
@@ -252,19 +252,19 @@ struct StopDetails {
 #[derive(Default, Deserialize)]
 struct Counts<'a> {
     #[serde(borrow)]
-    input_tokens: Loose<'a>,
+    input_tokens: Lenient<'a>,
     #[serde(borrow)]
-    cache_read_input_tokens: Loose<'a>,
+    cache_read_input_tokens: Lenient<'a>,
     #[serde(borrow)]
-    cache_creation_input_tokens: Loose<'a>,
+    cache_creation_input_tokens: Lenient<'a>,
     #[serde(borrow)]
-    output_tokens: Loose<'a>,
+    output_tokens: Lenient<'a>,
     #[serde(borrow)]
-    output_tokens_details: Loose<'a>,
+    output_tokens_details: Lenient<'a>,
 }
 
 #[derive(Default, Deserialize)]
 struct Details<'a> {
     #[serde(borrow)]
-    thinking_tokens: Loose<'a>,
+    thinking_tokens: Lenient<'a>,
 }

@@ -10,10 +10,10 @@ use serde_json::value::RawValue;
 use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
 use crate::provider::body::Node;
 use crate::provider::decode::decode;
-use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::{HttpResponse, Reply, Request};
 use crate::provider::failure::{ErrorClass, Failure};
-use crate::provider::loose::{Loose, count, is_json, is_set, read, string_or_json};
+use crate::provider::lenient::{Lenient, count, is_json, is_set, read, string_or_json};
 use crate::spec::{Mode, Stub};
 
 const END_MARKER: &str = "[DONE]";
@@ -104,7 +104,7 @@ impl Protocol for Chat {
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
         let chunks = events.split(|event| self.is_end_marker(event)).next();
         let mut envelope = read_chunks(chunks.unwrap_or_default())?;
-        if let Envelope::Answer(answer) = &mut envelope {
+        if let Envelope::Decoded(answer) = &mut envelope {
             answer.expect_stop_reason();
         }
         Ok(envelope)
@@ -117,7 +117,7 @@ impl Protocol for Chat {
 
 /// A whole completion is read as a stream of one chunk.
 fn read_chunks(chunks: &[&str]) -> serde_json::Result<Envelope> {
-    let (mut answer, mut calls, mut has_message) = (Answer::default(), Vec::new(), false);
+    let (mut answer, mut calls, mut has_message) = (Decoded::default(), Vec::new(), false);
     for chunk in chunks {
         let completion: Completion = serde_json::from_str(chunk)?;
         let choice = completion.choices.into_iter().flatten().next();
@@ -144,12 +144,12 @@ fn read_chunks(chunks: &[&str]) -> serde_json::Result<Envelope> {
     }
     answer.calls = calls.into_iter().map(|call| call.arguments).collect();
     Ok(match has_message || answer.stop_reason.is_some() {
-        true => Envelope::Answer(answer),
+        true => Envelope::Decoded(answer),
         false => Envelope::Nothing,
     })
 }
 
-fn read_usage(usage: Counts, answer: &mut Answer) {
+fn read_usage(usage: Counts, answer: &mut Decoded) {
     let input_tokens = count(usage.prompt_tokens);
     // Some hosts count reasoning in the total and leave it out of `completion_tokens`.
     let beyond_input = count(usage.total_tokens)
@@ -162,7 +162,7 @@ fn read_usage(usage: Counts, answer: &mut Answer) {
     answer.reasoning_tokens = answer.reasoning_tokens.max(count(details.reasoning_tokens));
 }
 
-fn read_message(message: &Message, answer: &mut Answer) -> serde_json::Result<()> {
+fn read_message(message: &Message, answer: &mut Decoded) -> serde_json::Result<()> {
     answer.reasoned |= is_set(message.reasoning) || is_set(message.reasoning_content);
     answer.refuse(&read::<String>(message.refusal).unwrap_or_default());
     let Some(parts) = message.content.map(RawValue::get).and_then(parts) else {
@@ -235,17 +235,17 @@ struct Completion<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
     #[serde(borrow)]
-    model: Loose<'a>,
+    model: Lenient<'a>,
     #[serde(borrow)]
-    system_fingerprint: Loose<'a>,
+    system_fingerprint: Lenient<'a>,
     #[serde(borrow)]
-    usage: Loose<'a>,
+    usage: Lenient<'a>,
     #[serde(borrow)]
-    error: Loose<'a>,
+    error: Lenient<'a>,
     #[serde(borrow)]
-    message: Loose<'a>,
+    message: Lenient<'a>,
     #[serde(borrow)]
-    detail: Loose<'a>,
+    detail: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
@@ -255,29 +255,29 @@ struct Choice<'a> {
     #[serde(borrow)]
     delta: Option<Message<'a>>,
     #[serde(borrow)]
-    finish_reason: Loose<'a>,
+    finish_reason: Lenient<'a>,
     #[serde(borrow)]
-    error: Loose<'a>,
+    error: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
 struct Message<'a> {
     #[serde(borrow)]
-    content: Loose<'a>,
+    content: Lenient<'a>,
     #[serde(borrow)]
-    refusal: Loose<'a>,
+    refusal: Lenient<'a>,
     #[serde(borrow)]
-    reasoning: Loose<'a>,
+    reasoning: Lenient<'a>,
     #[serde(borrow)]
-    reasoning_content: Loose<'a>,
+    reasoning_content: Lenient<'a>,
     #[serde(borrow)]
-    tool_calls: Loose<'a>,
+    tool_calls: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
 struct CallPiece<'a> {
     #[serde(borrow)]
-    index: Loose<'a>,
+    index: Lenient<'a>,
     #[serde(borrow)]
     function: Option<Function<'a>>,
 }
@@ -285,9 +285,9 @@ struct CallPiece<'a> {
 #[derive(Default, Deserialize)]
 struct Function<'a> {
     #[serde(borrow)]
-    name: Loose<'a>,
+    name: Lenient<'a>,
     #[serde(borrow)]
-    arguments: Loose<'a>,
+    arguments: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
@@ -295,9 +295,9 @@ struct Part<'a> {
     #[serde(rename = "type", default = "text_kind")]
     kind: &'a str,
     #[serde(borrow)]
-    text: Loose<'a>,
+    text: Lenient<'a>,
     #[serde(borrow)]
-    refusal: Loose<'a>,
+    refusal: Lenient<'a>,
 }
 
 fn text_kind() -> &'static str {
@@ -307,17 +307,17 @@ fn text_kind() -> &'static str {
 #[derive(Deserialize)]
 struct Counts<'a> {
     #[serde(borrow)]
-    prompt_tokens: Loose<'a>,
+    prompt_tokens: Lenient<'a>,
     #[serde(borrow)]
-    completion_tokens: Loose<'a>,
+    completion_tokens: Lenient<'a>,
     #[serde(borrow)]
-    total_tokens: Loose<'a>,
+    total_tokens: Lenient<'a>,
     #[serde(borrow)]
-    completion_tokens_details: Loose<'a>,
+    completion_tokens_details: Lenient<'a>,
 }
 
 #[derive(Default, Deserialize)]
 struct Details<'a> {
     #[serde(borrow)]
-    reasoning_tokens: Loose<'a>,
+    reasoning_tokens: Lenient<'a>,
 }

@@ -6,9 +6,9 @@ use serde_json::value::RawValue;
 
 use super::{Field, PROBE_NAME, Protocol, Settings, path_segment, root_of};
 use crate::provider::body::Node;
-use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::loose::{Loose, count, is_set, read, string_or_json};
+use crate::provider::lenient::{Lenient, count, is_set, read, string_or_json};
 use crate::spec::{Message, Mode, Role};
 
 const VERSIONS: [&str; 3] = ["/v1", "/v1beta", "/v1alpha"];
@@ -104,7 +104,7 @@ impl Protocol for Gemini {
         let list: Vec<&RawValue> = serde_json::from_str(body)?;
         let chunks: Vec<_> = list.into_iter().map(RawValue::get).collect();
         Ok(match self.read_stream(&chunks)? {
-            Envelope::Answer(_) if !chunks.iter().any(|chunk| self.is_end_marker(chunk)) => {
+            Envelope::Decoded(_) if !chunks.iter().any(|chunk| self.is_end_marker(chunk)) => {
                 Envelope::Unfinished
             }
             envelope => envelope,
@@ -113,7 +113,7 @@ impl Protocol for Gemini {
 
     /// Each event has the shape of a whole response.
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
-        let (mut answer, mut has_candidate) = (Answer::default(), false);
+        let (mut answer, mut has_candidate) = (Decoded::default(), false);
         for event in events {
             let chunk: Chunk = serde_json::from_str(event)?;
             if is_set(chunk.error) {
@@ -123,7 +123,7 @@ impl Protocol for Gemini {
             if let Some(reason) = chunk.block_reason() {
                 // With no usage, it is plain that the model never ran.
                 answer.refuse(&format!("the prompt was blocked: {reason}"));
-                return Ok(Envelope::Answer(answer));
+                return Ok(Envelope::Decoded(answer));
             }
             if let Some(usage) = read::<Counts>(chunk.usage_metadata) {
                 // A count of zero is left out.
@@ -139,7 +139,7 @@ impl Protocol for Gemini {
             }
         }
         Ok(match has_candidate {
-            true => Envelope::Answer(answer),
+            true => Envelope::Decoded(answer),
             false => Envelope::Nothing,
         })
     }
@@ -170,7 +170,7 @@ fn forced_call(schema: &RawValue) -> Vec<(&str, Node<'_>)> {
     vec![("tools", Node::List(vec![tool])), ("toolConfig", config)]
 }
 
-fn read_candidate(candidate: Candidate, answer: &mut Answer) -> serde_json::Result<()> {
+fn read_candidate(candidate: Candidate, answer: &mut Decoded) -> serde_json::Result<()> {
     answer.stop_reason = read(candidate.finish_reason).or(answer.stop_reason.take());
     let parts = candidate.content.and_then(|content| content.parts);
     for part in parts.unwrap_or_default() {
@@ -192,13 +192,13 @@ struct Chunk<'a> {
     #[serde(borrow)]
     candidates: Option<Vec<Candidate<'a>>>,
     #[serde(borrow)]
-    prompt_feedback: Loose<'a>,
+    prompt_feedback: Lenient<'a>,
     #[serde(borrow)]
-    model_version: Loose<'a>,
+    model_version: Lenient<'a>,
     #[serde(borrow)]
-    usage_metadata: Loose<'a>,
+    usage_metadata: Lenient<'a>,
     #[serde(borrow)]
-    error: Loose<'a>,
+    error: Lenient<'a>,
 }
 
 impl Chunk<'_> {
@@ -219,7 +219,7 @@ struct Candidate<'a> {
     #[serde(borrow)]
     content: Option<Content<'a>>,
     #[serde(borrow)]
-    finish_reason: Loose<'a>,
+    finish_reason: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
@@ -232,9 +232,9 @@ struct Content<'a> {
 #[serde(rename_all = "camelCase")]
 struct Part<'a> {
     #[serde(borrow)]
-    text: Loose<'a>,
+    text: Lenient<'a>,
     #[serde(borrow)]
-    thought: Loose<'a>,
+    thought: Lenient<'a>,
     #[serde(borrow)]
     function_call: Option<Call<'a>>,
 }
@@ -242,16 +242,16 @@ struct Part<'a> {
 #[derive(Deserialize)]
 struct Call<'a> {
     #[serde(borrow)]
-    args: Loose<'a>,
+    args: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Counts<'a> {
     #[serde(borrow)]
-    prompt_token_count: Loose<'a>,
+    prompt_token_count: Lenient<'a>,
     #[serde(borrow)]
-    candidates_token_count: Loose<'a>,
+    candidates_token_count: Lenient<'a>,
     #[serde(borrow)]
-    thoughts_token_count: Loose<'a>,
+    thoughts_token_count: Lenient<'a>,
 }

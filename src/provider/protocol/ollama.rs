@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::{Field, Protocol, Settings, root_of};
 use crate::provider::body::Node;
-use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::loose::{Loose, count, is_set, read};
+use crate::provider::lenient::{Lenient, count, is_set, read};
 use crate::spec::Mode;
 
 pub struct Ollama;
@@ -54,7 +54,7 @@ impl Protocol for Ollama {
 
     /// Each line has the shape of a whole response, and the last has the counts.
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
-        let (mut answer, mut has_message) = (Answer::default(), false);
+        let (mut answer, mut has_message) = (Decoded::default(), false);
         for event in events {
             let chat: ChatResponse = serde_json::from_str(event)?;
             if is_set(chat.error) {
@@ -65,7 +65,7 @@ impl Protocol for Ollama {
                 answer.text += &message.content.unwrap_or_default();
                 answer.reasoned |= is_set(message.thinking);
             }
-            answer = Answer {
+            answer = Decoded {
                 stop_reason: read(chat.done_reason),
                 abandoned: read(chat.done) == Some(false),
                 // A release that does not know `truncate` ignores it.
@@ -77,7 +77,7 @@ impl Protocol for Ollama {
             };
         }
         Ok(match has_message {
-            true => Envelope::Answer(answer),
+            true => Envelope::Decoded(answer),
             false => Envelope::Nothing,
         })
     }
@@ -96,24 +96,24 @@ struct ChatResponse<'a> {
     #[serde(borrow)]
     message: Option<Message<'a>>,
     #[serde(borrow)]
-    model: Loose<'a>,
+    model: Lenient<'a>,
     #[serde(borrow)]
-    done: Loose<'a>,
+    done: Lenient<'a>,
     #[serde(borrow)]
-    done_reason: Loose<'a>,
+    done_reason: Lenient<'a>,
     #[serde(borrow)]
-    prompt_eval_count: Loose<'a>,
+    prompt_eval_count: Lenient<'a>,
     #[serde(borrow)]
-    eval_count: Loose<'a>,
+    eval_count: Lenient<'a>,
     #[serde(borrow)]
-    error: Loose<'a>,
+    error: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
 struct Message<'a> {
     content: Option<String>,
     #[serde(borrow)]
-    thinking: Loose<'a>,
+    thinking: Lenient<'a>,
 }
 
 #[cfg(test)]

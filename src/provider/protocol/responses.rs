@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
 use crate::provider::body::Node;
-use crate::provider::envelope::{Answer, Envelope};
+use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::loose::{Loose, count, is_set, read, string_or_json};
+use crate::provider::lenient::{Lenient, count, is_set, read, string_or_json};
 use crate::provider::stream;
 use crate::spec::{Message, Mode, Role};
 
@@ -105,7 +105,7 @@ impl Protocol for Responses {
         let incomplete: Incomplete = read(response.incomplete_details).unwrap_or_default();
         let usage: Counts = read(response.usage).unwrap_or_default();
         let details: Details = read(usage.output_tokens_details).unwrap_or_default();
-        let mut answer = Answer {
+        let mut answer = Decoded {
             stop_reason: incomplete.reason.or(status),
             // Ollama serves this protocol too, and gives no sign of who it is.
             may_cut_prompt: true,
@@ -113,12 +113,12 @@ impl Protocol for Responses {
             input_tokens: count(usage.input_tokens),
             output_tokens: count(usage.output_tokens),
             reasoning_tokens: count(details.reasoning_tokens),
-            ..Answer::default()
+            ..Decoded::default()
         };
         for item in response.output.unwrap_or_default() {
             read_item(item, &mut answer)?;
         }
-        Ok(Envelope::Answer(answer))
+        Ok(Envelope::Decoded(answer))
     }
 
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
@@ -130,7 +130,7 @@ impl Protocol for Responses {
         };
         let mut envelope = self.read(response.get())?;
         // Some gateways do not repeat the output in the last event.
-        if let Envelope::Answer(answer) = &mut envelope
+        if let Envelope::Decoded(answer) = &mut envelope
             && answer.text.is_empty()
             && answer.calls.is_empty()
             && answer.refusal.is_none()
@@ -161,7 +161,7 @@ impl Protocol for Responses {
     }
 }
 
-fn read_item(item: Item, answer: &mut Answer) -> serde_json::Result<()> {
+fn read_item(item: Item, answer: &mut Decoded) -> serde_json::Result<()> {
     match read(item.kind) {
         Some("reasoning") => answer.reasoned = true,
         Some("function_call") => answer.calls.push(string_or_json(item.arguments)?),
@@ -180,9 +180,9 @@ fn read_item(item: Item, answer: &mut Answer) -> serde_json::Result<()> {
 #[derive(Deserialize)]
 struct Event<'a> {
     #[serde(borrow)]
-    response: Loose<'a>,
+    response: Lenient<'a>,
     #[serde(borrow)]
-    delta: Loose<'a>,
+    delta: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
@@ -190,35 +190,35 @@ struct Response<'a> {
     #[serde(borrow)]
     output: Option<Vec<Item<'a>>>,
     #[serde(borrow)]
-    status: Loose<'a>,
+    status: Lenient<'a>,
     #[serde(borrow)]
-    incomplete_details: Loose<'a>,
+    incomplete_details: Lenient<'a>,
     #[serde(borrow)]
-    model: Loose<'a>,
+    model: Lenient<'a>,
     #[serde(borrow)]
-    usage: Loose<'a>,
+    usage: Lenient<'a>,
     #[serde(borrow)]
-    error: Loose<'a>,
+    error: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
 struct Item<'a> {
     #[serde(borrow, rename = "type")]
-    kind: Loose<'a>,
+    kind: Lenient<'a>,
     #[serde(borrow)]
-    phase: Loose<'a>,
+    phase: Lenient<'a>,
     #[serde(borrow)]
-    content: Loose<'a>,
+    content: Lenient<'a>,
     #[serde(borrow)]
-    arguments: Loose<'a>,
+    arguments: Lenient<'a>,
 }
 
 #[derive(Deserialize)]
 struct Part<'a> {
     #[serde(borrow)]
-    text: Loose<'a>,
+    text: Lenient<'a>,
     #[serde(borrow)]
-    refusal: Loose<'a>,
+    refusal: Lenient<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -229,15 +229,15 @@ struct Incomplete {
 #[derive(Default, Deserialize)]
 struct Counts<'a> {
     #[serde(borrow)]
-    input_tokens: Loose<'a>,
+    input_tokens: Lenient<'a>,
     #[serde(borrow)]
-    output_tokens: Loose<'a>,
+    output_tokens: Lenient<'a>,
     #[serde(borrow)]
-    output_tokens_details: Loose<'a>,
+    output_tokens_details: Lenient<'a>,
 }
 
 #[derive(Default, Deserialize)]
 struct Details<'a> {
     #[serde(borrow)]
-    reasoning_tokens: Loose<'a>,
+    reasoning_tokens: Lenient<'a>,
 }

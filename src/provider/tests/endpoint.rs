@@ -51,7 +51,7 @@ fn each_mode_on_the_wire() {
 
 #[test]
 fn the_deepest_schema_is_sent_as_written_beside_an_extra_body() {
-    crate::source::on_big_stack(|| {
+    crate::input::on_big_stack(|| {
         let mut value = json!({"type": "null"});
         for _ in 0..500 {
             let mut level = json!({"type": "object", "properties": {}});

@@ -2,7 +2,7 @@
 
 use crate::boundaries::gate::Level;
 use crate::boundaries::review::Reviewed;
-use crate::source::printable;
+use crate::input::printable;
 
 pub fn render(reviewed: &[Reviewed]) -> String {
     let mut text = String::new();

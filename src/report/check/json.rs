@@ -18,13 +18,13 @@ struct Schema<'a> {
     name: &'a str,
     #[serde(serialize_with = "empty_if_unread")]
     metrics: Option<Metrics>,
-    findings: Vec<Finding<'a>>,
+    findings: Vec<JsonFinding<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    accepted: Vec<Finding<'a>>,
+    accepted: Vec<JsonFinding<'a>>,
 }
 
 #[derive(Serialize)]
-struct Finding<'a> {
+struct JsonFinding<'a> {
     level: Level,
     rule: Rule,
     subject: &'a str,
@@ -67,7 +67,7 @@ pub fn output(reviewed: &[Reviewed]) -> Output<'_> {
 }
 
 fn schema(reviewed: &Reviewed) -> Schema<'_> {
-    let unreadable = reviewed.metrics.as_ref().err().map(|why| Finding {
+    let unreadable = reviewed.metrics.as_ref().err().map(|why| JsonFinding {
         level: Level::Error,
         rule: Rule::Unreadable,
         subject: "",
@@ -93,9 +93,9 @@ fn schema(reviewed: &Reviewed) -> Schema<'_> {
     }
 }
 
-fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> Finding<'a> {
+fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'a> {
     let (found, basis) = (&placed.finding, &placed.finding.basis);
-    Finding {
+    JsonFinding {
         level: found.level,
         rule: found.rule,
         subject: &found.subject,

@@ -7,9 +7,9 @@ use strum::IntoEnumIterator;
 
 use crate::boundaries::gate::{Gate, Headroom, Level, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
+use crate::input::{Diagnostic, printable, thousands};
 use crate::report::text::{BOLD, count, table};
 use crate::schema::Metric;
-use crate::source::{Diagnostic, printable, thousands};
 
 /// Further findings get a line each.
 const MOST_SNIPPETS: usize = 50;

@@ -1,12 +1,12 @@
 //! Sorts one target's results into the sentences of the digest.
 
 use super::{Item, Line};
-use crate::probe::{CaseResult, Finding, Passes, Status, Stop, SweepFinding};
-use crate::report::concern::is_silent;
+use crate::experiment::{CaseResult, Finding, Passes, Status, Stop, SweepFinding};
+use crate::input::thousands;
 use crate::report::record::TargetRecord;
+use crate::report::severity::is_silent;
 use crate::report::text::{count, route};
 use crate::schema::Metric;
-use crate::source::thousands;
 use crate::spec::{Outcome, Verdict};
 
 /// In one line. Limits get more room, since nothing else gives their figures.

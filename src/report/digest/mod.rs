@@ -9,7 +9,7 @@ use super::drift;
 use super::record::{Record, TargetRecord};
 use super::text::{named, spent_on};
 use crate::boundaries::Update;
-use crate::source::excerpt;
+use crate::input::excerpt;
 use findings::Findings;
 
 const LONGEST_MODEL: usize = 100;

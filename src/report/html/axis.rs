@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::cards::Case;
+use super::cards::CaseCard;
 use super::duration;
 use super::geometry::{LogScale, Region, Zone, percent, regions};
 use crate::boundaries::documented::Documented;
-use crate::probe::{Point, SweepFinding};
-use crate::source::thousands;
+use crate::experiment::{Point, SweepFinding};
+use crate::input::thousands;
 
 const MOST_POINTS: usize = 40;
 
@@ -67,7 +67,7 @@ struct Stem {
 }
 
 impl Axis {
-    pub fn of(case: Case, sweep: &SweepFinding, profile: Option<&Documented>) -> Self {
+    pub fn of(case: CaseCard, sweep: &SweepFinding, profile: Option<&Documented>) -> Self {
         let limit = profile.and_then(|profile| profile.limit(&sweep.metric));
         let sizes = sweep.points.iter().map(|point| point.size);
         let scale = LogScale::covering(sizes.chain(limit.map(|limit| limit.up_to)));

@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::excerpts::{Shown, witnesses};
 use super::{axis, duration};
-use crate::probe::{CaseResult, Finding, Status};
-use crate::report::concern::Concern;
+use crate::experiment::{CaseResult, Finding, Status};
+use crate::input::thousands;
 use crate::report::evidence::quoted;
 use crate::report::record::{Record, TargetRecord};
+use crate::report::severity::Severity;
 use crate::report::text::{named, route};
-use crate::source::thousands;
 
 /// Each kind has room of its own, so that a failing corpus cannot crowd out the plots.
 const MOST_SWEEPS: usize = 40;
@@ -19,13 +19,13 @@ const EXCERPT_BYTES: usize = 40_000;
 
 /// A result, and the place of its target in the record.
 #[derive(Clone, Copy)]
-pub struct Case<'a> {
+pub struct CaseCard<'a> {
     pub column: usize,
     pub target: &'a TargetRecord,
     pub result: &'a CaseResult,
 }
 
-impl<'a> Case<'a> {
+impl<'a> CaseCard<'a> {
     pub fn all(record: &'a Record) -> impl Iterator<Item = Self> {
         (record.targets.iter().enumerate()).flat_map(|(column, target)| {
             target.results.iter().map(move |result| Self {
@@ -41,8 +41,8 @@ impl<'a> Case<'a> {
         format!("t{}-{}", self.column, self.result.position)
     }
 
-    pub fn concern(self) -> Concern {
-        Concern::of(self.result, &self.target.status(self.result))
+    pub fn severity(self) -> Severity {
+        Severity::of(self.result, &self.target.status(self.result))
     }
 
     pub fn title(self) -> String {
@@ -66,11 +66,11 @@ impl<'a> Case<'a> {
 }
 
 /// Worst first.
-pub fn choose(record: &Record) -> Vec<Case<'_>> {
-    let mut cases: Vec<_> = Case::all(record)
-        .filter(|case| case.concern() != Concern::Idle)
+pub fn choose(record: &Record) -> Vec<CaseCard<'_>> {
+    let mut cases: Vec<_> = CaseCard::all(record)
+        .filter(|case| case.severity() != Severity::Idle)
         .collect();
-    cases.sort_by_cached_key(|case| (case.concern(), case.pass_permille(), case.result.position));
+    cases.sort_by_cached_key(|case| (case.severity(), case.pass_permille(), case.result.position));
     let mut room = [MOST_SWEEPS, MOST_FEATURES, MOST_OTHERS];
     cases.retain(|case| {
         let room = &mut room[match case.result.finding {
@@ -106,10 +106,10 @@ struct PointRow {
     latency: String,
 }
 
-pub fn cards<'a>(cases: &[Case<'a>]) -> Vec<Card<'a>> {
+pub fn cards<'a>(cases: &[CaseCard<'a>]) -> Vec<Card<'a>> {
     let mut room = EXCERPT_BYTES;
     // Sweeps are few and each is a headline, so their excerpts are never the ones to go.
-    let mut fits = |case: Case, bytes| {
+    let mut fits = |case: CaseCard, bytes| {
         matches!(case.result.finding, Finding::Sweep(_))
             || room.checked_sub(bytes).map(|left| room = left).is_some()
     };
@@ -121,8 +121,8 @@ pub fn cards<'a>(cases: &[Case<'a>]) -> Vec<Card<'a>> {
     with_excerpts.collect()
 }
 
-fn card<'a>(case: Case<'a>, exchanges: Vec<Shown<'a>>) -> Card<'a> {
-    let Case { target, result, .. } = case;
+fn card<'a>(case: CaseCard<'a>, exchanges: Vec<Shown<'a>>) -> Card<'a> {
+    let CaseCard { target, result, .. } = case;
     let message = result.message();
     let regression = (target.regression(result)).map(|change| format!("Regression: {change}."));
     let others = witnesses(result).into_iter().map(ToString::to_string);
@@ -158,14 +158,14 @@ fn card<'a>(case: Case<'a>, exchanges: Vec<Shown<'a>>) -> Card<'a> {
 }
 
 /// The style of a case's badge, and its words.
-pub fn standing(case: Case) -> (&'static str, String) {
-    let zone = match case.concern() {
-        Concern::Failed => "failed",
-        Concern::Silent => "unenforced",
-        Concern::Unmeasured | Concern::Idle => "unmeasured",
-        Concern::Refused => "rejected",
-        Concern::Doubtful => "unproven",
-        Concern::Fine => "honoured",
+pub fn standing(case: CaseCard) -> (&'static str, String) {
+    let zone = match case.severity() {
+        Severity::Failed => "failed",
+        Severity::Silent => "unenforced",
+        Severity::Unmeasured | Severity::Idle => "unmeasured",
+        Severity::Refused => "rejected",
+        Severity::Doubtful => "unproven",
+        Severity::Fine => "honoured",
     };
     let words = match (case.target.status(case.result), &case.result.finding) {
         (Status::Failed(how), _) => format!("failed: {how}"),

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use crate::probe::{Answer, Ask, CaseResult, Finding, Point, Sample, SweepFinding};
-use crate::report::concern::Concern;
+use crate::experiment::{Answer, Ask, CaseResult, Finding, Point, Sample, SweepFinding};
 use crate::report::evidence::purpose_of;
+use crate::report::severity::Severity;
 use crate::runner::{Exchange, Question};
 
 /// Bytes kept from the start and from the end. The end matters: bait breaks a schema at its far end.
@@ -26,7 +26,7 @@ pub struct Excerpts {
 }
 
 /// Sweeps have no concern here, which puts them first. Theirs can change when the run is closed.
-type Rank = (Option<Concern>, usize);
+type Rank = (Option<Severity>, usize);
 
 pub struct Excerpt {
     question: Question,
@@ -141,8 +141,8 @@ impl Excerpt {
 
 fn rank(result: &CaseResult) -> Rank {
     let is_sweep = matches!(result.finding, Finding::Sweep(_));
-    let concern = (!is_sweep).then(|| Concern::of(result, &result.status()));
-    (concern, result.position)
+    let severity = (!is_sweep).then(|| Severity::of(result, &result.status()));
+    (severity, result.position)
 }
 
 /// The samples that a finding itself holds up as its reasons.
@@ -187,7 +187,7 @@ fn ends(text: &str, (head, tail): (usize, usize)) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::probe::CorpusFinding;
+    use crate::experiment::CorpusFinding;
     use crate::spec::Outcome;
 
     fn send(excerpts: &mut Excerpts, case: usize, number: u32, reply: &str) {

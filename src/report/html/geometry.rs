@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::probe::{Point, Stop, SweepFinding};
+use crate::experiment::{Point, Stop, SweepFinding};
 
 /// Room beyond the largest size, as a share of the span up to it.
 const MARGIN: f64 = 0.12;

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::cards::{Case, standing};
+use super::cards::{CaseCard, standing};
 use crate::boundaries::documented::contradicts;
-use crate::probe::Finding;
+use crate::experiment::Finding;
 use crate::report::record::Record;
 
 const MOST_CELLS: usize = 600;
@@ -36,12 +36,12 @@ struct Cell {
 
 impl Matrix {
     /// Rows come in the order of `chosen`, which is worst first.
-    pub fn of(record: &Record, chosen: &[Case]) -> Self {
-        let has_verdict = |case: &Case| case.result.finding.verdict().is_some();
-        let mut unshown: BTreeSet<_> = (Case::all(record).filter(has_verdict))
+    pub fn of(record: &Record, chosen: &[CaseCard]) -> Self {
+        let has_verdict = |case: &CaseCard| case.result.finding.verdict().is_some();
+        let mut unshown: BTreeSet<_> = (CaseCard::all(record).filter(has_verdict))
             .map(|case| case.result.position)
             .collect();
-        let cases: HashMap<_, _> = Case::all(record)
+        let cases: HashMap<_, _> = CaseCard::all(record)
             .filter(|case| unshown.contains(&case.result.position))
             .map(|case| ((case.result.position, case.column), case))
             .collect();
@@ -69,7 +69,7 @@ impl Matrix {
     }
 }
 
-fn cell(case: Case) -> Cell {
+fn cell(case: CaseCard) -> Cell {
     let (zone, standing) = standing(case);
     let documented = match &case.result.finding {
         Finding::Feature(found) => {

@@ -15,14 +15,14 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, escape_formatter};
 use serde::Serialize;
 
-use super::concern::Concern;
 use super::digest::Digest;
 use super::record::Record;
+use super::severity::Severity;
 use crate::boundaries::documented;
-use crate::probe::Finding;
-use crate::source::{excerpt, printable, thousands};
+use crate::experiment::Finding;
+use crate::input::{excerpt, printable, thousands};
 use axis::Axis;
-use cards::{Card, Case};
+use cards::{Card, CaseCard};
 pub use excerpts::Excerpts;
 use matrix::Matrix;
 use rates::Rates;
@@ -51,8 +51,8 @@ impl<'a> Page<'a> {
         let chosen = cards::choose(record);
         let axes = axes(record, &chosen);
         let sweeps =
-            Case::all(record).filter(|case| matches!(case.result.finding, Finding::Sweep(_)));
-        let worth_a_card = Case::all(record).filter(|case| case.concern() != Concern::Idle);
+            CaseCard::all(record).filter(|case| matches!(case.result.finding, Finding::Sweep(_)));
+        let worth_a_card = CaseCard::all(record).filter(|case| case.severity() != Severity::Idle);
         Self {
             digest,
             axes_left_out: sweeps.count() - axes.len(),
@@ -67,7 +67,7 @@ impl<'a> Page<'a> {
 
 /// The worst axis comes first, with its plots for every target together. One that was cut short
 /// everywhere has least to show, and comes last.
-fn axes(record: &Record, chosen: &[Case]) -> Vec<Axis> {
+fn axes(record: &Record, chosen: &[CaseCard]) -> Vec<Axis> {
     let mut sweeps: Vec<_> = (chosen.iter())
         .filter_map(|case| match &case.result.finding {
             Finding::Sweep(sweep) => Some((*case, sweep)),
@@ -78,8 +78,9 @@ fn axes(record: &Record, chosen: &[Case]) -> Vec<Axis> {
         return Vec::new();
     }
     sweeps.sort_by_cached_key(|(case, _)| {
-        let same_axis = |other: &Case| {
-            other.result.position == case.result.position && other.concern() != Concern::Unmeasured
+        let same_axis = |other: &CaseCard| {
+            other.result.position == case.result.position
+                && other.severity() != Severity::Unmeasured
         };
         let rank = chosen.iter().position(same_axis).unwrap_or(usize::MAX);
         (rank, case.result.position, case.column)

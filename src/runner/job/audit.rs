@@ -9,19 +9,19 @@ use tokio::sync::OnceCell;
 use super::Job;
 use super::feature::{Judged, judged};
 use super::route::check_route;
-use crate::probe::{ConstraintFinding, Finding, Trouble};
-use crate::schema::baits::Constraint;
+use crate::experiment::{ConstraintFinding, Finding, NotMeasured};
+use crate::schema::bait::Constraint;
 use crate::spec::{Mode, Verdict};
 
 /// What one target said to each audited schema, by probe and mode.
 #[derive(Default)]
-pub struct Receptions(RefCell<HashMap<(String, Mode), Reception>>);
+pub struct AcceptanceCache(RefCell<HashMap<(String, Mode), CachedAcceptance>>);
 
-type Reception = Rc<OnceCell<Judged>>;
+type CachedAcceptance = Rc<OnceCell<Judged>>;
 
-impl Receptions {
+impl AcceptanceCache {
     /// The first job to come asks, and the others wait for its answer.
-    async fn of(&self, job: &Job<'_>) -> Result<Judged, Trouble> {
+    async fn of(&self, job: &Job<'_>) -> Result<Judged, NotMeasured> {
         let key = (job.id.probe_path(), job.id.mode);
         let cell = Rc::clone(self.0.borrow_mut().entry(key).or_default());
         cell.get_or_try_init(|| judged(job, false)).await.cloned()
@@ -32,10 +32,10 @@ pub async fn constraint(
     job: &Job<'_>,
     constraint: &Constraint,
     expect: Option<Verdict>,
-) -> Result<Finding, Trouble> {
-    let reception = job.courier.receptions.of(job).await?;
+) -> Result<Finding, NotMeasured> {
+    let acceptance = job.client.acceptance_cache.of(job).await?;
     let (found, unbaited) = match &constraint.bait {
-        _ if reception.verdict != Verdict::Accepted => (reception, None),
+        _ if acceptance.verdict != Verdict::Accepted => (acceptance, None),
         Ok(_) => (judged(job, true).await?, None),
         Err(why) => {
             let unproven = Judged {

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::{Job, template_trouble};
-use crate::probe::{Answer, Ask, CorpusFinding, Finding, Sample, Trouble, judge};
+use super::{Job, template_failure};
+use crate::experiment::{Answer, Ask, CorpusFinding, Finding, NotMeasured, Sample, judge};
 use crate::provider::{self, ErrorClass, Request};
 use crate::schema::{Schema, walk};
 use crate::spec::{Observed, Outcome, Scope, Stub};
 
-pub async fn live(job: &Job<'_>, expect: Outcome) -> Result<Finding, Trouble> {
-    let (case, target) = (job.case, job.courier.target);
+pub async fn live(job: &Job<'_>, expect: Outcome) -> Result<Finding, NotMeasured> {
+    let (case, target) = (job.case, job.client.target);
     let shared = case
         .schema(&target.scope(None, job.nonce(0)))
-        .map_err(template_trouble)?;
+        .map_err(template_failure)?;
     let sample = async |index| {
         let scope = target.scope(None, job.nonce(index));
         let schema = if case.schema_varies() {
@@ -41,7 +41,7 @@ pub async fn live(job: &Job<'_>, expect: Outcome) -> Result<Finding, Trouble> {
     let mut samples = stream::iter(0..case.samples)
         .map(sample)
         .buffer_unordered(target.concurrency());
-    while let Some((index, sample, answer)) = samples.try_next().await.map_err(template_trouble)? {
+    while let Some((index, sample, answer)) = samples.try_next().await.map_err(template_failure)? {
         let text = match &answer {
             Answer::Replied { reply, .. } => Some(reply.text.as_str()),
             _ => None,
@@ -52,10 +52,10 @@ pub async fn live(job: &Job<'_>, expect: Outcome) -> Result<Finding, Trouble> {
 }
 
 /// A stub answers the same every time, so one sample says it all, and a canary would pass.
-pub fn stubbed(job: &Job, expect: Outcome, stub: &Stub) -> Result<Finding, Trouble> {
+pub fn stubbed(job: &Job, expect: Outcome, stub: &Stub) -> Result<Finding, NotMeasured> {
     use ErrorClass::*;
-    let scope = job.courier.target.scope(None, job.nonce(0));
-    let schema = job.case.schema(&scope).map_err(template_trouble)?;
+    let scope = job.client.target.scope(None, job.nonce(0));
+    let schema = job.case.schema(&scope).map_err(template_failure)?;
     let answer = match provider::read_stub(stub).or_else(provider::Failure::into_refusal) {
         Ok(reply) => Answer::Replied {
             reply,
@@ -65,7 +65,7 @@ pub fn stubbed(job: &Job, expect: Outcome, stub: &Stub) -> Result<Finding, Troub
         Err(failure) => match failure.class {
             SchemaRejected | JsonWordMissing | BadRequest => Answer::Rejected(failure),
             ServerError | Dropped => Answer::Crashed(failure),
-            _ => Answer::Unmeasured(Trouble::from(&failure)),
+            _ => Answer::Unmeasured(NotMeasured::from(&failure)),
         },
     };
     let mut finding = new_finding(job, expect, true, schema.as_ref());

@@ -4,7 +4,9 @@ use super::Job;
 use super::prober::Prober;
 use super::route::check_route;
 use crate::boundaries::documented;
-use crate::probe::{Ask, Evidence, FeatureFinding, FeatureSearch, Finding, Sample, Trouble};
+use crate::experiment::{
+    Ask, ConstraintSearch, Evidence, FeatureFinding, Finding, NotMeasured, Sample,
+};
 use crate::schema::Feature;
 use crate::spec::Verdict;
 
@@ -17,10 +19,10 @@ pub struct Judged {
 }
 
 /// Unless `baited`, it asks only whether the schema is accepted.
-pub async fn judged(job: &Job<'_>, baited: bool) -> Result<Judged, Trouble> {
+pub async fn judged(job: &Job<'_>, baited: bool) -> Result<Judged, NotMeasured> {
     let mut prober = Prober::new(job);
     let (verdict, evidence) = prober
-        .drive(FeatureSearch::new(job.case.samples, baited))
+        .drive(ConstraintSearch::new(job.case.samples, baited))
         .await?;
     let witness = prober
         .witnesses
@@ -28,7 +30,7 @@ pub async fn judged(job: &Job<'_>, baited: bool) -> Result<Judged, Trouble> {
         .find(|(ask, _)| !matches!(ask, Ask::Control { .. }))
         .map(|(_, sample)| sample);
     let Some(verdict) = verdict else {
-        return Err(Trouble::from(
+        return Err(NotMeasured::from(
             prober.halted_by.or(witness).unwrap_or_default(),
         ));
     };
@@ -43,7 +45,7 @@ pub async fn run(
     job: &Job<'_>,
     feature: &Feature,
     expect: Option<Verdict>,
-) -> Result<Finding, Trouble> {
+) -> Result<Finding, NotMeasured> {
     let Judged {
         verdict,
         evidence,
@@ -63,7 +65,7 @@ pub async fn run(
 }
 
 fn documented_verdict(job: &Job, feature: &Feature) -> Option<Verdict> {
-    let target = job.courier.target;
+    let target = job.client.target;
     let profile = documented::for_provider(&target.endpoint.provider)?;
     let schema = job.case.schema(&target.scope(None, job.nonce(0))).ok()??;
     profile.expected_verdict(feature, schema.value(), job.case.mode)

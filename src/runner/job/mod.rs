@@ -13,23 +13,23 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-use super::courier::{Account, Courier, Errand};
+use super::client::{Account, Client, RequestContext};
 use super::event::Question;
-use super::journal::Earlier;
+use super::journal::ResumeState;
 use crate::boundaries::Boundaries;
-use crate::probe::{Answer, Ask, CaseId, CaseResult, Cause, Finding, Trouble};
+use crate::experiment::{Answer, Ask, CaseId, CaseResult, Cause, Finding, NotMeasured};
+use crate::input::Diagnostic;
 use crate::provider::Request;
-use crate::source::Diagnostic;
 use crate::spec::{Case, Kind};
-pub use audit::Receptions;
+pub use audit::AcceptanceCache;
 
 pub struct Job<'a> {
     pub case: &'a Arc<Case>,
     pub id: CaseId,
-    pub courier: &'a Courier<'a>,
+    pub client: &'a Client<'a>,
     position: usize,
     account: &'a Account,
-    earlier: &'a Earlier,
+    resumed: &'a ResumeState,
     /// As the endpoint last reported it.
     model: RefCell<Option<String>>,
 }
@@ -38,25 +38,25 @@ impl<'a> Job<'a> {
     pub fn new(
         case: &'a Arc<Case>,
         position: usize,
-        courier: &'a Courier<'a>,
+        client: &'a Client<'a>,
         account: &'a Account,
-        earlier: &'a Earlier,
+        resumed: &'a ResumeState,
     ) -> Self {
         let id = CaseId {
-            target: courier.target.name.as_str().into(),
+            target: client.target.name.as_str().into(),
             spec: case.spec.clone(),
             probe: case.probe.clone(),
             entry: case.entry.clone(),
             mode: case.mode,
-            stream: courier.target.endpoint.stream,
+            stream: client.target.endpoint.stream,
         };
         Self {
             case,
             id,
-            courier,
+            client,
             position,
             account,
-            earlier,
+            resumed,
             model: RefCell::default(),
         }
     }
@@ -79,12 +79,12 @@ impl<'a> Job<'a> {
         }
     }
 
-    async fn find(&self, committed: &Boundaries) -> Result<Finding, Trouble> {
+    async fn find(&self, committed: &Boundaries) -> Result<Finding, NotMeasured> {
         if let Some(reason) = self
-            .courier
+            .client
             .target
             .skips(self.case)
-            .map_err(template_trouble)?
+            .map_err(template_failure)?
         {
             return Ok(Finding::Skipped(reason));
         }
@@ -95,8 +95,8 @@ impl<'a> Job<'a> {
         {
             return corpus::stubbed(self, *expect, stub);
         }
-        if let Some(trouble) = self.courier.obstacle(self.case.mode) {
-            return Err(trouble);
+        if let Some(not_measured) = self.client.obstacle(self.case.mode) {
+            return Err(not_measured);
         }
         match &self.case.kind {
             Kind::Corpus { expect, .. } => corpus::live(self, *expect).await,
@@ -115,12 +115,12 @@ impl<'a> Job<'a> {
             number,
             ask,
         };
-        let answer = match self.earlier.answer(&self.id.target, question) {
+        let answer = match self.resumed.answer(&self.id.target, question) {
             Some(paid_for) => paid_for.clone(),
             None => {
-                self.courier
+                self.client
                     .ask(
-                        Errand {
+                        RequestContext {
                             case: &self.id,
                             question,
                             account: self.account,
@@ -139,7 +139,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn nonce(&self, sample: u32) -> u32 {
-        nonce(self.courier.run.seed, self.case, sample)
+        nonce(self.client.run.seed, self.case, sample)
     }
 }
 
@@ -167,6 +167,6 @@ pub fn nonce(seed: u64, case: &Case, sample: u32) -> u32 {
     1000 + ((start + u64::from(sample) * STRIDE) % 9000) as u32
 }
 
-pub fn template_trouble(diagnostic: Diagnostic) -> Trouble {
-    Trouble::new(Cause::Template, diagnostic.to_string())
+pub fn template_failure(diagnostic: Diagnostic) -> NotMeasured {
+    NotMeasured::new(Cause::Template, diagnostic.to_string())
 }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::template_trouble;
-use crate::probe::{
-    Answer, Ask, Cause, Room, Sample, Seen, Stop, Trouble, judge, largest_within, loose_value,
-    takes_bait,
+use super::template_failure;
+use crate::experiment::{
+    Answer, Ask, Cause, NotMeasured, Observation, Sample, Stop, TokenCap, judge, largest_within,
+    loose_value, takes_bait,
 };
+use crate::input::Diagnostic;
 use crate::provider::Request;
 use crate::runner::Target;
-use crate::schema::baits::Bait;
+use crate::schema::bait::Bait;
 use crate::schema::{Metric, Schema, Validity, Violation, control};
-use crate::source::Diagnostic;
 use crate::spec::{Case, Kind, Message, Mode, Outcome, Scope, Sweep, prompt};
 
 pub struct Prepared {
@@ -24,10 +24,10 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn read(&self, ask: Ask, answer: &Answer) -> (Seen, Sample) {
+    pub fn read(&self, ask: Ask, answer: &Answer) -> (Observation, Sample) {
         let schema = matches!(ask, Ask::Sample(_)).then_some(&*self.schema);
         let (sample, _) = judge(answer, schema);
-        let seen = Seen::of(ask, answer, &sample);
+        let seen = Observation::of(ask, answer, &sample);
         if let (Some(bait), Answer::Replied { reply, .. }) = (audit_bait(&self.case), answer) {
             return (
                 self.of_constraint(bait, ask, seen, &reply.text, &sample),
@@ -35,11 +35,15 @@ impl Prepared {
             );
         }
         let seen = match (seen, ask, answer) {
-            (Seen::Held | Seen::Broke, Ask::Control { .. }, Answer::Replied { reply, .. }) => {
+            (
+                Observation::Held | Observation::Broke,
+                Ask::Control { .. },
+                Answer::Replied { reply, .. },
+            ) => {
                 if takes_bait(&reply.text, &self.schema, &self.baited) {
-                    Seen::Broke
+                    Observation::Broke
                 } else {
-                    Seen::Held
+                    Observation::Held
                 }
             }
             (seen, ..) => seen,
@@ -53,22 +57,25 @@ impl Prepared {
         &self,
         bait: &Bait,
         ask: Ask,
-        seen: Seen,
+        seen: Observation,
         text: &str,
         sample: &Sample,
-    ) -> Seen {
+    ) -> Observation {
         let is_taken =
             || loose_value(text).is_some_and(|reply| bait.is_taken_by(&reply, &self.schema));
         let is_plainly_other =
             sample.outcome == Outcome::Invalid && sample.cause.is_none() && !bait.is_in_union();
         match (ask, seen) {
-            (Ask::Control { .. }, Seen::Held | Seen::Broke) | (Ask::Sample(_), Seen::Broke)
+            (Ask::Control { .. }, Observation::Held | Observation::Broke)
+            | (Ask::Sample(_), Observation::Broke)
                 if is_taken() =>
             {
-                Seen::Broke
+                Observation::Broke
             }
-            (Ask::Sample(_), Seen::Broke) if !is_plainly_other => Seen::Unclear(Stop::Error),
-            (_, Seen::Broke) => Seen::Held,
+            (Ask::Sample(_), Observation::Broke) if !is_plainly_other => {
+                Observation::Unclear(Stop::Error)
+            }
+            (_, Observation::Broke) => Observation::Held,
             _ => seen,
         }
     }
@@ -136,31 +143,31 @@ impl Renderer {
         ask: Ask,
         n: u64,
         nonce: u32,
-        room: Room,
+        token_cap: TokenCap,
         known: Option<Arc<Schema>>,
-    ) -> Result<Prepared, Trouble> {
+    ) -> Result<Prepared, NotMeasured> {
         let scope = self.scope(n, nonce);
         let mistake = |what: &str| {
             let at = scope.n.map(|n| format!(" at n = {n}")).unwrap_or_default();
-            template_trouble(Diagnostic::plain(format!("{what}{at}")))
+            template_failure(Diagnostic::plain(format!("{what}{at}")))
         };
         let schema = match known {
             Some(schema) => schema,
             None => self
                 .case
                 .schema(&scope)
-                .map_err(template_trouble)?
+                .map_err(template_failure)?
                 .ok_or_else(|| mistake("there is no schema"))?,
         };
         let rendered = self
             .case
             .render(&scope, Some(&schema))
-            .map_err(template_trouble)?;
+            .map_err(template_failure)?;
         let mut request = Request {
             mode: self.case.mode,
             schema: Some(schema.clone()),
             messages: rendered.messages,
-            max_tokens: room.cap(rendered.max_tokens),
+            max_tokens: token_cap.cap(rendered.max_tokens),
         };
         if let Ask::Accept(_) = ask {
             request.max_tokens = 1;
@@ -176,7 +183,7 @@ impl Renderer {
         }
 
         schema.compile().map_err(|error| {
-            Trouble::new(Cause::Template, format!("the schema is invalid: {error}"))
+            NotMeasured::new(Cause::Template, format!("the schema is invalid: {error}"))
         })?;
         let baited = match rendered.bait.as_ref().map(|bait| schema.validate(bait)) {
             Some(Validity::Invalid(violations)) => violations,

@@ -7,13 +7,15 @@ use futures_util::future::join_all;
 
 use super::Job;
 use super::prepared::{Prepared, Renderer, audit_bait};
-use crate::probe::{Answer, Ask, Point, Room, Sample, Search, Seen, Step, Stop, Trouble};
+use crate::experiment::{
+    Answer, Ask, NotMeasured, Observation, Point, Sample, Search, Step, Stop, TokenCap,
+};
 use crate::schema::{Metrics, Schema};
 
 pub struct Prober<'a> {
     job: &'a Job<'a>,
     renderer: Arc<Renderer>,
-    room: Room,
+    token_cap: TokenCap,
     asked: u32,
     /// The schema last used. Searches stay on one point for several requests.
     current: Option<(u64, Arc<Schema>)>,
@@ -29,8 +31,8 @@ impl<'a> Prober<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
         Self {
             job,
-            renderer: Arc::new(Renderer::new(job.case, job.courier.target)),
-            room: Room::default(),
+            renderer: Arc::new(Renderer::new(job.case, job.client.target)),
+            token_cap: TokenCap::default(),
             asked: 0,
             current: None,
             sizes: BTreeMap::new(),
@@ -41,7 +43,7 @@ impl<'a> Prober<'a> {
         }
     }
 
-    pub async fn drive<S: Search>(&mut self, mut search: S) -> Result<S::Found, Trouble> {
+    pub async fn drive<S: Search>(&mut self, mut search: S) -> Result<S::Found, NotMeasured> {
         loop {
             let (ask, count) = match search.next() {
                 Step::Ask(ask, count) => (ask, count),
@@ -55,9 +57,9 @@ impl<'a> Prober<'a> {
                 .zip(&questions)
                 .map(|(number, question)| self.job.ask(number, ask, question.request.clone()));
             let answers = join_all(sent).await;
-            let room = self.room;
+            let token_cap = self.token_cap;
             for (question, answer) in questions.into_iter().zip(answers) {
-                search.record(ask, self.observe(ask, question, answer, room).await);
+                search.record(ask, self.observe(ask, question, answer, token_cap).await);
             }
         }
     }
@@ -73,7 +75,7 @@ impl<'a> Prober<'a> {
         n
     }
 
-    async fn prepare(&mut self, ask: Ask) -> Result<Prepared, Trouble> {
+    async fn prepare(&mut self, ask: Ask) -> Result<Prepared, NotMeasured> {
         let n = match ask {
             Ask::Accept(n) | Ask::Sample(n) => n,
             Ask::Control { .. } => self.renderer.sweep().map_or(0, |sweep| sweep.from),
@@ -82,11 +84,14 @@ impl<'a> Prober<'a> {
             .current
             .take()
             .filter(|(at, _)| *at == n && !self.job.case.schema_varies());
-        let (renderer, nonce, room) =
-            (self.renderer.clone(), self.job.nonce(self.asked), self.room);
+        let (renderer, nonce, token_cap) = (
+            self.renderer.clone(),
+            self.job.nonce(self.asked),
+            self.token_cap,
+        );
         self.asked += 1;
         let question = offload(move || {
-            renderer.prepare(ask, n, nonce, room, reusable.map(|(_, schema)| schema))
+            renderer.prepare(ask, n, nonce, token_cap, reusable.map(|(_, schema)| schema))
         })
         .await?;
         self.sizes.insert(n, question.schema.metrics());
@@ -99,8 +104,8 @@ impl<'a> Prober<'a> {
         ask: Ask,
         question: Prepared,
         answer: Answer,
-        mut room: Room,
-    ) -> Seen {
+        mut token_cap: TokenCap,
+    ) -> Observation {
         let asked_cap = question.request.max_tokens;
         let (mut seen, sample, answer) = offload(move || {
             let (seen, sample) = question.read(ask, &answer);
@@ -108,11 +113,11 @@ impl<'a> Prober<'a> {
         })
         .await;
         match (&mut seen, &answer) {
-            (Seen::Unclear(Stop::Truncated), _) => {
-                seen = room.after_truncation(asked_cap, &answer, &sample);
-                self.room = room;
+            (Observation::Unclear(Stop::Truncated), _) => {
+                seen = token_cap.after_truncation(asked_cap, &answer, &sample);
+                self.token_cap = token_cap;
             }
-            (Seen::Rejected { hint, .. }, Answer::Rejected(failure)) => {
+            (Observation::Rejected { hint, .. }, Answer::Rejected(failure)) => {
                 if let (Ask::Accept(_), Some(limit)) = (ask, failure.limit_hint) {
                     *hint = self.n_within(limit).await;
                 }
@@ -123,9 +128,9 @@ impl<'a> Prober<'a> {
             self.points.entry(n).or_default().count(ask, seen, &answer);
         }
         match seen {
-            Seen::Held => {}
-            Seen::Halted(_) => self.halted_by = Some(sample),
-            Seen::Broke if audit_bait(self.job.case).is_some() => {
+            Observation::Held => {}
+            Observation::Halted(_) => self.halted_by = Some(sample),
+            Observation::Broke if audit_bait(self.job.case).is_some() => {
                 drop(self.witnesses.insert(ask, sample))
             }
             _ if self.witnesses.get(&ask).is_some_and(Sample::is_violation) => {}

@@ -4,16 +4,20 @@ use super::Job;
 use super::prober::Prober;
 use super::route::check_route;
 use crate::boundaries::{Boundaries, documented};
-use crate::probe::{
-    Ask, Boundary, Edge, Finding, Hints, Point, Stop, SweepFinding, SweepSearch, Trouble,
+use crate::experiment::{
+    Ask, Boundary, Edge, Finding, Hints, NotMeasured, Point, Stop, SweepFinding, SweepSearch,
 };
 use crate::schema::Metric;
 use crate::spec::Sweep;
 
-pub async fn run(job: &Job<'_>, sweep: &Sweep, committed: &Boundaries) -> Result<Finding, Trouble> {
+pub async fn run(
+    job: &Job<'_>,
+    sweep: &Sweep,
+    committed: &Boundaries,
+) -> Result<Finding, NotMeasured> {
     let mut prober = Prober::new(job);
     let (accepted, honoured) = match committed.first_guesses(&job.id, &sweep.measures) {
-        (None, None) => documented::for_provider(&job.courier.target.endpoint.provider)
+        (None, None) => documented::for_provider(&job.client.target.endpoint.provider)
             .map(|profile| profile.first_guesses(&sweep.measures))
             .unwrap_or_default(),
         measured => measured,
@@ -38,7 +42,7 @@ pub async fn run(job: &Job<'_>, sweep: &Sweep, committed: &Boundaries) -> Result
     if edges.accepted.passed.is_none()
         && let Some(sample) = prober.halted_by.take()
     {
-        return Err(Trouble::from(sample));
+        return Err(NotMeasured::from(sample));
     }
     if edges.honoured.passed.is_none() && edges.honoured.stop == Stop::Unenforced {
         check_route(job).await;

@@ -1,16 +1,16 @@
 //! The journal: a header, then one line of JSON for each event, written as it happens.
 
-mod earlier;
 mod header;
+mod resume;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use super::event::Event;
-use crate::source::Diagnostic;
-pub use earlier::Earlier;
+use crate::input::Diagnostic;
 pub use header::{Header, TargetInfo};
+pub use resume::ResumeState;
 
 pub const FILE_NAME: &str = "journal.jsonl";
 const FORMAT: u64 = 1;

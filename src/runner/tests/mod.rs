@@ -16,11 +16,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Plan, Target, run};
 use crate::boundaries::Boundaries;
-use crate::probe::{CaseResult, Finding, Status, Stop};
+use crate::experiment::{CaseResult, Finding, Status, Stop};
+use crate::input::{self, Source};
 use crate::provider::{Endpoint, ErrorClass, Failure, HttpResponse};
 use crate::report::Record;
 use crate::sim::Simulator;
-use crate::source::{self, Source};
 use crate::spec::config::TargetConfig;
 use crate::spec::{self, Budget, Spec};
 
@@ -76,7 +76,7 @@ fn error(status: u16, message: &str) -> HttpResponse {
 }
 
 fn simulator(profile: &str) -> impl Fn(&str) -> Sent + use<> {
-    let profile = source::yaml::load(&yaml(profile)).unwrap();
+    let profile = input::yaml::load(&yaml(profile)).unwrap();
     let simulator = Simulator::new(profile, Default::default());
     move |body| {
         let answer = simulator.answer("/v1/chat/completions", body.as_bytes());
@@ -196,7 +196,7 @@ fn plan(probes: &str, targets: impl IntoIterator<Item = Target>) -> Plan {
         seed: 0,
         committed: Boundaries::default(),
         shard: Default::default(),
-        earlier: Default::default(),
+        resumed: Default::default(),
     }
 }
 

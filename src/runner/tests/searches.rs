@@ -9,16 +9,16 @@ async fn every_exact_boundary_is_the_planted_one_under_bursts_of_faults() {
     let specs = axes.map(|(_, probe)| format!("{probe}{}", plain("noise", 10)));
     let mut all_exact = 0;
     for seed in 0..RUNS {
-        let mut luck = fastrand::Rng::with_seed(seed);
-        let axis = luck.usize(..axes.len());
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let axis = rng.usize(..axes.len());
         let metric = axes[axis].0;
-        let [accept, enforce, crash] = [(); 3].map(|()| luck.u64(1..90));
+        let [accept, enforce, crash] = [(); 3].map(|()| rng.u64(1..90));
         let profile = format!(
             "{{ seed: {seed}, comply: 0.2, name_limits: {}, accept: {{ {metric}: {accept} }}, \
              enforce: {{ {metric}: {enforce} }}, crash: {{ {metric}: {crash} }}, \
              faults: {{ rate: 0.1, burst: {}, statuses: [429, 500, 0] }} }}",
-            luck.bool(),
-            luck.u32(1..6),
+            rng.bool(),
+            rng.u32(1..6),
         );
         let accepted = match accept.min(crash) {
             64.. => (64, Stop::Ceiling),

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
 
-use super::demands::Demands;
-use super::judge::{contains_range, identity, item_schema};
+use super::evaluator::{contains_range, identity, item_schema};
+use super::merged::MergedConstraints;
 use super::search::Search;
 use crate::schema::walk;
 
@@ -28,29 +28,29 @@ impl Quota<'_> {
 }
 
 impl Search<'_, '_> {
-    pub fn array(&mut self, demands: &Demands, wish: Option<&Value>) -> Option<Value> {
-        let judge = self.judge;
-        let (least, most) = demands.range("minItems", "maxItems")?;
-        judge.spend(least)?;
+    pub fn array(&mut self, merged: &MergedConstraints, wish: Option<&Value>) -> Option<Value> {
+        let evaluator = self.evaluator;
+        let (least, most) = merged.range("minItems", "maxItems")?;
+        evaluator.spend(least)?;
         let wished = wish.and_then(Value::as_array);
         let wanted = match wished {
             Some(items) => items.len(),
             None if self.varies => self.rng.usize(..4),
-            None if judge.is_fresh() => longest_tuple(demands).max(1),
+            None if evaluator.is_fresh() => longest_tuple(merged).max(1),
             None => 0,
         };
         let wanted = wanted.clamp(least, most);
-        let mut quotas = quotas(demands);
-        let is_unique = demands.rules("uniqueItems").any(|rule| rule == true);
+        let mut quotas = quotas(merged);
+        let is_unique = merged.rules("uniqueItems").any(|rule| rule == true);
         let mut taken = is_unique.then(HashSet::new);
 
         let mut items = Vec::new();
         while items.len() < wanted || quotas.iter().any(|quota| quota.owed() > 0) {
-            judge.spend(1)?;
+            evaluator.spend(1)?;
             let index = items.len();
             let room = most.checked_sub(index).filter(|room| *room > 0)?;
             let wish = wished.and_then(|items| items.get(index));
-            let mut schemas = item_schemas(demands, index);
+            let mut schemas = item_schemas(merged, index);
             let full = quotas
                 .iter()
                 .filter(|quota| quota.found >= *quota.range.end());
@@ -69,14 +69,14 @@ impl Search<'_, '_> {
             let item = payments.into_iter().find_map(|paid| {
                 let mut schemas = schemas.clone();
                 schemas.extend(owing().take(paid).map(|quota| quota.schema));
-                let is_filler = paid == 0 && index >= wanted.max(longest_tuple(demands));
+                let is_filler = paid == 0 && index >= wanted.max(longest_tuple(merged));
                 (!is_filler).then(|| self.item(&schemas, wish, taken.as_ref()))?
             });
             let Some(item) = item else {
                 return (index >= least && owed == 0).then_some(Value::Array(items));
             };
             for quota in &mut quotas {
-                quota.found += usize::from(judge.allows(quota.schema, &item));
+                quota.found += usize::from(evaluator.allows(quota.schema, &item));
             }
             if let Some(taken) = &mut taken {
                 taken.insert(identity(&item));
@@ -103,25 +103,25 @@ impl Search<'_, '_> {
     }
 }
 
-fn item_schemas<'s>(demands: &Demands<'s>, index: usize) -> Vec<&'s Value> {
-    let governing = demands.all.iter();
+fn item_schemas<'s>(merged: &MergedConstraints<'s>, index: usize) -> Vec<&'s Value> {
+    let governing = merged.all.iter();
     let mut schemas: Vec<_> = governing
         .filter_map(|all| item_schema(all, index))
         .collect();
-    if schemas.is_empty() && demands.rules("contains").next().is_none() {
-        schemas.extend(demands.rules("unevaluatedItems"));
+    if schemas.is_empty() && merged.rules("contains").next().is_none() {
+        schemas.extend(merged.rules("unevaluatedItems"));
     }
     schemas
 }
 
-fn longest_tuple(demands: &Demands) -> usize {
-    let tuples = demands.all.iter().flat_map(|keywords| {
+fn longest_tuple(merged: &MergedConstraints) -> usize {
+    let tuples = merged.all.iter().flat_map(|keywords| {
         ["prefixItems", "items"].map(|keyword| walk::members(keywords, keyword).len())
     });
     tuples.max().unwrap_or(0)
 }
 
-fn quotas<'s>(demands: &Demands<'s>) -> Vec<Quota<'s>> {
+fn quotas<'s>(merged: &MergedConstraints<'s>) -> Vec<Quota<'s>> {
     let quota = |keywords: &&'s walk::Keywords| {
         let schema = keywords.get("contains")?;
         Some(Quota {
@@ -131,5 +131,5 @@ fn quotas<'s>(demands: &Demands<'s>) -> Vec<Quota<'s>> {
             found: 0,
         })
     };
-    demands.all.iter().filter_map(quota).collect()
+    merged.all.iter().filter_map(quota).collect()
 }

@@ -5,8 +5,8 @@
 //! not complete: it may find nothing where a value exists.
 
 mod arrays;
-mod demands;
-mod judge;
+mod evaluator;
+mod merged;
 mod negation;
 mod numbers;
 mod objects;
@@ -20,8 +20,8 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use super::walk::Keywords;
-use judge::Judge;
-pub use judge::same;
+use evaluator::Evaluator;
+pub use evaluator::same;
 use search::Search;
 
 /// The value nearest to `wish` that `root` allows, or a small one if there is no wish.
@@ -33,11 +33,11 @@ pub fn conform(root: &Value, wish: Option<&Value>, rng: &mut Rng) -> Option<Valu
 }
 
 /// Builds many values for one document, whose patterns it compiles once.
-pub struct Builder<'a>(Judge<'a>);
+pub struct Builder<'a>(Evaluator<'a>);
 
 impl<'a> Builder<'a> {
     pub fn new(root: &'a Value) -> Self {
-        Self(Judge::new(root))
+        Self(Evaluator::new(root))
     }
 
     /// As [`conform`], for a value that all of `schemas` allow. Their `$ref`s lead into the root.

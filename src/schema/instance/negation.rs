@@ -2,25 +2,30 @@
 
 use serde_json::{Value, json};
 
-use super::judge::{Judge, count, entries};
+use super::evaluator::{Evaluator, count, entries};
 use crate::schema::walk::{self, Keywords};
 
 /// A wide object can be broken in thousands of ways, and each costs a whole draft to try.
 const MOST_WAYS: usize = 16;
 
 /// Schemas whose values tend to break `schema`. The search checks that they do.
-pub fn ways_to_break(judge: &Judge, schema: &Value) -> Vec<Value> {
+pub fn ways_to_break(evaluator: &Evaluator, schema: &Value) -> Vec<Value> {
     let Some(keywords) = schema.as_object() else {
         return Vec::new();
     };
     let ways = keywords
         .iter()
-        .flat_map(|(keyword, rule)| break_keyword(judge, keywords, keyword, rule));
+        .flat_map(|(keyword, rule)| break_keyword(evaluator, keywords, keyword, rule));
     // A value of another type has the least in common with the wish, so it comes last.
     ways.take(MOST_WAYS).chain(other_types(keywords)).collect()
 }
 
-fn break_keyword(judge: &Judge, keywords: &Keywords, keyword: &str, rule: &Value) -> Vec<Value> {
+fn break_keyword(
+    evaluator: &Evaluator,
+    keywords: &Keywords,
+    keyword: &str,
+    rule: &Value,
+) -> Vec<Value> {
     let members = || rule.as_array().into_iter().flatten();
     let not = |schema: &Value| json!({"not": schema});
     let bound = |of_type, opposite: &str| vec![json!({"type": of_type, opposite: rule})];
@@ -29,7 +34,7 @@ fn break_keyword(judge: &Judge, keywords: &Keywords, keyword: &str, rule: &Value
         Vec::from_iter(past.map(|past| json!({"type": of_type, opposite: past})))
     };
     match keyword {
-        "$ref" => Vec::from_iter(judge.follow(rule).map(not)),
+        "$ref" => Vec::from_iter(evaluator.follow(rule).map(not)),
         "not" => vec![rule.clone()],
         "allOf" => members().take(MOST_WAYS).map(not).collect(),
         "anyOf" | "oneOf" => vec![json!({"allOf": Vec::from_iter(members().map(not))})],

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use fastrand::Rng;
 use serde_json::{Number, Value};
 
-use super::demands::Demands;
+use super::merged::MergedConstraints;
 use crate::schema::walk::Keywords;
 
 /// Steps tried on either side of the starting point.
@@ -72,12 +72,12 @@ fn to_value(number: f64) -> Option<Value> {
 
 /// Numbers worth trying, the nearest to the wish first.
 pub fn candidates(
-    demands: &Demands,
+    merged: &MergedConstraints,
     is_integer: bool,
     wish: Option<&Value>,
     rng: &mut Rng,
 ) -> impl Iterator<Item = Value> + use<> {
-    let numbers = |keyword| demands.rules(keyword).filter_map(Value::as_number);
+    let numbers = |keyword| merged.rules(keyword).filter_map(Value::as_number);
     let lower = || numbers("minimum").chain(numbers("exclusiveMinimum"));
     let upper = || numbers("maximum").chain(numbers("exclusiveMaximum"));
     let low = lower().map(float).fold(f64::MIN, f64::max);
@@ -90,7 +90,7 @@ pub fn candidates(
         (None, false) => 10f64.powf((high - low).log10().floor() - 1.0).min(0.5),
     };
 
-    let taken = demands.taken.map_or(0, |taken| taken.len());
+    let taken = merged.taken.map_or(0, |taken| taken.len());
     let start = wish.and_then(Value::as_f64).unwrap_or_else(|| {
         let span = (100 + 4 * taken) as f64 * step.max(1.0);
         let from = 0f64.min(high - span).max(low);

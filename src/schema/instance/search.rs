@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::demands::{Choice, Condition, Demands};
-use super::judge::{Judge, has_type, identity, same};
+use super::evaluator::{Evaluator, has_type, identity, same};
+use super::merged::{Choice, Condition, MergedConstraints};
 use super::{numbers, strings};
 use crate::schema::walk;
 
@@ -16,7 +16,7 @@ const MOST_COMPARED: usize = 8;
 const SHALLOW: usize = 4;
 
 pub struct Search<'a, 'r> {
-    pub judge: &'r Judge<'a>,
+    pub evaluator: &'r Evaluator<'a>,
     pub rng: &'r mut Rng,
     /// The subschemas of each value being made up. Meeting them again is endless recursion.
     inventing: HashSet<Vec<*const Value>>,
@@ -25,9 +25,9 @@ pub struct Search<'a, 'r> {
 }
 
 impl<'a, 'r> Search<'a, 'r> {
-    pub fn new(judge: &'r Judge<'a>, rng: &'r mut Rng) -> Self {
+    pub fn new(evaluator: &'r Evaluator<'a>, rng: &'r mut Rng) -> Self {
         Self {
-            judge,
+            evaluator,
             rng,
             inventing: HashSet::new(),
             varies: false,
@@ -41,56 +41,61 @@ impl<'a, 'r> Search<'a, 'r> {
         wish: Option<&Value>,
         taken: Option<&HashSet<String>>,
     ) -> Option<Value> {
-        let judge = self.judge;
+        let evaluator = self.evaluator;
         // Asking this of a container at every level would take quadratic time.
         if let Some(wish) = wish.filter(|wish| !wish.is_object() && !wish.is_array())
             && is_free(taken, wish)
-            && schemas.iter().all(|schema| judge.allows(schema, wish))
+            && schemas.iter().all(|schema| evaluator.allows(schema, wish))
         {
             return Some(wish.clone());
         }
-        let mut demands = Demands {
+        let mut merged = MergedConstraints {
             taken,
-            ..Demands::default()
+            ..MergedConstraints::default()
         };
         for schema in schemas {
-            demands.add(judge, schema)?;
+            merged.add(evaluator, schema)?;
         }
         if wish.is_some() {
-            return self.solve(demands, wish);
+            return self.solve(merged, wish);
         }
         let place: Vec<_> = schemas.iter().copied().map(std::ptr::from_ref).collect();
         if !self.inventing.insert(place.clone()) {
             return None;
         }
-        let found = self.solve(demands, None);
+        let found = self.solve(merged, None);
         self.inventing.remove(&place);
         found
     }
 
-    fn solve(&mut self, mut demands: Demands, wish: Option<&Value>) -> Option<Value> {
-        let judge = self.judge;
-        judge.deeper(|| {
-            if let Some(choice) = demands.choices.pop() {
-                return self.choose(&demands, choice, wish);
+    fn solve(&mut self, mut merged: MergedConstraints, wish: Option<&Value>) -> Option<Value> {
+        let evaluator = self.evaluator;
+        evaluator.deeper(|| {
+            if let Some(choice) = merged.choices.pop() {
+                return self.choose(&merged, choice, wish);
             }
-            let draft = self.draft(&demands, wish)?;
-            let is_broken = |condition: &Condition| !condition.holds(judge, &draft);
-            let Some(broken) = demands.conditions.iter().position(is_broken) else {
-                return (!demands.settled.iter().any(is_broken)).then_some(draft);
+            let draft = self.draft(&merged, wish)?;
+            let is_broken = |condition: &Condition| !condition.holds(evaluator, &draft);
+            let Some(broken) = merged.conditions.iter().position(is_broken) else {
+                return (!merged.settled.iter().any(is_broken)).then_some(draft);
             };
-            let condition = demands.conditions.remove(broken);
-            demands.settled.push(condition);
-            self.nearest(&condition.ways(judge), wish, |search, way| {
-                let mut demands = demands.clone();
-                demands.add(judge, way)?;
-                search.solve(demands, wish)
+            let condition = merged.conditions.remove(broken);
+            merged.settled.push(condition);
+            self.nearest(&condition.ways(evaluator), wish, |search, way| {
+                let mut merged = merged.clone();
+                merged.add(evaluator, way)?;
+                search.solve(merged, wish)
             })
         })
     }
 
-    fn choose(&mut self, demands: &Demands, choice: Choice, wish: Option<&Value>) -> Option<Value> {
-        let judge = self.judge;
+    fn choose(
+        &mut self,
+        merged: &MergedConstraints,
+        choice: Choice,
+        wish: Option<&Value>,
+    ) -> Option<Value> {
+        let evaluator = self.evaluator;
         let mut branches: Vec<_> = choice.branches.iter().collect();
         self.rng.shuffle(&mut branches);
         let (mut likely, others): (Vec<_>, Vec<_>) =
@@ -99,21 +104,21 @@ impl<'a, 'r> Search<'a, 'r> {
                 None => self.inventing.len() < SHALLOW || is_leaf(branch),
             });
         if let Some(wish) = wish.filter(|_| likely.len() > MOST_COMPARED) {
-            likely.sort_by_cached_key(|branch| !judge.allows(branch, wish));
+            likely.sort_by_cached_key(|branch| !evaluator.allows(branch, wish));
         }
         let take = |search: &mut Self, branch: &&Value| {
-            let mut demands = demands.clone();
-            demands.add(judge, branch)?;
+            let mut merged = merged.clone();
+            merged.add(evaluator, branch)?;
             if choice.is_exclusive {
                 let rivals = choice.branches.iter();
                 let rivals = rivals.filter(|rival| !std::ptr::eq(*rival, *branch));
-                demands.conditions.extend(rivals.map(Condition::Not));
+                merged.conditions.extend(rivals.map(Condition::Not));
             }
-            search.solve(demands, wish)
+            search.solve(merged, wish)
         };
         // A branch that is demanded anyway is met, and a second one would only add to it.
         let mut all = choice.branches.iter();
-        if let Some(met) = all.find(|branch| demands.includes(judge, branch)) {
+        if let Some(met) = all.find(|branch| merged.includes(evaluator, branch)) {
             return take(self, &met);
         }
         self.nearest(&likely, wish, take)
@@ -127,14 +132,14 @@ impl<'a, 'r> Search<'a, 'r> {
         wish: Option<&Value>,
         follow: impl Fn(&mut Self, &W) -> Option<Value>,
     ) -> Option<Value> {
-        let judge = self.judge;
+        let evaluator = self.evaluator;
         let mut found = ways.iter().filter_map(|way| follow(self, way));
         let mut best = found.next()?;
         let Some(wish) = wish.filter(|_| ways.len() > 1) else {
             return Some(best);
         };
         for _ in 1..MOST_COMPARED {
-            if !judge.is_fresh() || same(&best, wish) {
+            if !evaluator.is_fresh() || same(&best, wish) {
                 break;
             }
             let Some(rival) = found.next() else { break };
@@ -146,50 +151,54 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     /// A value that meets every plain keyword, and the conditions too if that comes easily.
-    fn draft(&mut self, demands: &Demands, wish: Option<&Value>) -> Option<Value> {
-        let judge = self.judge;
-        let only = demands.rules("const").next().map(std::slice::from_ref);
-        let listed = || Some(demands.rules("enum").find_map(Value::as_array)?.as_slice());
+    fn draft(&mut self, merged: &MergedConstraints, wish: Option<&Value>) -> Option<Value> {
+        let evaluator = self.evaluator;
+        let only = merged.rules("const").next().map(std::slice::from_ref);
+        let listed = || Some(merged.rules("enum").find_map(Value::as_array)?.as_slice());
         if let Some(members) = only.or_else(listed) {
             let (before, after) = members.split_at(self.rng.usize(..members.len().max(1)));
             let members = after.iter().chain(before);
-            return pick(judge, demands, wish.into_iter().chain(members).cloned());
+            return pick(evaluator, merged, wish.into_iter().chain(members).cloned());
         }
-        demands.types(wish).into_iter().find_map(|name| {
+        merged.types(wish).into_iter().find_map(|name| {
             let wish = wish.filter(|wish| has_type(wish, name) || wish.is_number());
-            let is_new = |built: &Value| is_free(demands.taken, built);
+            let is_new = |built: &Value| is_free(merged.taken, built);
             let rng = &mut *self.rng;
             let candidates: Box<dyn Iterator<Item = Value>> = match name {
-                "object" => return self.object(demands, wish).filter(is_new),
-                "array" => return self.array(demands, wish).filter(is_new),
-                "string" => Box::new(strings::candidates(judge, demands, wish, rng)?),
+                "object" => return self.object(merged, wish).filter(is_new),
+                "array" => return self.array(merged, wish).filter(is_new),
+                "string" => Box::new(strings::candidates(evaluator, merged, wish, rng)?),
                 "boolean" => {
                     let first = rng.bool();
                     Box::new([first, !first].into_iter().map(Value::Bool))
                 }
                 "null" => Box::new([Value::Null].into_iter()),
-                _ => Box::new(numbers::candidates(demands, name == "integer", wish, rng)),
+                _ => Box::new(numbers::candidates(merged, name == "integer", wish, rng)),
             };
-            pick(judge, demands, wish.cloned().into_iter().chain(candidates))
+            pick(
+                evaluator,
+                merged,
+                wish.cloned().into_iter().chain(candidates),
+            )
         })
     }
 }
 
 /// The first candidate that meets all demands, or else the first that meets the plain ones.
 fn pick(
-    judge: &Judge,
-    demands: &Demands,
+    evaluator: &Evaluator,
+    merged: &MergedConstraints,
     candidates: impl Iterator<Item = Value>,
 ) -> Option<Value> {
     let mut fallback = None;
     for candidate in candidates {
-        judge.spend(1)?;
-        let allows = |keywords: &&walk::Keywords| judge.plainly_allows(keywords, &candidate);
-        if !is_free(demands.taken, &candidate) || !demands.all.iter().all(allows) {
+        evaluator.spend(1)?;
+        let allows = |keywords: &&walk::Keywords| evaluator.plainly_allows(keywords, &candidate);
+        if !is_free(merged.taken, &candidate) || !merged.all.iter().all(allows) {
             continue;
         }
-        let mut conditions = demands.conditions.iter().chain(&demands.settled);
-        if conditions.all(|condition| condition.holds(judge, &candidate)) {
+        let mut conditions = merged.conditions.iter().chain(&merged.settled);
+        if conditions.all(|condition| condition.holds(evaluator, &candidate)) {
             return Some(candidate);
         }
         fallback.get_or_insert(candidate);

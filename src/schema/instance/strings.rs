@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::demands::Demands;
-use super::judge::{CHEAP, Judge};
+use super::evaluator::{CHEAP, Evaluator};
+use super::merged::MergedConstraints;
 use super::patterns::Pattern;
 
 const TRIES: usize = 96;
@@ -14,13 +14,13 @@ const WORDS: [&str; 8] = [
 
 /// Strings worth trying, the nearest to the wish first. `None` if the lengths allow none.
 pub fn candidates<'r>(
-    judge: &'r Judge,
-    demands: &Demands,
+    evaluator: &'r Evaluator,
+    merged: &MergedConstraints,
     wish: Option<&Value>,
     rng: &'r mut Rng,
 ) -> Option<impl Iterator<Item = Value> + 'r> {
-    let (least, most) = demands.range("minLength", "maxLength")?;
-    judge.spend(least / CHEAP)?;
+    let (least, most) = merged.range("minLength", "maxLength")?;
+    evaluator.spend(least / CHEAP)?;
     let resize = move |text: &str| -> String {
         let length = text.chars().count().clamp(least, most);
         text.chars()
@@ -28,7 +28,7 @@ pub fn candidates<'r>(
             .take(length)
             .collect()
     };
-    let texts = |keyword| demands.rules(keyword).filter_map(Value::as_str);
+    let texts = |keyword| merged.rules(keyword).filter_map(Value::as_str);
     let format = texts("format").next().map(str::to_owned);
     let patterns: Vec<_> = texts("pattern")
         .filter_map(|pattern| Pattern::parse(pattern, rng))
@@ -49,7 +49,7 @@ pub fn candidates<'r>(
                 .collect(),
             (_, several) => several[rng.usize(..several.len())].sample(least, turn, rng),
         };
-        judge.spend(text.len().max(least) / CHEAP)?;
+        evaluator.spend(text.len().max(least) / CHEAP)?;
         Some(resize(&text))
     });
     Some(wished.into_iter().chain(made_up).map(Value::String))

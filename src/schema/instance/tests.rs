@@ -3,8 +3,8 @@
 use serde_json::{Map, json};
 
 use super::*;
+use crate::input::on_big_stack;
 use crate::schema::{Schema, Validity};
-use crate::source::on_big_stack;
 
 fn built(schema: &Value, wish: Option<&Value>, seed: u64) -> Value {
     conform(schema, wish, &mut Rng::with_seed(seed))

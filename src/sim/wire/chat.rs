@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Protocol, messages, pieces, tools};
 use crate::sim::MODEL;
-use crate::sim::exchange::{Ask, Completion, Format, Refusal};
+use crate::sim::exchange::{Completion, Format, Refusal, SimRequest};
 
 pub const CHAT: Protocol = Protocol {
     route: "/chat/completions",
@@ -15,12 +15,12 @@ pub const CHAT: Protocol = Protocol {
     refuse,
 };
 
-fn read(request: &Value) -> Result<Ask<'_>, Refusal> {
+fn read(request: &Value) -> Result<SimRequest<'_>, Refusal> {
     let (tool, format) = match chosen_tool(request)? {
         Some((name, parameters)) => (Some(name), parameters),
         None => (None, format(&request["response_format"])?),
     };
-    Ok(Ask {
+    Ok(SimRequest {
         messages: messages(request)?,
         format,
         tool,
@@ -79,7 +79,7 @@ fn cap(request: &Value, name: &str) -> Result<Option<u64>, Refusal> {
     }
 }
 
-fn reply(ask: &Ask, completion: &Completion) -> Value {
+fn reply(ask: &SimRequest, completion: &Completion) -> Value {
     let mut message = json!({"role": "assistant", "content": null, "refusal": null});
     match ask.tool {
         Some(name) => {

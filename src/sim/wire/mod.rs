@@ -5,7 +5,7 @@ mod ollama;
 
 use serde_json::Value;
 
-use super::exchange::{Ask, BYTES_PER_TOKEN, Completion, Message, Refusal};
+use super::exchange::{BYTES_PER_TOKEN, Completion, Message, Refusal, SimRequest};
 pub use chat::CHAT;
 
 const PROTOCOLS: [&Protocol; 2] = [&CHAT, &ollama::OLLAMA];
@@ -16,8 +16,8 @@ const MOST_PIECES: usize = 256;
 pub struct Protocol {
     /// How its path ends. What comes before is the client's base URL.
     route: &'static str,
-    pub read: fn(&Value) -> Result<Ask<'_>, Refusal>,
-    pub reply: fn(&Ask, &Completion) -> Value,
+    pub read: fn(&Value) -> Result<SimRequest<'_>, Refusal>,
+    pub reply: fn(&SimRequest, &Completion) -> Value,
     /// Breaks a whole reply into events, if the request asks for a stream.
     pub stream: fn(request: &Value, reply: &Value) -> Option<String>,
     pub stream_type: &'static str,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Protocol, messages, pieces, tools};
 use crate::sim::MODEL;
-use crate::sim::exchange::{Ask, Completion, Format, Refusal};
+use crate::sim::exchange::{Completion, Format, Refusal, SimRequest};
 
 pub const OLLAMA: Protocol = Protocol {
     route: "/api/chat",
@@ -15,7 +15,7 @@ pub const OLLAMA: Protocol = Protocol {
     refuse,
 };
 
-fn read(request: &Value) -> Result<Ask<'_>, Refusal> {
+fn read(request: &Value) -> Result<SimRequest<'_>, Refusal> {
     if !tools(request).is_empty() {
         return Err(Refusal::invalid(
             Some("unsupported_parameter"),
@@ -33,7 +33,7 @@ fn read(request: &Value) -> Result<Ask<'_>, Refusal> {
             ));
         }
     };
-    Ok(Ask {
+    Ok(SimRequest {
         messages: messages(request)?,
         format,
         tool: None,
@@ -43,7 +43,7 @@ fn read(request: &Value) -> Result<Ask<'_>, Refusal> {
     })
 }
 
-fn reply(_: &Ask, completion: &Completion) -> Value {
+fn reply(_: &SimRequest, completion: &Completion) -> Value {
     json!({
         "model": MODEL,
         "created_at": "1970-01-01T00:00:00Z",

@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 use super::document::{self, Mistakes, Site};
 use super::format::BudgetKeys;
 use super::units::{Count, SmallCount, Time, Usd};
-use crate::source::{Diagnostic, Source};
+use crate::input::{Diagnostic, Source};
 use check::{CheckConfig, CheckKeys};
 use packs::{PackConfig, PackKeys};
 

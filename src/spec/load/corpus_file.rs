@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use super::namer::Namer;
 use super::settings::{ReadSibling, Settings};
 use super::variables;
-use crate::source::table::{self, Headings};
-use crate::source::{self, Diagnostic, Rows, Source, json_lines, nearest, typed};
+use crate::input::table::{self, Headings};
+use crate::input::{self, Diagnostic, Rows, Source, json_lines, nearest, typed};
 use crate::spec::document::Site;
 use crate::spec::format::Entry;
 use crate::spec::units::parse_count;
@@ -221,7 +221,7 @@ fn rows(file: &Arc<Source>, format: Format, reads: &[&str]) -> Result<Rows, Diag
                 MOST_ROWS,
             )
         }
-        Format::List => match source::parse(file)? {
+        Format::List => match input::parse(file)? {
             Value::Array(rows) => Ok(rows.into()),
             Value::Null => Ok(Vec::new().into()),
             _ => Err(Site::root(file)

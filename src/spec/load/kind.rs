@@ -4,9 +4,9 @@ use serde::de::DeserializeOwned;
 use strum::IntoEnumIterator;
 
 use super::settings::{Settings, Sited};
+use crate::input::{Diagnostic, nearest, suggestion, typed};
 use crate::schema::lint::TYPES;
 use crate::schema::{Feature, Metric};
-use crate::source::{Diagnostic, nearest, suggestion, typed};
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::SweepKeys;
 use crate::spec::{Kind, Outcome, Stub, Sweep, Verdict};

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::names::derived_name;
 use super::settings::{Settings, Sited};
 use super::variables;
-use crate::source::{Diagnostic, typed};
+use crate::input::{Diagnostic, typed};
 use crate::spec::Mode;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;

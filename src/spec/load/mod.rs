@@ -1,13 +1,13 @@
 //! From the text of a spec to its cases, or to all of its mistakes.
 
 pub(super) mod corpus_file;
+mod dry_run;
 mod kind;
 mod matrix;
 mod namer;
 mod names;
 mod probes;
 pub(super) mod settings;
-mod trial;
 pub(super) mod variables;
 
 use std::cell::RefCell;
@@ -20,11 +20,11 @@ use super::document::{self, Site};
 use super::format::{BudgetKeys, Probe, SpecFile};
 use super::manifest::PackVars;
 use super::{Budget, Case};
-use crate::source::{Diagnostic, Source};
+use crate::input::{Diagnostic, Source};
+use dry_run::DryRun;
 use names::Names;
 use probes::Loader;
 use settings::{Compiler, ReadSibling, Settings};
-use trial::Trials;
 
 const DEFAULT_REQUESTS: u64 = 500;
 
@@ -68,7 +68,7 @@ pub fn load_in_pack(
     let mut loader = Loader {
         spec: name.clone(),
         compiler: Compiler::new(mistakes, read_sibling),
-        trials: Trials::default(),
+        dry_run: DryRun::default(),
         cases: Vec::new(),
     };
     let vars = pack_vars.around(file.vars);

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 
 use super::corpus_file::{CorpusFile, MOST_BAD_ROWS};
+use super::dry_run::{self, DryRun};
 use super::kind;
 use super::matrix::{Combination, Matrix};
 use super::names::Names;
 use super::settings::{Compiler, Settings};
-use super::trial::{self, Trials};
 use super::variables::{self, Given};
-use crate::source::Diagnostic;
+use crate::input::Diagnostic;
 use crate::spec::document::Site;
 use crate::spec::format::{Entry, Probe};
 use crate::spec::template::from_json;
@@ -24,7 +24,7 @@ const KIND_KEYS: [&str; 5] = ["sweep", "feature", "audit", "corpus", "corpus_fil
 pub struct Loader<'a> {
     pub spec: ArcStr,
     pub compiler: Compiler<'a>,
-    pub trials: Trials,
+    pub dry_run: DryRun,
     pub cases: Vec<Arc<Case>>,
 }
 
@@ -209,7 +209,7 @@ impl Loader<'_> {
                 }
                 let cases = audit.cases(&base, expect);
                 if let Some(case) = cases.iter().find(|case| is_sound && case.has_bait()) {
-                    self.compiler.mistakes.keep(trial::render(case));
+                    self.compiler.mistakes.keep(dry_run::render(case));
                 }
                 self.cases.extend(cases.into_iter().map(Arc::new));
             }
@@ -306,7 +306,7 @@ impl Loader<'_> {
         let (site, probe_site) = (draft.site, draft.probe_site);
         let (case, is_sound) = self.untried(draft);
         if is_sound {
-            self.trials
+            self.dry_run
                 .run(&case, site, probe_site, &mut self.compiler.mistakes);
         }
         Arc::new(case)

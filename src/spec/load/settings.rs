@@ -7,7 +7,7 @@ use arcstr::ArcStr;
 use serde_json::{Map, Value};
 
 use super::variables;
-use crate::source::{self, Diagnostic, Source};
+use crate::input::{self, Diagnostic, Source};
 use crate::spec::assertion::Assertions;
 use crate::spec::compiled::{Reading, SchemaTemplate, Templates, Turn, Vars};
 use crate::spec::document::{Mistakes, Site};
@@ -243,7 +243,7 @@ impl<'a> Compiler<'a> {
             error.or_at(&site.source, &site.pointer, help)
         });
         let shape =
-            read.and_then(|file| Ok(Shape::fixed(&source::parse(&file)?, Site::root(&file))));
+            read.and_then(|file| Ok(Shape::fixed(&input::parse(&file)?, Site::root(&file))));
         let template = self.mistakes.keep(shape).map(SchemaTemplate::new);
         self.schema_files.insert(path.to_owned(), template.clone());
         template

@@ -1,7 +1,7 @@
 //! Which variables each key of a spec may read.
 
 use super::settings::Settings;
-use crate::source::{Diagnostic, nearest};
+use crate::input::{Diagnostic, nearest};
 use crate::spec::assertion::REPLY_VARIABLES;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::template::{Read, is_function};

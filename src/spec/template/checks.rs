@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 
 use super::engine::invalid;
 use super::meter::Meter;
-use crate::source::json;
+use crate::input::json;
 
 const MAX_REGEX_BYTES: usize = 4 << 20;
 const FUEL_PER_MATCH: u64 = 200;

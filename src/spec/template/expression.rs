@@ -6,7 +6,7 @@ use minijinja::{ErrorKind, Value};
 
 use super::engine::{self, ENGINE, FUEL_USED};
 use super::{Meter, Read, Written, checks, code, describe};
-use crate::source::{Diagnostic, nearest};
+use crate::input::{Diagnostic, nearest};
 use crate::spec::document::Site;
 
 /// An expression, whose result keeps its type.

@@ -5,7 +5,7 @@ use minijinja::{Error, ErrorKind, Value};
 use serde_json::Value as Json;
 
 use super::engine::invalid;
-use crate::source::json::MAX_NESTING;
+use crate::input::json::MAX_NESTING;
 
 /// For all the templates of one schema, bait or prompt.
 const FUEL_PER_VALUE: usize = 5_000_000;

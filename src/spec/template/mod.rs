@@ -17,7 +17,7 @@ use minijinja::value::Object;
 use minijinja::{Error, ErrorKind, Value};
 
 use super::document::Site;
-use crate::source::Diagnostic;
+use crate::input::Diagnostic;
 use engine::ENGINE;
 pub use expression::Expression;
 pub use meter::{Meter, from_json};

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::source::{Source, on_big_stack};
+use crate::input::{Source, on_big_stack};
 use crate::spec::document::Mistakes;
 
 fn compile(template: &Json) -> Result<Shape, String> {

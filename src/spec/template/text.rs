@@ -4,7 +4,7 @@ use minijinja::{Environment, Value};
 
 use super::engine::ENGINE;
 use super::{Meter, Read, Written, code};
-use crate::source::Diagnostic;
+use crate::input::Diagnostic;
 use crate::spec::document::Site;
 
 /// A template whose result is text.

@@ -7,7 +7,7 @@ mod mistakes;
 mod variations;
 
 use super::*;
-use crate::source::{Diagnostic, Source};
+use crate::input::{Diagnostic, Source};
 
 const SPECS_PAGE: &str = include_str!("../../../docs/specs.md");
 
@@ -32,7 +32,7 @@ fn sibling(path: &str) -> Result<std::sync::Arc<Source>, Diagnostic> {
 
 fn try_load(text: &str) -> Result<Spec, Vec<Diagnostic>> {
     let source = Source::decode("shop.yaml", text.as_bytes()).unwrap();
-    crate::source::on_big_stack(|| load(&source, &sibling))
+    crate::input::on_big_stack(|| load(&source, &sibling))
 }
 
 fn report(diagnostics: &[Diagnostic]) -> String {

@@ -4,7 +4,7 @@ use minijinja::Value;
 use serde_json::{Map, Value as Json};
 
 use super::{Count, Nest, Node, Repeat};
-use crate::source::{nearest, suggestion};
+use crate::input::{nearest, suggestion};
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::template::engine::ENGINE;
 use crate::spec::template::text::is_template;

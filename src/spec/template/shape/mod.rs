@@ -7,7 +7,7 @@ use minijinja::Value;
 use serde_json::Value as Json;
 
 use super::{Expression, Meter, Read, Text, from_json};
-use crate::source::Diagnostic;
+use crate::input::Diagnostic;
 use crate::spec::document::{Mistakes, Site};
 use compile::Compiler;
 use render::Renderer;

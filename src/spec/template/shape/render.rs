@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use minijinja::{Error, Value};
 
 use super::{Count, Nest, Node};
-use crate::source::json::MAX_NESTING;
-use crate::source::{Diagnostic, excerpt};
+use crate::input::json::MAX_NESTING;
+use crate::input::{Diagnostic, excerpt};
 use crate::spec::document::Site;
 use crate::spec::template::engine::MAX_ITEMS;
 use crate::spec::template::meter::{key_text, too_deep};

@@ -1,0 +1,81 @@
+//! What to change when a corpus entry fails.
+
+use super::outcome::Cause;
+use super::search::corpus::CorpusFinding;
+use crate::spec::{Mode, Outcome};
+
+const SEND_A_SCHEMA: &str = "send a schema (mode: json_schema) rather than the word JSON";
+const FORMAT_LAST: &str = "put the format instruction last, after the input";
+const SHOW_ENVELOPE: &str = "show the exact envelope in the prompt";
+const ASK_FOR_OBJECT: &str = "ask for an object that holds the list, rather than a bare array";
+
+/// A fault that always happens needs another request; one that comes and goes can be retried.
+pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
+    let failure = finding.commonest_failure()?;
+    if finding.expect != Outcome::Valid || finding.stubbed {
+        return None;
+    }
+    let never = finding.passed == 0;
+    let change = match (failure.outcome, failure.cause) {
+        (Outcome::Truncated, Some(Cause::RunawayWhitespace)) => {
+            "ask for JSON in the prompt and show its shape; a higher cap would only buy more whitespace"
+        }
+        (Outcome::Truncated, Some(Cause::Reasoning)) => {
+            "raise max_tokens or lower the reasoning effort"
+        }
+        (Outcome::Truncated, _) => "raise max_tokens, or ask for less",
+        (_, Some(Cause::NoToolCall)) => {
+            "ask for the call in the prompt, since the endpoint does not force it"
+        }
+        (Outcome::Empty, Some(Cause::Reasoning)) | (_, Some(Cause::ThinkBlock)) => {
+            "turn reasoning off, or have the server part it from the content"
+        }
+        (Outcome::NotJson | Outcome::Invalid, _) if mode.sends_schema() => {
+            "validate replies yourself, since the endpoint does not enforce this schema"
+        }
+        (Outcome::Invalid, Some(Cause::BareArray)) => ASK_FOR_OBJECT,
+        (Outcome::Invalid, _) if finding.schema_is_array => ASK_FOR_OBJECT,
+        (Outcome::Invalid | Outcome::Empty, _) => SHOW_ENVELOPE,
+        (Outcome::NotJson, _) if never => SEND_A_SCHEMA,
+        (Outcome::NotJson, _) => FORMAT_LAST,
+        (Outcome::Refused, _) => "handle refusals before parsing",
+        (Outcome::Assertion, _) => "say in the prompt what the assertion needs",
+        (Outcome::Rejected | Outcome::Crashed, _) => "change what the endpoint's message names",
+        (Outcome::Valid | Outcome::Error, _) => return None,
+    };
+    Some(match never {
+        true => format!("Never worked, so a retry will not help: {change}."),
+        false => format!("Works only sometimes: {change}, and add repair and retry."),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::experiment::Sample;
+
+    fn advice(passed: u32, outcome: Outcome, cause: Option<Cause>) -> String {
+        let mut finding = CorpusFinding::new(Outcome::Valid, 1.0, false, false);
+        finding.passed = passed;
+        finding.record(
+            0,
+            Sample {
+                outcome,
+                cause,
+                ..Sample::default()
+            },
+            None,
+        );
+        advise(&finding, Mode::JsonObject).unwrap()
+    }
+
+    #[test]
+    fn the_advice_fits_the_failure_and_its_rate() {
+        let never = advice(0, Outcome::NotJson, Some(Cause::Prose));
+        assert!(never.contains(SEND_A_SCHEMA) && !never.contains("repair"));
+        let sometimes = advice(4, Outcome::NotJson, Some(Cause::Prose));
+        assert!(sometimes.contains(FORMAT_LAST) && sometimes.contains("repair and retry"));
+        assert!(advice(0, Outcome::Invalid, None).contains(SHOW_ENVELOPE));
+        assert!(advice(0, Outcome::Invalid, Some(Cause::BareArray)).contains(ASK_FOR_OBJECT));
+    }
+}

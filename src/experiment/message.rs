@@ -1,0 +1,146 @@
+//! A finding in one line, and the advice that goes with it.
+
+use super::advice::advise;
+use super::evidence::Evidence;
+use super::outcome::Sample;
+use super::result::{Boundary, CaseResult, Finding, SweepFinding};
+use super::search::Stop;
+use super::search::corpus::CorpusFinding;
+use crate::input::thousands;
+use crate::spec::{Mode, Outcome, Verdict};
+
+impl CaseResult {
+    /// The finding in one line. It holds the model's text as it came.
+    pub fn message(&self) -> String {
+        match &self.finding {
+            Finding::Skipped(reason) => reason.clone(),
+            Finding::Unmeasured(not_measured) => {
+                format!("{}: {}", not_measured.cause, not_measured.message)
+            }
+            Finding::Sweep(sweep) => sweep_message(sweep),
+            Finding::Feature(found) => verdict_message(
+                found.verdict,
+                found.expect,
+                found.evidence,
+                found.witness.as_ref(),
+            ),
+            Finding::Constraint(found) => match &found.unbaited {
+                Some(why) => format!("{}: {why}", found.verdict),
+                None => verdict_message(
+                    found.verdict,
+                    found.expect,
+                    found.evidence,
+                    found.witness.as_ref(),
+                ),
+            },
+            Finding::Corpus(corpus) => corpus_message(corpus, self.id.mode),
+        }
+    }
+
+    pub fn advice(&self) -> Option<String> {
+        match &self.finding {
+            Finding::Corpus(corpus) => advise(corpus, self.id.mode),
+            Finding::Constraint(found)
+                if matches!(found.verdict, Verdict::Rejected | Verdict::Crashed) =>
+            {
+                Some("The whole schema fails; `schemaprobe shrink` finds the part at fault.".into())
+            }
+            _ => None,
+        }
+    }
+}
+
+fn sweep_message(sweep: &SweepFinding) -> String {
+    let mut message = format!(
+        "{}: accepted {}; honoured {}",
+        sweep.metric, sweep.accepted, sweep.honoured
+    );
+    if sweep.evidence.held + sweep.evidence.broke > 0 {
+        let proof = if sweep.is_proven() {
+            "proven"
+        } else {
+            "unproven"
+        };
+        message += &format!("; {proof}: {}", sweep.evidence);
+    }
+    if let Some(wanted) = sweep
+        .at_least
+        .filter(|wanted| sweep.honoured.up_to < *wanted)
+    {
+        message = format!("needs at least {}; {message}", thousands(wanted));
+    }
+    if let Some(witness) = &sweep.honoured.witness {
+        message += &format!("; stopped by {witness}");
+    }
+    message
+}
+
+impl std::fmt::Display for Boundary {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let up_to = thousands(self.up_to);
+        let why = match self.stopped_by {
+            Stop::Rejected => return write!(out, "up to {up_to}, then rejected"),
+            Stop::Crashed => return write!(out, "up to {up_to}, then crashed"),
+            Stop::Unenforced => return write!(out, "up to {up_to}, then silently unenforced"),
+            Stop::Unstable => return write!(out, "{up_to}, but unstable"),
+            Stop::OtherLimit => &format!(
+                "met the {} limit",
+                self.explained_by.as_deref().unwrap_or("other")
+            ),
+            Stop::Ceiling => "no limit met",
+            Stop::Truncated => "too long to measure",
+            Stop::Timeout => "timed out",
+            Stop::ContextOverflow => "context full",
+            Stop::Budget => "budget spent",
+            Stop::Error => "error",
+        };
+        match self.last_passed {
+            Some(_) => write!(out, "at least {up_to} ({why})"),
+            None => write!(out, "not measured ({why})"),
+        }
+    }
+}
+
+fn verdict_message(
+    verdict: Verdict,
+    expect: Option<Verdict>,
+    evidence: Evidence,
+    witness: Option<&Sample>,
+) -> String {
+    let mut message = verdict.to_string();
+    if let Some(expect) = expect.filter(|expect| *expect != verdict) {
+        message += &format!(", expected {expect}");
+    }
+    if matches!(
+        verdict,
+        Verdict::Enforced | Verdict::Unenforced | Verdict::Unproven
+    ) {
+        message += &format!(": {evidence}");
+    }
+    match witness {
+        Some(witness) if witness.outcome.to_string() == message => witness.to_string(),
+        Some(witness) if verdict != Verdict::Enforced => format!("{message}; {witness}"),
+        _ => message,
+    }
+}
+
+fn corpus_message(corpus: &CorpusFinding, mode: Mode) -> String {
+    let measured = corpus.measured();
+    let mut message = format!("{}/{measured} passed", corpus.passed);
+    if corpus.expect != Outcome::Valid {
+        message += &format!(" (expected {})", corpus.expect);
+    } else if !mode.sends_schema() && measured > 0 {
+        let (parsed, shaped) = corpus.syntax_and_shape();
+        message += &format!(" (syntax {parsed}/{measured}, shape {shaped}/{measured})");
+    }
+    if let Some(failure) = corpus.commonest_failure() {
+        message += &format!("; {failure}");
+    }
+    if let Some(unmeasured) = &corpus.unmeasured {
+        message += &format!(
+            "; {} not measured, {}",
+            unmeasured.count, unmeasured.example
+        );
+    }
+    message
+}

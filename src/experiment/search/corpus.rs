@@ -1,0 +1,206 @@
+//! Tallies the samples of one corpus entry, in memory that does not grow with their number.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::experiment::outcome::{Cause, Sample};
+use crate::spec::Outcome;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Passes {
+    Never,
+    Sometimes,
+    Always,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CorpusFinding {
+    pub expect: Outcome,
+    pub pass_rate: f64,
+    /// The reply was canned, so the finding says nothing about the target.
+    pub stubbed: bool,
+    pub schema_is_array: bool,
+    pub passed: u32,
+    pub failures: BTreeMap<Outcome, Box<OutcomeCount>>,
+    pub unmeasured: Option<Box<OutcomeCount>>,
+    /// Several replies came, and all were the same text.
+    pub identical: bool,
+    #[serde(skip)]
+    first_reply: Option<blake3::Hash>,
+    #[serde(skip)]
+    varied: bool,
+}
+
+/// Samples with one outcome, shown by the earliest of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutcomeCount {
+    pub count: u32,
+    index: u32,
+    pub example: Sample,
+}
+
+impl OutcomeCount {
+    fn joined(known: Option<Box<Self>>, index: u32, example: Sample) -> Box<Self> {
+        let count = known.as_ref().map_or(0, |known| known.count) + 1;
+        Box::new(match known {
+            Some(known) if known.index < index => Self { count, ..*known },
+            _ => Self {
+                count,
+                index,
+                example,
+            },
+        })
+    }
+}
+
+impl CorpusFinding {
+    pub fn new(expect: Outcome, pass_rate: f64, stubbed: bool, schema_is_array: bool) -> Self {
+        Self {
+            expect,
+            pass_rate,
+            stubbed,
+            schema_is_array,
+            ..Self::default()
+        }
+    }
+
+    /// Samples may come in any order; the tally is the same.
+    pub fn record(&mut self, index: u32, sample: Sample, reply: Option<&str>) {
+        if let Some(text) = reply.filter(|_| !self.varied) {
+            let hash = blake3::hash(text.as_bytes());
+            let first = self.first_reply.replace(hash);
+            self.identical = first == Some(hash);
+            self.varied = first.is_some() && !self.identical;
+        }
+        let ours = matches!(
+            sample.cause,
+            Some(Cause::Budget | Cause::Interrupted | Cause::Template)
+        );
+        if sample.outcome == self.expect && !ours {
+            self.passed += 1;
+        } else if sample.outcome == Outcome::Error {
+            self.unmeasured = Some(OutcomeCount::joined(self.unmeasured.take(), index, sample));
+        } else {
+            let outcome = sample.outcome;
+            let counted = OutcomeCount::joined(self.failures.remove(&outcome), index, sample);
+            self.failures.insert(outcome, counted);
+        }
+    }
+
+    pub fn failed(&self) -> u32 {
+        self.failures.values().map(|counted| counted.count).sum()
+    }
+
+    pub fn measured(&self) -> u32 {
+        self.passed + self.failed()
+    }
+
+    /// `None` unless every sample was measured.
+    pub fn passes(&self) -> Option<Passes> {
+        self.unmeasured
+            .is_none()
+            .then_some(match (self.passed, self.failed()) {
+                (_, 0) => Passes::Always,
+                (0, _) => Passes::Never,
+                _ => Passes::Sometimes,
+            })
+    }
+
+    /// The commonest failure, if the pass rate is missed however the unmeasured samples had gone.
+    pub fn decisive_failure(&self) -> Option<&Sample> {
+        let unmeasured = self.unmeasured.as_ref().map_or(0, |counted| counted.count);
+        let best = f64::from(self.passed + unmeasured) / f64::from(self.measured() + unmeasured);
+        self.commonest_failure()
+            .filter(|_| best + 1e-9 < self.pass_rate)
+    }
+
+    pub fn commonest_failure(&self) -> Option<&Sample> {
+        self.failures
+            .values()
+            .max_by_key(|counted| counted.count)
+            .map(|counted| &counted.example)
+    }
+
+    /// Of the measured samples of an entry that expects `valid`: how many parsed, and how many of
+    /// those had the right shape.
+    pub fn syntax_and_shape(&self) -> (u32, u32) {
+        let count = |outcome| {
+            self.failures
+                .get(&outcome)
+                .map_or(0, |counted| counted.count)
+        };
+        let shaped = self.passed + count(Outcome::Assertion);
+        (shaped + count(Outcome::Invalid), shaped)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Outcome::*;
+
+    fn tally(pass_rate: f64, outcomes: &[Outcome]) -> CorpusFinding {
+        let mut finding = CorpusFinding::new(Valid, pass_rate, false, false);
+        for (index, &outcome) in (0..).zip(outcomes) {
+            finding.record(
+                index,
+                Sample {
+                    outcome,
+                    ..Sample::default()
+                },
+                Some(&outcome.to_string()),
+            );
+        }
+        finding
+    }
+
+    #[test]
+    fn four_in_five_meets_eighty_percent_and_is_not_always() {
+        let finding = tally(0.8, &[Valid, NotJson, Valid, Valid, Valid]);
+        assert_eq!(
+            (finding.decisive_failure(), finding.passes()),
+            (None, Some(Passes::Sometimes))
+        );
+        assert!(
+            tally(0.81, &[Valid, NotJson, Valid, Valid, Valid])
+                .decisive_failure()
+                .is_some()
+        );
+    }
+
+    #[test]
+    fn an_error_is_neither_a_pass_nor_a_failure() {
+        let finding = tally(1.0, &[Valid, Error, Valid]);
+        assert_eq!(
+            (
+                finding.decisive_failure(),
+                finding.passes(),
+                finding.measured()
+            ),
+            (None, None, 2)
+        );
+        assert!(tally(1.0, &[Invalid, Error]).decisive_failure().is_some());
+    }
+
+    #[test]
+    fn syntax_and_shape_are_counted_apart() {
+        assert_eq!(
+            tally(1.0, &[Valid, Invalid, Invalid, NotJson, Assertion]).syntax_and_shape(),
+            (4, 2)
+        );
+    }
+
+    #[test]
+    fn identical_needs_several_replies_with_one_text() {
+        let identical = |outcomes| tally(1.0, outcomes).identical;
+        assert!(
+            identical(&[Valid, Valid])
+                && !identical(&[Valid])
+                && !identical(&[Empty, Valid, Valid])
+        );
+    }
+}

@@ -1,0 +1,180 @@
+//! One decoded input file, and the way from a JSON Pointer to a place in it.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use arcstr::ArcStr;
+
+use super::Diagnostic;
+use super::positions::{Cursor, Positions};
+
+/// The largest file of a user's that is read. Callers need read no more than one byte past it.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// Shorter secrets are hidden where they stand, but not hunted for in messages.
+const SHORTEST_QUOTED_SECRET: usize = 8;
+
+pub struct Source {
+    name: ArcStr,
+    text: String,
+    secrets: Vec<Range<usize>>,
+    line_starts: OnceLock<Vec<usize>>,
+    positions: OnceLock<Positions>,
+}
+
+impl Source {
+    /// Reads UTF-8, or UTF-16 with a byte-order mark. `name` is what diagnostics call the file.
+    pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        Self::decode_within(MAX_FILE_BYTES, name, bytes)
+    }
+
+    /// The same, under another limit than [`MAX_FILE_BYTES`].
+    pub fn decode_within(limit: usize, name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        if bytes.len() > limit {
+            let message = format!("{name} is larger than the limit of {} MiB", limit >> 20);
+            return Err(Diagnostic::plain(message).help("split it into smaller files"));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::new(name, text.into_owned(), Vec::new());
+        let flaw = if malformed { '\u{fffd}' } else { '\0' };
+        match source.text.find(flaw) {
+            // No source line is shown: nothing has yet looked for secrets in it.
+            Some(offset) => {
+                let (line, column) = source.position(offset);
+                let message = format!("{name}:{line}:{column}: the file is not UTF-8 text");
+                Err(Diagnostic::plain(message).help("save it as UTF-8"))
+            }
+            None => Ok(source),
+        }
+    }
+
+    fn new(name: &str, text: String, secrets: Vec<Range<usize>>) -> Arc<Self> {
+        Arc::new(Self {
+            name: name.into(),
+            text,
+            secrets,
+            line_starts: OnceLock::new(),
+            positions: OnceLock::new(),
+        })
+    }
+
+    /// The same file, whose diagnostics never show the given byte ranges.
+    pub fn hiding(&self, secrets: Vec<Range<usize>>) -> Arc<Self> {
+        Self::new(&self.name, self.text.clone(), secrets)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name, at no cost in memory however many keep it.
+    pub fn shared_name(&self) -> ArcStr {
+        self.name.clone()
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line of the value at `pointer`, or of the nearest value around it that is written out.
+    pub fn line_of(&self, pointer: &str) -> usize {
+        let start = self.find(pointer).map_or(0, |found| found.label().start);
+        self.line_at(start)
+    }
+
+    /// The extension decides; without a known one, the start does: JSON opens with a bracket, and
+    /// unlike YAML's `{type: object}` has no bare word after it.
+    pub(super) fn is_json(&self) -> bool {
+        let extension = self.name.rsplit('.').next().unwrap_or_default();
+        match extension.to_ascii_lowercase().as_str() {
+            "json" => true,
+            "yaml" | "yml" => false,
+            _ => {
+                let text = self.text.trim_start();
+                let inside = text.trim_start_matches(['{', '[', ' ', '\t', '\r', '\n']);
+                let is_bare = |first: char| first.is_alphabetic() || "$#'".contains(first);
+                text.starts_with(['{', '[']) && !inside.starts_with(is_bare)
+            }
+        }
+    }
+
+    pub(super) fn root(&self) -> Option<Cursor<'_>> {
+        let positions = self.positions.get_or_init(|| match self.is_json() {
+            true => Positions::of_json(&self.text),
+            false => super::yaml_scan::scan(self).positions,
+        });
+        positions.root()
+    }
+
+    /// Saves a second scan when the parser has made the outline already.
+    pub(super) fn keep_outline(&self, positions: Positions) -> Option<Cursor<'_>> {
+        self.positions.get_or_init(|| positions).root()
+    }
+
+    pub(super) fn find(&self, pointer: &str) -> Option<Cursor<'_>> {
+        Some(self.root()?.nearest(pointer))
+    }
+
+    pub(super) fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line = |at: &usize| match bytes[*at] {
+                b'\n' => true,
+                b'\r' => bytes.get(at + 1) != Some(&b'\n'),
+                _ => false,
+            };
+            let later = (0..bytes.len()).filter(ends_line).map(|at| at + 1);
+            std::iter::once(0).chain(later).collect()
+        })
+    }
+
+    pub(super) fn line_at(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of a line, counted from 1, without its line break.
+    pub(super) fn line_range(&self, line: usize) -> Range<usize> {
+        let start_of = |index| self.line_starts().get(index).copied();
+        let start = start_of(line.saturating_sub(1)).unwrap_or(self.text.len());
+        let next = start_of(line.max(1)).unwrap_or(self.text.len());
+        start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len()
+    }
+
+    /// Line and column, from 1. The column counts characters.
+    pub(super) fn position(&self, offset: usize) -> (usize, usize) {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_at(offset);
+        let before = &self.text[self.line_range(line).start..offset];
+        (line, before.chars().count() + 1)
+    }
+
+    /// The text of `range`, with a star for each character of a secret.
+    pub(super) fn shown(&self, range: Range<usize>) -> String {
+        let characters = self.text[range.clone()].char_indices();
+        let is_secret = |at| self.secrets.iter().any(|secret| secret.contains(&at));
+        characters
+            .map(|(at, character)| match is_secret(range.start + at) {
+                true => '*',
+                false => character,
+            })
+            .collect()
+    }
+
+    /// `message` without any secret of this file that it quotes.
+    pub(super) fn without_secrets(&self, message: String) -> String {
+        let secrets = self.secrets.iter();
+        secrets
+            .filter_map(|range| self.text.get(range.clone()))
+            .flat_map(|secret| secret.split([' ', '\t', '"', '\'']))
+            .filter(|secret| secret.len() >= SHORTEST_QUOTED_SECRET)
+            .fold(message, |message, secret| message.replace(secret, "***"))
+    }
+}
+
+/// Only the name: the text can be huge, and can hold a pasted key.
+impl fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Source").field(&self.name).finish()
+    }
+}

@@ -1,0 +1,247 @@
+//! Strict JSON parsing that goes past serde_json's 128 levels and notices repeated keys.
+
+use std::cell::RefCell;
+
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+/// Room for the deepest allowed schema at four JSON levels to a schema level, inside a request.
+pub const MAX_NESTING: usize = 2048;
+
+#[derive(Debug, thiserror::Error)]
+pub enum JsonError {
+    #[error("{0}")]
+    Syntax(serde_json::Error),
+    #[error("it is nested more than {MAX_NESTING} levels deep")]
+    TooDeep,
+    /// Legal JSON that no value can hold, such as a lone surrogate or `1e999`.
+    #[error("{0}")]
+    Unrepresentable(serde_json::Error),
+    #[error("the key at {pointer} appears twice")]
+    RepeatedKey { pointer: String, line: usize },
+}
+
+/// Parses one JSON document, keeping key order.
+pub fn parse(text: &str) -> Result<Value, JsonError> {
+    let failure = RefCell::new(None);
+    let mut reader = serde_json::Deserializer::from_str(text);
+    reader.disable_recursion_limit();
+    let seed = Strict {
+        depth: 0,
+        failure: &failure,
+    };
+    let error = match seed.deserialize(&mut reader) {
+        Ok(value) => return reader.end().map(|()| value).map_err(JsonError::Syntax),
+        Err(error) => error,
+    };
+    serde_json::from_str::<IgnoredAny>(text).map_err(JsonError::Syntax)?;
+    Err(match failure.into_inner() {
+        Some(ParseFailure::TooDeep) => JsonError::TooDeep,
+        Some(ParseFailure::RepeatedKey(pointer)) => JsonError::RepeatedKey {
+            pointer,
+            line: error.line(),
+        },
+        None => JsonError::Unrepresentable(error),
+    })
+}
+
+/// The JSON value that `text` starts with, whatever follows it.
+pub fn leading(text: &str) -> Option<&str> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    text.get(..values.byte_offset())
+}
+
+/// Indented JSON in which even the characters that JSON allows bare cannot steer a terminal.
+pub fn for_terminal(value: &Value) -> String {
+    escape_for_terminal(&format!("{value:#}"))
+}
+
+/// The same for text that is JSON already.
+pub fn escape_for_terminal(json: &str) -> String {
+    let mut shown = String::new();
+    for character in json.chars() {
+        if character != '\n' && super::text::is_unsafe(character) {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// `parent` extended by one step, escaped as a JSON Pointer.
+pub fn pointer(parent: &str, step: &str) -> String {
+    let mut pointer = parent.to_owned();
+    push_step(&mut pointer, step);
+    pointer
+}
+
+/// Extends a JSON Pointer in place.
+pub fn push_step(pointer: &mut String, step: &str) {
+    pointer.push('/');
+    for character in step.chars() {
+        match character {
+            '~' => pointer.push_str("~0"),
+            '/' => pointer.push_str("~1"),
+            other => pointer.push(other),
+        }
+    }
+}
+
+/// Whether `pointer` is `outer`, or leads to something inside it.
+pub fn is_within(pointer: &str, outer: &str) -> bool {
+    let rest = pointer.strip_prefix(outer);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The unescaped steps of a JSON Pointer.
+pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
+    let escaped = pointer.split('/').skip(1);
+    escaped.map(|step| step.replace("~1", "/").replace("~0", "~"))
+}
+
+enum ParseFailure {
+    TooDeep,
+    RepeatedKey(String),
+}
+
+#[derive(Clone, Copy)]
+struct Strict<'a> {
+    depth: usize,
+    failure: &'a RefCell<Option<ParseFailure>>,
+}
+
+impl Strict<'_> {
+    fn fail<E: de::Error>(self, failure: ParseFailure) -> E {
+        self.failure.replace(Some(failure));
+        E::custom("refused")
+    }
+
+    fn inside<E: de::Error>(self) -> Result<Self, E> {
+        if self.depth == MAX_NESTING {
+            return Err(self.fail(ParseFailure::TooDeep));
+        }
+        Ok(Self {
+            depth: self.depth + 1,
+            ..self
+        })
+    }
+
+    /// The pointer is built on the way out, so that sound documents pay nothing for it.
+    fn note_step(self, step: &str) {
+        if let Some(ParseFailure::RepeatedKey(rest)) = &mut *self.failure.borrow_mut() {
+            rest.insert_str(0, &pointer("", step));
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Strict<'_> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Value, D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Strict<'_> {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let inner = self.inside()?;
+        let mut list = Vec::new();
+        while let Some(item) = items
+            .next_element_seed(inner)
+            .inspect_err(|_| self.note_step(&list.len().to_string()))?
+        {
+            list.push(item);
+        }
+        Ok(Value::Array(list))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let inner = self.inside()?;
+        let mut map = Map::new();
+        while let Some(key) = entries.next_key::<String>()? {
+            if map.contains_key(&key) {
+                return Err(self.fail(ParseFailure::RepeatedKey(pointer("", &key))));
+            }
+            let value = entries
+                .next_value_seed(inner)
+                .inspect_err(|_| self.note_step(&key))?;
+            map.insert(key, value);
+        }
+        Ok(Value::Object(map))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::on_big_stack;
+
+    fn nested(levels: usize) -> String {
+        "[".repeat(levels) + &"]".repeat(levels)
+    }
+
+    #[test]
+    fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
+        on_big_stack(|| {
+            assert!(parse(&nested(MAX_NESTING)).is_ok());
+            assert!(matches!(
+                parse(&nested(MAX_NESTING + 1)),
+                Err(JsonError::TooDeep)
+            ));
+            assert!(matches!(parse(&nested(100_000)), Err(JsonError::TooDeep)));
+        });
+    }
+
+    #[test]
+    fn a_repeated_key_is_named_by_its_pointer() {
+        let error = parse("{\"a/b\": [0, {\"k\": 1,\n\"k\": 1}]}").unwrap_err();
+        assert!(
+            matches!(error, JsonError::RepeatedKey { pointer, line: 2 } if pointer == "/a~1b/1/k")
+        );
+    }
+
+    #[test]
+    fn legal_json_that_cannot_be_held_is_no_syntax_error() {
+        for text in [r#""\ud800""#, "1e999"] {
+            assert!(
+                matches!(parse(text), Err(JsonError::Unrepresentable(_))),
+                "{text}"
+            );
+        }
+        for text in ["{} x", r#"{"a":1,"a":"#, ""] {
+            assert!(matches!(parse(text), Err(JsonError::Syntax(_))), "{text}");
+        }
+    }
+}

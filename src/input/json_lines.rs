@@ -1,0 +1,39 @@
+//! JSON Lines to rows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::json::{self, JsonError};
+use super::positions::Positions;
+use super::{Diagnostic, Rows, Source, without_position};
+
+/// The values of the lines that are not blank, up to one more than `most`.
+pub fn parse(source: &Arc<Source>, most: usize) -> Result<Rows, Diagnostic> {
+    let lines = (1..=source.line_starts().len()).map(|line| source.line_range(line));
+    let lines = lines.filter(|line| !source.text()[line.clone()].trim().is_empty());
+    let lines: Vec<_> = lines.take(most + 1).collect();
+    for line in &lines {
+        value(source, line)?;
+    }
+    let end = lines.last().map_or(0, |line| line.end);
+    source.keep_outline(Positions::of_json_lines(&source.text()[..end]));
+    let source = Arc::clone(source);
+    Ok(Rows::new(lines.len(), move |index| {
+        value(&source, &lines[index]).expect("every line was read above")
+    }))
+}
+
+fn value(source: &Arc<Source>, line: &Range<usize>) -> Result<Value, Diagnostic> {
+    json::parse(&source.text()[line.clone()]).map_err(|error| {
+        let JsonError::Syntax(cause) = &error else {
+            return Diagnostic::spanning(source, line.clone(), format!("unreadable line: {error}"));
+        };
+        let at = line.start + cause.column().saturating_sub(1);
+        let cause = cause.to_string();
+        let message = format!("this line is not JSON: {}", without_position(&cause));
+        Diagnostic::spanning(source, at..at, message)
+            .help("write one whole value on each line, with no comma after it; a JSON array goes in a .json file")
+    })
+}

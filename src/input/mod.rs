@@ -1,0 +1,83 @@
+//! A user's files: text to values within limits, values back to places in the text, and replacing
+//! a file whole. It knows nothing of specs or schemas.
+
+mod diagnostic;
+mod file;
+pub mod json;
+pub mod json_lines;
+mod positions;
+mod read;
+mod rows;
+mod suggest;
+pub mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+pub mod typed;
+mod write;
+pub mod yaml;
+mod yaml_scan;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use diagnostic::Diagnostic;
+pub use file::{MAX_FILE_BYTES, Source};
+use json::JsonError;
+pub use read::{
+    cannot, files_under, is_visible, read_from, read_source, read_source_within, real_path,
+};
+pub use rows::Rows;
+pub use suggest::{nearest, suggestion};
+pub use text::{excerpt, printable, thousands};
+pub use write::{add_lines, replace_atomically};
+
+/// The stack that parsing, validating and dropping the deepest allowed input needs.
+pub const STACK_BYTES: usize = 64 << 20;
+
+/// Runs `work` on a thread with a stack of [`STACK_BYTES`].
+pub fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, work)
+            .expect("the system refused to start a thread")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Parses JSON or YAML, as the file's extension says.
+pub fn parse(source: &Arc<Source>) -> Result<Value, Diagnostic> {
+    if !source.is_json() {
+        return yaml::parse(source);
+    }
+    json::parse(source.text()).map_err(|error| match &error {
+        JsonError::Syntax(cause) | JsonError::Unrepresentable(cause) => {
+            let at = source.line_range(cause.line()).start + cause.column().saturating_sub(1);
+            let cause = without_position(&cause.to_string()).to_owned();
+            let (message, help) = match error {
+                JsonError::Syntax(_) => (
+                    format!("this is not valid JSON: {cause}"),
+                    "JSON needs double quotes, and allows no comments or trailing commas",
+                ),
+                _ => (
+                    format!("this JSON cannot be read: {cause}"),
+                    "numbers must fit a 64-bit float, and `\\u` surrogates must come in pairs",
+                ),
+            };
+            Diagnostic::spanning(source, at..at, message).help(help)
+        }
+        JsonError::RepeatedKey { pointer, .. } => {
+            Diagnostic::at_key(source, pointer, error.to_string()).help("remove one of the two")
+        }
+        JsonError::TooDeep => Diagnostic::spanning(source, 0..0, error.to_string())
+            .help("move inner parts into `$defs`"),
+    })
+}
+
+/// A parser's message without the position that it appends.
+fn without_position(message: &str) -> &str {
+    message.split(" at line ").next().unwrap_or(message)
+}

@@ -1,0 +1,67 @@
+//! Reads a user's files, and lists them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::input::{Diagnostic, MAX_FILE_BYTES, Source};
+
+pub fn read_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
+    read_source_within(MAX_FILE_BYTES, path)
+}
+
+pub fn read_source_within(limit: usize, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+    read_from(limit, &name, File::open(path))
+}
+
+pub fn read_from(
+    limit: usize,
+    name: &str,
+    opened: io::Result<impl Read>,
+) -> Result<Arc<Source>, Diagnostic> {
+    let mut bytes = Vec::new();
+    // One byte past the limit is enough for `decode` to refuse the file.
+    opened
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Diagnostic::plain(format!("cannot read {name}: {error}")))?;
+    Source::decode_within(limit, name, &bytes)
+}
+
+/// The files with one of these endings, at any depth and in order of name, but for hidden ones.
+pub fn files_under(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>, Diagnostic> {
+    let mut found = Vec::new();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible)
+    {
+        let entry = entry.map_err(|error| Diagnostic::plain(error.to_string()))?;
+        let ending = entry.path().extension().unwrap_or_default();
+        if entry.file_type().is_file()
+            && endings
+                .iter()
+                .any(|wanted| ending.eq_ignore_ascii_case(wanted))
+        {
+            found.push(entry.into_path());
+        }
+    }
+    Ok(found)
+}
+
+pub fn is_visible(entry: &DirEntry) -> bool {
+    entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+pub fn cannot(action: &str, path: &Path, error: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::plain(format!("cannot {action} {}: {error}", path.display()))
+}
+
+/// The same for every path to one file. A path that leads nowhere stays as it is.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

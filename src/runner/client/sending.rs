@@ -1,0 +1,141 @@
+//! Sends one request, and tells the journal how it went.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::redact::redact_body;
+use super::{Client, RequestContext};
+use crate::experiment::NotMeasured;
+use crate::provider::{ApiKey, ErrorClass, Failure, HttpResponse, Reply, Request};
+use crate::runner::event::{Event, Exchange};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+
+/// One request that went out, and how it ended.
+pub struct SendResult {
+    pub result: Result<Reply, Failure>,
+    pub latency: Duration,
+    pub crowded: bool,
+}
+
+impl Client<'_> {
+    pub(super) async fn send(
+        &self,
+        context: RequestContext<'_>,
+        request: &Request,
+        timeout: Duration,
+        canary: bool,
+    ) -> Result<SendResult, NotMeasured> {
+        let body = self.target.endpoint.encode(request);
+        let admission = self.admit(context, request, body.len() as u64).await?;
+        let visit = self.server.enter();
+        let started = Instant::now();
+        let delivered = tokio::select! {
+            biased;
+            delivered = tokio::time::timeout(timeout, (self.target.transport)(body.clone())) => {
+                Ok(delivered.unwrap_or_else(|_| Err(timed_out(timeout))))
+            }
+            not_measured = self.cut_off(context) => Err(not_measured),
+        };
+        let (latency, crowded) = (started.elapsed(), self.server.leave(visit));
+
+        let mut response = None;
+        let result = delivered
+            .map(|delivered| self.decode(request, response.insert(self.without_key(delivered?))));
+        let text = response
+            .as_ref()
+            .map(|response| String::from_utf8_lossy(&response.body));
+        (self.run.emit)(Event::Exchanged(Exchange {
+            target: self.name(),
+            question: context.question,
+            canary,
+            request: String::from_utf8_lossy(&body),
+            status: response.as_ref().map(|response| response.status),
+            // `without_key` has taken a real key out already.
+            response: text.as_deref().map(|text| match self.real_key() {
+                Some(_) => Cow::Borrowed(text),
+                None => self.redact(text),
+            }),
+            failure: result
+                .as_ref()
+                .ok()
+                .and_then(|result| Some(result.as_ref().err()?.class)),
+            latency_ms: latency.as_millis() as u64,
+            cost: self.settle(context, admission, result.as_ref().ok()),
+        }));
+
+        let result = result?;
+        let mut limiter = self.limiter.borrow_mut();
+        match &result {
+            Ok(_) => {
+                limiter.speed_up();
+                self.has_answered.set(true);
+                self.in_vain.set(0);
+                self.server.note_alive();
+            }
+            Err(Failure { class, wait, .. }) => {
+                if *class == ErrorClass::RateLimit {
+                    limiter.slow_down(started, Instant::now());
+                }
+                if let (ErrorClass::RateLimit | ErrorClass::Overloaded, Some(wait)) = (class, wait)
+                {
+                    limiter.pause_until(Instant::now() + (*wait).min(LONGEST_PAUSE));
+                }
+            }
+        }
+        Ok(SendResult {
+            result,
+            latency,
+            crowded,
+        })
+    }
+
+    /// Before anything is cut from the body, so that no excerpt can hold part of a key. A
+    /// placeholder such as `1` would take parts of the reply with it, so that waits for `redact`.
+    fn without_key(&self, mut response: HttpResponse) -> HttpResponse {
+        if let Some(key) = self.real_key()
+            && let Cow::Owned(clean) = redact_body(key, &String::from_utf8_lossy(&response.body))
+        {
+            response.body = clean.into();
+        }
+        response
+    }
+
+    fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
+        match self.target.endpoint.decode(request, response) {
+            Ok(mut reply) => {
+                // A protocol may join the text from fields of different names.
+                if let Some(key) = self.real_key()
+                    && let Cow::Owned(clean) = key.redact(&reply.text)
+                {
+                    reply.text = clean;
+                }
+                Ok(reply)
+            }
+            Err(failure) => Err(Failure {
+                message: self.redact(&failure.message).into_owned(),
+                ..failure
+            }),
+        }
+    }
+
+    fn real_key(&self) -> Option<&ApiKey> {
+        self.target.key.as_ref().filter(|key| !key.is_placeholder())
+    }
+
+    fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.target
+            .key
+            .as_ref()
+            .map_or(Cow::Borrowed(text), |key| key.redact(text))
+    }
+}
+
+fn timed_out(timeout: Duration) -> Failure {
+    Failure::new(
+        ErrorClass::Timeout,
+        format!("no reply within {}", humantime::format_duration(timeout)),
+    )
+}

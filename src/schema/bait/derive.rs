@@ -1,0 +1,130 @@
+//! Builds a valid value that reaches a constraint, breaks it there, and has the validator confirm
+//! that nothing else broke.
+
+use std::cell::LazyCell;
+
+use serde_json::{Value, json};
+
+use super::derived::Bait;
+use super::keywords::{is_union, subject};
+use super::sites::Site;
+use super::{MOST_BAIT_BYTES, NoBait, mutations};
+use crate::input::json::{is_within, pointer};
+use crate::schema::control::{type_of, without};
+use crate::schema::instance::Builder;
+use crate::schema::{Schema, Validity, Violation};
+
+/// The search draws at random, so another seed may find a value, or a shorter one.
+const SEEDS: u64 = 3;
+/// Changed values that are mended, when none breaks the constraint alone as it is.
+const MOST_MENDED: usize = 3;
+
+pub struct Deriver<'a, 'b> {
+    schema: &'a Schema,
+    builder: &'b Builder<'a>,
+    /// What every bait is a variation of.
+    instance: Option<Value>,
+}
+
+impl<'a, 'b> Deriver<'a, 'b> {
+    pub fn new(schema: &'a Schema, builder: &'b Builder<'a>, example: Option<&Value>) -> Self {
+        let built = (0..SEEDS).filter_map(|seed| builder.build(&[schema.value()], None, seed));
+        let valid = built.filter(|value| schema.validate(value) == Validity::Valid);
+        let shortest = || valid.min_by_key(|value| value.to_string().len());
+        Self {
+            schema,
+            builder,
+            instance: example.cloned().or_else(shortest),
+        }
+    }
+
+    pub fn bait(&self, site: &Site, keyword: &str) -> Result<Bait, NoBait> {
+        let instance = self.instance.as_ref().ok_or(NoBait::NoInstance)?;
+        if mutations::is_out_of_reach(keyword, &site.keywords[keyword]) {
+            return Err(NoBait::TooLong);
+        }
+        let place = site.place();
+        let carrier = self.carrier(site, keyword, instance);
+        let carrier = carrier.ok_or(NoBait::Unreached)?;
+        let valid = carrier.pointer(&place).ok_or(NoBait::Unreached)?;
+        let mut changes = mutations::changes(site.keywords, keyword, valid);
+        if is_union(keyword) {
+            // A value of a branch's type would try the constraints inside that branch instead.
+            let union = json!({"anyOf": site.keywords[keyword]});
+            changes.sort_by_cached_key(|change| {
+                let alike = json!({"type": type_of(change)});
+                self.builder.build(&[&union, &alike], None, 0).is_some()
+            });
+        }
+        let changed: Vec<_> = changes
+            .into_iter()
+            .filter_map(|change| {
+                let mut whole = carrier.clone();
+                *whole.pointer_mut(&place)? = change;
+                Some(whole)
+            })
+            .collect();
+
+        // Copying and compiling a large schema is dear, and most baits need neither.
+        let lifted = LazyCell::new(|| without(self.schema, &site.pointer, keyword));
+        let mend = |demand: &Value, wish: &Value| {
+            let root = lifted.as_ref()?.value();
+            let demand = site.demanding(demand.clone());
+            Builder::new(root).build(&[root, &demand], Some(wish), 0)
+        };
+        let overlaps = match keyword {
+            "oneOf" => mutations::overlaps(site.keywords),
+            _ => Vec::new(),
+        };
+        let overlapping = overlaps.iter().filter_map(|both| mend(both, &carrier));
+        let breakers = mutations::breakers(site.keywords, keyword);
+        let wishes = changed.iter().take(MOST_MENDED).chain([&carrier]);
+        let mended = wishes.flat_map(|wish| breakers.iter().filter_map(|way| mend(way, wish)));
+
+        let broken = pointer(&site.pointer, keyword);
+        let is_own =
+            |found: &Violation| found.pointer == place && is_within(&found.schema_pointer, &broken);
+        let mut failure = NoBait::NotAlone;
+        for value in overlapping.chain(changed.iter().cloned()).chain(mended) {
+            if value.to_string().len() > MOST_BAIT_BYTES {
+                failure = NoBait::TooLong;
+                continue;
+            }
+            let Validity::Invalid(violations) = self.schema.validate(&value) else {
+                continue;
+            };
+            // Inside a union the validator blames the union, so lifting the keyword has to tell.
+            let is_freed = |lifted: &Schema| lifted.validate(&value) == Validity::Valid;
+            if violations.iter().all(is_own) || lifted.as_ref().is_some_and(is_freed) {
+                return Ok(Bait::new(site, keyword, value, valid));
+            }
+        }
+        Err(failure)
+    }
+
+    /// A valid value, near `instance`, with a part at `site` that `keyword` has a say on.
+    fn carrier(&self, site: &Site, keyword: &str, instance: &Value) -> Option<Value> {
+        let demands = match subject(keyword) {
+            Some("array") => vec![
+                json!({"type": "array", "minItems": 1}),
+                json!({"type": "array"}),
+            ],
+            Some(name) => vec![json!({"type": name})],
+            None => vec![json!({"not": {"type": "null"}}), json!(true)],
+        };
+        // What another branch left behind could make the bait pass as that branch.
+        let mut cleared = instance.clone();
+        if let Some(union) = site.union_place().and_then(|at| cleared.pointer_mut(&at)) {
+            union.take();
+        }
+        demands.into_iter().find_map(|demand| {
+            let demand = site.demanding(demand);
+            let schemas = [self.schema.value(), &demand];
+            if self.builder.allows(&demand, instance) {
+                return Some(instance.clone());
+            }
+            let mut wishes = [Some(&cleared), Some(instance), None].into_iter();
+            wishes.find_map(|wish| self.builder.build(&schemas, wish, 0))
+        })
+    }
+}

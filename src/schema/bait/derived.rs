@@ -1,0 +1,99 @@
+//! A value that breaks one constraint: its control, and whether a reply has taken it.
+
+use serde_json::Value;
+
+use super::keywords::is_union;
+use super::sites::Site;
+use crate::input::json;
+use crate::schema::control::{make_room, type_of, without};
+use crate::schema::instance::same;
+use crate::schema::{Schema, Validity, walk};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bait {
+    pub value: Value,
+    pointer: String,
+    keyword: String,
+    /// The pointer of the broken part of `value`.
+    place: String,
+    /// The pointer of the outermost union around that part.
+    union_place: Option<String>,
+    /// The types that the part may have in a valid value.
+    valid_types: Vec<String>,
+}
+
+impl Bait {
+    pub(super) fn new(site: &Site, keyword: &str, value: Value, valid_part: &Value) -> Self {
+        let mut valid_types = Vec::from_iter(walk::types(site.keywords).map(str::to_owned));
+        if valid_types.is_empty() {
+            valid_types.push(type_of(valid_part).to_owned());
+        }
+        Self {
+            value,
+            union_place: site.union_place(),
+            pointer: site.pointer.clone(),
+            keyword: keyword.to_owned(),
+            place: site.place(),
+            valid_types,
+        }
+    }
+
+    /// The validator blames a whole union, so another fault in it can hide this one.
+    pub fn is_in_union(&self) -> bool {
+        self.union_place.is_some()
+    }
+
+    /// `schema` with this one keyword moved into `description`.
+    pub fn control(&self, schema: &Schema) -> Option<Schema> {
+        let lifted = without(schema, &self.pointer, &self.keyword)?;
+        let allows_bait = |control: &Schema| control.validate(&self.value) == Validity::Valid;
+        (self.with_room(&lifted).filter(allows_bait)).or(Some(lifted).filter(allows_bait))
+    }
+
+    fn with_room(&self, lifted: &Schema) -> Option<Schema> {
+        let mut root = lifted.value().clone();
+        let keywords = root.pointer_mut(&self.pointer)?.as_object_mut()?;
+        let had_type = keywords.contains_key("type");
+        make_room(keywords, self.value.pointer(&self.place)?, &self.keyword);
+        // With the bait's type alone, the control would force the bait and not merely allow it.
+        if let Some(given) = keywords.get_mut("type").filter(|_| !had_type) {
+            let others = self.valid_types.iter().filter(|name| *given != **name);
+            let mut all = Vec::from_iter(others.cloned().map(Value::from));
+            if !all.is_empty() {
+                all.push(given.take());
+                *given = all.into();
+            }
+        }
+        Schema::lenient(root).ok()
+    }
+
+    /// Whether `reply` breaks this constraint, whatever else it breaks.
+    pub fn is_taken_by(&self, reply: &Value, schema: &Schema) -> bool {
+        // A reply that breaks a union can be one keyword away from several of its branches, so
+        // there only the bait itself counts.
+        let own = is_union(&self.keyword).then_some(&self.place);
+        let is_copied = |place: &String| {
+            let parts = reply.pointer(place).zip(self.value.pointer(place));
+            parts.is_some_and(|(given, baited)| same(given, baited))
+        };
+        if !self.union_place.as_ref().or(own).is_none_or(is_copied) {
+            return false;
+        }
+        let Validity::Invalid(violations) = schema.validate(reply) else {
+            return false;
+        };
+        let broken = json::pointer(&self.pointer, &self.keyword);
+        if violations
+            .iter()
+            .any(|found| json::is_within(&found.schema_pointer, &broken))
+        {
+            return true;
+        }
+        let lifted = without(schema, &self.pointer, &self.keyword);
+        match lifted.map(|lifted| lifted.validate(reply)) {
+            Some(Validity::Valid) => true,
+            Some(Validity::Invalid(left)) => left.len() < violations.len(),
+            Some(Validity::Unknown(_)) | None => false,
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Lists the constraints of a real schema, and derives for each a value that breaks it alone.
+//!
+//! `sites` finds the subschemas and a way to each, `keywords` says what constrains, `mutations`
+//! proposes broken values, and `derive` keeps the first one that the validator confirms. Pure, and
+//! the same for the same schema.
+
+#[cfg(test)]
+mod collected;
+mod derive;
+mod derived;
+mod keywords;
+mod mutations;
+mod sites;
+#[cfg(test)]
+mod tests;
+
+use serde_json::Value;
+
+use super::Schema;
+use super::instance::Builder;
+use crate::input::json;
+pub use derived::Bait;
+
+/// Of compact JSON. No model copies more than this faithfully, and each try is paid for.
+pub const MOST_BAIT_BYTES: usize = 16_000;
+
+/// One keyword where it stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constraint {
+    /// Of the subschema that holds the keyword.
+    pub pointer: String,
+    pub keyword: String,
+    pub bait: Result<Bait, NoBait>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum NoBait {
+    #[error("no value that the schema allows was found; give an example")]
+    NoInstance,
+    #[error("no valid value that reaches it was found; give an example that does")]
+    Unreached,
+    #[error("no value that breaks it alone was found; other constraints may imply it")]
+    NotAlone,
+    #[error("a value that breaks it would be over {MOST_BAIT_BYTES} bytes long")]
+    TooLong,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the schema has more than {0} constraints")]
+pub struct TooMany(pub usize);
+
+impl Constraint {
+    pub fn keyword_pointer(&self) -> String {
+        json::pointer(&self.pointer, &self.keyword)
+    }
+}
+
+/// Every constraint that a value can meet, outermost first. Baits stay close to `example`, which
+/// must be valid.
+pub fn constraints(
+    schema: &Schema,
+    example: Option<&Value>,
+    most: usize,
+) -> Result<Vec<Constraint>, TooMany> {
+    let builder = Builder::new(schema.value());
+    let mut listed = Vec::new();
+    for site in sites::Sites::new(schema.value(), &builder) {
+        for keyword in keywords::constraining(&site, &builder) {
+            listed.push((site.clone(), keyword));
+        }
+        if listed.len() > most {
+            return Err(TooMany(most));
+        }
+    }
+    let deriver = derive::Deriver::new(schema, &builder, example);
+    let constraint = |(site, keyword): (sites::Site, &str)| Constraint {
+        bait: deriver.bait(&site, keyword),
+        pointer: site.pointer,
+        keyword: keyword.to_owned(),
+    };
+    Ok(listed.into_iter().map(constraint).collect())
+}

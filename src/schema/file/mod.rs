@@ -1,0 +1,140 @@
+//! Turns a file that a team has on disk into standalone schemas.
+
+mod bundle;
+mod dialect;
+#[cfg(test)]
+mod emitted;
+mod find;
+mod reach;
+mod resolver;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod wrapper;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+use typed_arena::Arena;
+
+use crate::input::{self, Diagnostic, Source};
+use bundle::Allowance;
+use dialect::Dialect;
+pub use find::{find_schemas, read_document};
+use resolver::Resolver;
+use wrapper::{Entry, Role};
+
+/// Reads the file at a relative path, as seen from the file that refers to it. One file must come
+/// back under one name, however the path is spelled.
+pub type ReadSibling<'a> = &'a dyn Fn(&Source, &str) -> Result<Arc<Source>, Diagnostic>;
+
+#[derive(Debug)]
+pub struct Document {
+    /// Never empty.
+    pub schemas: Vec<Found>,
+    /// Whether the file holds tools, so that all its schemas travel in one request.
+    pub is_tool_list: bool,
+}
+
+#[derive(Debug)]
+pub struct Found {
+    /// The name of the tool, format or component; else the title; else the file's stem.
+    pub name: String,
+    /// Every `$ref` resolves inside it.
+    pub value: Value,
+    /// The wrapper's own flag.
+    pub strict: Option<bool>,
+    root: Origin,
+    /// Where the parts that bundling moved came from, by their pointer in `value`.
+    moved: HashMap<String, Origin>,
+}
+
+/// A value in a file.
+#[derive(Clone, Debug)]
+struct Origin {
+    source: Arc<Source>,
+    pointer: String,
+}
+
+impl Found {
+    /// The file, and the pointer in it, that a part of `value` was read from.
+    pub fn locate(&self, pointer_in_value: &str) -> (&Arc<Source>, String) {
+        let mut head = pointer_in_value;
+        let origin = loop {
+            match (self.moved.get(head), head.rsplit_once('/')) {
+                (Some(origin), _) => break origin,
+                (None, Some((parent, _))) => head = parent,
+                (None, None) => break &self.root,
+            }
+        };
+        let rest = &pointer_in_value[head.len()..];
+        (&origin.source, format!("{}{rest}", origin.pointer))
+    }
+}
+
+/// Every schema of a file, or its first mistake.
+pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
+    let mut file = input::parse(source)?;
+    let entries = wrapper::entries(&file);
+    if entries.is_empty() {
+        return Err(no_schema(source));
+    }
+    let is_tool_list = entries.iter().any(|entry| entry.role == Role::Tool);
+
+    let siblings = Arena::new();
+    let mut resolver = Resolver::new(source, &file, &siblings, read_sibling);
+    let mut allowance = Allowance::default();
+    let mut schemas = Vec::with_capacity(entries.len());
+    let mut as_written = Vec::new();
+    for entry in entries {
+        let root = resolver.root(&entry);
+        let dialect = Dialect::of(&entry);
+        let reach = reach::trace(&mut resolver, root, dialect)?;
+        let (value, moved) = if reach.is_local && dialect == Dialect::JsonSchema {
+            as_written.push(schemas.len());
+            Default::default()
+        } else {
+            bundle::bundle(&resolver, &reach, dialect, &mut allowance)?
+        };
+        schemas.push(Found {
+            name: name(&entry, source),
+            value,
+            strict: entry.strict,
+            root: Origin {
+                source: Arc::clone(source),
+                pointer: entry.pointer,
+            },
+            moved,
+        });
+    }
+    // Most schemas need no change, and moving them out of the file saves a copy.
+    for index in as_written {
+        let found = &mut schemas[index];
+        let written = file.pointer_mut(&found.root.pointer);
+        found.value = written.map(Value::take).unwrap_or_default();
+    }
+    Ok(Document {
+        schemas,
+        is_tool_list,
+    })
+}
+
+fn name(entry: &Entry, source: &Source) -> String {
+    let title = || entry.schema.get("title")?.as_str();
+    let given = entry.name.or_else(title).filter(|name| !name.is_empty());
+    given.unwrap_or_else(|| stem(source)).to_owned()
+}
+
+fn stem(source: &Source) -> &str {
+    let stem = Path::new(source.name()).file_stem();
+    stem.and_then(|stem| stem.to_str()).unwrap_or(source.name())
+}
+
+fn no_schema(source: &Arc<Source>) -> Diagnostic {
+    Diagnostic::spanning(source, 0..0, "this file holds no JSON Schema").help(
+        "give a schema with `type`, `properties` or `$schema`, a response format, \
+         tools that take parameters, or an OpenAPI file with `components.schemas`",
+    )
+}

@@ -1,0 +1,205 @@
+//! Finds the schemas in a file: bare, in a response format, in tools or in OpenAPI components.
+//!
+//! It looks only at a wrapper's own keys and never inside a schema, so a property's name cannot
+//! pass for a wrapper.
+
+use serde_json::Value;
+
+use crate::input::json::pointer;
+use crate::schema::lint::{KEYWORDS, TYPES};
+use crate::schema::walk::{self, Keywords};
+
+/// Where requests, and the parts of requests that people save, keep a response format.
+const FORMATS: [&str; 6] = [
+    "",
+    "/response_format",
+    "/format",
+    "/text/format",
+    "/output_config/format",
+    "/output_format",
+];
+const GEMINI_CONFIGS: [&str; 3] = ["", "/generationConfig", "/generation_config"];
+const GEMINI_FORMATS: [&str; 4] = [
+    "responseSchema",
+    "response_schema",
+    "responseJsonSchema",
+    "response_json_schema",
+];
+const TOOL_LISTS: [&str; 4] = [
+    "tools",
+    "functions",
+    "functionDeclarations",
+    "function_declarations",
+];
+/// The keys that hold a tool's input and that no other kind of file uses. MCP's `outputSchema`
+/// is not among them, because it is never sent to a model.
+const TOOL_INPUTS: [&str; 4] = [
+    "input_schema",
+    "inputSchema",
+    "parametersJsonSchema",
+    "parameters_json_schema",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The shape of a reply, bare or wrapped.
+    Format,
+    Tool,
+    Component,
+}
+
+pub struct Entry<'a> {
+    pub role: Role,
+    pub pointer: String,
+    pub schema: &'a Value,
+    pub name: Option<&'a str>,
+    pub strict: Option<bool>,
+}
+
+impl<'a> Entry<'a> {
+    fn plain(role: Role, pointer: String, schema: &'a Value) -> Self {
+        Self {
+            role,
+            pointer,
+            schema,
+            name: None,
+            strict: None,
+        }
+    }
+
+    /// The schema under `key` of the wrapper at `at`, with the wrapper's name and flag.
+    fn under(role: Role, wrapper: &'a Value, at: &str, key: &str) -> Option<Self> {
+        let schema = wrapper.get(key).filter(|schema| !schema.is_null())?;
+        Some(Self {
+            name: wrapper["name"].as_str(),
+            strict: wrapper["strict"].as_bool(),
+            ..Self::plain(role, pointer(at, key), schema)
+        })
+    }
+}
+
+pub fn entries(file: &Value) -> Vec<Entry<'_>> {
+    let bare = || vec![Entry::plain(Role::Format, String::new(), file)];
+    if declares_itself(file) {
+        return bare();
+    }
+    if file.get("openapi").is_some() {
+        return components(file, "/components/schemas");
+    }
+    if file.get("swagger").is_some() {
+        return components(file, "/definitions");
+    }
+    let mut found = formats(file);
+    match file.get("result") {
+        Some(result) => tools(result, "/result", false, &mut found),
+        None => tools(file, "", false, &mut found),
+    }
+    if !found.is_empty() {
+        found
+    } else if is_schema(file) {
+        bare()
+    } else {
+        // A description that is split over files keeps its version in only one of them.
+        components(file, "/components/schemas")
+    }
+}
+
+fn components<'a>(file: &'a Value, at: &str) -> Vec<Entry<'a>> {
+    let named = file.pointer(at).and_then(Value::as_object);
+    let entry = |(name, schema): (&'a String, _)| Entry {
+        name: Some(name),
+        ..Entry::plain(Role::Component, pointer(at, name), schema)
+    };
+    named.into_iter().flatten().map(entry).collect()
+}
+
+fn formats(file: &Value) -> Vec<Entry<'_>> {
+    let present = |at| Some((at, file.pointer(at)?));
+    let wrapped = FORMATS.into_iter().filter_map(present);
+    let mut found = Vec::from_iter(wrapped.filter_map(|(at, wrapper)| format(wrapper, at)));
+    for (at, config) in GEMINI_CONFIGS.into_iter().filter_map(present) {
+        let under = |key| Entry::under(Role::Format, config, at, key);
+        found.extend(GEMINI_FORMATS.into_iter().filter_map(under));
+    }
+    found
+}
+
+fn format<'a>(wrapper: &'a Value, at: &str) -> Option<Entry<'a>> {
+    if let Some(inner) = wrapper.get("json_schema") {
+        return Entry::under(Role::Format, inner, &pointer(at, "json_schema"), "schema");
+    }
+    // Ollama takes the schema itself as `format`.
+    if at == "/format" && declares_itself(wrapper) {
+        return Some(Entry::plain(Role::Format, at.to_owned(), wrapper));
+    }
+    let entry = Entry::under(Role::Format, wrapper, at, "schema")?;
+    let is_own_key = |key: &String| ["name", "description", "schema", "strict"].contains(&&**key);
+    let is_inner_object = wrapper.as_object()?.keys().all(is_own_key) && is_schema(entry.schema);
+    (wrapper["type"] == "json_schema" || is_inner_object).then_some(entry)
+}
+
+/// Adds the tools of a list, of an object that holds lists, or one tool.
+fn tools<'a>(value: &'a Value, at: &str, is_listed: bool, found: &mut Vec<Entry<'a>>) {
+    if let Some(list) = value.as_array() {
+        for (index, item) in list.iter().enumerate() {
+            tools(item, &format!("{at}/{index}"), is_listed, found);
+        }
+    } else if let Some(tool) = tool(value, at, is_listed) {
+        found.push(tool);
+    } else {
+        for key in TOOL_LISTS {
+            if let Some(list) = value.get(key).filter(|list| list.is_array()) {
+                tools(list, &pointer(at, key), true, found);
+            }
+        }
+    }
+}
+
+fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
+    if let Some(function) = value.get("function").filter(|inner| inner.is_object()) {
+        let entry = Entry::under(Role::Tool, function, &pointer(at, "function"), "parameters")?;
+        return (value["type"] == "function" || is_schema(entry.schema)).then_some(entry);
+    }
+    let under = |key| Entry::under(Role::Tool, value, at, key);
+    TOOL_INPUTS.into_iter().find_map(under).or_else(|| {
+        // Pipelines and API descriptions have a `name` beside `parameters` too.
+        let entry = under("parameters")?;
+        let is_named_schema = entry.name.is_some()
+            && (is_schema(entry.schema) || is_listed && entry.schema.is_object());
+        (value["type"] == "function" || is_named_schema).then_some(entry)
+    })
+}
+
+/// Whether it names a draft or a JSON type. Config files have a `$schema` too, of another host.
+fn declares_itself(value: &Value) -> bool {
+    let is_type = |name: &str| TYPES.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let draft = value["$schema"].as_str().unwrap_or_default();
+    let has_type = |keywords| walk::types(keywords).any(is_type);
+    draft.contains("//json-schema.org/") || value.as_object().is_some_and(has_type)
+}
+
+fn is_schema(value: &Value) -> bool {
+    let is_implied = |keywords| has_only_keywords(keywords) || holds_schemas(keywords);
+    declares_itself(value) || value.as_object().is_some_and(is_implied)
+}
+
+/// Keywords alone, one of which says something about a value and is no everyday key of data.
+fn has_only_keywords(keywords: &Keywords) -> bool {
+    let is_keyword = |key: &String| {
+        key.starts_with("x-") || KEYWORDS.split_whitespace().any(|keyword| keyword == key)
+    };
+    let constrains = |(key, value): (&String, &Value)| match key.as_str() {
+        "$ref" | "enum" | "const" | "pattern" | "required" => true,
+        "dependencies" => false,
+        "items" => value.is_object(),
+        other => walk::holds(other).is_some(),
+    };
+    keywords.iter().any(constrains) && keywords.keys().all(is_keyword)
+}
+
+/// Whether, whatever its other keys, it holds a schema where a schema would.
+fn holds_schemas(keywords: &Keywords) -> bool {
+    let is_plain_schema = |schema: &Value| declares_itself(schema) || schema["$ref"].is_string();
+    let children = walk::children(keywords);
+    children.iter().any(|child| is_plain_schema(child.schema))
+}
