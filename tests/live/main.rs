@@ -1,13 +1,15 @@
 //! The built binary against real llama.cpp and Ollama servers, as `examples/local-model/serve.sh`
-//! starts them. Without their addresses the tests pass idly, except under `CI`, where they fail.
+//! starts them. They run only when asked for: `cargo test --test live -- --ignored`.
 
 mod readme;
 mod routes;
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 const IGNORED: [&str; 14] = [
     "number-minimum",
@@ -36,32 +38,38 @@ const ENFORCED: [&str; 5] = [
 struct Server {
     target: &'static str,
     url: String,
+    /// Holds all that the test writes, and outlives a test that fails.
+    scratch: TempDir,
     /// A test has its server to itself: another's crash or long reply would show in its results.
     _turn: MutexGuard<'static, ()>,
 }
 
-fn server(variable: &str, target: &'static str, turn: &'static Mutex<()>) -> Option<Server> {
-    let Ok(url) = std::env::var(variable) else {
-        assert!(
-            std::env::var_os("CI").is_none(),
-            "{variable} must be set in CI"
-        );
-        eprintln!("skipped: {variable} is not set");
-        return None;
-    };
-    Some(Server {
-        target,
-        url,
-        _turn: turn.lock().unwrap_or_else(PoisonError::into_inner),
-    })
+impl Drop for Server {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.scratch.disable_cleanup(true);
+            eprintln!("The journals are kept in {}", self.scratch.path().display());
+        }
+    }
 }
 
-fn llama() -> Option<Server> {
+fn server(variable: &str, target: &'static str, turn: &'static Mutex<()>) -> Server {
+    let url = std::env::var(variable)
+        .unwrap_or_else(|_| panic!("set {variable} to the server's address; see docs/routes.md"));
+    Server {
+        target,
+        url,
+        scratch: TempDir::with_prefix_in("live-", env!("CARGO_TARGET_TMPDIR")).unwrap(),
+        _turn: turn.lock().unwrap_or_else(PoisonError::into_inner),
+    }
+}
+
+fn llama() -> Server {
     static TURN: Mutex<()> = Mutex::new(());
     server("SCHEMAPROBE_TEST_LLAMA_URL", "compatible:smol", &TURN)
 }
 
-fn ollama() -> Option<Server> {
+fn ollama() -> Server {
     static TURN: Mutex<()> = Mutex::new(());
     server("SCHEMAPROBE_TEST_OLLAMA_URL", "ollama:smol", &TURN)
 }
@@ -73,8 +81,16 @@ struct Run {
 }
 
 impl Server {
+    /// A new folder, numbered in the order of the test's runs.
+    fn folder(&self) -> PathBuf {
+        let earlier = std::fs::read_dir(&self.scratch).unwrap().count();
+        let folder = self.scratch.path().join((earlier + 1).to_string());
+        std::fs::create_dir(&folder).unwrap();
+        folder
+    }
+
     fn run(&self, args: &[&str]) -> Run {
-        let out = tempfile::tempdir().unwrap();
+        let out = self.folder();
         let output = Command::new(env!("CARGO_BIN_EXE_schemaprobe"))
             .args([
                 "run",
@@ -86,15 +102,14 @@ impl Server {
                 "1",
                 "--out",
             ])
-            .arg(out.path())
+            .arg(&out)
             .args(args)
             .output()
             .unwrap();
         let log = String::from_utf8_lossy(&output.stderr).into_owned();
         eprintln!("{log}");
         let file =
-            serde_json::from_slice(&std::fs::read(out.path().join("boundaries.json")).unwrap())
-                .unwrap();
+            serde_json::from_slice(&std::fs::read(out.join("boundaries.json")).unwrap()).unwrap();
         Run {
             code: output.status.code().unwrap(),
             file,
@@ -181,53 +196,54 @@ fn sweeps_finish_and_a_timeout_is_no_limit(server: Server) {
     assert!(width["honoured"]["up_to"].as_u64().unwrap() < 512);
 }
 
-fn json_mode_gives_prose(server: Server) -> bool {
+fn json_mode_gives_prose(server: &Server) -> bool {
     let run = server.run(&["tests/fixtures/live.yaml", "--only", "live/json-mode"]);
     assert!(run.code < 2);
     run.log.contains("not_json")
 }
 
 #[test]
+#[ignore = "needs llama-server"]
 fn keywords_on_llama_server() {
-    llama()
-        .map(keywords_get_their_known_verdicts)
-        .unwrap_or_default()
+    keywords_get_their_known_verdicts(llama());
 }
 
 #[test]
+#[ignore = "needs Ollama"]
 fn keywords_on_ollama() {
-    ollama()
-        .map(keywords_get_their_known_verdicts)
-        .unwrap_or_default()
+    keywords_get_their_known_verdicts(ollama());
 }
 
 #[test]
+#[ignore = "needs llama-server"]
 fn sweeps_on_llama_server() {
-    llama()
-        .map(sweeps_finish_and_a_timeout_is_no_limit)
-        .unwrap_or_default()
+    sweeps_finish_and_a_timeout_is_no_limit(llama());
 }
 
 #[test]
+#[ignore = "needs Ollama"]
 fn sweeps_on_ollama() {
-    ollama()
-        .map(sweeps_finish_and_a_timeout_is_no_limit)
-        .unwrap_or_default()
+    sweeps_finish_and_a_timeout_is_no_limit(ollama());
 }
 
 #[test]
+#[ignore = "needs llama-server"]
 fn llama_server_ignores_json_mode() {
-    assert_ne!(llama().map(json_mode_gives_prose), Some(false));
+    let server = llama();
+    assert!(json_mode_gives_prose(&server));
 }
 
 #[test]
+#[ignore = "needs Ollama"]
 fn ollama_holds_json_mode() {
-    assert_ne!(ollama().map(json_mode_gives_prose), Some(true));
+    let server = ollama();
+    assert!(!json_mode_gives_prose(&server));
 }
 
 #[test]
+#[ignore = "needs Ollama"]
 fn ollamas_limits_are_found_as_crashes_and_curl_agrees() {
-    let Some(server) = ollama() else { return };
+    let server = ollama();
     let nested = |n: u64| {
         (0..n).fold(json!({"type": "boolean"}), |inner, _| {
             closed("child", inner)
@@ -249,15 +265,15 @@ fn ollamas_limits_are_found_as_crashes_and_curl_agrees() {
 }
 
 #[test]
-#[ignore = "takes minutes on two cores"]
+#[ignore = "needs llama-server, and takes minutes on two cores"]
 fn an_audit_tells_the_two_minimums_of_an_invoice_apart() {
-    let Some(server) = llama() else { return };
-    let out = tempfile::tempdir().unwrap();
+    let server = llama();
+    let out = server.folder();
     let output = Command::new(env!("CARGO_BIN_EXE_schemaprobe"))
         .args(["audit", "tests/fixtures/invoice.json", "--format", "json"])
         .args(["--target", server.target, "--base-url", &server.url])
         .args(["--concurrency", "1", "--out"])
-        .arg(out.path())
+        .arg(&out)
         .output()
         .unwrap();
     eprintln!("{}", String::from_utf8_lossy(&output.stderr));
@@ -275,9 +291,10 @@ fn an_audit_tells_the_two_minimums_of_an_invoice_apart() {
 }
 
 #[test]
+#[ignore = "needs Ollama"]
 fn an_invoice_that_crashes_ollama_shrinks_to_its_pattern() {
-    let Some(server) = ollama() else { return };
-    let out = tempfile::tempdir().unwrap();
+    let server = ollama();
+    let out = server.folder();
     let output = Command::new(env!("CARGO_BIN_EXE_schemaprobe"))
         .args(["shrink", "tests/fixtures/postcode-invoice.json"])
         .args([
@@ -287,7 +304,7 @@ fn an_invoice_that_crashes_ollama_shrinks_to_its_pattern() {
             &server.url,
             "--out",
         ])
-        .arg(out.path())
+        .arg(&out)
         .output()
         .unwrap();
     eprintln!("{}", String::from_utf8_lossy(&output.stderr));

@@ -8,16 +8,17 @@ use serde_json::{Value, json};
 use crate::ollama;
 
 #[test]
+#[ignore = "needs Ollama"]
 fn the_walk_through_ends_in_a_failing_gate_and_a_small_schema() {
-    let Some(server) = ollama() else { return };
-    let project = tempfile::tempdir().unwrap();
-    let write = |name: &str, text: &str| fs::write(project.path().join(name), text).unwrap();
+    let server = ollama();
+    let project = server.folder();
+    let write = |name: &str, text: &str| fs::write(project.join(name), text).unwrap();
     let config = include_str!("../../examples/local-model/schemaprobe.yaml");
     write(
         "schemaprobe.yaml",
         &config.replace("http://127.0.0.1:18434", &server.url),
     );
-    fs::create_dir(project.path().join("schemas")).unwrap();
+    fs::create_dir(project.join("schemas")).unwrap();
     write(
         "schemas/order.json",
         include_str!("../../examples/local-model/schemas/order.json"),

@@ -22,7 +22,7 @@ struct Outputs {
 
 impl Route<'_> {
     fn run(&self, model: &str, probes: &str) -> Outputs {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = self.server.folder();
         let origin = self.server.url.trim_end_matches("/v1");
         let target = json!({
             "provider": self.provider,
@@ -33,7 +33,7 @@ impl Route<'_> {
             "temperature": 0,
             "rate": {"concurrency": 1},
         });
-        let config = folder.path().join("schemaprobe.yaml");
+        let config = folder.join("schemaprobe.yaml");
         fs::write(
             &config,
             json!({"version": 1, "targets": {"route": target}}).to_string(),
@@ -49,12 +49,12 @@ impl Route<'_> {
             .arg("--config")
             .arg(config)
             .arg("--out")
-            .arg(folder.path())
+            .arg(&folder)
             .env("UNUSED_KEY", "dummy-key-for-a-local-server")
             .output()
             .unwrap();
         eprintln!("{}", String::from_utf8_lossy(&output.stderr));
-        let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+        let read = |name| fs::read_to_string(folder.join(name)).unwrap();
         Outputs {
             junit: read("junit.xml"),
             journal: read("journal.jsonl"),
@@ -133,8 +133,9 @@ fn rows_are_on_the_page(server: &Server, name: &str, small_model: &str, provider
 }
 
 #[test]
+#[ignore = "needs llama-server"]
 fn on_llama_server() {
-    let Some(server) = llama() else { return };
+    let server = llama();
     let providers = ["compatible", "openai-responses", "anthropic"];
     rows_are_on_the_page(&server, "llama-server", "smol", &providers);
 
@@ -152,8 +153,9 @@ fn on_llama_server() {
 }
 
 #[test]
+#[ignore = "needs Ollama"]
 fn on_ollama() {
-    let Some(server) = ollama() else { return };
+    let server = ollama();
     let providers = ["ollama", "compatible", "openai-responses", "anthropic"];
     rows_are_on_the_page(&server, "Ollama", "smol-512", &providers);
 }
