@@ -6,6 +6,8 @@ use walkdir::WalkDir;
 
 use crate::support::{Project, Ran};
 
+const BUILD_AND_RUN: &str = "cargo run --release -- ";
+
 fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
     WalkDir::new(folder)
         .into_iter()
@@ -44,12 +46,18 @@ fn example_project() -> Project {
     project
 }
 
+/// The arguments of each command on a page that starts the program.
+fn commands(page: &str) -> impl Iterator<Item = &str> {
+    let lines = blocks(page, "sh").flat_map(str::lines);
+    lines.filter_map(|line| {
+        line.strip_prefix("schemaprobe ")
+            .or(line.strip_prefix(BUILD_AND_RUN))
+    })
+}
+
 /// A comment `# exits N` gives the code to expect. A command that would need a real endpoint is
 /// checked as far as its missing key, and `simulate` as far as its arguments.
-fn run(project: &Project, line: &str) {
-    let Some(arguments) = line.strip_prefix("schemaprobe ") else {
-        return;
-    };
+fn run(project: &Project, arguments: &str) {
     let mut words = shlex::split(arguments).unwrap();
     let is_real = words
         .windows(2)
@@ -60,17 +68,18 @@ fn run(project: &Project, line: &str) {
         words.push("--max-requests=0".into());
     }
     let ran = Ran::of(project.command("").args(&words));
-    let expected = match line.split_once("# exits ") {
+    let expected = match arguments.split_once("# exits ") {
         Some((_, code)) => code[..1].parse().unwrap(),
         None if is_real && ran.stderr.contains("needs a key") => 2,
         None if is_real && words[0] != "plan" => 3,
         None => 0,
     };
-    assert_eq!(ran.code, Some(expected), "{line}\n{}", ran.text());
+    assert_eq!(ran.code, Some(expected), "{arguments}\n{}", ran.text());
 }
 
 #[test]
 fn every_command_in_the_docs_does_what_it_says() {
+    let mut count = 0;
     // The commands of that page need a git repository, which its own test makes.
     for path in pages()
         .into_iter()
@@ -89,9 +98,23 @@ fn every_command_in_the_docs_does_what_it_says() {
                 project.write(name, rest);
             }
         }
-        blocks(&page, "sh")
-            .flat_map(str::lines)
-            .for_each(|line| run(&project, line));
+        for arguments in commands(&page) {
+            run(&project, arguments);
+            count += 1;
+        }
+    }
+    assert!(count > 20, "only {count} commands were found");
+}
+
+#[test]
+fn the_first_command_of_the_readme_builds_and_prints_the_table_shown() {
+    let page = include_str!("../../README.md");
+    let first = blocks(page, "sh").next().unwrap();
+    let ran = Project::new().run(first.strip_prefix(BUILD_AND_RUN).unwrap());
+    let printed = Vec::from_iter(ran.exits(0).stdout.split_whitespace()).join(" ");
+    for row in blocks(page, "text").next().unwrap().lines() {
+        let row = Vec::from_iter(row.split_whitespace()).join(" ");
+        assert!(printed.contains(&row), "`{row}` is not in:\n{}", ran.stdout);
     }
 }
 
