@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::Stopped;
-use crate::input::{add_lines, cannot, replace_atomically};
+use crate::input::{Diagnostic, add_lines, cannot, replace_atomically};
 use crate::runner::Event;
 use crate::runner::journal::{self, Header, Writer};
 
@@ -48,20 +48,29 @@ impl Folder {
         &self.path
     }
 
-    /// The last journal is kept one run longer, in case `--resume` was meant.
     pub fn new_journal(&self, header: &Header) -> Result<Writer<File>, Stopped> {
+        Ok(self.replace_journal(|file| Writer::begin(file, header))?)
+    }
+
+    /// The last journal was paid for, so it is kept one run longer. It stays in place until `write`
+    /// has ended, and may be read meanwhile.
+    pub fn replace_journal<T>(
+        &self,
+        write: impl FnOnce(File) -> io::Result<T>,
+    ) -> Result<T, Diagnostic> {
         let path = self.path.join(journal::FILE_NAME);
-        let begun = tempfile::Builder::new()
+        let replaced = tempfile::Builder::new()
             .make_in(&self.path, |path| File::create_new(path))
             .and_then(|draft| {
-                let writer = Writer::begin(draft.as_file().try_clone()?, header)?;
-                if path.exists() {
+                let written = write(draft.as_file().try_clone()?)?;
+                // A merge that is repeated must not push out the journal that the first one kept.
+                if path.exists() && !same_content(&path, draft.path())? {
                     fs::rename(&path, self.path.join(PREVIOUS_JOURNAL))?;
                 }
                 draft.persist(&path)?;
-                Ok(writer)
+                Ok(written)
             });
-        begun.map_err(|error| cannot("write", &path, error).into())
+        replaced.map_err(|error| cannot("write", &path, error))
     }
 
     /// Cuts the journal back to its whole lines, and goes on from there.
@@ -88,6 +97,17 @@ impl Folder {
         replace_file(&path, write)?;
         Ok(path)
     }
+}
+
+fn same_content(one: &Path, other: &Path) -> io::Result<bool> {
+    let digest = |path| {
+        io::Result::Ok(
+            blake3::Hasher::new()
+                .update_reader(File::open(path)?)?
+                .finalize(),
+        )
+    };
+    Ok(one.metadata()?.len() == other.metadata()?.len() && digest(one)? == digest(other)?)
 }
 
 pub fn replace_file(

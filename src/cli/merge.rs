@@ -9,7 +9,7 @@ use super::output::Output;
 use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::Shard;
-use crate::runner::journal::{self, Header, Reader, Writer};
+use crate::runner::journal::{Header, Reader, Writer};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -44,16 +44,18 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
         journal.replay(|event| record.take(event))?;
     }
     let folder = Folder::claim(&args.output.out)?;
-    folder.replace(journal::FILE_NAME, |out| {
-        let mut writer = Writer::begin(out, &header)?;
+    let written = folder.replace_journal(|file| {
+        let mut writer = Writer::begin(&file, &header)?;
         for (shard, _) in &journals {
             let mut journal = Reader::open(shard).map_err(io::Error::other)?;
             while let Some(event) = journal.next_event().map_err(io::Error::other)? {
                 writer.append(&event)?;
             }
         }
-        writer.flush()
-    })?;
+        writer.flush()?;
+        file.sync_all()
+    });
+    written.map_err(Stopped::System)?;
     args.output.conclude(&folder, record, Ok(committed))
 }
 

@@ -10,6 +10,7 @@ mod html;
 mod journal;
 mod key_echoes;
 mod keys;
+mod merge;
 mod mistakes;
 mod outputs;
 mod packs;
