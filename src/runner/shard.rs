@@ -66,13 +66,33 @@ impl Shard {
         (whole / self.count).max(1)
     }
 
+    /// Shards run side by side, so each has all of the time.
     pub fn budget(self, whole: Budget) -> Budget {
         let part = |cap: u64| cap / u64::from(self.count);
         Budget {
             requests: whole.requests.map(part),
             tokens: whole.tokens.map(part),
             usd: whole.usd.map(|usd| usd / f64::from(self.count)),
-            time: whole.time.map(|time| time / self.count),
+            time: whole.time,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn every_cap_but_time_is_divided() {
+        let budget = |requests, tokens, usd| Budget {
+            requests: Some(requests),
+            tokens: Some(tokens),
+            usd: Some(usd),
+            time: Some(Duration::from_secs(600)),
+        };
+        let shard = Shard { index: 2, count: 3 };
+        assert_eq!(shard.budget(budget(11, 900, 6.0)), budget(3, 300, 2.0));
     }
 }
