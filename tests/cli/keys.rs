@@ -114,3 +114,35 @@ fn loopback_bypasses_a_proxy_variable() {
     }
     assert_eq!((mock.received().len(), proxy.received().len()), (2, 0));
 }
+
+#[test]
+fn a_key_that_would_cross_a_network_unencrypted_is_warned_of_once() {
+    let project = Project::with_spec(ONE_REQUEST);
+    project.write("invoice.json", include_str!("../fixtures/invoice.json"));
+    // No request is allowed, and one that slipped through would go no further than this proxy.
+    let proxy = Mock::always(Response::new(502, ""));
+    let warnings = |arguments: &str, url: &str| {
+        let mut command =
+            project.command(&format!("{arguments} --base-url {url} --max-requests 0"));
+        let ran = Ran::of(
+            command
+                .env("OPENAI_API_KEY", KEY)
+                .env("ALL_PROXY", &proxy.url),
+        );
+        ran.never_says(TELLING_PART).never_says("Usage:");
+        ran.stderr.matches("unencrypted").count()
+    };
+    let remote = "http://models.invalid/v1";
+    for (arguments, url, expected) in [
+        ("run --target openai:a --target openai:b", remote, 1),
+        ("audit invoice.json --target openai:a", remote, 1),
+        ("shrink invoice.json --target openai:a", remote, 1),
+        ("plan --target openai:a", remote, 0),
+        ("run --target compatible:keyless", remote, 0),
+        ("run --target openai:a", "https://models.invalid/v1", 0),
+        ("run --target openai:a", &proxy.url, 0),
+    ] {
+        assert_eq!(warnings(arguments, url), expected, "{arguments} {url}");
+    }
+    assert!(proxy.received().is_empty());
+}

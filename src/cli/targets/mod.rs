@@ -2,14 +2,14 @@
 
 mod connect;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::input::Diagnostic;
-use crate::input::read_source;
+use super::exit::warn;
+use crate::input::{Diagnostic, read_source};
 use crate::runner::Target;
 use crate::spec::config::{self, Config, Price, TargetConfig};
 use crate::spec::{self, Budget, parse_usd};
@@ -141,10 +141,11 @@ impl Live {
         let unpriced = real()
             .find(|chosen| chosen.config.price.is_none())
             .map(|chosen| chosen.name.clone());
-        let targets = chosen
+        let targets: Vec<_> = chosen
             .into_iter()
             .map(|chosen| chosen.connect(keys))
             .collect::<Result<_, _>>()?;
+        warn_of_unencrypted_keys(&targets);
         match unpriced.filter(|_| self.max_usd.is_some()) {
             Some(name) => Err(Diagnostic::plain(format!(
                 "--max-usd cannot be kept, because {name} has no price"
@@ -193,5 +194,17 @@ impl Live {
             config,
             file,
         }
+    }
+}
+
+/// Not an error: a gateway on a private network often has no TLS.
+fn warn_of_unencrypted_keys(targets: &[Target]) {
+    let exposed = targets.iter().filter(|Target { key, endpoint, .. }| {
+        key.is_some() && endpoint.url().scheme() == "http" && !endpoint.is_loopback()
+    });
+    for server in BTreeSet::from_iter(exposed.map(|target| &target.server)) {
+        warn(format!(
+            "the key is sent to {server} unencrypted; use an https:// base URL if the server has one"
+        ));
     }
 }
