@@ -157,21 +157,6 @@ impl Default for Boundaries {
 }
 
 impl Boundaries {
-    /// `None` unless the file is byte for byte as a run writes it. [`Self::load`] takes ten times the
-    /// memory, and in return reads a file that was edited, or says what is wrong with it.
-    pub fn read_as_written(mut input: impl io::Read + io::Seek) -> Option<Self> {
-        let bytes = io::Read::take(&mut input, MAX_BYTES as u64);
-        let file: Self = serde_json::from_reader(io::BufReader::new(bytes)).ok()?;
-        let (mut read, mut rewritten) = (blake3::Hasher::new(), blake3::Hasher::new());
-        input
-            .rewind()
-            .and_then(|()| read.update_reader(input))
-            .ok()?;
-        file.write(io::BufWriter::new(&mut rewritten)).ok()?;
-        let is_sound = file.format == FORMAT && file.first_repeat().is_none();
-        (is_sound && read.finalize() == rewritten.finalize()).then_some(file)
-    }
-
     /// The pointer of an entry whose key an earlier one has.
     fn first_repeat(&self) -> Option<String> {
         let repeated = [
@@ -185,9 +170,10 @@ impl Boundaries {
             .find_map(|(section, index)| Some(format!("/{section}/{}", index?)))
     }
 
+    /// A tree of values would take ten times the memory of the entries, so none is built.
     pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        let value = input::parse(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
-        match value.get("format").and_then(Value::as_u64) {
+        let outline = input::json_outline(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        match outline.get("format").and_then(Value::as_u64) {
             Some(FORMAT) => {}
             Some(newer @ 2..) => {
                 let message = format!(
@@ -204,8 +190,8 @@ impl Boundaries {
                 .help(RESTORE));
             }
         }
-        let file: Self = input::typed::from_value(source, "", &value)
-            .map_err(|diagnostic| diagnostic.help(RESTORE))?;
+        let file: Self =
+            input::typed::from_json(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
         match file.first_repeat() {
             Some(pointer) => Err(Diagnostic::at(
                 source,
@@ -317,11 +303,37 @@ mod tests {
         let mut written = Vec::new();
         load(FORMAT_1).unwrap().write(&mut written).unwrap();
         assert_eq!(str::from_utf8(&written), Ok(FORMAT_1));
-        assert_eq!(
-            Boundaries::read_as_written(io::Cursor::new(FORMAT_1)),
-            load(FORMAT_1).ok()
-        );
         assert_eq!(load(r#"{"format": 1}"#).unwrap(), Boundaries::default());
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let compact = serde_json::from_str::<Value>(FORMAT_1).unwrap().to_string();
+        let format_last = compact.replace(r#""format":1,"#, "");
+        for text in [
+            format!("\u{feff}{}", FORMAT_1.replace('\n', "\r\n")),
+            format!(r#"{},"format":1}}"#, format_last.strip_suffix('}').unwrap()),
+            compact,
+        ] {
+            assert_eq!(load(&text).unwrap(), load(FORMAT_1).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_shown_at_its_line() {
+        for (sound, damaged) in [
+            (r#""mode": "json_schema""#, r#""mode": "jason""#),
+            (r#""mode": "#, r#""mode": "text", "mode": "#),
+            (r#""up_to": "#, r#""up_to": 1, "up_to": "#),
+            (r#""note": "#, r#""more": [{"a": 1, "a": 2}], "note": "#),
+            (r#""corpus": "#, r#""corpse": "#),
+            (r#""date": "#, r#""date" "#),
+        ] {
+            let line = FORMAT_1.lines().position(|line| line.contains(sound));
+            let mistake = load(&FORMAT_1.replacen(sound, damaged, 1)).unwrap_err();
+            let place = format!("boundaries.json:{}:", line.unwrap() + 1);
+            assert!(mistake.to_string().starts_with(&place), "{mistake}");
+        }
     }
 
     #[test]
@@ -342,7 +354,6 @@ mod tests {
                 "same target",
             ),
         ] {
-            assert_eq!(Boundaries::read_as_written(io::Cursor::new(text)), None);
             assert!(
                 load(text).unwrap_err().render().contains(reason),
                 "{reason}"

@@ -1,6 +1,5 @@
 //! Where a run's results go, and the writing and telling of them.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
@@ -121,12 +120,7 @@ impl Output {
 }
 
 pub fn read_boundaries(path: &Path) -> Result<Boundaries, Diagnostic> {
-    // A pipe could not be read a second time.
-    let file = path.is_file().then(|| File::open(path).ok()).flatten();
-    match file.and_then(Boundaries::read_as_written) {
-        Some(boundaries) => Ok(boundaries),
-        None => Boundaries::load(&read_source_within(boundaries::MAX_BYTES, path)?),
-    }
+    Boundaries::load(&read_source_within(boundaries::MAX_BYTES, path)?)
 }
 
 pub fn wrote(files: &[PathBuf]) -> String {

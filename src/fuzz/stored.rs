@@ -48,11 +48,9 @@ fn boundaries_files() {
     let resumed = load(seeds[0].as_bytes()).unwrap();
     let schema = json!({"properties": {"a": {"type": "number", "minimum": 1, "enum": [1, 2]}}});
     fuzz(seeds, |bytes| {
-        let quickly_read = Boundaries::read_as_written(std::io::Cursor::new(bytes));
         let Ok(file) = load(bytes) else {
-            return assert_eq!(quickly_read, None);
+            return;
         };
-        assert!(quickly_read.is_none_or(|quickly_read| quickly_read == file));
         assert_eq!(rewritten(&file), file);
         let changes = Drift::between(&resumed, &file);
         drift::text(&changes);

@@ -23,11 +23,21 @@ pub enum JsonError {
 
 /// Parses one JSON document, keeping key order.
 pub fn parse(text: &str) -> Result<Value, JsonError> {
+    read(text, true)
+}
+
+/// Checks a document as [`parse`] does, but leaves every list empty, so a long one takes no memory.
+pub fn outline(text: &str) -> Result<Value, JsonError> {
+    read(text, false)
+}
+
+fn read(text: &str, keeps_items: bool) -> Result<Value, JsonError> {
     let failure = RefCell::new(None);
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
     let seed = Strict {
         depth: 0,
+        keeps_items,
         failure: &failure,
     };
     let error = match seed.deserialize(&mut reader) {
@@ -109,6 +119,7 @@ enum ParseFailure {
 #[derive(Clone, Copy)]
 struct Strict<'a> {
     depth: usize,
+    keeps_items: bool,
     failure: &'a RefCell<Option<ParseFailure>>,
 }
 
@@ -177,12 +188,15 @@ impl<'de> Visitor<'de> for Strict<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let inner = self.inside()?;
-        let mut list = Vec::new();
+        let (mut list, mut index) = (Vec::new(), 0_usize);
         while let Some(item) = items
             .next_element_seed(inner)
-            .inspect_err(|_| self.note_step(&list.len().to_string()))?
+            .inspect_err(|_| self.note_step(&index.to_string()))?
         {
-            list.push(item);
+            if self.keeps_items {
+                list.push(item);
+            }
+            index += 1;
         }
         Ok(Value::Array(list))
     }

@@ -53,7 +53,16 @@ pub fn parse(source: &Arc<Source>) -> Result<Value, Diagnostic> {
     if !source.is_json() {
         return yaml::parse(source);
     }
-    json::parse(source.text()).map_err(|error| match &error {
+    json::parse(source.text()).map_err(|error| json_mistake(source, error))
+}
+
+/// Checks a JSON file, and gives its value with every list left empty.
+pub fn json_outline(source: &Arc<Source>) -> Result<Value, Diagnostic> {
+    json::outline(source.text()).map_err(|error| json_mistake(source, error))
+}
+
+fn json_mistake(source: &Arc<Source>, error: JsonError) -> Diagnostic {
+    match &error {
         JsonError::Syntax(cause) | JsonError::Unrepresentable(cause) => {
             let at = source.line_range(cause.line()).start + cause.column().saturating_sub(1);
             let cause = without_position(&cause.to_string()).to_owned();
@@ -74,7 +83,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Value, Diagnostic> {
         }
         JsonError::TooDeep => Diagnostic::spanning(source, 0..0, error.to_string())
             .help("move inner parts into `$defs`"),
-    })
+    }
 }
 
 /// A parser's message without the position that it appends.

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Expected, IntoDeserializer, Unexpected, Visitor};
 use serde_json::Value;
-use serde_path_to_error::Segment;
+use serde_path_to_error::{Path, Segment};
 
 use super::positions::Cursor;
-use super::{Diagnostic, Source, json, nearest, suggestion};
+use super::{Diagnostic, Source, json, nearest, suggestion, without_position};
 
 /// Each mistake costs one more pass over the document.
 const MOST_MISTAKES: usize = 50;
@@ -22,6 +22,17 @@ pub fn from_value<T: DeserializeOwned>(
 ) -> Result<T, Diagnostic> {
     attempt(source, pointer, value)
         .map_err(|(pointer, type_error)| type_error.explain(source, &pointer))
+}
+
+/// Reads a JSON file straight from its text. It must have passed [`super::json_outline`], which
+/// bounds its depth and refuses repeated keys.
+pub fn from_json<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Diagnostic> {
+    let mut reader = serde_json::Deserializer::from_str(source.text());
+    reader.disable_recursion_limit();
+    serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let (pointer, message) = (extended("", error.path()), error.inner().to_string());
+        Diagnostic::at(source, &pointer, without_position(&message))
+    })
 }
 
 /// For `deserialize_with`, on an optional key for which `null` is a value like any other.
@@ -103,19 +114,22 @@ fn attempt<T: DeserializeOwned>(
         text: source.text(),
         at: source.find(pointer),
     };
-    serde_path_to_error::deserialize(reader).map_err(|error| {
-        let mut pointer = pointer.to_owned();
-        for segment in error.path() {
-            match segment {
-                Segment::Seq { index } => json::push_step(&mut pointer, &index.to_string()),
-                Segment::Map { key } | Segment::Enum { variant: key } => {
-                    json::push_step(&mut pointer, key);
-                }
-                Segment::Unknown => {}
+    serde_path_to_error::deserialize(reader)
+        .map_err(|error| (extended(pointer, error.path()), error.into_inner()))
+}
+
+fn extended(pointer: &str, path: &Path) -> String {
+    let mut pointer = pointer.to_owned();
+    for segment in path {
+        match segment {
+            Segment::Seq { index } => json::push_step(&mut pointer, &index.to_string()),
+            Segment::Map { key } | Segment::Enum { variant: key } => {
+                json::push_step(&mut pointer, key);
             }
+            Segment::Unknown => {}
         }
-        (pointer, error.into_inner())
-    })
+    }
+    pointer
 }
 
 #[derive(Debug, thiserror::Error)]
