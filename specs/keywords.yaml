@@ -24,62 +24,53 @@ vars:
     additionalProperties: false
 
 probes:
-  # Types. A derived control would have no type at all, which some servers refuse, so these give their own.
+  # Types
 
   - name: type-string
     feature: { keyword: type, value: string }
     schema: "{{ object(['code'], {'type': 'string'}) }}"
     bait: { code: "{{ nonce }}" }
-    control: "{{ object(['code'], {'type': 'integer', 'description': 'A string'}) }}"
 
   - name: type-integer
     feature: { keyword: type, value: integer }
     schema: "{{ object(['price'], {'type': 'integer'}) }}"
     bait: { price: "{{ nonce % 100 + 0.75 }}" }
-    control: "{{ object(['price'], {'type': 'number', 'description': 'An integer'}) }}"
 
   - name: type-number
     feature: { keyword: type, value: number }
     schema: "{{ object(['price'], {'type': 'number'}) }}"
     bait: { price: "{{ nonce }} dollars" }
-    control: "{{ object(['price'], {'type': 'string', 'description': 'A number'}) }}"
 
   - name: type-boolean
     feature: { keyword: type, value: boolean }
     schema: "{{ object(['active'], {'type': 'boolean'}) }}"
     bait: { active: "{{ nonce }}" }
-    control: "{{ object(['active'], {'type': 'integer', 'description': 'A boolean'}) }}"
 
   - name: type-null
     feature: { keyword: type, value: "null" }
     schema: "{{ object(['owner'], {'type': 'null'}) }}"
     bait: { owner: "{{ nonce }}" }
-    control: "{{ object(['owner'], {'type': 'integer', 'description': 'Always null'}) }}"
 
   - name: type-array
     feature: { keyword: type, value: array }
     schema: "{{ object(['id'], {'type': 'array', 'items': {'type': 'integer'}}) }}"
     bait: { id: "{{ nonce }}" }
-    control: "{{ object(['id'], {'type': 'integer', 'description': 'An array of integers'}) }}"
 
   - name: type-object
     feature: { keyword: type, value: object }
     schema: "{{ object(['user'], object(['active'], {'type': 'boolean'})) }}"
     bait: { user: "{{ nonce }}" }
-    control: "{{ object(['user'], {'type': 'integer', 'description': 'An object with one boolean, active'}) }}"
 
   # Every single type has a narrower probe above, which leaves this one the lists.
   - name: type-list
     feature: { keyword: type }
     schema: "{{ object(['count'], {'type': ['integer', 'boolean']}) }}"
     bait: { count: "{{ nonce }} apples" }
-    control: "{{ object(['count'], {'type': 'string', 'description': 'An integer or a boolean'}) }}"
 
   - name: type-nullable
     feature: { keyword: type, value_matches: "^null$" }
     schema: "{{ object(['count'], {'type': ['integer', 'null']}) }}"
     bait: { count: "{{ nonce }} apples" }
-    control: "{{ object(['count'], {'type': 'string', 'description': 'An integer or null'}) }}"
 
   # The root
 
@@ -87,25 +78,21 @@ probes:
     feature: { keyword: type, value: array, at: root }
     schema: { type: array, items: { type: integer } }
     bait: { id: "{{ nonce }}" }
-    control: "{{ dict(object(['id'], {'type': 'integer'}), description='An array of integers') }}"
 
   - name: root-string
     feature: { keyword: type, value: string, at: root }
     schema: { type: string }
     bait: { id: "{{ nonce }}" }
-    control: "{{ dict(object(['id'], {'type': 'integer'}), description='A bare string') }}"
 
   - name: root-any-of
     feature: { keyword: anyOf, at: root }
     schema: { anyOf: ["{{ cat }}", "{{ dog }}"] }
     bait: &fish { kind: "fish {{ nonce }}" }
-    control: &any-kind "{{ object(['kind'], {'type': 'string', 'description': 'cat or dog'}) }}"
 
   - name: root-any-of-beside-type
     feature: { keyword: anyOf, with: type, at: root }
     schema: { type: object, anyOf: ["{{ cat }}", "{{ dog }}"] }
     bait: *fish
-    control: *any-kind
 
   - name: root-ref
     feature: { keyword: $ref, at: root }
@@ -477,7 +464,6 @@ probes:
     feature: { keyword: additionalProperties }
     schema: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {'type': 'integer'} }) }}"
     bait: { stock: { apples: "about {{ nonce }}" } }
-    control: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {'type': 'string', 'description': 'An integer'} }) }}"
 
   - name: open-object
     feature: { trait: open_object }
@@ -564,26 +550,22 @@ probes:
     feature: { keyword: anyOf }
     schema: "{{ object(['pet'], {'anyOf': [cat, dog]}) }}"
     bait: &pet-fish { pet: *fish }
-    control: &any-pet "{{ object(['pet'], object(['kind'], {'type': 'string', 'description': 'cat or dog'})) }}"
 
   - name: any-of-beside-type
     feature: { keyword: anyOf, with: type }
     schema: "{{ object(['pet'], {'type': 'object', 'anyOf': [cat, dog]}) }}"
     bait: *pet-fish
-    control: *any-pet
 
   # The branches are sound, so only a decoder that drops `properties` lets the bait through.
   - name: any-of-beside-properties
     feature: { keyword: anyOf, with: [type, properties] }
     schema: "{{ object(['wall'], dict(object(['colour'], colour), anyOf=[object(['colour'], {'type': 'string'})])) }}"
     bait: { wall: *blue }
-    control: &any-colour "{{ object(['wall'], object(['colour'], {'type': 'string', 'description': 'red or green'})) }}"
 
   - name: one-of-disjoint
     feature: { keyword: oneOf, type: object }
     schema: "{{ object(['pet'], {'type': 'object', 'oneOf': [cat, dog]}) }}"
     bait: *pet-fish
-    control: *any-pet
 
   # No selector can tell whether branches overlap, so the harder probe has the wider one.
   - name: one-of-overlapping
@@ -596,7 +578,6 @@ probes:
     feature: { keyword: oneOf, type: object, with: properties }
     schema: "{{ object(['wall'], dict(object(['colour'], colour), oneOf=[object(['colour'], {'type': 'string'})])) }}"
     bait: { wall: *blue }
-    control: *any-colour
 
   - name: all-of-objects
     feature: { keyword: allOf, type: object }
@@ -706,19 +687,11 @@ probes:
       $defs:
         node: "{{ object(['child'], {'anyOf': [{'$ref': '#/$defs/node'}, colour]}) }}"
     bait: &nested-blue { child: { child: { child: "blue {{ nonce }}" } } }
-    control: &nested-text
-      type: object
-      properties: { child: { $ref: "#/$defs/node" } }
-      required: [child]
-      additionalProperties: false
-      $defs:
-        node: "{{ object(['child'], {'anyOf': [{'$ref': '#/$defs/node'}, {'type': 'string', 'description': 'red or green'}]}) }}"
 
   - name: ref-to-root
     feature: { keyword: $ref, value: "#" }
     schema: "{{ object(['child'], {'anyOf': [{'$ref': '#'}, colour]}) }}"
     bait: *nested-blue
-    control: *nested-text
 
   # Pairs: a keyword that holds alone can be dropped beside another.
 
@@ -741,6 +714,16 @@ probes:
     feature: { keyword: maxLength, with: pattern }
     schema: "{{ object(['code'], {'type': 'string', 'pattern': '^[0-9]{1,8}$', 'maxLength': 2}) }}"
     bait: { code: "{{ nonce | string }}" }
+
+  - name: pattern-beside-min-length
+    feature: { keyword: pattern, with: minLength }
+    schema: "{{ object(['name'], {'type': 'string', 'pattern': '^[A-Z][a-z]{3}$', 'minLength': 2}) }}"
+    bait: *room
+
+  - name: pattern-beside-max-length
+    feature: { keyword: pattern, with: maxLength }
+    schema: "{{ object(['name'], {'type': 'string', 'pattern': '^[A-Z][a-z]{3}$', 'maxLength': 20}) }}"
+    bait: *room
 
   - name: max-length-beside-format
     feature: { keyword: maxLength, with: format }

@@ -166,8 +166,6 @@ probes:
       $repeat: "{{ n }}"
       key: "f{{ i }}"
       value: "{{ 'other_' ~ nonce if last else true }}"
-    # The derived control would leave the last property with no type, which Ollama refuses.
-    control: "{{ object(names('f', n), {'type': ['boolean', 'string'], 'description': 'A boolean or null'}) }}"
 
   # A model that loses its place in a long bait stops early, which would pass for enforcement. So the
   # next two baits count as they go, and overshoot by an eighth.

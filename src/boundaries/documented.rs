@@ -77,7 +77,11 @@ impl ByVerdict {
             (Verdict::Unproven, self.unproven),
         ];
         let each = groups.into_iter().flat_map(|(verdict, features)| {
-            (features.into_iter()).map(move |feature| Capability { feature, verdict })
+            (features.into_iter()).map(move |feature| Capability {
+                feature,
+                verdict,
+                checked: None,
+            })
         });
         each.collect()
     }

@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::experiment::{CaseId, Passes, Stop};
+use crate::experiment::{CaseId, Checked, Passes, Stop};
 use crate::input::{self, Diagnostic, Source};
 use crate::schema::Feature;
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
@@ -85,6 +85,8 @@ pub struct Honoured {
 pub struct Capability {
     pub feature: Feature,
     pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Checked>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +94,8 @@ pub struct Audited {
     pub pointer: String,
     pub keyword: String,
     pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Checked>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,7 +120,7 @@ impl<T> Entry<T> {
 
     /// A file written by hand may lack the flag.
     pub fn is_simulated(&self) -> bool {
-        self.simulated || self.model == SIMULATED_MODEL
+        self.simulated || self.model.starts_with(SIMULATED_MODEL)
     }
 
     pub fn route(&self) -> Route<'_> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::gate::{Gate, GateFinding, Level, Rule};
 use crate::input::json::pointer;
 use crate::input::{Diagnostic, Source};
-use crate::schema::Metrics;
 use crate::schema::file::Document;
+use crate::schema::{Metric, Metrics};
 
 const ALL_TOOLS: &str = "(all tools)";
 
@@ -103,10 +103,10 @@ pub fn review(source: &Arc<Source>, document: &Document, gates: &[Gate]) -> Vec<
     let mut all = Vec::new();
     for found in &document.schemas {
         let metrics = Metrics::of(&found.value);
-        if found.strict != Some(false) {
-            metrics
-                .iter()
-                .for_each(|(metric, size)| sum.include(metric, size));
+        // A tool that is not strict still takes up bytes.
+        let counts = |metric| found.strict != Some(false) || metric == Metric::RequestBytes;
+        for (metric, size) in metrics.iter().filter(|(metric, _)| counts(*metric)) {
+            sum.include(metric, size);
         }
         strict_tools += u64::from(found.strict == Some(true));
         let findings = gates

@@ -6,7 +6,12 @@ use arcstr::ArcStr;
 
 use super::diff::{Drift, Found};
 use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Rate};
-use crate::experiment::{CaseId, CaseResult, Finding, KnownLimit, SweepFinding};
+use crate::experiment::{
+    CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Relation, Stop, Subject,
+    SweepFinding,
+};
+use crate::schema::{Feature, Metric};
+use crate::spec::Verdict;
 
 /// A result, with what the file says about its target.
 pub struct Measured<'a> {
@@ -35,29 +40,43 @@ impl Boundaries {
         let mut constraints = Section::new(&mut self.constraints);
         let mut rates = Section::new(&mut self.corpus);
         for measured in run {
-            let log = match known.contains(&measured.result.id.target) {
+            let log = &mut match known.contains(&measured.result.id.target) {
                 true => Log::Drift(update.drift.get_or_insert_default()),
                 false => Log::NewTargets(&mut update.new_targets),
             };
             match &measured.result.finding {
                 Finding::Sweep(sweep) if sweep.is_cut_short() => {
                     if sweep.accepted.last_passed.is_some() {
-                        axes.put_unless(Axis::is_finished, &measured, Axis::of(sweep), log);
+                        let entry = measured.entry(Axis::of(sweep));
+                        axes.put_unless(Axis::is_finished, &measured, entry, log);
                     }
                 }
-                Finding::Sweep(sweep) => axes.put(&measured, Axis::of(sweep), log),
-                Finding::Feature(found) => {
-                    let (feature, verdict) = (found.feature.clone(), found.verdict);
-                    capabilities.put(&measured, Capability { feature, verdict }, log);
+                Finding::Sweep(sweep) => {
+                    axes.put(&measured, Axis::of(sweep), log);
+                    let bytes = sweep.request_bytes.map(Axis::of_bytes);
+                    let named = bytes.map(|axis| (axis.metric.clone(), axis));
+                    axes.put_others(&measured, Vec::from_iter(named), log);
                 }
-                Finding::Constraint(found) => {
-                    let audited = Audited {
-                        pointer: found.pointer.clone(),
-                        keyword: found.keyword.clone(),
-                        verdict: found.verdict,
-                    };
-                    constraints.put(&measured, audited, log);
-                }
+                Finding::Constraint(found) => match found.subject.clone() {
+                    Subject::Feature { feature } => {
+                        capabilities.put_others(&measured, ignored_beside(&feature, found), log);
+                        let capability = Capability {
+                            feature,
+                            verdict: found.verdict,
+                            checked: found.checked,
+                        };
+                        capabilities.put(&measured, capability, log);
+                    }
+                    Subject::Audited { pointer, keyword } => {
+                        let audited = Audited {
+                            pointer,
+                            keyword,
+                            verdict: found.verdict,
+                            checked: found.checked,
+                        };
+                        constraints.put(&measured, audited, log);
+                    }
+                },
                 Finding::Corpus(corpus) => {
                     if let Some(passes) = corpus.passes().filter(|_| !corpus.stubbed) {
                         rates.put(&measured, Rate { passes }, log);
@@ -94,7 +113,42 @@ impl Boundaries {
     }
 }
 
+/// The keywords that replies broke beside the probe's own, while that one held.
+fn ignored_beside(feature: &Feature, found: &ConstraintFinding) -> Vec<(String, Capability)> {
+    let others = found.aside.iter().flat_map(|aside| &aside.others);
+    let beside = others.filter(|other| other.broken.relation == Relation::Beside);
+    let keywords = BTreeSet::from_iter(beside.map(|other| &other.broken.keyword));
+    let capability = |keyword: &String| Capability {
+        feature: Feature {
+            keyword: Some(keyword.clone()),
+            with: Vec::from_iter(feature.keyword.clone()),
+            ..Feature::default()
+        },
+        verdict: Verdict::Unenforced,
+        checked: None,
+    };
+    let is_blameless = found.verdict != Verdict::Unenforced && feature.keyword.is_some();
+    let blamed = keywords.into_iter().filter(|_| is_blameless);
+    blamed
+        .map(|keyword| (keyword.clone(), capability(keyword)))
+        .collect()
+}
+
 impl Axis {
+    /// A proxy either passes a body whole or not at all, so there is no enforcement to prove.
+    fn of_bytes(up_to: u64) -> Self {
+        let stopped_by = Stop::Rejected;
+        Self {
+            metric: Metric::RequestBytes.to_string(),
+            accepted: Accepted { up_to, stopped_by },
+            honoured: Honoured {
+                up_to,
+                stopped_by,
+                proven: false,
+            },
+        }
+    }
+
     fn of(sweep: &SweepFinding) -> Self {
         let (accepted, honoured) = (&sweep.accepted, &sweep.honoured);
         Self {
@@ -127,6 +181,8 @@ struct Section<'a, T> {
     entries: &'a mut Vec<Entry<T>>,
     /// How many were there before. New entries go after them.
     old: usize,
+    /// Old entries that this run has shown to be true no longer.
+    outdated: BTreeSet<usize>,
 }
 
 impl<'a, T: Found> Section<'a, T> {
@@ -134,16 +190,46 @@ impl<'a, T: Found> Section<'a, T> {
         sort(entries);
         Self {
             old: entries.len(),
+            outdated: BTreeSet::new(),
             entries,
         }
     }
 
-    fn put(&mut self, measured: &Measured, found: T, log: Log) {
-        self.put_unless(|_| false, measured, found, log);
+    fn put(&mut self, measured: &Measured, found: T, log: &mut Log) {
+        self.put_unless(|_| false, measured, measured.entry(found), log);
     }
 
-    fn put_unless(&mut self, old_stays: fn(&T) -> bool, measured: &Measured, found: T, log: Log) {
-        let mut entry = measured.entry(found);
+    /// What a probe found besides its own subject, by name. It replaces all that it found before.
+    fn put_others(&mut self, measured: &Measured, others: Vec<(String, T)>, log: &mut Log) {
+        let own = measured.entry(());
+        let first = self.entries[..self.old].partition_point(|old| old.key() <= own.key());
+        let of_probe = |old: &&Entry<T>| old.route() == own.route() && old.probe == own.probe;
+        for (index, old) in (first..).zip(self.entries[first..self.old].iter().take_while(of_probe))
+        {
+            let is_found = |(name, _): &(String, T)| old.entry.as_deref() == Some(name);
+            if old.date <= own.date && !others.iter().any(is_found) {
+                self.outdated.insert(index);
+                if let Log::Drift(drift) = log {
+                    drift.compare(Some(old), None);
+                }
+            }
+        }
+        for (name, found) in others {
+            let entry = Entry {
+                entry: Some(name.into()),
+                ..measured.entry(found)
+            };
+            self.put_unless(|_| false, measured, entry, log);
+        }
+    }
+
+    fn put_unless(
+        &mut self,
+        old_stays: fn(&T) -> bool,
+        measured: &Measured,
+        mut entry: Entry<T>,
+        log: &mut Log,
+    ) {
         let place = self.entries[..self.old].binary_search_by(|old| old.key().cmp(&entry.key()));
         let old = place.ok().map(|index| &mut self.entries[index]);
         if let Some(old) = &old {
@@ -172,6 +258,9 @@ impl<'a, T: Found> Section<'a, T> {
 
 impl<T> Drop for Section<'_, T> {
     fn drop(&mut self) {
+        for index in self.outdated.iter().rev() {
+            self.entries.swap_remove(*index);
+        }
         sort(self.entries);
         // A damaged journal can hold one case twice, and a file that did would not load.
         self.entries.dedup_by(|a, b| a.key() == b.key());

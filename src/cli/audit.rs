@@ -5,38 +5,39 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::execute::execute;
+use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped, printed, warn};
-use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, wrote};
-use super::resume::open_journal;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
-use crate::input::json;
-use crate::input::read_source;
+use crate::boundaries::Boundaries;
+use crate::input::{Diagnostic, json, read_source};
 use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
-use crate::schema::file::read_document;
+use crate::schema::file::{find_schemas, read_document};
 use crate::spec::audit::{self, Audit, Choices, Example};
 use crate::spec::{Budget, Mode, Verdict};
 
 /// Under `--out`, so that an audit never replaces the files of a run.
 const FOLDER: &str = "audit";
-/// The cap when none is given. An enforced constraint takes ten, and a wavering model more.
+/// The cap when none is given. An enforced constraint takes four to ten, and a wavering model more.
 const REQUESTS_PER_CONSTRAINT: u64 = 30;
 const LEAST_CAP: u64 = 500;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A schema file, tool list or OpenAPI document; or `-` for standard input
+    /// A schema file, tool list or OpenAPI document; a folder of them; or `-` for standard input
     #[arg(value_name = "SCHEMA")]
     schema: PathBuf,
     /// Audit only the schema with this name, in a file that holds several
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
+    /// Audit only this keyword, or what lies under this pointer, such as `#/properties/price`; `*` matches any text. Can repeat
+    #[arg(long, value_name = "PATTERN")]
+    only: Vec<String>,
     /// A JSON or YAML file with a valid value, for baits to start from
     #[arg(long, value_name = "FILE")]
     example: Option<PathBuf>,
@@ -76,15 +77,16 @@ const EXAMPLES: &str = "\
 Examples:
   schemaprobe audit schemas/invoice.json --target sim
   schemaprobe audit schemas/invoice.json --target openai:gpt-4o-mini --price 0.15,0.60 --dry-run
+  schemaprobe audit schemas/ --only pattern --only format --target sim
   schemaprobe audit tools.json --name refund --mode tool --target prod --strict --format json";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let (audits, mut plan) = plan(&args)?;
-    let forecast = Forecast::of(&plan)?;
-    let constraints = plan.cases_per_target();
-    anstream::eprintln!("Constraints: {constraints}. {}", forecast.headline());
-    forecast.warnings().iter().for_each(warn);
+    let (audits, plan) = plan(&args)?;
+    anstream::eprintln!("Constraints: {}.", plan.cases_per_target());
     if args.dry_run {
+        let forecast = Forecast::of(&plan)?;
+        anstream::eprintln!("{}", forecast.headline());
+        forecast.warnings().iter().for_each(warn);
         return printed(match args.format {
             Format::Json => {
                 let mut shown = forecast.json();
@@ -97,10 +99,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }
 
     let header = Header::new(&plan, Header::digest(&plan.specs), false);
-    let folder = Folder::claim(&args.out.join(FOLDER))?;
-    let (mut record, journal) = open_journal(&mut plan, &header, &folder, args.resume)?;
-    let ending = execute(&plan, &mut record, journal)?;
-    record.close(&plan.committed);
+    let Executed {
+        folder,
+        mut record,
+        ending,
+    } = execute(plan, &header, &args.out.join(FOLDER), args.resume)?;
+    record.close(&Boundaries::default());
 
     let written = folder.replace(junit::FILE_NAME, |out| junit::write(&record, out));
     printed(match args.format {
@@ -113,7 +117,13 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     })?;
     ending.outranking(written.map(|path| {
         anstream::eprintln!("{}", wrote(&[path]));
-        record.tally().into()
+        match record.tally().into() {
+            Exit::Passed if !report::has_judged(&record) => {
+                let why = "no constraint could be judged: none was shown to be enforced or ignored";
+                Stopped::System(Diagnostic::plain(why)).report()
+            }
+            exit => exit,
+        }
     }))
 }
 
@@ -124,11 +134,18 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
             "{mode} mode sends no schema, so there is nothing to audit; use json_schema or tool"
         )));
     }
-    let (source, document) = read_document(&args.schema)?;
+    let (mut sources, mut schemas) = (Vec::new(), Vec::new());
+    let arguments = std::slice::from_ref(&args.schema);
+    for (path, mistake) in find_schemas(arguments, &[args.live.config.path()]) {
+        let (source, document) = mistake.map_or_else(|| read_document(&path), Err)?;
+        sources.push(source);
+        schemas.extend(document.schemas);
+    }
     let example = args.example.as_ref();
     let example = example.map(|path| Example::read(&read_source(path)?));
     let example = example.transpose()?;
-    let audits = Audit::all(document, args.name.as_deref(), example.as_ref())?;
+    let mut audits = Audit::all(schemas, args.name.as_deref(), example.as_ref())?;
+    audit::keep_only(&mut audits, &args.only)?;
 
     let config = args.live.config.load()?;
     let keys = match args.dry_run {
@@ -155,7 +172,7 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
         },
     };
     let plan = Plan {
-        specs: vec![audit::spec(&source, &audits, &choices)],
+        specs: vec![audit::spec(&sources[0], &audits, &choices)],
         targets,
         budget,
         seed: args.live.seed,

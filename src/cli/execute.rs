@@ -3,14 +3,18 @@
 use std::cell::RefCell;
 use std::fs::File;
 use std::io;
+use std::path::Path;
 
 use tokio_util::sync::CancellationToken;
 
-use super::exit::{Exit, Stopped};
+use super::exit::{Exit, Stopped, warn};
+use super::folder::Folder;
 use super::progress::Progress;
+use super::resume::open_journal;
 use crate::input::Diagnostic;
 use crate::report::Record;
-use crate::runner::journal::Writer;
+use crate::report::estimate::Forecast;
+use crate::runner::journal::{Header, Writer};
 use crate::runner::{self, Event, Plan};
 
 pub enum Ending {
@@ -42,29 +46,74 @@ impl Ending {
     }
 }
 
-pub fn execute(plan: &Plan, record: &mut Record, journal: Writer<File>) -> Result<Ending, Stopped> {
-    let remaining = plan.cases_per_target() * plan.targets.len() - plan.resumed.complete_cases();
-    let progress = Progress::new(remaining);
-    let interrupt = CancellationToken::new();
-    let (record, journal) = (RefCell::new(record), RefCell::new(Ok(journal)));
+/// What a run or an audit leaves behind.
+pub struct Executed {
+    pub folder: Folder,
+    pub record: Record,
+    pub ending: Ending,
+}
+
+/// Claims `out`, says what the plan will cost, and runs it or what is left of it.
+pub fn execute(
+    mut plan: Plan,
+    header: &Header,
+    out: &Path,
+    resume: bool,
+) -> Result<Executed, Stopped> {
+    let forecast = Forecast::of(&plan)?;
+    let (headline, warnings) = (forecast.headline(), forecast.warnings());
+    let folder = Folder::claim(out)?;
+    let (record, journal) = open_journal(&mut plan, header, &folder, resume)?;
+    let (all, done) = (
+        plan.cases_per_target() * plan.targets.len(),
+        plan.resumed.complete_cases(),
+    );
+    if resume {
+        anstream::eprintln!("Resuming: {done} of {all} cases are done. Budgets start afresh.");
+    }
+    anstream::eprintln!("{headline}");
+    warnings.iter().for_each(warn);
+
+    let (progress, record) = (
+        Progress::new(all.saturating_sub(done)),
+        RefCell::new(record),
+    );
+    let show = |event: Event| {
+        progress.show(&event);
+        record.borrow_mut().take(event);
+    };
+    let run = async |emit: &dyn Fn(Event), interrupt| runner::run(&plan, emit, interrupt).await;
+    let ((), ending) = journalled(journal, show, run)?;
+    progress.finish();
+    Ok(Executed {
+        folder,
+        record: record.into_inner(),
+        ending,
+    })
+}
+
+/// Runs `work`, whose events go to the journal and then to `show`.
+pub fn journalled<T>(
+    journal: Writer<File>,
+    show: impl Fn(Event),
+    work: impl AsyncFnOnce(&dyn Fn(Event), CancellationToken) -> T,
+) -> Result<(T, Ending), Stopped> {
+    let (interrupt, journal) = (CancellationToken::new(), RefCell::new(Ok(journal)));
     let emit = |event: Event| {
         let mut journal = journal.borrow_mut();
         if let Ok(Err(error)) = journal.as_mut().map(|writer| writer.append(&event)) {
             *journal = Err(error);
             interrupt.cancel();
         }
-        progress.show(&event);
-        record.borrow_mut().take(event);
+        show(event);
     };
-    until_interrupted(&interrupt, runner::run(plan, &emit, interrupt.clone()))?;
-    progress.finish();
-    Ok(
-        match journal.into_inner().and_then(|mut writer| writer.flush()) {
-            Err(error) => Ending::JournalFailed(error),
-            Ok(()) if interrupt.is_cancelled() => Ending::Interrupted,
-            Ok(()) => Ending::Finished,
-        },
-    )
+    let done = until_interrupted(&interrupt, work(&emit, interrupt.clone()))?;
+    let ending = match journal.into_inner().and_then(|mut writer| writer.flush()) {
+        Err(error) => Ending::JournalFailed(error),
+        Ok(()) if interrupt.is_cancelled() => Ending::Interrupted,
+        Ok(()) => Ending::Finished,
+    };
+    Ok((done, ending))
 }
 
 /// Runs `work` to its end. A signal only cancels `interrupt`, so that `work` can wind down.

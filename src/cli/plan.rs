@@ -6,10 +6,11 @@ use super::Format;
 use super::exit::{Exit, Stopped, warn};
 use super::selection::Selection;
 use super::targets::{Keys, Live, SIMULATOR};
+use crate::experiment::nonce;
 use crate::input::{Diagnostic, json, printable};
 use crate::provider::Request;
 use crate::report::estimate::Forecast;
-use crate::runner::{Plan, nonce};
+use crate::runner::Plan;
 use crate::spec::{Case, Kind};
 
 #[derive(clap::Args)]

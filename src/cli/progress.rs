@@ -1,18 +1,20 @@
 //! Shows a run as it goes: a bar on a terminal, and a plain line for each case anywhere else.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::exit::warn;
-use crate::experiment::Status;
+use crate::experiment::{CaseResult, Status};
 use crate::report::case_line;
 use crate::runner::Event;
 
 pub struct Progress {
     bar: ProgressBar,
     requests: Cell<u64>,
+    /// One constraint of each audited schema that was refused whole.
+    refused: RefCell<Vec<CaseResult>>,
 }
 
 impl Progress {
@@ -35,6 +37,7 @@ impl Progress {
         Self {
             bar,
             requests: Cell::new(0),
+            refused: RefCell::default(),
         }
     }
 
@@ -48,6 +51,12 @@ impl Progress {
             }
             Event::Finished(result) => {
                 self.bar.inc(1);
+                let mut refused = self.refused.borrow_mut();
+                if refused.iter().any(|first| result.repeats_refusal_of(first)) {
+                    return;
+                } else if result.is_refused_audit() {
+                    refused.push(CaseResult::clone(result));
+                }
                 if self.bar.is_hidden() || matches!(result.status(), Status::Failed(_)) {
                     self.bar
                         .suspend(|| anstream::eprintln!("{}", case_line(result)));

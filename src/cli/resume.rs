@@ -34,10 +34,10 @@ pub fn open_journal(
         record.take(event);
     })?;
     record.take(crate::runner::Event::Resumed {});
-    let all = plan.cases_per_target() * plan.targets.len();
-    anstream::eprintln!(
-        "Resuming: {} of {all} cases are done. Budgets start afresh.",
-        plan.resumed.complete_cases()
-    );
+    for target in &mut record.targets {
+        for position in target.settle() {
+            plan.resumed.reopen(&target.info.name, position);
+        }
+    }
     Ok((record, folder.continue_journal(journal.whole_bytes())?))
 }

@@ -2,17 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::execute::execute;
-use super::exit::{Exit, Stopped, warn};
-use super::folder::Folder;
+use super::execute::{Executed, execute};
+use super::exit::{Exit, Stopped};
 use super::output::Output;
-use super::resume::open_journal;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
 use crate::experiment::Status;
 use crate::input::Diagnostic;
 use crate::report::Record;
-use crate::report::estimate::Forecast;
 use crate::runner::journal::{Header, Reader};
 use crate::runner::{Plan, Shard};
 use crate::spec::Spec;
@@ -66,7 +63,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .iter_mut()
         .for_each(|target| target.share_rate(shard));
     let committed = args.output.committed()?;
-    let mut plan = Plan {
+    let plan = Plan {
         specs,
         targets,
         budget: shard.budget(args.live.budget()),
@@ -78,16 +75,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let header = Header::new(&plan, digest, args.output.frozen);
     args.output.check_baseline(&committed, &header)?;
     drop(committed);
-    let forecast = Forecast::of(&plan)?;
-    let (headline, warnings) = (forecast.headline(), forecast.warnings());
-
-    let folder = Folder::claim(&args.output.out)?;
-    let (mut record, journal) = open_journal(&mut plan, &header, &folder, args.resume)?;
-    anstream::eprintln!("{headline}");
-    warnings.iter().for_each(warn);
-
-    let ending = execute(&plan, &mut record, journal)?;
-    drop(plan);
+    let Executed {
+        folder,
+        record,
+        ending,
+    } = execute(plan, &header, &args.output.out, args.resume)?;
     // The file is read again, since a long run gives a checkout time to change it.
     let concluded = args
         .output

@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
-use tokio_util::sync::CancellationToken;
 
-use super::execute::until_interrupted;
+use super::execute::journalled;
 use super::exit::{Exit, Stopped, printed, warn};
 use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, wrote};
+use super::resume::open_journal;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::experiment::shrink::Shrunk;
 use crate::input::read_source;
 use crate::input::{self, Diagnostic, excerpt};
 use crate::report::shrink as report;
-use crate::runner::journal::TargetInfo;
+use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::shrink::{Ending, Progress, Task};
-use crate::runner::{Cost, Event};
+use crate::runner::{Cost, Event, Plan};
 use crate::schema::file::Found;
 use crate::schema::file::{find_schemas, read_document};
 use crate::schema::{Schema, Validity};
@@ -44,9 +44,12 @@ pub struct Args {
     /// How the schema is sent: json_schema or tool
     #[arg(long, default_value_t, value_parser = mode_parser())]
     mode: Mode,
-    /// The files go to DIR/shrink
+    /// The files and the journal go to DIR/shrink
     #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
     out: PathBuf,
+    /// Go on with the shrink in the journal, paying only for what it lacks
+    #[arg(long)]
+    resume: bool,
     #[command(flatten)]
     live: Live,
 }
@@ -60,13 +63,15 @@ Examples:
   schemaprobe shrink schemas/order.json --bait bad-order.json --target ollama:qwen3:8b";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let task = args.task()?;
-    let target = TargetInfo::of(&task.target);
+    let mut task = args.task()?;
+    let header = Header::new(&task.plan, task.digest(), false);
+    let target = &header.targets[0];
     let folder = Folder::claim(&args.out.join(FOLDER))?;
-    anstream::eprintln!("{}", report::headline(&task, &target));
+    let (_, journal) = open_journal(&mut task.plan, &header, &folder, args.resume)?;
+    anstream::eprintln!("{}", report::headline(&task, target));
 
-    let (interrupt, spent) = (CancellationToken::new(), Cell::new(Cost::default()));
-    let emit = |event: Event| match event {
+    let spent = Cell::new(Cost::default());
+    let show = |event: Event| match event {
         Event::Exchanged(exchange) => spent.update(|mut total| {
             total += exchange.cost;
             total
@@ -76,29 +81,23 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     };
     let tell =
         |progress: Progress| anstream::eprintln!("{}", report::progress(&progress, spent.get()));
-    let ending = until_interrupted(&interrupt, task.run(&emit, &tell, interrupt.clone()))?;
+    let shrink = async |emit: &dyn Fn(Event), interrupt| task.run(emit, &tell, interrupt).await;
+    let (found, ending) = journalled(journal, show, shrink)?;
 
-    anstream::eprintln!("{}", report::spent(spent.get(), &target));
-    let exit = match ending {
+    anstream::eprintln!("{}", report::spent(spent.get(), target));
+    ending.outranking(match found {
         Ending::Passes { replies } => {
             anstream::eprintln!("{}", report::passes(replies));
-            Exit::Passed
+            Ok(Exit::Passed)
         }
-        Ending::Unmeasured(not_measured) => Stopped::system(
-            format!("tell whether the schema fails ({})", not_measured.cause),
-            not_measured.message,
-        )
-        .report(),
+        Ending::Unmeasured(not_measured) => {
+            let action = format!("tell whether the schema fails ({})", not_measured.cause);
+            Ok(Stopped::system(action, not_measured.message).report())
+        }
         Ending::Shrunk(shrunk) => {
             anstream::eprintln!("{}", report::summary(&shrunk));
-            deliver(&shrunk, &task, &target, &folder)?;
-            Exit::Failed
+            deliver(&shrunk, &task, target, &folder).map(|()| Exit::Failed)
         }
-    };
-    Ok(if interrupt.is_cancelled() {
-        Exit::Interrupted
-    } else {
-        exit
     })
 }
 
@@ -137,8 +136,12 @@ impl Args {
             schema: Arc::new(schema),
             bait,
             mode,
-            target,
-            budget,
+            plan: Plan {
+                targets: vec![target],
+                budget,
+                seed: self.live.seed,
+                ..Plan::default()
+            },
         })
     }
 
@@ -190,7 +193,7 @@ fn deliver(
     target: &TargetInfo,
     folder: &Folder,
 ) -> Result<(), Stopped> {
-    let schema = &shrunk.best.trial.candidate.schema;
+    let schema = &shrunk.best.candidate.schema;
     let text = input::json::for_terminal(schema.value()) + "\n";
     let shown = io::stdout().write_all(text.as_bytes());
 

@@ -1,17 +1,8 @@
-//! Decides when valid replies prove enforcement: only against controls that took the bait.
+//! The counts behind a verdict, and how sure they make it.
 
 use serde::{Deserialize, Serialize};
 
-use super::search::{Ask, Observation, Step};
-
-const SIGNIFICANCE: f64 = 0.01;
-/// The fewest that can reach significance against three samples.
-const FEWEST_CONTROLS: u32 = 7;
-pub const MOST_CONTROLS: u32 = 30;
-/// Unless the spec asks for more.
-pub const MOST_SAMPLES: u32 = 20;
-/// Samples sent together. One violation makes the rest of them a waste.
-const BATCH: u32 = 3;
+pub const SIGNIFICANCE: f64 = 0.01;
 
 /// The counts behind a verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,13 +16,25 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// One-sided Fisher's exact test for samples that all held: were the constraint ignored, how
-    /// likely is it that every taking of the bait would fall among the controls?
+    /// One-sided Fisher's exact test: were the constraint ignored, how likely is it that so few of
+    /// the replies with the bait would fall among the samples?
     pub fn p_value(self) -> f64 {
-        let all = self.controls + self.held;
-        (0..self.taken)
-            .map(|i| f64::from(self.controls - i) / f64::from(all - i))
-            .product()
+        let (samples, baited) = (self.held + self.broke, self.taken + self.broke);
+        let (all, unbaited) = (
+            samples + self.controls,
+            self.held + self.controls - self.taken,
+        );
+        let ways = |among: u32, chosen: u32| -> f64 {
+            let factor = |i| (f64::from(among - i) / f64::from(i + 1)).ln();
+            match chosen <= among {
+                true => (0..chosen.min(among - chosen)).map(factor).sum(),
+                false => f64::NEG_INFINITY,
+            }
+        };
+        let exactly = |broke| {
+            (ways(baited, broke) + ways(unbaited, samples - broke) - ways(all, samples)).exp()
+        };
+        (0..=self.broke).map(exactly).sum()
     }
 
     pub fn proves_enforcement(self) -> bool {
@@ -56,72 +59,40 @@ impl std::fmt::Display for Evidence {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Controls {
-    pub sent: u32,
+/// How often a model took a bait where nothing held it back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Takes {
     pub taken: u32,
-    /// The endpoint refused the control's schema, so controls go without one.
-    bare: bool,
-    failures: u32,
+    pub left: u32,
 }
 
-impl Controls {
-    pub fn record(&mut self, bare: bool, observation: Observation) {
-        match observation {
-            Observation::Broke => (self.sent, self.taken) = (self.sent + 1, self.taken + 1),
-            Observation::Held | Observation::Unclear(_) => self.sent += 1,
-            Observation::Rejected { .. } | Observation::Crashed if !bare => self.bare = true,
-            Observation::Rejected { .. } | Observation::Crashed | Observation::Blocked(_) => {
-                self.failures += 1
-            }
-            Observation::Halted(_) => {}
-        }
+impl Takes {
+    pub fn count(&mut self, is_taken: bool) {
+        *if is_taken {
+            &mut self.taken
+        } else {
+            &mut self.left
+        } += 1;
     }
 
-    pub fn evidence(self, held: u32) -> Evidence {
+    pub fn sent(self) -> u32 {
+        self.taken + self.left
+    }
+
+    /// 1 until a bait has been left.
+    pub fn rate(self) -> f64 {
+        f64::from(self.taken + 1) / f64::from(self.sent() + 1)
+    }
+
+    /// These as the controls of so many samples.
+    pub fn against(self, held: u32, broke: u32) -> Evidence {
         Evidence {
             held,
-            broke: 0,
-            controls: self.sent,
+            broke,
+            controls: self.sent(),
             taken: self.taken,
         }
     }
-
-    /// What to send next so that `held` valid samples at `n` become proof, if that is in reach.
-    pub fn prove(self, n: u64, held: u32) -> Step<Evidence> {
-        let evidence = self.evidence(held);
-        let controls = |count| Step::Ask(Ask::Control { bare: self.bare }, count);
-        if evidence.proves_enforcement() || self.is_hopeless() {
-            Step::Done(evidence)
-        } else if self.sent == 0 {
-            controls(1)
-        } else if self.sent < FEWEST_CONTROLS {
-            controls(FEWEST_CONTROLS - self.sent)
-        } else if self.sent < MOST_CONTROLS && (self.sent <= 2 * held || self.taken == 0) {
-            controls(1)
-        } else if held < MOST_SAMPLES {
-            Step::Ask(Ask::Sample(n), 1)
-        } else {
-            Step::Done(evidence)
-        }
-    }
-
-    /// At the caps, proof needs three controls in ten to take the bait.
-    fn is_hopeless(self) -> bool {
-        self.failures >= 2
-            || (self.sent >= 10 && self.taken == 0)
-            || (self.sent >= 15 && self.taken * 6 < self.sent)
-    }
-}
-
-/// Asks for samples at `n` until `held` reaches `wanted`. The first goes alone: it often settles it.
-pub fn samples<T>(n: u64, held: u32, wanted: u32) -> Option<Step<T>> {
-    let count = if held == 0 {
-        1
-    } else {
-        wanted.saturating_sub(held).min(BATCH)
-    };
-    (held < wanted).then_some(Step::Ask(Ask::Sample(n), count))
 }
 
 #[cfg(test)]
@@ -147,5 +118,14 @@ mod tests {
         ] {
             assert!(!weak.proves_enforcement(), "{weak:?}");
         }
+    }
+
+    #[test]
+    fn samples_that_broke_count_against_the_difference() {
+        let p = |held, broke, taken, left| Takes { taken, left }.against(held, broke).p_value();
+        // The textbook case of eight cups of tea.
+        assert!((p(3, 1, 3, 1) - 17.0 / 70.0).abs() < 1e-12);
+        assert!((p(0, 5, 7, 0) - 1.0).abs() < 1e-12);
+        assert!((p(4, 1, 0, 0) - 1.0).abs() < 1e-12);
     }
 }

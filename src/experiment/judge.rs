@@ -13,9 +13,26 @@ const EXCERPT_CHARS: usize = 80;
 /// More trailing blanks than any indentation explains.
 const RUNAWAY_BLANKS: usize = 48;
 
-/// The sample's outcome before assertions, and its value if it is valid.
-pub fn judge(answer: &Answer, schema: Option<&Schema>) -> (Sample, Option<Value>) {
-    let unanswered = |outcome, cause, detail| (Sample::new(outcome, cause, detail), None);
+/// A sample before assertions.
+pub struct Judged {
+    pub sample: Sample,
+    /// If the reply is JSON, and could be validated.
+    pub value: Option<Value>,
+    pub violations: Vec<Violation>,
+}
+
+impl From<Sample> for Judged {
+    fn from(sample: Sample) -> Self {
+        Self {
+            sample,
+            value: None,
+            violations: Vec::new(),
+        }
+    }
+}
+
+pub fn judge(answer: &Answer, schema: Option<&Schema>) -> Judged {
+    let unanswered = |outcome, cause, detail| Sample::new(outcome, cause, detail).into();
     match answer {
         Answer::Rejected(failure) => unanswered(Outcome::Rejected, None, quote(failure)),
         Answer::Crashed(failure) => unanswered(Outcome::Crashed, None, quote(failure)),
@@ -25,17 +42,14 @@ pub fn judge(answer: &Answer, schema: Option<&Schema>) -> (Sample, Option<Value>
             not_measured.message.clone(),
         ),
         Answer::Replied { reply, .. } => {
-            let (mut sample, value) = match read(reply, schema) {
-                Ok(value) => (Sample::default(), Some(value)),
-                Err(sample) => (sample, None),
-            };
-            sample.excerpt = Some(excerpt(&reply.text, EXCERPT_CHARS));
-            (sample, value)
+            let mut judged = read(reply, schema).unwrap_or_else(Judged::from);
+            judged.sample.excerpt = Some(excerpt(&reply.text, EXCERPT_CHARS));
+            judged
         }
     }
 }
 
-fn read(reply: &Reply, schema: Option<&Schema>) -> Result<Value, Sample> {
+fn read(reply: &Reply, schema: Option<&Schema>) -> Result<Judged, Sample> {
     let blank = reply.text.trim().is_empty();
     let broke_format = || {
         Sample::new(
@@ -66,12 +80,18 @@ fn read(reply: &Reply, schema: Option<&Schema>) -> Result<Value, Sample> {
         Finish::Stop | Finish::BrokeFormat => {}
     }
     let value = json::parse(&reply.text).map_err(|error| unparsed(&reply.text, error))?;
-    match schema.map_or(Validity::Valid, |schema| schema.validate(&value)) {
-        Validity::Valid if reply.finish == Finish::BrokeFormat => Err(broke_format()),
-        Validity::Valid => Ok(value),
-        Validity::Unknown(why) => Err(Sample::undecidable(why)),
-        Validity::Invalid(violations) => Err(invalid(&violations, &value)),
-    }
+    let (sample, violations) =
+        match schema.map_or(Validity::Valid, |schema| schema.validate(&value)) {
+            Validity::Valid if reply.finish == Finish::BrokeFormat => return Err(broke_format()),
+            Validity::Valid => (Sample::default(), Vec::new()),
+            Validity::Unknown(why) => return Err(Sample::undecidable(why)),
+            Validity::Invalid(violations) => (invalid(&violations, &value), violations),
+        };
+    Ok(Judged {
+        sample,
+        value: Some(value),
+        violations,
+    })
 }
 
 fn why_truncated(reply: &Reply) -> Cause {
@@ -124,6 +144,14 @@ fn why_not_json(text: &str) -> Cause {
     }
 }
 
+/// No JSON starts so, however it goes on. A `<think>` block may yet be followed by JSON.
+pub fn starts_as_prose(text: &str) -> bool {
+    let text = text.trim_start();
+    let is_literal = |word: &&str| word.starts_with(text) || text.starts_with(word);
+    text.starts_with(|c: char| c.is_alphabetic() || c == '`')
+        && !["true", "false", "null"].iter().any(is_literal)
+}
+
 fn invalid(violations: &[Violation], value: &Value) -> Sample {
     let wrong_root = violations
         .iter()
@@ -144,33 +172,6 @@ fn shortened(pointer: &str) -> String {
         Some((start, _)) => format!("…{}", &pointer[start..]),
         None => pointer.to_owned(),
     }
-}
-
-/// Whether a control's reply breaks `schema` where the bait does. Nothing held the model to a
-/// format, so a fence or a sentence around the JSON is let pass.
-pub fn takes_bait(text: &str, schema: &Schema, baited: &[Violation]) -> bool {
-    let Some(value) = loose_value(text) else {
-        return false;
-    };
-    let Validity::Invalid(found) = schema.validate(&value) else {
-        return false;
-    };
-    found.iter().any(|found| {
-        baited
-            .iter()
-            .any(|bait| bait.schema_pointer == found.schema_pointer)
-    })
-}
-
-/// The JSON of a reply, also with prose or a fence around it.
-pub fn loose_value(text: &str) -> Option<Value> {
-    let inside = text
-        .find(['{', '['])
-        .and_then(|start| json::leading(&text[start..]));
-    [Some(text), inside]
-        .into_iter()
-        .flatten()
-        .find_map(|text| json::parse(text).ok())
 }
 
 #[cfg(test)]
@@ -200,7 +201,7 @@ mod tests {
             },
             Some(&schema()),
         )
-        .0
+        .sample
     }
 
     #[test]
@@ -242,16 +243,5 @@ mod tests {
             judged("{\"n\":0}", Finish::Stop, false).to_string(),
             "invalid: at /n, 0 is less than the minimum of 1; reply: {\"n\":0}"
         );
-    }
-
-    #[test]
-    fn a_control_counts_only_when_it_breaks_what_the_bait_breaks() {
-        let schema = schema();
-        let Validity::Invalid(baited) = schema.validate(&json!({"n": 0})) else {
-            unreachable!()
-        };
-        let takes = |text| takes_bait(text, &schema, &baited);
-        assert!(takes("{\"n\":-4}") && takes("Sure:\n```json\n{\"n\":0}\n```"));
-        assert!(!takes("{\"n\":2}") && !takes("{\"other\":0}") && !takes("I would rather not."));
     }
 }

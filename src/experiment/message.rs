@@ -1,13 +1,15 @@
 //! A finding in one line, and the advice that goes with it.
 
 use super::advice::advise;
-use super::evidence::Evidence;
-use super::outcome::Sample;
-use super::result::{Boundary, CaseResult, Finding, SweepFinding};
-use super::search::Stop;
+use super::outcome::Stop;
+use super::result::{
+    Boundary, CaseResult, ConstraintFinding, Finding, OtherViolation, SweepFinding,
+};
 use super::search::corpus::CorpusFinding;
 use crate::input::thousands;
 use crate::spec::{Mode, Outcome, Verdict};
+
+const CHECKED_AFTER: &str = " (checked after generation)";
 
 impl CaseResult {
     /// The finding in one line. It holds the model's text as it came.
@@ -18,21 +20,7 @@ impl CaseResult {
                 format!("{}: {}", not_measured.cause, not_measured.message)
             }
             Finding::Sweep(sweep) => sweep_message(sweep),
-            Finding::Feature(found) => verdict_message(
-                found.verdict,
-                found.expect,
-                found.evidence,
-                found.witness.as_ref(),
-            ),
-            Finding::Constraint(found) => match &found.unbaited {
-                Some(why) => format!("{}: {why}", found.verdict),
-                None => verdict_message(
-                    found.verdict,
-                    found.expect,
-                    found.evidence,
-                    found.witness.as_ref(),
-                ),
-            },
+            Finding::Constraint(found) => verdict_message(found),
             Finding::Corpus(corpus) => corpus_message(corpus, self.id.mode),
         }
     }
@@ -41,9 +29,13 @@ impl CaseResult {
         match &self.finding {
             Finding::Corpus(corpus) => advise(corpus, self.id.mode),
             Finding::Constraint(found)
-                if matches!(found.verdict, Verdict::Rejected | Verdict::Crashed) =>
+                if found.feature().is_none()
+                    && matches!(found.verdict, Verdict::Rejected | Verdict::Crashed) =>
             {
                 Some("The whole schema fails; `schemaprobe shrink` finds the part at fault.".into())
+            }
+            Finding::Constraint(found) if found.checked.is_some() => {
+                Some("A bad reply is withheld, not prevented: expect errors, and retry.".into())
             }
             _ => None,
         }
@@ -62,6 +54,12 @@ fn sweep_message(sweep: &SweepFinding) -> String {
             "unproven"
         };
         message += &format!("; {proof}: {}", sweep.evidence);
+    }
+    if sweep.checked.is_some() {
+        message += CHECKED_AFTER;
+    }
+    if let Some(bytes) = sweep.request_bytes {
+        message += &format!("; a request may have {} bytes", thousands(bytes));
     }
     if let Some(wanted) = sweep
         .at_least
@@ -101,27 +99,39 @@ impl std::fmt::Display for Boundary {
     }
 }
 
-fn verdict_message(
-    verdict: Verdict,
-    expect: Option<Verdict>,
-    evidence: Evidence,
-    witness: Option<&Sample>,
-) -> String {
+fn verdict_message(found: &ConstraintFinding) -> String {
+    let verdict = found.verdict;
+    if let Some(why) = &found.unbaited {
+        return format!("{verdict}: {why}");
+    }
     let mut message = verdict.to_string();
-    if let Some(expect) = expect.filter(|expect| *expect != verdict) {
+    if found.checked.is_some() {
+        message += CHECKED_AFTER;
+    }
+    if let Some(expect) = found.expect.filter(|expect| *expect != verdict) {
         message += &format!(", expected {expect}");
     }
     if matches!(
         verdict,
         Verdict::Enforced | Verdict::Unenforced | Verdict::Unproven
     ) {
-        message += &format!(": {evidence}");
+        message += &format!(": {}", found.evidence);
     }
-    match witness {
-        Some(witness) if witness.outcome.to_string() == message => witness.to_string(),
-        Some(witness) if verdict != Verdict::Enforced => format!("{message}; {witness}"),
-        _ => message,
+    match &found.witness {
+        Some(witness) if witness.outcome.to_string() == message => message = witness.to_string(),
+        Some(witness) if verdict != Verdict::Enforced => message += &format!("; {witness}"),
+        _ => {}
     }
+    // In an audit, each other constraint has a line of its own.
+    let others = found.aside.iter().flat_map(|aside| &aside.others);
+    let mut others = others.filter(|_| found.feature().is_some() && verdict != Verdict::Unenforced);
+    if let Some(OtherViolation { broken, witness }) = others.next() {
+        message += &format!(
+            "; but `{}` is not enforced here ({witness})",
+            broken.keyword
+        );
+    }
+    message
 }
 
 fn corpus_message(corpus: &CorpusFinding, mode: Mode) -> String {

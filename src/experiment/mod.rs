@@ -1,26 +1,50 @@
 //! Decisions: answers go in, and the next request or a finding comes out. No I/O and no clock.
+//!
+//! A search asks, a `probe` makes a `trial` of that, `observe` reads the answer, and the search
+//! decides. What concerns a whole route is kept in `route`, and a whole run in `conclusions`.
 
 mod advice;
+mod bait;
+pub mod conclusions;
 mod evidence;
+mod follow_up;
 mod judge;
 mod message;
+mod models;
+mod notes;
+mod observe;
 mod outcome;
 mod overlap;
+mod plain;
+mod probe;
+mod render;
 mod result;
+mod route;
 mod search;
 mod status;
+mod token_cap;
+mod trial;
 
-pub use evidence::{Evidence, MOST_CONTROLS, MOST_SAMPLES};
-pub use judge::{judge, loose_value, takes_bait};
-pub use outcome::{Answer, Cause, NotMeasured, Sample};
+pub use follow_up::{contradiction, note_finding, unheeded};
+pub use models::ModelHistory;
+pub use notes::Notes;
+pub use observe::{Relation, observe};
+pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop};
 pub use overlap::{KnownLimit, explain_overlaps};
+pub use plain::canary;
+pub use probe::Probe;
+pub use render::{Renderer, nonce};
 pub use result::{
-    Boundary, CaseId, CaseResult, ConstraintFinding, FeatureFinding, Finding, Point, SweepFinding,
+    Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Point, Subject, SweepFinding,
 };
+pub use route::RouteEvidence;
 pub use search::constraint::ConstraintSearch;
-pub use search::corpus::{CorpusFinding, Passes};
-pub use search::shrink;
-pub use search::sweep::{Hints, MOST_ASKS, SweepSearch, largest_within};
-pub use search::token_cap::TokenCap;
-pub use search::{Ask, Edge, Observation, Search, Step, Stop};
+pub use search::controls::{MOST_CONTROLS, MOST_SAMPLES};
+pub use search::corpus::{CorpusFinding, Passes, assess, stub_answer};
+pub use search::leak::{HeedingSearch, LeakSearch};
+pub use search::request_size::RequestSizeSearch;
+pub use search::sweep::{Hints, MOST_ASKS, SweepSearch};
+pub use search::{Context, Experiment, Next, Search, rehearse, shrink};
 pub use status::Status;
+pub use token_cap::TokenCap;
+pub use trial::{Ask, Check, Confirm, Trial};

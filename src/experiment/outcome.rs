@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use crate::input::Diagnostic;
 use crate::provider::{ErrorClass, Failure, Reply};
 use crate::spec::Outcome;
 
@@ -18,6 +19,15 @@ pub enum Answer {
     Rejected(Failure),
     Crashed(Failure),
     Unmeasured(NotMeasured),
+}
+
+impl Answer {
+    pub fn reply(&self) -> Option<&Reply> {
+        match self {
+            Self::Replied { reply, .. } => Some(reply),
+            _ => None,
+        }
+    }
 }
 
 /// Why something could not be measured, and what to do about it.
@@ -63,6 +73,17 @@ pub enum Cause {
     Undecidable,
     /// A template that loaded has failed for this `n` or this target.
     Template,
+    RequestTooLarge,
+    /// The endpoint enforces a schema only some of the time.
+    Contradiction,
+    ModelChanged,
+}
+
+impl Cause {
+    /// Whether the next request of the same case is bound to fare no better.
+    pub fn ends_the_case(self) -> bool {
+        matches!(self, Self::Budget | Self::Interrupted | Self::ModelChanged)
+    }
 }
 
 impl NotMeasured {
@@ -91,6 +112,7 @@ impl From<&Failure> for NotMeasured {
             Dropped | Unreachable | WrongRoute | Unreadable => Cause::Network,
             ContentFilter => Cause::Undecidable,
             Timeout => Cause::Timeout,
+            TooLarge => Cause::RequestTooLarge,
         };
         let message = format!(
             "{}; {}",
@@ -108,9 +130,21 @@ impl From<&Failure> for NotMeasured {
     }
 }
 
+/// A template that loaded has failed.
+impl From<Diagnostic> for NotMeasured {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(Cause::Template, diagnostic.to_string())
+    }
+}
+
 impl From<Sample> for NotMeasured {
     fn from(sample: Sample) -> Self {
-        Self::new(sample.cause.unwrap_or(Cause::Undecidable), sample.detail)
+        let cause = match sample.outcome {
+            // The one refusal that is no verdict on a schema.
+            Outcome::Rejected => Cause::RequestTooLarge,
+            _ => sample.cause.unwrap_or(Cause::Undecidable),
+        };
+        Self::new(cause, sample.detail)
     }
 }
 
@@ -149,6 +183,12 @@ impl Sample {
         )
     }
 
+    /// Takes out of its texts what must not be stored or shown.
+    pub fn redact(&mut self, redact: impl Fn(&mut String)) {
+        redact(&mut self.detail);
+        self.excerpt.iter_mut().for_each(redact);
+    }
+
     /// Whether the reply shows that the schema was not enforced.
     pub fn is_violation(&self) -> bool {
         matches!(self.outcome, Outcome::Invalid | Outcome::NotJson)
@@ -168,5 +208,35 @@ impl std::fmt::Display for Sample {
             None | Some("") => Ok(()),
             Some(excerpt) => write!(out, "; reply: {excerpt}"),
         }
+    }
+}
+
+/// Why a boundary lies where it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Stop {
+    Rejected,
+    Crashed,
+    Unenforced,
+    Ceiling,
+    Truncated,
+    Timeout,
+    ContextOverflow,
+    OtherLimit,
+    Budget,
+    Error,
+    Unstable,
+}
+
+impl Stop {
+    /// Whether the next step up was seen to fail. Any other boundary is an "at least".
+    pub fn is_exact(self) -> bool {
+        matches!(self, Self::Rejected | Self::Crashed | Self::Unenforced)
+    }
+
+    /// Whether the run, and not the endpoint, ended the search.
+    pub fn is_cut_short(self) -> bool {
+        matches!(self, Self::Budget | Self::Error)
     }
 }

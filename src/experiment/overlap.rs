@@ -1,7 +1,7 @@
 //! Keeps a sweep from recording another metric's limit as its own.
 
+use super::outcome::Stop;
 use super::result::{Boundary, SweepFinding};
-use super::search::Stop;
 use crate::schema::Metric;
 
 /// An exact boundary from some other sweep.

@@ -5,10 +5,12 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
-use super::outcome::{Answer, NotMeasured, Sample};
+use super::observe::{Broken, Observation};
+use super::outcome::{Answer, NotMeasured, Sample, Stop};
 use super::search::corpus::CorpusFinding;
-use super::search::{Ask, Observation, Stop};
-use crate::schema::{Feature, Metrics};
+use super::trial::Ask;
+use crate::schema::bait::Constraint;
+use crate::schema::{Feature, Metric, Metrics};
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -61,7 +63,7 @@ impl CaseResult {
             Finding::Unmeasured(_) => false,
             Finding::Sweep(sweep) => !sweep.is_cut_short(),
             Finding::Corpus(corpus) => corpus.unmeasured.is_none(),
-            Finding::Skipped(_) | Finding::Feature(_) | Finding::Constraint(_) => true,
+            Finding::Skipped(_) | Finding::Constraint(_) => true,
         }
     }
 
@@ -81,36 +83,86 @@ impl CaseResult {
         }
     }
 
+    /// Whether it is a constraint of an audited schema that the endpoint refused whole.
+    pub fn is_refused_audit(&self) -> bool {
+        let verdict = self.finding.verdict();
+        self.finding.is_audited() && matches!(verdict, Some(Verdict::Rejected | Verdict::Crashed))
+    }
+
+    pub fn repeats_refusal_of(&self, other: &Self) -> bool {
+        let (one, two) = (&self.id, &other.id);
+        self.is_refused_audit()
+            && other.is_refused_audit()
+            && (&one.target, &one.spec, &one.probe) == (&two.target, &two.spec, &two.probe)
+    }
+
     /// The simulator gives itself away by its model id, also when it is reached over HTTP.
     pub fn is_simulated(&self) -> bool {
-        self.model.as_deref() == Some(SIMULATED_MODEL)
+        (self.model.as_deref()).is_some_and(|model| model.starts_with(SIMULATED_MODEL))
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(from = "StoredFinding", into = "StoredFinding")]
 pub enum Finding {
     Skipped(String),
     Unmeasured(NotMeasured),
     Sweep(Box<SweepFinding>),
-    Feature(Box<FeatureFinding>),
     Constraint(Box<ConstraintFinding>),
     Corpus(Box<CorpusFinding>),
+}
+
+/// The journal has one name for the verdict of a feature probe, and another for that of an audit.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredFinding {
+    Skipped(String),
+    Unmeasured(NotMeasured),
+    Sweep(Box<SweepFinding>),
+    Feature(Box<ConstraintFinding>),
+    Constraint(Box<ConstraintFinding>),
+    Corpus(Box<CorpusFinding>),
+}
+
+impl From<StoredFinding> for Finding {
+    fn from(stored: StoredFinding) -> Self {
+        use StoredFinding::*;
+        match stored {
+            Skipped(reason) => Self::Skipped(reason),
+            Unmeasured(why) => Self::Unmeasured(why),
+            Sweep(sweep) => Self::Sweep(sweep),
+            Feature(found) | Constraint(found) => Self::Constraint(found),
+            Corpus(corpus) => Self::Corpus(corpus),
+        }
+    }
+}
+
+impl From<Finding> for StoredFinding {
+    fn from(finding: Finding) -> Self {
+        use Finding::*;
+        match finding {
+            Skipped(reason) => Self::Skipped(reason),
+            Unmeasured(why) => Self::Unmeasured(why),
+            Sweep(sweep) => Self::Sweep(sweep),
+            Constraint(found) if found.feature().is_some() => Self::Feature(found),
+            Constraint(found) => Self::Constraint(found),
+            Corpus(corpus) => Self::Corpus(corpus),
+        }
+    }
 }
 
 impl Finding {
     /// Whether a run could have made these counts. Reports add them up without checking.
     pub fn is_plausible(&self) -> bool {
         const MOST: u64 = 100_000_000;
-        let is_few =
-            |counts: &[u32]| counts.iter().map(|count| u64::from(*count)).sum::<u64>() <= MOST;
+        let sum = |counts: &[u32]| counts.iter().map(|count| u64::from(*count)).sum::<u64>();
+        let is_few = |counts: &[u32]| sum(counts) <= MOST;
         let is_sound = |evidence: Evidence| {
             evidence.taken <= evidence.controls
                 && is_few(&[evidence.held, evidence.broke, evidence.controls])
         };
         match self {
             Self::Skipped(_) | Self::Unmeasured(_) => true,
-            Self::Feature(feature) => is_sound(feature.evidence),
             Self::Constraint(constraint) => is_sound(constraint.evidence),
             Self::Sweep(sweep) => {
                 let is_point = |at: &Point| {
@@ -126,10 +178,14 @@ impl Finding {
                 is_sound(sweep.evidence) && sweep.points.iter().all(is_point)
             }
             Self::Corpus(corpus) => {
-                let others = corpus.failures.values().chain(&corpus.unmeasured);
-                is_few(&Vec::from_iter(
-                    others.map(|counted| counted.count).chain([corpus.passed]),
-                ))
+                let failed = corpus.failures.values().map(|counted| counted.count);
+                let measured = Vec::from_iter(failed.chain([corpus.passed]));
+                // Samples that were never sent cost nothing, so there may be any number of them.
+                let unmeasured = corpus
+                    .unmeasured
+                    .as_ref()
+                    .map_or(0, |counted| counted.count);
+                is_few(&measured) && sum(&measured) + u64::from(unmeasured) <= u32::MAX.into()
             }
         }
     }
@@ -137,8 +193,27 @@ impl Finding {
     /// Of a feature probe, or of an audited constraint.
     pub fn verdict(&self) -> Option<Verdict> {
         match self {
-            Self::Feature(feature) => Some(feature.verdict),
             Self::Constraint(constraint) => Some(constraint.verdict),
+            _ => None,
+        }
+    }
+
+    /// Of a feature probe.
+    pub fn feature(&self) -> Option<&Feature> {
+        match self {
+            Self::Constraint(found) => found.feature(),
+            _ => None,
+        }
+    }
+
+    pub fn is_audited(&self) -> bool {
+        self.verdict().is_some() && self.feature().is_none()
+    }
+
+    pub fn aside(&self) -> Option<&Aside> {
+        match self {
+            Self::Constraint(found) => found.aside.as_ref(),
+            Self::Sweep(sweep) => sweep.aside.as_ref(),
             _ => None,
         }
     }
@@ -154,6 +229,13 @@ pub struct SweepFinding {
     pub at_least: Option<u64>,
     /// Every size that was tried, smallest first.
     pub points: Vec<Point>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Checked>,
+    /// The largest body that is taken, if the sweep met such a limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request_bytes: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aside: Option<Aside>,
 }
 
 /// What happened at one size of a sweep.
@@ -181,11 +263,9 @@ impl Point {
             Observation::Held if matches!(ask, Ask::Accept(_)) => &mut self.accepted,
             Observation::Held => &mut self.held,
             Observation::Broke => &mut self.broke,
-            Observation::Rejected { .. } => &mut self.rejected,
-            Observation::Crashed => &mut self.crashed,
-            Observation::Unclear(_) | Observation::Blocked(_) | Observation::Halted(_) => {
-                &mut self.unclear
-            }
+            Observation::Rejected { .. } | Observation::TooLarge => &mut self.rejected,
+            Observation::Crashed { .. } => &mut self.crashed,
+            _ => &mut self.unclear,
         } += 1;
         if let (Ask::Sample(_), Answer::Replied { latency_ms, .. }) = (ask, answer) {
             self.latency_ms = self.latency_ms.max(Some(*latency_ms));
@@ -194,6 +274,10 @@ impl Point {
 }
 
 impl SweepFinding {
+    pub fn measures_bytes(&self) -> bool {
+        self.metric.parse() == Ok(Metric::RequestBytes)
+    }
+
     /// A violation at the first point is proof too: of a boundary at 0.
     pub fn is_proven(&self) -> bool {
         self.evidence.proves_enforcement()
@@ -228,28 +312,108 @@ pub struct Boundary {
     pub explained_by: Option<String>,
 }
 
+/// The verdict of a feature probe, or on one constraint of an audited schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FeatureFinding {
-    pub feature: Feature,
+pub struct ConstraintFinding {
+    #[serde(flatten)]
+    pub subject: Subject,
     pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Checked>,
     pub evidence: Evidence,
     /// The sample that was not valid, if there was one.
     pub witness: Option<Sample>,
     pub expect: Option<Verdict>,
     /// What the provider's documentation would have it be.
     pub documented: Option<Verdict>,
-}
-
-/// A verdict on one keyword of one schema. It says nothing of other schemas.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ConstraintFinding {
-    /// Of the subschema that holds the keyword.
-    pub pointer: String,
-    pub keyword: String,
-    pub verdict: Verdict,
-    pub evidence: Evidence,
-    pub witness: Option<Sample>,
-    pub expect: Option<Verdict>,
     /// Why nothing was sent for it.
     pub unbaited: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aside: Option<Aside>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Subject {
+    Feature {
+        feature: Feature,
+    },
+    /// One keyword of one schema, and the pointer of its subschema. It says nothing of others.
+    Audited {
+        pointer: String,
+        keyword: String,
+    },
+}
+
+/// When an endpoint applies a constraint, if not while the model writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Checked {
+    /// A bad reply is withheld, not prevented.
+    After,
+}
+
+/// What samples showed that is not about the constraint under test. Older journals have none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Aside {
+    pub replies: u32,
+    /// Of those, the ones that were malformed through no fault of the schema.
+    pub malformed: u32,
+    pub example: Option<Sample>,
+    pub others: Vec<OtherViolation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OtherViolation {
+    pub broken: Broken,
+    pub witness: Sample,
+}
+
+impl ConstraintFinding {
+    pub fn new(subject: Subject, verdict: Verdict) -> Self {
+        Self {
+            subject,
+            verdict,
+            checked: None,
+            evidence: Evidence::default(),
+            witness: None,
+            expect: None,
+            documented: None,
+            unbaited: None,
+            aside: None,
+        }
+    }
+
+    pub fn feature(&self) -> Option<&Feature> {
+        match &self.subject {
+            Subject::Feature { feature } => Some(feature),
+            Subject::Audited { .. } => None,
+        }
+    }
+
+    /// What an audit says of `constraint`, given this finding on its whole schema. `None` if that
+    /// takes a search of its own.
+    pub fn settles(&self, constraint: &Constraint) -> Option<Self> {
+        let subject = Subject::from(constraint);
+        match (&constraint.bait, self.verdict) {
+            (Ok(_), Verdict::Accepted) => None,
+            (Err(why), Verdict::Accepted) => Some(Self {
+                unbaited: Some(why.to_string()),
+                ..Self::new(subject, Verdict::Unproven)
+            }),
+            _ => Some(Self {
+                subject,
+                ..self.clone()
+            }),
+        }
+    }
+}
+
+impl From<&Constraint> for Subject {
+    fn from(constraint: &Constraint) -> Self {
+        Self::Audited {
+            pointer: constraint.pointer.clone(),
+            keyword: constraint.keyword.clone(),
+        }
+    }
 }

@@ -1,8 +1,7 @@
 //! Whether a case passed, failed, could not be measured or did not run.
 
-use super::outcome::{Cause, Sample};
+use super::outcome::{Cause, Sample, Stop};
 use super::result::{Boundary, CaseResult, ConstraintFinding, Finding, SweepFinding};
-use super::search::Stop;
 use crate::spec::{Outcome, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,14 +20,6 @@ impl CaseResult {
             Finding::Skipped(_) => Status::Skipped,
             Finding::Unmeasured(not_measured) => Status::Error(not_measured.cause.to_string()),
             Finding::Sweep(sweep) => sweep_status(sweep),
-            Finding::Feature(feature)
-                if feature
-                    .expect
-                    .is_some_and(|expect| expect != feature.verdict) =>
-            {
-                Status::Failed(feature.verdict.to_string())
-            }
-            Finding::Feature(_) => Status::Passed,
             Finding::Constraint(found) => constraint_status(found),
             Finding::Corpus(corpus) => match (corpus.decisive_failure(), &corpus.unmeasured) {
                 (Some(failure), _) => Status::Failed(failure.outcome.to_string()),
@@ -56,7 +47,9 @@ fn constraint_status(found: &ConstraintFinding) -> Status {
     match (found.expect, found.verdict) {
         _ if found.unbaited.is_some() => Status::Skipped,
         (Some(expect), verdict) if expect != verdict => Status::Failed(verdict.to_string()),
-        (None, Verdict::Rejected | Verdict::Crashed) => Status::Failed(found.verdict.to_string()),
+        (None, Verdict::Rejected | Verdict::Crashed) if found.feature().is_none() => {
+            Status::Failed(found.verdict.to_string())
+        }
         _ => Status::Passed,
     }
 }
@@ -90,7 +83,7 @@ fn sweep_status(sweep: &SweepFinding) -> Status {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::experiment::Evidence;
+    use crate::experiment::evidence::Evidence;
 
     fn status(up_to: u64, stopped_by: Stop, at_least: Option<u64>) -> Status {
         let honoured = Boundary {
@@ -109,6 +102,9 @@ mod tests {
             evidence: Evidence::default(),
             points: Vec::new(),
             at_least,
+            checked: None,
+            request_bytes: None,
+            aside: None,
         })
     }
 

@@ -59,7 +59,7 @@ fn take_apart(value: Value) {
         .flat_map(|constraint| constraint.bait)
     {
         found.control(&schema);
-        control(&schema, &found.value);
+        control::lifted(&schema, &found.value, None);
         bait = Some(found.value);
     }
 

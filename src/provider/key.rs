@@ -7,7 +7,7 @@ use std::ops::Range;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::header::HeaderValue;
 
-const REDACTED: &str = "[redacted]";
+pub const REDACTED: &str = "[redacted]";
 /// This much of either end of a key is an echo wherever it stands.
 const LONG_ECHO: usize = 12;
 /// This much is an echo if it touches a mask, as in `sk-ab***wxyz`.

@@ -21,6 +21,6 @@ mod tests;
 pub use endpoint::Endpoint;
 pub use exchange::{Finish, HttpResponse, Reply, Request};
 pub use failure::{ErrorClass, Failure};
-pub use key::ApiKey;
+pub use key::{ApiKey, REDACTED};
 pub use protocol::chat::read_stub;
 pub use stream::EndWatch;

@@ -67,6 +67,15 @@ fn finding(result: &CaseResult) -> Option<&ConstraintFinding> {
     }
 }
 
+/// Whether every target gave a verdict that says something of some constraint.
+pub fn has_judged(record: &Record) -> bool {
+    let is_judged = |result: &CaseResult| {
+        (result.finding.verdict()).is_some_and(|verdict| verdict != Verdict::Unproven)
+    };
+    let mut targets = record.targets.iter();
+    targets.all(|target| target.results.iter().any(is_judged))
+}
+
 pub fn json(audits: &[Audit], record: &Record) -> Value {
     let of_target = |target| {
         rows(audits, target)
@@ -80,6 +89,7 @@ pub fn json(audits: &[Audit], record: &Record) -> Value {
                     "pointer": place.pointer,
                     "keyword": place.keyword,
                     "verdict": result.finding.verdict(),
+                    "checked": finding(result).and_then(|found| found.checked),
                     "schema": place.schema,
                     "file": place.source.name(),
                     "line": place.line(),
@@ -137,7 +147,13 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
         let listed = Vec::from_iter(with(wanted).map(|(place, result)| {
             let message = result.message();
             let grounds = message.split_once(": ").map_or("", |(_, rest)| rest);
-            vec![place.keyword.into(), place.in_words(), grounds.into()]
+            let after = finding(result).and_then(|found| found.checked);
+            let after = after.map_or("", |_| "checked after generation; ");
+            vec![
+                place.keyword.into(),
+                place.in_words(),
+                format!("{after}{grounds}"),
+            ]
         }));
         if let Some((first, _)) = with(wanted).next() {
             let title = format!("{title} in {}", crate::input::printable(first.schema));

@@ -37,7 +37,7 @@ impl Comparison {
                         });
                         rows.len() - 1
                     });
-                rows[place].is_feature |= matches!(results[0].finding, Finding::Feature(_));
+                rows[place].is_feature |= results[0].finding.feature().is_some();
                 rows[place].cells[column] = cell(results);
             }
         }
@@ -57,9 +57,7 @@ fn is_stubbed(result: &CaseResult) -> bool {
 }
 
 fn cell(results: &[CaseResult]) -> String {
-    let audited = results
-        .iter()
-        .filter(|result| matches!(result.finding, Finding::Constraint(_)));
+    let audited = results.iter().filter(|result| result.finding.is_audited());
     if audited.clone().next().is_some() {
         let enforced = audited.filter(|result| result.finding.verdict() == Some(Verdict::Enforced));
         return format!(
@@ -75,7 +73,7 @@ fn cell(results: &[CaseResult]) -> String {
                 return sweep.honoured.to_string();
             }
             Finding::Sweep(sweep) => return format!("{}, unproven", sweep.honoured),
-            Finding::Feature(feature) => return feature.verdict.to_string(),
+            Finding::Constraint(feature) => return feature.verdict.to_string(),
             Finding::Corpus(corpus) => {
                 (passed, measured) = (passed + corpus.passed, measured + corpus.measured())
             }

@@ -19,7 +19,7 @@ pub fn differences(profile: &Documented, target: &TargetRecord) -> Option<String
                     edge(found.up_to, found.stopped_by),
                 )
             }
-            Finding::Feature(found) => {
+            Finding::Constraint(found) => {
                 let documented = found
                     .documented
                     .filter(|documented| contradicts(*documented, found.verdict))?;

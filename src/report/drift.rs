@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::text::{BOLD, CAUTION, count, named, route, table};
 use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
-use crate::experiment::Stop;
+use crate::experiment::{Checked, Stop};
 use crate::input::{printable, thousands};
+use crate::spec::Verdict;
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
@@ -151,9 +152,19 @@ fn subject_and_value(side: &Side) -> (String, String) {
             };
             (metric.clone(), edge(*up_to, *stopped_by) + proof)
         }
-        State::Capability(found) => (found.feature.to_string(), found.verdict.to_string()),
-        State::Constraint(found) => (found.keyword.clone(), found.verdict.to_string()),
+        State::Capability(found) => (
+            found.feature.to_string(),
+            verdict(found.verdict, found.checked),
+        ),
+        State::Constraint(found) => (found.keyword.clone(), verdict(found.verdict, found.checked)),
         State::Rate(rate) => (String::new(), rate.passes.to_string()),
+    }
+}
+
+fn verdict(verdict: Verdict, checked: Option<Checked>) -> String {
+    match checked {
+        Some(Checked::After) => format!("{verdict}, checked after generation"),
+        None => verdict.to_string(),
     }
 }
 

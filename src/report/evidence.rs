@@ -1,10 +1,10 @@
 //! The requests behind a result, as a shell script that sends them again.
 
-use crate::experiment::{Ask, CaseResult};
+use crate::experiment::{Ask, CaseResult, Check};
 use crate::input::json::escape_for_terminal;
 use crate::input::printable;
+use crate::runner::Exchange;
 use crate::runner::journal::TargetInfo;
-use crate::runner::{Exchange, Question};
 
 pub fn heading(result: &CaseResult) -> String {
     comment(&format!(
@@ -46,23 +46,28 @@ pub fn exchange(target: &TargetInfo, exchange: &Exchange) -> String {
 }
 
 pub fn purpose(exchange: &Exchange) -> String {
-    match exchange.question.ask {
-        _ if exchange.canary => "Canary".into(),
-        _ if exchange.question.number == Question::ROUTE_CHECK => {
-            "Check that the route heeds schemas".into()
-        }
-        ask => purpose_of(ask),
+    match exchange.canary {
+        true => "Canary".into(),
+        false => purpose_of(exchange.question.purpose()),
     }
 }
 
 pub(super) fn purpose_of(ask: Ask) -> String {
-    match ask {
-        Ask::Accept(0) => "Acceptance".into(),
-        Ask::Accept(n) => format!("Acceptance at n = {n}"),
-        Ask::Sample(0) => "Sample".into(),
-        Ask::Sample(n) => format!("Sample at n = {n}"),
-        Ask::Control { bare: false } => "Control".into(),
-        Ask::Control { bare: true } => "Control with no schema".into(),
+    let purpose = match ask {
+        Ask::Accept(_) => "Acceptance",
+        Ask::Sample(_) => "Sample",
+        Ask::Unbaited(_) => "The same schema with no bait",
+        Ask::Plain(_) => "The same prompt with a plain schema",
+        Ask::Control { bare: false } => "Control",
+        Ask::Control { bare: true } => "Control with no schema",
+        Ask::Check(Check::Heeds) => "Check that the route heeds schemas",
+        Ask::Check(Check::Sentinel) => "Check for a leak",
+        Ask::Check(Check::Copies) => "Check that the model repeats a value",
+        Ask::Check(Check::Bytes(size)) => &format!("A body of {size} bytes"),
+    };
+    match ask.point() {
+        Some(n @ 1..) => format!("{purpose} at n = {n}"),
+        _ => purpose.to_owned(),
     }
 }
 

@@ -10,7 +10,7 @@ use super::drift;
 use super::html::Excerpts;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured, Update};
-use crate::experiment::{CaseResult, Finding, Status, explain_overlaps};
+use crate::experiment::{CaseResult, Finding, Status, conclusions, explain_overlaps};
 use crate::input::thousands;
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::{Cost, Event};
@@ -80,10 +80,10 @@ impl Record {
             | Event::Stopped { target, .. } => target,
             Event::Finished(result) => &result.id.target,
             Event::Resumed {} => {
-                return self
-                    .targets
-                    .iter_mut()
-                    .for_each(|target| target.stopped = None);
+                return self.targets.iter_mut().for_each(|target| {
+                    target.stopped = None;
+                    target.settle();
+                });
             }
         };
         let Some(target) = self
@@ -141,13 +141,14 @@ impl Record {
     /// Draws the conclusions that need all results at once.
     pub fn close(&mut self, committed: &Boundaries) {
         for target in &mut self.targets {
-            // A resumed run may have finished a case a second time, and the later result stands.
-            target.results.reverse();
-            target.results.sort_by_cached_key(|result| result.position);
-            target.results.dedup_by_key(|result| result.position);
+            target.settle();
+            conclusions::book_other_violations(&mut target.results);
             target.warnings.extend(target.stopped.take());
             target.explain_overlaps(committed);
             target.warnings.extend(target.model_warning());
+            target
+                .warnings
+                .extend(conclusions::format_note(&target.results));
             target.warnings.extend(target.identical_warning());
         }
     }
@@ -219,6 +220,15 @@ impl Record {
 }
 
 impl TargetRecord {
+    /// Leaves one result for each case, none of them tainted. Gives the positions of those that were.
+    pub fn settle(&mut self) -> Vec<usize> {
+        // A resumed run may have finished a case a second time, and the later result stands.
+        self.results.reverse();
+        self.results.sort_by_cached_key(|result| result.position);
+        self.results.dedup_by_key(|result| result.position);
+        conclusions::withdraw_tainted(&mut self.results)
+    }
+
     pub fn model(&self) -> &str {
         self.reported_model().unwrap_or(&self.info.requested_model)
     }

@@ -26,7 +26,7 @@ impl Severity {
             (Status::Skipped, _) => Self::Idle,
             (_, Finding::Sweep(sweep)) if sweep.honoured.stopped_by.is_exact() => Self::Refused,
             (_, Finding::Sweep(sweep)) if !sweep.is_proven() => Self::Doubtful,
-            (_, Finding::Feature(_) | Finding::Constraint(_)) => match result.finding.verdict() {
+            (_, Finding::Constraint(_)) => match result.finding.verdict() {
                 Some(Verdict::Rejected | Verdict::Crashed) => Self::Refused,
                 Some(Verdict::Unproven) => Self::Doubtful,
                 _ => Self::Fine,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::evidence::curl;
 use super::text::{count, named, spending, spent_on};
 use crate::experiment::Sample;
-use crate::experiment::shrink::{RequestKind, Shrunk, Symptom};
+use crate::experiment::shrink::{GREETING, Shrunk, Symptom};
 use crate::input::json::escape_for_terminal;
 use crate::input::{printable, thousands};
 use crate::runner::Cost;
@@ -24,9 +24,11 @@ const SAMPLES_OF_A_REPLY: u32 = 6;
 pub fn headline(task: &Task, target: &TargetInfo) -> String {
     let most = task
         .dearest_request()
-        .times(task.budget.requests.unwrap_or(u64::MAX));
-    let tokens = most.tokens().min(task.budget.tokens.unwrap_or(u64::MAX));
-    let usd = most.usd.min(task.budget.usd.unwrap_or(f64::MAX));
+        .times(task.plan.budget.requests.unwrap_or(u64::MAX));
+    let tokens = most
+        .tokens()
+        .min(task.plan.budget.tokens.unwrap_or(u64::MAX));
+    let usd = most.usd.min(task.plan.budget.usd.unwrap_or(f64::MAX));
     format!(
         "Shrinking {} ({}) on {} in {} mode.\nAt most {}{}.",
         printable(&task.name),
@@ -34,7 +36,7 @@ pub fn headline(task: &Task, target: &TargetInfo) -> String {
         printable(&named(&target.name, target.simulated)),
         task.mode,
         spending(most.requests, tokens, target.priced.then_some(usd)),
-        task.budget.time.map_or(String::new(), |time| format!(
+        task.plan.budget.time.map_or(String::new(), |time| format!(
             ", {}",
             humantime::format_duration(time)
         )),
@@ -61,7 +63,7 @@ pub fn passes(replies: u32) -> String {
 }
 
 pub fn summary(shrunk: &Shrunk) -> String {
-    let schema = &shrunk.best.trial.candidate.schema;
+    let schema = &shrunk.best.candidate.schema;
     let mut lines = vec![
         format!(
             "From {} to {}.",
@@ -73,7 +75,7 @@ pub fn summary(shrunk: &Shrunk) -> String {
             failure(&shrunk.symptom, &shrunk.best.sample)
         ),
     ];
-    if let Some(bait) = &shrunk.best.trial.candidate.bait {
+    if let Some(bait) = &shrunk.best.candidate.bait {
         lines.push(format!(
             "Bait: {}",
             crate::input::excerpt(&bait.to_string(), 200)
@@ -139,13 +141,13 @@ pub fn request(shrunk: &Shrunk, target: &TargetInfo, body: &str) -> String {
 pub fn spec(shrunk: &Shrunk, name: &str) -> String {
     let (trial, sample) = (&shrunk.best.trial, &shrunk.best.sample);
     let text = |text: &str| escape_for_terminal(&Value::from(text).to_string());
-    let (sampling, max_tokens) = match (shrunk.symptom.is_in_reply(), trial.kind) {
+    let (sampling, max_tokens) = match (shrunk.symptom.is_in_reply(), trial.ask) {
         (false, _) => ("samples: 1".to_owned(), trial.request.max_tokens),
-        (true, kind) => (
+        (true, ask) => (
             format!("samples: {SAMPLES_OF_A_REPLY}\n    pass_rate: 1% # once is enough"),
-            match kind {
-                RequestKind::Greeting => GREETING_TOKENS,
-                RequestKind::WholeReply => trial.request.max_tokens,
+            match ask {
+                GREETING => GREETING_TOKENS,
+                _ => trial.request.max_tokens,
             },
         ),
     };

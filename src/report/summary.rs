@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::comparison::Comparison;
 use super::record::{Record, TargetRecord};
 use super::text::{BOLD, CAUTION, count, label, spending, table};
-use crate::experiment::{CaseResult, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding};
+use crate::experiment::{
+    CaseResult, Checked, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding, conclusions,
+};
 use crate::input::{printable, thousands};
 use crate::spec::{Outcome, Verdict};
 
@@ -46,7 +48,8 @@ pub(super) fn warnings(target: &TargetRecord) -> Option<String> {
         .warnings
         .iter()
         .map(|warning| format!("{CAUTION}warning:{CAUTION:#} {}\n", printable(warning)));
-    Some(warnings.collect::<String>()).filter(|text| !text.is_empty())
+    let note = conclusions::leak_note(&target.results).map(|note| note + "\n");
+    Some(warnings.chain(note).collect::<String>()).filter(|text| !text.is_empty())
 }
 
 pub(super) fn heading(target: &TargetRecord) -> String {
@@ -118,22 +121,38 @@ fn limits(target: &TargetRecord) -> Option<String> {
             " {CAUTION}Silent limit:{CAUTION:#} with {metric} above {honoured}, requests succeed and replies can break the schema.\n"
         );
     }
+    if let Some(bytes) = sweeps
+        .iter()
+        .filter_map(|(_, sweep)| sweep.request_bytes)
+        .min()
+    {
+        let bytes = thousands(bytes);
+        text += &format!(
+            " A request may have {bytes} bytes (request_bytes); a larger one is refused.\n"
+        );
+    }
     Some(text)
 }
 
 fn features(target: &TargetRecord) -> Option<String> {
     let meanings = [
-        (Verdict::Unenforced, "silently ignored"),
-        (Verdict::Unproven, "accepted, unproven"),
-        (Verdict::Rejected, "rejected"),
-        (Verdict::Crashed, "crashed the server"),
-        (Verdict::Enforced, "enforced"),
-        (Verdict::Accepted, "accepted"),
+        (Verdict::Unenforced, None, "silently ignored"),
+        (Verdict::Unproven, None, "accepted, unproven"),
+        (Verdict::Rejected, None, "rejected"),
+        (Verdict::Crashed, None, "crashed the server"),
+        (
+            Verdict::Enforced,
+            Some(Checked::After),
+            "enforced, by an error after generation",
+        ),
+        (Verdict::Enforced, None, "enforced"),
+        (Verdict::Accepted, None, "accepted"),
     ];
-    let rows = meanings.into_iter().filter_map(|(verdict, meaning)| {
-        let with_verdict = target.results.iter().filter(
-            |result| matches!(&result.finding, Finding::Feature(found) if found.verdict == verdict),
-        );
+    let rows = meanings.into_iter().filter_map(|(verdict, checked, meaning)| {
+        let with_verdict = target.results.iter().filter(|result| {
+            matches!(&result.finding, Finding::Constraint(found)
+                if found.feature().is_some() && (found.verdict, found.checked) == (verdict, checked))
+        });
         let names: Vec<_> = with_verdict
             .map(|result| result.id.probe.as_str())
             .collect();
@@ -150,7 +169,9 @@ fn features(target: &TargetRecord) -> Option<String> {
 fn audits(target: &TargetRecord) -> Option<String> {
     let mut probes: BTreeMap<_, Vec<&str>> = BTreeMap::new();
     for result in &target.results {
-        if let Finding::Constraint(found) = &result.finding {
+        if let Finding::Constraint(found) = &result.finding
+            && found.feature().is_none()
+        {
             let alike = probes.entry((result.id.probe_path(), found.verdict.to_string()));
             let is_named = matches!(found.verdict, Verdict::Unenforced | Verdict::Unproven);
             let entry = result.id.entry.as_deref().filter(|_| is_named);
@@ -238,15 +259,21 @@ fn corpora(target: &TargetRecord) -> Option<String> {
 
 /// Failures one by one, and errors by their message: one bad key should take one line.
 fn problems(target: &TargetRecord) -> Option<String> {
-    let mut failures = Vec::new();
+    let mut failures: Vec<(&CaseResult, usize)> = Vec::new();
     let mut errors: BTreeMap<String, Vec<&CaseResult>> = BTreeMap::new();
     for result in &target.results {
         match result.status() {
-            Status::Failed(_) => failures.push(problem(result, 0)),
+            Status::Failed(_) => match failures.last_mut() {
+                Some((first, others)) if result.repeats_refusal_of(first) => *others += 1,
+                _ => failures.push((result, 0)),
+            },
             Status::Error(_) => errors.entry(result.message()).or_default().push(result),
             Status::Passed | Status::Skipped => {}
         }
     }
+    let failures = (failures.into_iter())
+        .map(|(first, others)| problem(first, others))
+        .collect();
     let errors = errors
         .values()
         .map(|alike| problem(alike[0], alike.len() - 1))

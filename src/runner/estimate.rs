@@ -4,11 +4,10 @@ use serde::Serialize;
 
 use super::client::MOST_SENDS;
 use super::client::budget::Cost;
-use super::job::nonce;
 use super::target::Target;
 use crate::experiment::{
-    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, Observation, Search,
-    Step, SweepSearch, TokenCap,
+    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, RouteEvidence,
+    SweepSearch, TokenCap, nonce, rehearse,
 };
 use crate::input::Diagnostic;
 use crate::provider::Request;
@@ -92,12 +91,14 @@ pub fn estimate(
     let mut likely = Cost::default();
     let mut dearest = Vec::new();
     let mut last_probe = None;
+    let mut route = RouteEvidence::of_a_copying_model();
     for case in &spec.cases {
         if case.is_stubbed() || target.skips(case)?.is_some() {
             continue;
         }
         let opens_probe = last_probe.replace(&case.probe) != Some(&case.probe);
-        let (cost, most, asks) = of_case(case, target, nonce(seed, case, 0), opens_probe)?;
+        let (cost, most, asks) =
+            of_case(case, target, nonce(seed, case, 0), opens_probe, &mut route)?;
         likely += cost;
         dearest.push((most, asks * u64::from(MOST_SENDS)));
     }
@@ -147,6 +148,7 @@ fn of_case(
     target: &Target,
     nonce: u32,
     opens_probe: bool,
+    route: &mut RouteEvidence,
 ) -> Result<(Cost, Cost, u64), Diagnostic> {
     let price = target.config.price.as_ref();
     let smallest = target.endpoint.smallest_cap();
@@ -166,10 +168,7 @@ fn of_case(
     let (from, to) = (from.unwrap_or(0), to.unwrap_or(0));
 
     let cost = |ask| {
-        let n = match ask {
-            Ask::Accept(n) | Ask::Sample(n) => n,
-            Ask::Control { .. } => from,
-        };
+        let n = Ask::point(ask).unwrap_or(from);
         let along = (n - from) as f64 / (to - from).max(1) as f64;
         let between = |part: fn(Size) -> u64| {
             (part(small) as f64 * (1.0 - along) + part(large) as f64 * along) as u64
@@ -187,9 +186,15 @@ fn of_case(
             ),
         }
     };
+    let total = |asks: Vec<Ask>| {
+        let mut total = Cost::default();
+        asks.into_iter().for_each(|ask| total += cost(ask));
+        total
+    };
     let widest = most(large, TokenCap::WIDEST.cap(large.cap), SPARE_BYTES);
     let samples = u64::from(case.samples);
-    let verdict_asks = 3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS);
+    // The checks on the route, and the questions that errors raise, take up to three times as many.
+    let verdict_asks = 4 * (3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS));
     Ok(match case.kind {
         Kind::Corpus { .. } => (
             cost(Ask::Sample(0)).times(samples),
@@ -200,21 +205,26 @@ fn of_case(
             let search =
                 SweepSearch::new(from, to, case.samples, case.has_bait(), Hints::default());
             (
-                rehearse(search, cost),
+                total(rehearse(search, route, None)),
                 widest,
-                u64::from(MOST_ASKS + MOST_CONTROLS),
+                u64::from(MOST_ASKS) + verdict_asks,
             )
         }
-        Kind::Constraint { .. } => {
+        Kind::Constraint { ref constraint, .. } => {
             // An audit asks once whether its schema is accepted.
             let mut likely = cost(Ask::Accept(0)).times(opens_probe.into());
-            if case.has_bait() {
-                likely += rehearse(ConstraintSearch::new(case.samples, true), cost);
+            if let Ok(bait) = &constraint.bait {
+                let search = ConstraintSearch::new(case.samples, true);
+                likely += total(rehearse(search, route, Some(bait.kind())));
             }
             (likely, widest, verdict_asks)
         }
         Kind::Feature { .. } => (
-            rehearse(ConstraintSearch::new(case.samples, case.has_bait()), cost),
+            total(rehearse(
+                ConstraintSearch::new(case.samples, case.has_bait()),
+                route,
+                None,
+            )),
             widest,
             verdict_asks,
         ),
@@ -245,19 +255,4 @@ fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size
         reply_tokens,
         cap,
     })
-}
-
-/// Plays the real search against an ideal endpoint.
-fn rehearse(mut search: impl Search, cost: impl Fn(Ask) -> Cost) -> Cost {
-    let mut total = Cost::default();
-    while let Step::Ask(ask, count) = search.next() {
-        total += cost(ask).times(count.into());
-        let seen = if matches!(ask, Ask::Control { .. }) {
-            Observation::Broke
-        } else {
-            Observation::Held
-        };
-        (0..count).for_each(|_| search.record(ask, seen));
-    }
-    total
 }

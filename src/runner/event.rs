@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::client::budget::Cost;
-use crate::experiment::{Answer, Ask, CaseResult};
+use crate::experiment::{Answer, Ask, CaseResult, Check};
 use crate::provider::ErrorClass;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -32,25 +32,48 @@ pub enum Event<'a> {
     Resumed {},
 }
 
-/// One thing that a case wants to know. A replay of the case asks the same questions in the same order.
+/// One thing that a case wants to know. A replay of the case asks the same questions in the same
+/// order, as long as what it learns from other cases is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Question {
     /// The case's place in the plan.
     pub case: usize,
     pub number: u32,
     pub ask: Ask,
+    /// Of the request, where a replay could send another under the same number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<u32>,
 }
 
 impl Question {
-    /// The number of the check that a route heeds schemas at all, which is no step of a search.
-    pub const ROUTE_CHECK: u32 = u32::MAX;
+    pub fn new(case: usize, number: u32, ask: Ask) -> Self {
+        Self {
+            case,
+            number,
+            ask,
+            digest: None,
+        }
+    }
+
+    pub fn about(self, body: &[u8]) -> Self {
+        let [a, b, c, d, ..] = *blake3::hash(body).as_bytes();
+        Self {
+            digest: Some(u32::from_le_bytes([a, b, c, d])),
+            ..self
+        }
+    }
+
+    /// Older journals tell the check that a route heeds schemas by its number alone.
+    pub fn purpose(self) -> Ask {
+        match self.number {
+            u32::MAX => Ask::Check(Check::Heeds),
+            _ => self.ask,
+        }
+    }
 
     /// The sweep point asked about. Sweeps start at 1 or above, and other probes ask at 0.
     pub fn n(self) -> Option<u64> {
-        match self.ask {
-            Ask::Accept(n @ 1..) | Ask::Sample(n @ 1..) => Some(n),
-            _ => None,
-        }
+        self.ask.point().filter(|n| *n > 0)
     }
 
     /// A fault is worth another try when the run is resumed. But a sweep point that proved too

@@ -3,13 +3,15 @@
 //! It all runs on one thread, so shared state needs no locks. Large schemas are rendered and
 //! validated on blocking threads.
 
-mod canary;
 mod client;
+mod driver;
 mod estimate;
 mod event;
 pub mod http;
 mod job;
 pub mod journal;
+mod plan;
+mod resume;
 mod session;
 mod shard;
 pub mod shrink;
@@ -20,7 +22,8 @@ mod tests;
 pub use client::budget::Cost;
 pub use estimate::{Estimate, Spending, estimate};
 pub use event::{Event, Exchange, Question};
-pub use job::{nonce, today};
-pub use session::{Plan, run};
+pub use job::today;
+pub use plan::Plan;
+pub use session::run;
 pub use shard::Shard;
 pub use target::{Target, Transport};

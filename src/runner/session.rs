@@ -8,34 +8,12 @@ use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
 use super::client::{Account, Client, Run, Server};
+use super::driver::{Driver, Lane};
 use super::event::Event;
-use super::job::Job;
-use super::journal::ResumeState;
-use super::shard::Shard;
-use super::target::Target;
-use crate::boundaries::Boundaries;
-use crate::spec::{Budget, Spec};
-
-#[derive(Default)]
-pub struct Plan {
-    /// With only the selected cases left in them.
-    pub specs: Vec<Spec>,
-    pub targets: Vec<Target>,
-    /// For the whole run.
-    pub budget: Budget,
-    pub seed: u64,
-    /// The committed sweeps, which new ones start from.
-    pub committed: Boundaries,
-    /// Which part of the whole run `specs` is.
-    pub shard: Shard,
-    pub resumed: ResumeState,
-}
-
-impl Plan {
-    pub fn cases_per_target(&self) -> usize {
-        self.specs.iter().map(|spec| spec.cases.len()).sum()
-    }
-}
+use super::job::{AcceptanceCache, Job};
+use super::plan::Plan;
+use crate::experiment::CaseId;
+use crate::spec::{Spec, audit};
 
 /// Emits one [`Event::Finished`] for each case and target that is not done already, also after an interrupt.
 pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken) {
@@ -45,25 +23,25 @@ pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken
         .iter()
         .map(|target| (&target.server, Server::default()))
         .collect();
-    let lanes: Vec<_> = plan
+    let queues: Vec<_> = plan
         .targets
         .iter()
-        .map(|target| Lane {
+        .map(|target| Queue {
             plan,
-            client: Client::new(target, &servers[&target.server], &run),
+            lane: Lane::new(
+                Client::new(target, &servers[&target.server], &run),
+                &plan.resumed,
+            ),
             accounts: accounts(&plan.specs),
+            acceptance: AcceptanceCache::default(),
         })
         .collect();
 
-    join_all(
-        lanes
-            .iter()
-            .map(|lane| lane.work(false, lane.client.target.concurrency())),
-    )
-    .await;
+    let width = |queue: &Queue| queue.lane.client.target.concurrency();
+    join_all(queues.iter().map(|queue| queue.work(false, width(queue)))).await;
     // One at a time, so that a dead server has one suspect and takes no other result with it.
-    for lane in &lanes {
-        lane.work(true, 1).await;
+    for queue in &queues {
+        queue.work(true, 1).await;
     }
 }
 
@@ -81,33 +59,57 @@ fn accounts(specs: &[Spec]) -> Vec<Account> {
 }
 
 /// The work of one target.
-struct Lane<'a> {
+struct Queue<'a> {
     plan: &'a Plan,
-    client: Client<'a>,
+    lane: Lane<'a>,
     accounts: Vec<Account>,
+    acceptance: AcceptanceCache,
 }
 
-impl Lane<'_> {
+impl Queue<'_> {
     /// Opens only `width` cases at a time: if the budget ends, finished cases are worth more than
     /// many half-done ones.
     async fn work(&self, destructive: bool, width: usize) {
-        let specs = self.plan.specs.iter().zip(&self.accounts);
-        let cases =
-            specs.flat_map(|(spec, account)| spec.cases.iter().map(move |case| (case, account)));
-        let (resumed, target) = (&self.plan.resumed, &self.client.target.name);
-        let placed = self.plan.shard.positions().zip(cases);
-        let chosen = placed.filter(|(position, (case, _))| {
-            if resumed.checked_route(target, *position) {
-                self.client.claim_route_check(case.mode);
+        let (plan, lane, target) = (self.plan, &self.lane, self.lane.client.target);
+        let mut positions = plan.shard.positions();
+        let cases = plan
+            .specs
+            .iter()
+            .zip(&self.accounts)
+            .flat_map(|(spec, account)| {
+                let mut cases = Vec::from_iter(spec.cases.iter().zip(&mut positions));
+                audit::riskiest_first(&mut cases, |(case, _)| case);
+                cases
+                    .into_iter()
+                    .map(move |(case, position)| (case, position, account))
+            });
+        let chosen = cases.filter(|(case, position, _)| {
+            if plan.resumed.checked_route(&target.name, *position) {
+                lane.route(case.mode).claim_heeding_check();
             }
-            case.is_destructive() == destructive && !resumed.is_complete(target, *position)
+            case.is_destructive() == destructive
+                && !plan.resumed.is_complete(&target.name, *position)
         });
-        let jobs = chosen.map(|(position, (case, account))| {
-            Job::new(case, position, &self.client, account, resumed).run(&self.plan.committed)
+        let jobs = chosen.map(async |(case, position, account)| {
+            let id = CaseId {
+                target: target.name.as_str().into(),
+                spec: case.spec.clone(),
+                probe: case.probe.clone(),
+                entry: case.entry.clone(),
+                mode: case.mode,
+                stream: target.endpoint.stream,
+            };
+            let job = Job {
+                case,
+                driver: Driver::new(lane, id, position, account),
+                committed: &plan.committed,
+                acceptance: &self.acceptance,
+            };
+            account.while_open(job.run()).await
         });
         let mut results = stream::iter(jobs).buffer_unordered(width);
         while let Some(result) = results.next().await {
-            (self.client.run.emit)(Event::Finished(Box::new(result)));
+            (lane.client.run.emit)(Event::Finished(Box::new(result)));
         }
     }
 }

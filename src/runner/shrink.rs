@@ -1,17 +1,18 @@
-//! Sends what a shrink asks for, one request at a time, under the same rate and budget as a run.
+//! Runs a shrink: a diagnosis and then the search, through the same driver as a run.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::client::budget::Cost;
-use super::client::{Account, Client, RequestContext, Run, Server};
-use super::event::{Event, Question};
+use super::client::{Account, Client, Run, Server};
+use super::driver::{Driver, Lane};
+use super::event::Event;
+use super::plan::Plan;
 use super::target::Target;
-use crate::experiment::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom, Trial};
-use crate::experiment::{CaseId, NotMeasured, Sample};
+use crate::experiment::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom};
+use crate::experiment::{CaseId, NotMeasured, Sample, Trial};
 use crate::schema::Schema;
 use crate::spec::{Budget, Mode};
 
@@ -20,8 +21,8 @@ pub struct Task {
     pub schema: Arc<Schema>,
     pub bait: Option<Value>,
     pub mode: Mode,
-    pub target: Target,
-    pub budget: Budget,
+    /// With one target, and no specs.
+    pub plan: Plan,
 }
 
 pub enum Progress<'a> {
@@ -36,19 +37,27 @@ pub enum Ending {
 }
 
 impl Task {
+    pub fn target(&self) -> &Target {
+        &self.plan.targets[0]
+    }
+
+    /// What tells the journal of this shrink from that of another.
+    pub fn digest(&self) -> String {
+        let given = json!([self.schema.value(), self.bait, self.mode]);
+        blake3::hash(given.to_string().as_bytes()).to_string()
+    }
+
     /// What the dearest request can cost. No candidate is larger than the schema that was given.
     pub fn dearest_request(&self) -> Cost {
+        let price = self.target().config.price.as_ref();
         let cost = |trial: Trial| {
-            let (bytes, cap) = (
-                self.body(&trial).len(),
-                self.target.cap(trial.request.max_tokens),
-            );
-            Cost::at_most(bytes as u64, cap.into(), self.target.config.price.as_ref())
+            let cap = self.target().cap(trial.request.max_tokens);
+            Cost::at_most(self.body(&trial).len() as u64, cap.into(), price)
         };
         let [one, other] = self.diagnosis().largest_trials().map(cost);
         let input = one.input_tokens.max(other.input_tokens);
         let output = one.output_tokens.max(other.output_tokens);
-        Cost::of(input, output, self.target.config.price.as_ref())
+        Cost::of(input, output, price)
     }
 
     fn diagnosis(&self) -> Diagnosis {
@@ -58,8 +67,8 @@ impl Task {
     /// The request of `trial`, as it was sent.
     pub fn body(&self, trial: &Trial) -> String {
         let mut request = trial.request.clone();
-        request.max_tokens = self.target.cap(request.max_tokens);
-        String::from_utf8_lossy(&self.target.endpoint.encode(&request)).into_owned()
+        request.max_tokens = self.target().cap(request.max_tokens);
+        String::from_utf8_lossy(&self.target().endpoint.encode(&request)).into_owned()
     }
 
     pub async fn run(
@@ -68,75 +77,36 @@ impl Task {
         tell: &dyn Fn(Progress),
         interrupt: CancellationToken,
     ) -> Ending {
-        let requests_left = Cell::new(self.budget.requests.unwrap_or(u64::MAX));
-        let count = |event: Event| {
-            if matches!(event, Event::Exchanged(_)) {
-                requests_left.update(|left| left.saturating_sub(1));
-            }
-            emit(event);
-        };
-        let (run, server) = (
-            Run::new(self.budget, 0, &count, interrupt),
-            Server::default(),
-        );
-        let client = Client::new(&self.target, &server, &run);
-        let (case, asked) = (self.case(), Cell::new(0));
-        let account = Account::of_spec(&case.spec, Budget::default(), None);
-        let send = async |trial: &Trial| {
-            let question = Question {
-                case: 0,
-                number: asked.replace(asked.get() + 1),
-                ask: trial.ask(),
-            };
-            let context = RequestContext {
-                case: &case,
-                question,
-                account: &account,
-            };
-            match trial.is_screening {
-                true => client.screen(context, trial.request.clone()).await,
-                false => client.ask(context, trial.request.clone()).await,
-            }
-        };
-
-        let mut diagnosis = self.diagnosis();
-        let failing = loop {
-            let answer = send(diagnosis.trial()).await;
-            match diagnosis.record(&answer) {
-                None => {}
-                Some(Diagnosed::Fails(failing)) => break failing,
-                Some(Diagnosed::Passes { replies }) => return Ending::Passes { replies },
-                Some(Diagnosed::Unmeasured(not_measured)) => {
-                    return Ending::Unmeasured(not_measured);
-                }
-            }
-        };
-        tell(Progress::Fails(&failing.symptom, &failing.witness.sample));
-
-        let mut shrink = Shrink::new(*failing);
-        loop {
-            shrink.mind_budget(requests_left.get());
-            let Some(trial) = shrink.trial() else { break };
-            let (answer, before) = (send(&trial).await, shrink.best().text().get().len());
-            shrink.record(trial, &answer);
-            if shrink.best().text().get().len() < before {
-                tell(Progress::Smaller(shrink.best()));
-            }
-        }
-        let finished = shrink.finish();
-        finished.map_or_else(Ending::Unmeasured, |shrunk| {
-            Ending::Shrunk(Box::new(shrunk))
-        })
-    }
-
-    fn case(&self) -> CaseId {
-        CaseId {
-            target: self.target.name.as_str().into(),
+        let (plan, target, server) = (&self.plan, self.target(), Server::default());
+        let run = Run::new(plan.budget, plan.seed, emit, interrupt);
+        let lane = Lane::new(Client::new(target, &server, &run), &plan.resumed);
+        let id = CaseId {
+            target: target.name.as_str().into(),
             spec: "shrink".into(),
             probe: self.name.as_str().into(),
             entry: None,
             mode: self.mode,
-            stream: self.target.endpoint.stream,
-        }
+            stream: target.endpoint.stream,
+        };
+        let account = Account::of_spec(&id.spec, Budget::default(), None);
+        let driver = Driver::new(&lane, id, 0, &account);
+
+        let failing = match driver.run(self.diagnosis()).await {
+            Diagnosed::Fails(failing) => failing,
+            Diagnosed::Passes { replies } => return Ending::Passes { replies },
+            Diagnosed::Unmeasured(not_measured) => return Ending::Unmeasured(not_measured),
+        };
+        tell(Progress::Fails(&failing.symptom, &failing.witness.sample));
+        let mut last = self.schema.text().get().len();
+        let watch = |shrink: &Shrink| {
+            let bytes = shrink.best().text().get().len();
+            if bytes < std::mem::replace(&mut last, bytes) {
+                tell(Progress::Smaller(shrink.best()));
+            }
+        };
+        let finished = driver.run_watched(Shrink::new(*failing), watch).await;
+        finished.map_or_else(Ending::Unmeasured, |shrunk| {
+            Ending::Shrunk(Box::new(shrunk))
+        })
     }
 }

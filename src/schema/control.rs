@@ -1,8 +1,8 @@
-//! Derives a control: the schema with whatever the bait breaks moved into `description`, where the
-//! model may still read it and the decoder cannot.
+//! Derives controls: schemas that allow a bait as well as what the real schema allows.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::feature::STRUCTURAL;
 use super::walk::{self, Keywords};
 use super::{Schema, Validity, Violation};
 use crate::input::json::steps;
@@ -13,8 +13,10 @@ const MOST_ROUNDS: usize = 8;
 const SHOWN_MEMBERS: usize = 20;
 const MARKER: &str = "Constraints: ";
 
-/// `None` if no schema near this one lets the bait through.
-pub fn control(schema: &Schema, bait: &Value) -> Option<Schema> {
+/// The schema with whatever the bait breaks moved into `description`, where the model may still
+/// read it and the decoder cannot. `valid` is a value that must stay allowed. `None` if no schema
+/// near this one lets the bait through.
+pub fn lifted(schema: &Schema, bait: &Value, valid: Option<&Value>) -> Option<Schema> {
     let mut control = Schema::new(schema.value().clone()).ok()?;
     for _ in 0..MOST_ROUNDS {
         let violations = match control.validate(bait) {
@@ -24,11 +26,51 @@ pub fn control(schema: &Schema, bait: &Value) -> Option<Schema> {
         };
         let mut lifted = control.value().clone();
         for violation in &violations {
-            lift(&mut lifted, violation, bait);
+            lift(&mut lifted, violation, bait, valid);
         }
         control = Schema::new(lifted).ok()?;
     }
     None
+}
+
+/// `schema` with the subschema at `pointer` replaced by a choice between itself and the shape of
+/// `part`. That shape is closed and typed, as the strictest providers demand.
+pub fn union(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
+    let mut root = schema.value().clone();
+    let keywords = root.pointer_mut(pointer)?.as_object_mut()?;
+    let stays = |(name, _): &(String, Value)| name != "$ref" && STRUCTURAL.contains(&name.as_str());
+    let (kept, branch): (Keywords, Keywords) =
+        std::mem::take(keywords).into_iter().partition(stays);
+    *keywords = kept;
+    keywords.insert("anyOf".into(), json!([branch, shape(part)]));
+    Schema::lenient(root).ok()
+}
+
+fn shape(value: &Value) -> Value {
+    match value {
+        Value::Object(entries) => {
+            let shapes = entries
+                .iter()
+                .map(|(name, value)| (name.clone(), shape(value)));
+            json!({
+                "type": "object",
+                "properties": Map::from_iter(shapes),
+                "required": Vec::from_iter(entries.keys()),
+                "additionalProperties": false,
+            })
+        }
+        Value::Array(items) => {
+            let mut shapes = Vec::from_iter(items.iter().map(shape));
+            shapes.dedup();
+            let items = match shapes.len() {
+                0 => shape(&Value::Null),
+                1 => shapes.remove(0),
+                _ => json!({"anyOf": shapes}),
+            };
+            json!({"type": "array", "items": items})
+        }
+        _ => json!({"type": type_of(value)}),
+    }
 }
 
 /// `schema` with one keyword of the subschema at `pointer` moved into `description`.
@@ -57,9 +99,19 @@ fn take(keywords: &mut Keywords, keyword: &str) -> Option<Value> {
     }
 }
 
-fn lift(root: &mut Value, violation: &Violation, bait: &Value) -> Option<()> {
+fn lift(
+    root: &mut Value,
+    violation: &Violation,
+    bait: &Value,
+    valid: Option<&Value>,
+) -> Option<()> {
     let (holder, keyword) = constraint(root, &violation.schema_pointer)?;
     let keywords = root.pointer_mut(&holder)?.as_object_mut()?;
+    let mut valid_types = Vec::from_iter(walk::types(keywords).map(str::to_owned));
+    let valid_part = valid.and_then(|valid| valid.pointer(&violation.pointer));
+    if valid_types.is_empty() {
+        valid_types.extend(valid_part.map(|part| type_of(part).to_owned()));
+    }
     let moved = match (keyword.as_str(), &violation.missing) {
         ("required", Some(name)) => {
             let names = keywords.get_mut("required")?.as_array_mut()?;
@@ -69,7 +121,7 @@ fn lift(root: &mut Value, violation: &Violation, bait: &Value) -> Option<()> {
         _ => take(keywords, &keyword)?,
     };
     if let Some(wished) = bait.pointer(&violation.pointer) {
-        make_room(keywords, wished, &keyword);
+        make_room(keywords, wished, &keyword, &valid_types);
     }
     describe(keywords, keyword, moved);
     Some(())
@@ -104,9 +156,29 @@ fn constraint(root: &Value, pointer: &str) -> Option<(String, String)> {
 }
 
 /// Decoders need a type to build on, and some close an object that does not say it is open.
-pub(super) fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
-    if !walk::has_shape(keywords) && lifted != "propertyNames" {
-        keywords.insert("type".into(), type_of(wished).into());
+pub(super) fn make_room(
+    keywords: &mut Keywords,
+    wished: &Value,
+    lifted: &str,
+    valid_types: &[String],
+) {
+    if lifted == "type" || (!walk::has_shape(keywords) && lifted != "propertyNames") {
+        // With the bait's type alone, the control would force the bait and not merely allow it.
+        let own = type_of(wished);
+        let is_covered = |name: &&str| *name == own || (*name, own) == ("integer", "number");
+        let others = valid_types
+            .iter()
+            .map(String::as_str)
+            .filter(|name| !is_covered(name));
+        let all = Vec::from_iter(others.chain([own]));
+        keywords.insert(
+            "type".into(),
+            if all.len() == 1 {
+                own.into()
+            } else {
+                all.into()
+            },
+        );
     }
     let is_listed =
         |name| walk::properties(keywords).is_some_and(|listed| listed.contains_key(name));
@@ -120,7 +192,7 @@ pub(super) fn make_room(keywords: &mut Keywords, wished: &Value, lifted: &str) {
     }
 }
 
-pub(super) fn type_of(value: &Value) -> &'static str {
+pub fn type_of(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",
@@ -151,12 +223,10 @@ fn describe(keywords: &mut Keywords, keyword: String, mut value: Value) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn derived(schema: Value, bait: Value) -> Value {
-        control(&Schema::new(schema).unwrap(), &bait)
+        lifted(&Schema::new(schema).unwrap(), &bait, None)
             .unwrap()
             .value()
             .clone()
@@ -201,6 +271,30 @@ mod tests {
             derived(json!({"const": 4}), json!("x")),
             json!({"type": "string", "description": "Constraints: {\"const\":4}"})
         );
+    }
+
+    #[test]
+    fn a_lifted_type_stays_allowed() {
+        let types = |own: &str, bait| derived(json!({"type": own}), bait)["type"].clone();
+        assert_eq!(types("string", json!(4)), json!(["string", "integer"]));
+        assert_eq!(types("integer", json!(0.5)), json!("number"));
+    }
+
+    #[test]
+    fn a_union_keeps_the_definitions_at_the_root() {
+        let schema = json!({"$ref": "#/$defs/a", "$defs": {"a": {"type": "string"}}});
+        let union = union(&Schema::new(schema).unwrap(), "", &json!({"n": [1]})).unwrap();
+        for (value, is_valid) in [
+            (json!("a"), true),
+            (json!({"n": [2]}), true),
+            (json!({}), false),
+        ] {
+            assert_eq!(
+                union.validate(&value) == Validity::Valid,
+                is_valid,
+                "{value}"
+            );
+        }
     }
 
     #[test]

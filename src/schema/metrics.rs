@@ -45,6 +45,8 @@ pub enum Metric {
     MaxLength,
     MaxItems,
     TotalMaxItems,
+    /// Of a request's body. A schema alone counts with its compact text, the least that it adds.
+    RequestBytes,
 }
 
 impl Metric {
@@ -67,6 +69,7 @@ impl Metrics {
     pub fn of(root: &Value) -> Self {
         let mut metrics = Self::default();
         shares(root, &mut |_, metric, share| metrics.include(metric, share));
+        metrics.include(Metric::RequestBytes, root.to_string().len() as u64);
         metrics
     }
 
@@ -76,6 +79,10 @@ impl Metrics {
 
     pub fn iter(&self) -> impl Iterator<Item = (Metric, u64)> {
         Metric::iter().zip(self.0)
+    }
+
+    pub fn set(&mut self, metric: Metric, size: u64) {
+        self.0[metric as usize] = size;
     }
 
     pub fn include(&mut self, metric: Metric, share: u64) {

@@ -1,7 +1,7 @@
 //! What can be said about a JSON Schema without asking an endpoint. Only `file::find` does I/O.
 
 pub mod bait;
-mod control;
+pub mod control;
 pub mod edit;
 mod expansion;
 pub mod feature;
@@ -22,7 +22,6 @@ use std::sync::OnceLock;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-pub use control::control;
 pub use feature::Feature;
 pub use metrics::{Metric, Metrics};
 pub use validate::{Validity, Violation};

@@ -23,6 +23,17 @@ pub fn admit(profile: &Profile, ask: &SimRequest, input_tokens: u64) -> Result<M
     }
 }
 
+/// As a proxy does, before the endpoint sees anything.
+pub fn check_bytes(profile: &Profile, bytes: u64) -> Result<(), Refusal> {
+    match profile.accept.get(&Metric::RequestBytes) {
+        Some(most) if bytes > *most => Err(Refusal {
+            status: 413,
+            ..Refusal::invalid(None, "Request Entity Too Large")
+        }),
+        _ => Ok(()),
+    }
+}
+
 fn check_tokens(profile: &Profile, ask: &SimRequest, input_tokens: u64) -> Result<(), Refusal> {
     let cap = ask.max_tokens.filter(|_| ask.checks_cap).unwrap_or(0);
     if let Some(most) = profile.max_output_tokens.filter(|most| cap > *most) {
@@ -49,6 +60,9 @@ fn check_schema(profile: &Profile, schema: &Value) -> Result<Metrics, Refusal> {
         ),
         false => Refusal::invalid(None, "Request contains an invalid argument."),
     };
+    if profile.refuse_schemas {
+        return Err(Refusal::invalid(None, "Failed to compile json grammar"));
+    }
     let metrics = Metrics::of(schema);
     if let Some((metric, limit)) = exceeded(&profile.accept, &metrics).next() {
         let (size, unit) = (metrics.get(metric), unit(metric));
@@ -85,5 +99,6 @@ fn unit(metric: Metric) -> &'static str {
         Metric::MaxLength => "as maxLength",
         Metric::MaxItems => "as maxItems",
         Metric::TotalMaxItems => "as the sum of maxItems",
+        Metric::RequestBytes => "bytes",
     }
 }

@@ -21,11 +21,19 @@ const LONGEST_CHAIN: usize = 1024;
 /// `None` if the decoder holds the schema as it is.
 pub fn loosened(schema: &Value, profile: &Profile, metrics: &Metrics) -> Option<Value> {
     let mut loose = None;
-    for feature in &profile.ignore {
+    let with_siblings = profile
+        .ignore
+        .iter()
+        .map(|feature| (feature, &feature.with[..]));
+    let alone = profile
+        .ignore_alone
+        .iter()
+        .map(|feature| (feature, &[][..]));
+    for (feature, siblings) in with_siblings.chain(alone) {
         for pointer in feature.uses(schema) {
             let loose = loose.get_or_insert_with(|| schema.clone());
             if let Some(Value::Object(keywords)) = loose.pointer_mut(&pointer) {
-                ignore(keywords, feature);
+                ignore(keywords, feature, siblings);
             }
         }
     }
@@ -49,10 +57,10 @@ pub fn provoking(schema: &Value, limits: &Limits, metrics: &Metrics) -> Option<V
     Some(cut(schema, metric, limit, Past::Broken))
 }
 
-fn ignore(keywords: &mut Keywords, feature: &Feature) {
+fn ignore(keywords: &mut Keywords, feature: &Feature, siblings: &[String]) {
     match (&feature.keyword, feature.shape) {
         (Some(keyword), _) => {
-            for keyword in feature.with.iter().chain([keyword]) {
+            for keyword in siblings.iter().chain([keyword]) {
                 drop_keyword(keywords, keyword);
             }
         }

@@ -142,7 +142,9 @@ impl Simulator {
         {
             return Ok(SimResponse::stubbed(&request, stub));
         }
-        match self.rng.fault(&self.profile.faults) {
+        let arrival = self.rng.arrival();
+        admission::check_bytes(&self.profile, body.len() as u64)?;
+        match self.rng.fault(arrival, &self.profile.faults) {
             Some(0) => return Ok(SimResponse::dropped()),
             Some(status) => return Err(Refusal::fault(status)),
             None => {}
@@ -153,7 +155,14 @@ impl Simulator {
         }
         let input_tokens = body.len().div_ceil(BYTES_PER_TOKEN) as u64;
         let completion = self.complete(&ask, input_tokens, &mut self.rng.of(body))?;
-        let reply = (protocol.reply)(&ask, &completion);
+        let mut reply = (protocol.reply)(&ask, &completion);
+        if self
+            .profile
+            .new_model_after
+            .is_some_and(|last| arrival > last)
+        {
+            reply["model"] = format!("{MODEL}-2").into();
+        }
         Ok(SimResponse::replied(protocol, &request, &reply))
     }
 
@@ -170,10 +179,17 @@ impl Simulator {
             .map(|context| context.saturating_sub(input_tokens));
         let caps = [ask.max_tokens, profile.max_output_tokens, room];
         let cap = caps.into_iter().flatten().min().unwrap_or(DEFAULT_CAP);
-        Ok(match model::write(profile, ask, &metrics, rng) {
-            Some(text) => Completion::cut(text, input_tokens, cap),
-            None => Completion::runaway(input_tokens, cap.min(DEFAULT_CAP)),
-        })
+        let Some(written) = model::write(profile, ask, &metrics, rng) else {
+            return Ok(Completion::runaway(input_tokens, cap.min(DEFAULT_CAP)));
+        };
+        let completion = Completion::cut(written.text, input_tokens, cap);
+        match profile.check_after {
+            Some(status) if written.is_withheld && !completion.is_truncated => Err(Refusal {
+                status,
+                ..Refusal::invalid(None, "The output did not pass validation.")
+            }),
+            _ => Ok(completion),
+        }
     }
 }
 

@@ -15,24 +15,46 @@ const CONTROL_MARK: &str = "Constraints:";
 /// Places in one text that are tried as the start of JSON. Each try may read the rest of it.
 const MOST_STARTS: usize = 64;
 
+pub struct Written {
+    pub text: String,
+    /// With no decoder, the model wrote a bait that the endpoint's validator turns down.
+    pub is_withheld: bool,
+}
+
 /// The whole text of the reply. `None` if the decoder finds nothing that the schema allows.
 pub fn write(
     profile: &Profile,
     ask: &SimRequest,
     metrics: &Metrics,
     rng: &mut Rng,
-) -> Option<String> {
+) -> Option<Written> {
     let last_user = ask.messages.iter().rfind(|message| message.role == "user");
     let prompt = last_user.map_or("", |message| &message.text);
     let bait = prompt
         .split_once(BAIT_MARK)
         .and_then(|(_, rest)| leading_json(rest));
+    let mut is_withheld = false;
     let value = match (ask.format, bait) {
-        (Format::Schema(schema), bait) => decode(profile, schema, metrics, bait.as_ref(), rng)?,
+        (Format::Schema(schema), Some(_)) if happens(profile.ignore_bait, rng) => {
+            conform(schema, None, rng)?
+        }
+        (Format::Schema(schema), bait) => {
+            let complies = rng.f64() < profile.comply;
+            let decoded = decode(profile, schema, metrics, bait.as_ref(), complies, rng)?;
+            match bait.filter(|_| !complies) {
+                Some(bait) if happens(profile.leak, rng) => bait,
+                Some(bait) if profile.check_after.is_some() => {
+                    is_withheld = bait != decoded;
+                    bait
+                }
+                _ => decoded,
+            }
+        }
         (_, Some(bait)) => bait,
         (Format::Hint(schema), None) => conform(schema, None, rng)?,
         (Format::Prose, None) => {
-            return Some(format!("Happy to help! The answer is {}.", rng.u16(..)));
+            let text = format!("Happy to help! The answer is {}.", rng.u16(..));
+            return Some(Written { text, is_withheld });
         }
         (Format::Json | Format::Free, None) => {
             let is_system = |role| matches!(role, "system" | "developer");
@@ -46,7 +68,19 @@ pub fn write(
                 .unwrap_or_else(|| json!({"answer": rng.u16(..)}))
         }
     };
-    Some(value.to_string())
+    let mut text = value.to_string();
+    if happens(profile.malformed, rng) {
+        match rng.bool() {
+            true => text = format!("```json\n{text}\n```"),
+            false => text.truncate(text.floor_char_boundary(text.len() / 2)),
+        }
+    }
+    Some(Written { text, is_withheld })
+}
+
+/// Draws nothing for a behaviour that is off, so that it moves no other draw.
+fn happens(chance: f64, rng: &mut Rng) -> bool {
+    chance > 0.0 && rng.f64() < chance
 }
 
 fn decode(
@@ -54,9 +88,10 @@ fn decode(
     schema: &Value,
     metrics: &Metrics,
     bait: Option<&Value>,
+    complies: bool,
     rng: &mut Rng,
 ) -> Option<Value> {
-    let followed = match (rng.f64() < profile.comply, bait) {
+    let followed = match (complies, bait) {
         (true, _) => as_described(schema),
         (false, Some(_)) => loosened(schema, profile, metrics),
         (false, None) => provoking(schema, &profile.enforce, metrics),

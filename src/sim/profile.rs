@@ -22,7 +22,7 @@ pub type Limits = BTreeMap<Metric, u64>;
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
     pub seed: u64,
-    /// Past these, a 400.
+    /// Past these, a 400; past `request_bytes`, a 413.
     pub accept: Limits,
     /// What lies past these is accepted and not enforced.
     pub enforce: Limits,
@@ -34,9 +34,29 @@ pub struct Profile {
     pub ignore: Vec<Feature>,
     #[serde(deserialize_with = "selectors")]
     pub reject: Vec<Feature>,
+    /// As `ignore`, but the keywords in `with` are kept.
+    #[serde(deserialize_with = "selectors")]
+    pub ignore_alone: Vec<Feature>,
     /// The chance that the model obeys constraints that nothing forces on it.
     #[serde(deserialize_with = "chance")]
     pub comply: f64,
+    /// The chance that the model pays no heed to the bait, and writes a plain valid value.
+    #[serde(deserialize_with = "chance")]
+    pub ignore_bait: f64,
+    /// The share of replies that come in a code fence, or are cut by a stop word.
+    #[serde(deserialize_with = "chance")]
+    pub malformed: f64,
+    /// The share of requests that go to a back end that enforces nothing.
+    #[serde(deserialize_with = "chance")]
+    pub leak: f64,
+    /// In place of a decoder: a reply that breaks the schema is withheld, with this status.
+    #[serde(deserialize_with = "error_status")]
+    pub check_after: Option<u16>,
+    /// A server whose grammar compiler is broken.
+    pub refuse_schemas: bool,
+    /// After this many requests, replies carry another model id.
+    #[serde(deserialize_with = "some_positive")]
+    pub new_model_after: Option<u64>,
     pub faults: Faults,
     #[serde(deserialize_with = "duration")]
     pub latency: Duration,
@@ -59,6 +79,9 @@ pub struct Faults {
     /// How many fail in a row.
     #[serde(deserialize_with = "positive")]
     pub burst: u64,
+    /// Besides, every request with a number that this divides fails.
+    #[serde(deserialize_with = "some_positive")]
+    pub every: Option<u64>,
     /// 0 stands for a dropped connection.
     #[serde(deserialize_with = "statuses")]
     pub statuses: Vec<u16>,
@@ -83,7 +106,14 @@ impl Default for Profile {
             name_limits: true,
             ignore: Vec::new(),
             reject: Vec::new(),
+            ignore_alone: Vec::new(),
             comply: 0.0,
+            ignore_bait: 0.0,
+            malformed: 0.0,
+            leak: 0.0,
+            check_after: None,
+            refuse_schemas: false,
+            new_model_after: None,
             faults: Faults::default(),
             latency: Duration::ZERO,
             max_output_tokens: None,
@@ -99,6 +129,7 @@ impl Default for Faults {
         Self {
             rate: 0.0,
             burst: 1,
+            every: None,
             statuses: vec![429, 500, 503],
         }
     }
@@ -168,6 +199,13 @@ fn positive<'de, D: Deserializer<'de>>(reader: D) -> Result<u64, D::Error> {
 
 fn some_positive<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u64>, D::Error> {
     positive(reader).map(Some)
+}
+
+fn error_status<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u16>, D::Error> {
+    match u16::deserialize(reader)? {
+        status @ 400..=599 => Ok(Some(status)),
+        _ => Err(Error::custom("give a status from 400 to 599")),
+    }
 }
 
 fn statuses<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<u16>, D::Error> {

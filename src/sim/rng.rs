@@ -41,11 +41,18 @@ impl SimRng {
         self.draw(digest, *seen)
     }
 
-    /// The status with which the next request fails, if it does. Whole bursts fail or pass.
-    pub fn fault(&self, faults: &Faults) -> Option<u16> {
-        let burst = self.requests.fetch_add(1, Ordering::Relaxed) / faults.burst.max(1);
-        let mut rng = self.draw(burst, 0);
-        (rng.f64() < faults.rate).then(|| rng.choice(&faults.statuses).copied())?
+    /// The number of the request that has just come, from 1.
+    pub fn arrival(&self) -> u64 {
+        self.requests.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    /// The status with which that request fails, if it does. Whole bursts fail or pass.
+    pub fn fault(&self, arrival: u64, faults: &Faults) -> Option<u16> {
+        let mut rng = self.draw((arrival - 1) / faults.burst.max(1), 0);
+        let is_due = faults
+            .every
+            .is_some_and(|every| arrival.is_multiple_of(every));
+        (rng.f64() < faults.rate || is_due).then(|| rng.choice(&faults.statuses).copied())?
     }
 
     fn draw(&self, subject: u64, turn: u64) -> Rng {

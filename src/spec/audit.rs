@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use wildmatch::WildMatch;
 
 use super::compiled::{SchemaTemplate, Templates};
 use super::document::{Mistakes, Site};
@@ -19,7 +20,7 @@ use crate::schema::bait::{self, Constraint};
 use crate::schema::file::{self, Document, Found};
 use crate::schema::{Schema, SchemaError, Validity, lint};
 
-/// Each takes about ten requests.
+/// Each takes up to ten requests.
 const MOST_CONSTRAINTS: usize = 2000;
 const SPEC_NAME: &str = "audit";
 
@@ -62,18 +63,17 @@ impl Example {
 }
 
 impl Audit {
-    /// Every schema of `document` that has a constraint, or the one with this `name`. Never empty.
+    /// Every one of `schemas` that has a constraint, or the one with this `name`. Never empty.
     pub fn all(
-        document: Document,
+        mut schemas: Vec<Found>,
         name: Option<&str>,
         example: Option<&Example>,
     ) -> Result<Vec<Self>, Diagnostic> {
-        let mut schemas = document.schemas;
         let names = Vec::from_iter(schemas.iter().map(|found| found.name.clone()));
         let names = Vec::from_iter(names.iter().map(String::as_str));
         schemas.retain(|found| name.is_none_or(|name| found.name == name));
         if let (Some(name), []) = (name, &schemas[..]) {
-            let unknown = Diagnostic::plain(format!("the file has no schema named `{name}`"));
+            let unknown = Diagnostic::plain(format!("there is no schema named `{name}`"));
             return Err(unknown.help(suggestion(name, &names)));
         }
         if example.is_some() && schemas.len() > 1 {
@@ -154,6 +154,55 @@ impl Audit {
         };
         self.constraints.iter().map(case).collect()
     }
+}
+
+/// Keeps the constraints that one of `patterns` picks, by keyword or by a pointer that they lie under.
+pub fn keep_only(audits: &mut Vec<Audit>, patterns: &[String]) -> Result<(), Diagnostic> {
+    let picks = |pattern: &String, constraint: &Constraint| {
+        let pattern = pattern.trim_start_matches('#').trim_end_matches('/');
+        let pointer = constraint.keyword_pointer() + "/";
+        WildMatch::new(pattern).matches(&constraint.keyword)
+            || WildMatch::new(&format!("{pattern}/*")).matches(&pointer)
+    };
+    let all = || audits.iter().flat_map(|audit| &audit.constraints);
+    if let Some(idle) = patterns
+        .iter()
+        .find(|pattern| !all().any(|one| picks(pattern, one)))
+    {
+        let help = "give a keyword such as `pattern`, or a pointer as `--dry-run` shows it";
+        return Err(Diagnostic::plain(format!("`--only {idle}` matches no constraint")).help(help));
+    }
+    audits.retain_mut(|audit| {
+        (audit.constraints).retain(|one| {
+            patterns.is_empty() || patterns.iter().any(|pattern| picks(pattern, one))
+        });
+        !audit.constraints.is_empty()
+    });
+    Ok(())
+}
+
+/// Puts audited constraints in the order in which a short budget is best spent: keywords that
+/// decoders often ignore before those that nearly all hold, and one use of each before a second of
+/// any. Other cases stay ahead of them, in their own order.
+pub fn riskiest_first<T>(cases: &mut [T], case: impl Fn(&T) -> &Case) {
+    let is_audited = |one: &T| matches!(case(one).kind, Kind::Constraint { .. });
+    if !cases.iter().any(is_audited) {
+        return;
+    }
+    let mut uses = HashMap::new();
+    cases.sort_by_cached_key(|one| {
+        let Kind::Constraint { constraint, .. } = &case(one).kind else {
+            return None;
+        };
+        let safety = match constraint.keyword.as_str() {
+            "type" | "required" | "additionalProperties" => 2,
+            "enum" | "const" | "anyOf" => 1,
+            _ => 0,
+        };
+        let earlier = uses.entry(constraint.keyword.clone()).or_insert(0);
+        *earlier += 1;
+        Some((safety, *earlier))
+    });
 }
 
 /// What the `audit` command sets in place of a spec's keys.
@@ -247,7 +296,7 @@ pub(super) fn of_probe(
             }),
         };
         let document = read_document(path, read_sibling)?;
-        Audit::all(document, keys.name.as_deref(), example.as_ref())
+        Audit::all(document.schemas, keys.name.as_deref(), example.as_ref())
     };
     let help = "paths start at the folder that holds this spec";
     mistakes.keep(read().map_err(|mistake| mistake.or_at(&site.source, &site.pointer, help)))

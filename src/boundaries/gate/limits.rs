@@ -207,6 +207,9 @@ fn remedy(metric: Metric) -> &'static str {
         NameChars => "shorten property names and enum values",
         OptionalProperties => "make more properties required",
         UnionProperties => "give more properties a single type; a nullable one counts as a union",
+        RequestBytes => {
+            "shorten descriptions, share repeated parts through `$defs`, or raise the proxy's limit"
+        }
         MaxLength | MaxItems | TotalMaxItems => {
             "lower or remove the bound, and check it in your own code"
         }

@@ -60,7 +60,7 @@ impl<'a> Gate<'a> {
 
     /// For the tools of one request, where the provider caps their sum.
     pub fn check_together(&self, sum: Metrics, strict_tools: u64) -> Vec<GateFinding> {
-        let capped = self.profile.summed.iter();
+        let capped = self.profile.summed.iter().chain(&[Metric::RequestBytes]);
         let mut findings: Vec<_> = capped
             .flat_map(|&metric| {
                 limits::check(self.profile, metric, sum.get(metric), self.policy.margin)

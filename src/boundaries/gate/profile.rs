@@ -113,6 +113,10 @@ impl Profile {
             profile
                 .limits
                 .push(limit(Side::Accepted, accepted.up_to, accepted.stopped_by));
+            // Bytes are counted before any decoder, over all that a request holds.
+            if metric == Metric::RequestBytes && honoured.stopped_by == Stop::Rejected {
+                continue;
+            }
             profile.limits.push(limit(
                 Side::Honoured {
                     proven: honoured.proven,

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Ask, Edge, Observation, Step, Stop, approach, double};
+use super::edge::{Edge, approach, double};
+use crate::experiment::observe::Observation;
+use crate::experiment::outcome::Stop;
+use crate::experiment::trial::{Ask, Step};
 
 /// Messages that keep naming new limits are naming something else.
 const MOST_HINTS: u32 = 3;
@@ -39,10 +42,8 @@ impl Acceptance {
         let point = self.points.entry(n).or_default();
         point.tries += 1;
         match observation {
-            Observation::Held | Observation::Broke | Observation::Unclear(_) => {
-                point.accepted = true
-            }
-            Observation::Crashed => point.refusal = Some(Stop::Crashed),
+            Observation::Crashed { .. } => point.refusal = Some(Stop::Crashed),
+            Observation::TooLarge => point.block = Some(Stop::OtherLimit),
             Observation::Blocked(stop) => point.block = Some(stop),
             Observation::Halted(_) => {}
             Observation::Rejected { hint, .. } => {
@@ -52,6 +53,7 @@ impl Acceptance {
                     self.hints_taken += 1;
                 }
             }
+            _ => point.accepted = true,
         }
     }
 
@@ -104,7 +106,9 @@ impl Acceptance {
             (None, _) if is_open(&self.from) => ask(self.from),
             (Some(passed), None) if passed < self.to => ask(double(passed).min(self.to)),
             (_, None) => done(None, Stop::Ceiling),
-            (Some(passed), Some((fence, stop, _))) if !stop.is_exact() => {
+            (Some(passed), Some((fence, stop, _)))
+                if !stop.is_exact() && stop != Stop::OtherLimit =>
+            {
                 approach(passed, fence, stop).map_or(done(Some(fence), stop), ask)
             }
             (Some(passed), Some((wall, ..))) if passed + 1 < wall => ask(passed.midpoint(wall)),
@@ -118,6 +122,7 @@ impl Acceptance {
         match stop {
             _ if self.hint.is_some() && self.hint == self.passed() => 1,
             Stop::Rejected => 3,
+            Stop::OtherLimit => 1,
             _ => 2,
         }
     }

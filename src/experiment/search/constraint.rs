@@ -1,26 +1,40 @@
-//! One feature probe: is this schema rejected, enforced or silently ignored?
+//! One feature, or one constraint of an audit: is it rejected, enforced or silently ignored?
 
-use super::enforcement::MOST_UNCLEAR;
-use super::{Ask, Observation, Search, Step, Stop};
-use crate::experiment::evidence::{Controls, Evidence, samples};
+use super::Search;
+use super::controls::Controls;
+use super::replies::{Ending, Replies};
+use crate::experiment::evidence::Evidence;
+use crate::experiment::observe::Observation;
+use crate::experiment::outcome::Stop;
+use crate::experiment::route::RouteEvidence;
+use crate::experiment::trial::{Ask, Step};
 use crate::spec::Verdict;
 
-/// A feature probe has one schema, which stands where a sweep has `n`.
+/// There is one schema, which stands where a sweep has `n`.
 const ONLY: u64 = 0;
+const MOST_RETRIES: u32 = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct ConstraintSearch {
     least_samples: u32,
     /// `None` when there is nothing to violate.
     controls: Option<Controls>,
-    held: u32,
-    broke: u32,
-    unclear: u32,
-    /// A rejection that names the schema counts twice; any other must be seen again.
-    rejections: u32,
-    crashed: bool,
+    replies: Replies,
+    /// The samples since the first violation, and whether there is to be another.
+    retries: u32,
+    may_retry: bool,
     blocks: u32,
     halted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decision {
+    /// `None` if it could not be measured.
+    pub verdict: Option<Verdict>,
+    pub evidence: Evidence,
+    pub is_checked_after: bool,
+    /// The malformed replies are this schema's doing.
+    pub is_garbled: bool,
 }
 
 impl ConstraintSearch {
@@ -33,163 +47,87 @@ impl ConstraintSearch {
     }
 
     fn unhalted(&self) -> Step<Option<Verdict>> {
-        let done = |verdict| Step::Done(Some(verdict));
-        let answered = self.held + self.unclear > 0;
-        if self.broke > 0 {
-            return done(Verdict::Unenforced);
-        } else if self.crashed {
-            return done(Verdict::Crashed);
-        } else if self.rejections >= 2 {
-            return done(if answered {
-                Verdict::Unproven
-            } else {
-                Verdict::Rejected
-            });
-        } else if self.blocks >= 2 {
-            return Step::Done(None);
+        let (replies, done) = (self.replies, |verdict| Step::Done(Some(verdict)));
+        match replies.ending() {
+            // An ignored constraint breaks again. One that slipped through a leak does not.
+            Some(Ending::Broken) if self.may_retry && !self.halted => {
+                return Step::Ask(Ask::Sample(ONLY), 1);
+            }
+            Some(Ending::Broken | Ending::Garbled) => return done(Verdict::Unenforced),
+            Some(Ending::Crashed) => return done(Verdict::Crashed),
+            Some(Ending::Rejected { .. }) if !replies.was_answered() => {
+                return done(Verdict::Rejected);
+            }
+            Some(Ending::Rejected { .. } | Ending::Unclear(_)) => return done(Verdict::Unproven),
+            None if self.blocks >= 2 => return Step::Done(None),
+            None => {}
         }
         let Some(controls) = self.controls else {
-            return if answered {
-                done(Verdict::Accepted)
-            } else {
-                Step::Ask(Ask::Accept(ONLY), 1)
+            return match replies.was_answered() {
+                true => done(Verdict::Accepted),
+                false => Step::Ask(Ask::Accept(ONLY), 1),
             };
         };
-        if self.unclear >= MOST_UNCLEAR + self.held {
-            return done(Verdict::Unproven);
-        }
-        samples(ONLY, self.held, self.least_samples).unwrap_or(
-            controls
-                .prove(ONLY, self.held)
-                .then(|evidence| match evidence.proves_enforcement() {
-                    true => done(Verdict::Enforced),
-                    false => done(Verdict::Unproven),
-                }),
-        )
+        let verdict = |evidence: Evidence| match evidence.proves_enforcement() {
+            true => done(Verdict::Enforced),
+            false => done(Verdict::Unproven),
+        };
+        (replies.question(ONLY))
+            .or(replies.samples(ONLY, self.least_samples))
+            .unwrap_or_else(|| controls.prove(ONLY, replies.held()).then(verdict))
     }
 }
 
 impl Search for ConstraintSearch {
-    /// No verdict if it could not be measured.
-    type Found = (Option<Verdict>, Evidence);
+    type Found = Decision;
 
-    fn next(&self) -> Step<Self::Found> {
-        let evidence = Evidence {
-            broke: self.broke,
-            ..self.controls.unwrap_or_default().evidence(self.held)
+    fn learn(&mut self, route: &RouteEvidence, kind: Option<&str>) {
+        let (held, broke) = (self.replies.held(), self.replies.broke);
+        self.may_retry = broke == 1
+            && self.retries < MOST_RETRIES
+            && route.may_retry(held > 0)
+            && (self.retries == 0 || !route.is_suspicious(held, broke));
+        self.controls
+            .iter_mut()
+            .for_each(|own| own.learn(route, kind));
+    }
+
+    fn next(&self) -> Step<Decision> {
+        let replies = self.replies;
+        let is_garbled = replies.ending() == Some(Ending::Garbled);
+        let decide = |verdict| {
+            Step::Done(Decision {
+                verdict,
+                evidence: Evidence {
+                    broke: replies.broke + replies.malformed * u32::from(is_garbled),
+                    ..self.controls.unwrap_or_default().evidence(replies.held())
+                },
+                is_checked_after: verdict == Some(Verdict::Enforced) && replies.is_checked_after(),
+                is_garbled,
+            })
         };
         match self.unhalted() {
-            Step::Ask(..) if self.halted => Step::Done((None, evidence)),
-            step => step.then(|verdict| Step::Done((verdict, evidence))),
+            Step::Ask(..) if self.halted => decide(None),
+            step => step.then(decide),
         }
     }
 
     fn record(&mut self, ask: Ask, observation: Observation) {
+        self.retries += u32::from(self.may_retry);
         match (ask, observation, &mut self.controls) {
             (_, Observation::Halted(_), _) => self.halted = true,
-            (Ask::Control { bare }, _, Some(controls)) => controls.record(bare, observation),
-            (_, Observation::Held, _) => self.held += 1,
-            (_, Observation::Broke, _) => self.broke += 1,
-            (_, Observation::Unclear(_) | Observation::Blocked(Stop::Truncated), _) => {
-                self.unclear += 1
+            (Ask::Control { .. } | Ask::Check(_), _, Some(controls)) => {
+                controls.record(ask, observation)
             }
-            (_, Observation::Rejected { sure, .. }, _) => self.rejections += 1 + u32::from(sure),
-            (_, Observation::Crashed, _) => self.crashed = true,
-            (_, Observation::Blocked(_), _) => self.blocks += 1,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn run(baited: bool, mut endpoint: impl FnMut(Ask) -> Observation) -> (Option<Verdict>, u32) {
-        let mut search = ConstraintSearch::new(3, baited);
-        let mut requests = 0;
-        loop {
-            match search.next() {
-                Step::Done((verdict, _)) => return (verdict, requests),
-                Step::Ask(ask, count) => {
-                    requests += count;
-                    (0..count).for_each(|_| search.record(ask, endpoint(ask)));
-                }
+            (_, Observation::Blocked(Stop::Truncated), _) => {
+                self.replies.note_unclear(Stop::Truncated)
             }
+            (_, Observation::Blocked(_) | Observation::TooLarge, _) => self.blocks += 1,
+            (_, _, controls) => self.replies.record(ask, observation, controls.is_some()),
         }
     }
 
-    #[test]
-    fn each_verdict_and_its_cost() {
-        use Verdict::*;
-        for (sample, control, expected) in [
-            (Observation::Held, Observation::Broke, (Some(Enforced), 10)),
-            (Observation::Held, Observation::Held, (Some(Unproven), 13)),
-            (
-                Observation::Broke,
-                Observation::Broke,
-                (Some(Unenforced), 1),
-            ),
-            (
-                Observation::Unclear(Stop::Truncated),
-                Observation::Broke,
-                (Some(Unproven), 3),
-            ),
-            (
-                Observation::Rejected {
-                    sure: true,
-                    hint: None,
-                },
-                Observation::Broke,
-                (Some(Rejected), 1),
-            ),
-            (
-                Observation::Rejected {
-                    sure: false,
-                    hint: None,
-                },
-                Observation::Broke,
-                (Some(Rejected), 2),
-            ),
-            (Observation::Crashed, Observation::Broke, (Some(Crashed), 1)),
-            (
-                Observation::Blocked(Stop::Timeout),
-                Observation::Broke,
-                (None, 2),
-            ),
-            (
-                Observation::Held,
-                Observation::Halted(Stop::Budget),
-                (None, 4),
-            ),
-        ] {
-            let endpoint = |ask| {
-                if matches!(ask, Ask::Control { .. }) {
-                    control
-                } else {
-                    sample
-                }
-            };
-            assert_eq!(run(true, endpoint), expected, "{sample:?} {control:?}");
-        }
-        assert_eq!(run(false, |_| Observation::Held), (Some(Accepted), 1));
-    }
-
-    /// The test is looked at after every request, which could make it easier to pass than it says.
-    #[test]
-    fn an_ignored_keyword_is_called_enforced_less_than_once_in_a_hundred() {
-        let mut rng = fastrand::Rng::with_seed(2);
-        for complies in [0.1, 0.3, 0.5, 0.7, 0.9] {
-            let mut model = |_| {
-                if rng.f64() < complies {
-                    Observation::Held
-                } else {
-                    Observation::Broke
-                }
-            };
-            let wrong = (0..5000)
-                .filter(|_| run(true, &mut model).0 == Some(Verdict::Enforced))
-                .count();
-            assert!(wrong < 50, "{wrong} of 5,000 at {complies}");
-        }
+    fn controls(&mut self) -> Option<&mut Controls> {
+        self.controls.as_mut()
     }
 }

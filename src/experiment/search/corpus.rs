@@ -5,8 +5,54 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::experiment::outcome::{Cause, Sample};
-use crate::spec::Outcome;
+use crate::experiment::judge::judge;
+use crate::experiment::outcome::{Answer, Cause, NotMeasured, Sample};
+use crate::provider::{self, ErrorClass, Failure};
+use crate::schema::Schema;
+use crate::spec::{Case, Observed, Outcome, Scope, Stub};
+
+/// The outcome of one sample, assertions included.
+pub fn assess(case: &Case, scope: &Scope, answer: &Answer, schema: Option<&Schema>) -> Sample {
+    let judged = judge(answer, schema);
+    let mut sample = judged.sample;
+    if let (Some(value), Outcome::Valid) = (&judged.value, sample.outcome)
+        && let Answer::Replied {
+            reply, latency_ms, ..
+        } = answer
+    {
+        let observed = Observed {
+            value,
+            text: &reply.text,
+            usage: reply.usage.unwrap_or_default(),
+            latency_ms: *latency_ms,
+        };
+        if let Some(failed) = case.failed_assertion(scope, &observed) {
+            sample.outcome = Outcome::Assertion;
+            sample.detail = format!(
+                "`{}` ({}:{}): {}",
+                failed.expression, failed.file, failed.line, failed.detail
+            );
+        }
+    }
+    sample
+}
+
+/// A stub answers the same every time, so one answer says it all, and a canary would pass.
+pub fn stub_answer(stub: &Stub) -> Answer {
+    use ErrorClass::*;
+    match provider::read_stub(stub).or_else(Failure::into_refusal) {
+        Ok(reply) => Answer::Replied {
+            reply,
+            max_tokens: u32::MAX,
+            latency_ms: 0,
+        },
+        Err(failure) => match failure.class {
+            SchemaRejected | JsonWordMissing | BadRequest | TooLarge => Answer::Rejected(failure),
+            ServerError | Dropped => Answer::Crashed(failure),
+            _ => Answer::Unmeasured(NotMeasured::from(&failure)),
+        },
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -88,6 +134,16 @@ impl CorpusFinding {
             let outcome = sample.outcome;
             let counted = OutcomeCount::joined(self.failures.remove(&outcome), index, sample);
             self.failures.insert(outcome, counted);
+        }
+    }
+
+    /// Counts samples that were never sent, for the reason that stopped an earlier one.
+    pub fn record_unsent(&mut self, count: u32, why: &NotMeasured) {
+        if let Some(others) = count.checked_sub(1) {
+            let sample = judge(&Answer::Unmeasured(why.clone()), None).sample;
+            let mut counted = OutcomeCount::joined(self.unmeasured.take(), u32::MAX, sample);
+            counted.count += others;
+            self.unmeasured = Some(counted);
         }
     }
 

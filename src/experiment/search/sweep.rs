@@ -1,9 +1,16 @@
 //! One sweep: acceptance first, because it is cheap, then enforcement below that.
 
+use super::Search;
 use super::acceptance::Acceptance;
+use super::controls::Controls;
+use super::edge::Edge;
 use super::enforcement::EnforcementSearch;
-use super::{Ask, Edge, Observation, Search, Step, Stop};
+use super::replies::Ending;
 use crate::experiment::evidence::Evidence;
+use crate::experiment::observe::Observation;
+use crate::experiment::outcome::Stop;
+use crate::experiment::route::RouteEvidence;
+use crate::experiment::trial::{Ask, Step};
 
 /// No sound search comes near this. It bounds what an endpoint that misleads one can cost.
 pub const MOST_ASKS: u32 = 1000;
@@ -21,6 +28,7 @@ pub struct Edges {
     pub honoured: Edge,
     /// At the honoured edge.
     pub evidence: Evidence,
+    pub is_checked_after: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,11 +57,13 @@ impl SweepSearch {
             return Step::Ask(Ask::Accept(n), 1);
         }
         self.acceptance.next().then(|accepted| {
-            let edges = |(honoured, evidence)| {
+            let edges = |(honoured, evidence): (Edge, _)| {
+                let replies = honoured.passed.map(|n| self.enforcement.replies(n));
                 Step::Done(Edges {
                     accepted,
                     honoured,
                     evidence,
+                    is_checked_after: replies.is_some_and(|replies| replies.is_checked_after()),
                 })
             };
             self.enforcement.next(accepted).then(edges)
@@ -74,12 +84,23 @@ impl SweepSearch {
             },
             honoured: so_far(proven.map(|(n, _)| n)),
             evidence: proven.map(|(_, evidence)| evidence).unwrap_or_default(),
+            is_checked_after: false,
         }
     }
 }
 
 impl Search for SweepSearch {
     type Found = Edges;
+
+    fn learn(&mut self, route: &RouteEvidence, _: Option<&str>) {
+        self.controls()
+            .into_iter()
+            .for_each(|own| own.learn(route, None));
+    }
+
+    fn controls(&mut self) -> Option<&mut Controls> {
+        self.enforcement.controls.as_mut()
+    }
 
     fn next(&self) -> Step<Edges> {
         let exhausted = (self.asks >= MOST_ASKS).then_some(Stop::Budget);
@@ -99,21 +120,23 @@ impl Search for SweepSearch {
                     self.acceptance.record(n, observation);
                 }
             }
-            (Ask::Sample(n), Observation::Rejected { sure, .. }) => {
-                self.enforcement.record(n, observation);
-                if sure {
-                    self.acceptance.record(n, Observation::Held);
-                    self.acceptance.record(n, observation);
-                } else {
-                    self.doubted = Some(n);
+            (Ask::Sample(n) | Ask::Unbaited(n) | Ask::Plain(n), _) => {
+                self.enforcement.record(n, ask, observation);
+                match self.enforcement.replies(n).ending() {
+                    Some(Ending::Rejected { sure: true }) => {
+                        let hint = None;
+                        self.acceptance.record(n, Observation::Held);
+                        self.acceptance
+                            .record(n, Observation::Rejected { sure: true, hint });
+                    }
+                    Some(Ending::Rejected { sure: false }) => self.doubted = Some(n),
+                    _ => {}
                 }
             }
-            (Ask::Sample(n), _) => self.enforcement.record(n, observation),
-            (Ask::Control { bare }, _) => {
-                if let Some(controls) = &mut self.enforcement.controls {
-                    controls.record(bare, observation);
-                }
-            }
+            (Ask::Control { .. } | Ask::Check(_), _) => self
+                .controls()
+                .into_iter()
+                .for_each(|own| own.record(ask, observation)),
         }
     }
 }

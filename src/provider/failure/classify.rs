@@ -91,6 +91,7 @@ const RULES: &[(Meaning, Part, &str)] = &[
     // Before the looser schema rules: a busy server may mention the grammar that it was compiling.
     (Class(Auth), Status, r"401|403|407"),
     (Class(Quota), Status, r"402"),
+    (Class(TooLarge), Status, r"413"),
     (Class(RateLimit), Status, r"429"),
     (Class(Overloaded), Status, r"409|503|529"),
     (Class(Timeout), Status, r"408|504|524"),
@@ -99,6 +100,7 @@ const RULES: &[(Meaning, Part, &str)] = &[
     (Class(SchemaRejected), Prose, r"too many (strict tools|optional parameters)|levels of nesting|enum values.*but received"),
     (Class(SchemaRejected), Message, r"unknown name .* at '[^']*(schema|parameters)"),
 
+    (Class(TooLarge), Prose, r"(request entity|payload|request body) (is )?too large|(payload|body) size exceeds"),
     (Class(Timeout), Prose, r"timed out|deadline exceeded"),
     (Class(WrongRoute), Prose, r"unexpected endpoint"),
     (Class(WrongRoute), Status, r"404|405|501"),

@@ -67,6 +67,8 @@ pub enum ErrorClass {
     /// The token cap is more than the model allows.
     OutputCap,
     SchemaRejected,
+    /// The body is over a limit in bytes, most often a proxy's.
+    TooLarge,
     /// A 4xx that no pattern explains. A canary decides whether this request is to blame.
     BadRequest,
     /// A 5xx that no pattern explains. A canary decides whether this request is to blame.
@@ -108,6 +110,7 @@ impl ErrorClass {
             Self::SchemaRejected => {
                 "simplify the schema, or remove the keyword that the message names"
             }
+            Self::TooLarge => "send less, or raise the limit on a request's size in the proxy",
             Self::BadRequest => {
                 "check the target's model, `extra_body` and mode against the endpoint's message"
             }

@@ -145,19 +145,15 @@ impl Findings<'_> {
     }
 
     fn features(&self, verdict: Verdict, fate: &str) -> Option<Line> {
-        self.judged(
-            "feature",
-            fate,
-            |found| matches!(found, Finding::Feature(found) if found.verdict == verdict),
-        )
+        self.judged("feature", fate, |found| {
+            found.feature().is_some() && found.verdict() == Some(verdict)
+        })
     }
 
     fn constraints(&self, verdict: Verdict, fate: &str) -> Option<Line> {
-        self.judged(
-            "audited constraint",
-            fate,
-            |found| matches!(found, Finding::Constraint(found) if found.verdict == verdict),
-        )
+        self.judged("audited constraint", fate, |found| {
+            found.is_audited() && found.verdict() == Some(verdict)
+        })
     }
 
     fn judged(&self, noun: &str, fate: &str, is_meant: impl Fn(&Finding) -> bool) -> Option<Line> {

@@ -75,7 +75,7 @@ pub fn choose(record: &Record) -> Vec<CaseCard<'_>> {
     cases.retain(|case| {
         let room = &mut room[match case.result.finding {
             Finding::Sweep(_) => 0,
-            Finding::Feature(_) | Finding::Constraint(_) => 1,
+            Finding::Constraint(_) => 1,
             _ => 2,
         }];
         room.checked_sub(1).map(|left| *room = left).is_some()
@@ -171,7 +171,6 @@ pub fn standing(case: CaseCard) -> (&'static str, String) {
         (Status::Failed(how), _) => format!("failed: {how}"),
         (Status::Error(cause), _) => format!("not measured: {cause}"),
         (Status::Skipped, _) => "skipped".into(),
-        (_, Finding::Feature(feature)) => feature.verdict.to_string(),
         (_, Finding::Constraint(constraint)) => constraint.verdict.to_string(),
         (_, Finding::Sweep(sweep)) if zone == "rejected" => {
             format!("limit: {}", sweep.honoured.stopped_by)

@@ -46,9 +46,8 @@ pub struct Shown<'a> {
 impl Excerpts {
     pub fn exchanged(&mut self, exchange: &Exchange) {
         let question = exchange.question;
-        let is_aside = exchange.canary
-            || question.number == Question::ROUTE_CHECK
-            || matches!(question.ask, Ask::Control { .. });
+        let is_aside =
+            exchange.canary || !matches!(question.purpose(), Ask::Accept(_) | Ask::Sample(_));
         if is_aside || self.waiting_count >= MOST_WAITING {
             return;
         }
@@ -151,7 +150,6 @@ pub fn witnesses(result: &CaseResult) -> Vec<&Sample> {
         Finding::Sweep(sweep) => (sweep.honoured.witness.iter())
             .chain(&sweep.accepted.witness)
             .collect(),
-        Finding::Feature(feature) => feature.witness.iter().collect(),
         Finding::Constraint(constraint) => constraint.witness.iter().collect(),
         Finding::Corpus(corpus) => (corpus.failures.values())
             .chain(&corpus.unmeasured)

@@ -48,8 +48,9 @@ impl Matrix {
         let columns = record.targets.len();
         let rows = chosen.iter().filter_map(|case| {
             let feature = match &case.result.finding {
-                Finding::Feature(found) => found.feature.to_string(),
-                Finding::Constraint(_) => "audited".to_owned(),
+                Finding::Constraint(found) => {
+                    (found.feature()).map_or("audited".to_owned(), ToString::to_string)
+                }
                 _ => return None,
             };
             let position = case.result.position;
@@ -72,7 +73,7 @@ impl Matrix {
 fn cell(case: CaseCard) -> Cell {
     let (zone, standing) = standing(case);
     let documented = match &case.result.finding {
-        Finding::Feature(found) => {
+        Finding::Constraint(found) => {
             (found.documented).filter(|documented| contradicts(*documented, found.verdict))
         }
         _ => None,

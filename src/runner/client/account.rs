@@ -1,6 +1,6 @@
 //! The budgets that pay for a request: its run's, its pack's and its spec's.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -41,6 +41,14 @@ impl<'a> Run<'a> {
             settled: Notify::new(),
         }
     }
+
+    pub fn requests_left(&self) -> u64 {
+        self.account.ledger.borrow().requests_left()
+    }
+
+    pub fn overtime(&self) -> Option<NotMeasured> {
+        (self.account.deadline()? <= Instant::now()).then(|| self.account.out_of_time())
+    }
 }
 
 /// One budget: the run's, or a pack's or a spec's on one target.
@@ -49,8 +57,11 @@ pub struct Account {
     remedy: &'static str,
     pub(super) ledger: RefCell<Ledger>,
     time: Option<Duration>,
-    /// Set at the first request, so that a spec does not spend its time waiting for others.
-    deadline: OnceCell<Option<Instant>>,
+    /// The clock starts at the first request and stands still while no case is open, so that a
+    /// spec does not spend its time waiting for others.
+    started: Cell<Option<Instant>>,
+    open_cases: Cell<usize>,
+    idle_since: Cell<Option<Instant>>,
     /// For a spec, the account that it shares with the rest of its pack.
     pub(super) pack: Option<Rc<Account>>,
 }
@@ -72,15 +83,39 @@ impl Account {
             remedy,
             ledger: RefCell::new(Ledger::new(budget)),
             time: budget.time,
-            deadline: OnceCell::new(),
+            started: Cell::default(),
+            open_cases: Cell::default(),
+            idle_since: Cell::default(),
             pack: None,
         }
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
-        *self
-            .deadline
-            .get_or_init(|| Instant::now().checked_add(self.time?))
+        let time = self.time?;
+        self.started
+            .update(|started| started.or(Some(Instant::now())));
+        self.started.get()?.checked_add(time)
+    }
+
+    /// Lets the clocks of this account and of its pack run for as long as `case` does.
+    pub async fn while_open<T>(&self, case: impl Future<Output = T>) -> T {
+        let accounts = || [self].into_iter().chain(self.pack.as_deref());
+        for account in accounts() {
+            account.open_cases.update(|open| open + 1);
+            if let Some(since) = account.idle_since.take() {
+                account
+                    .started
+                    .update(|started| Some(started? + since.elapsed()));
+            }
+        }
+        let done = case.await;
+        for account in accounts() {
+            account.open_cases.update(|open| open - 1);
+            account
+                .idle_since
+                .set((account.open_cases.get() == 0).then(Instant::now));
+        }
+        done
     }
 
     pub(super) fn spent(&self, cap: &str) -> NotMeasured {

@@ -104,6 +104,11 @@ impl Ledger {
             .map_or(Funds::Enough, |_| Funds::Pending)
     }
 
+    pub fn requests_left(&self) -> u64 {
+        let cap = self.cap.requests.unwrap_or(u64::MAX);
+        cap.saturating_sub(self.spent.requests)
+    }
+
     pub fn reserve(&mut self, most: Cost) {
         self.in_flight.push(most);
     }

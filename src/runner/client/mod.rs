@@ -11,18 +11,16 @@ mod server;
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Semaphore};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::canary::canary;
 use super::event::{Event, Question};
-use super::job::AcceptanceCache;
 use super::target::Target;
-use crate::experiment::{Answer, CaseId, Cause, NotMeasured};
+use crate::experiment::{Answer, CaseId, Cause, Confirm, NotMeasured, canary};
 use crate::provider::{ErrorClass, Failure, Request};
 use crate::spec::Mode;
 pub use account::{Account, Run};
@@ -58,7 +56,6 @@ impl std::fmt::Display for RequestContext<'_> {
 pub struct Client<'a> {
     pub target: &'a Target,
     pub run: &'a Run<'a>,
-    pub acceptance_cache: AcceptanceCache,
     server: &'a Server,
     /// A question keeps its slot through retries, so a struggling endpoint is sent less.
     slots: Semaphore,
@@ -68,11 +65,15 @@ pub struct Client<'a> {
     stopped: RefCell<Option<NotMeasured>>,
     stopping: CancellationToken,
     broken_modes: RefCell<HashMap<Mode, NotMeasured>>,
-    checked_routes: RefCell<HashSet<Mode>>,
     /// From the config, or learned from the endpoint's complaint.
     output_cap: Cell<u32>,
     in_vain: Cell<u32>,
     has_answered: Cell<bool>,
+    /// Requests that got a reply, and server errors that a retry showed to be stray.
+    replies: Cell<u32>,
+    stray_faults: Cell<u32>,
+    /// For each mode that has had a reply, the failures since its last one.
+    failures_in_a_row: RefCell<HashMap<Mode, u32>>,
 }
 
 impl<'a> Client<'a> {
@@ -81,7 +82,6 @@ impl<'a> Client<'a> {
         Self {
             target,
             run,
-            acceptance_cache: AcceptanceCache::default(),
             server,
             slots: Semaphore::new(target.concurrency()),
             turn: Mutex::new(()),
@@ -89,31 +89,24 @@ impl<'a> Client<'a> {
             stopped: RefCell::default(),
             stopping: run.interrupt.child_token(),
             broken_modes: RefCell::default(),
-            checked_routes: RefCell::default(),
             output_cap: Cell::new(target.config.max_output_tokens.unwrap_or(u32::MAX)),
             in_vain: Cell::new(0),
             has_answered: Cell::new(false),
+            replies: Cell::new(0),
+            stray_faults: Cell::new(0),
+            failures_in_a_row: RefCell::default(),
         }
     }
 
-    pub async fn ask(&self, context: RequestContext<'_>, request: Request) -> Answer {
-        let policy = RetryPolicy::new(fastrand::u64(..));
-        self.answer(context, request, policy).await
-    }
-
-    /// As `ask`, but a crash costs two requests and may be a fault in disguise.
-    pub async fn screen(&self, context: RequestContext<'_>, request: Request) -> Answer {
-        let policy = RetryPolicy::screening(fastrand::u64(..));
-        self.answer(context, request, policy).await
-    }
-
-    async fn answer(
+    /// The answer is given as it came, and journalled without the key.
+    pub async fn ask(
         &self,
         context: RequestContext<'_>,
         request: Request,
-        policy: RetryPolicy,
+        confirm: Confirm,
     ) -> Answer {
         let _slot = self.slots.acquire().await;
+        let policy = RetryPolicy::new(fastrand::u64(..), confirm);
         let answer = self
             .send_with_retries(context, request, policy)
             .await
@@ -123,7 +116,7 @@ impl<'a> Client<'a> {
             (self.run.emit)(Event::Answered {
                 target,
                 question,
-                answer: Cow::Borrowed(&answer),
+                answer: self.without_key(&answer),
             });
         }
         answer
@@ -142,11 +135,6 @@ impl<'a> Client<'a> {
             .borrow()
             .clone()
             .or_else(|| self.broken_modes.borrow().get(&mode).cloned())
-    }
-
-    /// True the first time for each mode.
-    pub fn claim_route_check(&self, mode: Mode) -> bool {
-        self.checked_routes.borrow_mut().insert(mode)
     }
 
     pub fn warn(&self, message: String) {
@@ -196,7 +184,7 @@ impl<'a> Client<'a> {
                     .result
                 {
                     Ok(_) => policy.canary_passed(),
-                    Err(failure) => policy.canary_failed(failure),
+                    Err(failure) => policy.canary_failed(failure, self.around(request.mode, false)),
                 };
                 continue;
             }
@@ -210,6 +198,9 @@ impl<'a> Client<'a> {
             self.server.note(context, result.as_ref().err());
             let failure = match result.or_else(Failure::into_refusal) {
                 Ok(reply) => {
+                    self.replies.update(|count| count.saturating_add(1));
+                    self.stray_faults
+                        .update(|count| count.saturating_add(policy.server_errors));
                     let latency_ms = latency.as_millis() as u64;
                     return Ok(Answer::Replied {
                         reply,
@@ -219,15 +210,23 @@ impl<'a> Client<'a> {
                 }
                 Err(failure) => failure,
             };
-            let around = RetryContext {
-                crowded,
-                target_has_answered: self.has_answered.get(),
-                server_was_up: self.server.last_taken().is_some(),
-            };
+            let around = self.around(request.mode, crowded);
             next = match self.learn_output_cap(&failure, request.max_tokens) {
                 true => RetryAction::Retry(Duration::ZERO),
                 false => policy.request_failed(failure, around),
             };
+        }
+    }
+
+    fn around(&self, mode: Mode, crowded: bool) -> RetryContext {
+        let [stray, replies] =
+            [&self.stray_faults, &self.replies].map(|count| f64::from(count.get()));
+        RetryContext {
+            crowded,
+            target_has_answered: self.has_answered.get(),
+            server_was_up: self.server.last_taken().is_some(),
+            fault_rate: stray / (stray + replies + 1.0),
+            failures_in_a_row: self.failures_in_a_row.borrow().get(&mode).copied(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::experiment::Confirm;
 use crate::provider::{ErrorClass, Failure};
 
 /// Requests, canaries included, that one question may cost.
@@ -17,6 +18,11 @@ const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// have been failing for reasons of its own, and it earns one, unless the server was gone
 /// altogether: that is what a request that kills it looks like.
 const STRIKES_FOR_A_CRASH: u32 = 6;
+/// The most that it may be likely for stray faults alone to give a crash, or a withheld reply.
+const CRASH_RISK: f64 = 1e-5;
+const WITHHELD_RISK: f64 = 0.01;
+/// Refusals in a row that one reply vouches for, where canaries are sent sparingly.
+const MOST_UNCONFIRMED: u32 = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum RetryAction {
@@ -44,6 +50,10 @@ pub struct RetryContext {
     pub target_has_answered: bool,
     /// The server has taken a request in this run, whatever became of it.
     pub server_was_up: bool,
+    /// The share of this target's requests that met a server error and then passed.
+    pub fault_rate: f64,
+    /// Since the last reply in this mode; `None` if there has been none.
+    pub failures_in_a_row: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -59,7 +69,13 @@ pub struct RetryPolicy {
     /// In a row, so that two short outages do not pass for a lasting one.
     refused_connections: u32,
     canary_found_nobody: bool,
-    server_errors: u32,
+    pub server_errors: u32,
+    fault_rate: f64,
+    confirm: Confirm,
+    /// A fault that comes at every second request, or every third, can fall in step with request
+    /// and canary. So each is also sent twice in a row, once.
+    has_repeated_request: bool,
+    has_repeated_canary: bool,
     canary_faults: u32,
     strikes: u32,
     sends: u32,
@@ -67,9 +83,14 @@ pub struct RetryPolicy {
 }
 
 impl RetryPolicy {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, confirm: Confirm) -> Self {
+        let is_screening = confirm == Confirm::Screening;
         Self {
-            alone: false,
+            alone: is_screening,
+            fault_rate: 0.0,
+            confirm,
+            has_repeated_request: is_screening,
+            has_repeated_canary: is_screening,
             suspect: None,
             crowded: false,
             timeouts: 0,
@@ -78,18 +99,13 @@ impl RetryPolicy {
             canary_found_nobody: false,
             server_errors: 0,
             canary_faults: 0,
-            strikes: 0,
+            strikes: if is_screening {
+                STRIKES_FOR_A_CRASH - 2
+            } else {
+                0
+            },
             sends: 0,
             jitter: fastrand::Rng::with_seed(seed),
-        }
-    }
-
-    /// Calls it a crash after one failure and a passing canary. For a guess that is confirmed later.
-    pub fn screening(seed: u64) -> Self {
-        Self {
-            alone: true,
-            strikes: STRIKES_FOR_A_CRASH - 2,
-            ..Self::new(seed)
         }
     }
 
@@ -107,8 +123,23 @@ impl RetryPolicy {
             Unreachable => self.refused_connections + 1,
             _ => 0,
         };
+        self.server_errors += u32::from(matches!(failure.class, ServerError | Dropped));
+        self.fault_rate = around.fault_rate;
+        let (is_later, is_sparing) = match self.confirm {
+            Confirm::Fully => (false, false),
+            Confirm::Sparingly => (
+                false,
+                around
+                    .failures_in_a_row
+                    .is_some_and(|count| count < MOST_UNCONFIRMED),
+            ),
+            Confirm::Later { .. } => (true, true),
+            Confirm::Screening => (false, true),
+        };
         match failure.class {
-            SchemaRejected | JsonWordMissing => RetryAction::Rejected(failure),
+            JsonWordMissing => RetryAction::Rejected(failure),
+            SchemaRejected if is_sparing => RetryAction::Rejected(failure),
+            BadRequest if is_later => RetryAction::Rejected(failure),
             Auth | Quota | UnknownModel => RetryAction::GiveUp(failure, FailureScope::Target),
             WrongRoute if !around.target_has_answered => {
                 RetryAction::GiveUp(failure, FailureScope::Target)
@@ -117,10 +148,21 @@ impl RetryPolicy {
                 RetryAction::GiveUp(failure, FailureScope::Request)
             }
             _ if self.sends >= MOST_SENDS => RetryAction::GiveUp(failure, FailureScope::Request),
-            BadRequest | UnsupportedParameter => self.ask_canary(failure),
+            SchemaRejected | BadRequest | TooLarge | UnsupportedParameter => {
+                self.ask_canary(failure)
+            }
+            ServerError if self.confirm == (Confirm::Later { withholds: true }) => {
+                match self.server_errors > 1 && self.chance_of_strays() < WITHHELD_RISK {
+                    true => RetryAction::Crashed(failure),
+                    false => RetryAction::Retry(Duration::ZERO),
+                }
+            }
+            ServerError | Dropped if self.alone && !self.has_repeated_request => {
+                self.has_repeated_request = true;
+                RetryAction::Retry(Duration::ZERO)
+            }
             ServerError | Dropped if self.alone => self.ask_canary(failure),
             ServerError | Dropped => {
-                self.server_errors += 1;
                 self.alone = self.server_errors > 1;
                 let wait = self.wait(self.server_errors, &failure);
                 wait.map_or(
@@ -173,11 +215,20 @@ impl RetryPolicy {
             return RetryAction::Retry(Duration::ZERO);
         };
         let again = match suspect.class {
-            ErrorClass::BadRequest => return RetryAction::Rejected(suspect),
+            ErrorClass::BadRequest | ErrorClass::SchemaRejected | ErrorClass::TooLarge => {
+                return RetryAction::Rejected(suspect);
+            }
+            ErrorClass::ServerError | ErrorClass::Dropped if !self.has_repeated_canary => {
+                (self.has_repeated_canary, self.suspect) = (true, Some(suspect));
+                return RetryAction::Canary(Duration::ZERO);
+            }
             ErrorClass::ServerError | ErrorClass::Dropped => {
                 let is_clear = self.canary_faults == 0 || self.canary_found_nobody;
                 self.strikes += if is_clear { 2 } else { 1 };
-                if self.strikes >= STRIKES_FOR_A_CRASH {
+                let is_screening = self.confirm == Confirm::Screening;
+                if self.strikes >= STRIKES_FOR_A_CRASH
+                    && (is_screening || self.chance_of_strays() < CRASH_RISK)
+                {
                     return RetryAction::Crashed(suspect);
                 }
                 true
@@ -191,7 +242,7 @@ impl RetryPolicy {
         }
     }
 
-    pub fn canary_failed(&mut self, failure: Failure) -> RetryAction {
+    pub fn canary_failed(&mut self, failure: Failure, around: RetryContext) -> RetryAction {
         use ErrorClass::*;
         self.sends += 1;
         self.canary_faults += 1;
@@ -202,7 +253,13 @@ impl RetryPolicy {
             Timeout if failure.status.is_none() => {
                 RetryAction::GiveUp(failure, FailureScope::Target)
             }
-            BadRequest | UnsupportedParameter | SchemaRejected | JsonWordMissing
+            // One stray refusal must not end a mode that has worked.
+            BadRequest | SchemaRejected
+                if self.canary_faults == 1 && around.failures_in_a_row.is_some() =>
+            {
+                RetryAction::Canary(Duration::ZERO)
+            }
+            BadRequest | UnsupportedParameter | SchemaRejected | JsonWordMissing | TooLarge
             | ContentFilter | ContextOverflow | OverRateLimit | OutputCap => {
                 RetryAction::GiveUp(failure, FailureScope::Mode)
             }
@@ -218,6 +275,10 @@ impl RetryPolicy {
                 )
             }
         }
+    }
+
+    fn chance_of_strays(&self) -> f64 {
+        self.fault_rate.powf(self.server_errors.into())
     }
 
     fn ask_canary(&mut self, suspect: Failure) -> RetryAction {
@@ -253,14 +314,16 @@ mod tests {
             crowded: false,
             target_has_answered: true,
             server_was_up: true,
+            fault_rate: 0.0,
+            failures_in_a_row: None,
         };
-        let mut policy = RetryPolicy::new(0);
+        let mut policy = RetryPolicy::new(0, Confirm::Fully);
         let mut next = RetryAction::Retry(Duration::ZERO);
         loop {
             next = match next {
                 RetryAction::Retry(_) => policy.request_failed(failure(request), around),
                 RetryAction::Canary(_) => match canary() {
-                    Some(class) => policy.canary_failed(failure(class)),
+                    Some(class) => policy.canary_failed(failure(class), around),
                     None => policy.canary_passed(),
                 },
                 last => return (last, policy.sends),
@@ -287,7 +350,7 @@ mod tests {
         );
         assert_eq!(
             send_with_retries(ServerError, || None),
-            (RetryAction::Crashed(failure(ServerError)), 8)
+            (RetryAction::Crashed(failure(ServerError)), 10)
         );
         assert_eq!(
             send_with_retries(Dropped, || Some(Unreachable)).0,
@@ -338,8 +401,13 @@ mod tests {
             wait: Some(Duration::from_secs(seconds)),
             ..failure(RateLimit)
         };
-        let wait = RetryPolicy::new(0).wait(1, &asking(7)).unwrap();
+        let wait = RetryPolicy::new(0, Confirm::Fully)
+            .wait(1, &asking(7))
+            .unwrap();
         assert!((Duration::from_secs(7)..Duration::from_secs(8)).contains(&wait));
-        assert_eq!(RetryPolicy::new(0).wait(1, &asking(86_400)), None);
+        assert_eq!(
+            RetryPolicy::new(0, Confirm::Fully).wait(1, &asking(86_400)),
+            None
+        );
     }
 }

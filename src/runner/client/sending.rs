@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::redact::redact_body;
 use super::{Client, RequestContext};
-use crate::experiment::NotMeasured;
+use crate::experiment::{Answer, Ask, Check, NotMeasured};
 use crate::provider::{ApiKey, ErrorClass, Failure, HttpResponse, Reply, Request};
 use crate::runner::event::{Event, Exchange};
 
@@ -28,8 +28,12 @@ impl Client<'_> {
         timeout: Duration,
         canary: bool,
     ) -> Result<SendResult, NotMeasured> {
-        let body = self.target.endpoint.encode(request);
+        let mut body = self.target.endpoint.encode(request);
         let admission = self.admit(context, request, body.len() as u64).await?;
+        if let (Ask::Check(Check::Bytes(size)), false) = (context.question.ask, canary) {
+            let blanks = (size as usize).saturating_sub(body.len());
+            body = [&body[..], " ".repeat(blanks).as_bytes()].concat().into();
+        }
         let visit = self.server.enter();
         let started = Instant::now();
         let delivered = tokio::select! {
@@ -42,8 +46,7 @@ impl Client<'_> {
         let (latency, crowded) = (started.elapsed(), self.server.leave(visit));
 
         let mut response = None;
-        let result = delivered
-            .map(|delivered| self.decode(request, response.insert(self.without_key(delivered?))));
+        let result = delivered.map(|delivered| self.decode(request, response.insert(delivered?)));
         let text = response
             .as_ref()
             .map(|response| String::from_utf8_lossy(&response.body));
@@ -53,9 +56,8 @@ impl Client<'_> {
             canary,
             request: String::from_utf8_lossy(&body),
             status: response.as_ref().map(|response| response.status),
-            // `without_key` has taken a real key out already.
             response: text.as_deref().map(|text| match self.real_key() {
-                Some(_) => Cow::Borrowed(text),
+                Some(key) => redact_body(key, text),
                 None => self.redact(text),
             }),
             failure: result
@@ -73,9 +75,12 @@ impl Client<'_> {
                 limiter.speed_up();
                 self.has_answered.set(true);
                 self.in_vain.set(0);
+                self.failures_in_a_row.borrow_mut().insert(request.mode, 0);
                 self.server.note_alive();
             }
             Err(Failure { class, wait, .. }) => {
+                let mut failures = self.failures_in_a_row.borrow_mut();
+                failures.entry(request.mode).and_modify(|count| *count += 1);
                 if *class == ErrorClass::RateLimit {
                     limiter.slow_down(started, Instant::now());
                 }
@@ -92,26 +97,15 @@ impl Client<'_> {
         })
     }
 
-    /// Before anything is cut from the body, so that no excerpt can hold part of a key. A
-    /// placeholder such as `1` would take parts of the reply with it, so that waits for `redact`.
-    fn without_key(&self, mut response: HttpResponse) -> HttpResponse {
-        if let Some(key) = self.real_key()
-            && let Cow::Owned(clean) = redact_body(key, &String::from_utf8_lossy(&response.body))
-        {
-            response.body = clean.into();
-        }
-        response
-    }
-
+    /// A reply's text stays as it came, so that a key which is also a word changes no verdict. An
+    /// error's words are only ever shown, and a cut in them must not leave part of a key.
     fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
         match self.target.endpoint.decode(request, response) {
             Ok(mut reply) => {
-                // A protocol may join the text from fields of different names.
-                if let Some(key) = self.real_key()
-                    && let Cow::Owned(clean) = key.redact(&reply.text)
-                {
-                    reply.text = clean;
-                }
+                reply
+                    .model
+                    .iter_mut()
+                    .for_each(|model| self.redact_reply(model));
                 Ok(reply)
             }
             Err(failure) => Err(Failure {
@@ -119,6 +113,24 @@ impl Client<'_> {
                 ..failure
             }),
         }
+    }
+
+    /// A placeholder such as `1` is no secret, and would take parts of the reply with it.
+    pub fn redact_reply(&self, text: &mut String) {
+        if let Some(Cow::Owned(clean)) = self.real_key().map(|key| key.redact(text)) {
+            *text = clean;
+        }
+    }
+
+    pub(super) fn without_key<'t>(&self, answer: &'t Answer) -> Cow<'t, Answer> {
+        let mut stored = Cow::Borrowed(answer);
+        if let (Some(key), Some(reply)) = (self.real_key(), answer.reply())
+            && let Cow::Owned(clean) = key.redact(&reply.text)
+            && let Answer::Replied { reply, .. } = stored.to_mut()
+        {
+            reply.text = clean;
+        }
+        stored
     }
 
     fn real_key(&self) -> Option<&ApiKey> {

@@ -1,145 +1,183 @@
-//! One case on one target, from start to result.
+//! One case on one target: which experiments it takes, in which order.
 
-mod audit;
 mod corpus;
-mod feature;
-mod prepared;
-mod prober;
-mod route;
-mod sweep;
 
 use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
-use super::client::{Account, Client, RequestContext};
-use super::event::Question;
-use super::journal::ResumeState;
-use crate::boundaries::Boundaries;
-use crate::experiment::{Answer, Ask, CaseId, CaseResult, Cause, Finding, NotMeasured};
-use crate::input::Diagnostic;
-use crate::provider::Request;
-use crate::spec::{Case, Kind};
-pub use audit::AcceptanceCache;
+use super::driver::{Driver, offload};
+use crate::boundaries::{Boundaries, documented};
+use crate::experiment::{
+    CaseResult, ConstraintFinding, ConstraintSearch, Finding, HeedingSearch, Hints, LeakSearch,
+    NotMeasured, Notes, Probe, Renderer, RequestSizeSearch, Search, Subject, SweepFinding,
+    SweepSearch, contradiction, nonce, note_finding, unheeded,
+};
+use crate::schema::Feature;
+use crate::schema::bait::Constraint;
+use crate::spec::{Case, Kind, Mode, Scope, Sweep, Verdict};
+
+/// What one target said to each audited schema, by probe and mode. The first job to come asks, and
+/// the others wait for its answer.
+pub type AcceptanceCache = RefCell<HashMap<(String, Mode), Rc<OnceCell<ConstraintFinding>>>>;
 
 pub struct Job<'a> {
     pub case: &'a Arc<Case>,
-    pub id: CaseId,
-    pub client: &'a Client<'a>,
-    position: usize,
-    account: &'a Account,
-    resumed: &'a ResumeState,
-    /// As the endpoint last reported it.
-    model: RefCell<Option<String>>,
+    pub driver: Driver<'a>,
+    pub committed: &'a Boundaries,
+    pub acceptance: &'a AcceptanceCache,
 }
 
-impl<'a> Job<'a> {
-    pub fn new(
-        case: &'a Arc<Case>,
-        position: usize,
-        client: &'a Client<'a>,
-        account: &'a Account,
-        resumed: &'a ResumeState,
-    ) -> Self {
-        let id = CaseId {
-            target: client.target.name.as_str().into(),
-            spec: case.spec.clone(),
-            probe: case.probe.clone(),
-            entry: case.entry.clone(),
-            mode: case.mode,
-            stream: client.target.endpoint.stream,
-        };
-        Self {
-            case,
-            id,
-            client,
-            position,
-            account,
-            resumed,
-            model: RefCell::default(),
-        }
-    }
-
-    pub async fn run(self, committed: &Boundaries) -> CaseResult {
+impl Job<'_> {
+    pub async fn run(self) -> CaseResult {
         let started = Instant::now();
-        let finding = self
-            .find(committed)
-            .await
-            .unwrap_or_else(Finding::Unmeasured);
+        let found = self.find().await;
+        let finding = match (self.driver.model_change.take(), found) {
+            (Some(why), _) | (None, Err(why)) => Finding::Unmeasured(why),
+            (None, Ok(finding)) => finding,
+        };
         CaseResult {
-            id: self.id,
-            position: self.position,
+            position: self.driver.position(),
+            model: self.driver.model.take().map(Into::into),
+            id: self.driver.id,
             file: self.case.origin.file.clone(),
             line: self.case.origin.line,
-            model: self.model.into_inner().map(Into::into),
             date: today(),
             elapsed_ms: started.elapsed().as_millis() as u64,
             finding,
         }
     }
 
-    async fn find(&self, committed: &Boundaries) -> Result<Finding, NotMeasured> {
-        if let Some(reason) = self
-            .client
-            .target
-            .skips(self.case)
-            .map_err(template_failure)?
-        {
+    async fn find(&self) -> Result<Finding, NotMeasured> {
+        let client = &self.driver.lane.client;
+        if let Some(reason) = client.target.skips(self.case)? {
             return Ok(Finding::Skipped(reason));
         }
-        if let Kind::Corpus {
-            expect,
-            stub: Some(stub),
-        } = &self.case.kind
+        if let Some(obstacle) = client
+            .obstacle(self.case.mode)
+            .filter(|_| !self.case.is_stubbed())
         {
-            return corpus::stubbed(self, *expect, stub);
+            return Err(obstacle);
         }
-        if let Some(not_measured) = self.client.obstacle(self.case.mode) {
-            return Err(not_measured);
-        }
-        match &self.case.kind {
-            Kind::Corpus { expect, .. } => corpus::live(self, *expect).await,
+        let finding = match &self.case.kind {
+            Kind::Corpus { expect, stub } => {
+                return corpus::run(self, *expect, stub.as_deref()).await;
+            }
+            Kind::Sweep(sweep) => Finding::Sweep(Box::new(self.sweep(sweep).await?)),
+            Kind::Feature { feature, expect } => {
+                let subject = Subject::Feature {
+                    feature: Feature::clone(feature),
+                };
+                Finding::Constraint(Box::new(ConstraintFinding {
+                    expect: *expect,
+                    documented: self.documented_verdict(feature),
+                    ..self.constraint(subject, self.case.has_bait()).await?
+                }))
+            }
             Kind::Constraint { constraint, expect } => {
-                audit::constraint(self, constraint, *expect).await
+                Finding::Constraint(Box::new(ConstraintFinding {
+                    expect: *expect,
+                    ..self.audit(constraint).await?
+                }))
             }
-            Kind::Sweep(sweep) => sweep::run(self, sweep, committed).await,
-            Kind::Feature { feature, expect } => feature::run(self, feature, *expect).await,
+        };
+        self.check_route(&finding).await?;
+        Ok(finding)
+    }
+
+    fn scope(&self, sample: u32) -> Scope<'_> {
+        let client = &self.driver.lane.client;
+        client
+            .target
+            .scope(None, nonce(client.run.seed, self.case, sample))
+    }
+
+    fn renderer(&self) -> Renderer {
+        Renderer::new(self.case, &self.scope(0), self.driver.lane.client.run.seed)
+    }
+
+    async fn probe<S: Search>(&self, search: S) -> Result<(S::Found, Notes), NotMeasured> {
+        self.driver.run(Probe::new(self.renderer(), search)).await
+    }
+
+    /// Unless `baited`, it asks only whether the schema is accepted.
+    async fn constraint(
+        &self,
+        subject: Subject,
+        baited: bool,
+    ) -> Result<ConstraintFinding, NotMeasured> {
+        let search = ConstraintSearch::new(self.case.samples, baited);
+        let (decision, notes) = self.probe(search).await?;
+        notes.constraint_finding(subject, decision)
+    }
+
+    async fn audit(&self, constraint: &Constraint) -> Result<ConstraintFinding, NotMeasured> {
+        let key = (self.driver.id.probe_path(), self.case.mode);
+        let cell = Rc::clone(self.acceptance.borrow_mut().entry(key).or_default());
+        let whole = cell.get_or_try_init(|| self.constraint(constraint.into(), false));
+        match whole.await?.settles(constraint) {
+            Some(settled) => Ok(settled),
+            None => self.constraint(constraint.into(), true).await,
         }
     }
 
-    /// `number` counts this case's questions.
-    pub async fn ask(&self, number: u32, ask: Ask, request: Request) -> Answer {
-        let question = Question {
-            case: self.position,
-            number,
-            ask,
+    async fn sweep(&self, sweep: &Sweep) -> Result<SweepFinding, NotMeasured> {
+        let (case, driver) = (self.case, &self.driver);
+        let (accepted, honoured) = match self.committed.first_guesses(&driver.id, &sweep.measures) {
+            (None, None) => documented::for_provider(self.scope(0).provider)
+                .map(|profile| profile.first_guesses(&sweep.measures))
+                .unwrap_or_default(),
+            measured => measured,
         };
-        let answer = match self.resumed.answer(&self.id.target, question) {
-            Some(paid_for) => paid_for.clone(),
-            None => {
-                self.client
-                    .ask(
-                        RequestContext {
-                            case: &self.id,
-                            question,
-                            account: self.account,
-                        },
-                        request,
-                    )
-                    .await
-            }
-        };
-        if let Answer::Replied { reply, .. } = &answer
-            && reply.model.is_some()
-        {
-            self.model.borrow_mut().clone_from(&reply.model);
+        let renderer = self.renderer();
+        let hints = offload(move || Hints {
+            accepted: accepted.and_then(|limit| renderer.n_within(limit)),
+            honoured: honoured.and_then(|limit| renderer.n_within(limit)),
+        });
+        let search = SweepSearch::new(
+            sweep.from,
+            sweep.to,
+            case.samples,
+            case.has_bait(),
+            hints.await,
+        );
+        let (edges, notes) = self.probe(search).await?;
+        let between = notes.byte_limit_between();
+        let mut finding = notes.sweep_finding(sweep, edges)?;
+        if let Some((passed, failed)) = between.filter(|_| !finding.measures_bytes()) {
+            let known = driver.lane.route(case.mode).most_bytes;
+            (finding.request_bytes, _) = self
+                .probe(RequestSizeSearch::new(passed, failed, known))
+                .await?;
         }
-        answer
+        Ok(finding)
     }
 
-    pub fn nonce(&self, sample: u32) -> u32 {
-        nonce(self.client.run.seed, self.case, sample)
+    /// Runs the checks that `finding` calls for. Fails if the endpoint contradicts itself.
+    async fn check_route(&self, finding: &Finding) -> Result<(), NotMeasured> {
+        let (lane, mode) = (self.driver.lane, self.case.mode);
+        let is_in_doubt = note_finding(&mut lane.route(mode), finding);
+        if is_in_doubt && let (true, notes) = self.probe(HeedingSearch::default()).await? {
+            lane.client.warn(unheeded(mode, &notes));
+        }
+        while lane.route(mode).claim_leak_check() {
+            if let (Some(leak), _) = self.probe(LeakSearch::default()).await? {
+                lane.route(mode)
+                    .contradiction
+                    .get_or_insert(contradiction(mode, leak));
+            }
+        }
+        lane.route(mode).contradiction.clone().map_or(Ok(()), Err)
+    }
+
+    fn documented_verdict(&self, feature: &Feature) -> Option<Verdict> {
+        let profile = documented::for_provider(self.scope(0).provider)?;
+        let schema = self.case.schema(&self.scope(0)).ok()??;
+        profile.expected_verdict(feature, schema.value(), self.case.mode)
     }
 }
 
@@ -148,25 +186,4 @@ pub fn today() -> jiff::civil::Date {
     jiff::tz::TimeZone::UTC
         .to_datetime(jiff::Timestamp::now())
         .date()
-}
-
-/// Four digits that depend on the seed and the case, and never repeat within 9,000 samples.
-pub fn nonce(seed: u64, case: &Case, sample: u32) -> u32 {
-    const STRIDE: u64 = 7919;
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&seed.to_le_bytes());
-    for name in [
-        &case.spec,
-        &case.probe,
-        case.entry.as_deref().unwrap_or_default(),
-    ] {
-        hasher.update(name.as_bytes()).update(b"/");
-    }
-    let [a, b, c, d, ..] = *hasher.finalize().as_bytes();
-    let start = u64::from(u32::from_le_bytes([a, b, c, d]));
-    1000 + ((start + u64::from(sample) * STRIDE) % 9000) as u32
-}
-
-pub fn template_failure(diagnostic: Diagnostic) -> NotMeasured {
-    NotMeasured::new(Cause::Template, diagnostic.to_string())
 }

@@ -5,7 +5,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::boundaries::Boundaries;
-use crate::runner::{Plan, Shard, Target};
+use crate::runner::plan::Plan;
+use crate::runner::shard::Shard;
+use crate::runner::target::Target;
 use crate::spec::Spec;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,7 +1,6 @@
 //! The journal: a header, then one line of JSON for each event, written as it happens.
 
 mod header;
-mod resume;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -10,7 +9,6 @@ use std::path::{Path, PathBuf};
 use super::event::Event;
 use crate::input::Diagnostic;
 pub use header::{Header, TargetInfo};
-pub use resume::ResumeState;
 
 pub const FILE_NAME: &str = "journal.jsonl";
 const FORMAT: u64 = 1;

@@ -1,4 +1,4 @@
-//! A value that breaks one constraint: its control, and whether a reply has taken it.
+//! A value that breaks one constraint: its control, and whether a reply breaks the same.
 
 use serde_json::Value;
 
@@ -12,10 +12,11 @@ use crate::schema::{Schema, Validity, walk};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bait {
     pub value: Value,
-    pointer: String,
-    keyword: String,
+    /// Of the subschema that holds the keyword.
+    pub pointer: String,
+    pub keyword: String,
     /// The pointer of the broken part of `value`.
-    place: String,
+    pub place: String,
     /// The pointer of the outermost union around that part.
     union_place: Option<String>,
     /// The types that the part may have in a valid value.
@@ -38,9 +39,10 @@ impl Bait {
         }
     }
 
-    /// The validator blames a whole union, so another fault in it can hide this one.
-    pub fn is_in_union(&self) -> bool {
-        self.union_place.is_some()
+    /// The keyword, and the type of the value that breaks it.
+    pub fn kind(&self) -> String {
+        let part = self.value.pointer(&self.place).unwrap_or(&Value::Null);
+        format!("{} {}", self.keyword, type_of(part))
     }
 
     /// `schema` with this one keyword moved into `description`.
@@ -53,22 +55,13 @@ impl Bait {
     fn with_room(&self, lifted: &Schema) -> Option<Schema> {
         let mut root = lifted.value().clone();
         let keywords = root.pointer_mut(&self.pointer)?.as_object_mut()?;
-        let had_type = keywords.contains_key("type");
-        make_room(keywords, self.value.pointer(&self.place)?, &self.keyword);
-        // With the bait's type alone, the control would force the bait and not merely allow it.
-        if let Some(given) = keywords.get_mut("type").filter(|_| !had_type) {
-            let others = self.valid_types.iter().filter(|name| *given != **name);
-            let mut all = Vec::from_iter(others.cloned().map(Value::from));
-            if !all.is_empty() {
-                all.push(given.take());
-                *given = all.into();
-            }
-        }
+        let part = self.value.pointer(&self.place)?;
+        make_room(keywords, part, &self.keyword, &self.valid_types);
         Schema::lenient(root).ok()
     }
 
     /// Whether `reply` breaks this constraint, whatever else it breaks.
-    pub fn is_taken_by(&self, reply: &Value, schema: &Schema) -> bool {
+    pub fn is_broken_by(&self, reply: &Value, schema: &Schema) -> bool {
         // A reply that breaks a union can be one keyword away from several of its branches, so
         // there only the bait itself counts.
         let own = is_union(&self.keyword).then_some(&self.place);

@@ -52,7 +52,7 @@ fn each_kind_of_constraint_gets_a_bait_that_breaks_it_and_no_other() {
         assert_eq!(control.validate(&bait.value), Validity::Valid);
         let others = found.iter().filter(|other| {
             let bait_of_other = other.bait.as_ref().unwrap();
-            bait_of_other.is_taken_by(&bait.value, &schema)
+            bait_of_other.is_broken_by(&bait.value, &schema)
         });
         let mut broken = Vec::from_iter(others.map(Constraint::keyword_pointer));
         // `contains` breaks along with its counts.
@@ -114,8 +114,8 @@ fn a_fault_in_one_branch_is_not_held_against_another() {
     let tag = bait(&found, "/oneOf/0/properties/kind/const")
         .as_ref()
         .unwrap();
-    assert!(tag.is_taken_by(&tag.value, &schema));
-    assert!(!tag.is_taken_by(&json!({"kind": "cash", "card": 1}), &schema));
+    assert!(tag.is_broken_by(&tag.value, &schema));
+    assert!(!tag.is_broken_by(&json!({"kind": "cash", "card": 1}), &schema));
     for (branch, kind) in [(0, "card"), (1, "cash")] {
         let short = bait(&found, &format!("/oneOf/{branch}/required"));
         assert_eq!(short.as_ref().unwrap().value, json!({"kind": kind}));

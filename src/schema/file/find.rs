@@ -45,9 +45,7 @@ pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<(PathBuf, Opti
 pub fn read_document(path: &Path) -> Result<(Arc<Source>, Document), Diagnostic> {
     if path.is_dir() {
         let folder = Diagnostic::plain(format!("{} is a folder", path.display()));
-        return Err(folder.help(
-            "name one of its files; to audit several, give each a probe with `audit: true`",
-        ));
+        return Err(folder.help("name one of its files"));
     }
     let source = match path == Path::new(STANDARD_INPUT) {
         true => read_from(MAX_FILE_BYTES, "<stdin>", Ok(std::io::stdin()))?,

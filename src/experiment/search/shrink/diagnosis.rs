@@ -5,8 +5,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::symptom::{Candidate, RequestKind, Symptom, Trial};
-use crate::experiment::{Answer, Cause, NotMeasured, Observation, Sample, Stop, TokenCap};
+use super::symptom::{Candidate, GREETING, Symptom, WHOLE_REPLY, Witness};
+use crate::experiment::observe::{Observation, Observed};
+use crate::experiment::outcome::{Answer, Cause, NotMeasured, Sample, Stop};
+use crate::experiment::plain;
+use crate::experiment::search::replies::{Ending, Replies};
+use crate::experiment::search::{Context, Experiment, Next};
+use crate::experiment::token_cap::TokenCap;
+use crate::experiment::trial::{Ask, Step, Trial};
 use crate::schema::{Schema, bait};
 use crate::spec::Mode;
 
@@ -17,13 +23,6 @@ const MOST_DERIVED_BAITS: usize = 24;
 const MOST_CONSTRAINTS: usize = 2000;
 /// A derived bait may be this much longer than its schema, so that its cost is known beforehand.
 const SPARE_BAIT_BYTES: usize = 512;
-
-/// A candidate that was seen to fail.
-#[derive(Clone, Debug)]
-pub struct Witness {
-    pub trial: Trial,
-    pub sample: Sample,
-}
 
 pub struct Failing {
     pub witness: Witness,
@@ -40,78 +39,72 @@ pub enum Diagnosed {
 }
 
 pub struct Diagnosis {
-    trial: Trial,
+    mode: Mode,
     own_bait: Option<Value>,
+    /// What is being tried, how, and what has come of it.
+    candidate: Candidate,
+    ask: Ask,
+    replies: Replies,
+    suspect: Option<(Symptom, Witness)>,
+    is_settled: bool,
     /// One for each whole reply that is still to be drawn.
     baits: VecDeque<Option<Value>>,
     token_cap: TokenCap,
     held: u32,
     last_held: Option<Option<Value>>,
+    last_sample: Sample,
+    halted_by: Option<NotMeasured>,
 }
 
 impl Diagnosis {
     pub fn new(schema: Arc<Schema>, own_bait: Option<Value>, mode: Mode) -> Self {
-        let (candidate, token_cap) = (Candidate { schema, bait: None }, TokenCap::default());
         Self {
-            trial: Trial::new(candidate, RequestKind::Greeting, mode, token_cap),
+            mode,
             own_bait,
+            candidate: Candidate { schema, bait: None },
+            ask: GREETING,
+            replies: Replies::default(),
+            suspect: None,
+            is_settled: false,
             baits: VecDeque::new(),
-            token_cap,
+            token_cap: TokenCap::default(),
             held: 0,
             last_held: None,
+            last_sample: Sample::default(),
+            halted_by: None,
         }
     }
 
     /// Trials that no real one outgrows, in the prompt or in the reply.
     pub fn largest_trials(&self) -> [Trial; 2] {
-        let schema = &self.trial.candidate.schema;
+        let schema = &self.candidate.schema;
         let longest = || Value::from("x".repeat(most_bait_bytes(schema)));
         let bait = self.own_bait.clone().unwrap_or_else(longest);
         [self.own_bait.clone(), Some(bait)].map(|bait| {
-            let candidate = Candidate {
-                schema: schema.clone(),
-                bait,
-            };
-            Trial::new(
-                candidate,
-                RequestKind::WholeReply,
-                self.trial.request.mode,
-                TokenCap::WIDEST,
-            )
+            let schema = schema.clone();
+            Candidate { schema, bait }.trial(WHOLE_REPLY, self.mode, TokenCap::WIDEST)
         })
     }
 
-    pub fn trial(&self) -> &Trial {
-        &self.trial
+    /// The candidate again, or what tells whether its schema is to blame.
+    fn trial(&self) -> Trial {
+        let trial = self.candidate.trial(self.ask, self.mode, self.token_cap);
+        match (self.replies.question::<()>(0), trial.bait.clone()) {
+            (Some(Step::Ask(Ask::Plain(_), _)), _) => {
+                let mut trial = plain::same_prompt(0, trial.request);
+                trial.request.max_tokens = trial.request.max_tokens.max(plain::REPLY_TOKENS);
+                trial
+            }
+            (Some(Step::Ask(ask, _)), Some(bait)) => Trial::new(
+                ask,
+                plain::without_bait(trial.request, &bait, &self.candidate.schema),
+            ),
+            _ => trial,
+        }
     }
 
-    /// `None` while there is another trial to send.
-    pub fn record(&mut self, answer: &Answer) -> Option<Diagnosed> {
-        let (sample, symptoms) = self.trial.read(answer);
-        if let Some(symptom) = symptoms.into_iter().next() {
-            let trial = self.trial.clone();
-            return Some(Diagnosed::Fails(Box::new(Failing {
-                is_flaky: self.last_held.as_ref() == Some(&trial.candidate.bait),
-                witness: Witness { trial, sample },
-                symptom,
-                token_cap: self.token_cap,
-            })));
-        }
-        match (answer, Observation::of(self.trial.ask(), answer, &sample)) {
-            (Answer::Unmeasured(not_measured), _) => {
-                return Some(Diagnosed::Unmeasured(not_measured.clone()));
-            }
-            (_, Observation::Held) if self.trial.kind == RequestKind::WholeReply => {
-                self.held += 1;
-                self.last_held = Some(self.trial.candidate.bait.clone());
-            }
-            (_, Observation::Unclear(Stop::Truncated)) => {
-                let asked = self.trial.request.max_tokens;
-                self.token_cap.after_truncation(asked, answer, &sample);
-            }
-            _ => {}
-        }
-
+    /// Moves on to the next bait. Gives the diagnosis if there is none.
+    fn advance(&mut self) -> Option<Diagnosed> {
         let unjudged = |why: String| {
             let message = format!("the schema is accepted, but no reply could be judged: {why}");
             Some(Diagnosed::Unmeasured(NotMeasured::new(
@@ -119,29 +112,100 @@ impl Diagnosis {
                 message,
             )))
         };
-        let schema = self.trial.candidate.schema.clone();
+        let schema = &self.candidate.schema;
         if let Err(error) = schema.compile() {
             return unjudged(format!("it is not valid JSON Schema: {error}"));
         }
-        if self.trial.kind == RequestKind::Greeting {
+        if self.ask == GREETING {
             self.baits = match &self.own_bait {
                 Some(bait) => vec![Some(bait.clone()); REPLIES_TO_OWN_BAIT].into(),
-                None => {
-                    let derived = derived_baits(&schema).into_iter().map(Some);
-                    std::iter::repeat_n(None, REPLIES_WITH_NO_BAIT)
-                        .chain(derived)
-                        .collect()
-                }
+                None => std::iter::repeat_n(None, REPLIES_WITH_NO_BAIT)
+                    .chain(derived_baits(schema).into_iter().map(Some))
+                    .collect(),
             };
         }
         match self.baits.pop_front() {
             Some(bait) => {
-                let (candidate, mode) = (Candidate { schema, bait }, self.trial.request.mode);
-                self.trial = Trial::new(candidate, RequestKind::WholeReply, mode, self.token_cap);
+                (self.candidate.bait, self.ask) = (bait, WHOLE_REPLY);
+                (self.replies, self.suspect, self.is_settled) = (Replies::default(), None, false);
                 None
             }
-            None if self.held == 0 => unjudged(sample.to_string()),
+            None if self.held == 0 => unjudged(self.last_sample.to_string()),
             None => Some(Diagnosed::Passes { replies: self.held }),
+        }
+    }
+}
+
+impl Experiment for Diagnosis {
+    type Found = Diagnosed;
+
+    fn next(&mut self, _: &Context) -> Next<Diagnosed> {
+        if let Some(not_measured) = self.halted_by.take() {
+            return Next::Done(Diagnosed::Unmeasured(not_measured));
+        }
+        let ending = self.replies.ending();
+        let is_shown = ending.is_some_and(|ending| !matches!(ending, Ending::Unclear(_)));
+        if let Some((symptom, witness)) = self.suspect.take_if(|_| is_shown) {
+            return Next::Done(Diagnosed::Fails(Box::new(Failing {
+                is_flaky: self.last_held.as_ref() == Some(&witness.candidate.bait),
+                witness,
+                symptom,
+                token_cap: self.token_cap,
+            })));
+        }
+        let is_over = self.is_settled || ending.is_some();
+        match is_over.then(|| self.advance()).flatten() {
+            Some(diagnosed) => Next::Done(diagnosed),
+            None => Next::Send(vec![self.trial()]),
+        }
+    }
+
+    fn record(&mut self, trial: Trial, mut observed: Observed) {
+        let symptom = Symptom::all(&trial, &mut observed).into_iter().next();
+        let is_own = trial.ask == self.ask;
+        let observation = match (&symptom, observed.observation) {
+            // Any constraint will do, since none is under test yet.
+            (Some(Symptom::Broke(_)), _) if !matches!(trial.ask, Ask::Plain(_)) => {
+                Observation::Broke
+            }
+            (Some(Symptom::NotJson), _) => Observation::Malformed,
+            (Some(Symptom::Malformed), _) if trial.bait.is_none() => Observation::Malformed,
+            // It is confirmed at the end of the shrink.
+            (Some(Symptom::Rejected(_)), _) => Observation::Rejected {
+                sure: true,
+                hint: None,
+            },
+            (_, observation) => observation,
+        };
+        self.replies
+            .record(trial.ask, observation, trial.bait.is_some());
+        match (&observed.answer, observation) {
+            (Answer::Unmeasured(not_measured), _) => self.halted_by = Some(not_measured.clone()),
+            (_, Observation::Held)
+                if self.ask == WHOLE_REPLY && !matches!(trial.ask, Ask::Plain(_)) =>
+            {
+                self.held += 1;
+                self.last_held = Some(self.candidate.bait.clone());
+            }
+            (answer, Observation::Unclear(Stop::Truncated)) => {
+                let asked = trial.request.max_tokens;
+                self.token_cap
+                    .after_truncation(asked, answer, &observed.sample);
+            }
+            _ => {}
+        }
+        if matches!(trial.ask, Ask::Plain(_)) {
+            return;
+        }
+        self.last_sample = observed.sample.clone();
+        self.is_settled = symptom.is_none();
+        if let Some(symptom) = symptom.filter(|_| is_own || observation == Observation::Broke) {
+            let witness = Witness {
+                candidate: self.candidate.clone(),
+                trial: self.candidate.trial(self.ask, self.mode, self.token_cap),
+                sample: observed.sample,
+            };
+            self.suspect = Some((symptom, witness));
         }
     }
 }

@@ -12,22 +12,26 @@ mod wording;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::experiment::{Answer, Cause, NotMeasured, Observation, Stop, TokenCap};
+use super::{Context, Experiment, Next};
+use crate::experiment::observe::{Observation, Observed};
+use crate::experiment::outcome::{Answer, Cause, NotMeasured, Stop};
+use crate::experiment::token_cap::TokenCap;
+use crate::experiment::trial::{Confirm, Trial};
+use crate::provider::ErrorClass;
 use crate::schema::edit::SchemaWithBait;
 use crate::schema::{Metric, Metrics, Schema};
-use diagnosis::Witness;
 use minimize::Left;
 use round::{Pass, Round, Turn};
-use symptom::Candidate;
+use symptom::{Candidate, Witness};
 use wording::Wording;
 
 pub use diagnosis::{Diagnosed, Diagnosis, Failing};
-pub use symptom::{RequestKind, Symptom, Trial};
+pub use symptom::{GREETING, Symptom};
 
 /// Sound replies before a candidate is let go; twice as many once the model is seen to vary.
 const REPLIES: u32 = 3;
 /// One more screening and a full verdict, with their canaries.
-const REQUESTS_TO_END_ON_A_CRASH: u64 = 10;
+const REQUESTS_TO_END_ON_A_CRASH: u64 = 12;
 const REQUESTS_TO_END_ON_A_REJECTION: u64 = 4;
 /// Below this, any small schema is one step larger than another.
 const SMALLEST_LIMIT: u64 = 3;
@@ -95,7 +99,7 @@ impl Shrink {
             token_cap,
             is_flaky,
         } = failing;
-        let candidate = &witness.trial.candidate;
+        let candidate = &witness.candidate;
         Self {
             wording: Wording::of(candidate.schema.value()),
             round: Round::new(Pass::Members, subject(candidate)),
@@ -118,18 +122,17 @@ impl Shrink {
     }
 
     pub fn best(&self) -> &Schema {
-        &self.best.trial.candidate.schema
+        &self.best.candidate.schema
     }
 
     /// Stops searching while there are still enough requests to confirm the best so far.
-    pub fn mind_budget(&mut self, requests_left: u64) {
+    fn mind_budget(&mut self, requests_left: u64) {
         let reserve = match &self.symptom {
             Symptom::Crashed => REQUESTS_TO_END_ON_A_CRASH,
             other if other.needs_confirming() => REQUESTS_TO_END_ON_A_REJECTION,
             _ => 0,
         };
-        self.find_candidate();
-        if self.stage == Stage::Searching && requests_left < reserve {
+        if self.open.is_some() && self.stage == Stage::Searching && requests_left < reserve {
             let message =
                 "the last requests were kept for confirming; raise --max-requests to go further";
             self.cut_short = Some(NotMeasured::new(Cause::Budget, message));
@@ -137,23 +140,22 @@ impl Shrink {
         }
     }
 
-    /// `None` when there is nothing more to ask.
-    pub fn trial(&mut self) -> Option<Trial> {
-        self.find_candidate();
-        let Trial { kind, request, .. } = &self.original.trial;
-        let candidate = self.open.as_ref()?.candidate.clone();
-        Some(Trial {
-            is_screening: self.symptom == Symptom::Crashed && self.is_screening(),
-            ..Trial::new(candidate, *kind, request.mode, self.token_cap)
-        })
+    fn trial(&self) -> Option<Trial> {
+        let Trial { ask, request, .. } = &self.original.trial;
+        let mut trial = (self.open.as_ref()?.candidate).trial(*ask, request.mode, self.token_cap);
+        if self.is_screening() && !self.symptom.is_in_reply() {
+            trial.confirm = Confirm::Screening;
+        }
+        Some(trial)
     }
 
-    pub fn record(&mut self, trial: Trial, answer: &Answer) {
+    fn take(&mut self, trial: Trial, mut observed: Observed) {
         let Some(mut open) = self.open.take() else {
             return;
         };
-        let (sample, symptoms) = trial.read(answer);
-        let observation = Observation::of(trial.ask(), answer, &sample);
+        let symptoms = Symptom::all(&trial, &mut observed);
+        let (observation, answer, sample) =
+            (observed.observation, &observed.answer, observed.sample);
         open.tries += 1;
         if symptoms
             .iter()
@@ -167,7 +169,12 @@ impl Shrink {
             if open.held > 0 {
                 self.replies = 2 * REPLIES;
             }
-            return self.settle(&open.candidate, Some(Witness { trial, sample }));
+            let witness = Witness {
+                candidate: open.candidate.clone(),
+                trial,
+                sample,
+            };
+            return self.settle(&open.candidate, Some(witness));
         }
         match (observation, answer) {
             (Observation::Halted(_), Answer::Unmeasured(not_measured)) => {
@@ -199,7 +206,7 @@ impl Shrink {
         self.settle(&open.candidate, None);
     }
 
-    pub fn finish(self) -> Result<Shrunk, NotMeasured> {
+    fn finish(&self) -> Result<Shrunk, NotMeasured> {
         if self.stage == Stage::Refuted {
             let message = format!(
                 "the schema failed once and then did not ({})",
@@ -207,15 +214,15 @@ impl Shrink {
             );
             return Err(NotMeasured::new(Cause::Undecidable, message));
         }
-        let original = &self.original.trial.candidate.schema;
+        let original = &self.original.candidate.schema;
         Ok(Shrunk {
             limits: self.limits(),
             original: original.metrics(),
             original_bytes: original.text().get().len(),
-            symptom: self.symptom,
-            best: self.best,
+            symptom: self.symptom.clone(),
+            best: self.best.clone(),
             is_confirmed: self.is_confirmed,
-            cut_short: self.cut_short,
+            cut_short: self.cut_short.clone(),
             is_crowd: self.is_crowd,
             unclear: self.unclear,
         })
@@ -225,9 +232,9 @@ impl Shrink {
         self.stage == Stage::Searching && !self.is_wary
     }
 
-    /// Plays on until a candidate has to be sent, or the search is over.
+    /// One step towards a candidate that has to be sent. There can be very many that need not be.
     fn find_candidate(&mut self) {
-        while self.stage == Stage::Searching && self.open.is_none() {
+        if self.stage == Stage::Searching && self.open.is_none() {
             match self.round.turn() {
                 Turn::Over(left) => self.next_round(left),
                 Turn::Try(subject) => {
@@ -254,10 +261,10 @@ impl Shrink {
     /// A schema that was invalid from the start may be failing for just that, and may stay so.
     fn worth_sending(&self, SchemaWithBait { schema, bait }: SchemaWithBait) -> Option<Candidate> {
         let schema = Arc::new(Schema::lenient(schema).ok()?);
-        let (candidate, best) = (Candidate { schema, bait }, &self.best.trial.candidate);
+        let (candidate, best) = (Candidate { schema, bait }, &self.best.candidate);
         let became_invalid = best.schema.compile().is_ok() && candidate.schema.compile().is_err();
         let lost_its_bait = matches!(&self.symptom, Symptom::Broke(keyword)
-            if best.baited().contains(keyword) && !candidate.baited().contains(keyword));
+            if best.is_baited_for(keyword) && !candidate.is_baited_for(keyword));
         (!became_invalid && !lost_its_bait).then_some(candidate)
     }
 
@@ -272,9 +279,8 @@ impl Shrink {
 
     fn answer_round(&mut self, witness: Option<Witness>) {
         self.round.answers.push(witness.is_some());
-        let best = identity(&self.best.trial.candidate);
-        if let Some(witness) = witness.filter(|witness| identity(&witness.trial.candidate) != best)
-        {
+        let best = identity(&self.best.candidate);
+        if let Some(witness) = witness.filter(|witness| identity(&witness.candidate) != best) {
             self.best = witness;
             self.has_shrunk = true;
             self.is_confirmed = self.is_wary || !self.symptom.needs_confirming();
@@ -300,21 +306,21 @@ impl Shrink {
 
     fn begin(&mut self, pass: Pass) {
         self.has_shrunk &= pass != Pass::Members;
-        self.round = Round::new(pass, subject(&self.best.trial.candidate));
+        self.round = Round::new(pass, subject(&self.best.candidate));
     }
 
     fn end_search(&mut self) {
         (self.stage, self.open) = (Stage::Done, None);
         if !self.is_confirmed {
             self.stage = Stage::Confirming;
-            self.open(self.best.trial.candidate.clone());
+            self.open(self.best.candidate.clone());
         }
     }
 
     /// What passed did pass. What failed may have been a fault, from some point on.
     fn start_over(&mut self) {
-        let original = identity(&self.original.trial.candidate);
-        if identity(&self.best.trial.candidate) == original {
+        let original = identity(&self.original.candidate);
+        if identity(&self.best.candidate) == original {
             self.stage = Stage::Refuted;
             return;
         }
@@ -341,6 +347,7 @@ impl Shrink {
         let sizes = self.best().metrics();
         let exceeded = self.largest_passed.iter();
         let exceeded: Vec<_> = exceeded
+            .filter(|(metric, _)| *metric != Metric::RequestBytes)
             .filter(|(metric, passed)| (SMALLEST_LIMIT..sizes.get(*metric)).contains(passed))
             .collect();
         let is_count = |metric| !matches!(metric, Metric::NameChars | Metric::LargeEnumChars);
@@ -353,9 +360,35 @@ impl Shrink {
     }
 }
 
-/// A crash gets a full verdict unless it is screened. A rejection with no reason has one sighting.
+impl Experiment for Shrink {
+    type Found = Result<Shrunk, NotMeasured>;
+
+    fn next(&mut self, context: &Context) -> Next<Self::Found> {
+        self.find_candidate();
+        self.mind_budget(context.requests_left);
+        // A candidate may have its answer in the journal, so only the steps between are cut short.
+        if let (Stage::Searching, None, Some(why)) = (self.stage, &self.open, &context.halted) {
+            self.halt(why);
+        }
+        match self.stage {
+            Stage::Done | Stage::Refuted => Next::Done(self.finish()),
+            Stage::Searching | Stage::Confirming => Next::Send(Vec::from_iter(self.trial())),
+        }
+    }
+
+    fn record(&mut self, trial: Trial, observed: Observed) {
+        self.take(trial, observed);
+    }
+}
+
+/// Whether one sighting will do when it is not screened. A rejection with no reason may be a
+/// stray one, and so may a malformed reply.
 fn is_certain_at_first(symptom: &Symptom) -> bool {
-    *symptom == Symptom::Crashed || !symptom.needs_confirming()
+    match symptom {
+        Symptom::Rejected(failure) => failure.class != ErrorClass::BadRequest,
+        Symptom::Crashed | Symptom::Broke(_) => true,
+        Symptom::NotJson | Symptom::Malformed => false,
+    }
 }
 
 fn identity(candidate: &Candidate) -> blake3::Hash {

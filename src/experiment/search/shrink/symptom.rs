@@ -5,12 +5,20 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::wording::Wording;
-use crate::experiment::{Answer, Ask, Sample, TokenCap, judge};
-use crate::input::json;
-use crate::provider::{ErrorClass, Failure, Finish, Request};
+use crate::experiment::bait::Bait;
+use crate::experiment::judge::starts_as_prose;
+use crate::experiment::observe::{Observation, Observed};
+use crate::experiment::outcome::{Answer, Sample};
+use crate::experiment::token_cap::TokenCap;
+use crate::experiment::trial::{Ask, Trial};
+use crate::provider::{Failure, Finish, Request};
+use crate::schema::Schema;
 use crate::schema::instance::conform;
-use crate::schema::{Schema, Validity};
 use crate::spec::{Message, Mode, Outcome, prompt};
+
+/// One token of reply is enough.
+pub const GREETING: Ask = Ask::Accept(0);
+pub const WHOLE_REPLY: Ask = Ask::Sample(0);
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -18,45 +26,34 @@ pub struct Candidate {
     pub bait: Option<Value>,
 }
 
-impl Candidate {
-    /// The keywords that the bait breaks.
-    pub fn baited(&self) -> Vec<String> {
-        let bait = self.bait.as_ref();
-        bait.map_or(Vec::new(), |bait| broken_keywords(&self.schema, bait))
-    }
-}
-
-/// How a candidate is put to the endpoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RequestKind {
-    /// One token of reply is enough.
-    Greeting,
-    WholeReply,
-}
-
+/// A candidate that was seen to fail.
 #[derive(Clone, Debug)]
-pub struct Trial {
+pub struct Witness {
     pub candidate: Candidate,
-    pub kind: RequestKind,
-    pub request: Request,
-    /// One server error that a canary does not share may pass for a crash.
-    pub is_screening: bool,
+    pub trial: Trial,
+    pub sample: Sample,
 }
 
-impl Trial {
-    pub fn new(candidate: Candidate, kind: RequestKind, mode: Mode, token_cap: TokenCap) -> Self {
-        let (prompt, max_tokens) = match (kind, &candidate.bait) {
-            (RequestKind::Greeting, _) => (prompt::GREETING.to_owned(), 1),
+impl Candidate {
+    fn bait(&self) -> Option<Bait> {
+        Bait::new(self.bait.clone()?, &self.schema, None)
+    }
+
+    pub fn is_baited_for(&self, keyword: &str) -> bool {
+        (self.bait()).is_some_and(|bait| bait.keywords().any(|broken| broken == keyword))
+    }
+
+    pub fn trial(&self, ask: Ask, mode: Mode, token_cap: TokenCap) -> Trial {
+        let (prompt, max_tokens) = match (ask, &self.bait) {
+            (GREETING, _) => (prompt::GREETING.to_owned(), 1),
             (_, Some(bait)) => {
                 let bait = bait.to_string();
-                (
-                    prompt::with_bait(&bait),
-                    token_cap.cap(prompt::tokens_with_bait(&bait)),
-                )
+                let tokens = prompt::tokens_with_bait(&bait);
+                (prompt::with_bait(&bait), token_cap.cap(tokens))
             }
             (_, None) => {
                 let rng = &mut fastrand::Rng::with_seed(0);
-                let small = conform(candidate.schema.value(), None, rng).unwrap_or_default();
+                let small = conform(self.schema.value(), None, rng).unwrap_or_default();
                 let tokens =
                     prompt::TOKENS_WITHOUT_BAIT.saturating_add(small.to_string().len() as u32);
                 (prompt::WITHOUT_BAIT.to_owned(), token_cap.cap(tokens))
@@ -64,58 +61,17 @@ impl Trial {
         };
         let request = Request {
             mode,
-            schema: Some(candidate.schema.clone()),
+            schema: Some(self.schema.clone()),
             messages: vec![Message::user(prompt)],
             max_tokens,
         };
-        Self {
-            candidate,
-            kind,
-            request,
-            is_screening: false,
+        Trial {
+            bait: (ask != GREETING)
+                .then(|| self.bait())
+                .flatten()
+                .map(Arc::new),
+            ..Trial::new(ask, request)
         }
-    }
-
-    pub fn ask(&self) -> Ask {
-        match self.kind {
-            RequestKind::Greeting => Ask::Accept(0),
-            RequestKind::WholeReply => Ask::Sample(0),
-        }
-    }
-
-    /// What became of it, and every way in which that is a failure of the schema, baited ones first.
-    pub fn read(&self, answer: &Answer) -> (Sample, Vec<Symptom>) {
-        let schema = &*self.candidate.schema;
-        let (mut sample, _) = judge(
-            answer,
-            (self.kind == RequestKind::WholeReply).then_some(schema),
-        );
-        let symptoms = match (answer, self.kind, sample.outcome) {
-            (Answer::Rejected(failure), ..) => vec![Symptom::Rejected(failure.clone())],
-            (Answer::Crashed(_), ..) => vec![Symptom::Crashed],
-            (Answer::Replied { reply, .. }, RequestKind::Greeting, _)
-                if self.request.mode == Mode::JsonSchema
-                    && reply.finish != Finish::Refused
-                    && starts_as_prose(&reply.text) =>
-            {
-                (sample.outcome, sample.cause) = (Outcome::NotJson, None);
-                vec![Symptom::NotJson]
-            }
-            (_, RequestKind::WholeReply, Outcome::NotJson) => vec![Symptom::NotJson],
-            (Answer::Replied { reply, .. }, RequestKind::WholeReply, Outcome::Invalid) => {
-                let value = json::parse(&reply.text);
-                let mut keywords =
-                    value.map_or(Vec::new(), |value| broken_keywords(schema, &value));
-                let baited = self.candidate.baited();
-                keywords.sort_by_key(|keyword| !baited.contains(keyword));
-                match keywords.is_empty() {
-                    true => vec![Symptom::Malformed],
-                    false => keywords.into_iter().map(Symptom::Broke).collect(),
-                }
-            }
-            _ => Vec::new(),
-        };
-        (sample, symptoms)
     }
 }
 
@@ -131,6 +87,33 @@ pub enum Symptom {
 }
 
 impl Symptom {
+    /// Every way in which `observed` is a failure of the schema, baited ones first.
+    pub fn all(trial: &Trial, observed: &mut Observed) -> Vec<Self> {
+        let sample = &mut observed.sample;
+        match (&observed.answer, observed.observation, sample.outcome) {
+            (Answer::Rejected(failure), ..) => vec![Self::Rejected(failure.clone())],
+            (Answer::Crashed(_), ..) => vec![Self::Crashed],
+            (Answer::Replied { reply, .. }, ..) if trial.ask == GREETING => {
+                let is_prose = trial.request.mode == Mode::JsonSchema
+                    && reply.finish != Finish::Refused
+                    && starts_as_prose(&reply.text);
+                if is_prose {
+                    (sample.outcome, sample.cause) = (Outcome::NotJson, None);
+                }
+                Vec::from_iter(is_prose.then_some(Self::NotJson))
+            }
+            _ if !observed.broken.is_empty() => {
+                let keywords = observed.broken.iter().map(|one| one.keyword.clone());
+                keywords.map(Self::Broke).collect()
+            }
+            (_, Observation::Malformed, Outcome::NotJson) => vec![Self::NotJson],
+            (_, Observation::Malformed | Observation::Withheld, Outcome::Invalid) => {
+                vec![Self::Malformed]
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_same(&self, other: &Self, wording: &Wording) -> bool {
         match (self, other) {
             (Self::Rejected(one), Self::Rejected(other)) => {
@@ -148,24 +131,6 @@ impl Symptom {
 
     /// Whether a passing fault of the endpoint can look the same.
     pub fn needs_confirming(&self) -> bool {
-        match self {
-            Self::Rejected(failure) => failure.class == ErrorClass::BadRequest,
-            other => *other == Self::Crashed,
-        }
+        !matches!(self, Self::Broke(_))
     }
-}
-
-fn broken_keywords(schema: &Schema, value: &Value) -> Vec<String> {
-    match schema.validate(value) {
-        Validity::Invalid(found) => found.into_iter().map(|found| found.keyword).collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// No JSON starts so, however it goes on. A `<think>` block may yet be followed by JSON.
-fn starts_as_prose(text: &str) -> bool {
-    let text = text.trim_start();
-    let is_literal = |word: &&str| word.starts_with(text) || text.starts_with(word);
-    text.starts_with(|c: char| c.is_alphabetic() || c == '`')
-        && !["true", "false", "null"].iter().any(is_literal)
 }

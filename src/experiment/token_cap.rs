@@ -1,7 +1,7 @@
 //! Widens a probe's token cap when replies are cut off, so that the cap is not what gets measured.
 
-use super::{Observation, Stop};
-use crate::experiment::outcome::{Answer, Cause, Sample};
+use super::observe::Observation;
+use super::outcome::{Answer, Cause, Sample, Stop};
 
 const REASONING_TOKENS: u32 = 4096;
 const MOST_DOUBLINGS: u32 = 2;

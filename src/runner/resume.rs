@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::experiment::Answer;
-use crate::runner::event::{Event, Question};
+use arcstr::ArcStr;
+
+use super::event::{Event, Question};
+use crate::experiment::{Answer, Ask, Check};
+use crate::provider::REDACTED;
 
 #[derive(Default)]
 pub struct ResumeState {
@@ -14,6 +17,7 @@ pub struct ResumeState {
 struct CaseState {
     is_complete: bool,
     checked_route: bool,
+    model: Option<ArcStr>,
     answers: HashMap<Question, Answer>,
 }
 
@@ -26,16 +30,38 @@ impl ResumeState {
                 answer,
             } => {
                 let case = self.case_mut(target, question.case);
-                case.checked_route |= question.number == Question::ROUTE_CHECK;
-                case.answers.insert(*question, answer.clone().into_owned());
+                case.checked_route |= question.purpose() == Ask::Check(Check::Heeds);
+                // With the key taken out of it, a reply may be judged differently.
+                if answer
+                    .reply()
+                    .is_none_or(|reply| !reply.text.contains(REDACTED))
+                {
+                    case.answers.insert(*question, answer.clone().into_owned());
+                }
             }
             Event::Finished(result) if result.is_complete() => {
                 let case = self.case_mut(&result.id.target, result.position);
                 case.is_complete = true;
+                case.model.clone_from(&result.model);
                 case.answers = HashMap::new();
             }
             _ => {}
         }
+    }
+
+    /// Forgets a case whose answers cannot be trusted.
+    pub fn reopen(&mut self, target: &str, position: usize) {
+        *self.case_mut(target, position) = CaseState::default();
+    }
+
+    /// The models that the finished cases were measured on.
+    pub fn models(&self, target: &str) -> impl Iterator<Item = &str> {
+        let cases = self
+            .targets
+            .get(target)
+            .into_iter()
+            .flat_map(HashMap::values);
+        cases.filter_map(|case| case.model.as_deref())
     }
 
     pub fn is_complete(&self, target: &str, position: usize) -> bool {
@@ -49,7 +75,13 @@ impl ResumeState {
     }
 
     pub fn answer(&self, target: &str, question: Question) -> Option<&Answer> {
-        self.case(target, question.case)?.answers.get(&question)
+        let answers = &self.case(target, question.case)?.answers;
+        // Older journals have no digests, and their controls were other schemas than today's.
+        let undigested = Question::new(question.case, question.number, question.ask);
+        let older = answers
+            .get(&undigested)
+            .filter(|_| question.ask != Ask::CONTROL);
+        answers.get(&question).or(older)
     }
 
     pub fn complete_cases(&self) -> usize {

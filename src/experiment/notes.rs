@@ -1,0 +1,167 @@
+//! What a probe saw on its way, and the finding that is made of that and of its search's decision.
+
+use std::collections::BTreeMap;
+
+use super::observe::{Observation, Observed, Relation};
+use super::outcome::{NotMeasured, Sample, Stop};
+use super::result::{
+    Aside, Boundary, Checked, ConstraintFinding, OtherViolation, Point, Subject, SweepFinding,
+};
+use super::search::constraint::Decision;
+use super::search::edge::Edge;
+use super::search::sweep::Edges;
+use super::trial::{Ask, Trial};
+use crate::schema::{Metric, Metrics};
+use crate::spec::{Sweep, Verdict};
+
+const MOST_OTHERS: usize = 16;
+
+#[derive(Default)]
+pub struct Notes {
+    sizes: BTreeMap<u64, Metrics>,
+    /// For each thing asked, the most telling answer that was not a plain pass.
+    witnesses: BTreeMap<Ask, (Observation, Sample)>,
+    points: BTreeMap<u64, Point>,
+    malformed: BTreeMap<u64, u32>,
+    others: Vec<OtherViolation>,
+    halted_by: Option<Sample>,
+    pub lacks_control: bool,
+    largest_taken: u64,
+    smallest_too_large: Option<u64>,
+}
+
+impl Notes {
+    pub fn record(&mut self, trial: &Trial, observed: Observed) {
+        let Observed {
+            observation,
+            sample,
+            broken,
+            answer,
+            ..
+        } = observed;
+        if let Ask::Accept(n) | Ask::Sample(n) = trial.ask {
+            let metrics = trial.schema.as_ref().map(|schema| schema.metrics());
+            let sizes = self.sizes.entry(n).or_insert(metrics.unwrap_or_default());
+            if trial.ask == Ask::Accept(n) {
+                sizes.set(Metric::RequestBytes, trial.body_bytes);
+            }
+            (self.points.entry(n).or_default()).count(trial.ask, observation, &answer);
+            if observation == Observation::Malformed {
+                *self.malformed.entry(n).or_default() += 1;
+            }
+            for broken in broken.into_iter().filter(|_| trial.bait.is_some()) {
+                let is_new = self.others.iter().all(|known| known.broken != broken);
+                if broken.relation != Relation::Same && is_new && self.others.len() < MOST_OTHERS {
+                    let witness = sample.clone();
+                    self.others.push(OtherViolation { broken, witness });
+                }
+            }
+        }
+        if answer.reply().is_some() {
+            self.largest_taken = self.largest_taken.max(trial.body_bytes);
+        }
+        if observation == Observation::TooLarge {
+            let smallest = self.smallest_too_large.get_or_insert(trial.body_bytes);
+            *smallest = trial.body_bytes.min(*smallest);
+        }
+        let earlier = self.witnesses.get(&trial.ask).map(|(earlier, _)| *earlier);
+        match (observation, earlier) {
+            (Observation::Held | Observation::Left | Observation::Taken, _) => {}
+            (Observation::Halted(_), _) => self.halted_by = Some(sample),
+            (_, Some(Observation::Broke)) => {}
+            _ => _ = self.witnesses.insert(trial.ask, (observation, sample)),
+        }
+    }
+
+    /// The sizes of two bodies between which lies a limit in bytes.
+    pub fn byte_limit_between(&self) -> Option<(u64, u64)> {
+        Some((self.largest_taken, self.smallest_too_large?))
+    }
+
+    /// The first thing to go wrong with any of `asks`.
+    pub fn witness(&self, asks: impl IntoIterator<Item = Ask>) -> Option<&Sample> {
+        let mut asks = asks.into_iter();
+        asks.find_map(|ask| Some(&self.witnesses.get(&ask)?.1))
+    }
+
+    pub fn constraint_finding(
+        self,
+        subject: Subject,
+        decision: Decision,
+    ) -> Result<ConstraintFinding, NotMeasured> {
+        let asks = [Ask::Sample(0), Ask::Unbaited(0), Ask::Accept(0)];
+        let refused_control = (self.witness([Ask::CONTROL]))
+            .filter(|_| self.lacks_control && decision.verdict == Some(Verdict::Unproven));
+        let witness = self.witness(asks).or(refused_control).cloned();
+        let Some(verdict) = decision.verdict else {
+            return Err(self.halted_by.or(witness).unwrap_or_default().into());
+        };
+        Ok(ConstraintFinding {
+            evidence: decision.evidence,
+            witness,
+            checked: decision.is_checked_after.then_some(Checked::After),
+            aside: Some(self.aside(decision.is_garbled.then_some(0))),
+            ..ConstraintFinding::new(subject, verdict)
+        })
+    }
+
+    pub fn sweep_finding(self, sweep: &Sweep, edges: Edges) -> Result<SweepFinding, NotMeasured> {
+        if let (None, Some(sample)) = (edges.accepted.passed, &self.halted_by) {
+            return Err(sample.clone().into());
+        }
+        let metric = sweep.measures.parse::<Metric>().ok();
+        let measure = |n: u64| match metric {
+            Some(metric) => self.sizes.get(&n).map_or(0, |sizes| sizes.get(metric)),
+            None => n,
+        };
+        let boundary = |edge: Edge| {
+            let size = |n: Option<u64>| self.sizes.get(&n?).copied();
+            let witness = match edge.stopped_at {
+                Some(n) if edge == edges.accepted => self.witness([Ask::Accept(n), Ask::Sample(n)]),
+                Some(n) => self.witness([Ask::Sample(n), Ask::Accept(n)]),
+                None => self.halted_by.as_ref().filter(|_| edge.stop.is_cut_short()),
+            };
+            Boundary {
+                up_to: edge.passed.map_or(0, measure),
+                stopped_by: edge.stop,
+                last_passed: size(edge.passed),
+                first_failed: size(edge.stopped_at),
+                witness: witness.cloned(),
+                explained_by: (edge.stop == Stop::OtherLimit)
+                    .then(|| Metric::RequestBytes.to_string()),
+            }
+        };
+        let point = |(&n, point): (&u64, &Point)| Point {
+            n,
+            size: measure(n),
+            ..*point
+        };
+        let garbled_from = edges.honoured.stopped_at;
+        Ok(SweepFinding {
+            metric: sweep.measures.clone(),
+            accepted: boundary(edges.accepted),
+            honoured: boundary(edges.honoured),
+            evidence: edges.evidence,
+            at_least: sweep.at_least,
+            points: self.points.iter().map(point).collect(),
+            checked: edges.is_checked_after.then_some(Checked::After),
+            request_bytes: None,
+            aside: Some(self.aside(garbled_from.filter(|_| edges.honoured.stop.is_exact()))),
+        })
+    }
+
+    /// From `garbled_from` on, malformed replies are the schema's doing and part of the verdict.
+    fn aside(&self, garbled_from: Option<u64>) -> Aside {
+        let below = ..garbled_from.unwrap_or(u64::MAX);
+        let malformed = self.malformed.range(below).map(|(_, count)| count).sum();
+        let judged = self.points.range(below).map(|(_, at)| at.held + at.broke);
+        let mut witnesses = self.witnesses.range(Ask::Sample(0)..Ask::Sample(below.end));
+        let example = witnesses.find(|(_, (seen, _))| *seen == Observation::Malformed);
+        Aside {
+            replies: judged.sum::<u32>() + malformed,
+            malformed,
+            example: example.map(|(_, (_, sample))| sample.clone()),
+            others: self.others.clone(),
+        }
+    }
+}

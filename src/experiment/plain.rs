@@ -1,0 +1,74 @@
+//! The small requests that ask about the route rather than about a schema.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::bait::{Bait, ControlKind};
+use super::token_cap::TokenCap;
+use super::trial::{Ask, Check, Trial};
+use crate::provider::Request;
+use crate::schema::Schema;
+use crate::spec::{Message, Mode, prompt};
+
+pub const REPLY_TOKENS: u32 = 64;
+
+/// The smallest request in a mode. JSON mode insists on the word JSON.
+pub fn canary(mode: Mode, max_tokens: u32) -> Request {
+    Request {
+        mode,
+        schema: object(json!({"type": "boolean"})),
+        messages: vec![Message::user("Reply in JSON.")],
+        max_tokens,
+    }
+}
+
+/// The prompt of `request` under a schema that any decoder can hold.
+pub fn same_prompt(n: u64, request: Request) -> Trial {
+    let schema = object(json!({"type": "boolean"}));
+    Trial::new(Ask::Plain(n), Request { schema, ..request })
+}
+
+pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial {
+    // Its only valid value cannot be guessed from any prompt.
+    let strict = object(json!({"type": "string", "enum": ["k7q"]}));
+    let bait = json!({"ok": format!("other_{nonce}")});
+    let request = |schema, prompt: &str| Request {
+        mode,
+        schema,
+        messages: vec![Message::user(prompt)],
+        max_tokens: token_cap.cap(REPLY_TOKENS),
+    };
+    let (ask, baited) = (Ask::Check(check), prompt::with_bait(&bait.to_string()));
+    let (sent, control) = match check {
+        Check::Bytes(_) => return Trial::new(ask, canary(mode, 1)),
+        Check::Heeds => return Trial::new(ask, request(strict, prompt::GREETING)),
+        Check::Sentinel => (strict.clone(), None),
+        Check::Copies => (object(json!({"type": "string"})), Some(ControlKind::Lifted)),
+    };
+    let bait = (strict.as_deref()).and_then(|strict| Bait::new(bait, strict, None));
+    Trial {
+        bait: bait.map(|bait| Arc::new(bait.with_nonce(nonce))),
+        schema: strict,
+        control,
+        ..Trial::new(ask, request(sent, &baited))
+    }
+}
+
+fn object(ok: Value) -> Option<Arc<Schema>> {
+    let schema = json!({"type": "object", "properties": {"ok": ok}, "required": ["ok"], "additionalProperties": false});
+    Schema::new(schema).ok().map(Arc::new)
+}
+
+/// `request` with a valid value to repeat in place of its bait.
+pub fn without_bait(request: Request, bait: &Bait, schema: &Schema) -> Request {
+    let (prompt, tokens) = match bait.compliant(schema).map(|valid| valid.to_string()) {
+        Some(valid) => (prompt::with_bait(&valid), prompt::tokens_with_bait(&valid)),
+        None => (prompt::WITHOUT_BAIT.to_owned(), prompt::TOKENS_WITHOUT_BAIT),
+    };
+    Request {
+        messages: vec![Message::user(prompt)],
+        max_tokens: request.max_tokens.max(tokens),
+        ..request
+    }
+}

@@ -1,0 +1,160 @@
+//! Turns what a search asks for into a trial, from the templates of its case.
+
+use std::sync::Arc;
+
+use super::bait::{Bait, ControlKind};
+use super::outcome::{Cause, NotMeasured};
+use super::plain;
+use super::search::sweep::largest_within;
+use super::token_cap::TokenCap;
+use super::trial::{Ask, Trial};
+use crate::input::Diagnostic;
+use crate::provider::Request;
+use crate::schema::{Metric, Schema};
+use crate::spec::{Case, Kind, Message, Scope, Sweep, prompt};
+
+/// A case on one target, in a form that another thread can take.
+#[derive(Clone)]
+pub struct Renderer {
+    pub case: Arc<Case>,
+    provider: String,
+    model: String,
+    target: String,
+    seed: u64,
+    /// The schema last used. Searches stay on one point for several requests.
+    current: Option<(u64, Arc<Schema>)>,
+}
+
+impl Renderer {
+    pub fn new(case: &Arc<Case>, scope: &Scope, seed: u64) -> Self {
+        Self {
+            case: Arc::clone(case),
+            provider: scope.provider.to_owned(),
+            model: scope.model.to_owned(),
+            target: scope.target.to_owned(),
+            seed,
+            current: None,
+        }
+    }
+
+    pub fn sweep(&self) -> Option<&Sweep> {
+        match &self.case.kind {
+            Kind::Sweep(sweep) => Some(sweep),
+            _ => None,
+        }
+    }
+
+    fn scope(&self, n: u64, sample: u32) -> Scope<'_> {
+        Scope {
+            provider: &self.provider,
+            model: &self.model,
+            target: &self.target,
+            n: self.sweep().map(|_| n),
+            nonce: nonce(self.seed, &self.case, sample),
+        }
+    }
+
+    /// The largest `n` at which the swept metric is within `limit`.
+    pub fn n_within(&self, limit: u64) -> Option<u64> {
+        let sweep = self.sweep()?;
+        let metric = sweep.measures.parse::<Metric>().ok();
+        let schema = |n| self.case.schema(&self.scope(n, 0)).ok()?;
+        largest_within(sweep.from, sweep.to, limit, |n| match metric {
+            Some(metric) => Some(schema(n)?.metrics().get(metric)),
+            None => Some(n),
+        })
+    }
+
+    /// `sample` picks the nonce. `None` for a control if there is none of that kind.
+    pub fn trial(
+        &mut self,
+        ask: Ask,
+        sample: u32,
+        token_cap: TokenCap,
+        control: ControlKind,
+    ) -> Result<Option<Trial>, NotMeasured> {
+        if let Ask::Check(check) = ask {
+            let nonce = self.scope(0, sample).nonce;
+            return Ok(Some(plain::check(check, self.case.mode, nonce, token_cap)));
+        }
+        // Controls run where they are cheapest.
+        let n = (ask.point()).unwrap_or(self.sweep().map_or(0, |sweep| sweep.from));
+        let schema = self.schema(n, sample)?;
+        let scope = self.scope(n, sample);
+        let rendered = self.case.render(&scope, Some(&schema))?;
+        let mut request = Request {
+            mode: self.case.mode,
+            schema: Some(schema.clone()),
+            messages: rendered.messages,
+            max_tokens: token_cap.cap(rendered.max_tokens),
+        };
+        match ask {
+            Ask::Plain(_) => return Ok(Some(plain::same_prompt(n, request))),
+            Ask::Accept(_) => {
+                request.max_tokens = 1;
+                if !rendered.own_prompt {
+                    request.messages = vec![Message::user(prompt::GREETING)];
+                }
+                return Ok(Some(Trial::new(ask, request)));
+            }
+            _ => {}
+        }
+
+        schema.compile().map_err(|error| {
+            NotMeasured::new(Cause::Template, format!("the schema is invalid: {error}"))
+        })?;
+        let mut trial = Trial::new(ask, request);
+        let Some(value) = rendered.bait else {
+            return Ok(Some(trial));
+        };
+        let derived = match &self.case.kind {
+            Kind::Constraint { constraint, .. } => constraint.bait.as_ref().ok(),
+            _ => None,
+        };
+        let bait = Bait::new(value, &schema, derived)
+            .ok_or_else(|| self.mistake("the bait does not break the schema", n))?;
+        match ask {
+            Ask::Unbaited(_) => trial.request = plain::without_bait(trial.request, &bait, &schema),
+            Ask::Control { .. } => {
+                trial.request.schema = bait.control(control, &schema, rendered.control.as_ref());
+                trial.control = Some(control);
+            }
+            _ => {}
+        }
+        trial.bait = Some(Arc::new(bait.with_nonce(scope.nonce)));
+        Ok(trial.request.schema.is_some().then_some(trial))
+    }
+
+    fn schema(&mut self, n: u64, sample: u32) -> Result<Arc<Schema>, NotMeasured> {
+        let is_reusable = |(at, _): &(u64, _)| *at == n && !self.case.schema_varies();
+        let schema = match self.current.take().filter(is_reusable) {
+            Some((_, schema)) => schema,
+            None => (self.case.schema(&self.scope(n, sample))?)
+                .ok_or_else(|| self.mistake("there is no schema", n))?,
+        };
+        self.current = Some((n, schema.clone()));
+        Ok(schema)
+    }
+
+    fn mistake(&self, what: &str, n: u64) -> NotMeasured {
+        let at = self.sweep().map(|_| format!(" at n = {n}"));
+        Diagnostic::plain(format!("{what}{}", at.unwrap_or_default())).into()
+    }
+}
+
+/// Four digits that depend on the seed and the case, and never repeat within 9,000 samples.
+pub fn nonce(seed: u64, case: &Case, sample: u32) -> u32 {
+    const STRIDE: u64 = 7919;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&seed.to_le_bytes());
+    for name in [
+        &case.spec,
+        &case.probe,
+        case.entry.as_deref().unwrap_or_default(),
+    ] {
+        hasher.update(name.as_bytes()).update(b"/");
+    }
+    let [a, b, c, d, ..] = *hasher.finalize().as_bytes();
+    let start = u64::from(u32::from_le_bytes([a, b, c, d]));
+    1000 + ((start + u64::from(sample) * STRIDE) % 9000) as u32
+}

@@ -1,0 +1,116 @@
+//! Decides when valid replies prove enforcement: only against controls that took the bait.
+
+use crate::experiment::evidence::{Evidence, SIGNIFICANCE, Takes};
+use crate::experiment::observe::Observation;
+use crate::experiment::route::RouteEvidence;
+use crate::experiment::trial::{Ask, Check, Step};
+
+/// The fewest that can reach significance against three samples.
+const FEWEST_CONTROLS: u32 = 7;
+pub const MOST_CONTROLS: u32 = 30;
+/// Unless the spec asks for more.
+pub const MOST_SAMPLES: u32 = 20;
+/// The test is looked at after every request, which makes it easier to pass by luck. So where the
+/// model is seen to waver, sampling goes on to this level if it can.
+const STRICT_SIGNIFICANCE: f64 = 0.001;
+/// The chance that an ignored constraint survives its samples, at the model's usual rate.
+const USUAL_RISK: f64 = 0.002;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Controls {
+    pub own: Takes,
+    /// Of the constraints of this kind, this one included.
+    shared: Option<Takes>,
+    usual: Takes,
+    copies: Option<bool>,
+    /// Controls that showed nothing.
+    wasted: u32,
+    is_out_of_schemas: bool,
+}
+
+impl Controls {
+    pub fn learn(&mut self, route: &RouteEvidence, kind: Option<&str>) {
+        self.shared = kind.map(|kind| route.takes_of(kind));
+        (self.usual, self.copies) = (route.takes, route.copies());
+    }
+
+    pub fn record(&mut self, ask: Ask, observation: Observation) {
+        match observation {
+            Observation::Taken | Observation::Left if ask != Ask::CONTROL => {}
+            Observation::Taken => self.own.count(true),
+            Observation::Left => self.own.count(false),
+            Observation::Halted(_) => {}
+            Observation::Blocked(_) => self.wasted += FEWEST_CONTROLS,
+            _ => self.wasted += 1,
+        }
+    }
+
+    /// The endpoint takes no schema that allows the bait.
+    pub fn give_up(&mut self) {
+        self.is_out_of_schemas = true;
+    }
+
+    /// Shared controls stand in only for a bait that did at least as well as they.
+    fn takes(self) -> Takes {
+        let stands_in = |shared: &Takes| {
+            self.own.taken > 0
+                && shared.sent() > self.own.sent()
+                && self.own.rate() >= shared.rate()
+        };
+        self.shared.filter(stands_in).unwrap_or(self.own)
+    }
+
+    pub fn evidence(self, held: u32) -> Evidence {
+        let evidence = self.takes().against(held, 0);
+        // Until the model is seen to copy, what looks like the bait may be a value of its own.
+        match self.copies {
+            Some(true) => evidence,
+            _ => Evidence {
+                taken: 0,
+                ..evidence
+            },
+        }
+    }
+
+    /// What to send next so that `held` valid samples at `n` become proof, if that is in reach.
+    pub fn prove(self, n: u64, held: u32) -> Step<Evidence> {
+        let (takes, done) = (self.takes(), Step::Done(self.evidence(held)));
+        let level = match takes.left {
+            0 => SIGNIFICANCE,
+            _ => STRICT_SIGNIFICANCE,
+        };
+        let is_significant = takes.against(held, 0).p_value() < level;
+        let least = USUAL_RISK.ln() / (1.0 - self.usual.rate()).ln();
+        let sample = Step::Ask(Ask::Sample(n), 1);
+        if self.is_hopeless() {
+            done
+        } else if takes.taken > 0 && self.copies.is_none() {
+            Step::Ask(Ask::Check(Check::Copies), 1)
+        } else if is_significant && f64::from(held) < least.min(MOST_SAMPLES.into()) {
+            sample
+        } else if is_significant {
+            done
+        } else if takes.sent() < FEWEST_CONTROLS {
+            // The first may be refused, and other searches may be adding to shared ones.
+            let is_alone = takes.taken == 0 || self.shared.is_some();
+            let missing = FEWEST_CONTROLS - takes.sent();
+            Step::Ask(Ask::CONTROL, if is_alone { 1 } else { missing })
+        } else if takes.sent() < MOST_CONTROLS && (takes.sent() <= 2 * held || takes.taken == 0) {
+            Step::Ask(Ask::CONTROL, 1)
+        } else if held < MOST_SAMPLES {
+            sample
+        } else {
+            done
+        }
+    }
+
+    /// At the caps, proof needs three controls in ten to take the bait.
+    fn is_hopeless(self) -> bool {
+        let Takes { taken, left } = self.own;
+        self.is_out_of_schemas
+            || self.wasted >= 10 + taken
+            || (taken > 0 && self.copies == Some(false))
+            || (left >= 10 && taken == 0)
+            || (taken + left >= 15 && taken * 5 < left)
+    }
+}

@@ -1,0 +1,93 @@
+//! Two questions about a route on which a schema was broken: does it heed schemas at all, and does
+//! it heed them only some of the time?
+
+use super::Search;
+use crate::experiment::evidence::{Evidence, Takes};
+use crate::experiment::observe::Observation;
+use crate::experiment::trial::{Ask, Check, Step};
+
+/// A leak of one request in ten shows in this many 96 times in 100.
+const SENTINELS: u32 = 30;
+const MOST_CONTROLS: u32 = 20;
+const BATCH: u32 = 5;
+const SIGNIFICANCE: f64 = 0.002;
+/// Fewer may be a leak, or a model that now and then writes prose.
+const UNHEEDED: u32 = 3;
+
+/// Finds whether the simplest schema is broken every time.
+#[derive(Default)]
+pub struct HeedingSearch {
+    broke: u32,
+    is_cleared: bool,
+}
+
+impl Search for HeedingSearch {
+    type Found = bool;
+
+    fn next(&self) -> Step<bool> {
+        match self.is_cleared || self.broke >= UNHEEDED {
+            true => Step::Done(!self.is_cleared),
+            false => Step::Ask(Ask::Check(Check::Heeds), 1),
+        }
+    }
+
+    fn record(&mut self, _: Ask, observation: Observation) {
+        match observation {
+            Observation::Broke | Observation::Malformed => self.broke += 1,
+            _ => self.is_cleared = true,
+        }
+    }
+}
+
+/// Baits the simplest schema. A decoder never lets it break, and with no decoder it breaks as
+/// often as its controls do. Anything in between is a leak.
+#[derive(Default)]
+pub struct LeakSearch {
+    held: u32,
+    broke: u32,
+    sentinels: u32,
+    takes: Takes,
+    controls: u32,
+    halted: bool,
+}
+
+impl Search for LeakSearch {
+    /// The evidence of a leak, if there is one.
+    type Found = Option<Evidence>;
+
+    fn next(&self) -> Step<Option<Evidence>> {
+        let evidence = self.takes.against(self.held, self.broke);
+        let never_holds = self.held == 0 && self.broke >= BATCH;
+        let wants_controls = self.broke > 0
+            && self.controls < MOST_CONTROLS
+            && (self.controls < self.sentinels || self.sentinels >= SENTINELS);
+        if self.broke > 0 && evidence.p_value() < SIGNIFICANCE {
+            Step::Done(Some(evidence))
+        } else if self.halted || never_holds {
+            Step::Done(None)
+        } else if wants_controls {
+            Step::Ask(Ask::Check(Check::Copies), BATCH)
+        } else if self.sentinels < SENTINELS {
+            Step::Ask(Ask::Check(Check::Sentinel), BATCH)
+        } else {
+            Step::Done(None)
+        }
+    }
+
+    fn record(&mut self, ask: Ask, observation: Observation) {
+        use Observation::*;
+        *match ask {
+            Ask::Check(Check::Sentinel) => &mut self.sentinels,
+            _ => &mut self.controls,
+        } += 1;
+        match (ask, observation) {
+            (_, Halted(_)) => self.halted = true,
+            (_, Taken | Left) => self.takes.count(observation == Taken),
+            (_, Broke) => self.broke += 1,
+            (Ask::Check(Check::Sentinel), Held | Withheld | Rejected { .. } | Crashed { .. }) => {
+                self.held += 1
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Sends the trials of any experiment, and hands it what is observed. It decides nothing.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::HashMap;
+
+use futures_util::future::join_all;
+
+use super::client::{Account, Client, RequestContext};
+use super::event::Question;
+use super::resume::ResumeState;
+use crate::experiment::{
+    Answer, CaseId, Confirm, Context, Experiment, ModelHistory, Next, NotMeasured, RouteEvidence,
+    Trial, observe,
+};
+use crate::provider::Request;
+use crate::spec::Mode;
+
+/// What the cases of one target share.
+pub struct Lane<'a> {
+    pub client: Client<'a>,
+    resumed: &'a ResumeState,
+    routes: RefCell<HashMap<Mode, RouteEvidence>>,
+    models: RefCell<ModelHistory>,
+}
+
+impl<'a> Lane<'a> {
+    pub fn new(client: Client<'a>, resumed: &'a ResumeState) -> Self {
+        Self {
+            models: RefCell::new(resumed.models(&client.target.name).collect()),
+            routes: RefCell::default(),
+            client,
+            resumed,
+        }
+    }
+
+    pub fn route(&self, mode: Mode) -> RefMut<'_, RouteEvidence> {
+        RefMut::map(self.routes.borrow_mut(), |all| all.entry(mode).or_default())
+    }
+}
+
+/// Sends for one case.
+pub struct Driver<'a> {
+    pub lane: &'a Lane<'a>,
+    pub id: CaseId,
+    position: usize,
+    account: &'a Account,
+    asked: Cell<u32>,
+    /// As the endpoint reported it.
+    pub model: RefCell<Option<String>>,
+    pub model_change: RefCell<Option<NotMeasured>>,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(lane: &'a Lane<'a>, id: CaseId, position: usize, account: &'a Account) -> Self {
+        Self {
+            lane,
+            id,
+            position,
+            account,
+            asked: Cell::new(0),
+            model: RefCell::default(),
+            model_change: RefCell::default(),
+        }
+    }
+
+    pub async fn run<E: Experiment>(&self, experiment: E) -> E::Found {
+        self.run_watched(experiment, |_| {}).await
+    }
+
+    /// `watch` sees the experiment after each step.
+    pub async fn run_watched<E: Experiment>(
+        &self,
+        mut experiment: E,
+        mut watch: impl FnMut(&E),
+    ) -> E::Found {
+        let (client, mode) = (&self.lane.client, self.id.mode);
+        let mut seen = Vec::new();
+        loop {
+            let context = Context {
+                route: self.lane.route(mode).clone(),
+                requests_left: client.run.requests_left(),
+                halted: self.obstacle(),
+            };
+            let next;
+            (experiment, next) = offload(move || {
+                for (trial, observed) in seen {
+                    experiment.record(trial, observed);
+                }
+                let next = experiment.next(&context);
+                (experiment, next)
+            })
+            .await;
+            watch(&experiment);
+            let trials = match next {
+                Next::Send(trials) => trials,
+                Next::Done(found) => return found,
+            };
+            let answered = join_all(trials.into_iter().map(|trial| self.send(trial))).await;
+            let read = |(trial, answer): (Trial, Answer)| {
+                let observed = observe(&trial, answer);
+                (trial, observed)
+            };
+            seen = offload(move || Vec::from_iter(answered.into_iter().map(read))).await;
+            for (trial, observed) in &mut seen {
+                observed.sample.redact(|text| client.redact_reply(text));
+                self.lane.route(mode).record(trial, observed.observation);
+            }
+        }
+    }
+
+    /// Why no more trials can be sent for this case, if that is so.
+    pub fn obstacle(&self) -> Option<NotMeasured> {
+        self.taint()
+            .or(self.lane.client.obstacle(self.id.mode))
+            .or(self.lane.client.run.overtime())
+    }
+
+    fn taint(&self) -> Option<NotMeasured> {
+        let contradiction = self.lane.route(self.id.mode).contradiction.clone();
+        self.model_change.borrow().clone().or(contradiction)
+    }
+
+    async fn send(&self, mut trial: Trial) -> (Trial, Answer) {
+        let body = self.lane.client.target.endpoint.encode(&trial.request);
+        trial.body_bytes = body.len() as u64;
+        let number = self.asked.replace(self.asked.get() + 1);
+        let question = Question::new(self.position, number, trial.ask).about(&body);
+        let answer = match self.taint() {
+            Some(taint) => Answer::Unmeasured(taint),
+            None => {
+                self.ask(question, trial.request.clone(), trial.confirm)
+                    .await
+            }
+        };
+        (trial, answer)
+    }
+
+    /// The answer from the journal, if an earlier attempt paid for it.
+    pub async fn ask(&self, question: Question, request: Request, confirm: Confirm) -> Answer {
+        let context = RequestContext {
+            case: &self.id,
+            question,
+            account: self.account,
+        };
+        let answer = match self.lane.resumed.answer(&self.id.target, question) {
+            Some(paid_for) => paid_for.clone(),
+            None => self.lane.client.ask(context, request, confirm).await,
+        };
+        let reported = answer.reply().and_then(|reply| reply.model.as_deref());
+        let (mut models, mut own) = (self.lane.models.borrow_mut(), self.model.borrow_mut());
+        match reported.and_then(|model| models.note(&mut own, model)) {
+            Some(change) => {
+                Answer::Unmeasured(self.model_change.borrow_mut().insert(change).clone())
+            }
+            None => answer,
+        }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+}
+
+/// Keeps the thread that paces requests free while a large schema is built or checked.
+pub async fn offload<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let finished = tokio::task::spawn_blocking(work).await;
+    finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
