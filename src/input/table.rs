@@ -18,7 +18,7 @@ const MOST_CELLS: usize = 1_000_000;
 pub struct Headings<'a> {
     /// The first row that has this heading is the header.
     pub main: &'a str,
-    /// Failing that, the row with the most of these is.
+    /// Failing that, the first with two of these is, or else with one: a title may be such a word.
     pub known: &'a [&'a str],
 }
 
@@ -45,6 +45,12 @@ impl Row {
 
     fn headings(&self) -> impl Iterator<Item = String> {
         self.cells.iter().map(|cell| heading(&cell.text))
+    }
+
+    fn count(&self, names: &[&str]) -> usize {
+        self.headings()
+            .filter(|name| names.contains(&name.as_str()))
+            .count()
     }
 }
 
@@ -108,28 +114,21 @@ fn find_header(
         }
         _ => (0, DELIMITERS.to_vec()),
     };
-    let mut candidates = Vec::new();
-    for delimiter in delimiters {
-        let early = rows(source.text(), start, delimiter).take(MOST_TITLE_ROWS + 1);
-        for (index, row) in early.enumerate() {
-            let is_known = |name: &String| headings.known.contains(&name.as_str());
-            let known = row.headings().filter(is_known).count();
-            let has_main = row.headings().any(|name| name == headings.main);
-            let earliness = -(index as isize);
-            let fit = (
-                has_main.then_some(earliness),
-                known,
-                earliness,
-                row.cells.len(),
-            );
-            if has_main || known > 0 {
-                let is_split = row.cells.len() > 1 || start > 0;
-                candidates.push((fit, if is_split { delimiter } else { NO_DELIMITER }, index));
-            }
-        }
-    }
-    let best = candidates.into_iter().max_by_key(|(fit, ..)| *fit);
-    let (_, delimiter, titles) = best.ok_or_else(|| {
+    let first_row_with = |names: &[&str], least: usize| {
+        let found = delimiters.iter().filter_map(|&delimiter| {
+            let early = rows(source.text(), start, delimiter).take(MOST_TITLE_ROWS + 1);
+            let (titles, row) = early
+                .enumerate()
+                .find(|(_, row)| row.count(names) >= least)?;
+            let is_split = row.cells.len() > 1 || start > 0;
+            Some((titles, if is_split { delimiter } else { NO_DELIMITER }))
+        });
+        found.min_by_key(|&(titles, delimiter)| (titles, delimiter == NO_DELIMITER))
+    };
+    let header = first_row_with(&[headings.main], 1)
+        .or_else(|| first_row_with(headings.known, 2))
+        .or_else(|| first_row_with(headings.known, 1));
+    let (titles, delimiter) = header.ok_or_else(|| {
         let main = headings.main;
         let help = format!(
             "start with a row of column names, one of them `{main}`, between commas, semicolons or tabs"
