@@ -10,8 +10,6 @@ mod hosts;
 mod key;
 mod lenient;
 mod protocol;
-#[cfg(test)]
-mod recorded;
 mod stream;
 #[cfg(test)]
 mod testing;

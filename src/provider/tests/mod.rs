@@ -3,4 +3,5 @@
 mod chat;
 mod endpoint;
 mod hosts;
+mod recorded;
 mod replies;

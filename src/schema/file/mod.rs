@@ -2,8 +2,6 @@
 
 mod bundle;
 mod dialect;
-#[cfg(test)]
-mod emitted;
 mod find;
 mod reach;
 mod resolver;

@@ -1,5 +1,6 @@
 //! Reads files that are held in memory.
 
+mod emitted;
 mod openapi;
 mod references;
 mod refusals;
@@ -17,7 +18,7 @@ use crate::schema::walk::walk;
 const NOT_A_SCHEMA: &str = "this file holds no JSON Schema";
 
 /// Reads the first file; the others are its siblings.
-pub fn read_files(files: &[(&str, &str)]) -> Result<Document, Diagnostic> {
+fn read_files(files: &[(&str, &str)]) -> Result<Document, Diagnostic> {
     let by_name: HashMap<_, _> = files.iter().copied().collect();
     let open = |name: &str| match by_name.get(name) {
         Some(text) => Source::decode(name, text.as_bytes()),
@@ -37,7 +38,7 @@ pub fn read_files(files: &[(&str, &str)]) -> Result<Document, Diagnostic> {
     })
 }
 
-pub fn assert_standalone(found: &Found) {
+fn assert_standalone(found: &Found) {
     let refs = Refs::new(&found.value);
     walk(&found.value, &mut |pointer, keywords| {
         let resolves = !keywords.contains_key("$ref") || refs.follow(keywords).is_some();

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::testing::{changed, decode, endpoint, request, response};
-use super::{ErrorClass, Finish};
 use crate::input::json::{self, JsonError};
+use crate::provider::testing::{changed, decode, endpoint, request, response};
+use crate::provider::{ErrorClass, Finish};
 use crate::schema::{Schema, Validity};
 use crate::spec::Mode;
 

@@ -7,8 +7,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Document;
-use super::tests::{assert_standalone, read_files};
+use super::{Document, assert_standalone, read_files};
 
 /// The name and text of each JSON or YAML file.
 fn files(folder: &str) -> Vec<(String, String)> {
