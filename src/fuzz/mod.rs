@@ -1,7 +1,6 @@
 //! Feeds damaged input to every parser that we wrote. None may panic.
 //!
-//! As ordinary tests these make a few hundred seeded tries. With `FUZZ_SECONDS` set, each goes on
-//! for that long from a new seed, and also reports its slowest input. There is no coverage guidance.
+//! proptest makes a few hundred seeded tries of each, without coverage guidance.
 
 mod mutate;
 mod replies;
@@ -9,14 +8,12 @@ mod schemas;
 mod specs;
 mod stored;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, Instant};
-
 use crate::boundaries::gate::Policy;
+use crate::check_property;
 use crate::input::on_big_stack;
 use crate::spec::Scope;
 
-const QUICK_TRIES: u64 = 300;
+const TRIES: u32 = 300;
 const SCOPE: Scope = Scope {
     provider: "p",
     model: "m",
@@ -31,21 +28,7 @@ const POLICY: Policy = Policy {
 };
 
 fn fuzz(seeds: Vec<String>, target: impl Fn(&[u8]) + Send + Sync) {
-    assert!(!seeds.is_empty());
-    let time = std::env::var("FUZZ_SECONDS")
-        .ok()
-        .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
-    let mut rng = fastrand::Rng::with_seed(time.map_or(0, |_| fastrand::u64(..)));
-    let (started, mut tries, mut slowest) = (Instant::now(), 0, Duration::ZERO);
-    on_big_stack(|| {
-        while time.map_or(tries < QUICK_TRIES, |time| started.elapsed() < time) {
-            let (input, before) = (mutate::mutate(&seeds, &mut rng), Instant::now());
-            let survived = catch_unwind(AssertUnwindSafe(|| target(&input))).is_ok();
-            assert!(survived, "the input was \"{}\"", input.escape_ascii());
-            (tries, slowest) = (tries + 1, slowest.max(before.elapsed()));
-        }
-    });
-    println!("{tries} inputs; the slowest took {slowest:?}");
+    on_big_stack(|| check_property(TRIES, mutate::damaged(&seeds), |input| target(&input.0)));
 }
 
 fn files(folder: &str, ending: &str) -> Vec<String> {

@@ -1,21 +1,23 @@
 //! Replies, whole and streamed, in every protocol.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
 use serde_json::json;
 
 use super::{files, fuzz};
 use crate::experiment::{Answer, judge};
-use crate::provider::{Endpoint, HttpResponse, Request};
+use crate::provider::{Endpoint, Finish, HttpResponse, Request};
 use crate::schema::Schema;
 use crate::spec::config::TargetConfig;
-use crate::spec::{Message, Mode};
+use crate::spec::{Message, Mode, Outcome};
 
 #[test]
 fn replies_and_streams() {
-    let schema =
-        Arc::new(Schema::new(json!({"type": "object", "additionalProperties": false})).unwrap());
+    let teal = json!({"colour": "teal"});
+    let schema = Arc::new(Schema::new(json!({"const": teal})).unwrap());
     let endpoint = |provider: &str, stream| {
         let config = TargetConfig {
             provider: provider.into(),
@@ -37,6 +39,8 @@ fn replies_and_streams() {
         .iter()
         .flat_map(|provider| [false, true].map(|stream| endpoint(provider, stream)))
         .collect();
+    // Whether a wrong reply, and a right one, got as far as the judge.
+    let judged = [false, false].map(AtomicBool::new);
     fuzz(files("tests/fixtures/replies", ""), |body| {
         for (status, mode) in [
             (200, Mode::JsonSchema),
@@ -60,7 +64,9 @@ fn replies_and_streams() {
                 .iter()
                 .flat_map(|endpoint| endpoint.decode(&request, &response))
             {
-                judge(
+                let is_right = reply.finish == Finish::Stop
+                    && crate::input::json::parse(&reply.text).is_ok_and(|value| value == teal);
+                let (sample, _) = judge(
                     &Answer::Replied {
                         reply,
                         max_tokens: 50,
@@ -68,7 +74,10 @@ fn replies_and_streams() {
                     },
                     Some(&schema),
                 );
+                assert_eq!(sample.outcome == Outcome::Valid, is_right, "{sample}");
+                judged[usize::from(is_right)].store(true, Relaxed);
             }
         }
     });
+    assert_eq!(judged.map(AtomicBool::into_inner), [true, true]);
 }

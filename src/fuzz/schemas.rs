@@ -1,5 +1,8 @@
 //! Schema files, and all that walks a schema: the gate, instances, bait, controls and shrinking.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use serde_json::Value;
 
 use super::{POLICY, SCOPE};
@@ -10,9 +13,16 @@ use crate::boundaries::review::review;
 use crate::input::{Diagnostic, Source};
 use crate::report::check;
 use crate::schema::edit::{self, Parts, SchemaWithBait};
-use crate::schema::{Schema, instance};
+use crate::schema::{Schema, Validity, instance};
 use crate::schema::{bait, control};
 use crate::spec::{self, Mode};
+
+/// How much got far enough to be judged.
+#[derive(Debug, Default)]
+struct Tally {
+    instances: AtomicUsize,
+    baits: AtomicUsize,
+}
 
 #[test]
 fn schemas() {
@@ -25,6 +35,7 @@ fn schemas() {
         .collect();
     seeds.extend(files("examples/shop/schemas", ""));
     let profile = Profile::documented(&documented::profile("anthropic").unwrap(), Mode::Tool);
+    let tally = Tally::default();
     fuzz(seeds, |bytes| {
         let Ok(source) = Source::decode("schema", bytes) else {
             return;
@@ -37,17 +48,26 @@ fn schemas() {
         let gates = [Gate::new(&profile, POLICY)];
         check::terminal::render(&review(&source, &document, &gates), &gates);
         for found in document.schemas {
-            take_apart(found.value);
+            take_apart(found.value, &tally);
         }
     });
+    let fewest = tally.instances.load(Relaxed).min(tally.baits.load(Relaxed));
+    assert!(fewest >= 20, "{tally:?}");
 }
 
-fn take_apart(value: Value) {
+fn take_apart(value: Value, tally: &Tally) {
     let Ok(schema) = Schema::lenient(value) else {
         return;
     };
     let instance = instance::conform(schema.value(), None, &mut fastrand::Rng::with_seed(0));
-    instance.map(|instance| schema.validate(&instance));
+    let verdict = instance.map(|instance| schema.validate(&instance));
+    assert!(
+        !matches!(verdict, Some(Validity::Invalid(_))),
+        "{verdict:?}"
+    );
+    tally
+        .instances
+        .fetch_add(usize::from(verdict == Some(Validity::Valid)), Relaxed);
     let constraints = schema
         .compile()
         .ok()
@@ -58,8 +78,12 @@ fn take_apart(value: Value) {
         .flatten()
         .flat_map(|constraint| constraint.bait)
     {
-        found.control(&schema);
-        control(&schema, &found.value);
+        assert_ne!(schema.validate(&found.value), Validity::Valid, "{found:?}");
+        let controls = [found.control(&schema), control(&schema, &found.value)];
+        for control in controls.into_iter().flatten() {
+            assert_eq!(control.validate(&found.value), Validity::Valid, "{found:?}");
+        }
+        tally.baits.fetch_add(1, Relaxed);
         bait = Some(found.value);
     }
 

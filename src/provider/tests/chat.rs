@@ -1,7 +1,9 @@
 //! Chat completions that come in one piece.
 
+use proptest::sample::select;
 use serde_json::{Value, json};
 
+use crate::check_property;
 use crate::provider::testing::{decode, endpoint, request, response};
 use crate::provider::{ErrorClass, Finish, Reply, read_stub};
 use crate::spec::{Mode, Usage};
@@ -260,17 +262,18 @@ fn damaged_bodies_never_panic() {
         json!({"error": {"code": 429, "message": "é: {\"error\":\"Limit 9, try again in 1m2s\"}"}})
             .to_string(),
     ];
-    let mut random = fastrand::Rng::with_seed(1);
     let endpoints = [endpoint("openai"), endpoint("ollama")];
-    for round in 0..2000 {
-        let mut bytes = bodies[round % 2].clone().into_bytes();
-        let at = random.usize(..bytes.len());
-        bytes[at] = *random.choice(b"\"{}[],:9-e\\ \0\xff").unwrap();
-        let mut damaged = response(*random.choice(&[200, 400, 500]).unwrap(), "");
-        damaged.body = bytes.into();
-        let endpoint = random.choice(&endpoints).unwrap();
-        if let Err(failure) = endpoint.decode(&request(Mode::Text), &damaged) {
-            assert!(!failure.message.is_empty());
-        }
+    for body in bodies {
+        let edits = (0..body.len(), select(b"\"{}[],:9-e\\ \0\xff"));
+        let replies = (edits, select(&[200, 400, 500]), 0..endpoints.len());
+        check_property(1000, replies, |((at, byte), status, endpoint)| {
+            let mut bytes = body.clone().into_bytes();
+            bytes[at] = byte;
+            let mut damaged = response(status, "");
+            damaged.body = bytes.into();
+            if let Err(failure) = endpoints[endpoint].decode(&request(Mode::Text), &damaged) {
+                assert!(!failure.message.is_empty());
+            }
+        });
     }
 }

@@ -1,7 +1,9 @@
 //! What every protocol makes of replies, whole and streamed.
 
+use proptest::sample::select;
 use serde_json::{Value, json};
 
+use crate::check_property;
 use crate::provider::testing::{changed, endpoint, request, response};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, read_stub};
 use crate::spec::{Mode, Usage};
@@ -330,18 +332,17 @@ fn the_answer_is_told_from_what_comes_before_it() {
 
 #[test]
 fn damaged_fixtures_never_panic() {
-    let mut random = fastrand::Rng::with_seed(2);
     for route in with_tools() {
         let fixture = route.fixture("tool");
-        for _ in 0..200 {
+        let edits = (0..fixture.len(), select(b"\"{}[],:9-e\\ \n\r\0\xff"));
+        check_property(200, edits, |(at, byte)| {
             let mut bytes = fixture.clone().into_bytes();
-            let at = random.usize(..bytes.len());
-            bytes[at] = *random.choice(b"\"{}[],:9-e\\ \n\r\0\xff").unwrap();
+            bytes[at] = byte;
             let body = String::from_utf8_lossy(&bytes);
             if let Err(failure) = route.decode(&request(Mode::Tool), 200, &body) {
                 assert!(!failure.message.is_empty());
             }
-        }
+        });
     }
 }
 

@@ -1,10 +1,13 @@
 //! What a sound spec loads to, and what its cases render.
 
+use std::cell::Cell;
 use std::time::Duration;
 
+use proptest::sample::select;
 use serde_json::json;
 
 use super::*;
+use crate::check_property;
 
 const SHOP: &str = r#"
 version: 1
@@ -180,22 +183,18 @@ fn a_sweep_may_reach_the_depth_limit() {
 #[test]
 fn damage_gives_diagnostics_and_no_panic() {
     let sound = SHOP.replace("4096", "128");
-    let mut random = fastrand::Rng::with_seed(7);
-    let mut refused = 0;
-    for _ in 0..400 {
+    let noise = select(&[
+        "", "{{", "}}", "é", "\n", ": ", "[", "'", "\"", "*", "&a ", "\t", "-", "~", ")",
+    ]);
+    let edits = (0..sound.len() - 8, 0..8_usize, noise);
+    let refused = Cell::new(0);
+    check_property(400, edits, |(at, length, noise)| {
         let mut text = sound.clone();
-        let at = random.usize(..text.len() - 8);
-        let noise = [
-            "", "{{", "}}", "é", "\n", ": ", "[", "'", "\"", "*", "&a ", "\t", "-", "~", ")",
-        ];
-        text.replace_range(
-            at..at + random.usize(..8),
-            noise[random.usize(..noise.len())],
-        );
+        text.replace_range(at..at + length, noise);
         if let Err(mistakes) = try_load(&text) {
             assert!(report(&mistakes).contains("shop.yaml:"), "{text}");
-            refused += 1;
+            refused.update(|count| count + 1);
         }
-    }
-    assert!(refused > 200);
+    });
+    assert!(refused.get() > 200, "{refused:?}");
 }

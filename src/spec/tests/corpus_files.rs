@@ -1,6 +1,9 @@
 //! Corpus files as people and spreadsheets save them.
 
+use std::cell::Cell;
+
 use super::*;
+use crate::check_property;
 
 const CLEAN: &str = "\
 name,input,language,pass_rate
@@ -113,6 +116,20 @@ fn a_single_column_may_hold_bare_commas() {
     let spec = load_with("", "a.csv", b"Input\nLate, again; why?\n\" padded \"\n").unwrap();
     let prompts: Vec<_> = spec.cases.iter().map(|case| prompt(case)).collect();
     assert_eq!(prompts, ["Late, again; why?", " padded "]);
+}
+
+#[test]
+fn without_an_input_column_the_header_is_found_by_its_keys() {
+    for table in [
+        "prompt\nHi, you\n",
+        "Tags\nname;prompt\na;Hi, you\n",
+        "Sorted by owner, name\nowner|prompt|name\nweb|Hi, you|a\n",
+        "prompt\t\n\"Hi, you\"\t\n",
+    ] {
+        let spec = load_with("", "a.csv", table.as_bytes()).unwrap();
+        let prompts: Vec<_> = spec.cases.iter().map(|case| prompt(case)).collect();
+        assert_eq!(prompts, ["Hi, you"], "{table:?}");
+    }
 }
 
 #[test]
@@ -237,22 +254,14 @@ fn ambiguous_files_name_the_cause() {
 
 #[test]
 fn no_table_panics() {
-    let pieces = [
-        "input", "name", ",", ";", "\t", "\"", "\"\"", "\n", "\r", " ", "é", "\u{feff}", "sep=",
-    ];
-    let mut rng = fastrand::Rng::with_seed(5);
-    let mut loads = 0;
-    for _ in 0..500 {
-        let noise = |rng: &mut fastrand::Rng, most| -> String {
-            (0..rng.usize(..most))
-                .map(|_| pieces[rng.usize(..pieces.len())])
-                .collect()
-        };
-        let table = format!("{}input\n{}", noise(&mut rng, 4), noise(&mut rng, 12));
+    let noise = r#"(input|name|sep=|""|[,;\t"\n\r é\u{feff}])"#;
+    let tables = format!("{noise}{{0,3}}input\n{noise}{{0,11}}");
+    let loads = Cell::new(0);
+    check_property(500, tables.as_str(), |table| {
         match load_with("", "a.csv", table.as_bytes()) {
-            Ok(_) => loads += 1,
-            Err(mistakes) => assert!(report(&mistakes).contains("a.csv"), "{table:?}"),
+            Ok(_) => loads.update(|count| count + 1),
+            Err(mistakes) => assert!(report(&mistakes).contains("a.csv")),
         }
-    }
-    assert!(loads > 20, "{loads}");
+    });
+    assert!(loads.get() > 20, "{loads:?}");
 }
