@@ -6,11 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
 
-use super::Diagnostic;
 use super::positions::{Cursor, Positions};
-
-/// The largest file of a user's that is read. Callers need read no more than one byte past it.
-pub const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Shorter secrets are hidden where they stand, but not hunted for in messages.
 const SHORTEST_QUOTED_SECRET: usize = 8;
@@ -24,32 +20,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Reads UTF-8, or UTF-16 with a byte-order mark. `name` is what diagnostics call the file.
-    pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
-        Self::decode_within(MAX_FILE_BYTES, name, bytes)
-    }
-
-    /// The same, under another limit than [`MAX_FILE_BYTES`].
-    pub fn decode_within(limit: usize, name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
-        if bytes.len() > limit {
-            let message = format!("{name} is larger than the limit of {} MiB", limit >> 20);
-            return Err(Diagnostic::plain(message).help("split it into smaller files"));
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self::new(name, text.into_owned(), Vec::new());
-        let flaw = if malformed { '\u{fffd}' } else { '\0' };
-        match source.text.find(flaw) {
-            // No source line is shown: nothing has yet looked for secrets in it.
-            Some(offset) => {
-                let (line, column) = source.position(offset);
-                let message = format!("{name}:{line}:{column}: the file is not UTF-8 text");
-                Err(Diagnostic::plain(message).help("save it as UTF-8"))
-            }
-            None => Ok(source),
-        }
-    }
-
-    fn new(name: &str, text: String, secrets: Vec<Range<usize>>) -> Arc<Self> {
+    pub(super) fn new(name: &str, text: String, secrets: Vec<Range<usize>>) -> Arc<Self> {
         Arc::new(Self {
             name: name.into(),
             text,
@@ -102,7 +73,7 @@ impl Source {
     pub(super) fn root(&self) -> Option<Cursor<'_>> {
         let positions = self.positions.get_or_init(|| match self.is_json() {
             true => Positions::of_json(&self.text),
-            false => super::yaml_scan::scan(self).positions,
+            false => super::yaml_scan::scan(&self.text, self.line_starts()).positions,
         });
         positions.root()
     }

@@ -23,10 +23,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use diagnostic::Diagnostic;
-pub use file::{MAX_FILE_BYTES, Source};
+pub use file::Source;
 use json::JsonError;
 pub use read::{
-    cannot, files_under, is_visible, read_from, read_source, read_source_within, real_path,
+    MAX_FILE_BYTES, cannot, files_under, is_visible, read_from, read_source, read_source_within,
+    real_path,
 };
 pub use rows::Rows;
 pub use suggest::{nearest, suggestion};

@@ -1,4 +1,4 @@
-//! Reads a user's files, and lists them.
+//! Reads and decodes a user's files, and lists them.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -7,7 +7,37 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::input::{Diagnostic, MAX_FILE_BYTES, Source};
+use super::{Diagnostic, Source};
+
+/// The largest file of a user's that is read. Callers need read no more than one byte past it.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+impl Source {
+    /// Reads UTF-8, or UTF-16 with a byte-order mark. `name` is what diagnostics call the file.
+    pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        Self::decode_within(MAX_FILE_BYTES, name, bytes)
+    }
+
+    /// The same, under another limit than [`MAX_FILE_BYTES`].
+    pub fn decode_within(limit: usize, name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        if bytes.len() > limit {
+            let message = format!("{name} is larger than the limit of {} MiB", limit >> 20);
+            return Err(Diagnostic::plain(message).help("split it into smaller files"));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::new(name, text.into_owned(), Vec::new());
+        let flaw = if malformed { '\u{fffd}' } else { '\0' };
+        match source.text().find(flaw) {
+            // No source line is shown: nothing has yet looked for secrets in it.
+            Some(offset) => {
+                let (line, column) = source.position(offset);
+                let message = format!("{name}:{line}:{column}: the file is not UTF-8 text");
+                Err(Diagnostic::plain(message).help("save it as UTF-8"))
+            }
+            None => Ok(source),
+        }
+    }
+}
 
 pub fn read_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     read_source_within(MAX_FILE_BYTES, path)

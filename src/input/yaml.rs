@@ -27,7 +27,7 @@ pub fn load<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Diagnostic> 
 
 /// Parses as much as can be understood, with the mistakes that did not stand in the way.
 pub fn parse_past_mistakes(source: &Arc<Source>) -> Result<(Value, Vec<Diagnostic>), Diagnostic> {
-    let scan = scan(source);
+    let scan = scan(source.text(), source.line_starts());
     if let Some((refusal, span)) = scan.refusal {
         return Err(refused(source, &refusal, span));
     }

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
-use super::Source;
 use super::positions::{Content, Key, NodeId, Positions, Repeat};
 
 /// serde_yaml's own limit.
@@ -41,14 +40,14 @@ pub struct Scan {
     pub refusal: Option<(Refusal, Range<usize>)>,
 }
 
-pub fn scan(source: &Source) -> Scan {
-    let offsets = Offsets::new(source);
+pub fn scan(text: &str, line_starts: &[usize]) -> Scan {
+    let offsets = Offsets::new(text, line_starts);
     let mut scanner = Scanner::default();
-    for event in Parser::new_from_str(source.text()) {
+    for event in Parser::new_from_str(text) {
         let (result, span) = match event {
             Ok((event, span)) => {
                 let span = offsets.of(span.start)..offsets.of(span.end);
-                (scanner.take(event, span.clone(), source.text()), span)
+                (scanner.take(event, span.clone(), text), span)
             }
             Err(error) => {
                 let at = offsets.of(*error.marker());
@@ -240,25 +239,29 @@ fn scalar_length(written: &str, value: &str, style: ScalarStyle) -> usize {
 
 /// The parser counts characters, and spans count bytes.
 struct Offsets<'a> {
-    source: &'a Source,
+    line_starts: &'a [usize],
+    end: usize,
     /// Where each character starts. Empty for ASCII.
     characters: Vec<u32>,
 }
 
 impl<'a> Offsets<'a> {
-    fn new(source: &'a Source) -> Self {
-        let text = source.text();
+    fn new(text: &str, line_starts: &'a [usize]) -> Self {
         let characters = match text.is_ascii() {
             true => Vec::new(),
             false => text.char_indices().map(|(at, _)| at as u32).collect(),
         };
-        Self { source, characters }
+        Self {
+            line_starts,
+            end: text.len(),
+            characters,
+        }
     }
 
     fn of(&self, marker: Marker) -> usize {
-        let end = self.source.text().len();
+        let end = self.end;
         let line = marker.line().saturating_sub(1);
-        let start = self.source.line_starts().get(line).copied().unwrap_or(end);
+        let start = self.line_starts.get(line).copied().unwrap_or(end);
         if self.characters.is_empty() {
             return end.min(start + marker.col());
         }
