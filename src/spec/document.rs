@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use crate::input::{Diagnostic, Source, json, typed, yaml};
 
+/// Gives the file that a path in a spec names.
+pub type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Diagnostic>;
+
 const VERSION: u64 = 1;
 
 /// A place in a file, which costs nothing to look up until something is wrong there.

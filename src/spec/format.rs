@@ -3,12 +3,12 @@
 //! A probe's or entry's required keys are options here, so that one that is missing does not hide
 //! the mistakes of its neighbours.
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, json_schema};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::editor::{Auditing, Axes, Expectation, Name, Strings, Version};
 use super::units::{Count, Percent, SmallCount, Time, Usd};
+use super::written::{Axes, Expectation, Name, Strings, Version, written_as};
 use super::{Budget, Message, Mode, Outcome, Stub};
 use crate::input::typed::even_null;
 use crate::schema::Feature;
@@ -155,6 +155,11 @@ pub struct AuditKeys {
     /// A JSON or YAML file beside the spec that holds such a value.
     pub example_file: Option<String>,
 }
+
+enum Auditing {}
+written_as!(Auditing, |generator| {
+    json_schema!({"anyOf": [{"const": true}, generator.subschema_for::<AuditKeys>()]})
+});
 
 /// One input of a corpus. Its keys override the probe's.
 #[derive(Deserialize, JsonSchema)]

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::config::pack_source::{self, Unfit};
 use super::document::{self, Site};
-use super::load::variables;
+use super::reserved;
 use crate::input::{Diagnostic, Source};
 
 #[derive(Clone, Debug)]
@@ -50,7 +50,7 @@ impl Manifest {
         }
         let vars = file.vars.unwrap_or_default();
         for name in vars.keys() {
-            mistakes.keep(variables::check_name(name, &root.join("vars").join(name)));
+            mistakes.keep(reserved::check_name(name, &root.join("vars").join(name)));
         }
         mistakes.finish()?;
         Ok(Self {

@@ -9,8 +9,10 @@ mod document;
 pub mod editor;
 mod format;
 mod load;
+mod loaded;
 pub mod manifest;
 pub mod prompt;
+mod reserved;
 mod select;
 mod stub;
 mod template;
@@ -18,13 +20,15 @@ mod template;
 mod tests;
 mod units;
 mod vocabulary;
+mod written;
 
 pub use assertion::Observed;
 pub use case::{Case, Kind, Origin, Scope, Sweep};
 pub use config::secrets::is_variable_name;
 #[cfg(test)]
 pub use load::load;
-pub use load::{Spec, load_in_pack};
+pub use load::load_in_pack;
+pub use loaded::Spec;
 pub use select::Filter;
 pub use stub::Stub;
 pub use units::{parse_count, parse_duration, parse_percent, parse_usd};

@@ -67,7 +67,7 @@ pub struct Price {
 pub(super) struct ConfigFile {
     /// The version of this format: 1.
     #[serde(rename = "version")]
-    #[schemars(with = "Option<super::editor::Version>")]
+    #[schemars(with = "Option<super::written::Version>")]
     _version: Option<Value>,
     /// Endpoints, by the name that `--target` takes.
     targets: Option<BTreeMap<String, TargetKeys>>,

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::namer::Namer;
-use super::settings::{ReadSibling, Settings};
-use super::variables;
+use super::settings::Settings;
 use crate::input::table::{self, Headings};
 use crate::input::{self, Diagnostic, Rows, Source, json_lines, nearest, typed};
-use crate::spec::document::Site;
+use crate::spec::document::{ReadSibling, Site};
 use crate::spec::format::Entry;
+use crate::spec::reserved;
 use crate::spec::units::parse_count;
 
 pub const MOST_ROWS: usize = 100_000;
@@ -164,7 +164,7 @@ impl<'a> CorpusFile<'a> {
                 if !is_blank || (value == "" && !self.probe.vars.contains_key(&key)) {
                     vars.insert(key, value);
                 }
-            } else if self.reads.contains(&key.as_str()) && !variables::is_built_in(&key) {
+            } else if self.reads.contains(&key.as_str()) && !reserved::is_built_in(&key) {
                 let message = format!(
                     "`{key}` is a key of an entry, so the probe cannot read it as a variable"
                 );
@@ -191,7 +191,7 @@ impl<'a> CorpusFile<'a> {
         if self.vetted.contains(name) {
             return Ok(());
         }
-        variables::check_name(name, site).map_err(|taken| {
+        reserved::check_name(name, site).map_err(|taken| {
             taken.help(format!(
                 "rename it: `input` if it is what to send, or else `my_{name}`"
             ))

@@ -7,11 +7,11 @@ use serde_json::{Map, Value};
 
 use super::names::derived_name;
 use super::settings::{Settings, Sited};
-use super::variables;
 use crate::input::{Diagnostic, typed};
 use crate::spec::Mode;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;
+use crate::spec::reserved;
 use crate::spec::template::from_json;
 
 const MOST_COMBINATIONS: usize = 256;
@@ -145,7 +145,7 @@ impl Combination<'_> {
 
 fn axis(key: &str, values: &Value, site: Site) -> Result<Axis, Diagnostic> {
     if key != MODE {
-        variables::check_name(key, &site)?;
+        reserved::check_name(key, &site)?;
     }
     if key.is_empty() || !key.chars().all(|c| c.is_alphanumeric() || c == '_') {
         let unfit = site.key_error("a variable's name holds only letters, digits and `_`");

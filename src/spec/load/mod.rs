@@ -8,39 +8,22 @@ mod namer;
 mod names;
 mod probes;
 pub(super) mod settings;
-pub(super) mod variables;
+mod variables;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use arcstr::ArcStr;
-
-use super::config::packs::PackCap;
-use super::document::{self, Site};
+use super::document::{self, ReadSibling, Site};
 use super::format::{BudgetKeys, Probe, SpecFile};
 use super::manifest::PackVars;
-use super::{Budget, Case};
+use super::{Budget, Spec};
 use crate::input::{Diagnostic, Source};
 use dry_run::DryRun;
 use names::Names;
 use probes::Loader;
-use settings::{Compiler, ReadSibling, Settings};
+use settings::{Compiler, Settings};
 
 const DEFAULT_REQUESTS: u64 = 500;
-
-#[derive(Clone, Debug)]
-pub struct Spec {
-    pub name: ArcStr,
-    pub description: Option<String>,
-    pub budget: Budget,
-    /// Shared with the other specs of its pack.
-    pub cap: Option<PackCap>,
-    pub cases: Vec<Arc<Case>>,
-    pub warnings: Vec<Diagnostic>,
-    pub source: Arc<Source>,
-    /// Of its text, its variables and every file that it reads, whatever their line endings.
-    pub digest: blake3::Hash,
-}
 
 #[cfg(test)]
 pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec<Diagnostic>> {

@@ -6,16 +6,15 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use serde_json::{Map, Value};
 
-use super::variables;
-use crate::input::{self, Diagnostic, Source};
+use crate::input::{self, Diagnostic};
 use crate::spec::assertion::Assertions;
 use crate::spec::compiled::{Reading, SchemaTemplate, Templates, Turn, Vars};
+pub use crate::spec::document::ReadSibling;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;
+use crate::spec::reserved;
 use crate::spec::template::{Expression, Shape, Text, from_json};
 use crate::spec::{Message, Mode, Role, Stub};
-
-pub type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Diagnostic>;
 
 /// A value with the place where it was written.
 pub type Sited<T> = (T, Site);
@@ -120,7 +119,7 @@ impl<'a> Compiler<'a> {
         let all = Arc::make_mut(&mut settings.vars);
         for (name, value) in vars {
             self.mistakes
-                .keep(variables::check_name(name, &site.join(name)));
+                .keep(reserved::check_name(name, &site.join(name)));
             all.insert(name.clone(), from_json(value));
         }
     }

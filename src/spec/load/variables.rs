@@ -3,38 +3,9 @@
 use super::settings::Settings;
 use crate::input::{Diagnostic, nearest};
 use crate::spec::assertion::REPLY_VARIABLES;
-use crate::spec::document::{Mistakes, Site};
-use crate::spec::template::{Read, is_function};
-
-const TARGET_VARIABLES: [&str; 4] = ["provider", "model", "target", "mode"];
-
-/// Where a built-in variable exists, for those that do not exist everywhere.
-fn home_of(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "n" => "only in a probe with a `sweep`, and not in `when`",
-        "nonce" => "everywhere but in `when`",
-        "input" => "only in a corpus entry that has `input`, and not in `when`",
-        "schema" => "only in the `prompt`, `system` and `max_tokens` of a probe that has a schema",
-        "bait" => "only in the `prompt`, `system` and `max_tokens` of a probe that has a bait",
-        "inner" => "only in the `wrap` of a `$nest`",
-        "i" | "last" => "only in the `key` and `value` of a `$repeat`",
-        _ if REPLY_VARIABLES.contains(&name) => "only in `assert`",
-        _ => return None,
-    })
-}
-
-pub fn is_built_in(name: &str) -> bool {
-    home_of(name).is_some() || TARGET_VARIABLES.contains(&name) || is_function(name)
-}
-
-/// Refuses a key of `vars` that a built-in name would hide, or that would hide one.
-pub fn check_name(name: &str, site: &Site) -> Result<(), Diagnostic> {
-    if is_built_in(name) {
-        let taken = site.key_error(format!("the name `{name}` is built in"));
-        return Err(taken.help(format!("choose another, such as `my_{name}`")));
-    }
-    Ok(())
-}
+use crate::spec::document::Mistakes;
+use crate::spec::reserved::{TARGET_VARIABLES, home_of};
+use crate::spec::template::Read;
 
 /// What a case has besides its settings.
 pub struct Given<'a> {

@@ -8,8 +8,7 @@ use minijinja::{Environment, Error, State, Value};
 use regex::{Regex, RegexBuilder};
 use serde_json::Value as Json;
 
-use super::engine::invalid;
-use super::meter::Meter;
+use super::meter::{Meter, invalid};
 use crate::input::json;
 
 const MAX_REGEX_BYTES: usize = 4 << 20;

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::ValueKind;
-use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
+use minijinja::{AutoEscape, Environment, Error, State, UndefinedBehavior, Value};
 
 use super::code::Role;
-use super::meter::Meter;
+use super::meter::{Meter, invalid};
 
 /// For one template. A unit is about one instruction, or 64 bytes built.
 const FUEL_PER_TEMPLATE: u64 = 1_000_000;
@@ -59,10 +59,6 @@ pub fn knows(role: Role, name: &str) -> bool {
         .compile_expression_owned(question)
         .and_then(|question| question.eval(Value::from_pairs([("name", name)])));
     answer.is_ok_and(|answer| answer.is_true())
-}
-
-pub fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::InvalidOperation, message.into())
 }
 
 fn names(state: &State, prefix: &str, count: i64) -> Result<Value, Error> {

@@ -4,7 +4,6 @@ use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, Value};
 use serde_json::Value as Json;
 
-use super::engine::invalid;
 use crate::input::json::MAX_NESTING;
 
 /// For all the templates of one schema, bait or prompt.
@@ -98,6 +97,10 @@ impl Meter {
             _ => return Err(invalid("a part of the result is not a JSON value")),
         })
     }
+}
+
+pub fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidOperation, message.into())
 }
 
 pub fn too_deep() -> Error {
