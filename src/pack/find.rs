@@ -1,9 +1,10 @@
 //! Turns the SPEC arguments of a command into loaded specs.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::specs::repeated_names;
 use super::{Project, builtin, by_path, contents};
 use crate::input::{Diagnostic, nearest};
 use crate::input::{files_under, real_path};
@@ -122,17 +123,4 @@ impl Location<'_> {
             Self::File(path) => Ok(vec![by_path::load(path, &note_read)?]),
         }
     }
-}
-
-pub(super) fn repeated_names(specs: &[Spec]) -> Vec<Diagnostic> {
-    let mut first_files = HashMap::new();
-    let repeats = specs.iter().filter_map(|spec| {
-        let first = first_files.insert(&spec.name, spec.source.name())?;
-        let message = format!("the spec in {first} is also named `{}`", spec.name);
-        Some(
-            Diagnostic::at(&spec.source, "/name", message)
-                .help("rename one: results are stored by spec name"),
-        )
-    });
-    repeats.collect()
 }

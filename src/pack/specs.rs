@@ -1,7 +1,7 @@
 //! Loads the specs of a pack, with the user's overrides and cap. No I/O.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -55,7 +55,7 @@ impl<'a> Pack<'a> {
                 Err(more) => mistakes.extend(more),
             }
         }
-        mistakes.extend(super::find::repeated_names(&specs));
+        mistakes.extend(repeated_names(&specs));
         if specs.is_empty() && mistakes.is_empty() {
             let empty = Diagnostic::plain(format!("pack `{}` holds no spec", self.name));
             mistakes.push(empty.help(format!("put .yaml spec files beside its {MANIFEST}")));
@@ -179,6 +179,19 @@ impl<'a> Pack<'a> {
     fn read(&self, path: &str) -> Result<Arc<Source>, Diagnostic> {
         read(&self.name, &self.contents, path)
     }
+}
+
+pub(super) fn repeated_names(specs: &[Spec]) -> Vec<Diagnostic> {
+    let mut first_files = HashMap::new();
+    let repeats = specs.iter().filter_map(|spec| {
+        let first = first_files.insert(&spec.name, spec.source.name())?;
+        let message = format!("the spec in {first} is also named `{}`", spec.name);
+        Some(
+            Diagnostic::at(&spec.source, "/name", message)
+                .help("rename one: results are stored by spec name"),
+        )
+    });
+    repeats.collect()
 }
 
 fn read(pack: &str, contents: &Contents, path: &str) -> Result<Arc<Source>, Diagnostic> {

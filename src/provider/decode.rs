@@ -3,6 +3,7 @@
 use reqwest::header::LOCATION;
 
 use super::envelope::{Decoded, Envelope};
+pub use super::exchange::has_no_room_for_a_call;
 use super::exchange::{Finish, HttpResponse, Reply, Request};
 use super::failure::classify::classify;
 use super::failure::{ErrorClass, Failure};
@@ -11,8 +12,6 @@ use super::protocol::Protocol;
 use super::stream;
 use crate::input::excerpt;
 use crate::spec::{Mode, Usage};
-
-const TOO_FEW_FOR_A_CALL: u32 = 16;
 
 pub fn decode(
     protocol: &dyn Protocol,
@@ -129,11 +128,6 @@ fn conclude(answer: Decoded, request: &Request) -> Result<Reply, Failure> {
         model: answer.model.filter(|model| !model.is_empty()),
         usage,
     })
-}
-
-/// Under a cap that only asks whether the schema is accepted, no call can be written in full.
-pub fn has_no_room_for_a_call(request: &Request) -> bool {
-    request.mode == Mode::Tool && request.max_tokens <= TOO_FEW_FOR_A_CALL
 }
 
 /// One list serves every protocol, because gateways pass on the words of the server behind them.

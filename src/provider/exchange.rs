@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::schema::Schema;
 use crate::spec::{Message, Mode, Role, Usage};
 
+const TOO_FEW_FOR_A_CALL: u32 = 16;
+
 #[derive(Clone, Debug)]
 pub struct Request {
     pub mode: Mode,
@@ -35,6 +37,11 @@ impl Request {
     pub(super) fn turns(&self) -> impl Iterator<Item = &Message> {
         self.messages.iter().filter(|m| m.role != Role::System)
     }
+}
+
+/// Under a cap that only asks whether the schema is accepted, no call can be written in full.
+pub fn has_no_room_for_a_call(request: &Request) -> bool {
+    request.mode == Mode::Tool && request.max_tokens <= TOO_FEW_FOR_A_CALL
 }
 
 #[derive(Clone, Debug)]

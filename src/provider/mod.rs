@@ -11,6 +11,7 @@ mod key;
 mod lenient;
 mod protocol;
 mod stream;
+mod stub;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -20,5 +21,5 @@ pub use endpoint::Endpoint;
 pub use exchange::{Finish, HttpResponse, Reply, Request};
 pub use failure::{ErrorClass, Failure};
 pub use key::ApiKey;
-pub use protocol::chat::read_stub;
 pub use stream::EndWatch;
+pub use stub::read_stub;

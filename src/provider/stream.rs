@@ -80,16 +80,6 @@ fn is_error(event: &str) -> bool {
     })
 }
 
-/// The `type` of an event.
-pub fn kind(event: &str) -> Option<&str> {
-    #[derive(Deserialize)]
-    struct Typed<'a> {
-        #[serde(rename = "type")]
-        kind: &'a str,
-    }
-    Some(serde_json::from_str::<Typed>(event).ok()?.kind)
-}
-
 /// Follows a body as it grows, looking at each byte once.
 pub struct EndWatch {
     protocol: &'static dyn Protocol,

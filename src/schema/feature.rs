@@ -9,8 +9,6 @@ use serde_json::Value;
 use strum::{Display, EnumIter, EnumString};
 
 use super::lint::TYPES;
-use super::selector::Selector;
-use super::walk::{self};
 use crate::input::typed::even_null;
 
 /// Keywords that organise a document, and so do not count as siblings of a `$ref`.
@@ -133,19 +131,6 @@ impl Feature {
         is_broken.then_some("`value_matches` is not a regular expression")
     }
 
-    /// The pointer of every subschema that this covers, in document order.
-    pub fn uses(&self, root: &Value) -> Vec<String> {
-        let selector = Selector::new(self);
-        let matcher = selector.matcher(root);
-        let mut pointers = Vec::new();
-        walk::walk(root, &mut |pointer, keywords| {
-            if matcher.covers(keywords) {
-                pointers.push(pointer.to_owned());
-            }
-        });
-        pointers
-    }
-
     /// Of two features that cover one subschema, the higher rank speaks for it.
     ///
     /// More conditions rank higher. Among equally many, an exact value outranks a pattern, then
@@ -197,82 +182,12 @@ fn one_or_more<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<String>, D::E
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Map, json};
+    use serde_json::json;
 
     use super::*;
 
     fn feature(selector: Value) -> Feature {
         serde_json::from_value(selector).unwrap()
-    }
-
-    #[test]
-    fn each_condition_narrows_the_match() {
-        let schema = json!({
-            "properties": {
-                "a": {"type": ["number", "null"], "minimum": 1.0},
-                "b c": {"type": "integer", "minimum": 2, "enum": [2, "x\"y"]},
-                "minimum": {"type": "object", "additionalProperties": false, "const": null},
-                "d": {"$ref": "#/properties/a", "description": "reused"},
-                "e": {"$ref": "#/properties/a", "$comment": "reused"},
-            },
-            "required": ["a"],
-        });
-        let (a, b) = ("/properties/a", "/properties/b c");
-        let cases = json!([
-            [{"keyword": "minimum"}, [a, b]],
-            [{"keyword": "minimum", "type": "number"}, [a]],
-            [{"keyword": "minimum", "value": 1}, [a]],
-            [{"keyword": "minimum", "with": "enum"}, [b]],
-            [{"keyword": "minimum", "at": "root"}, []],
-            [{"keyword": "minimum", "value_matches": "^2$"}, [b]],
-            [{"keyword": "const", "value": null}, ["/properties/minimum"]],
-            [{"keyword": "enum", "value_matches": "\""}, [b]],
-            [{"keyword": "properties", "value_matches": " "}, [""]],
-            [{"keyword": "properties", "value_matches": "integer"}, []],
-            [{"type": "object", "at": "root"}, [""]],
-            [{"trait": "optional_property"}, [""]],
-            [{"trait": "open_object"}, [""]],
-            [{"trait": "ref_siblings"}, ["/properties/d"]],
-            [{"trait": "recursive_ref"}, []],
-        ]);
-        for case in cases.as_array().unwrap() {
-            assert_eq!(
-                json!(feature(case[0].clone()).uses(&schema)),
-                case[1],
-                "{}",
-                case[0]
-            );
-        }
-    }
-
-    #[test]
-    fn only_references_on_a_cycle_are_recursive() {
-        let recursive = feature(json!({"trait": "recursive_ref"}));
-        let to = |name: &str| json!({"$ref": format!("#/$defs/{name}")});
-        let schema = json!({
-            "properties": {"way_in": to("a"), "again": {"$ref": "#"}},
-            "$defs": {
-                "a": {"items": to("b")},
-                "b": {"anyOf": [to("a"), to("leaf")]},
-                "leaf": {},
-                "unused": {"$ref": "#"},
-            },
-        });
-        assert_eq!(
-            recursive.uses(&schema),
-            ["/properties/again", "/$defs/a/items", "/$defs/b/anyOf/0"]
-        );
-
-        let link = |i: u32| {
-            (
-                i.to_string(),
-                json!({"anyOf": vec![to(&(i + 1).to_string()); 2]}),
-            )
-        };
-        let mut chain = json!({"$defs": Map::from_iter((0..5000).map(link))});
-        assert_eq!(recursive.uses(&chain).len(), 0);
-        chain["$defs"]["5000"] = to("0");
-        assert_eq!(recursive.uses(&chain).len(), 10_001);
     }
 
     #[test]

@@ -11,6 +11,21 @@ use super::instance::same;
 use super::recursion::recursive_refs;
 use super::walk::{self, Keywords};
 
+impl Feature {
+    /// The pointer of every subschema that this covers, in document order.
+    pub fn uses(&self, root: &Value) -> Vec<String> {
+        let selector = Selector::new(self);
+        let matcher = selector.matcher(root);
+        let mut pointers = Vec::new();
+        walk::walk(root, &mut |pointer, keywords| {
+            if matcher.covers(keywords) {
+                pointers.push(pointer.to_owned());
+            }
+        });
+        pointers
+    }
+}
+
 /// A feature that compiles its regular expression once, for any number of documents.
 pub struct Selector<'a> {
     feature: &'a Feature,
@@ -117,5 +132,86 @@ fn is_match(regex: &Regex, value: &Value) -> bool {
     match value {
         Value::String(text) => regex.is_match(text),
         other => regex.is_match(&other.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Map, json};
+
+    use super::*;
+
+    fn feature(selector: Value) -> Feature {
+        serde_json::from_value(selector).unwrap()
+    }
+
+    #[test]
+    fn each_condition_narrows_the_match() {
+        let schema = json!({
+            "properties": {
+                "a": {"type": ["number", "null"], "minimum": 1.0},
+                "b c": {"type": "integer", "minimum": 2, "enum": [2, "x\"y"]},
+                "minimum": {"type": "object", "additionalProperties": false, "const": null},
+                "d": {"$ref": "#/properties/a", "description": "reused"},
+                "e": {"$ref": "#/properties/a", "$comment": "reused"},
+            },
+            "required": ["a"],
+        });
+        let (a, b) = ("/properties/a", "/properties/b c");
+        let cases = json!([
+            [{"keyword": "minimum"}, [a, b]],
+            [{"keyword": "minimum", "type": "number"}, [a]],
+            [{"keyword": "minimum", "value": 1}, [a]],
+            [{"keyword": "minimum", "with": "enum"}, [b]],
+            [{"keyword": "minimum", "at": "root"}, []],
+            [{"keyword": "minimum", "value_matches": "^2$"}, [b]],
+            [{"keyword": "const", "value": null}, ["/properties/minimum"]],
+            [{"keyword": "enum", "value_matches": "\""}, [b]],
+            [{"keyword": "properties", "value_matches": " "}, [""]],
+            [{"keyword": "properties", "value_matches": "integer"}, []],
+            [{"type": "object", "at": "root"}, [""]],
+            [{"trait": "optional_property"}, [""]],
+            [{"trait": "open_object"}, [""]],
+            [{"trait": "ref_siblings"}, ["/properties/d"]],
+            [{"trait": "recursive_ref"}, []],
+        ]);
+        for case in cases.as_array().unwrap() {
+            assert_eq!(
+                json!(feature(case[0].clone()).uses(&schema)),
+                case[1],
+                "{}",
+                case[0]
+            );
+        }
+    }
+
+    #[test]
+    fn only_references_on_a_cycle_are_recursive() {
+        let recursive = feature(json!({"trait": "recursive_ref"}));
+        let to = |name: &str| json!({"$ref": format!("#/$defs/{name}")});
+        let schema = json!({
+            "properties": {"way_in": to("a"), "again": {"$ref": "#"}},
+            "$defs": {
+                "a": {"items": to("b")},
+                "b": {"anyOf": [to("a"), to("leaf")]},
+                "leaf": {},
+                "unused": {"$ref": "#"},
+            },
+        });
+        assert_eq!(
+            recursive.uses(&schema),
+            ["/properties/again", "/$defs/a/items", "/$defs/b/anyOf/0"]
+        );
+
+        let link = |i: u32| {
+            (
+                i.to_string(),
+                json!({"anyOf": vec![to(&(i + 1).to_string()); 2]}),
+            )
+        };
+        let mut chain = json!({"$defs": Map::from_iter((0..5000).map(link))});
+        assert_eq!(recursive.uses(&chain).len(), 0);
+        chain["$defs"]["5000"] = to("0");
+        assert_eq!(recursive.uses(&chain).len(), 10_001);
     }
 }

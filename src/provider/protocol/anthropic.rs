@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use reqwest::Url;
 use serde::Deserialize;
 
-use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
+use super::{Field, PROBE_NAME, Protocol, Settings, event_type, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
 use crate::provider::lenient::{Lenient, count, is_json, is_set, read, string_or_json};
-use crate::provider::stream;
 use crate::spec::Mode;
 
 pub struct Anthropic;
@@ -117,7 +116,7 @@ impl Protocol for Anthropic {
     }
 
     fn is_end_marker(&self, event: &str) -> bool {
-        stream::kind(event) == Some("message_stop")
+        event_type(event) == Some("message_stop")
     }
 }
 

@@ -1,20 +1,15 @@
 //! The chat-completions protocol, spoken by OpenAI and by most other servers.
 
-use std::time::SystemTime;
-
 use reqwest::Url;
-use reqwest::header::HeaderMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
 use crate::provider::body::Node;
-use crate::provider::decode::decode;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{HttpResponse, Reply, Request};
-use crate::provider::failure::{ErrorClass, Failure};
+use crate::provider::exchange::Request;
 use crate::provider::lenient::{Lenient, count, is_json, is_set, read, string_or_json};
-use crate::spec::{Mode, Stub};
+use crate::spec::Mode;
 
 const END_MARKER: &str = "[DONE]";
 /// Only the first is judged; the others are followed so that their pieces stay out of it.
@@ -204,30 +199,6 @@ fn read_calls(message: &Message, calls: &mut Vec<Call>) -> serde_json::Result<()
 
 fn parts(content: &str) -> Option<Vec<Part<'_>>> {
     serde_json::from_str(content).ok()
-}
-
-/// Reads a spec's canned reply as if a server had sent it.
-pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
-    if stub.drop {
-        let message = "the connection closed with no reply";
-        return Err(Failure::new(ErrorClass::Dropped, message));
-    }
-    let (status, body) = stub.response();
-    let call =
-        (stub.body.as_ref()).and_then(|body| body.pointer("/choices/0/message/tool_calls/0"));
-    let request = Request {
-        mode: call.map_or(Mode::Text, |_| Mode::Tool),
-        schema: None,
-        messages: Vec::new(),
-        max_tokens: u32::MAX,
-    };
-    let response = HttpResponse {
-        status,
-        headers: HeaderMap::new(),
-        body: body.into(),
-        received: SystemTime::UNIX_EPOCH,
-    };
-    decode(&Chat, false, &request, &response)
 }
 
 #[derive(Deserialize)]

@@ -82,6 +82,16 @@ pub trait Protocol {
     }
 }
 
+/// The `type` of a streamed event.
+fn event_type(event: &str) -> Option<&str> {
+    #[derive(Deserialize)]
+    struct Typed<'a> {
+        #[serde(rename = "type")]
+        kind: &'a str,
+    }
+    Some(serde_json::from_str::<Typed>(event).ok()?.kind)
+}
+
 /// The path of `url`, less the first of `pasted` that it ends in.
 pub fn root_of(url: &Url, pasted: &[&str]) -> String {
     let path = url.path().trim_end_matches('/');

@@ -3,12 +3,11 @@
 use reqwest::Url;
 use serde::Deserialize;
 
-use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
+use super::{Field, PROBE_NAME, Protocol, Settings, event_type, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
 use crate::provider::lenient::{Lenient, count, is_set, read, string_or_json};
-use crate::provider::stream;
 use crate::spec::{Message, Mode, Role};
 
 pub struct Responses;
@@ -137,7 +136,7 @@ impl Protocol for Responses {
         {
             for event in earlier {
                 let piece = || string_or_json(serde_json::from_str::<Event>(event)?.delta);
-                match stream::kind(event) {
+                match event_type(event) {
                     Some("response.output_text.delta") => answer.text += &piece()?,
                     Some("response.refusal.delta") => answer.refuse(&piece()?),
                     Some("response.function_call_arguments.delta") => {
@@ -155,7 +154,7 @@ impl Protocol for Responses {
 
     fn is_end_marker(&self, event: &str) -> bool {
         matches!(
-            stream::kind(event),
+            event_type(event),
             Some("response.completed" | "response.incomplete" | "response.failed")
         )
     }

@@ -1,0 +1,34 @@
+//! Reads a spec's canned reply as if a server had sent it.
+
+use std::time::SystemTime;
+
+use reqwest::header::HeaderMap;
+
+use super::decode::decode;
+use super::exchange::{HttpResponse, Reply, Request};
+use super::failure::{ErrorClass, Failure};
+use super::protocol::chat::Chat;
+use crate::spec::{Mode, Stub};
+
+pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
+    if stub.drop {
+        let message = "the connection closed with no reply";
+        return Err(Failure::new(ErrorClass::Dropped, message));
+    }
+    let (status, body) = stub.response();
+    let call =
+        (stub.body.as_ref()).and_then(|body| body.pointer("/choices/0/message/tool_calls/0"));
+    let request = Request {
+        mode: call.map_or(Mode::Text, |_| Mode::Tool),
+        schema: None,
+        messages: Vec::new(),
+        max_tokens: u32::MAX,
+    };
+    let response = HttpResponse {
+        status,
+        headers: HeaderMap::new(),
+        body: body.into(),
+        received: SystemTime::UNIX_EPOCH,
+    };
+    decode(&Chat, false, &request, &response)
+}
