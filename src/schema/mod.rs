@@ -9,11 +9,11 @@ pub mod file;
 pub mod instance;
 pub mod lint;
 pub mod metrics;
-#[cfg(test)]
-mod metrics_tests;
 mod recursion;
 pub mod refs;
 pub mod selector;
+#[cfg(test)]
+mod tests;
 mod validate;
 pub mod walk;
 

@@ -1,11 +1,16 @@
 //! Holds the metrics to a second, naive count that shares no code with them.
 
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use serde_json::{Map, Value, json};
 
-use super::Metrics;
+use crate::check_property;
+use crate::schema::Metrics;
+use crate::schema::recursion::recursive_refs;
 
 const NAMES: [&str; 8] = [
     "id",
@@ -23,67 +28,61 @@ const SINGLES: [&str; 5] = ["items", "additionalProperties", "not", "then", "con
 const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 const MOST_REFS: usize = 6;
 
-fn pick<'a>(rng: &mut Rng, from: &[&'a str]) -> &'a str {
-    from[rng.usize(..from.len())]
+fn maps(members: BoxedStrategy<Value>) -> BoxedStrategy<Value> {
+    let entries = vec((select(&NAMES), members), 3);
+    entries.prop_map(Value::from_iter).boxed()
 }
 
-fn random_map(rng: &mut Rng, levels: u32) -> Value {
-    let entry = |_| (pick(rng, &NAMES), random_subschema(rng, levels));
-    (0..3).map(entry).collect()
-}
-
-fn random_subschema(rng: &mut Rng, levels: u32) -> Value {
-    if rng.u8(..12) == 0 {
-        return rng.bool().into();
+fn subschemas(levels: u32) -> BoxedStrategy<Value> {
+    let name = || select(&NAMES);
+    let long_enum = |count| Value::from_iter((0..count).map(|n| format!("é{n}")));
+    let mut keyword = prop_oneof![
+        8 => select(&["object", "array", "string"]).prop_map(|name| ("type", json!(name))),
+        8 => select(&["object", "array"]).prop_map(|name| ("type", json!([name, "null"]))),
+        1 => (249..253).prop_map(move |count| ("enum", long_enum(count))),
+        7 => name().prop_map(|name| ("enum", json!([name, 7, null, {"enum": ["x"]}]))),
+        4 => name().prop_map(|name| ("const", json!(name))),
+        4 => Just(("const", json!({"properties": {"data": {}}}))),
+        16 => (select(&["maxLength", "maxItems"]), any::<u16>().prop_map(Value::from)),
+        8 => vec(name(), 2).prop_map(|names| ("required", json!(names))),
+        8 => Just(("default", json!({"$ref": "#", "maxItems": 1 << 20}))),
+    ]
+    .boxed();
+    if let Some(inner) = levels.checked_sub(1).map(subschemas) {
+        keyword = prop_oneof![
+            8 => keyword,
+            2 => (Just("properties"), maps(inner.clone())),
+            1 => (select(&MAPS), maps(inner.clone())),
+            1 => (select(&DEFINITIONS), maps(inner.clone())),
+            1 => (select(&SINGLES), inner.clone()),
+            1 => (select(&LISTS), vec(inner, 2).prop_map(Value::from)),
+        ]
+        .boxed();
     }
-    let mut keywords = Map::new();
-    for _ in 0..rng.u8(1..5) {
-        let inner = levels.saturating_sub(1);
-        let (keyword, value) = match rng.u8(..if levels == 0 { 8 } else { 14 }) {
-            0 => ("type", json!(pick(rng, &["object", "array", "string"]))),
-            1 => ("type", json!([pick(rng, &["object", "array"]), "null"])),
-            2 if rng.u8(..8) == 0 => {
-                let members = (0..rng.u32(249..253)).map(|n| format!("é{n}"));
-                ("enum", members.collect())
-            }
-            2 => ("enum", json!([pick(rng, &NAMES), 7, null, {"enum": ["x"]}])),
-            3 if rng.bool() => ("const", json!(pick(rng, &NAMES))),
-            3 => ("const", json!({"properties": {"data": {}}})),
-            4 => ("maxLength", json!(rng.u16(..))),
-            5 => ("maxItems", json!(rng.u16(..))),
-            6 => ("required", json!([pick(rng, &NAMES), pick(rng, &NAMES)])),
-            7 => ("default", json!({"$ref": "#", "maxItems": 1 << 20})),
-            8 | 9 => ("properties", random_map(rng, inner)),
-            10 => (pick(rng, &MAPS), random_map(rng, inner)),
-            11 => (pick(rng, &DEFINITIONS), random_map(rng, inner)),
-            12 => (pick(rng, &SINGLES), random_subschema(rng, inner)),
-            _ => {
-                let members: Value = (0..2).map(|_| random_subschema(rng, inner)).collect();
-                (pick(rng, &LISTS), members)
-            }
-        };
-        keywords.insert(keyword.to_owned(), value);
-    }
-    keywords.into()
+    prop_oneof![
+        1 => any::<bool>().prop_map(Value::from),
+        11 => vec(keyword, 1..5).prop_map(Value::from_iter),
+    ]
+    .boxed()
 }
 
 /// References join any two subschemas, so they reuse, recurse and reach into each other.
-fn random_schema(rng: &mut Rng) -> Value {
-    let mut root = json!({"properties": random_map(rng, 2), "$defs": random_map(rng, 2)});
-    let all = written(&root, "");
-    for _ in 0..rng.usize(..=MOST_REFS) {
-        let shallow = all.iter().filter(|at| at.matches('/').count() <= 2);
-        let target = match rng.bool() {
-            true => rng.choice(Vec::from_iter(shallow)),
-            false => rng.choice(&all),
-        };
-        let reference = format!("#{}", target.unwrap());
-        let holder = root.pointer_mut(rng.choice(&all).unwrap()).unwrap();
-        if holder.is_object() {
-            holder["$ref"] = reference.into();
+fn schemas() -> impl Strategy<Value = Value> {
+    let references = vec(any::<(Index, Index, bool)>(), 0..=MOST_REFS);
+    let parts = (maps(subschemas(2)), maps(subschemas(2)), references);
+    parts.prop_map(|(properties, definitions, references)| {
+        let mut root = json!({"properties": properties, "$defs": definitions});
+        let all = written(&root, "");
+        for (from, to, is_shallow) in references {
+            let is_target = |at: &&String| !is_shallow || at.matches('/').count() <= 2;
+            let targets = Vec::from_iter(all.iter().filter(is_target));
+            let holder = root.pointer_mut(from.get::<String>(&all)).unwrap();
+            if holder.is_object() {
+                holder["$ref"] = format!("#{}", to.get(&targets)).into();
+            }
         }
-    }
-    root
+        root
+    })
 }
 
 fn named(schema: &Value, at: &str, keywords: &[&str]) -> Vec<String> {
@@ -225,21 +224,16 @@ fn naive(root: &Value) -> BTreeMap<&'static str, usize> {
 
 #[test]
 fn every_metric_of_random_schemas_matches_a_naive_count() {
-    let mut times_positive = BTreeMap::new();
-    let mut recursive = 0;
-    for seed in 0..400 {
-        let schema = random_schema(&mut Rng::with_seed(seed));
+    let (times_positive, recursive) = (RefCell::new(BTreeMap::new()), Cell::new(0));
+    check_property(400, schemas(), |schema| {
         let expected = naive(&schema);
-        assert_eq!(
-            json!(Metrics::of(&schema)),
-            json!(expected),
-            "seed {seed}: {schema}"
-        );
+        assert_eq!(json!(Metrics::of(&schema)), json!(expected), "{schema}");
         for (metric, count) in expected {
-            *times_positive.entry(metric).or_insert(0) += usize::from(count > 0);
+            *times_positive.borrow_mut().entry(metric).or_insert(0) += usize::from(count > 0);
         }
-        recursive += usize::from(!super::recursion::recursive_refs(&schema).is_empty());
-    }
+        recursive.update(|count| count + usize::from(!recursive_refs(&schema).is_empty()));
+    });
+    let (times_positive, recursive) = (times_positive.into_inner(), recursive.get());
     assert!(
         times_positive.values().all(|&times| times >= 20),
         "{times_positive:?}"

@@ -1,0 +1,3 @@
+//! Tests that span the folder, or are too long for the file that they test.
+
+mod metrics;
