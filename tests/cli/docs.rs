@@ -178,36 +178,3 @@ fn the_commands_of_the_ci_examples_work_in_their_order() {
         }
     }
 }
-
-#[test]
-fn each_folder_imports_only_from_those_above_it_on_the_architecture_page() {
-    let page = include_str!("../../docs/architecture.md");
-    let names = |pattern: &str, text: &str| -> Vec<String> {
-        let pattern = regex::Regex::new(pattern).unwrap();
-        pattern
-            .captures_iter(text)
-            .map(|found| found[1].to_owned())
-            .collect()
-    };
-    let layers = names(r"(?m)^\| `(\w+)/` \|.*\|.*\|$", page);
-    let mut declared = names(r"(?m)^mod (\w+);", include_str!("../../src/lib.rs"));
-    declared.retain(|name| !layers.contains(name));
-    assert_eq!(declared, ["fuzz"]);
-
-    for (rank, layer) in layers.iter().enumerate() {
-        for path in files(&format!("src/{layer}")) {
-            if path.extension().is_none_or(|ending| ending != "rs")
-                || path.to_str().unwrap().contains("test")
-            {
-                continue;
-            }
-            let text = std::fs::read_to_string(&path).unwrap();
-            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-            for used in names(r"crate::(\w+)", code) {
-                let is_allowed =
-                    layers[..=rank].contains(&used) && (&**layer, &*used) != ("sim", "provider");
-                assert!(is_allowed, "{} imports {used}", path.display());
-            }
-        }
-    }
-}

@@ -1,5 +1,6 @@
 //! Runs the built program as a user does. One binary, because each one takes long to link.
 
+mod architecture;
 mod audit;
 mod authoring;
 mod check;
