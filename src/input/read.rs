@@ -1,5 +1,6 @@
 //! Reads and decodes a user's files, and lists them.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,17 +16,23 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 impl Source {
     /// Reads UTF-8, or UTF-16 with a byte-order mark. `name` is what diagnostics call the file.
     pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
-        Self::decode_within(MAX_FILE_BYTES, name, bytes)
+        Self::decode_within(MAX_FILE_BYTES, name, bytes.to_vec())
     }
 
-    /// The same, under another limit than [`MAX_FILE_BYTES`].
-    pub fn decode_within(limit: usize, name: &str, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+    fn decode_within(limit: usize, name: &str, bytes: Vec<u8>) -> Result<Arc<Self>, Diagnostic> {
         if bytes.len() > limit {
             let message = format!("{name} is larger than the limit of {} MiB", limit >> 20);
             return Err(Diagnostic::plain(message).help("split it into smaller files"));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self::new(name, text.into_owned(), Vec::new());
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let text = match text {
+            // A boundaries file can take megabytes, which a copy would double.
+            Cow::Borrowed(text) if text.len() == bytes.len() => {
+                String::from_utf8(bytes).expect("the decoder borrows only UTF-8")
+            }
+            changed => changed.into_owned(),
+        };
+        let source = Self::new(name, text, Vec::new());
         let flaw = if malformed { '\u{fffd}' } else { '\0' };
         match source.text().find(flaw) {
             // No source line is shown: nothing has yet looked for secrets in it.
@@ -58,7 +65,7 @@ pub fn read_from(
     opened
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Diagnostic::plain(format!("cannot read {name}: {error}")))?;
-    Source::decode_within(limit, name, &bytes)
+    Source::decode_within(limit, name, bytes)
 }
 
 /// The files with one of these endings, at any depth and in order of name, but for hidden ones.
