@@ -18,6 +18,7 @@ use crate::spec::{Message, Mode, Outcome};
 fn replies_and_streams() {
     let teal = json!({"colour": "teal"});
     let schema = Arc::new(Schema::new(json!({"const": teal})).unwrap());
+    let opposite = Schema::new(json!({"not": {"const": teal}})).unwrap();
     let endpoint = |provider: &str, stream| {
         let config = TargetConfig {
             provider: provider.into(),
@@ -39,8 +40,7 @@ fn replies_and_streams() {
         .iter()
         .flat_map(|provider| [false, true].map(|stream| endpoint(provider, stream)))
         .collect();
-    // Whether a wrong reply, and a right one, got as far as the judge.
-    let judged = [false, false].map(AtomicBool::new);
+    let met_teal = AtomicBool::new(false);
     fuzz(files("tests/fixtures/replies", ""), |body| {
         for (status, mode) in [
             (200, Mode::JsonSchema),
@@ -64,20 +64,25 @@ fn replies_and_streams() {
                 .iter()
                 .flat_map(|endpoint| endpoint.decode(&request, &response))
             {
-                let is_right = reply.finish == Finish::Stop
-                    && crate::input::json::parse(&reply.text).is_ok_and(|value| value == teal);
-                let (sample, _) = judge(
-                    &Answer::Replied {
-                        reply,
-                        max_tokens: 50,
-                        latency_ms: 0,
-                    },
-                    Some(&schema),
-                );
-                assert_eq!(sample.outcome == Outcome::Valid, is_right, "{sample}");
-                judged[usize::from(is_right)].store(true, Relaxed);
+                let value = crate::input::json::parse(&reply.text).ok();
+                let value = value.filter(|_| reply.finish == Finish::Stop);
+                let is_teal = value.map(|value| value == teal);
+                let answer = Answer::Replied {
+                    reply,
+                    max_tokens: 50,
+                    latency_ms: 0,
+                };
+                for (schema, wants_teal) in [(&*schema, true), (&opposite, false)] {
+                    let (sample, _) = judge(&answer, Some(schema));
+                    let is_right = is_teal == Some(wants_teal);
+                    // Some numbers are too large to compare exactly.
+                    let is_undecided = sample.outcome == Outcome::Error && is_teal != Some(true);
+                    let is_valid = sample.outcome == Outcome::Valid;
+                    assert!(is_undecided || is_valid == is_right, "{sample}");
+                }
+                met_teal.fetch_or(is_teal == Some(true), Relaxed);
             }
         }
     });
-    assert_eq!(judged.map(AtomicBool::into_inner), [true, true]);
+    assert!(met_teal.into_inner(), "no sound reply reached the judge");
 }
