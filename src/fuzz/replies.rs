@@ -1,21 +1,24 @@
 //! Replies, whole and streamed, in every protocol.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
 use serde_json::json;
 
 use super::{files, fuzz};
 use crate::experiment::{Answer, judge};
-use crate::provider::{Endpoint, HttpResponse, Request};
+use crate::provider::{Endpoint, Finish, HttpResponse, Request};
 use crate::schema::Schema;
 use crate::spec::config::TargetConfig;
-use crate::spec::{Message, Mode};
+use crate::spec::{Message, Mode, Outcome};
 
 #[test]
 fn replies_and_streams() {
-    let schema =
-        Arc::new(Schema::new(json!({"type": "object", "additionalProperties": false})).unwrap());
+    let teal = json!({"colour": "teal"});
+    let schema = Arc::new(Schema::new(json!({"const": teal})).unwrap());
+    let opposite = Schema::new(json!({"not": {"const": teal}})).unwrap();
     let endpoint = |provider: &str, stream| {
         let config = TargetConfig {
             provider: provider.into(),
@@ -37,6 +40,7 @@ fn replies_and_streams() {
         .iter()
         .flat_map(|provider| [false, true].map(|stream| endpoint(provider, stream)))
         .collect();
+    let met_teal = AtomicBool::new(false);
     fuzz(files("tests/fixtures/replies", ""), |body| {
         for (status, mode) in [
             (200, Mode::JsonSchema),
@@ -60,15 +64,25 @@ fn replies_and_streams() {
                 .iter()
                 .flat_map(|endpoint| endpoint.decode(&request, &response))
             {
-                judge(
-                    &Answer::Replied {
-                        reply,
-                        max_tokens: 50,
-                        latency_ms: 0,
-                    },
-                    Some(&schema),
-                );
+                let value = crate::input::json::parse(&reply.text).ok();
+                let value = value.filter(|_| reply.finish == Finish::Stop);
+                let is_teal = value.map(|value| value == teal);
+                let answer = Answer::Replied {
+                    reply,
+                    max_tokens: 50,
+                    latency_ms: 0,
+                };
+                for (schema, wants_teal) in [(&*schema, true), (&opposite, false)] {
+                    let (sample, _) = judge(&answer, Some(schema));
+                    let is_right = is_teal == Some(wants_teal);
+                    // Some numbers are too large to compare exactly.
+                    let is_undecided = sample.outcome == Outcome::Error && is_teal != Some(true);
+                    let is_valid = sample.outcome == Outcome::Valid;
+                    assert!(is_undecided || is_valid == is_right, "{sample}");
+                }
+                met_teal.fetch_or(is_teal == Some(true), Relaxed);
             }
         }
     });
+    assert!(met_teal.into_inner(), "no sound reply reached the judge");
 }

@@ -10,9 +10,8 @@ mod hosts;
 mod key;
 mod lenient;
 mod protocol;
-#[cfg(test)]
-mod recorded;
 mod stream;
+mod stub;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -22,5 +21,5 @@ pub use endpoint::Endpoint;
 pub use exchange::{Finish, HttpResponse, Reply, Request};
 pub use failure::{ErrorClass, Failure};
 pub use key::{ApiKey, REDACTED};
-pub use protocol::chat::read_stub;
 pub use stream::EndWatch;
+pub use stub::read_stub;

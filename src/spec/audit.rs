@@ -10,9 +10,8 @@ use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
 use super::compiled::{SchemaTemplate, Templates};
-use super::document::{Mistakes, Site};
+use super::document::{Mistakes, ReadSibling, Site};
 use super::format::{AuditKeys, Probe};
-use super::load::settings::ReadSibling;
 use super::template::Shape;
 use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
 use crate::input::{self, Diagnostic, Source, suggestion, typed};
