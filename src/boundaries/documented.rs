@@ -322,6 +322,9 @@ mod tests {
             ((10, Rejected, 11), Some((6, Unenforced, 7)), Some(6)),
         ] {
             let sweep = SweepFinding {
+                checked: None,
+                request_bytes: None,
+                aside: None,
                 points: Vec::new(),
                 metric: "depth".into(),
                 accepted: boundary(accepted),

@@ -77,7 +77,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::experiment::Evidence;
+    use crate::experiment::evidence::Evidence;
 
     /// A sweep rejected just past `up_to`, in which all of `grown` rise together.
     fn sweep(grown: &[Metric], up_to: u64) -> SweepFinding {
@@ -100,6 +100,9 @@ mod tests {
         };
         let honoured = accepted.clone();
         SweepFinding {
+            checked: None,
+            request_bytes: None,
+            aside: None,
             metric: grown[0].to_string(),
             accepted,
             honoured,

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use serde_json::json;
 
 use super::{files, fuzz};
-use crate::experiment::{Answer, judge};
+use crate::experiment::{Answer, Ask, Trial, observe};
 use crate::provider::{Endpoint, Finish, HttpResponse, Request};
 use crate::schema::Schema;
 use crate::spec::config::TargetConfig;
@@ -18,7 +18,7 @@ use crate::spec::{Message, Mode, Outcome};
 fn replies_and_streams() {
     let teal = json!({"colour": "teal"});
     let schema = Arc::new(Schema::new(json!({"const": teal})).unwrap());
-    let opposite = Schema::new(json!({"not": {"const": teal}})).unwrap();
+    let opposite = Arc::new(Schema::new(json!({"not": {"const": teal}})).unwrap());
     let endpoint = |provider: &str, stream| {
         let config = TargetConfig {
             provider: provider.into(),
@@ -72,8 +72,12 @@ fn replies_and_streams() {
                     max_tokens: 50,
                     latency_ms: 0,
                 };
-                for (schema, wants_teal) in [(&*schema, true), (&opposite, false)] {
-                    let (sample, _) = judge(&answer, Some(schema));
+                for (schema, wants_teal) in [(&schema, true), (&opposite, false)] {
+                    let trial = Trial {
+                        schema: Some(schema.clone()),
+                        ..Trial::new(Ask::Sample(0), request.clone())
+                    };
+                    let sample = observe(&trial, answer.clone()).sample;
                     let is_right = is_teal == Some(wants_teal);
                     // Some numbers are too large to compare exactly.
                     let is_undecided = sample.outcome == Outcome::Error && is_teal != Some(true);

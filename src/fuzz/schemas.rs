@@ -79,7 +79,10 @@ fn take_apart(value: Value, tally: &Tally) {
         .flat_map(|constraint| constraint.bait)
     {
         assert_ne!(schema.validate(&found.value), Validity::Valid, "{found:?}");
-        let controls = [found.control(&schema), control::lifted(&schema, &found.value, None)];
+        let controls = [
+            found.control(&schema),
+            control::lifted(&schema, &found.value, None),
+        ];
         for control in controls.into_iter().flatten() {
             assert_eq!(control.validate(&found.value), Validity::Valid, "{found:?}");
         }

@@ -10,7 +10,8 @@ use crate::boundaries::gate::{Gate, Profile};
 use crate::input::{Diagnostic, Source};
 use crate::report::{Digest, drift, html, markdown};
 use crate::report::{Record, junit, summary};
-use crate::runner::journal::{Reader, ResumeState};
+use crate::runner::ResumeState;
+use crate::runner::journal::Reader;
 use crate::schema::Metrics;
 
 #[test]

@@ -3,7 +3,7 @@
 use reqwest::header::LOCATION;
 
 use super::envelope::{Decoded, Envelope};
-pub use super::exchange::has_no_room_for_a_call;
+use super::exchange::has_no_room_for_a_call;
 use super::exchange::{Finish, HttpResponse, Reply, Request};
 use super::failure::classify::classify;
 use super::failure::{ErrorClass, Failure};

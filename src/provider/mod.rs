@@ -13,8 +13,6 @@ mod protocol;
 mod stream;
 mod stub;
 #[cfg(test)]
-mod testing;
-#[cfg(test)]
 mod tests;
 
 pub use endpoint::Endpoint;

@@ -76,8 +76,9 @@ impl<'a> Driver<'a> {
         let (client, mode) = (&self.lane.client, self.id.mode);
         let mut seen = Vec::new();
         loop {
+            let route = self.lane.route(mode).clone();
             let context = Context {
-                route: self.lane.route(mode).clone(),
+                route,
                 requests_left: client.run.requests_left(),
                 halted: self.obstacle(),
             };

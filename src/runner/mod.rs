@@ -24,6 +24,8 @@ pub use estimate::{Estimate, Spending, estimate};
 pub use event::{Event, Exchange, Question};
 pub use job::today;
 pub use plan::Plan;
+#[cfg(test)]
+pub use resume::ResumeState;
 pub use session::run;
 pub use shard::Shard;
 pub use target::{Target, Transport};

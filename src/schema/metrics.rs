@@ -225,7 +225,7 @@ mod tests {
                 "depth": 1, "depth_with_arrays": 2, "depth_via_refs": 2, "properties": 5,
                 "properties_per_use": 7, "enum_values": 3, "name_chars": 25, "large_enum_chars": 0,
                 "optional_properties": 2, "union_properties": 2, "max_length": 9, "max_items": 7,
-                "total_max_items": 12,
+                "total_max_items": 12, "request_bytes": schema.to_string().len(),
             })
         );
     }

@@ -7,16 +7,12 @@ mod admission;
 mod exchange;
 mod loosen;
 mod model;
-#[cfg(test)]
-mod pack_tests;
 mod profile;
 mod rng;
 mod server;
 #[cfg(test)]
 mod tests;
 mod wire;
-#[cfg(test)]
-mod wire_tests;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -9,25 +9,13 @@ use syn::{Attribute, ItemFn, ItemMod, ItemUse, UseTree};
 use crate::support::Project;
 
 /// Folders whose modules still import one another.
-const CYCLIC_FOLDERS: [&str; 6] = [
-    "experiment",
-    "report",
-    "report/html",
-    "runner",
-    "schema/bait",
-    "schema/instance",
-];
+const CYCLIC_FOLDERS: [&str; 2] = ["schema/bait", "schema/instance"];
 /// Modules of tests that are still laid out in another way.
-const MISPLACED_TESTS: [&str; 9] = [
-    "experiment/search/tests",
-    "provider/testing",
+const MISPLACED_TESTS: [&str; 4] = [
     "schema/bait/collected",
     "schema/bait/tests",
     "schema/edit/tests",
     "schema/instance/tests",
-    "sim/pack_tests",
-    "sim/tests",
-    "sim/wire_tests",
 ];
 
 /// The parts of a path, such as `["schema", "walk"]`.

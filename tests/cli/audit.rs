@@ -273,5 +273,6 @@ fn each_planted_keyword_is_named_exactly_in_what_pydantic_emits() {
             (audits, named) = (audits + 1, named + planted.len());
         }
     }
+    assert!(audits > 0 && named > 0, "nothing was audited");
     println!("{audits} audits named {named} constraints");
 }

@@ -6,6 +6,7 @@ mod authoring;
 mod check;
 mod docs;
 mod drift;
+mod endpoints;
 mod exit_codes;
 mod html;
 mod journal;

@@ -209,7 +209,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::provider::testing::{request, response};
+    use crate::provider::tests::support::{request, response};
 
     fn classify(response: &HttpResponse) -> Result<Reply, Failure> {
         super::classify(&request(Mode::JsonSchema), response)

@@ -72,7 +72,7 @@ mod tests {
     use std::time::SystemTime;
 
     use super::*;
-    use crate::provider::testing::response;
+    use crate::provider::tests::support::response;
 
     #[test]
     fn the_limit_is_told_from_the_size_that_was_sent() {

@@ -120,7 +120,7 @@ struct Message<'a> {
 mod tests {
     use serde_json::json;
 
-    use crate::provider::testing::decode;
+    use crate::provider::tests::support::decode;
     use crate::provider::{ErrorClass, Finish, Reply};
     use crate::spec::Usage;
 

@@ -4,7 +4,7 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use crate::check_property;
-use crate::provider::testing::{decode, endpoint, request, response};
+use crate::provider::tests::support::{decode, endpoint, request, response};
 use crate::provider::{ErrorClass, Finish, Reply, read_stub};
 use crate::spec::{Mode, Usage};
 

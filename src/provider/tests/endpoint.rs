@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use crate::provider::endpoint::{CAP_FIELDS, EndpointError};
-use crate::provider::testing::{changed, endpoint, request, with_extra};
+use crate::provider::tests::support::{changed, endpoint, request, with_extra};
 use crate::provider::{ApiKey, Endpoint, Request, hosts};
 use crate::schema::Schema;
 use crate::spec::Mode;

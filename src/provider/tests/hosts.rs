@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::provider::testing::{changed, endpoint, request, with_extra};
+use crate::provider::tests::support::{changed, endpoint, request, with_extra};
 use crate::provider::{ApiKey, Endpoint, hosts};
 use crate::spec::Mode;
 

@@ -5,3 +5,4 @@ mod endpoint;
 mod hosts;
 mod recorded;
 mod replies;
+pub mod support;

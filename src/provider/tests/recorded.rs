@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::input::json::{self, JsonError};
-use crate::provider::testing::{changed, decode, endpoint, request, response};
+use crate::provider::tests::support::{changed, decode, endpoint, request, response};
 use crate::provider::{ErrorClass, Finish};
 use crate::schema::{Schema, Validity};
 use crate::spec::Mode;

@@ -4,7 +4,7 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use crate::check_property;
-use crate::provider::testing::{changed, endpoint, request, response};
+use crate::provider::tests::support::{changed, endpoint, request, response};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, read_stub};
 use crate::spec::{Mode, Usage};
 

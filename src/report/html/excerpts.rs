@@ -192,6 +192,7 @@ mod tests {
         excerpts.exchanged(&Exchange {
             target: "t".into(),
             question: Question {
+                digest: None,
                 case,
                 number,
                 ask: Ask::Sample(0),

@@ -2,6 +2,7 @@
 
 mod caps;
 mod faults;
+mod mixed;
 mod reruns;
 mod searches;
 

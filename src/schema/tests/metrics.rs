@@ -227,7 +227,9 @@ fn every_metric_of_random_schemas_matches_a_naive_count() {
     let (times_positive, recursive) = (RefCell::new(BTreeMap::new()), Cell::new(0));
     check_property(400, schemas(), |schema| {
         let expected = naive(&schema);
-        assert_eq!(json!(Metrics::of(&schema)), json!(expected), "{schema}");
+        let mut all = json!(expected);
+        all["request_bytes"] = serde_json::to_vec(&schema).unwrap().len().into();
+        assert_eq!(json!(Metrics::of(&schema)), all, "{schema}");
         for (metric, count) in expected {
             *times_positive.borrow_mut().entry(metric).or_insert(0) += usize::from(count > 0);
         }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::input::{self, Diagnostic};
 use crate::spec::assertion::Assertions;
 use crate::spec::compiled::{Reading, SchemaTemplate, Templates, Turn, Vars};
-pub use crate::spec::document::ReadSibling;
+use crate::spec::document::ReadSibling;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;
 use crate::spec::reserved;

@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::tests::{CHAT, post, saying, simulator};
 use super::*;
 
 fn calling(strict: bool) -> Value {

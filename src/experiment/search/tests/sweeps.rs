@@ -1,25 +1,8 @@
-//! Whole sweeps against endpoints that are plain functions.
+use super::*;
+use crate::experiment::search::sweep::{Edges, Hints, SweepSearch, largest_within};
 
-use super::sweep::{Edges, Hints, SweepSearch, largest_within};
-use super::{Ask, Observation, Search, Step, Stop};
-
-const REJECTED: Observation = Observation::Rejected {
-    sure: true,
-    hint: None,
-};
-
-fn run_with(hints: Hints, mut endpoint: impl FnMut(Ask) -> Observation) -> (Edges, Vec<Ask>) {
-    let mut search = SweepSearch::new(1, 8192, 3, true, hints);
-    let mut asked = Vec::new();
-    loop {
-        match search.next() {
-            Step::Done(edges) => return (edges, asked),
-            Step::Ask(ask, count) => (0..count).for_each(|_| {
-                asked.push(ask);
-                search.record(ask, endpoint(ask));
-            }),
-        }
-    }
+fn run_with(hints: Hints, endpoint: impl FnMut(Ask) -> Observation) -> (Edges, Vec<Ask>) {
+    play(SweepSearch::new(1, 8192, 3, true, hints), endpoint)
 }
 
 fn run(endpoint: impl FnMut(Ask) -> Observation) -> (Edges, Vec<Ask>) {
@@ -31,7 +14,7 @@ fn planted(accepts: u64, enforces: u64) -> impl Fn(Ask) -> Observation {
     move |ask| match ask {
         Ask::Accept(n) | Ask::Sample(n) if n > accepts => REJECTED,
         Ask::Sample(n) if n > enforces => Observation::Broke,
-        Ask::Control { .. } => Observation::Broke,
+        Ask::Control { .. } => Taken,
         _ => Observation::Held,
     }
 }
@@ -132,7 +115,8 @@ fn luck_does_not_move_a_silent_edge() {
     for _ in 0..1000 {
         let enforces = rng.u64(1..5000);
         let (edges, _) = run(|ask| match planted(5000, enforces)(ask) {
-            Observation::Broke if rng.bool() => Observation::Held,
+            Broke if rng.bool() => Held,
+            Taken if rng.bool() => Left,
             observation => observation,
         });
         exact += u32::from(summary(edges)[1] == (enforces, Stop::Unenforced));
@@ -142,7 +126,7 @@ fn luck_does_not_move_a_silent_edge() {
 
 #[test]
 fn a_model_that_never_takes_the_bait_proves_nothing() {
-    let (edges, asked) = run(|_| Observation::Held);
+    let (edges, asked) = run(|ask| if ask == Ask::CONTROL { Left } else { Held });
     assert!(!edges.evidence.proves_enforcement());
     assert_eq!(
         asked
@@ -154,13 +138,56 @@ fn a_model_that_never_takes_the_bait_proves_nothing() {
 }
 
 #[test]
-fn a_rejected_control_goes_again_bare_and_is_no_boundary() {
+fn a_rejected_control_proves_nothing_and_is_no_boundary() {
     let (edges, _) = run(|ask| match ask {
-        Ask::Control { bare: false } => REJECTED,
+        Ask::Control { .. } => REJECTED,
         ask => planted(100, 100)(ask),
     });
     assert_eq!(summary(edges), [(100, Stop::Rejected); 2]);
-    assert!(edges.evidence.proves_enforcement());
+    assert!(!edges.evidence.proves_enforcement());
+}
+
+#[test]
+fn one_stray_violation_is_unstable_and_no_limit() {
+    let mut stray = true;
+    let (edges, _) = run(|ask| match ask {
+        Ask::Sample(1000) if std::mem::take(&mut stray) => Broke,
+        ask => planted(1000, 1000)(ask),
+    });
+    assert_eq!(summary(edges)[1], (999, Stop::Unstable));
+}
+
+#[test]
+fn malformed_replies_are_a_limit_only_if_the_size_causes_them() {
+    for (plain, expected) in [
+        (Held, (700, Stop::Unenforced)),
+        (Malformed, (700, Stop::Error)),
+    ] {
+        let (edges, _) = run(|ask| match ask {
+            Ask::Sample(701..) => Malformed,
+            Ask::Plain(_) => plain,
+            ask => planted(1000, 1000)(ask),
+        });
+        assert_eq!(summary(edges)[1], expected);
+    }
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..500 {
+        let (edges, _) = run(|ask| match ask {
+            Ask::Sample(_) | Ask::Plain(_) if rng.f64() < 0.1 => Malformed,
+            ask => planted(1000, 1000)(ask),
+        });
+        assert_eq!(summary(edges), [(1000, Stop::Rejected); 2]);
+    }
+}
+
+#[test]
+fn withheld_replies_are_no_limit() {
+    let (edges, _) = run(|ask| match ask {
+        Ask::Sample(..=300) => CRASHED,
+        ask => planted(1000, 300)(ask),
+    });
+    assert_eq!(summary(edges)[1], (300, Stop::Unenforced));
+    assert!(edges.is_checked_after && edges.evidence.proves_enforcement());
 }
 
 #[test]
@@ -190,7 +217,7 @@ fn replies_that_show_nothing_give_at_least() {
         ),
     ] {
         let (edges, _) = run(|ask| match ask {
-            Ask::Sample(701..) => observation,
+            Ask::Sample(701..) | Ask::Unbaited(701..) => observation,
             ask => planted(5000, 5000)(ask),
         });
         assert_eq!(summary(edges), [(5000, Stop::Rejected), expected]);

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 
-use super::endpoint::EndpointError;
-use super::{Endpoint, Failure, HttpResponse, Reply, Request, hosts};
+use crate::provider::endpoint::EndpointError;
+use crate::provider::{Endpoint, Failure, HttpResponse, Reply, Request, hosts};
 use crate::schema::Schema;
 use crate::spec::config::TargetConfig;
 use crate::spec::{Message, Mode};

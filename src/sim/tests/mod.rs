@@ -1,5 +1,8 @@
 //! Drives the simulator through its wire, as a client would.
 
+mod pack;
+mod wire;
+
 use serde::Deserialize;
 use serde_json::json;
 use strum::IntoEnumIterator;
