@@ -86,11 +86,11 @@ pub fn format_note(results: &[CaseResult]) -> Option<String> {
 
 /// The share of requests that could go unenforced without this run having seen it.
 pub fn leak_note(results: &[CaseResult]) -> Option<String> {
-    let proofs = results.iter().filter_map(|result| match &result.finding {
-        Finding::Constraint(found) if found.aside.is_some() => Some(found.evidence),
-        Finding::Sweep(sweep) if sweep.aside.is_some() => Some(sweep.evidence),
-        _ => None,
-    });
+    // Older versions did not look for leaks.
+    let watched = results
+        .iter()
+        .filter(|result| result.finding.aside().is_some());
+    let proofs = watched.filter_map(|result| result.finding.evidence());
     let (mut held, mut tempted) = (0, 0.0);
     for evidence in proofs.filter(|evidence| evidence.proves_enforcement()) {
         held += u64::from(evidence.held);

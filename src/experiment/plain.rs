@@ -11,7 +11,7 @@ use crate::provider::Request;
 use crate::schema::Schema;
 use crate::spec::{Message, Mode, prompt};
 
-pub const REPLY_TOKENS: u32 = 64;
+const REPLY_TOKENS: u32 = 64;
 
 /// The smallest request in a mode. JSON mode insists on the word JSON.
 pub fn canary(mode: Mode, max_tokens: u32) -> Request {

@@ -11,11 +11,13 @@ use super::outcome::{Answer, NotMeasured, Stop};
 use super::render::Renderer;
 use super::search::{Context, Experiment, Next, Search};
 use super::token_cap::TokenCap;
-use super::trial::{Ask, Confirm, Step, Trial};
+use super::trial::{Ask, Check, Confirm, Step, Trial};
 use crate::schema::Metric;
 
 /// A kind of control that is left this often, and never taken, may be keeping the bait out itself.
 const MOST_LEFT: u32 = 3;
+
+const LARGE_SCHEMA: usize = 8 << 10;
 
 pub struct Probe<S> {
     renderer: Renderer,
@@ -72,7 +74,7 @@ impl<S: Search> Probe<S> {
                 None => self.controls.pop_front(),
             };
         };
-        if let (Ask::Sample(_), Some(bait)) = (ask, &trial.bait) {
+        if let (Ask::Sample(_) | Ask::Check(Check::Sentinel), Some(bait)) = (ask, &trial.bait) {
             self.bait_kind = bait.kind();
             trial.confirm = Confirm::Later {
                 withholds: self.withholds,
@@ -138,6 +140,10 @@ impl<S: Search> Probe<S> {
 
 impl<S: Search> Experiment for Probe<S> {
     type Found = Result<(S::Found, Notes), NotMeasured>;
+
+    fn is_slow(&self) -> bool {
+        self.renderer.schema_bytes() > LARGE_SCHEMA
+    }
 
     fn next(&mut self, context: &Context) -> Next<Self::Found> {
         self.search.learn(&context.route, self.bait_kind.as_deref());

@@ -44,6 +44,11 @@ impl Renderer {
         }
     }
 
+    /// Of the schema last used.
+    pub fn schema_bytes(&self) -> usize {
+        (self.current.as_ref()).map_or(0, |(_, schema)| schema.text().get().len())
+    }
+
     fn scope(&self, n: u64, sample: u32) -> Scope<'_> {
         Scope {
             provider: &self.provider,

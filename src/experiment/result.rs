@@ -210,6 +210,14 @@ impl Finding {
         self.verdict().is_some() && self.feature().is_none()
     }
 
+    pub fn evidence(&self) -> Option<Evidence> {
+        match self {
+            Self::Constraint(found) => Some(found.evidence),
+            Self::Sweep(sweep) => Some(sweep.evidence),
+            _ => None,
+        }
+    }
+
     pub fn aside(&self) -> Option<&Aside> {
         match self {
             Self::Constraint(found) => found.aside.as_ref(),

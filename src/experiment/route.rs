@@ -42,10 +42,9 @@ pub struct RouteEvidence {
 
 impl RouteEvidence {
     pub fn of_a_copying_model() -> Self {
-        Self {
-            has_copied: true,
-            ..Self::default()
-        }
+        let mut route = Self::default();
+        route.note_copying();
+        route
     }
 
     pub fn record(&mut self, trial: &Trial, observation: Observation) {
@@ -71,6 +70,11 @@ impl RouteEvidence {
         if let Some(kind) = kind {
             self.by_kind.entry(kind).or_default().count(is_taken);
         }
+    }
+
+    /// For what an earlier attempt of the run has shown.
+    pub fn note_copying(&mut self) {
+        self.has_copied = true;
     }
 
     pub fn takes_of(&self, kind: &str) -> Takes {

@@ -8,6 +8,7 @@ pub mod documented;
 pub mod drift;
 pub mod estimate;
 pub mod evidence;
+mod excerpts;
 pub mod html;
 pub mod junit;
 pub mod markdown;

@@ -7,7 +7,7 @@ use arcstr::ArcStr;
 use jiff::Timestamp;
 
 use super::drift;
-use super::html::Excerpts;
+use super::excerpts::Excerpts;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured, Update};
 use crate::experiment::{CaseResult, Finding, Status, conclusions, explain_overlaps};

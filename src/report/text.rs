@@ -96,3 +96,10 @@ pub fn spent_on(target: &TargetInfo, cost: Cost) -> String {
         target.priced.then_some(cost.usd),
     )
 }
+
+pub fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        0..1000 => format!("{milliseconds} ms"),
+        _ => format!("{:.1} s", milliseconds as f64 / 1e3),
+    }
+}

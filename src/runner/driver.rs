@@ -83,7 +83,7 @@ impl<'a> Driver<'a> {
                 halted: self.obstacle(),
             };
             let next;
-            (experiment, next) = offload(move || {
+            (experiment, next) = offload(experiment.is_slow(), move || {
                 for (trial, observed) in seen {
                     experiment.record(trial, observed);
                 }
@@ -101,7 +101,10 @@ impl<'a> Driver<'a> {
                 let observed = observe(&trial, answer);
                 (trial, observed)
             };
-            seen = offload(move || Vec::from_iter(answered.into_iter().map(read))).await;
+            seen = offload(experiment.is_slow(), move || {
+                Vec::from_iter(answered.into_iter().map(read))
+            })
+            .await;
             for (trial, observed) in &mut seen {
                 observed.sample.redact(|text| client.redact_reply(text));
                 self.lane.route(mode).record(trial, observed.observation);
@@ -163,7 +166,13 @@ impl<'a> Driver<'a> {
 }
 
 /// Keeps the thread that paces requests free while a large schema is built or checked.
-pub async fn offload<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub async fn offload<T: Send + 'static>(
+    is_slow: bool,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> T {
+    if !is_slow {
+        return work();
+    }
     let finished = tokio::task::spawn_blocking(work).await;
     finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

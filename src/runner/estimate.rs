@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::client::MOST_SENDS;
-use super::client::budget::Cost;
+use super::cost::Cost;
 use super::target::Target;
 use crate::experiment::{
     Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, RouteEvidence,

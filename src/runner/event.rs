@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::client::budget::Cost;
+use super::cost::Cost;
 use crate::experiment::{Answer, Ask, CaseResult, Check};
 use crate::provider::ErrorClass;
 

@@ -4,6 +4,7 @@
 //! validated on blocking threads.
 
 mod client;
+mod cost;
 mod driver;
 mod estimate;
 mod event;
@@ -19,7 +20,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub use client::budget::Cost;
+pub use cost::Cost;
 pub use estimate::{Estimate, Spending, estimate};
 pub use event::{Event, Exchange, Question};
 pub use job::today;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use arcstr::ArcStr;
 
 use super::event::{Event, Question};
-use crate::experiment::{Answer, Ask, Check};
+use crate::experiment::{Answer, Ask, Check, RouteEvidence};
 use crate::provider::REDACTED;
 
 #[derive(Default)]
@@ -17,6 +17,7 @@ pub struct ResumeState {
 struct CaseState {
     is_complete: bool,
     checked_route: bool,
+    showed_copying: bool,
     model: Option<ArcStr>,
     answers: HashMap<Question, Answer>,
 }
@@ -42,6 +43,10 @@ impl ResumeState {
             Event::Finished(result) if result.is_complete() => {
                 let case = self.case_mut(&result.id.target, result.position);
                 case.is_complete = true;
+                case.showed_copying = result
+                    .finding
+                    .evidence()
+                    .is_some_and(|evidence| evidence.taken > 0);
                 case.model.clone_from(&result.model);
                 case.answers = HashMap::new();
             }
@@ -69,9 +74,17 @@ impl ResumeState {
             .is_some_and(|case| case.is_complete)
     }
 
-    pub fn checked_route(&self, target: &str, position: usize) -> bool {
-        self.case(target, position)
-            .is_some_and(|case| case.checked_route)
+    /// Tells `route` what the case at `position` has found out about it.
+    pub fn inform(&self, route: &mut RouteEvidence, target: &str, position: usize) {
+        let Some(case) = self.case(target, position) else {
+            return;
+        };
+        if case.checked_route {
+            route.claim_heeding_check();
+        }
+        if case.showed_copying {
+            route.note_copying();
+        }
     }
 
     pub fn answer(&self, target: &str, question: Question) -> Option<&Answer> {

@@ -84,9 +84,7 @@ impl Queue<'_> {
                     .map(move |(case, position)| (case, position, account))
             });
         let chosen = cases.filter(|(case, position, _)| {
-            if plan.resumed.checked_route(&target.name, *position) {
-                lane.route(case.mode).claim_heeding_check();
-            }
+            (plan.resumed).inform(&mut lane.route(case.mode), &target.name, *position);
             case.is_destructive() == destructive
                 && !plan.resumed.is_complete(&target.name, *position)
         });

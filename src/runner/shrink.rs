@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::client::budget::Cost;
 use super::client::{Account, Client, Run, Server};
+use super::cost::Cost;
 use super::driver::{Driver, Lane};
 use super::event::Event;
 use super::plan::Plan;

@@ -43,6 +43,8 @@ pub fn union(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
         std::mem::take(keywords).into_iter().partition(stays);
     *keywords = kept;
     keywords.insert("anyOf".into(), json!([branch, shape(part)]));
+    // Without this, a model that obeys whatever it is shown would be invited to take the bait.
+    describe(keywords, "allOf".into(), json!([branch]));
     Schema::lenient(root).ok()
 }
 

@@ -54,7 +54,7 @@ fn exactly_the_ignored_constraints_are_named_at_their_lines() {
     let ran = project.run(&format!("{AUDIT} --strict"));
     ran.exits(1).says("invoice.json:6:").says("SIMULATED");
     ran.says("`minimum` is not enforced")
-        .says("Likely 91 requests");
+        .says("Likely 85 requests");
     let junit = project.read("reports/audit/junit.xml");
     assert_eq!(junit.matches("<failure type=\"unenforced\"").count(), 2);
     assert!(!project.path("reports/junit.xml").exists());
@@ -64,7 +64,8 @@ fn exactly_the_ignored_constraints_are_named_at_their_lines() {
 #[test]
 fn a_model_that_obeys_unforced_proves_nothing() {
     let ran = project("comply: 100%").run(&format!("{AUDIT} --format json"));
-    assert_eq!(with_verdict(ran.exits(0), "unproven").len(), 9);
+    assert_eq!(with_verdict(ran.exits(3), "unproven").len(), 9);
+    ran.says("no constraint could be judged");
 }
 
 #[test]
@@ -86,9 +87,15 @@ fn a_rejected_schema_is_paid_for_once() {
     let project = project("reject: [{keyword: format}]");
     let ran = project.run(AUDIT);
     ran.exits(1).says("schemaprobe shrink invoice.json");
-    ran.says("9 rejected").says("Spent 1 request,");
+    assert_eq!(
+        ran.text().matches("is not permitted").count(),
+        2,
+        "as progress, and as the result"
+    );
+    ran.says("9 rejected").says("Spent 2 requests,");
     let ran = project.run("run --target sim:sim.yaml");
-    ran.exits(1).says("Spent 1 request,").says("shrink");
+    ran.exits(1).says("Spent 2 requests,").says("shrink");
+    assert_eq!(ran.stdout.matches("is not permitted").count(), 1);
 }
 
 #[test]
@@ -99,7 +106,7 @@ fn a_dry_run_shows_baits_and_sends_nothing() {
         "audit invoice.json {} --dry-run --example example.yaml",
         mock.target()
     ));
-    ran.exits(0).says("Likely 91 requests");
+    ran.exits(0).says("Likely 85 requests");
     ran.says(r#"{"email":"a@b.org","quantity":0,"price":3}"#);
     assert!(mock.received().is_empty() && !project.path("reports").exists());
 }
@@ -108,13 +115,40 @@ fn a_dry_run_shows_baits_and_sends_nothing() {
 fn an_audit_that_runs_out_of_budget_can_be_resumed() {
     let project = project(LOOSE);
     let ran = project.run(&format!("{AUDIT} --max-requests 25 --format json"));
-    let last = &ran.exits(3).json()["constraints"][8];
+    // The riskiest go first, so the short budget has found both of the ignored ones.
+    assert_eq!(with_verdict(ran.exits(3), "unenforced").len(), 2);
+    let last = &ran.json()["constraints"][7];
     assert_eq!(
         (&last["verdict"], &last["error"]),
         (&json!(null), &json!("budget"))
     );
     let ran = project.run(&format!("{AUDIT} --resume"));
     ran.exits(0).says("7 enforced, 2 unenforced");
+}
+
+#[test]
+fn a_folder_is_audited_and_only_picks_by_keyword_or_place() {
+    let project = project(LOOSE);
+    project.write("schemas/invoice.json", project.read("invoice.json"));
+    project.write("schemas/age.yaml", "{type: integer, minimum: 18}");
+    let audit = |only: &str| {
+        project.run(&format!(
+            "audit schemas --target sim:sim.yaml --format json {only}"
+        ))
+    };
+    let count = |only| {
+        audit(only).exits(0).json()["constraints"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    assert_eq!(count(""), 11);
+    assert_eq!(count("--only minimum"), 3);
+    assert_eq!(count("--only m*imum --only format"), 4);
+    assert_eq!(count("--only #/properties/price"), 2);
+    audit("--only #/properties/pri")
+        .exits(2)
+        .says("matches no constraint");
 }
 
 #[test]

@@ -28,6 +28,11 @@ fn verdicts(project: &Project) -> (Vec<String>, usize) {
     (Vec::from_iter(distinct), entries.len())
 }
 
+/// Selects the subschemas whose constraint a control has moved into `description`.
+fn lifted_types() -> Value {
+    json!([{"keyword": "type", "with": "description"}])
+}
+
 fn honoured(project: &Project) -> Value {
     entries(project, "boundaries")[0]["honoured"].clone()
 }
@@ -45,11 +50,13 @@ fn a_silent_limit_is_exact_though_the_model_often_ignores_the_bait() {
 
 #[test]
 fn a_model_that_only_obeys_proves_nothing() {
-    // The second endpoint also refuses the first control of `min-items-one`.
-    for reject in [json!([]), json!(["description"])] {
-        let (project, ran) = run(json!({"ignore_bait": 1, "reject": reject}), FEATURES);
-        ran.exits(0);
-        assert_eq!(verdicts(&project), (vec!["unproven".into()], 10));
+    // The second endpoint also refuses the first kind of control.
+    for reject in [json!([]), lifted_types()] {
+        for habit in ["ignore_bait", "comply"] {
+            let (project, ran) = run(json!({habit: 1, "reject": reject}), FEATURES);
+            ran.exits(0);
+            assert_eq!(verdicts(&project), (vec!["unproven".into()], 10), "{habit}");
+        }
     }
 }
 
@@ -76,7 +83,7 @@ probes:
 
 #[test]
 fn a_refused_control_gives_way_to_a_union() {
-    let (project, ran) = run(json!({"reject": ["description"]}), FEATURES);
+    let (project, ran) = run(json!({"reject": lifted_types()}), FEATURES);
     ran.exits(0);
     assert_eq!(verdicts(&project), (vec!["enforced".into()], 10));
 }
@@ -226,7 +233,7 @@ probes:
 ",
     );
     project.write("profile.yaml", "ignore: [minLength]");
-    let simulation = project.simulate("--profile profile.yaml");
+    let simulation = project.simulate("profile.yaml");
     let arguments = format!(
         "run specs --target compatible:m --base-url {} --api-key-env KEY",
         simulation.url

@@ -170,7 +170,8 @@ fn a_cause_of_two_distant_parts_keeps_both_and_nothing_is_sent_twice() {
             .into_iter()
             .map(|request| request.body)
             .collect();
-        assert_eq!(bodies.len() as u64, requests(&ran));
+        // The result is sent once more to confirm it, and so is the canary.
+        assert_eq!(bodies.len() as u64 + 2, requests(&ran));
     }
 }
 
@@ -228,7 +229,7 @@ fn a_crash_is_screened_cheaply_and_confirmed_in_full() {
     let last = sent
         .iter()
         .filter(|request| *schema_in(&request.json()) == ran.json());
-    assert_eq!(last.count(), 1 + 5);
+    assert_eq!(last.count(), 1 + 6);
 }
 
 #[test]
@@ -347,8 +348,8 @@ fn the_end_of_the_budget_gives_the_best_so_far() {
         json!({"type": "string", "maxLength": 5000}),
     )]));
     for (profile, cap) in [
-        ("reject: [{ keyword: maxLength, value: 5000 }]", 5),
-        ("crash: { max_length: 2000 }", 22),
+        ("reject: [{ keyword: maxLength, value: 5000 }]", 8),
+        ("crash: { max_length: 2000 }", 26),
     ] {
         let ran = on_simulator(&long, profile, &format!("--max-requests {cap}"));
         ran.exits(1).says("best so far").never_says("not confirmed");
@@ -357,6 +358,35 @@ fn the_end_of_the_budget_gives_the_best_so_far() {
     }
     the_spec_passes(&long);
     on_simulator(&long, "{}", "--max-requests 0").exits(3);
+}
+
+#[test]
+fn a_resumed_shrink_pays_only_for_what_the_journal_lacks() {
+    let project = project(&nested(&[(300, code())]));
+    let whole = on_simulator(&project, "reject: [pattern]", "");
+    let first = on_simulator(&project, "reject: [pattern]", "--max-requests 12");
+    first.exits(1).says("best so far");
+    let rest = on_simulator(&project, "reject: [pattern]", "--resume");
+    assert_eq!(rest.exits(1).never_says("best so far").json(), whole.json());
+    // The first attempt's last two requests confirmed its best so far.
+    assert_eq!(requests(&first) + requests(&rest), requests(&whole) + 2);
+    assert_eq!(
+        requests(&on_simulator(&project, "reject: [pattern]", "--resume")),
+        0
+    );
+
+    project.write("big.json", flat(&[]).to_string());
+    on_simulator(&project, "reject: [pattern]", "--resume")
+        .exits(2)
+        .says("not the run in the journal");
+}
+
+#[test]
+fn stray_fences_are_no_failure_of_the_schema() {
+    let project = project(&closed((0..10).map(|index| field(index, &[]))));
+    on_simulator(&project, "malformed: 20%", "")
+        .exits(0)
+        .says("The schema passes");
 }
 
 #[cfg(unix)]

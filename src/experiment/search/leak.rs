@@ -4,11 +4,13 @@
 use super::Search;
 use crate::experiment::evidence::{Evidence, Takes};
 use crate::experiment::observe::Observation;
+use crate::experiment::route::RouteEvidence;
 use crate::experiment::trial::{Ask, Check, Step};
 
-/// A leak of one request in ten shows in this many 96 times in 100.
-const SENTINELS: u32 = 30;
-const MOST_CONTROLS: u32 = 20;
+/// A leak of one request in ten shows in this many 96 times in 100, if the model takes every bait.
+const FEWEST_SENTINELS: f64 = 30.0;
+const MOST_SENTINELS: u32 = 60;
+const MOST_CONTROLS: u32 = 40;
 const BATCH: u32 = 5;
 const SIGNIFICANCE: f64 = 0.002;
 /// Fewer may be a leak, or a model that now and then writes prose.
@@ -46,6 +48,7 @@ pub struct LeakSearch {
     held: u32,
     broke: u32,
     sentinels: u32,
+    wanted: u32,
     takes: Takes,
     controls: u32,
     halted: bool,
@@ -55,19 +58,28 @@ impl Search for LeakSearch {
     /// The evidence of a leak, if there is one.
     type Found = Option<Evidence>;
 
+    fn learn(&mut self, route: &RouteEvidence, _: Option<&str>) {
+        self.wanted = MOST_SENTINELS.min((FEWEST_SENTINELS / route.takes.rate()) as u32);
+    }
+
     fn next(&self) -> Step<Option<Evidence>> {
         let evidence = self.takes.against(self.held, self.broke);
         let never_holds = self.held == 0 && self.broke >= BATCH;
-        let wants_controls = self.broke > 0
-            && self.controls < MOST_CONTROLS
-            && (self.controls < self.sentinels || self.sentinels >= SENTINELS);
+        let breaks_as_freely = self.controls >= 2 * BATCH && evidence.p_value() > 0.5;
+        let (wanted, wants_controls) = match self.broke {
+            0 => (self.wanted, false),
+            _ => (
+                MOST_SENTINELS,
+                self.controls < self.sentinels.min(MOST_CONTROLS),
+            ),
+        };
         if self.broke > 0 && evidence.p_value() < SIGNIFICANCE {
             Step::Done(Some(evidence))
-        } else if self.halted || never_holds {
+        } else if self.halted || never_holds || breaks_as_freely {
             Step::Done(None)
         } else if wants_controls {
             Step::Ask(Ask::Check(Check::Copies), BATCH)
-        } else if self.sentinels < SENTINELS {
+        } else if self.sentinels < wanted {
             Step::Ask(Ask::Check(Check::Sentinel), BATCH)
         } else {
             Step::Done(None)

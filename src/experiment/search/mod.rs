@@ -24,6 +24,11 @@ use controls::Controls;
 pub trait Experiment: Send + 'static {
     type Found: Send + 'static;
 
+    /// Whether its next step is worth a thread of its own.
+    fn is_slow(&self) -> bool {
+        true
+    }
+
     fn next(&mut self, context: &Context) -> Next<Self::Found>;
 
     fn record(&mut self, trial: Trial, observed: Observed);

@@ -100,6 +100,11 @@ impl Replies {
         self.malformed >= FEWEST_MALFORMED + 2 * self.valid
     }
 
+    /// Whether replies to a plain schema are malformed too.
+    pub fn is_always_malformed(self) -> bool {
+        self.is_often_malformed() && self.flawed_plain >= FLAWED_PLAIN
+    }
+
     pub fn ending(self) -> Option<Ending> {
         Some(if self.broke > 0 {
             Ending::Broken
@@ -111,7 +116,7 @@ impl Replies {
             }
         } else if self.is_often_malformed() && self.sound_plain >= SOUND_PLAIN {
             Ending::Garbled
-        } else if self.is_often_malformed() && self.flawed_plain >= FLAWED_PLAIN {
+        } else if self.is_always_malformed() {
             Ending::Unclear(Stop::Error)
         } else if self.unclear >= MOST_UNCLEAR + self.valid {
             Ending::Unclear(self.last_unclear?)

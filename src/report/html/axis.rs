@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use super::cards::CaseCard;
-use super::duration;
 use super::geometry::{LogScale, Region, Zone, percent, regions};
+use super::points::{counts, shown_points, tallies};
 use crate::boundaries::documented::Documented;
 use crate::experiment::{Point, SweepFinding};
 use crate::input::thousands;
-
-const MOST_POINTS: usize = 40;
+use crate::report::text::duration;
 
 #[derive(Serialize)]
 pub struct Axis {
@@ -104,17 +103,6 @@ fn note(sweep: &SweepFinding) -> String {
     }
 }
 
-/// All of them, or those nearest to a boundary.
-pub fn shown_points(sweep: &SweepFinding) -> Vec<&Point> {
-    let mut points: Vec<_> = sweep.points.iter().collect();
-    let distance =
-        |size: u64| (size.abs_diff(sweep.honoured.up_to)).min(size.abs_diff(sweep.accepted.up_to));
-    points.sort_by_key(|point| distance(point.size));
-    points.truncate(MOST_POINTS);
-    points.sort_by_key(|point| point.n);
-    points
-}
-
 /// A size owns the half step on each side of it, so that neighbouring bands meet.
 fn band(Region { zone, from, to }: Region, scale: &LogScale) -> Band {
     let x = scale.at(from as f64 - 0.5);
@@ -145,23 +133,6 @@ fn mark(point: &Point, scale: &LogScale) -> Mark {
             latency.unwrap_or_default()
         ),
     }
-}
-
-/// The first that is not zero gives the point its shape.
-fn tallies(point: &Point) -> [(u32, &'static str, Zone); 6] {
-    [
-        (point.broke, "broke the schema", Zone::Unenforced),
-        (point.crashed, "crashed", Zone::Crashed),
-        (point.rejected, "rejected", Zone::Rejected),
-        (point.held, "held", Zone::Honoured),
-        (point.unclear, "showed nothing", Zone::Unmeasured),
-        (point.accepted, "accepted", Zone::Unproven),
-    ]
-}
-
-pub fn counts(point: &Point) -> String {
-    let seen = tallies(point).into_iter().filter(|(count, ..)| *count > 0);
-    Vec::from_iter(seen.map(|(count, what, _)| format!("{count} {what}"))).join(", ")
 }
 
 fn latency(points: &[&Point], scale: &LogScale) -> Option<Latency> {

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::excerpts::{Shown, witnesses};
-use super::{axis, duration};
+use super::points;
 use crate::experiment::{CaseResult, Finding, Status};
 use crate::input::thousands;
 use crate::report::evidence::quoted;
+use crate::report::excerpts::{Shown, witnesses};
 use crate::report::record::{Record, TargetRecord};
 use crate::report::severity::Severity;
-use crate::report::text::{named, route};
+use crate::report::text::{duration, named, route};
 
 /// Each kind has room of its own, so that a failing corpus cannot crowd out the plots.
 const MOST_SWEEPS: usize = 40;
@@ -132,13 +132,13 @@ fn card<'a>(case: CaseCard<'a>, exchanges: Vec<Shown<'a>>) -> Card<'a> {
         .chain(others.map(|witness| format!("Also seen: {witness}")))
         .chain(result.advice());
     let points = match &result.finding {
-        Finding::Sweep(sweep) => axis::shown_points(sweep),
+        Finding::Sweep(sweep) => points::shown_points(sweep),
         _ => Vec::new(),
     };
     let points = points.into_iter().map(|point| PointRow {
         n: point.n,
         size: thousands(point.size),
-        counts: axis::counts(point),
+        counts: points::counts(point),
         latency: point.latency_ms.map(duration).unwrap_or_default(),
     });
     let (zone, standing) = standing(case);

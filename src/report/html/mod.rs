@@ -3,9 +3,9 @@
 
 mod axis;
 mod cards;
-mod excerpts;
 mod geometry;
 mod matrix;
+mod points;
 mod rates;
 
 use std::io;
@@ -23,7 +23,6 @@ use crate::experiment::Finding;
 use crate::input::{excerpt, printable, thousands};
 use axis::Axis;
 use cards::{Card, CaseCard};
-pub use excerpts::Excerpts;
 use matrix::Matrix;
 use rates::Rates;
 
@@ -116,11 +115,4 @@ fn render(page: &Page, out: impl io::Write) -> Result<(), minijinja::Error> {
     );
     let template = engine.template_from_named_str(FILE_NAME, include_str!("page.html"))?;
     template.render_captured_to(Serde(page), out).map(drop)
-}
-
-fn duration(milliseconds: u64) -> String {
-    match milliseconds {
-        0..1000 => format!("{milliseconds} ms"),
-        _ => format!("{:.1} s", milliseconds as f64 / 1e3),
-    }
 }

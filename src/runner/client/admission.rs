@@ -5,12 +5,13 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 
 use super::account::Account;
+use super::budget::Funds;
 use super::limiter::Ticket;
 use super::{Client, RequestContext};
 use crate::experiment::{Cause, NotMeasured};
 use crate::input::thousands;
 use crate::provider::{ErrorClass, Failure, Reply, Request};
-use crate::runner::client::budget::{Cost, Funds};
+use crate::runner::cost::Cost;
 
 /// A guess, for a request whose real size is never reported.
 const BYTES_PER_TOKEN: u64 = 3;

@@ -2,7 +2,7 @@
 
 mod account;
 mod admission;
-pub mod budget;
+mod budget;
 mod limiter;
 mod redact;
 mod retry;
@@ -200,7 +200,7 @@ impl<'a> Client<'a> {
                 Ok(reply) => {
                     self.replies.update(|count| count.saturating_add(1));
                     self.stray_faults
-                        .update(|count| count.saturating_add(policy.server_errors));
+                        .update(|count| count.saturating_add(policy.stray_errors));
                     let latency_ms = latency.as_millis() as u64;
                     return Ok(Answer::Replied {
                         reply,

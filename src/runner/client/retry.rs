@@ -69,7 +69,9 @@ pub struct RetryPolicy {
     /// In a row, so that two short outages do not pass for a lasting one.
     refused_connections: u32,
     canary_found_nobody: bool,
-    pub server_errors: u32,
+    server_errors: u32,
+    /// Of those, the ones that another request cannot have caused by killing the server.
+    pub stray_errors: u32,
     fault_rate: f64,
     confirm: Confirm,
     /// A fault that comes at every second request, or every third, can fall in step with request
@@ -98,6 +100,7 @@ impl RetryPolicy {
             refused_connections: 0,
             canary_found_nobody: false,
             server_errors: 0,
+            stray_errors: 0,
             canary_faults: 0,
             strikes: if is_screening {
                 STRIKES_FOR_A_CRASH - 2
@@ -124,6 +127,9 @@ impl RetryPolicy {
             _ => 0,
         };
         self.server_errors += u32::from(matches!(failure.class, ServerError | Dropped));
+        self.stray_errors += u32::from(
+            failure.class == ServerError || (failure.class == Dropped && !around.crowded),
+        );
         self.fault_rate = around.fault_rate;
         let (is_later, is_sparing) = match self.confirm {
             Confirm::Fully => (false, false),

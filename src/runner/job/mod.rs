@@ -134,7 +134,7 @@ impl Job<'_> {
             measured => measured,
         };
         let renderer = self.renderer();
-        let hints = offload(move || Hints {
+        let hints = offload(accepted.or(honoured).is_some(), move || Hints {
             accepted: accepted.and_then(|limit| renderer.n_within(limit)),
             honoured: honoured.and_then(|limit| renderer.n_within(limit)),
         });

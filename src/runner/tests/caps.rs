@@ -150,3 +150,30 @@ async fn a_request_larger_than_a_minutes_tokens_is_not_sent() {
     assert_eq!(statuses(&record, 0), ["rate_limit"]);
     assert_eq!(log.len(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_specs_clock_stands_still_while_its_destructive_probes_wait() {
+    let risky = plain("risky", 1).replace("mode:", "tags: [destructive], mode:");
+    let mut plan = plan(
+        &(plain("safe", 1) + &risky),
+        [Log::default().simulated("a", "{}")],
+    );
+    plan.specs[0].budget.time = Some(seconds(10));
+    plan.specs.push(spec("slow", &plain("many", 400)));
+    assert_eq!(statuses(&execute(&plan).await, 0), ["passed"; 3]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn samples_past_the_budget_are_counted_and_not_gone_through() {
+    let log = Log::default();
+    let mut plan = plan(&plain("endless", 4_000_000_000), [log.simulated("a", "{}")]);
+    plan.budget.requests = Some(5);
+    let record = execute(&plan).await;
+    assert_eq!(
+        (statuses(&record, 0), log.len()),
+        (vec!["budget".to_owned()], 5)
+    );
+    assert!(first(&record).message().contains("5/5 passed"));
+    assert!(first(&record).message().contains("3999999995 not measured"));
+    assert!(first(&record).finding.is_plausible());
+}

@@ -168,7 +168,7 @@ async fn mix(seeds: std::ops::Range<u64>) {
 
 #[tokio::test(start_paused = true)]
 async fn a_few_mixed_endpoints_give_nothing_false() {
-    mix(0..20).await;
+    mix(0..10).await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -90,11 +90,7 @@ impl Diagnosis {
     fn trial(&self) -> Trial {
         let trial = self.candidate.trial(self.ask, self.mode, self.token_cap);
         match (self.replies.question::<()>(0), trial.bait.clone()) {
-            (Some(Step::Ask(Ask::Plain(_), _)), _) => {
-                let mut trial = plain::same_prompt(0, trial.request);
-                trial.request.max_tokens = trial.request.max_tokens.max(plain::REPLY_TOKENS);
-                trial
-            }
+            (Some(Step::Ask(Ask::Plain(_), _)), _) => plain::same_prompt(0, trial.request),
             (Some(Step::Ask(ask, _)), Some(bait)) => Trial::new(
                 ask,
                 plain::without_bait(trial.request, &bait, &self.candidate.schema),
@@ -105,16 +101,9 @@ impl Diagnosis {
 
     /// Moves on to the next bait. Gives the diagnosis if there is none.
     fn advance(&mut self) -> Option<Diagnosed> {
-        let unjudged = |why: String| {
-            let message = format!("the schema is accepted, but no reply could be judged: {why}");
-            Some(Diagnosed::Unmeasured(NotMeasured::new(
-                Cause::Undecidable,
-                message,
-            )))
-        };
         let schema = &self.candidate.schema;
         if let Err(error) = schema.compile() {
-            return unjudged(format!("it is not valid JSON Schema: {error}"));
+            return Some(unjudged(format!("it is not valid JSON Schema: {error}")));
         }
         if self.ask == GREETING {
             self.baits = match &self.own_bait {
@@ -130,7 +119,7 @@ impl Diagnosis {
                 (self.replies, self.suspect, self.is_settled) = (Replies::default(), None, false);
                 None
             }
-            None if self.held == 0 => unjudged(self.last_sample.to_string()),
+            None if self.held == 0 => Some(unjudged(&self.last_sample)),
             None => Some(Diagnosed::Passes { replies: self.held }),
         }
     }
@@ -153,6 +142,9 @@ impl Experiment for Diagnosis {
                 token_cap: self.token_cap,
             })));
         }
+        if self.ask == WHOLE_REPLY && self.replies.is_always_malformed() {
+            return Next::Done(unjudged(&self.last_sample));
+        }
         let is_over = self.is_settled || ending.is_some();
         match is_over.then(|| self.advance()).flatten() {
             Some(diagnosed) => Next::Done(diagnosed),
@@ -167,6 +159,10 @@ impl Experiment for Diagnosis {
             // Any constraint will do, since none is under test yet.
             (Some(Symptom::Broke(_)), _) if !matches!(trial.ask, Ask::Plain(_)) => {
                 Observation::Broke
+            }
+            // One token that is not prose is all that a greeting asks for.
+            (None, Observation::Unclear(Stop::Truncated)) if self.ask == GREETING => {
+                Observation::Held
             }
             (Some(Symptom::NotJson), _) => Observation::Malformed,
             (Some(Symptom::Malformed), _) if trial.bait.is_none() => Observation::Malformed,
@@ -208,6 +204,11 @@ impl Experiment for Diagnosis {
             self.suspect = Some((symptom, witness));
         }
     }
+}
+
+fn unjudged(why: impl std::fmt::Display) -> Diagnosed {
+    let message = format!("the schema is accepted, but no reply could be judged: {why}");
+    Diagnosed::Unmeasured(NotMeasured::new(Cause::Undecidable, message))
 }
 
 fn most_bait_bytes(schema: &Schema) -> usize {

@@ -118,7 +118,7 @@ impl Excerpt {
         Shown {
             title: format!(
                 "{purpose}: {status} after {}",
-                super::duration(self.latency_ms)
+                super::text::duration(self.latency_ms)
             ),
             request: &self.request,
             reply: &self.reply,
