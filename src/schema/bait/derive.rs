@@ -31,10 +31,14 @@ impl<'a, 'b> Deriver<'a, 'b> {
         let built = (0..SEEDS).filter_map(|seed| builder.build(&[schema.value()], None, seed));
         let valid = built.filter(|value| schema.validate(value) == Validity::Valid);
         let shortest = || valid.min_by_key(|value| value.to_string().len());
+        let mut instance = example.cloned().or_else(shortest);
+        if let Some(instance) = &mut instance {
+            builder.reorder(schema.value(), &[], instance);
+        }
         Self {
             schema,
             builder,
-            instance: example.cloned().or_else(shortest),
+            instance,
         }
     }
 
@@ -45,7 +49,8 @@ impl<'a, 'b> Deriver<'a, 'b> {
         }
         let place = site.place();
         let carrier = self.carrier(site, keyword, instance);
-        let carrier = carrier.ok_or(NoBait::Unreached)?;
+        let mut carrier = carrier.ok_or(NoBait::Unreached)?;
+        self.reorder(site, &mut carrier);
         let valid = carrier.pointer(&place).ok_or(NoBait::Unreached)?;
         let mut changes = mutations::changes(site.keywords, keyword, valid);
         if is_union(keyword) {
@@ -85,7 +90,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
         let is_own =
             |found: &Violation| found.pointer == place && is_within(&found.schema_pointer, &broken);
         let mut failure = NoBait::NotAlone;
-        for value in overlapping.chain(changed.iter().cloned()).chain(mended) {
+        for mut value in overlapping.chain(changed.iter().cloned()).chain(mended) {
             if value.to_string().len() > MOST_BAIT_BYTES {
                 failure = NoBait::TooLong;
                 continue;
@@ -96,10 +101,18 @@ impl<'a, 'b> Deriver<'a, 'b> {
             // Inside a union the validator blames the union, so lifting the keyword has to tell.
             let is_freed = |lifted: &Schema| lifted.validate(&value) == Validity::Valid;
             if violations.iter().all(is_own) || lifted.as_ref().is_some_and(is_freed) {
-                return Ok(Bait::new(site, keyword, value, valid));
+                self.reorder(site, &mut value);
+return Ok(Bait::new(site, keyword, value, valid));
             }
         }
         Err(failure)
+    }
+
+    /// A decoder that forces the schema's key order would leave any other before the broken part.
+    fn reorder(&self, site: &Site, value: &mut Value) {
+        let root = self.schema.value();
+        let meant = Vec::from_iter(site.branches().filter_map(|at| root.pointer(at)));
+        self.builder.reorder(root, &meant, value);
     }
 
     /// A valid value, near `instance`, with a part at `site` that `keyword` has a say on.

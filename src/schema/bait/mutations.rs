@@ -1,5 +1,7 @@
 //! Proposes ways to break one keyword. Nothing here is trusted: the validator has the last word.
 
+use std::collections::HashSet;
+
 use serde_json::{Number, Value, json};
 
 use super::MOST_BAIT_BYTES;
@@ -197,8 +199,10 @@ fn objects(keywords: &Keywords, keyword: &str, entries: &Keywords) -> Vec<Value>
     match keyword {
         // The last name first: a model that has copied the rest need only stop.
         "required" => {
-            let names = walk::members(keywords, keyword).iter().rev();
-            let names = names.filter_map(Value::as_str).take(MOST_TRIED);
+            let required = walk::members(keywords, keyword).iter();
+            let required: HashSet<_> = required.filter_map(Value::as_str).collect();
+            let names = entries.keys().rev();
+            let names = (names.filter(|name| required.contains(name.as_str()))).take(MOST_TRIED);
             Vec::from_iter(names.map(|name| changed(&|entries| entries.shift_remove(name))))
         }
         "additionalProperties" | "unevaluatedProperties" | "propertyNames" => {

@@ -38,6 +38,14 @@ impl Site<'_> {
         matches!(self.route.last(), Some(Step::Branch(_)))
     }
 
+    /// The pointers of the union branches on the way.
+    pub fn branches(&self) -> impl Iterator<Item = &str> {
+        self.route.iter().filter_map(|step| match step {
+            Step::Branch(pointer) => Some(&**pointer),
+            _ => None,
+        })
+    }
+
     /// The pointer of the part described by the outermost union on the way, if there is one.
     pub fn union_place(&self) -> Option<String> {
         let mut steps = self.route.iter();

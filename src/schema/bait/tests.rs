@@ -174,3 +174,32 @@ fn an_example_stands_in_where_no_instance_is_found() {
         json!({"code": "AAAAAQRS", "n": 0})
     );
 }
+
+#[test]
+fn keys_are_in_the_order_of_the_schema_at_every_level() {
+    let object = |names: [&str; 2], last: Value| json!({"properties": {names[0]: last, names[1]: {"const": 0}}, "required": [names[1]]});
+    let line = json!({"anyOf": [
+        {"type": "null"},
+        {"properties": {"y": {"const": 1}, "x": {}}, "required": ["x", "y"], "type": "object"},
+        {"allOf": [{"$ref": "#/$defs/base"}], "properties": {"y": {"const": 0}}, "required": ["y"], "type": "object"},
+    ]});
+    let schema = Schema::lenient(json!({
+        "properties": {"lines": {"items": line}, "unit": {"const": {"b": 1, "a": 2}}},
+        "required": ["id", "unit"],
+        "$defs": {"base": object(["n", "x"], json!({"minimum": 1}))},
+    }))
+    .unwrap();
+    let example = json!({"note": 0, "id": 0, "unit": {"a": 2, "b": 1}, "lines": [{"y": 0, "x": 0}, {"x": 0, "y": 1}]});
+    let text = |example, pointer| {
+        let found = constraints(&schema, example, 1000).unwrap();
+        bait(&found, pointer).as_ref().unwrap().value.to_string()
+    };
+    let minimum = "/$defs/base/properties/n/minimum";
+    let built = text(None, minimum);
+    let start = r#"{"lines":[{"n":0,"x":0,"y":0}],"unit":{"b":1,"a":2},"id":"#;
+    assert!(built.starts_with(start), "{built}");
+    assert_eq!(
+        text(Some(&example), "/required"),
+        r#"{"lines":[{"x":0,"y":0},{"y":1,"x":0}],"unit":{"b":1,"a":2},"note":0}"#
+    );
+}

@@ -1,7 +1,7 @@
 //! Builds values that a schema allows, as near to a wished-for value as it can. Pure and seeded.
 //!
 //! `search` chooses among alternatives, `objects`, `arrays`, `strings` and `numbers` build one
-//! value each, and `judge` has the last word, so a value that comes back is valid. The search is
+//! value each, and `evaluator` has the last word, so a value that comes back is valid. The search is
 //! not complete: it may find nothing where a value exists.
 
 mod arrays;
@@ -10,6 +10,7 @@ mod merged;
 mod negation;
 mod numbers;
 mod objects;
+mod order;
 mod patterns;
 mod search;
 mod strings;
@@ -29,7 +30,7 @@ use search::Search;
 /// Every allowed part of the wish is kept, as a constrained decoder would keep it. A `$ref` that
 /// leads nowhere allows anything. `None` if nothing was found within a fixed amount of work.
 pub fn conform(root: &Value, wish: Option<&Value>, rng: &mut Rng) -> Option<Value> {
-    Builder::new(root).fit(&[root], wish, rng)
+    Builder::new(root).fit(&[root], wish, rng, false)
 }
 
 /// Builds many values for one document, whose patterns it compiles once.
@@ -40,9 +41,10 @@ impl<'a> Builder<'a> {
         Self(Evaluator::new(root))
     }
 
-    /// As [`conform`], for a value that all of `schemas` allow. Their `$ref`s lead into the root.
+    /// As [`conform`], for a value that all of `schemas` allow, with as little made up as
+    /// possible. Their `$ref`s lead into the root.
     pub fn build(&self, schemas: &[&Value], wish: Option<&Value>, seed: u64) -> Option<Value> {
-        self.fit(schemas, wish, &mut Rng::with_seed(seed))
+        self.fit(schemas, wish, &mut Rng::with_seed(seed), true)
     }
 
     pub fn allows(&self, schema: &Value, value: &Value) -> bool {
@@ -50,18 +52,31 @@ impl<'a> Builder<'a> {
         self.0.allows(schema, value) && !self.0.is_spent()
     }
 
+    /// Puts the keys of `value` in the order of `schema`. Where the value breaks a union, the
+    /// order is that of the branch among `meant`.
+    pub fn reorder(&self, schema: &Value, meant: &[&Value], value: &mut Value) {
+        self.0.refuel();
+        order::reorder(&self.0, &[schema], meant, value);
+    }
+
     /// Whether this draft has a `$ref` hide the other `keywords`.
     pub fn is_only_reference(&self, keywords: &Keywords) -> bool {
         self.0.sole_ref(keywords).is_some()
     }
 
-    fn fit(&self, schemas: &[&Value], wish: Option<&Value>, rng: &mut Rng) -> Option<Value> {
+    fn fit(
+        &self,
+        schemas: &[&Value],
+        wish: Option<&Value>,
+        rng: &mut Rng,
+        is_sparing: bool,
+    ) -> Option<Value> {
         let is_valid = |value: &Value| schemas.iter().all(|schema| self.allows(schema, value));
         if let Some(wish) = wish.filter(|wish| is_valid(wish)) {
             return Some(wish.clone());
         }
         self.0.refuel();
-        Search::new(&self.0, rng)
+        Search::new(&self.0, rng, is_sparing)
             .fit(schemas, wish, None)
             .filter(is_valid)
     }

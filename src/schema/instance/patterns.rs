@@ -1,4 +1,5 @@
-//! Draws strings that are likely to match a regular expression. The judge says whether they do.
+//! Draws strings that are likely to match a regular expression. The evaluator says whether
+//! they do.
 
 use std::collections::HashMap;
 

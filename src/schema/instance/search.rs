@@ -22,15 +22,18 @@ pub struct Search<'a, 'r> {
     inventing: HashSet<Vec<*const Value>>,
     /// Whether to add optional parts at random, to tell one unique item from another.
     pub varies: bool,
+    /// Whether to make up as little as possible: empty lists, and branches that end the value.
+    pub is_sparing: bool,
 }
 
 impl<'a, 'r> Search<'a, 'r> {
-    pub fn new(evaluator: &'r Evaluator<'a>, rng: &'r mut Rng) -> Self {
+    pub fn new(evaluator: &'r Evaluator<'a>, rng: &'r mut Rng, is_sparing: bool) -> Self {
         Self {
             evaluator,
             rng,
             inventing: HashSet::new(),
             varies: false,
+            is_sparing,
         }
     }
 
@@ -101,7 +104,7 @@ impl<'a, 'r> Search<'a, 'r> {
         let (mut likely, others): (Vec<_>, Vec<_>) =
             branches.into_iter().partition(|branch| match wish {
                 Some(wish) => may_have_type_of(branch, wish),
-                None => self.inventing.len() < SHALLOW || is_leaf(branch),
+                None => is_leaf(branch) || !self.is_sparing && self.inventing.len() < SHALLOW,
             });
         if let Some(wish) = wish.filter(|_| likely.len() > MOST_COMPARED) {
             likely.sort_by_cached_key(|branch| !evaluator.allows(branch, wish));
