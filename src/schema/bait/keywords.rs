@@ -3,7 +3,6 @@
 
 use serde_json::{Value, json};
 
-use super::sites::Site;
 use crate::schema::instance::Builder;
 use crate::schema::validate::compile;
 use crate::schema::walk::{self, Keywords};
@@ -43,24 +42,27 @@ pub fn applies(keywords: &Keywords, keyword: &str) -> bool {
     })
 }
 
-pub fn constraining<'a>(site: &Site<'a>, builder: &Builder) -> Vec<&'a str> {
-    let keywords = site.keywords;
+pub fn constraining<'a>(
+    keywords: &'a Keywords,
+    is_branch: bool,
+    builder: &Builder,
+) -> Vec<&'a str> {
     let found = keywords.iter().filter(|(keyword, rule)| {
         applies(keywords, keyword)
-            && forbids(site, keyword, rule)
+            && forbids(keywords, is_branch, keyword, rule)
             && !is_met_by_every_member(keywords, keyword, rule, builder)
     });
     found.map(|(keyword, _)| keyword.as_str()).collect()
 }
 
-fn forbids(site: &Site, keyword: &str, rule: &Value) -> bool {
-    let has = |sibling| site.keywords.contains_key(sibling);
+fn forbids(keywords: &Keywords, is_branch: bool, keyword: &str, rule: &Value) -> bool {
+    let has = |sibling| keywords.contains_key(sibling);
     let allows_all =
         |rule: &Value| rule == true || rule.as_object().is_some_and(Keywords::is_empty);
-    let members = walk::members(site.keywords, keyword);
+    let members = walk::members(keywords, keyword);
     match keyword {
         // A value of the wrong type for a branch is the bait for the union itself.
-        "type" => !site.is_branch(),
+        "type" => !is_branch,
         "enum" | "const" | "contains" | "not" | "oneOf" => true,
         "anyOf" => !members.iter().any(allows_all),
         // In draft 4 the exclusive ones are flags, and part of the bound beside them.
@@ -69,13 +71,13 @@ fn forbids(site: &Site, keyword: &str, rule: &Value) -> bool {
         "minLength" | "minItems" | "minProperties" => rule.as_f64() > Some(0.0),
         "minContains" => has("contains") && rule.as_f64() > Some(1.0),
         "maxContains" => has("contains"),
-        "multipleOf" => rule.as_f64() != Some(1.0) || !walk::types(site.keywords).eq(["integer"]),
+        "multipleOf" => rule.as_f64() != Some(1.0) || !walk::types(keywords).eq(["integer"]),
         "pattern" => !matches!(rule.as_str(), Some("" | ".*" | "^.*" | ".*$")),
         "format" => compile(&json!({"format": rule})).is_ok(),
         "uniqueItems" => rule == true,
         "required" => !members.is_empty(),
         "additionalProperties" | "items" => rule == false,
-        "additionalItems" => rule == false && !walk::members(site.keywords, "items").is_empty(),
+        "additionalItems" => rule == false && !walk::members(keywords, "items").is_empty(),
         "then" | "else" => has("if") && !allows_all(rule),
         "propertyNames" => !allows_all(rule) && *rule != json!({"type": "string"}),
         "unevaluatedProperties"

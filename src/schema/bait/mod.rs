@@ -4,8 +4,6 @@
 //! proposes broken values, and `derive` keeps the first one that the validator confirms. Pure, and
 //! the same for the same schema.
 
-#[cfg(test)]
-mod collected;
 mod derive;
 mod derived;
 mod keywords;
@@ -65,7 +63,7 @@ pub fn constraints(
     let builder = Builder::new(schema.value());
     let mut listed = Vec::new();
     for site in sites::Sites::new(schema.value(), &builder) {
-        for keyword in keywords::constraining(&site, &builder) {
+        for keyword in keywords::constraining(site.keywords, site.is_branch(), &builder) {
             listed.push((site.clone(), keyword));
         }
         if listed.len() > most {

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
-use super::numbers;
+use super::arithmetic;
 use crate::schema::refs::Refs;
 use crate::schema::validate::compile;
 use crate::schema::walk::{self, Keywords};
@@ -111,7 +111,7 @@ impl<'a> Evaluator<'a> {
                     members = rule.as_array();
                     true
                 }
-                (_, Value::Number(number)) => numbers::holds(keywords, keyword, rule, number),
+                (_, Value::Number(number)) => arithmetic::holds(keywords, keyword, rule, number),
                 (_, Value::String(text)) => self.string_holds(keyword, rule, text),
                 (_, Value::Array(items)) => self.array_holds(keywords, keyword, rule, items),
                 (_, Value::Object(entries)) => self.object_holds(keywords, keyword, rule, entries),
@@ -327,7 +327,9 @@ pub fn has_type(value: &Value, name: &str) -> bool {
     match value {
         Value::Null => name == "null",
         Value::Bool(_) => name == "boolean",
-        Value::Number(number) => name == "number" || name == "integer" && numbers::is_whole(number),
+        Value::Number(number) => {
+            name == "number" || name == "integer" && arithmetic::is_whole(number)
+        }
         Value::String(_) => name == "string",
         Value::Array(_) => name == "array",
         Value::Object(_) => name == "object",
@@ -337,7 +339,7 @@ pub fn has_type(value: &Value, name: &str) -> bool {
 /// Equality as JSON Schema has it: `1.0` is `1`, and key order does not count.
 pub fn same(left: &Value, right: &Value) -> bool {
     match (left, right) {
-        (Value::Number(left), Value::Number(right)) => numbers::compare(left, right).is_eq(),
+        (Value::Number(left), Value::Number(right)) => arithmetic::compare(left, right).is_eq(),
         (Value::Array(left), Value::Array(right)) => {
             left.len() == right.len() && left.iter().zip(right).all(|(a, b)| same(a, b))
         }

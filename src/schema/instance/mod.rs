@@ -4,6 +4,7 @@
 //! value each, and `evaluator` has the last word, so a value that comes back is valid. The search is
 //! not complete: it may find nothing where a value exists.
 
+mod arithmetic;
 mod arrays;
 mod evaluator;
 mod merged;

@@ -1,5 +1,11 @@
 //! Holds every built value to the real validator.
 
+use std::cell::Cell;
+
+use proptest::prelude::{Strategy, any};
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::{prop_assert, prop_assert_eq};
 use serde_json::{Map, json};
 
 use super::*;
@@ -189,36 +195,41 @@ fn the_largest_sweeps_fit_in_the_work_allowed() {
     });
 }
 
-#[test]
-fn random_combinations_agree_with_the_validator() {
+fn combinations() -> impl Strategy<Value = Value> {
     let mut parts = satisfiable();
     parts.retain(|part| !part.to_string().contains('$'));
-    let wishes = wishes();
-    let mut rng = Rng::with_seed(1);
-    let mut found = 0;
-    for _ in 0..300 {
-        let [a, b, c] = [(); 3].map(|()| &parts[rng.usize(..parts.len())]);
-        let schema = match rng.u8(..5) {
-            0 => json!({"allOf": [a, {"anyOf": [b, c]}]}),
-            1 => json!({"oneOf": [a, b, c]}),
-            2 => json!({"allOf": [a], "not": b}),
-            3 => json!({"if": a, "then": b, "else": c}),
-            _ => json!({"items": a, "contains": b, "additionalProperties": c}),
-        };
+    let three = [(); 3].map(|()| select(parts.clone()));
+    (0..5, three).prop_map(|(form, [a, b, c])| match form {
+        0 => json!({"allOf": [a, {"anyOf": [b, c]}]}),
+        1 => json!({"oneOf": [a, b, c]}),
+        2 => json!({"allOf": [a], "not": b}),
+        3 => json!({"if": a, "then": b, "else": c}),
+        _ => json!({"items": a, "contains": b, "additionalProperties": c}),
+    })
+}
+
+fn runner() -> TestRunner {
+    TestRunner::new(Config {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })
+}
+
+#[test]
+fn random_combinations_agree_with_the_validator() {
+    let found = Cell::new(0);
+    let cases = (combinations(), select(wishes()), any::<u64>());
+    let outcome = runner().run(&cases, |(schema, wish, seed)| {
         let real = Schema::new(schema.clone()).unwrap();
-        let wish = &wishes[rng.usize(..wishes.len())];
-        let value = conform(&schema, Some(wish), &mut rng);
+        let value = conform(&schema, Some(&wish), &mut Rng::with_seed(seed));
         let is_valid = |value| real.validate(value) == Validity::Valid;
-        assert_eq!(
-            value.as_ref() == Some(wish),
-            is_valid(wish),
-            "{wish} for {schema}"
-        );
-        assert!(
-            value.as_ref().is_none_or(is_valid),
-            "{value:?} for {schema}"
-        );
-        found += usize::from(value.is_some());
-    }
-    assert!(found > 200, "{found}");
+        prop_assert_eq!(value.as_ref() == Some(&wish), is_valid(&wish));
+        prop_assert!(value.as_ref().is_none_or(is_valid), "{value:?}");
+        found.set(found.get() + usize::from(value.is_some()));
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(found.get() > 200, "{found:?}");
 }

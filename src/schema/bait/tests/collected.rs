@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{NoBait, constraints};
 use crate::input::{json, on_big_stack};
 use crate::schema::Schema;
+use crate::schema::bait::{NoBait, constraints};
 
 #[test]
 #[ignore = "needs SCHEMAPROBE_DATA"]

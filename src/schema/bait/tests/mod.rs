@@ -1,3 +1,5 @@
+mod collected;
+
 use serde_json::{Value, json};
 
 use super::*;
