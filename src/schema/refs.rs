@@ -1,5 +1,6 @@
 //! Resolves `$ref` inside one document. It never fetches.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
@@ -13,6 +14,8 @@ use crate::input::json;
 /// What a relative `$id` is joined to when nothing above it has an absolute one.
 const DEFAULT_BASE: &str = "schema:///";
 const ROOT: usize = 0;
+/// The dynamic ones are taken to lead where a `$ref` would.
+pub const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 pub struct Refs<'a> {
     root: &'a Value,
@@ -33,6 +36,8 @@ struct Names {
     by_uri: HashMap<String, usize>,
     /// The resource around each `$ref` that is not the root's, by the address of its keywords.
     around: HashMap<usize, usize>,
+    /// The pointers of those keywords.
+    nested: Vec<String>,
 }
 
 impl<'a> Refs<'a> {
@@ -50,7 +55,16 @@ impl<'a> Refs<'a> {
 
     /// Where the `$ref` among `keywords` leads, if there is one and it resolves.
     pub fn follow(&self, keywords: &Keywords) -> Option<(String, &'a Value)> {
-        let reference = keywords.get("$ref")?.as_str()?;
+        self.follow_keyword(keywords, "$ref")
+    }
+
+    /// As [`Self::follow`], for any of the [`REFERENCES`].
+    pub fn follow_keyword(
+        &self,
+        keywords: &Keywords,
+        keyword: &str,
+    ) -> Option<(String, &'a Value)> {
+        let reference = keywords.get(keyword)?.as_str()?;
         let around = self.names().around.get(&address(keywords));
         // Generators put an `id` on every subschema and still mean the root by `#`.
         around
@@ -93,6 +107,28 @@ impl<'a> Refs<'a> {
     }
 }
 
+/// `root` with each reference under a nested `$id` written as a pointer from the root, so that a
+/// copy of a subschema means what the original does. Resolve them with [`Refs::resolve`].
+pub fn rooted(root: &Value) -> Cow<'_, Value> {
+    let (refs, mut rooted) = (Refs::new(root), Cow::Borrowed(root));
+    for holder in &refs.names().nested {
+        let keywords = root.pointer(holder).and_then(Value::as_object);
+        for keyword in REFERENCES {
+            if let Some((target, _)) = keywords.and_then(|own| refs.follow_keyword(own, keyword))
+                && let Some(copy) = rooted.to_mut().pointer_mut(holder)
+            {
+                copy[keyword] = reference_to(&target).into();
+            }
+        }
+    }
+    rooted
+}
+
+/// What [`Refs::resolve`] takes to `pointer`.
+pub fn reference_to(pointer: &str) -> String {
+    format!("#{}", pointer.replace('%', "%25"))
+}
+
 impl Resource {
     fn join(&self, path: &str) -> Option<Url> {
         match &self.uri {
@@ -114,7 +150,7 @@ impl Names {
                 ("$id", Some(text)) => id = text,
                 ("id", Some(text)) if id.is_empty() => id = text,
                 ("$anchor" | "$dynamicAnchor", Some(text)) => anchors.push(text),
-                ("$ref", _) => refers = true,
+                (keyword, _) if REFERENCES.contains(&keyword) => refers = true,
                 _ => {}
             }
         }
@@ -130,6 +166,7 @@ impl Names {
         }
         if refers && resource != ROOT {
             self.around.insert(address(keywords), resource);
+            self.nested.push(pointer.clone());
         }
         for child in walk::children(keywords) {
             let parent = pointer.len();

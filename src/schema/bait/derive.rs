@@ -12,6 +12,7 @@ use super::{MOST_BAIT_BYTES, NoBait, mutations};
 use crate::input::json::{is_within, pointer};
 use crate::schema::control::{type_of, without};
 use crate::schema::instance::Builder;
+use crate::schema::refs::rooted;
 use crate::schema::{Schema, Validity, Violation};
 
 /// The search draws at random, so another seed may find a value, or a shorter one.
@@ -28,12 +29,12 @@ pub struct Deriver<'a, 'b> {
 
 impl<'a, 'b> Deriver<'a, 'b> {
     pub fn new(schema: &'a Schema, builder: &'b Builder<'a>, example: Option<&Value>) -> Self {
-        let built = (0..SEEDS).filter_map(|seed| builder.build(&[schema.value()], None, seed));
+        let built = (0..SEEDS).filter_map(|seed| builder.build(&[builder.root()], None, seed));
         let valid = built.filter(|value| schema.validate(value) == Validity::Valid);
         let shortest = || valid.min_by_key(|value| value.to_string().len());
         let mut instance = example.cloned().or_else(shortest);
         if let Some(instance) = &mut instance {
-            builder.reorder(schema.value(), &[], instance);
+            builder.reorder(builder.root(), &[], instance);
         }
         Self {
             schema,
@@ -72,8 +73,9 @@ impl<'a, 'b> Deriver<'a, 'b> {
 
         // Copying and compiling a large schema is dear, and most baits need neither.
         let lifted = LazyCell::new(|| without(self.schema, &site.pointer, keyword));
+        let lifted_root = LazyCell::new(|| Some(rooted(lifted.as_ref()?.value())));
         let mend = |demand: &Value, wish: &Value| {
-            let root = lifted.as_ref()?.value();
+            let root = lifted_root.as_deref()?;
             let demand = site.demanding(demand.clone());
             Builder::new(root).build(&[root, &demand], Some(wish), 0)
         };
@@ -110,7 +112,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
 
     /// A decoder that forces the schema's key order would leave any other before the broken part.
     fn reorder(&self, site: &Site, value: &mut Value) {
-        let root = self.schema.value();
+        let root = self.builder.root();
         let meant = Vec::from_iter(site.branches().filter_map(|at| root.pointer(at)));
         self.builder.reorder(root, &meant, value);
     }
@@ -132,7 +134,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
         }
         demands.into_iter().find_map(|demand| {
             let demand = site.demanding(demand);
-            let schemas = [self.schema.value(), &demand];
+            let schemas = [self.builder.root(), &demand];
             if self.builder.allows(&demand, instance) {
                 return Some(instance.clone());
             }

@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use super::Schema;
 use super::instance::Builder;
+use super::refs::rooted;
 use crate::input::json;
 pub use derived::Bait;
 
@@ -60,9 +61,10 @@ pub fn constraints(
     example: Option<&Value>,
     most: usize,
 ) -> Result<Vec<Constraint>, TooMany> {
-    let builder = Builder::new(schema.value());
+    let root = rooted(schema.value());
+    let builder = Builder::new(&root);
     let mut listed = Vec::new();
-    for site in sites::Sites::new(schema.value(), &builder) {
+    for site in sites::Sites::new(&root, &builder) {
         for keyword in keywords::constraining(site.keywords, site.is_branch(), &builder) {
             listed.push((site.clone(), keyword));
         }

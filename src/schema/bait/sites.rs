@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::keywords::applies;
 use crate::input::json::push_step;
 use crate::schema::instance::Builder;
-use crate::schema::refs::Refs;
+use crate::schema::refs::{Refs, reference_to};
 use crate::schema::walk::{self, Child, Keywords, Slot};
 
 #[derive(Clone, Debug)]
@@ -69,8 +69,7 @@ impl Site<'_> {
                     outer["prefixItems"][index] = inner;
                 }
                 Step::Branch(pointer) => {
-                    let reference = format!("#{}", pointer.replace('%', "%25"));
-                    outer = json!({"allOf": [{"$ref": reference}, true]});
+                    outer = json!({"allOf": [{"$ref": reference_to(pointer)}, true]});
                     outer["allOf"][1] = inner;
                 }
                 Step::Blocked => outer = false.into(),
@@ -178,7 +177,9 @@ impl<'a> Iterator for Sites<'a, '_> {
             if !self.seen.insert(site.pointer.clone()) {
                 continue;
             }
-            if let Some((pointer, Value::Object(keywords))) = self.refs.follow(site.keywords) {
+            let reference = site.keywords.get("$ref").and_then(Value::as_str);
+            let target = reference.and_then(|reference| self.refs.resolve(reference));
+            if let Some((pointer, Value::Object(keywords))) = target {
                 self.plain.push_front(Site {
                     pointer,
                     keywords,

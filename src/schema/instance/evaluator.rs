@@ -22,6 +22,7 @@ const MOST_OPEN: usize = 4096;
 pub const CHEAP: usize = 32;
 
 pub struct Evaluator<'a> {
+    pub root: &'a Value,
     refs: Refs<'a>,
     /// Up to draft 7, keywords beside `$ref` mean nothing.
     ref_hides_siblings: bool,
@@ -35,6 +36,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(root: &'a Value) -> Self {
         let draft = root.get("$schema").and_then(Value::as_str);
         Self {
+            root,
             refs: Refs::new(root),
             ref_hides_siblings: draft.is_some_and(|uri| uri.contains("/draft-0")),
             fuel: Cell::new(FUEL),

@@ -21,6 +21,7 @@ mod tests;
 use fastrand::Rng;
 use serde_json::Value;
 
+use super::refs::rooted;
 use super::walk::Keywords;
 use evaluator::Evaluator;
 pub use evaluator::same;
@@ -31,15 +32,21 @@ use search::Search;
 /// Every allowed part of the wish is kept, as a constrained decoder would keep it. A `$ref` that
 /// leads nowhere allows anything. `None` if nothing was found within a fixed amount of work.
 pub fn conform(root: &Value, wish: Option<&Value>, rng: &mut Rng) -> Option<Value> {
-    Builder::new(root).fit(&[root], wish, rng, false)
+    let root = rooted(root);
+    Builder::new(&root).fit(&[&root], wish, rng, false)
 }
 
 /// Builds many values for one document, whose patterns it compiles once.
 pub struct Builder<'a>(Evaluator<'a>);
 
 impl<'a> Builder<'a> {
+    /// `root` must be [`rooted`].
     pub fn new(root: &'a Value) -> Self {
         Self(Evaluator::new(root))
+    }
+
+    pub fn root(&self) -> &'a Value {
+        self.0.root
     }
 
     /// As [`conform`], for a value that all of `schemas` allow, with as little made up as

@@ -205,3 +205,18 @@ fn keys_are_in_the_order_of_the_schema_at_every_level() {
         r#"{"lines":[{"x":0,"y":0},{"y":1,"x":0}],"unit":{"b":1,"a":2},"note":0}"#
     );
 }
+
+#[test]
+fn a_reference_under_a_nested_id_is_baited_where_it_leads() {
+    let line = json!({
+        "$id": "line.json",
+        "properties": {"n": {"$ref": "#/$defs/n"}},
+        "$defs": {"n": {"type": "integer", "minimum": 5}},
+    });
+    let (_, found) = audited(json!({
+        "properties": {"line": {"$ref": "line.json"}},
+        "$defs": {"line": line, "n": {"type": "string"}},
+    }));
+    let minimum = bait(&found, "/$defs/line/$defs/n/minimum");
+    assert_eq!(minimum.as_ref().unwrap().value, json!({"line": {"n": 4}}));
+}
