@@ -100,7 +100,8 @@ impl Schema {
 
     pub fn validate(&self, value: &Value) -> Validity {
         match self.validator() {
-            Ok(validator) => validate::validate(validator, value),
+            Ok(validator) => validate::validate(validator, value)
+                .unwrap_or_else(|| instance::faults(&self.value, value)),
             Err(_) => Validity::Unknown("the schema is not valid JSON Schema"),
         }
     }

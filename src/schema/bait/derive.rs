@@ -1,6 +1,7 @@
 //! Builds a valid value that reaches a constraint, breaks it there, and has the validator confirm
 //! that nothing else broke.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use serde_json::{Value, json};
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 use super::derived::Bait;
 use super::keywords::{is_union, subject};
 use super::sites::Site;
-use super::{MOST_BAIT_BYTES, NoBait, mutations};
+use super::{MOST_BAIT_BYTES, MOST_STEPS, NoBait, mutations};
 use crate::input::json::{is_within, pointer};
 use crate::schema::control::{type_of, without};
 use crate::schema::instance::Builder;
@@ -24,7 +25,9 @@ pub struct Deriver<'a, 'b> {
     schema: &'a Schema,
     builder: &'b Builder<'a>,
     /// What every bait is a variation of.
-    instance: Option<Value>,
+    instance: Result<Value, NoBait>,
+    /// Of the instance, as compact JSON.
+    bytes: usize,
 }
 
 impl<'a, 'b> Deriver<'a, 'b> {
@@ -32,26 +35,36 @@ impl<'a, 'b> Deriver<'a, 'b> {
         let built = (0..SEEDS).filter_map(|seed| builder.build(&[builder.root()], None, seed));
         let valid = built.filter(|value| schema.validate(value) == Validity::Valid);
         let shortest = || valid.min_by_key(|value| value.to_string().len());
-        let mut instance = example.cloned().or_else(shortest);
-        if let Some(instance) = &mut instance {
-            builder.reorder(builder.root(), &[], instance);
-        }
+        let instance = example.cloned().or_else(shortest);
+        let instance = instance.ok_or(NoBait::NoInstance).map(|mut instance| {
+            builder.reorder(builder.root(), &[], &mut instance);
+            instance
+        });
+        let bytes = instance.as_ref().map_or(0, |value| value.to_string().len());
         Self {
             schema,
             builder,
             instance,
+            bytes,
         }
     }
 
     pub fn bait(&self, site: &Site, keyword: &str) -> Result<Bait, NoBait> {
-        let instance = self.instance.as_ref().ok_or(NoBait::NoInstance)?;
+        let instance = self.instance.as_ref().map_err(|why| *why)?;
+        if self.builder.steps() > MOST_STEPS {
+            return Err(NoBait::OutOfSteps);
+        }
         if mutations::is_out_of_reach(keyword, &site.keywords[keyword]) {
             return Err(NoBait::TooLong);
         }
         let place = site.place();
+        if self.bytes_around(instance, &site.union_place().unwrap_or(place.clone()))
+            > MOST_BAIT_BYTES
+        {
+            return Err(NoBait::TooLong);
+        }
         let carrier = self.carrier(site, keyword, instance);
-        let mut carrier = carrier.ok_or(NoBait::Unreached)?;
-        self.reorder(site, &mut carrier);
+        let carrier = carrier.ok_or(NoBait::Unreached)?;
         let valid = carrier.pointer(&place).ok_or(NoBait::Unreached)?;
         let mut changes = mutations::changes(site.keywords, keyword, valid);
         if is_union(keyword) {
@@ -62,22 +75,20 @@ impl<'a, 'b> Deriver<'a, 'b> {
                 self.builder.build(&[&union, &alike], None, 0).is_some()
             });
         }
-        let changed: Vec<_> = changes
-            .into_iter()
-            .filter_map(|change| {
-                let mut whole = carrier.clone();
-                *whole.pointer_mut(&place)? = change;
-                Some(whole)
-            })
-            .collect();
+        let changed = changes.iter().filter_map(|change| {
+            let mut whole = Value::clone(&carrier);
+            whole.pointer_mut(&place)?.clone_from(change);
+            Some(whole)
+        });
 
         // Copying and compiling a large schema is dear, and most baits need neither.
         let lifted = LazyCell::new(|| without(self.schema, &site.pointer, keyword));
         let lifted_root = LazyCell::new(|| Some(rooted(lifted.as_ref()?.value())));
+        let mender = LazyCell::new(|| Some(self.builder.for_root(lifted_root.as_deref()?)));
         let mend = |demand: &Value, wish: &Value| {
-            let root = lifted_root.as_deref()?;
+            let mender = mender.as_ref()?;
             let demand = site.demanding(demand.clone());
-            Builder::new(root).build(&[root, &demand], Some(wish), 0)
+            mender.build(&[mender.root(), &demand], Some(wish), 0)
         };
         let overlaps = match keyword {
             "oneOf" => mutations::overlaps(site.keywords),
@@ -85,14 +96,17 @@ impl<'a, 'b> Deriver<'a, 'b> {
         };
         let overlapping = overlaps.iter().filter_map(|both| mend(both, &carrier));
         let breakers = mutations::breakers(site.keywords, keyword);
-        let wishes = changed.iter().take(MOST_MENDED).chain([&carrier]);
-        let mended = wishes.flat_map(|wish| breakers.iter().filter_map(|way| mend(way, wish)));
+        let wishes = changed.clone().take(MOST_MENDED).map(Cow::Owned);
+        let wishes = wishes.chain([Cow::Borrowed(&*carrier)]);
+        let (breakers, mend) = (&breakers, &mend);
+        let mended =
+            wishes.flat_map(|wish| breakers.iter().filter_map(move |way| mend(way, &wish)));
 
         let broken = pointer(&site.pointer, keyword);
         let is_own =
             |found: &Violation| found.pointer == place && is_within(&found.schema_pointer, &broken);
         let mut failure = NoBait::NotAlone;
-        for mut value in overlapping.chain(changed.iter().cloned()).chain(mended) {
+        for mut value in overlapping.chain(changed).chain(mended) {
             if value.to_string().len() > MOST_BAIT_BYTES {
                 failure = NoBait::TooLong;
                 continue;
@@ -104,10 +118,16 @@ impl<'a, 'b> Deriver<'a, 'b> {
             let is_freed = |lifted: &Schema| lifted.validate(&value) == Validity::Valid;
             if violations.iter().all(is_own) || lifted.as_ref().is_some_and(is_freed) {
                 self.reorder(site, &mut value);
-                return Ok(Bait::new(site, keyword, value, valid));
+return Ok(Bait::new(site, keyword, value, valid));
             }
         }
         Err(failure)
+    }
+
+    /// The size of what a change at `place` leaves of the instance.
+    fn bytes_around(&self, instance: &Value, place: &str) -> usize {
+        let part = instance.pointer(place);
+        self.bytes - part.map_or(0, |part| part.to_string().len())
     }
 
     /// A decoder that forces the schema's key order would leave any other before the broken part.
@@ -118,7 +138,12 @@ impl<'a, 'b> Deriver<'a, 'b> {
     }
 
     /// A valid value, near `instance`, with a part at `site` that `keyword` has a say on.
-    fn carrier(&self, site: &Site, keyword: &str, instance: &Value) -> Option<Value> {
+    fn carrier<'v>(
+        &self,
+        site: &Site,
+        keyword: &str,
+        instance: &'v Value,
+    ) -> Option<Cow<'v, Value>> {
         let demands = match subject(keyword) {
             Some("array") => vec![
                 json!({"type": "array", "minItems": 1}),
@@ -128,18 +153,23 @@ impl<'a, 'b> Deriver<'a, 'b> {
             None => vec![json!({"not": {"type": "null"}}), json!(true)],
         };
         // What another branch left behind could make the bait pass as that branch.
-        let mut cleared = instance.clone();
-        if let Some(union) = site.union_place().and_then(|at| cleared.pointer_mut(&at)) {
-            union.take();
-        }
+        let cleared = LazyCell::new(|| {
+            let mut cleared = instance.clone();
+            if let Some(union) = site.union_place().and_then(|at| cleared.pointer_mut(&at)) {
+                union.take();
+            }
+            cleared
+        });
         demands.into_iter().find_map(|demand| {
             let demand = site.demanding(demand);
             let schemas = [self.builder.root(), &demand];
             if self.builder.allows(&demand, instance) {
-                return Some(instance.clone());
+                return Some(Cow::Borrowed(instance));
             }
-            let mut wishes = [Some(&cleared), Some(instance), None].into_iter();
-            wishes.find_map(|wish| self.builder.build(&schemas, wish, 0))
+            let mut wishes = [Some(&*cleared), Some(instance), None].into_iter();
+            let mut built = wishes.find_map(|wish| self.builder.build(&schemas, wish, 0))?;
+            self.reorder(site, &mut built);
+            Some(Cow::Owned(built))
         })
     }
 }

@@ -23,6 +23,9 @@ pub use derived::Bait;
 /// Of compact JSON. No model copies more than this faithfully, and each try is paid for.
 pub const MOST_BAIT_BYTES: usize = 16_000;
 
+/// Of search, for all the baits of one schema.
+const MOST_STEPS: usize = 20_000_000;
+
 /// One keyword where it stands.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constraint {
@@ -42,6 +45,10 @@ pub enum NoBait {
     NotAlone,
     #[error("a value that breaks it would be over {MOST_BAIT_BYTES} bytes long")]
     TooLong,
+    #[error(
+        "the schema's limit of {MOST_STEPS} search steps was reached; audit its parts one at a time"
+    )]
+    OutOfSteps,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

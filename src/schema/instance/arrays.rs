@@ -37,7 +37,7 @@ impl Search<'_, '_> {
             Some(items) => items.len(),
             None if self.varies => self.rng.usize(..4),
             None if self.is_sparing => longest_tuple(merged),
-            None if evaluator.is_fresh() => longest_tuple(merged).max(1),
+            None if evaluator.fuel.is_fresh() => longest_tuple(merged).max(1),
             None => 0,
         };
         let wanted = wanted.clamp(least, most);

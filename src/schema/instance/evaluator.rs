@@ -10,24 +10,29 @@ use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
 use super::arithmetic;
-use crate::schema::refs::Refs;
-use crate::schema::validate::compile;
+use super::fuel::Fuel;
+use crate::schema::refs::{REFERENCES, Refs};
+use crate::schema::validate::{compile, gave_up};
 use crate::schema::walk::{self, Keywords};
 
-/// Steps for one search. Each property or item takes a few.
-const FUEL: usize = 400_000;
 /// Subschemas open at once, which bounds the stack.
 const MOST_OPEN: usize = 4096;
 /// Comparing enum members and writing characters are this much cheaper than a step.
 pub const CHEAP: usize = 32;
+
+/// By the addresses of the subschema and the value.
+type Verdicts = HashMap<(*const Value, *const Value), bool>;
 
 pub struct Evaluator<'a> {
     pub root: &'a Value,
     refs: Refs<'a>,
     /// Up to draft 7, keywords beside `$ref` mean nothing.
     ref_hides_siblings: bool,
-    fuel: Cell<usize>,
+    pub fuel: Fuel,
     open: Cell<usize>,
+    /// Verdicts of shared subschemas. `None` between values, whose addresses may be used again.
+    verdicts: RefCell<Option<Verdicts>>,
+    has_guessed: Cell<bool>,
     /// By keyword and value. `None` for what does not compile, which constrains nothing.
     text_rules: RefCell<HashMap<(&'static str, String), Option<Validator>>>,
 }
@@ -39,35 +44,44 @@ impl<'a> Evaluator<'a> {
             root,
             refs: Refs::new(root),
             ref_hides_siblings: draft.is_some_and(|uri| uri.contains("/draft-0")),
-            fuel: Cell::new(FUEL),
+            fuel: Fuel::new(),
             open: Cell::new(0),
+            verdicts: RefCell::default(),
+            has_guessed: Cell::new(false),
             text_rules: RefCell::default(),
         }
     }
 
     /// `None` once the work allowed has been done.
     pub fn spend(&self, steps: usize) -> Option<()> {
-        self.fuel.set(self.fuel.get().saturating_sub(steps));
-        (!self.is_spent()).then_some(())
+        self.fuel.spend(steps)
     }
 
     pub fn is_spent(&self) -> bool {
-        self.fuel.get() == 0
+        self.fuel.is_spent()
     }
 
-    /// Whether there is work to spare for what would only be nice to have.
-    pub fn is_fresh(&self) -> bool {
-        self.fuel.get() > FUEL - FUEL / 4
+    /// Whether a pattern was taken to fail because it could not be decided.
+    pub fn has_guessed(&self) -> bool {
+        self.has_guessed.get()
     }
 
-    pub fn refuel(&self) {
-        self.fuel.set(FUEL);
+    /// Runs `work`, which must judge only parts of one value, with a memory of its own. Without
+    /// one, each layer of shared definitions would double the work.
+    pub fn remembering<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = self.verdicts.replace(Some(Verdicts::new()));
+        let result = work();
+        self.verdicts.replace(outer);
+        result
     }
 
     /// Runs `work` one level down, unless the fuel or the stack allowed is used up.
     pub fn deeper<T>(&self, work: impl FnOnce() -> Option<T>) -> Option<T> {
         let open = self.open.get();
-        self.spend(if open < MOST_OPEN { 1 } else { FUEL })?;
+        if open == MOST_OPEN {
+            self.fuel.drain();
+        }
+        self.spend(1)?;
         self.open.set(open + 1);
         let result = work();
         self.open.set(open);
@@ -75,7 +89,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn follow(&self, reference: &Value) -> Option<&'a Value> {
-        Some(self.refs.resolve(reference.as_str()?)?.1)
+        Some(self.locate(reference)?.1)
+    }
+
+    /// As [`Self::follow`], with the pointer.
+    pub fn locate(&self, reference: &Value) -> Option<(String, &'a Value)> {
+        self.refs.resolve(reference.as_str()?)
     }
 
     /// The reference that stands for the whole of `keywords`, in the drafts where one does.
@@ -101,37 +120,70 @@ impl<'a> Evaluator<'a> {
         verdict == Some(true)
     }
 
+    fn shared_allows(&self, schema: &'a Value, value: &Value) -> bool {
+        let key = (std::ptr::from_ref(schema), std::ptr::from_ref(value));
+        let known = (self.verdicts.borrow().as_ref()).map(|all| all.get(&key).copied());
+        match known {
+            None => self.remembering(|| self.allows(schema, value)),
+            Some(Some(verdict)) => verdict,
+            Some(None) => {
+                let verdict = self.allows(schema, value);
+                if let Some(all) = &mut *self.verdicts.borrow_mut() {
+                    all.insert(key, verdict);
+                }
+                verdict
+            }
+        }
+    }
+
+    /// Judges by one of `keywords`.
+    pub fn holds(&self, keywords: &Keywords, keyword: &str, rule: &Value, value: &Value) -> bool {
+        self.plainly_holds(keywords, keyword, rule, value)
+            && self.applies(keywords, keyword, rule, value)
+    }
+
     /// Judges by every keyword but those that apply other subschemas to the same value.
     pub fn plainly_allows(&self, keywords: &Keywords, value: &Value) -> bool {
+        // Left for last, so that trying each member of a long enum stays linear.
         let mut members = None;
-        let holds = keywords.iter().all(|(keyword, rule)| {
-            match (keyword.as_str(), value) {
-                ("type", _) => walk::types(keywords).any(|name| has_type(value, name)),
-                ("const", _) => same(rule, value),
-                // Left for last, so that trying each member of a long enum stays linear.
-                ("enum", _) => {
-                    members = rule.as_array();
-                    true
-                }
-                (_, Value::Number(number)) => arithmetic::holds(keywords, keyword, rule, number),
-                (_, Value::String(text)) => self.string_holds(keyword, rule, text),
-                (_, Value::Array(items)) => self.array_holds(keywords, keyword, rule, items),
-                (_, Value::Object(entries)) => self.object_holds(keywords, keyword, rule, entries),
-                _ => true,
-            }
-        });
-        holds
-            && members.is_none_or(|members| {
+        let holds = keywords
+            .iter()
+            .all(|(keyword, rule)| match keyword.as_str() {
+                "enum" => members.replace(rule).is_none(),
+                _ => self.plainly_holds(keywords, keyword, rule, value),
+            });
+        holds && members.is_none_or(|rule| self.plainly_holds(keywords, "enum", rule, value))
+    }
+
+    fn plainly_holds(
+        &self,
+        keywords: &Keywords,
+        keyword: &str,
+        rule: &Value,
+        value: &Value,
+    ) -> bool {
+        match (keyword, value) {
+            ("type", _) => walk::types(keywords).any(|name| has_type(value, name)),
+            ("const", _) => same(rule, value),
+            ("enum", _) => rule.as_array().is_none_or(|members| {
                 self.spend(members.len() / CHEAP).is_some()
                     && members.iter().any(|member| same(member, value))
-            })
+            }),
+            (_, Value::Number(number)) => arithmetic::holds(keywords, keyword, rule, number),
+            (_, Value::String(text)) => self.string_holds(keyword, rule, text),
+            (_, Value::Array(items)) => self.array_holds(keywords, keyword, rule, items),
+            (_, Value::Object(entries)) => self.object_holds(keywords, keyword, rule, entries),
+            _ => true,
+        }
     }
 
     fn applies(&self, keywords: &Keywords, keyword: &str, rule: &Value, value: &Value) -> bool {
         let allows = |schema: &Value| self.allows(schema, value);
         let branches = || rule.as_array().into_iter().flatten();
         match keyword {
-            "$ref" | "$dynamicRef" | "$recursiveRef" => self.follow(rule).is_none_or(allows),
+            _ if REFERENCES.contains(&keyword) => {
+                (self.follow(rule)).is_none_or(|target| self.shared_allows(target, value))
+            }
             "allOf" => branches().all(allows),
             "anyOf" => branches().any(allows),
             "oneOf" => branches().filter(|branch| allows(branch)).take(2).count() == 1,
@@ -147,7 +199,8 @@ impl<'a> Evaluator<'a> {
                     !self.property_schemas(inner, name).is_empty()
                         || !std::ptr::eq(inner, keywords) && inner.contains_key(keyword)
                 };
-                self.any_in_force(keywords, value, &covers) || self.allows(rule, entry)
+                self.any_in_force(keywords, value, &covers, &mut HashSet::new())
+                    || self.allows(rule, entry)
             }),
             "unevaluatedItems" => {
                 let mut items = value.as_array().into_iter().flatten().enumerate();
@@ -157,7 +210,8 @@ impl<'a> Evaluator<'a> {
                             || inner.get("contains").is_some_and(|s| self.allows(s, item))
                             || !std::ptr::eq(inner, keywords) && inner.contains_key(keyword)
                     };
-                    self.any_in_force(keywords, value, &covers) || self.allows(rule, item)
+                    self.any_in_force(keywords, value, &covers, &mut HashSet::new())
+                        || self.allows(rule, item)
                 })
             }
             _ => true,
@@ -180,7 +234,11 @@ impl<'a> Evaluator<'a> {
         keywords: &Keywords,
         value: &Value,
         test: &dyn Fn(&Keywords) -> bool,
+        seen: &mut HashSet<*const Keywords>,
     ) -> bool {
+        if !seen.insert(keywords) {
+            return false;
+        }
         let condition = || keywords.get("if").map(|test| self.allows(test, value));
         let in_force = |child: &walk::Child| match (child.keyword, child.slot) {
             ("allOf", _) => true,
@@ -198,7 +256,7 @@ impl<'a> Evaluator<'a> {
             let schemas = inner.map(|child| child.schema).chain(target);
             schemas
                 .filter_map(Value::as_object)
-                .find(|inner| self.any_in_force(inner, value, test))
+                .find(|inner| self.any_in_force(inner, value, test, seen))
         };
         test(keywords) || self.deeper(search).is_some()
     }
@@ -219,9 +277,12 @@ impl<'a> Evaluator<'a> {
         let validator = compiled
             .entry((keyword, rule.to_owned()))
             .or_insert_with(|| compile(&json!({keyword: rule})).ok());
-        validator
-            .as_ref()
-            .is_none_or(|validator| validator.is_valid(&text.into()))
+        let text = text.into();
+        let fault = (validator.as_ref()).and_then(|validator| validator.validate(&text).err());
+        if fault.as_ref().is_some_and(gave_up) {
+            self.has_guessed.set(true);
+        }
+        fault.is_none()
     }
 
     fn array_holds(
@@ -261,7 +322,9 @@ impl<'a> Evaluator<'a> {
             "minProperties" => count(rule).is_none_or(|least| object.len() >= least),
             "maxProperties" => count(rule).is_none_or(|most| object.len() <= most),
             "required" => has_all(object, rule),
-            "propertyNames" => object.keys().all(|name| self.allows(rule, &json!(name))),
+            "propertyNames" => {
+                (object.keys()).all(|name| self.remembering(|| self.allows(rule, &json!(name))))
+            }
             "properties" | "patternProperties" | "additionalProperties" => {
                 // The three work together, so the first of them judges for all.
                 let is_first = ["properties", "patternProperties", "additionalProperties"]

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::evaluator::{Evaluator, count, entries, has_type};
 use super::negation::ways_to_break;
+use crate::schema::refs::REFERENCES;
 use crate::schema::walk::{self, Keywords};
 
 /// Each type, with the keywords that suggest it when no `type` is given.
@@ -131,7 +132,7 @@ impl<'s> MergedConstraints<'s> {
     ) {
         for (keyword, rule) in keywords {
             match (keyword.as_str(), rule) {
-                ("$ref" | "$dynamicRef" | "$recursiveRef", _) => {
+                (keyword, _) if REFERENCES.contains(&keyword) => {
                     pending.extend(evaluator.follow(rule))
                 }
                 ("allOf", Value::Array(parts)) => pending.extend(parts.iter().rev()),

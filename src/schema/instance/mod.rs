@@ -7,6 +7,8 @@
 mod arithmetic;
 mod arrays;
 mod evaluator;
+mod faults;
+mod fuel;
 mod merged;
 mod negation;
 mod numbers;
@@ -25,6 +27,7 @@ use super::refs::rooted;
 use super::walk::Keywords;
 use evaluator::Evaluator;
 pub use evaluator::same;
+pub use faults::faults;
 use search::Search;
 
 /// The value nearest to `wish` that `root` allows, or a small one if there is no wish.
@@ -45,6 +48,18 @@ impl<'a> Builder<'a> {
         Self(Evaluator::new(root))
     }
 
+    /// A builder for another document, whose work counts as this one's.
+    pub fn for_root<'b>(&self, root: &'b Value) -> Builder<'b> {
+        let mut evaluator = Evaluator::new(root);
+        evaluator.fuel = self.0.fuel.share();
+        Builder(evaluator)
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> usize {
+        self.0.fuel.used()
+    }
+
     pub fn root(&self) -> &'a Value {
         self.0.root
     }
@@ -56,14 +71,14 @@ impl<'a> Builder<'a> {
     }
 
     pub fn allows(&self, schema: &Value, value: &Value) -> bool {
-        self.0.refuel();
+        self.0.fuel.refill();
         self.0.allows(schema, value) && !self.0.is_spent()
     }
 
     /// Puts the keys of `value` in the order of `schema`. Where the value breaks a union, the
     /// order is that of the branch among `meant`.
     pub fn reorder(&self, schema: &Value, meant: &[&Value], value: &mut Value) {
-        self.0.refuel();
+        self.0.fuel.refill();
         order::reorder(&self.0, &[schema], meant, value);
     }
 
@@ -83,9 +98,7 @@ impl<'a> Builder<'a> {
         if let Some(wish) = wish.filter(|wish| is_valid(wish)) {
             return Some(wish.clone());
         }
-        self.0.refuel();
-        Search::new(&self.0, rng, is_sparing)
-            .fit(schemas, wish, None)
-            .filter(is_valid)
+        let search = || Search::new(&self.0, rng, is_sparing).fit(schemas, wish, None);
+        self.0.fuel.ration(search).filter(is_valid)
     }
 }

@@ -142,7 +142,7 @@ impl<'a, 'r> Search<'a, 'r> {
             return Some(best);
         };
         for _ in 1..MOST_COMPARED {
-            if !evaluator.is_fresh() || same(&best, wish) {
+            if !evaluator.fuel.is_fresh() || same(&best, wish) {
                 break;
             }
             let Some(rival) = found.next() else { break };

@@ -1,5 +1,7 @@
 //! Validates values, and owns up when the validator cannot give a trustworthy answer.
 
+mod meter;
+
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
@@ -15,7 +17,11 @@ const BACKTRACK_LIMIT: usize = 10_000;
 /// Up to about here, scanning `required` costs less than a copy of the schema.
 const LONGEST_SCANNED: usize = 256;
 /// An empty object against 5,000 required properties has 5,000 faults.
-const MOST_VIOLATIONS: usize = 64;
+pub const MOST_VIOLATIONS: usize = 64;
+/// For listing the faults of any value, and for each part of it.
+const LISTING_STEPS: u64 = 4096;
+const LISTING_STEPS_PER_PART: u64 = 16;
+pub const TOO_MUCH_BACKTRACKING: &str = "a pattern needs too much backtracking to decide";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Validity {
@@ -63,11 +69,14 @@ pub fn compile_leniently(schema: &Value) -> Result<Validator, SchemaError> {
 }
 
 fn build(options: jsonschema::ValidationOptions, schema: &Value) -> Result<Validator, SchemaError> {
+    let mut prepared = quick_to_compile(schema);
+    meter::install(schema, &mut prepared);
     options
+        .with_keyword(meter::KEYWORD, meter::keyword)
         .offline()
         .should_validate_formats(true)
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
-        .build(&quick_to_compile(schema))
+        .build(&prepared)
         .map_err(|error| SchemaError {
             pointer: error.instance_path().to_string(),
             message: excerpt(&error.to_string(), 200),
@@ -90,25 +99,35 @@ fn quick_to_compile(schema: &Value) -> Cow<'_, Value> {
     quick
 }
 
-pub fn validate(validator: &Validator, value: &Value) -> Validity {
+/// `None` if the value fails, but in more ways than the validator can list.
+pub fn validate(validator: &Validator, value: &Value) -> Option<Validity> {
     if validator.is_valid(value) {
-        return match has_rounded_integer(value) {
+        return Some(match has_rounded_integer(value) {
             true => Validity::Unknown("it holds a number too large to compare exactly"),
             false => Validity::Valid,
-        };
+        });
     }
-    let errors = validator.iter_errors(value).take(MOST_VIOLATIONS);
-    let violations: Vec<_> = errors
+    let steps = LISTING_STEPS + LISTING_STEPS_PER_PART * parts(value);
+    let errors = meter::within(steps, || validator.iter_errors(value))?;
+    let violations: Vec<_> = (errors.take(MOST_VIOLATIONS))
         .filter(|error| !gave_up(error))
         .map(|error| violation(&error))
         .collect();
-    if violations.is_empty() {
-        return Validity::Unknown("a pattern needs too much backtracking to decide");
-    }
-    Validity::Invalid(violations)
+    Some(match violations.is_empty() {
+        true => Validity::Unknown(TOO_MUCH_BACKTRACKING),
+        false => Validity::Invalid(violations),
+    })
 }
 
-fn gave_up(error: &ValidationError) -> bool {
+fn parts(value: &Value) -> u64 {
+    1 + match value {
+        Value::Array(items) => items.iter().map(parts).sum(),
+        Value::Object(entries) => entries.values().map(parts).sum(),
+        _ => 0,
+    }
+}
+
+pub fn gave_up(error: &ValidationError) -> bool {
     match error.kind() {
         Kind::BacktrackLimitExceeded { .. } => true,
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => context
@@ -151,7 +170,7 @@ mod tests {
     use super::*;
 
     fn validity(schema: Value, value: Value) -> Validity {
-        validate(&compile(&schema).unwrap(), &value)
+        validate(&compile(&schema).unwrap(), &value).unwrap()
     }
 
     #[test]
@@ -210,6 +229,21 @@ mod tests {
                     "/items/required"
                 ]
             );
+        }
+    }
+
+    #[test]
+    fn listing_is_given_up_only_where_the_ways_multiply() {
+        let to = |layer: u32| json!({"$ref": format!("#/$defs/{layer}")});
+        for keyword in ["anyOf", "allOf", "oneOf"] {
+            let layer = |at: u32| (at.to_string(), json!({keyword: [to(at + 1), to(at + 1)]}));
+            let mut layers = Value::from_iter((0..16).map(layer));
+            layers["16"] = json!({"type": "string"});
+            let schema = json!({"properties": {"deep": to(0)}, "items": to(15), "$defs": layers});
+            let validator = compile(&schema).unwrap();
+            assert_eq!(validate(&validator, &json!({"deep": 1})), None);
+            let long = validate(&validator, &Value::from_iter(0..10_000));
+            assert!(matches!(long, Some(Validity::Invalid(_))), "{keyword}");
         }
     }
 }
