@@ -22,4 +22,5 @@ mod selection;
 mod shrink;
 mod simulator;
 mod sizes;
+mod stress;
 mod support;

@@ -118,7 +118,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
             let is_freed = |lifted: &Schema| lifted.validate(&value) == Validity::Valid;
             if violations.iter().all(is_own) || lifted.as_ref().is_some_and(is_freed) {
                 self.reorder(site, &mut value);
-return Ok(Bait::new(site, keyword, value, valid));
+                return Ok(Bait::new(site, keyword, value, valid));
             }
         }
         Err(failure)

@@ -1,4 +1,4 @@
-//! Stops the validator when listing the faults of a value takes too long.
+//! Stops the validator when shared definitions multiply its work.
 //!
 //! jsonschema remembers whether a shared definition allows a value, but lists its faults again for
 //! each way to it, and each layer of sharing can double the ways. It has no limit of its own, so a
@@ -6,17 +6,18 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use jsonschema::paths::Location;
-use jsonschema::{Keyword, ValidationError};
+use jsonschema::{Keyword, ValidationError, ValidationOptions};
 use serde_json::Value;
 
-use crate::schema::refs::{REFERENCES, Refs};
-use crate::schema::walk::{self, Keywords};
+use crate::schema::walk;
 
-pub const KEYWORD: &str = "x-schemaprobe-meter";
+const KEYWORD: &str = "x-schemaprobe-meter";
+/// A definition is compiled again for each sequence of `$id`s that leads to it.
+const COPIES_EACH: usize = 8;
+const SPARE_COPIES: usize = 20_000;
 
 thread_local! {
     /// The steps left, while [`within`] runs. A keyword is given no context to keep them in.
@@ -37,35 +38,32 @@ pub fn within<T>(steps: u64, work: impl FnOnce() -> T) -> Option<T> {
     }
 }
 
-/// Puts the keyword, with the steps that a visit costs, in all that `root` refers to.
-pub fn install(root: &Value, copy: &mut Cow<Value>) {
-    let (refs, mut seen) = (Refs::new(root), HashSet::new());
-    let mut pending = vec![(None, root)];
-    while let Some((target, schema)) = pending.pop() {
+/// Puts the keyword in each of `targets` in `schema`, with the steps that a visit costs.
+pub fn install(targets: &[(String, &Value)], schema: &mut Cow<Value>) {
+    for (pointer, target) in targets {
         let mut steps = 1;
-        walk::walk(schema, &mut |_, keywords| {
+        walk::walk(target, &mut |_, keywords| {
             steps +=
                 walk::members(keywords, "anyOf").len() + walk::members(keywords, "oneOf").len();
-            let targets = REFERENCES.map(|keyword| refs.follow_keyword(keywords, keyword));
-            for (pointer, schema) in targets.into_iter().flatten() {
-                if seen.insert(std::ptr::from_ref(schema)) {
-                    pending.push((Some(pointer), schema));
-                }
-            }
         });
-        if let Some(Value::Object(keywords)) = target.and_then(|at| copy.to_mut().pointer_mut(&at))
-        {
+        if let Some(Value::Object(keywords)) = schema.to_mut().pointer_mut(pointer) {
             keywords.insert(KEYWORD.into(), steps.into());
         }
     }
 }
 
-pub fn keyword<'a>(
-    _: &'a Keywords,
-    steps: &'a Value,
-    _: Location,
-) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>> {
-    Ok(Box::new(Meter(steps.as_u64().unwrap_or(1))))
+/// `options` with the keyword, for a schema that has it in this many `targets`.
+pub fn register(options: ValidationOptions, targets: usize) -> ValidationOptions {
+    let (copies, most) = (AtomicUsize::new(0), COPIES_EACH * targets + SPARE_COPIES);
+    options.with_keyword(KEYWORD, move |_, steps, _| {
+        if copies.fetch_add(1, Ordering::Relaxed) >= most {
+            return Err(ValidationError::custom(format!(
+                "definitions are reached in so many ways that compiling them passes the limit of \
+                 {most} copies; remove the `$id` of shared ones"
+            )));
+        }
+        Ok(Box::new(Meter(steps.as_u64().unwrap_or(1))))
+    })
 }
 
 struct Meter(u64);

@@ -1,5 +1,6 @@
 //! Validates values, and owns up when the validator cannot give a trustworthy answer.
 
+mod chains;
 mod meter;
 
 use std::borrow::Cow;
@@ -10,6 +11,7 @@ use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
 use super::SchemaError;
+use super::refs::Refs;
 use super::walk::{self, Keywords};
 use crate::input::excerpt;
 
@@ -69,10 +71,12 @@ pub fn compile_leniently(schema: &Value) -> Result<Validator, SchemaError> {
 }
 
 fn build(options: jsonschema::ValidationOptions, schema: &Value) -> Result<Validator, SchemaError> {
+    let refs = Refs::new(schema);
+    let targets = refs.targets();
+    chains::check(&refs, &targets)?;
     let mut prepared = quick_to_compile(schema);
-    meter::install(schema, &mut prepared);
-    options
-        .with_keyword(meter::KEYWORD, meter::keyword)
+    meter::install(&targets, &mut prepared);
+    meter::register(options, targets.len())
         .offline()
         .should_validate_formats(true)
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
@@ -245,5 +249,12 @@ mod tests {
             let long = validate(&validator, &Value::from_iter(0..10_000));
             assert!(matches!(long, Some(Validity::Invalid(_))), "{keyword}");
         }
+    }
+
+    #[test]
+    fn a_short_loop_of_references_is_followed() {
+        let schema =
+            json!({"anyOf": [{"type": "string"}, {"type": "array", "allOf": [{"$ref": "#"}]}]});
+        assert_eq!(validity(schema, json!("a")), Validity::Valid);
     }
 }

@@ -220,3 +220,34 @@ fn a_reference_under_a_nested_id_is_baited_where_it_leads() {
     let minimum = bait(&found, "/$defs/line/$defs/n/minimum");
     assert_eq!(minimum.as_ref().unwrap().value, json!({"line": {"n": 4}}));
 }
+
+#[test]
+fn steps_grow_in_line_with_required_properties() {
+    let steps = |count: usize| {
+        let names = Vec::from_iter((0..count).map(|index| format!("p{index}")));
+        let properties =
+            Value::from_iter(names.iter().map(|name| (name, json!({"type": "integer"}))));
+        let schema = Schema::lenient(json!({"properties": properties, "required": names})).unwrap();
+        let builder = Builder::new(schema.value());
+        let deriver = derive::Deriver::new(&schema, &builder, None);
+        for site in sites::Sites::new(schema.value(), &builder).skip(1) {
+            deriver.bait(&site, "type").unwrap();
+        }
+        builder.steps()
+    };
+    assert!(steps(200) < 3 * steps(100));
+}
+
+#[test]
+fn no_bait_is_sought_once_the_steps_are_used_up() {
+    let schema = Schema::lenient(json!({"type": "string"})).unwrap();
+    let builder = Builder::new(schema.value());
+    let deriver = derive::Deriver::new(&schema, &builder, None);
+    let site = sites::Sites::new(schema.value(), &builder).next().unwrap();
+    assert!(deriver.bait(&site, "type").is_ok());
+    let endless = json!({"type": "array", "minItems": 1e18});
+    for _ in 0..MOST_STEPS / 4000 {
+        builder.build(&[&endless], None, 0);
+    }
+    assert_eq!(deriver.bait(&site, "type"), Err(NoBait::OutOfSteps));
+}

@@ -1,16 +1,18 @@
 //! Holds every built value to the real validator.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
+use proptest::collection::vec;
 use proptest::prelude::{Strategy, any};
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use proptest::{prop_assert, prop_assert_eq};
+use proptest::{prop_assert, prop_assert_eq, prop_oneof};
 use serde_json::{Map, json};
 
 use super::*;
 use crate::input::on_big_stack;
-use crate::schema::{Schema, Validity};
+use crate::schema::{Schema, Validity, Violation};
 
 fn built(schema: &Value, wish: Option<&Value>, seed: u64) -> Value {
     conform(schema, wish, &mut Rng::with_seed(seed))
@@ -236,4 +238,69 @@ fn random_combinations_agree_with_the_validator() {
     });
     outcome.unwrap();
     assert!(found.get() > 200, "{found:?}");
+}
+
+#[test]
+fn our_own_list_of_faults_is_that_of_the_validator() {
+    let located = |validity| {
+        let Validity::Invalid(found) = validity else {
+            return None;
+        };
+        let place = |found: Violation| {
+            (
+                found.pointer,
+                found.schema_pointer,
+                found.keyword,
+                found.missing,
+            )
+        };
+        Some(BTreeSet::from_iter(found.into_iter().map(place)))
+    };
+    let schema = json!({
+        "allOf": [{"$ref": "#/$defs/line"}, {"required": ["a", "list"]}],
+        "properties": {"list": {"prefixItems": [{"type": "null"}], "items": {"$ref": "#/$defs/line"}}},
+        "if": {"required": ["b"]},
+        "then": {"maxProperties": 1},
+        "$defs": {"line": {
+            "type": "object",
+            "properties": {"a": {"anyOf": [{"type": "string"}, {"minimum": 3}]}, "list": {}, "no": false},
+            "patternProperties": {"^x": {"enum": [1, null]}},
+            "additionalProperties": false,
+        }},
+    });
+    let real = Schema::new(schema.clone()).unwrap();
+    let names = || select(vec!["a", "b", "list", "no", "x1"]);
+    let values = select(wishes()).prop_recursive(3, 24, 4, move |inner| {
+        prop_oneof![
+            vec(inner.clone(), 0..4).prop_map(Value::from),
+            vec((names(), inner), 0..4).prop_map(Value::from_iter),
+        ]
+    });
+    let outcome = runner().run(&values, |value| {
+        prop_assert_eq!(
+            located(faults(&schema, &value)),
+            located(real.validate(&value))
+        );
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn a_pattern_that_cannot_be_decided_is_no_fault() {
+    let slow = json!({"pattern": "^(?=a)(a+)+\\1b$"});
+    assert!(matches!(
+        faults(&slow, &json!("a".repeat(60))),
+        Validity::Unknown(_)
+    ));
+}
+
+#[test]
+fn a_verdict_on_one_name_is_not_remembered_for_the_next() {
+    let schema = json!({"$ref": "#/$defs/map", "$defs": {
+        "map": {"propertyNames": {"$ref": "#/$defs/name"}},
+        "name": {"allOf": [{"$ref": "#/$defs/short"}]},
+        "short": {"maxLength": 1},
+    }});
+    assert!(!Builder::new(&schema).allows(&schema, &json!({"a": 1, "long": 2})));
 }
