@@ -37,7 +37,7 @@ fn constraints(schema: &Value) -> Vec<Value> {
 
 #[test]
 fn every_constraint_under_layers_of_shared_definitions_gets_a_bait() {
-    for (keyword, count) in [("anyOf", LAYERS + 4), ("allOf", 4)] {
+    for (keyword, count) in [("anyOf", LAYERS + 3), ("allOf", 4)] {
         let found = constraints(&doubling(keyword));
         assert_eq!(found.len(), count);
         assert!(

@@ -129,7 +129,12 @@ fn numbers(keywords: &Keywords, keyword: &str, rule: &Value, valid: &Number) -> 
         "maximum" | "exclusiveMaximum" => (bound, [0.0, step.unwrap_or(1.0), 1.0]),
         _ => (valid, [1.0, 0.1, step.unwrap_or(1.0) / 2.0]),
     };
-    let shifted = offsets.into_iter().filter_map(|by| shift(from, by));
+    // A large float does not change by one.
+    let far = from.as_f64().unwrap_or_default().abs().copysign(offsets[2]);
+    let shifted = offsets
+        .into_iter()
+        .chain([far])
+        .filter_map(|by| shift(from, by));
     shifted.map(Value::Number).collect()
 }
 
@@ -161,8 +166,17 @@ fn strings(keyword: &str, limit: usize, valid: &str) -> Vec<String> {
         _ => {
             let odd = ["unknown", "not known!", "12345", "({", "", "two\nlines"];
             let same_length = "?".repeat(valid.chars().count());
+            // One wrong character may still meet a `format` beside the pattern.
+            let marked = ["+", "A", "-", "0"].map(|mark| {
+                format!(
+                    "{}{mark}{}",
+                    start(1),
+                    String::from_iter(valid.chars().skip(1))
+                )
+            });
             (odd.into_iter().map(str::to_owned))
                 .chain([format!("{valid}!"), same_length])
+                .chain(marked)
                 .collect()
         }
     }

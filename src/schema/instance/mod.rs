@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
 
     pub fn allows(&self, schema: &Value, value: &Value) -> bool {
         self.0.fuel.refill();
-        self.0.allows(schema, value) && !self.0.is_spent()
+        self.0.remembering(|| self.0.allows(schema, value)) && !self.0.is_spent()
     }
 
     /// Puts the keys of `value` in the order of `schema`. Where the value breaks a union, the

@@ -10,11 +10,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use jsonschema::{Keyword, ValidationError, ValidationOptions};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::schema::walk;
 
-const KEYWORD: &str = "x-schemaprobe-meter";
+pub const KEYWORD: &str = "x-schemaprobe-meter";
 /// A definition is compiled again for each sequence of `$id`s that leads to it.
 const COPIES_EACH: usize = 8;
 const SPARE_COPIES: usize = 20_000;
@@ -47,7 +47,8 @@ pub fn install(targets: &[(String, &Value)], schema: &mut Cow<Value>) {
                 walk::members(keywords, "anyOf").len() + walk::members(keywords, "oneOf").len();
         });
         if let Some(Value::Object(keywords)) = schema.to_mut().pointer_mut(pointer) {
-            keywords.insert(KEYWORD.into(), steps.into());
+            // An object, since a stray reference may lead to a map that must hold schemas.
+            keywords.insert(KEYWORD.into(), json!({"steps": steps}));
         }
     }
 }
@@ -55,14 +56,14 @@ pub fn install(targets: &[(String, &Value)], schema: &mut Cow<Value>) {
 /// `options` with the keyword, for a schema that has it in this many `targets`.
 pub fn register(options: ValidationOptions, targets: usize) -> ValidationOptions {
     let (copies, most) = (AtomicUsize::new(0), COPIES_EACH * targets + SPARE_COPIES);
-    options.with_keyword(KEYWORD, move |_, steps, _| {
+    options.with_keyword(KEYWORD, move |_, cost, _| {
         if copies.fetch_add(1, Ordering::Relaxed) >= most {
             return Err(ValidationError::custom(format!(
                 "definitions are reached in so many ways that compiling them passes the limit of \
                  {most} copies; remove the `$id` of shared ones"
             )));
         }
-        Ok(Box::new(Meter(steps.as_u64().unwrap_or(1))))
+        Ok(Box::new(Meter(cost["steps"].as_u64().unwrap_or(1))))
     })
 }
 

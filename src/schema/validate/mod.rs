@@ -82,7 +82,9 @@ fn build(options: jsonschema::ValidationOptions, schema: &Value) -> Result<Valid
         .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
         .build(&prepared)
         .map_err(|error| SchemaError {
-            pointer: error.instance_path().to_string(),
+            pointer: Some(error.instance_path().to_string())
+                .filter(|pointer| !pointer.ends_with(meter::KEYWORD))
+                .unwrap_or_default(),
             message: excerpt(&error.to_string(), 200),
         })
 }
@@ -256,5 +258,11 @@ mod tests {
         let schema =
             json!({"anyOf": [{"type": "string"}, {"type": "array", "allOf": [{"$ref": "#"}]}]});
         assert_eq!(validity(schema, json!("a")), Validity::Valid);
+    }
+
+    #[test]
+    fn a_reference_to_a_map_of_subschemas_still_compiles() {
+        let schema = json!({"properties": {"a": {"$ref": "#/properties"}}});
+        assert_eq!(validity(schema, json!({"a": 1})), Validity::Valid);
     }
 }

@@ -251,3 +251,14 @@ fn no_bait_is_sought_once_the_steps_are_used_up() {
     }
     assert_eq!(deriver.bait(&site, "type"), Err(NoBait::OutOfSteps));
 }
+
+#[test]
+fn a_huge_bound_and_a_pattern_beside_a_format_are_baited() {
+    let (_, found) = audited(json!({"properties": {
+        "n": {"type": "integer", "maximum": 2e16},
+        "mail": {"type": "string", "format": "email", "pattern": "^\\w+@[\\w.]+$"},
+    }}));
+    for pointer in ["/properties/n/maximum", "/properties/mail/pattern"] {
+        assert!(bait(&found, pointer).is_ok(), "{pointer}");
+    }
+}

@@ -55,10 +55,6 @@ fn satisfiable() -> Vec<Value> {
         {"$schema": draft7, "type": "object", "dependencies": {"a": ["c"]}, "properties": {"c": false}},
         {"type": "object", "allOf": [{"properties": {"a": {}}}], "unevaluatedProperties": false},
         {"$schema": draft7, "$ref": "#/definitions/n", "type": "string", "definitions": {"n": {"type": "null"}}},
-        {"$ref": "inner.json", "$defs": {"n": {"type": "string"},
-         "inner": {"$id": "inner.json", "$ref": "#/$defs/n", "$defs": {"n": {"type": "integer"}}}}},
-        {"$ref": "inner.json", "$defs": {"n": {"type": "null"}, "inner": {"$id": "inner.json", "type": "integer",
-         "not": {"anyOf": [{"$ref": "#/$defs/n"}]}, "$defs": {"n": {"maximum": 5000}}}}},
         {"$ref": "#/$defs/n", "minimum": 500, "$defs": {"n": {"type": "integer"}}},
         {"type": "object", "required": ["a"], "properties": {"a": {"type": "array", "items": {"$ref": "#"}}}},
         {"anyOf": [{"type": "object", "required": ["l", "r"], "additionalProperties": {"$ref": "#"}}, {"const": 0}]},
@@ -303,4 +299,17 @@ fn a_verdict_on_one_name_is_not_remembered_for_the_next() {
         "short": {"maxLength": 1},
     }});
     assert!(!Builder::new(&schema).allows(&schema, &json!({"a": 1, "long": 2})));
+}
+
+#[test]
+fn a_reference_under_a_nested_id_starts_from_that_id() {
+    let n = json!({"$ref": "#/$defs/n"});
+    // The search copies what stands under `not`.
+    let negated = json!({"type": "integer", "not": {"anyOf": [{"not": n}]}});
+    for mut inner in [n, negated] {
+        inner["$id"] = "inner.json".into();
+        inner["$defs"] = json!({"n": {"const": 5000}});
+        let schema = json!({"$ref": "inner.json", "$defs": {"n": {"const": 1}, "inner": inner}});
+        assert_eq!(built(&schema, Some(&json!(1)), 0), 5000);
+    }
 }
