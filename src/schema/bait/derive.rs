@@ -88,7 +88,9 @@ impl<'a, 'b> Deriver<'a, 'b> {
         let mend = |demand: &Value, wish: &Value| {
             let mender = mender.as_ref()?;
             let demand = site.demanding(demand.clone());
-            mender.build(&[mender.root(), &demand], Some(wish), 0)
+            let mut mended = mender.build(&[mender.root(), &demand], Some(wish), 0)?;
+            self.reorder(site, &mut mended);
+            Some(mended)
         };
         let overlaps = match keyword {
             "oneOf" => mutations::overlaps(site.keywords),
@@ -106,7 +108,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
         let is_own =
             |found: &Violation| found.pointer == place && is_within(&found.schema_pointer, &broken);
         let mut failure = NoBait::NotAlone;
-        for mut value in overlapping.chain(changed).chain(mended) {
+        for value in overlapping.chain(changed).chain(mended) {
             if value.to_string().len() > MOST_BAIT_BYTES {
                 failure = NoBait::TooLong;
                 continue;
@@ -117,7 +119,6 @@ impl<'a, 'b> Deriver<'a, 'b> {
             // Inside a union the validator blames the union, so lifting the keyword has to tell.
             let is_freed = |lifted: &Schema| lifted.validate(&value) == Validity::Valid;
             if violations.iter().all(is_own) || lifted.as_ref().is_some_and(is_freed) {
-                self.reorder(site, &mut value);
                 return Ok(Bait::new(site, keyword, value, valid));
             }
         }

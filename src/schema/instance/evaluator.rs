@@ -1,7 +1,7 @@
 //! Says whether a subschema allows a value, and keeps count of the work done.
 //!
-//! The search asks this about many subschemas once each, where compiling a validator would cost
-//! far more than the answer. Only `pattern` and `format` go to the real validator.
+//! The search asks this about many subschemas once each, and about single keywords. Compiling a
+//! validator for each measured slower. Only `pattern` and `format` go to the real validator.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
