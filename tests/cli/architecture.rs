@@ -11,12 +11,7 @@ use crate::support::Project;
 /// Folders whose modules still import one another.
 const CYCLIC_FOLDERS: [&str; 2] = ["schema/bait", "schema/instance"];
 /// Modules of tests that are still laid out in another way.
-const MISPLACED_TESTS: [&str; 4] = [
-    "schema/bait/collected",
-    "schema/bait/tests",
-    "schema/edit/tests",
-    "schema/instance/tests",
-];
+const MISPLACED_TESTS: [&str; 4] = [];
 
 /// The parts of a path, such as `["schema", "walk"]`.
 type Names = Vec<String>;
