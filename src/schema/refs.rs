@@ -1,7 +1,8 @@
 //! Resolves `$ref` inside one document. It never fetches.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -13,6 +14,8 @@ use crate::input::json;
 /// What a relative `$id` is joined to when nothing above it has an absolute one.
 const DEFAULT_BASE: &str = "schema:///";
 const ROOT: usize = 0;
+/// The dynamic ones are taken to lead where a `$ref` would.
+pub const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 pub struct Refs<'a> {
     root: &'a Value,
@@ -33,6 +36,8 @@ struct Names {
     by_uri: HashMap<String, usize>,
     /// The resource around each `$ref` that is not the root's, by the address of its keywords.
     around: HashMap<usize, usize>,
+    /// The pointers of those keywords.
+    nested: Vec<String>,
 }
 
 impl<'a> Refs<'a> {
@@ -50,12 +55,40 @@ impl<'a> Refs<'a> {
 
     /// Where the `$ref` among `keywords` leads, if there is one and it resolves.
     pub fn follow(&self, keywords: &Keywords) -> Option<(String, &'a Value)> {
-        let reference = keywords.get("$ref")?.as_str()?;
+        self.follow_keyword(keywords, "$ref")
+    }
+
+    /// As [`Self::follow`], for any of the [`REFERENCES`].
+    pub fn follow_keyword(
+        &self,
+        keywords: &Keywords,
+        keyword: &str,
+    ) -> Option<(String, &'a Value)> {
+        let reference = keywords.get(keyword)?.as_str()?;
         let around = self.names().around.get(&address(keywords));
         // Generators put an `id` on every subschema and still mean the root by `#`.
         around
             .and_then(|&resource| self.resolve_in(resource, reference))
             .or_else(|| self.resolve(reference))
+    }
+
+    /// Each subschema that a reference leads to, once, with its pointer.
+    pub fn targets(&self) -> Vec<(String, &'a Value)> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        // A target may lie under a key that no walk enters, and hold references of its own.
+        let mut pending = vec![self.root];
+        while let Some(schema) = pending.pop() {
+            walk::walk(schema, &mut |_, keywords| {
+                let targets = REFERENCES.map(|keyword| self.follow_keyword(keywords, keyword));
+                for (pointer, target) in targets.into_iter().flatten() {
+                    if seen.insert(std::ptr::from_ref(target)) {
+                        pending.push(target);
+                        found.push((pointer, target));
+                    }
+                }
+            });
+        }
+        found
     }
 
     fn resolve_in(&self, resource: usize, reference: &str) -> Option<(String, &'a Value)> {
@@ -93,6 +126,28 @@ impl<'a> Refs<'a> {
     }
 }
 
+/// `root` with each reference under a nested `$id` written as a pointer from the root, so that a
+/// copy of a subschema means what the original does. Resolve them with [`Refs::resolve`].
+pub fn rooted(root: &Value) -> Cow<'_, Value> {
+    let (refs, mut rooted) = (Refs::new(root), Cow::Borrowed(root));
+    for holder in &refs.names().nested {
+        let keywords = root.pointer(holder).and_then(Value::as_object);
+        for keyword in REFERENCES {
+            if let Some((target, _)) = keywords.and_then(|own| refs.follow_keyword(own, keyword))
+                && let Some(copy) = rooted.to_mut().pointer_mut(holder)
+            {
+                copy[keyword] = reference_to(&target).into();
+            }
+        }
+    }
+    rooted
+}
+
+/// What [`Refs::resolve`] takes to `pointer`.
+pub fn reference_to(pointer: &str) -> String {
+    format!("#{}", pointer.replace('%', "%25"))
+}
+
 impl Resource {
     fn join(&self, path: &str) -> Option<Url> {
         match &self.uri {
@@ -114,7 +169,7 @@ impl Names {
                 ("$id", Some(text)) => id = text,
                 ("id", Some(text)) if id.is_empty() => id = text,
                 ("$anchor" | "$dynamicAnchor", Some(text)) => anchors.push(text),
-                ("$ref", _) => refers = true,
+                (keyword, _) if REFERENCES.contains(&keyword) => refers = true,
                 _ => {}
             }
         }
@@ -130,6 +185,7 @@ impl Names {
         }
         if refers && resource != ROOT {
             self.around.insert(address(keywords), resource);
+            self.nested.push(pointer.clone());
         }
         for child in walk::children(keywords) {
             let parent = pointer.len();

@@ -4,8 +4,6 @@
 //! proposes broken values, and `derive` keeps the first one that the validator confirms. Pure, and
 //! the same for the same schema.
 
-#[cfg(test)]
-mod collected;
 mod derive;
 mod derived;
 mod keywords;
@@ -18,11 +16,15 @@ use serde_json::Value;
 
 use super::Schema;
 use super::instance::Builder;
+use super::refs::rooted;
 use crate::input::json;
 pub use derived::Bait;
 
 /// Of compact JSON. No model copies more than this faithfully, and each try is paid for.
 pub const MOST_BAIT_BYTES: usize = 16_000;
+
+/// Of search, for all the baits of one schema.
+const MOST_STEPS: usize = 20_000_000;
 
 /// One keyword where it stands.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +45,10 @@ pub enum NoBait {
     NotAlone,
     #[error("a value that breaks it would be over {MOST_BAIT_BYTES} bytes long")]
     TooLong,
+    #[error(
+        "the schema's limit of {MOST_STEPS} search steps was reached; audit its parts one at a time"
+    )]
+    OutOfSteps,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -62,10 +68,11 @@ pub fn constraints(
     example: Option<&Value>,
     most: usize,
 ) -> Result<Vec<Constraint>, TooMany> {
-    let builder = Builder::new(schema.value());
+    let root = rooted(schema.value());
+    let builder = Builder::new(&root);
     let mut listed = Vec::new();
-    for site in sites::Sites::new(schema.value(), &builder) {
-        for keyword in keywords::constraining(&site, &builder) {
+    for site in sites::Sites::new(&root, &builder) {
+        for keyword in keywords::constraining(site.keywords, site.is_branch(), &builder) {
             listed.push((site.clone(), keyword));
         }
         if listed.len() > most {

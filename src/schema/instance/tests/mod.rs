@@ -1,10 +1,18 @@
 //! Holds every built value to the real validator.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use proptest::collection::vec;
+use proptest::prelude::{Strategy, any};
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::{prop_assert, prop_assert_eq, prop_oneof};
 use serde_json::{Map, json};
 
 use super::*;
 use crate::input::on_big_stack;
-use crate::schema::{Schema, Validity};
+use crate::schema::{Schema, Validity, Violation};
 
 fn built(schema: &Value, wish: Option<&Value>, seed: u64) -> Value {
     conform(schema, wish, &mut Rng::with_seed(seed))
@@ -189,36 +197,119 @@ fn the_largest_sweeps_fit_in_the_work_allowed() {
     });
 }
 
-#[test]
-fn random_combinations_agree_with_the_validator() {
+fn combinations() -> impl Strategy<Value = Value> {
     let mut parts = satisfiable();
     parts.retain(|part| !part.to_string().contains('$'));
-    let wishes = wishes();
-    let mut rng = Rng::with_seed(1);
-    let mut found = 0;
-    for _ in 0..300 {
-        let [a, b, c] = [(); 3].map(|()| &parts[rng.usize(..parts.len())]);
-        let schema = match rng.u8(..5) {
-            0 => json!({"allOf": [a, {"anyOf": [b, c]}]}),
-            1 => json!({"oneOf": [a, b, c]}),
-            2 => json!({"allOf": [a], "not": b}),
-            3 => json!({"if": a, "then": b, "else": c}),
-            _ => json!({"items": a, "contains": b, "additionalProperties": c}),
-        };
+    let three = [(); 3].map(|()| select(parts.clone()));
+    (0..5, three).prop_map(|(form, [a, b, c])| match form {
+        0 => json!({"allOf": [a, {"anyOf": [b, c]}]}),
+        1 => json!({"oneOf": [a, b, c]}),
+        2 => json!({"allOf": [a], "not": b}),
+        3 => json!({"if": a, "then": b, "else": c}),
+        _ => json!({"items": a, "contains": b, "additionalProperties": c}),
+    })
+}
+
+fn runner() -> TestRunner {
+    TestRunner::new(Config {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })
+}
+
+#[test]
+fn random_combinations_agree_with_the_validator() {
+    let found = Cell::new(0);
+    let cases = (combinations(), select(wishes()), any::<u64>());
+    let outcome = runner().run(&cases, |(schema, wish, seed)| {
         let real = Schema::new(schema.clone()).unwrap();
-        let wish = &wishes[rng.usize(..wishes.len())];
-        let value = conform(&schema, Some(wish), &mut rng);
+        let value = conform(&schema, Some(&wish), &mut Rng::with_seed(seed));
         let is_valid = |value| real.validate(value) == Validity::Valid;
-        assert_eq!(
-            value.as_ref() == Some(wish),
-            is_valid(wish),
-            "{wish} for {schema}"
+        prop_assert_eq!(value.as_ref() == Some(&wish), is_valid(&wish));
+        prop_assert!(value.as_ref().is_none_or(is_valid), "{value:?}");
+        found.set(found.get() + usize::from(value.is_some()));
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(found.get() > 200, "{found:?}");
+}
+
+#[test]
+fn our_own_list_of_faults_is_that_of_the_validator() {
+    let located = |validity| {
+        let Validity::Invalid(found) = validity else {
+            return None;
+        };
+        let place = |found: Violation| {
+            (
+                found.pointer,
+                found.schema_pointer,
+                found.keyword,
+                found.missing,
+            )
+        };
+        Some(BTreeSet::from_iter(found.into_iter().map(place)))
+    };
+    let schema = json!({
+        "allOf": [{"$ref": "#/$defs/line"}, {"required": ["a", "list"]}],
+        "properties": {"list": {"prefixItems": [{"type": "null"}], "items": {"$ref": "#/$defs/line"}}},
+        "if": {"required": ["b"]},
+        "then": {"maxProperties": 1},
+        "$defs": {"line": {
+            "type": "object",
+            "properties": {"a": {"anyOf": [{"type": "string"}, {"minimum": 3}]}, "list": {}, "no": false},
+            "patternProperties": {"^x": {"enum": [1, null]}},
+            "additionalProperties": false,
+        }},
+    });
+    let real = Schema::new(schema.clone()).unwrap();
+    let names = || select(vec!["a", "b", "list", "no", "x1"]);
+    let values = select(wishes()).prop_recursive(3, 24, 4, move |inner| {
+        prop_oneof![
+            vec(inner.clone(), 0..4).prop_map(Value::from),
+            vec((names(), inner), 0..4).prop_map(Value::from_iter),
+        ]
+    });
+    let outcome = runner().run(&values, |value| {
+        prop_assert_eq!(
+            located(faults(&schema, &value)),
+            located(real.validate(&value))
         );
-        assert!(
-            value.as_ref().is_none_or(is_valid),
-            "{value:?} for {schema}"
-        );
-        found += usize::from(value.is_some());
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn a_pattern_that_cannot_be_decided_is_no_fault() {
+    let slow = json!({"pattern": "^(?=a)(a+)+\\1b$"});
+    assert!(matches!(
+        faults(&slow, &json!("a".repeat(60))),
+        Validity::Unknown(_)
+    ));
+}
+
+#[test]
+fn a_verdict_on_one_name_is_not_remembered_for_the_next() {
+    let schema = json!({"$ref": "#/$defs/map", "$defs": {
+        "map": {"propertyNames": {"$ref": "#/$defs/name"}},
+        "name": {"allOf": [{"$ref": "#/$defs/short"}]},
+        "short": {"maxLength": 1},
+    }});
+    assert!(!Builder::new(&schema).allows(&schema, &json!({"a": 1, "long": 2})));
+}
+
+#[test]
+fn a_reference_under_a_nested_id_starts_from_that_id() {
+    let n = json!({"$ref": "#/$defs/n"});
+    // The search copies what stands under `not`.
+    let negated = json!({"type": "integer", "not": {"anyOf": [{"not": n}]}});
+    for mut inner in [n, negated] {
+        inner["$id"] = "inner.json".into();
+        inner["$defs"] = json!({"n": {"const": 5000}});
+        let schema = json!({"$ref": "inner.json", "$defs": {"n": {"const": 1}, "inner": inner}});
+        assert_eq!(built(&schema, Some(&json!(1)), 0), 5000);
     }
-    assert!(found > 200, "{found}");
 }

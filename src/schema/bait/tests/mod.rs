@@ -1,3 +1,5 @@
+mod collected;
+
 use serde_json::{Value, json};
 
 use super::*;
@@ -173,4 +175,90 @@ fn an_example_stands_in_where_no_instance_is_found() {
         bait(&found, minimum).as_ref().unwrap().value,
         json!({"code": "AAAAAQRS", "n": 0})
     );
+}
+
+#[test]
+fn keys_are_in_the_order_of_the_schema_at_every_level() {
+    let object = |names: [&str; 2], last: Value| json!({"properties": {names[0]: last, names[1]: {"const": 0}}, "required": [names[1]]});
+    let line = json!({"anyOf": [
+        {"type": "null"},
+        {"properties": {"y": {"const": 1}, "x": {}}, "required": ["x", "y"], "type": "object"},
+        {"allOf": [{"$ref": "#/$defs/base"}], "properties": {"y": {"const": 0}}, "required": ["y"], "type": "object"},
+    ]});
+    let schema = Schema::lenient(json!({
+        "properties": {"lines": {"items": line}, "unit": {"const": {"b": 1, "a": 2}}},
+        "required": ["id", "unit"],
+        "$defs": {"base": object(["n", "x"], json!({"minimum": 1}))},
+    }))
+    .unwrap();
+    let example = json!({"note": 0, "id": 0, "unit": {"a": 2, "b": 1}, "lines": [{"y": 0, "x": 0}, {"x": 0, "y": 1}]});
+    let text = |example, pointer| {
+        let found = constraints(&schema, example, 1000).unwrap();
+        bait(&found, pointer).as_ref().unwrap().value.to_string()
+    };
+    let minimum = "/$defs/base/properties/n/minimum";
+    let built = text(None, minimum);
+    let start = r#"{"lines":[{"n":0,"x":0,"y":0}],"unit":{"b":1,"a":2},"id":"#;
+    assert!(built.starts_with(start), "{built}");
+    assert_eq!(
+        text(Some(&example), "/required"),
+        r#"{"lines":[{"x":0,"y":0},{"y":1,"x":0}],"unit":{"b":1,"a":2},"note":0}"#
+    );
+}
+
+#[test]
+fn a_reference_under_a_nested_id_is_baited_where_it_leads() {
+    let line = json!({
+        "$id": "line.json",
+        "properties": {"n": {"$ref": "#/$defs/n"}},
+        "$defs": {"n": {"type": "integer", "minimum": 5}},
+    });
+    let (_, found) = audited(json!({
+        "properties": {"line": {"$ref": "line.json"}},
+        "$defs": {"line": line, "n": {"type": "string"}},
+    }));
+    let minimum = bait(&found, "/$defs/line/$defs/n/minimum");
+    assert_eq!(minimum.as_ref().unwrap().value, json!({"line": {"n": 4}}));
+}
+
+#[test]
+fn steps_grow_in_line_with_required_properties() {
+    let steps = |count: usize| {
+        let names = Vec::from_iter((0..count).map(|index| format!("p{index}")));
+        let properties =
+            Value::from_iter(names.iter().map(|name| (name, json!({"type": "integer"}))));
+        let schema = Schema::lenient(json!({"properties": properties, "required": names})).unwrap();
+        let builder = Builder::new(schema.value());
+        let deriver = derive::Deriver::new(&schema, &builder, None);
+        for site in sites::Sites::new(schema.value(), &builder).skip(1) {
+            deriver.bait(&site, "type").unwrap();
+        }
+        builder.steps()
+    };
+    assert!(steps(200) < 3 * steps(100));
+}
+
+#[test]
+fn no_bait_is_sought_once_the_steps_are_used_up() {
+    let schema = Schema::lenient(json!({"type": "string"})).unwrap();
+    let builder = Builder::new(schema.value());
+    let deriver = derive::Deriver::new(&schema, &builder, None);
+    let site = sites::Sites::new(schema.value(), &builder).next().unwrap();
+    assert!(deriver.bait(&site, "type").is_ok());
+    let endless = json!({"type": "array", "minItems": 1e18});
+    for _ in 0..MOST_STEPS / 4000 {
+        builder.build(&[&endless], None, 0);
+    }
+    assert_eq!(deriver.bait(&site, "type"), Err(NoBait::OutOfSteps));
+}
+
+#[test]
+fn a_huge_bound_and_a_pattern_beside_a_format_are_baited() {
+    let (_, found) = audited(json!({"properties": {
+        "n": {"type": "integer", "maximum": 2e16},
+        "mail": {"type": "string", "format": "email", "pattern": "^\\w+@[\\w.]+$"},
+    }}));
+    for pointer in ["/properties/n/maximum", "/properties/mail/pattern"] {
+        assert!(bait(&found, pointer).is_ok(), "{pointer}");
+    }
 }
