@@ -8,11 +8,6 @@ use syn::{Attribute, ItemFn, ItemMod, ItemUse, UseTree};
 
 use crate::support::Project;
 
-/// Folders whose modules still import one another.
-const CYCLIC_FOLDERS: [&str; 2] = ["schema/bait", "schema/instance"];
-/// Modules of tests that are still laid out in another way.
-const MISPLACED_TESTS: [&str; 4] = [];
-
 /// The parts of a path, such as `["schema", "walk"]`.
 type Names = Vec<String>;
 
@@ -177,7 +172,7 @@ fn no_folder_has_an_import_cycle() {
         let (from, _) = import.split_once(' ').unwrap();
         from.rsplit_once('/').map_or("", |(folder, _)| folder)
     }));
-    assert_eq!(folders, CYCLIC_FOLDERS.into(), "{cyclic:#?}");
+    assert!(folders.is_empty(), "{folders:?}: {cyclic:#?}");
 }
 
 #[test]
@@ -192,7 +187,7 @@ fn tests_are_inline_or_in_a_folder_named_tests() {
             }
         }
     }
-    assert_eq!(Vec::from_iter(misplaced), MISPLACED_TESTS);
+    assert!(misplaced.is_empty(), "{misplaced:#?}");
 }
 
 #[test]
