@@ -130,7 +130,7 @@ impl<S: Search> Probe<S> {
             Observation::Rejected { .. } | Observation::Crashed { .. } if own.taken == 0 => {
                 self.controls.retain(|other| *other != kind)
             }
-            Observation::Left if own.taken == 0 && own.left % MOST_LEFT == 0 => {
+            Observation::Left if own.taken == 0 && own.left.is_multiple_of(MOST_LEFT) => {
                 self.controls.rotate_left(self.controls.len().min(1))
             }
             _ => {}
