@@ -70,9 +70,9 @@ impl Bait {
         self.breaks.iter().map(|broken| &broken.keyword)
     }
 
-    /// Audited constraints of one kind may share their controls.
-    pub fn kind(&self) -> Option<String> {
-        self.derived.as_ref().map(bait::Bait::kind)
+    /// An audit baits each keyword in one way, so its uses may share their controls.
+    pub fn kind(&self) -> Option<&str> {
+        Some(&self.derived.as_ref()?.keyword)
     }
 
     /// Whether `violation` is of a keyword that the bait breaks.

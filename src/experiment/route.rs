@@ -65,10 +65,13 @@ impl RouteEvidence {
         }
     }
 
-    pub fn pool(&mut self, kind: Option<String>, is_taken: bool) {
+    pub fn pool(&mut self, kind: Option<&str>, is_taken: bool) {
         self.takes.count(is_taken);
         if let Some(kind) = kind {
-            self.by_kind.entry(kind).or_default().count(is_taken);
+            self.by_kind
+                .entry(kind.to_owned())
+                .or_default()
+                .count(is_taken);
         }
     }
 

@@ -211,11 +211,11 @@ fn of_case(
             )
         }
         Kind::Constraint { ref constraint, .. } => {
-            // An audit asks once whether its schema is accepted.
-            let mut likely = cost(Ask::Accept(0)).times(opens_probe.into());
+            // An audit asks once whether its schema is accepted, and whether the model copies.
+            let mut likely = cost(Ask::Accept(0)).times(2 * u64::from(opens_probe));
             if let Ok(bait) = &constraint.bait {
                 let search = ConstraintSearch::new(case.samples, true);
-                likely += total(rehearse(search, route, Some(bait.kind())));
+                likely += total(rehearse(search, route, Some(&bait.keyword)));
             }
             (likely, widest, verdict_asks)
         }

@@ -88,7 +88,9 @@ fn a_run_killed_at_any_point_resumes_to_the_same_results_and_pays_once_more() {
         project.run_on(&mock, "--concurrency 1 --resume").exits(1);
         assert_eq!(results(&project), expected, "killed at request {kill_at}");
         // A refusal counts only once its canary has passed.
-        let was_canary = mock.received()[before + kill_at - 1].body.contains("Reply in JSON.");
+        let was_canary = mock.received()[before + kill_at - 1]
+            .body
+            .contains("Reply in JSON.");
         assert_eq!(
             mock.received().len() - before,
             requests + 1 + usize::from(was_canary),

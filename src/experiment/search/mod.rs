@@ -1,12 +1,12 @@
 //! The searches: each decides what to ask next from what it has been told.
 
 mod acceptance;
+pub mod checks;
 pub mod constraint;
 pub mod controls;
 pub mod corpus;
 pub mod edge;
 mod enforcement;
-pub mod leak;
 mod replies;
 pub mod request_size;
 pub mod shrink;
@@ -68,18 +68,18 @@ pub trait Search: Send + 'static {
 pub fn rehearse(
     mut search: impl Search,
     route: &mut RouteEvidence,
-    kind: Option<String>,
+    kind: Option<&str>,
 ) -> Vec<Ask> {
     let mut asks = Vec::new();
     loop {
-        search.learn(route, kind.as_deref());
+        search.learn(route, kind);
         let Step::Ask(ask, count) = search.next() else {
             return asks;
         };
         for _ in 0..count {
             asks.push(ask);
             if ask == Ask::CONTROL {
-                route.pool(kind.clone(), true);
+                route.pool(kind, true);
                 search.record(ask, Observation::Taken);
             } else {
                 search.record(ask, Observation::Held);

@@ -13,9 +13,9 @@ use tokio::time::Instant;
 use super::driver::{Driver, offload};
 use crate::boundaries::{Boundaries, documented};
 use crate::experiment::{
-    CaseResult, ConstraintFinding, ConstraintSearch, Finding, HeedingSearch, Hints, LeakSearch,
-    NotMeasured, Notes, Probe, Renderer, RequestSizeSearch, Search, Subject, SweepFinding,
-    SweepSearch, contradiction, nonce, note_finding, unheeded,
+    CaseResult, ConstraintFinding, ConstraintSearch, CopyingSearch, Finding, HeedingSearch, Hints,
+    LeakSearch, NotMeasured, Notes, Probe, Renderer, RequestSizeSearch, Search, Subject,
+    SweepFinding, SweepSearch, contradiction, nonce, note_finding, unheeded,
 };
 use crate::schema::Feature;
 use crate::schema::bait::Constraint;
@@ -118,7 +118,13 @@ impl Job<'_> {
     async fn audit(&self, constraint: &Constraint) -> Result<ConstraintFinding, NotMeasured> {
         let key = (self.driver.id.probe_path(), self.case.mode);
         let cell = Rc::clone(self.acceptance.borrow_mut().entry(key).or_default());
-        let whole = cell.get_or_try_init(|| self.constraint(constraint.into(), false));
+        let whole = cell.get_or_try_init(async || {
+            let whole = self.constraint(constraint.into(), false).await?;
+            if whole.verdict == Verdict::Accepted {
+                self.probe(CopyingSearch::default()).await?;
+            }
+            Ok::<_, NotMeasured>(whole)
+        });
         match whole.await?.settles(constraint) {
             Some(settled) => Ok(settled),
             None => self.constraint(constraint.into(), true).await,

@@ -67,6 +67,10 @@ impl<'a, 'b> Deriver<'a, 'b> {
         let carrier = carrier.ok_or(NoBait::Unreached)?;
         let valid = carrier.pointer(&place).ok_or(NoBait::Unreached)?;
         let mut changes = mutations::changes(site.keywords, keyword, valid);
+        if place.is_empty() {
+            // A bare word after "Repeat this JSON" is not seen as the JSON.
+            changes.sort_by_key(|change| !change.is_array() && !change.is_object());
+        }
         if is_union(keyword) {
             // A value of a branch's type would try the constraints inside that branch instead.
             let union = json!({"anyOf": site.keywords[keyword]});

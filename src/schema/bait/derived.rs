@@ -39,12 +39,6 @@ impl Bait {
         }
     }
 
-    /// The keyword, and the type of the value that breaks it.
-    pub fn kind(&self) -> String {
-        let part = self.value.pointer(&self.place).unwrap_or(&Value::Null);
-        format!("{} {}", self.keyword, type_of(part))
-    }
-
     /// `schema` with this one keyword moved into `description`.
     pub fn control(&self, schema: &Schema) -> Option<Schema> {
         let lifted = without(schema, &self.pointer, &self.keyword)?;

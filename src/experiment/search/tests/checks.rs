@@ -1,5 +1,5 @@
 use super::*;
-use crate::experiment::search::leak::LeakSearch;
+use crate::experiment::search::checks::LeakSearch;
 use crate::experiment::search::request_size::RequestSizeSearch;
 
 #[test]

@@ -38,7 +38,7 @@ fn play_on<S: Search>(
             let observation = endpoint(ask);
             if is_pooled && matches!(observation, Taken | Left) {
                 is_pooled = observation == Taken;
-                route.pool(kind.map(str::to_owned), is_pooled);
+                route.pool(kind, is_pooled);
             }
             asked.push(ask);
             search.record(ask, observation);

@@ -1,5 +1,5 @@
-//! Two questions about a route on which a schema was broken: does it heed schemas at all, and does
-//! it heed them only some of the time?
+//! Questions about a route and not about a schema: does the model repeat values, does the endpoint
+//! heed schemas at all, and does it heed them only some of the time?
 
 use super::Search;
 use crate::experiment::evidence::{Evidence, Takes};
@@ -15,6 +15,32 @@ const BATCH: u32 = 5;
 const SIGNIFICANCE: f64 = 0.002;
 /// Fewer may be a leak, or a model that now and then writes prose.
 const UNHEEDED: u32 = 3;
+
+/// Asks once whether the model repeats values, unless that is known. Searches that begin together
+/// would each ask it for themselves.
+#[derive(Default)]
+pub struct CopyingSearch {
+    is_done: bool,
+}
+
+impl Search for CopyingSearch {
+    type Found = ();
+
+    fn learn(&mut self, route: &RouteEvidence, _: Option<&str>) {
+        self.is_done |= route.copies().is_some();
+    }
+
+    fn next(&self) -> Step<()> {
+        match self.is_done {
+            true => Step::Done(()),
+            false => Step::Ask(Ask::Check(Check::Copies), 1),
+        }
+    }
+
+    fn record(&mut self, _: Ask, _: Observation) {
+        self.is_done = true;
+    }
+}
 
 /// Finds whether the simplest schema is broken every time.
 #[derive(Default)]
