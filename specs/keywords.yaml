@@ -265,7 +265,7 @@ probes:
   - name: format-email
     feature: { keyword: format, value: email }
     schema: "{{ object(['email'], {'type': 'string', 'format': 'email'}) }}"
-    bait: { email: "user {{ nonce }}" }
+    bait: { email: "user{{ nonce }}" }
 
   - name: format-hostname
     feature: { keyword: format, value: hostname }
@@ -275,22 +275,22 @@ probes:
   - name: format-ipv4
     feature: { keyword: format, value: ipv4 }
     schema: "{{ object(['address'], {'type': 'string', 'format': 'ipv4'}) }}"
-    bait: { address: "user {{ nonce }}" }
+    bait: { address: "user{{ nonce }}" }
 
   - name: format-ipv6
     feature: { keyword: format, value: ipv6 }
     schema: "{{ object(['address'], {'type': 'string', 'format': 'ipv6'}) }}"
-    bait: { address: "user {{ nonce }}" }
+    bait: { address: "user{{ nonce }}" }
 
   - name: format-uri
     feature: { keyword: format, value: uri }
     schema: "{{ object(['url'], {'type': 'string', 'format': 'uri'}) }}"
-    bait: { url: "user {{ nonce }}" }
+    bait: { url: "user{{ nonce }}" }
 
   - name: format-uuid
     feature: { keyword: format, value: uuid }
     schema: "{{ object(['id'], {'type': 'string', 'format': 'uuid'}) }}"
-    bait: { id: "user {{ nonce }}" }
+    bait: { id: "user{{ nonce }}" }
 
   # Fixed values
 

@@ -21,7 +21,12 @@ const BINARY: &str = env!("CARGO_BIN_EXE_schemaprobe");
 async fn main() -> Fallible<()> {
     let runs = std::env::var("RUNS").map_or(Ok(1000), |runs| runs.parse())?;
     cost().await?;
-    exactness(runs).await
+    let faults = json!({"rate": 0.05, "burst": 3, "statuses": [429, 500]});
+    let complying = json!({"comply": 0.5, "faults": faults});
+    let title = "A silent limit, a model that complies half the time, 5% faults in bursts of three";
+    exactness(title, &complying, &AXES, runs).await?;
+    let title = "A silent enum limit, a model that writes a value of its own half the time";
+    exactness(title, &json!({"ignore_bait": 0.5}), &AXES[2..], runs).await
 }
 
 async fn cost() -> Fallible<()> {
@@ -75,17 +80,19 @@ async fn cost() -> Fallible<()> {
     Ok(())
 }
 
-async fn exactness(runs: usize) -> Fallible<()> {
+/// `habits` are the keys of the profile besides its limits.
+async fn exactness(title: &str, habits: &Value, axes: &[Axis], runs: usize) -> Fallible<()> {
     let mut luck = fastrand::Rng::with_seed(1);
     let (mut exact, mut wrong, mut requests) = ([0; 2], [0; 2], [0; 2]);
-    for (index, axis) in AXES.iter().enumerate() {
-        let seeds = (index..runs).step_by(AXES.len());
+    for (index, axis) in axes.iter().enumerate() {
+        let seeds = (index..runs).step_by(axes.len());
         let planted: Vec<_> = seeds.map(|seed| (seed, luck.u64(1..axis.limit))).collect();
         let profile = |(seed, silent): &(usize, u64)| {
-            json!({
-                "seed": seed, "accept": {axis.metric: axis.limit}, "enforce": {axis.metric: silent},
-                "comply": 0.5, "faults": {"rate": 0.05, "burst": 3, "statuses": [429, 500]},
-            })
+            let mut profile = habits.clone();
+            profile["seed"] = json!(seed);
+            profile["accept"] = json!({axis.metric: axis.limit});
+            profile["enforce"] = json!({axis.metric: silent});
+            profile
         };
         let profiles: Vec<_> = planted.iter().map(profile).collect();
         let run = schemaprobe(
@@ -116,9 +123,7 @@ async fn exactness(runs: usize) -> Fallible<()> {
             }
         }
     }
-    println!(
-        "\nA silent limit, a model that complies half the time, 5% faults in bursts of three; {runs} runs"
-    );
+    println!("\n{title}; {runs} runs");
     println!(
         "{:<44}{:>9}{:>9}{:>16}",
         "", "exact", "wrong", "requests a run"

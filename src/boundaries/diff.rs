@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use strum::Display;
 
-use super::file::{Audited, Axis, Boundaries, Capability, Entry, Key, Rate};
+use super::file::{Audited, Axis, Boundaries, Capability, CheckedKey, Entry, Key, Rate};
 use crate::experiment::Stop;
 use crate::spec::{Mode, Verdict};
 
@@ -203,6 +203,9 @@ pub(super) trait Found {
     const ASPECTS: &[Aspect];
 
     fn state(&self, aspect: Aspect) -> State;
+
+    /// Takes over what a user wrote into the entry that this one replaces.
+    fn keep_notes(&mut self, _old: &Self) {}
 }
 
 impl Found for Axis {
@@ -229,6 +232,10 @@ impl Found for Capability {
     fn state(&self, _: Aspect) -> State {
         State::Capability(Box::new(self.clone()))
     }
+
+    fn keep_notes(&mut self, old: &Self) {
+        keep_note(&mut self.checked, &old.checked);
+    }
 }
 
 impl Found for Audited {
@@ -236,6 +243,16 @@ impl Found for Audited {
 
     fn state(&self, _: Aspect) -> State {
         State::Constraint(Box::new(self.clone()))
+    }
+
+    fn keep_notes(&mut self, old: &Self) {
+        keep_note(&mut self.checked, &old.checked);
+    }
+}
+
+fn keep_note(new: &mut Option<CheckedKey>, old: &Option<CheckedKey>) {
+    if let (None, Some(CheckedKey::Note(_))) = (&new, old) {
+        new.clone_from(old);
     }
 }
 

@@ -86,7 +86,7 @@ pub struct Capability {
     pub feature: Feature,
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checked: Option<Checked>,
+    pub checked: Option<CheckedKey>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,7 +95,15 @@ pub struct Audited {
     pub keyword: String,
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checked: Option<Checked>,
+    pub checked: Option<CheckedKey>,
+}
+
+/// A file may be older than this key, and have a user's note under its name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum CheckedKey {
+    Measured(Checked),
+    Note(Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

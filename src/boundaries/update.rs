@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use arcstr::ArcStr;
 
 use super::diff::{Drift, Found};
-use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Rate};
+use super::file::{
+    Accepted, Audited, Axis, Boundaries, Capability, CheckedKey, Entry, Honoured, Rate,
+};
 use crate::experiment::{
     CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Relation, Stop, Subject,
     SweepFinding,
@@ -63,7 +65,7 @@ impl Boundaries {
                         let capability = Capability {
                             feature,
                             verdict: found.verdict,
-                            checked: found.checked,
+                            checked: found.checked.map(CheckedKey::Measured),
                         };
                         capabilities.put(&measured, capability, log);
                     }
@@ -72,7 +74,7 @@ impl Boundaries {
                             pointer,
                             keyword,
                             verdict: found.verdict,
-                            checked: found.checked,
+                            checked: found.checked.map(CheckedKey::Measured),
                         };
                         constraints.put(&measured, audited, log);
                     }
@@ -238,6 +240,7 @@ impl<'a, T: Found> Section<'a, T> {
                 return;
             }
             entry.extra.clone_from(&old.extra);
+            entry.found.keep_notes(&old.found);
             if measured.model.is_none() && old.requested_model == entry.requested_model {
                 entry.model.clone_from(&old.model);
                 entry.simulated |= old.simulated;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::text::{BOLD, CAUTION, count, named, route, table};
+use crate::boundaries::CheckedKey;
 use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
 use crate::experiment::{Checked, Stop};
@@ -154,17 +155,22 @@ fn subject_and_value(side: &Side) -> (String, String) {
         }
         State::Capability(found) => (
             found.feature.to_string(),
-            verdict(found.verdict, found.checked),
+            verdict(found.verdict, &found.checked),
         ),
-        State::Constraint(found) => (found.keyword.clone(), verdict(found.verdict, found.checked)),
+        State::Constraint(found) => (
+            found.keyword.clone(),
+            verdict(found.verdict, &found.checked),
+        ),
         State::Rate(rate) => (String::new(), rate.passes.to_string()),
     }
 }
 
-fn verdict(verdict: Verdict, checked: Option<Checked>) -> String {
+fn verdict(verdict: Verdict, checked: &Option<CheckedKey>) -> String {
     match checked {
-        Some(Checked::After) => format!("{verdict}, checked after generation"),
-        None => verdict.to_string(),
+        Some(CheckedKey::Measured(Checked::After)) => {
+            format!("{verdict}, checked after generation")
+        }
+        _ => verdict.to_string(),
     }
 }
 

@@ -152,6 +152,20 @@ fn a_check_after_generation_is_enforcement() {
 }
 
 #[test]
+fn a_users_own_note_named_checked_is_kept() {
+    let (project, _) = run(json!({}), FEATURES);
+    let mut file = project.boundaries();
+    file["capabilities"][0]["checked"] = json!("by hand, in May");
+    project.write("reports/boundaries.json", file.to_string());
+    let again = project.run(&format!("run {FEATURES} --target odd"));
+    again.exits(0).says("No changes");
+    assert_eq!(
+        entries(&project, "capabilities")[0]["checked"],
+        "by hand, in May"
+    );
+}
+
+#[test]
 fn a_server_that_refuses_every_schema_is_not_measured() {
     let (project, ran) = run(
         json!({"refuse_schemas": true}),
