@@ -1,4 +1,5 @@
 //! Shows a run as it goes: a bar on a terminal, and a plain line for each case anywhere else.
+//! A failure that many cases share is told once.
 
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
@@ -10,11 +11,13 @@ use crate::experiment::{CaseResult, Status};
 use crate::report::case_line;
 use crate::runner::Event;
 
+const MOST_TOLD: usize = 256;
+
 pub struct Progress {
     bar: ProgressBar,
     requests: Cell<u64>,
-    /// One constraint of each audited schema that was refused whole.
-    refused: RefCell<Vec<CaseResult>>,
+    /// The first case of each failure that many cases share.
+    told: RefCell<Vec<CaseResult>>,
 }
 
 impl Progress {
@@ -37,7 +40,7 @@ impl Progress {
         Self {
             bar,
             requests: Cell::new(0),
-            refused: RefCell::default(),
+            told: RefCell::default(),
         }
     }
 
@@ -51,11 +54,11 @@ impl Progress {
             }
             Event::Finished(result) => {
                 self.bar.inc(1);
-                let mut refused = self.refused.borrow_mut();
-                if refused.iter().any(|first| result.repeats_refusal_of(first)) {
+                let mut told = self.told.borrow_mut();
+                if told.iter().any(|first| result.repeats(first)) {
                     return;
-                } else if result.is_refused_audit() {
-                    refused.push(CaseResult::clone(result));
+                } else if result.is_shared_failure() && told.len() < MOST_TOLD {
+                    told.push(CaseResult::clone(result));
                 }
                 if self.bar.is_hidden() || matches!(result.status(), Status::Failed(_)) {
                     self.bar

@@ -16,6 +16,8 @@ pub fn note_finding(route: &mut RouteEvidence, finding: &Finding) -> bool {
         Finding::Constraint(found) => {
             route.withholds |= found.checked.is_some();
             route.note_violation(found.evidence.held, found.evidence.broke);
+            route.enforced += u32::from(found.verdict == Verdict::Enforced);
+            route.unenforced += u32::from(found.verdict == Verdict::Unenforced);
             found.verdict == Verdict::Unenforced
         }
         Finding::Sweep(sweep) => {

@@ -29,7 +29,7 @@ pub use follow_up::{contradiction, note_finding, unheeded};
 pub use models::ModelHistory;
 pub use notes::Notes;
 pub use observe::{Relation, observe};
-pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop};
+pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop, quote};
 pub use overlap::{KnownLimit, explain_overlaps};
 pub use plain::canary;
 pub use probe::Probe;

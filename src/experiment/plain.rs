@@ -30,8 +30,7 @@ pub fn same_prompt(n: u64, request: Request) -> Trial {
 }
 
 pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial {
-    // Its only valid value cannot be guessed from any prompt.
-    let strict = object(json!({"type": "string", "enum": ["k7q"]}));
+    let strict = object(json!({"type": "boolean"}));
     let bait = json!({"ok": format!("other_{nonce}")});
     let request = |schema, prompt: &str| Request {
         mode,
@@ -42,7 +41,10 @@ pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial
     let (ask, baited) = (Ask::Check(check), prompt::with_bait(&bait.to_string()));
     let (sent, control) = match check {
         Check::Bytes(_) => return Trial::new(ask, canary(mode, 1)),
-        Check::Heeds => return Trial::new(ask, request(strict, prompt::GREETING)),
+        Check::Heeds => {
+            let unguessable = object(json!({"type": "string", "enum": ["k7q"]}));
+            return Trial::new(ask, request(unguessable, prompt::GREETING));
+        }
         Check::Sentinel => (strict.clone(), None),
         Check::Copies => (object(json!({"type": "string"})), Some(ControlKind::Lifted)),
     };

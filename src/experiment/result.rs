@@ -83,17 +83,30 @@ impl CaseResult {
         }
     }
 
-    /// Whether it is a constraint of an audited schema that the endpoint refused whole.
-    pub fn is_refused_audit(&self) -> bool {
-        let verdict = self.finding.verdict();
-        self.finding.is_audited() && matches!(verdict, Some(Verdict::Rejected | Verdict::Crashed))
+    /// Whether other cases may well end the same way for the same reason: it was not measured, or
+    /// it is one constraint of an audited schema that the endpoint refused whole.
+    pub fn is_shared_failure(&self) -> bool {
+        let is_refused = matches!(
+            self.finding.verdict(),
+            Some(Verdict::Rejected | Verdict::Crashed)
+        );
+        matches!(self.finding, Finding::Unmeasured(_)) || (self.finding.is_audited() && is_refused)
     }
 
-    pub fn repeats_refusal_of(&self, other: &Self) -> bool {
+    /// Whether it adds nothing to the failure of `other`.
+    pub fn repeats(&self, other: &Self) -> bool {
         let (one, two) = (&self.id, &other.id);
-        self.is_refused_audit()
-            && other.is_refused_audit()
-            && (&one.target, &one.spec, &one.probe) == (&two.target, &two.spec, &two.probe)
+        let is_alike = match (&self.finding, &other.finding) {
+            (Finding::Unmeasured(why), Finding::Unmeasured(other)) => why == other,
+            (Finding::Constraint(_), Finding::Constraint(_)) => {
+                (&one.spec, &one.probe) == (&two.spec, &two.probe)
+            }
+            _ => false,
+        };
+        is_alike
+            && one.target == two.target
+            && self.is_shared_failure()
+            && other.is_shared_failure()
     }
 
     /// The simulator gives itself away by its model id, also when it is reached over HTTP.

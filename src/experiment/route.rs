@@ -32,6 +32,9 @@ pub struct RouteEvidence {
     pub most_bytes: Option<u64>,
     /// Once set, no more trials are sent here.
     pub contradiction: Option<NotMeasured>,
+    /// Verdicts so far.
+    pub enforced: u32,
+    pub unenforced: u32,
     asked: u64,
     extra: u64,
     /// Samples that held and samples that broke, of schemas that did both.
@@ -88,6 +91,11 @@ impl RouteEvidence {
     /// also what a model writes that reads only the schema.
     pub fn copies(&self) -> Option<bool> {
         (self.has_copied || self.copy_checks >= MOST_COPY_CHECKS).then_some(self.has_copied)
+    }
+
+    /// Where nearly everything is ignored, a few samples that hold are more likely to be luck.
+    pub fn ignores_most(&self) -> bool {
+        self.unenforced >= 3 * (self.enforced + 2)
     }
 
     /// Whether a violation may be tried again. Half of the allowance is kept for schemas that also

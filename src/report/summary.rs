@@ -264,7 +264,7 @@ fn problems(target: &TargetRecord) -> Option<String> {
     for result in &target.results {
         match result.status() {
             Status::Failed(_) => match failures.last_mut() {
-                Some((first, others)) if result.repeats_refusal_of(first) => *others += 1,
+                Some((first, others)) if result.repeats(first) => *others += 1,
                 _ => failures.push((result, 0)),
             },
             Status::Error(_) => errors.entry(result.message()).or_default().push(result),

@@ -79,7 +79,8 @@ impl ResumeState {
         let Some(case) = self.case(target, position) else {
             return;
         };
-        if case.checked_route {
+        // A case that is not complete goes through its own check again.
+        if case.checked_route && case.is_complete {
             route.claim_heeding_check();
         }
         if case.showed_copying {

@@ -271,8 +271,8 @@ probes:
 #[test]
 fn a_pattern_that_is_dropped_beside_a_length_is_blamed() {
     let profile = json!({"ignore_alone": [{"keyword": "pattern", "with": "minLength"}]});
-    let code = json!({"type": "string", "pattern": "^[0-9]+$", "minLength": 6});
-    for only in ["min-length-beside-pattern", "*-beside-*length", "*beside*"] {
+    let code = json!({"type": "string", "pattern": r"^\d+$", "minLength": 6});
+    for only in ["min-length-beside-pattern", "*-beside-*length", "*pattern*"] {
         let (project, ran) = run(
             profile.clone(),
             &format!("builtin:keywords --only keywords/{only}"),

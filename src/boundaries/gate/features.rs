@@ -63,12 +63,27 @@ impl<'a> Features<'a> {
                 if keyword.is_some_and(|keyword| !keywords.keys().any(|key| key == keyword)) {
                     continue;
                 }
-                let narrowest = rivals.iter().find(|(matcher, _)| matcher.covers(keywords));
-                findings.extend(narrowest.and_then(|(_, known)| finding(known, pointer, keywords)));
+                let covering = rivals
+                    .iter()
+                    .filter(|(matcher, _)| matcher.covers(keywords));
+                let deciding = deciding(covering.map(|(_, known)| *known));
+                findings.extend(deciding.and_then(|known| finding(known, pointer, keywords)));
             }
         });
         findings
     }
+}
+
+/// The first of `covering`, unless that was measured with no sibling and the keyword is ignored
+/// beside one that is here.
+fn deciding<'a>(mut covering: impl Iterator<Item = &'a KnownFeature>) -> Option<&'a KnownFeature> {
+    let first = covering.next()?;
+    let is_sound_alone = gravity(first.verdict) == 0 && first.feature.with.is_empty();
+    let pair = is_sound_alone.then(|| covering.find(|known| !known.feature.with.is_empty()));
+    let ignored = pair
+        .flatten()
+        .filter(|known| known.verdict == Verdict::Unenforced);
+    ignored.or(Some(first))
 }
 
 /// Between equally narrow verdicts, the graver wins.

@@ -15,13 +15,15 @@ pub const MOST_SAMPLES: u32 = 20;
 const STRICT_SIGNIFICANCE: f64 = 0.001;
 /// The chance that an ignored constraint survives its samples, at the model's usual rate.
 const USUAL_RISK: f64 = 0.002;
+const SAMPLES_AMONG_IGNORED: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Controls {
     pub own: Takes,
     /// Of the constraints of this kind, this one included.
     shared: Option<Takes>,
-    usual: Takes,
+    /// The fewest samples that the rest of the route calls for.
+    least_samples: u32,
     copies: Option<bool>,
     /// Controls that showed nothing.
     wasted: u32,
@@ -31,7 +33,10 @@ pub struct Controls {
 impl Controls {
     pub fn learn(&mut self, route: &RouteEvidence, kind: Option<&str>) {
         self.shared = kind.map(|kind| route.takes_of(kind));
-        (self.usual, self.copies) = (route.takes, route.copies());
+        self.copies = route.copies();
+        let usual = (USUAL_RISK.ln() / (1.0 - route.takes.rate()).ln()).ceil() as u32;
+        let floor = SAMPLES_AMONG_IGNORED * u32::from(route.ignores_most());
+        self.least_samples = usual.clamp(floor, MOST_SAMPLES);
     }
 
     pub fn record(&mut self, ask: Ask, observation: Observation) {
@@ -80,13 +85,12 @@ impl Controls {
             _ => STRICT_SIGNIFICANCE,
         };
         let is_significant = takes.against(held, 0).p_value() < level;
-        let least = USUAL_RISK.ln() / (1.0 - self.usual.rate()).ln();
         let sample = Step::Ask(Ask::Sample(n), 1);
         if self.is_hopeless() {
             done
         } else if takes.taken > 0 && self.copies.is_none() {
             Step::Ask(Ask::Check(Check::Copies), 1)
-        } else if is_significant && f64::from(held) < least.min(MOST_SAMPLES.into()) {
+        } else if is_significant && held < self.least_samples {
             sample
         } else if is_significant {
             done

@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::event::{Event, Question};
 use super::target::Target;
-use crate::experiment::{Answer, CaseId, Cause, Confirm, NotMeasured, canary};
+use crate::experiment::{Answer, CaseId, Cause, Confirm, NotMeasured, canary, quote};
 use crate::provider::{ErrorClass, Failure, Request};
 use crate::spec::Mode;
 pub use account::{Account, Run};
@@ -262,6 +262,12 @@ impl<'a> Client<'a> {
         match scope {
             FailureScope::Request => {}
             FailureScope::Mode => {
+                if failure.class == SchemaRejected {
+                    not_measured.message = format!(
+                        "{}; no schema is to blame, so look at the server's log",
+                        quote(failure)
+                    );
+                }
                 not_measured.message = format!(
                     "even the smallest {mode} request fails: {}",
                     not_measured.message

@@ -76,6 +76,19 @@ fn controls_are_shared_only_by_a_bait_that_is_taken_itself() {
     assert_eq!(audit("minimum", Left).0, Unproven);
 }
 
+#[test]
+fn a_route_that_ignores_nearly_everything_must_hold_for_longer() {
+    let route = &mut RouteEvidence::of_a_copying_model();
+    route.unenforced = 20;
+    let (decision, _) = play_on(route, None, search(), |ask| {
+        if ask == Ask::CONTROL { Taken } else { Held }
+    });
+    assert_eq!(
+        (decision.verdict, decision.evidence.held),
+        (Some(Enforced), 8)
+    );
+}
+
 /// The test is looked at after every request, which could make it easier to pass than it says.
 #[test]
 fn an_ignored_keyword_is_called_enforced_less_than_once_in_two_hundred() {
