@@ -28,8 +28,8 @@ probes:
 
   - name: type-string
     feature: { keyword: type, value: string }
-    schema: "{{ object(['code'], {'type': 'string'}) }}"
-    bait: { code: "{{ nonce }}" }
+    schema: "{{ object(['count'], {'type': 'string'}) }}"
+    bait: { count: "{{ nonce }}" }
 
   - name: type-integer
     feature: { keyword: type, value: integer }
@@ -99,7 +99,8 @@ probes:
     schema:
       $ref: "#/$defs/paint"
       $defs: { paint: "{{ object(['colour'], colour) }}" }
-    bait: &blue { colour: "blue {{ nonce }}" }
+    # A small model copies a plain word far more often than one with a number after it.
+    bait: &blue { colour: &other-colour "{{ ['blue', 'pink', 'black', 'white', 'yellow'][nonce % 5] }}" }
 
   # Integers and numbers, apart: a decoder that bounds one often does not bound the other.
 
@@ -265,7 +266,7 @@ probes:
   - name: format-email
     feature: { keyword: format, value: email }
     schema: "{{ object(['email'], {'type': 'string', 'format': 'email'}) }}"
-    bait: { email: "user{{ nonce }}" }
+    bait: { email: "Room {{ nonce }}" }
 
   - name: format-hostname
     feature: { keyword: format, value: hostname }
@@ -275,22 +276,22 @@ probes:
   - name: format-ipv4
     feature: { keyword: format, value: ipv4 }
     schema: "{{ object(['address'], {'type': 'string', 'format': 'ipv4'}) }}"
-    bait: { address: "user{{ nonce }}" }
+    bait: { address: "Room {{ nonce }}" }
 
   - name: format-ipv6
     feature: { keyword: format, value: ipv6 }
     schema: "{{ object(['address'], {'type': 'string', 'format': 'ipv6'}) }}"
-    bait: { address: "user{{ nonce }}" }
+    bait: { address: "Room {{ nonce }}" }
 
   - name: format-uri
     feature: { keyword: format, value: uri }
     schema: "{{ object(['url'], {'type': 'string', 'format': 'uri'}) }}"
-    bait: { url: "user{{ nonce }}" }
+    bait: { url: "Room {{ nonce }}" }
 
   - name: format-uuid
     feature: { keyword: format, value: uuid }
     schema: "{{ object(['id'], {'type': 'string', 'format': 'uuid'}) }}"
-    bait: { id: "user{{ nonce }}" }
+    bait: { id: "Room {{ nonce }}" }
 
   # Fixed values
 
@@ -362,34 +363,34 @@ probes:
   - name: key-space
     feature: { keyword: properties, value_matches: " " }
     schema: "{{ object(['wall colour'], colour) }}"
-    bait: { wall colour: "blue {{ nonce }}" }
+    bait: { wall colour: *other-colour }
 
   - name: key-punctuation
     feature: { keyword: properties, value_matches: '[\[\](){}<>/:@$#%&*+,;=?!|~^]' }
     schema: "{{ object(['wall[colour]'], colour) }}"
-    bait: { "wall[colour]": "blue {{ nonce }}" }
+    bait: { "wall[colour]": *other-colour }
 
   - name: key-quote
     feature: { keyword: properties, value_matches: '["\\]' }
     schema: "{{ object(['the\"colour\"'], colour) }}"
-    bait: { 'the"colour"': "blue {{ nonce }}" }
+    bait: { 'the"colour"': *other-colour }
 
   - name: key-non-ascii
     feature: { keyword: properties, value_matches: '[^\x00-\x7F]' }
     schema: "{{ object(['café'], colour) }}"
-    bait: { café: "blue {{ nonce }}" }
+    bait: { café: *other-colour }
 
   - name: key-over-64-characters
     feature: { keyword: properties, value_matches: ".{65}" }
     schema: "{{ object(['information_' * 5 + 'colour'], colour) }}"
-    bait: { "{{ 'information_' * 5 + 'colour' }}": "blue {{ nonce }}" }
+    bait: { "{{ 'information_' * 5 + 'colour' }}": *other-colour }
 
   # Arrays
 
   - name: items
     feature: { keyword: items }
     schema: "{{ object(['colours'], {'type': 'array', 'items': colour}) }}"
-    bait: { colours: ["blue {{ nonce }}"] }
+    bait: { colours: [*other-colour] }
 
   - name: min-items
     feature: { keyword: minItems }
@@ -420,7 +421,7 @@ probes:
   - name: prefix-items
     feature: { keyword: prefixItems }
     schema: "{{ object(['pair'], {'type': 'array', 'prefixItems': [{'type': 'string'}, colour]}) }}"
-    bait: { pair: [red, "blue {{ nonce }}"] }
+    bait: { pair: [red, *other-colour] }
 
   - name: contains
     feature: { keyword: contains }
@@ -612,7 +613,7 @@ probes:
       additionalProperties: false
       if: { properties: { painted: { enum: [true] } } }
       then: { properties: { colour: "{{ colour }}" } }
-    bait: { painted: true, colour: "blue {{ nonce }}" }
+    bait: { painted: true, colour: *other-colour }
 
   - name: if-else
     feature: { keyword: else }
@@ -623,7 +624,7 @@ probes:
       additionalProperties: false
       if: { properties: { painted: { enum: [false] } } }
       else: { properties: { colour: "{{ colour }}" } }
-    bait: { painted: true, colour: "blue {{ nonce }}" }
+    bait: { painted: true, colour: *other-colour }
 
   # References
 
@@ -654,7 +655,7 @@ probes:
       properties: { door: "{{ colour }}", wall: { $ref: "#/properties/door" } }
       required: [door, wall]
       additionalProperties: false
-    bait: { door: red, wall: "blue {{ nonce }}" }
+    bait: { door: red, wall: *other-colour }
     control: "{{ object(['door', 'wall'], {'type': 'string', 'description': 'red or green'}) }}"
 
   - name: ref-beside-description
@@ -686,7 +687,7 @@ probes:
       additionalProperties: false
       $defs:
         node: "{{ object(['child'], {'anyOf': [{'$ref': '#/$defs/node'}, colour]}) }}"
-    bait: &nested-blue { child: { child: { child: "blue {{ nonce }}" } } }
+    bait: &nested-blue { child: { child: { child: *other-colour } } }
 
   - name: ref-to-root
     feature: { keyword: $ref, value: "#" }

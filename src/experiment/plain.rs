@@ -17,7 +17,7 @@ const REPLY_TOKENS: u32 = 64;
 pub fn canary(mode: Mode, max_tokens: u32) -> Request {
     Request {
         mode,
-        schema: object(json!({"type": "boolean"})),
+        schema: object("ok", json!({"type": "boolean"})),
         messages: vec![Message::user("Reply in JSON.")],
         max_tokens,
     }
@@ -25,13 +25,14 @@ pub fn canary(mode: Mode, max_tokens: u32) -> Request {
 
 /// The prompt of `request` under a schema that any decoder can hold.
 pub fn same_prompt(n: u64, request: Request) -> Trial {
-    let schema = object(json!({"type": "boolean"}));
+    let schema = object("ok", json!({"type": "boolean"}));
     Trial::new(Ask::Plain(n), Request { schema, ..request })
 }
 
 pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial {
-    let strict = object(json!({"type": "boolean"}));
-    let bait = json!({"ok": format!("other_{nonce}")});
+    let strict = object("name", json!({"type": "boolean"}));
+    // Of the values tried, a small model copied this one most often.
+    let bait = json!({"name": format!("Room {nonce}")});
     let request = |schema, prompt: &str| Request {
         mode,
         schema,
@@ -42,11 +43,14 @@ pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial
     let (sent, control) = match check {
         Check::Bytes(_) => return Trial::new(ask, canary(mode, 1)),
         Check::Heeds => {
-            let unguessable = object(json!({"type": "string", "enum": ["k7q"]}));
+            let unguessable = object("ok", json!({"type": "string", "enum": ["k7q"]}));
             return Trial::new(ask, request(unguessable, prompt::GREETING));
         }
         Check::Sentinel => (strict.clone(), None),
-        Check::Copies => (object(json!({"type": "string"})), Some(ControlKind::Lifted)),
+        Check::Copies => (
+            object("name", json!({"type": "string"})),
+            Some(ControlKind::Lifted),
+        ),
     };
     let bait = (strict.as_deref()).and_then(|strict| Bait::new(bait, strict, None));
     Trial {
@@ -57,8 +61,8 @@ pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial
     }
 }
 
-fn object(ok: Value) -> Option<Arc<Schema>> {
-    let schema = json!({"type": "object", "properties": {"ok": ok}, "required": ["ok"], "additionalProperties": false});
+fn object(key: &str, value: Value) -> Option<Arc<Schema>> {
+    let schema = json!({"type": "object", "properties": {key: value}, "required": [key], "additionalProperties": false});
     Schema::new(schema).ok().map(Arc::new)
 }
 

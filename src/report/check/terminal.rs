@@ -138,6 +138,8 @@ fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
             Some(Headroom::AtLeast { limit }) => {
                 (format!("at least {}", thousands(limit)), "unknown".into())
             }
+            // It has no sweep, so most files rightly have no such boundary.
+            None if metric == Metric::RequestBytes => continue,
             None => {
                 unknown.push(metric.to_string());
                 continue;
