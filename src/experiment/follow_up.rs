@@ -23,10 +23,10 @@ pub fn note_finding(route: &mut RouteEvidence, finding: &Finding) -> bool {
         Finding::Sweep(sweep) => {
             route.withholds |= sweep.checked.is_some();
             route.most_bytes = sweep.request_bytes.or(route.most_bytes);
-            // The edge is the point that was tried most.
+            // The edge is the point that was tried most. An error there may be a withheld reply.
             let broken = sweep.points.iter().filter(|point| point.broke > 0);
             if let Some(edge) = broken.min_by_key(|point| point.n) {
-                route.note_violation(edge.held, edge.broke);
+                route.note_violation(edge.held + edge.rejected + edge.crashed, edge.broke);
             }
             sweep.honoured.last_passed.is_none() && sweep.honoured.stopped_by == Stop::Unenforced
         }

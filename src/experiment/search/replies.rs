@@ -66,7 +66,8 @@ impl Replies {
             (_, Broke) => self.broke += 1,
             (_, Malformed) => self.malformed += 1,
             (_, Withheld | Rejected { .. } | Crashed { hung_up: false }) if is_baited => {
-                self.refused += 1
+                self.refused += 1;
+                self.held_since += u32::from(self.broke > 0);
             }
             (_, Rejected { sure, .. }) => {
                 self.rejections += 1 + u32::from(sure);
@@ -87,9 +88,10 @@ impl Replies {
         self.works_unbaited && self.refused >= FEWEST_WITHHELD.max(self.valid / 3)
     }
 
-    /// Samples in which the caller was not given a bad value.
+    /// Samples in which the caller was not given a bad value. Beside a violation every error
+    /// counts, since an endpoint that withholds some bad replies and not others may have a leak.
     pub fn held(self) -> u32 {
-        self.valid + self.refused * u32::from(self.is_checked_after())
+        self.valid + self.refused * u32::from(self.is_checked_after() || self.broke > 0)
     }
 
     pub fn was_answered(self) -> bool {

@@ -63,6 +63,15 @@ fn a_withheld_reply_is_enforcement_and_one_stray_error_is_nothing() {
 }
 
 #[test]
+fn a_violation_among_withheld_replies_is_suspicious() {
+    let route = &mut RouteEvidence::of_a_copying_model();
+    (0..20).for_each(|_| route.pool(None, true));
+    let mut first = Some(Broke);
+    let (decision, _) = play_on(route, None, search(), |_| first.take().unwrap_or(REJECTED));
+    assert!(route.is_suspicious(decision.evidence.held, decision.evidence.broke));
+}
+
+#[test]
 fn controls_are_shared_only_by_a_bait_that_is_taken_itself() {
     let route = &mut RouteEvidence::of_a_copying_model();
     let mut audit = |kind, control| {
