@@ -7,7 +7,7 @@ version: 1
 name: keywords
 description: Which features of JSON Schema the endpoint enforces, ignores or rejects
 tags: [scheduled]
-budget: { requests: 2500, tokens: 1000000 }
+budget: { requests: 4000, tokens: 1000000 }
 
 vars:
   colour: { type: string, enum: [red, green] }

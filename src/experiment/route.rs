@@ -15,7 +15,7 @@ const SUSPICIOUS: f64 = 0.02;
 /// Samples that may hold beside a single violation, whatever the controls say.
 pub const MOST_HELD_BESIDE_ONE: u32 = 7;
 const MOST_MIXED: usize = 32;
-const MOST_LEAK_CHECKS: u32 = 4;
+const MOST_LEAK_CHECKS: u32 = 3;
 /// A model that takes half of its baits fails this many once in 250 runs.
 const MOST_COPY_CHECKS: u32 = 8;
 
@@ -98,11 +98,16 @@ impl RouteEvidence {
         self.unenforced >= 3 * (self.enforced + 2)
     }
 
-    /// Whether a violation may be tried again. Half of the allowance is kept for schemas that also
+    /// Whether a violation may be tried again. A quarter of the allowance is kept for schemas that also
     /// held, which are the likelier sign of a leak.
     pub fn may_retry(&self, also_held: bool) -> bool {
         let allowance = (self.asked / 10).max(LEAST_ALLOWANCE);
-        self.extra < if also_held { allowance } else { allowance / 2 }
+        self.extra
+            < if also_held {
+                allowance
+            } else {
+                allowance * 3 / 4
+            }
     }
 
     /// Whether a schema broke too seldom for a constraint that is ignored.

@@ -193,8 +193,8 @@ fn of_case(
     };
     let widest = most(large, TokenCap::WIDEST.cap(large.cap), SPARE_BYTES);
     let samples = u64::from(case.samples);
-    // The checks on the route, and the questions that errors raise, take up to three times as many.
-    let verdict_asks = 4 * (3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS));
+    // The checks on the route, and the questions that errors raise, take up to four times as many.
+    let verdict_asks = 5 * (3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS));
     Ok(match case.kind {
         Kind::Corpus { .. } => (
             cost(Ask::Sample(0)).times(samples),

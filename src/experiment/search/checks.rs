@@ -7,9 +7,9 @@ use crate::experiment::observe::Observation;
 use crate::experiment::route::RouteEvidence;
 use crate::experiment::trial::{Ask, Check, Step};
 
-/// A leak of one request in ten shows in this many 96 times in 100, if the model takes every bait.
-const FEWEST_SENTINELS: f64 = 30.0;
-const MOST_SENTINELS: u32 = 60;
+/// A leak of one request in ten shows in this many 99 times in 100, if the model takes every bait.
+const FEWEST_SENTINELS: f64 = 45.0;
+const MOST_SENTINELS: u32 = 80;
 const MOST_CONTROLS: u32 = 40;
 const BATCH: u32 = 5;
 const SIGNIFICANCE: f64 = 0.002;

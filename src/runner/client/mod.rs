@@ -72,6 +72,7 @@ pub struct Client<'a> {
     /// Requests that got a reply, and server errors that a retry showed to be stray.
     replies: Cell<u32>,
     stray_faults: Cell<u32>,
+    confirmed_status: Cell<Option<u16>>,
     /// For each mode that has had a reply, the failures since its last one.
     failures_in_a_row: RefCell<HashMap<Mode, u32>>,
 }
@@ -94,6 +95,7 @@ impl<'a> Client<'a> {
             has_answered: Cell::new(false),
             replies: Cell::new(0),
             stray_faults: Cell::new(0),
+            confirmed_status: Cell::new(None),
             failures_in_a_row: RefCell::default(),
         }
     }
@@ -158,7 +160,10 @@ impl<'a> Client<'a> {
                 RetryAction::Retry(wait) => (wait, false),
                 RetryAction::Canary(wait) => (wait, true),
                 RetryAction::Rejected(failure) => return Ok(Answer::Rejected(failure)),
-                RetryAction::Crashed(failure) => return Ok(Answer::Crashed(failure)),
+                RetryAction::Crashed(failure) => {
+                    self.confirmed_status.set(failure.status);
+                    return Ok(Answer::Crashed(failure));
+                }
                 RetryAction::GiveUp(failure, scope) => {
                     return Err(self.give_up(request.mode, &failure, scope));
                 }
@@ -225,6 +230,7 @@ impl<'a> Client<'a> {
             crowded,
             target_has_answered: self.has_answered.get(),
             server_was_up: self.server.last_taken().is_some(),
+            confirmed_status: self.confirmed_status.get(),
             fault_rate: stray / (stray + replies + 1.0),
             failures_in_a_row: self.failures_in_a_row.borrow().get(&mode).copied(),
         }

@@ -54,6 +54,8 @@ pub struct RetryContext {
     pub fault_rate: f64,
     /// Since the last reply in this mode; `None` if there has been none.
     pub failures_in_a_row: Option<u32>,
+    /// Of the last server error that was shown to be its request's doing.
+    pub confirmed_status: Option<u16>,
 }
 
 #[derive(Debug)]
@@ -157,7 +159,10 @@ impl RetryPolicy {
             SchemaRejected | BadRequest | TooLarge | UnsupportedParameter => {
                 self.ask_canary(failure)
             }
-            ServerError if self.confirm == (Confirm::Later { withholds: true }) => {
+            ServerError
+                if self.confirm == (Confirm::Later { withholds: true })
+                    && failure.status == around.confirmed_status =>
+            {
                 match self.server_errors > 1 && self.chance_of_strays() < WITHHELD_RISK {
                     true => RetryAction::Crashed(failure),
                     false => RetryAction::Retry(Duration::ZERO),
@@ -322,6 +327,7 @@ mod tests {
             server_was_up: true,
             fault_rate: 0.0,
             failures_in_a_row: None,
+            confirmed_status: None,
         };
         let mut policy = RetryPolicy::new(0, Confirm::Fully);
         let mut next = RetryAction::Retry(Duration::ZERO);

@@ -174,5 +174,5 @@ async fn a_few_mixed_endpoints_give_nothing_false() {
 #[tokio::test(start_paused = true)]
 #[ignore = "takes minutes"]
 async fn a_thousand_mixed_endpoints_give_next_to_nothing_false() {
-    mix(2000..3000).await;
+    mix(3000..4000).await;
 }
