@@ -90,12 +90,33 @@ impl Server {
     }
 
     fn run(&self, args: &[&str]) -> Run {
+        self.run_as(self.target, args)
+    }
+
+    /// At its default temperature, Ollama's tiny model seldom copies a bait exactly.
+    fn run_at_temperature_zero(&self, args: &[&str]) -> Run {
+        let (provider, model) = self.target.split_once(':').unwrap();
+        let target =
+            json!({"provider": provider, "model": model, "base_url": self.url, "temperature": 0});
+        let config = self.folder().join("schemaprobe.yaml");
+        std::fs::write(
+            &config,
+            json!({"version": 1, "targets": {"steady": target}}).to_string(),
+        )
+        .unwrap();
+        self.run_as(
+            "steady",
+            &[args, &["--config", config.to_str().unwrap()]].concat(),
+        )
+    }
+
+    fn run_as(&self, target: &str, args: &[&str]) -> Run {
         let out = self.folder();
         let output = Command::new(env!("CARGO_BIN_EXE_schemaprobe"))
             .args([
                 "run",
                 "--target",
-                self.target,
+                target,
                 "--base-url",
                 &self.url,
                 "--concurrency",
@@ -134,7 +155,7 @@ impl Server {
             .iter()
             .map(|probe| format!("--only=keywords/{probe}"))
             .collect();
-        let run = self.run(&Vec::from_iter(
+        let run = self.run_at_temperature_zero(&Vec::from_iter(
             only.iter().map(String::as_str).chain(["builtin:keywords"]),
         ));
         let found = run.file["capabilities"].as_array().unwrap();
