@@ -1,15 +1,17 @@
 //! The format of `boundaries.json`. Nothing that changes from run to run is in it, but the date.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::io;
 use std::sync::Arc;
 
 use arcstr::ArcStr;
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::experiment::{CaseId, Checked, Passes, Stop};
+use crate::experiment::{CaseId, Checked, Passes, Stop, share_names};
 use crate::input::{self, Diagnostic, Source};
 use crate::schema::Feature;
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
@@ -31,8 +33,32 @@ pub struct Boundaries {
     /// Verdicts on audited schemas. Unlike capabilities, they say nothing of any other schema.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub constraints: Vec<Entry<Audited>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "sharing_names")]
     pub corpus: Vec<Entry<Rate>>,
+}
+
+/// Reads a list with one copy of each name that neighbours share, as the rows of a corpus do.
+fn sharing_names<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Entry<Rate>>, D::Error> {
+    struct Entries;
+    impl<'de> Visitor<'de> for Entries {
+        type Value = Vec<Entry<Rate>>;
+
+        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+            out.write_str("a sequence")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+            let mut entries: Self::Value = Vec::new();
+            while let Some(mut entry) = list.next_element::<Entry<Rate>>()? {
+                if let Some(last) = entries.last() {
+                    entry.share_names_with(last);
+                }
+                entries.push(entry);
+            }
+            Ok(entries)
+        }
+    }
+    reader.deserialize_seq(Entries)
 }
 
 /// What was measured, on what and when.
@@ -124,6 +150,16 @@ impl<T> Entry<T> {
             &self.probe,
             self.entry.as_deref(),
         )
+    }
+
+    fn share_names_with(&mut self, other: &Self) {
+        let requested = (self.requested_model.as_mut()).zip(other.requested_model.as_ref());
+        let names = [
+            (&mut self.target, &other.target),
+            (&mut self.model, &other.model),
+            (&mut self.probe, &other.probe),
+        ];
+        share_names(names.into_iter().chain(requested));
     }
 
     /// A file written by hand may lack the flag.

@@ -1,5 +1,6 @@
 //! A bait in a trial: which constraint it tests, whether a reply took it, and its controls.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -83,10 +84,7 @@ impl Bait {
 
     /// Whether `violation` is of another keyword of the subschema under test.
     pub fn is_beside(&self, violation: &Violation) -> bool {
-        let holder = |of: &Violation| Some(of.schema_pointer.rsplit_once('/')?.0.to_owned());
-        self.breaks
-            .iter()
-            .any(|own| holder(own) == holder(violation))
+        (self.breaks.iter()).any(|own| own.holder() == violation.holder())
     }
 
     /// Whether `reply`, which has these `violations`, breaks the constraint under test.
@@ -154,7 +152,7 @@ impl Bait {
         schema: &Schema,
         written: Option<&Arc<Schema>>,
     ) -> Option<Arc<Schema>> {
-        let compliant = self.compliant(schema);
+        let compliant = LazyCell::new(|| self.compliant(schema));
         let allows_both = |control: &Arc<Schema>| {
             let mut both = compliant.iter().chain([&self.value]);
             both.all(|value| control.validate(value) == Validity::Valid)
@@ -168,11 +166,7 @@ impl Bait {
         };
         let (holder, place) = match &self.derived {
             Some(derived) => (&*derived.pointer, &*derived.place),
-            None => {
-                let first = &self.breaks[0];
-                let holder = first.schema_pointer.rsplit_once('/');
-                (holder.map_or("", |(holder, _)| holder), &*first.pointer)
-            }
+            None => (self.breaks[0].holder(), &*self.breaks[0].pointer),
         };
         match kind {
             ControlKind::Written => written.cloned(),

@@ -35,7 +35,8 @@ pub use plain::canary;
 pub use probe::Probe;
 pub use render::{Renderer, nonce};
 pub use result::{
-    Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Point, Subject, SweepFinding,
+    Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Point, Subject,
+    SweepFinding, share_names,
 };
 pub use route::RouteEvidence;
 pub use search::checks::{CopyingSearch, HeedingSearch, LeakSearch};

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bait::ControlKind;
 use super::judge::{Judged, judge, starts_as_prose};
 use super::outcome::{Answer, Cause, NotMeasured, Sample, Stop};
 use super::trial::{Ask, Check, Trial};
@@ -64,7 +63,6 @@ pub struct Observed {
     pub sample: Sample,
     /// The constraint under test comes first. Empty for a control, which is free to break them.
     pub broken: Vec<Broken>,
-    pub control: Option<ControlKind>,
     pub answer: Answer,
 }
 
@@ -99,7 +97,6 @@ pub fn observe(trial: &Trial, answer: Answer) -> Observed {
             false => Vec::new(),
         },
         sample: judged.sample,
-        control: trial.control,
         answer,
     }
 }
@@ -174,6 +171,7 @@ mod tests {
     use super::Observation::*;
     use super::*;
     use crate::experiment::bait::Bait;
+    use crate::experiment::bait::ControlKind;
     use crate::provider::Request;
     use crate::schema::Schema;
     use crate::spec::Mode;

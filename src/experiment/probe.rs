@@ -12,7 +12,7 @@ use super::render::Renderer;
 use super::search::{Context, Experiment, Next, Search};
 use super::token_cap::TokenCap;
 use super::trial::{Ask, Check, Confirm, Step, Trial};
-use crate::schema::Metric;
+use crate::spec::Sweep;
 
 /// A kind of control that is left this often, and never taken, may be keeping the bait out itself.
 const MOST_LEFT: u32 = 3;
@@ -89,8 +89,7 @@ impl<S: Search> Probe<S> {
 
     /// What the search is to be told, given what only the probe knows.
     fn refine(&mut self, trial: &Trial, observed: &Observed) -> Observation {
-        let measures_bytes = (self.renderer.sweep())
-            .is_some_and(|sweep| sweep.measures.parse() == Ok(Metric::RequestBytes));
+        let measures_bytes = self.renderer.sweep().is_some_and(Sweep::measures_bytes);
         match (observed.observation, &observed.answer, trial.ask) {
             (Observation::Unclear(Stop::Truncated), answer, _) => {
                 self.token_cap = self.sent_cap;
@@ -170,7 +169,7 @@ impl<S: Search> Experiment for Probe<S> {
         let sample = self.in_flight.pop_front().unwrap_or_default();
         observed.observation = self.refine(&trial, &observed);
         self.search.record(trial.ask, observed.observation);
-        match (trial.ask, observed.observation, observed.control) {
+        match (trial.ask, observed.observation, trial.control) {
             (Ask::Sample(n), Observation::Broke, _) => {
                 _ = self.broken_by.entry(n).or_insert(sample)
             }

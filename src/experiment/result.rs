@@ -10,7 +10,7 @@ use super::outcome::{Answer, NotMeasured, Sample, Stop};
 use super::search::corpus::CorpusFinding;
 use super::trial::Ask;
 use crate::schema::bait::Constraint;
-use crate::schema::{Feature, Metric, Metrics};
+use crate::schema::{Feature, Metrics};
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -76,11 +76,7 @@ impl CaseResult {
             (&mut self.file, &other.file),
         ];
         let models = self.model.as_mut().zip(other.model.as_ref());
-        for (own, shared) in names.into_iter().chain(models) {
-            if own == shared {
-                own.clone_from(shared);
-            }
-        }
+        share_names(names.into_iter().chain(models));
     }
 
     /// Whether other cases may well end the same way for the same reason: it was not measured, or
@@ -112,6 +108,13 @@ impl CaseResult {
     /// The simulator gives itself away by its model id, also when it is reached over HTTP.
     pub fn is_simulated(&self) -> bool {
         (self.model.as_deref()).is_some_and(|model| model.starts_with(SIMULATED_MODEL))
+    }
+}
+
+/// Where the two of a pair are equal, the first lets go of its own copy.
+pub fn share_names<'a>(pairs: impl Iterator<Item = (&'a mut ArcStr, &'a ArcStr)>) {
+    for (own, shared) in pairs.filter(|(own, shared)| own == shared) {
+        own.clone_from(shared);
     }
 }
 
@@ -295,10 +298,6 @@ impl Point {
 }
 
 impl SweepFinding {
-    pub fn measures_bytes(&self) -> bool {
-        self.metric.parse() == Ok(Metric::RequestBytes)
-    }
-
     /// A violation at the first point is proof too: of a boundary at 0.
     pub fn is_proven(&self) -> bool {
         self.evidence.proves_enforcement()

@@ -13,7 +13,7 @@ const LEAST_ALLOWANCE: u64 = 8;
 /// Below this chance, a violation is too rare to be that of an ignored constraint.
 const SUSPICIOUS: f64 = 0.02;
 /// Samples that may hold beside a single violation, whatever the controls say.
-pub const MOST_HELD_BESIDE_ONE: u32 = 7;
+const MOST_HELD_BESIDE_ONE: u32 = 7;
 const MOST_MIXED: usize = 32;
 const MOST_LEAK_CHECKS: u32 = 3;
 /// A model that takes half of its baits fails this many once in 250 runs.

@@ -113,7 +113,7 @@ impl<'a> Driver<'a> {
     }
 
     /// Why no more trials can be sent for this case, if that is so.
-    pub fn obstacle(&self) -> Option<NotMeasured> {
+    fn obstacle(&self) -> Option<NotMeasured> {
         self.taint()
             .or(self.lane.client.obstacle(self.id.mode))
             .or(self.lane.client.run.overtime())

@@ -90,12 +90,8 @@ impl Queue<'_> {
         });
         let jobs = chosen.map(async |(case, position, account)| {
             let id = CaseId {
-                target: target.name.as_str().into(),
-                spec: case.spec.clone(),
-                probe: case.probe.clone(),
                 entry: case.entry.clone(),
-                mode: case.mode,
-                stream: target.endpoint.stream,
+                ..target.case_id(case.spec.clone(), case.probe.clone(), case.mode)
             };
             let job = Job {
                 case,

@@ -12,7 +12,7 @@ use super::event::Event;
 use super::plan::Plan;
 use super::target::Target;
 use crate::experiment::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom};
-use crate::experiment::{CaseId, NotMeasured, Sample, Trial};
+use crate::experiment::{NotMeasured, Sample, Trial};
 use crate::schema::Schema;
 use crate::spec::{Budget, Mode};
 
@@ -80,14 +80,7 @@ impl Task {
         let (plan, target, server) = (&self.plan, self.target(), Server::default());
         let run = Run::new(plan.budget, plan.seed, emit, interrupt);
         let lane = Lane::new(Client::new(target, &server, &run), &plan.resumed);
-        let id = CaseId {
-            target: target.name.as_str().into(),
-            spec: "shrink".into(),
-            probe: self.name.as_str().into(),
-            entry: None,
-            mode: self.mode,
-            stream: target.endpoint.stream,
-        };
+        let id = target.case_id("shrink".into(), self.name.as_str().into(), self.mode);
         let account = Account::of_spec(&id.spec, Budget::default(), None);
         let driver = Driver::new(&lane, id, 0, &account);
 

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use arcstr::ArcStr;
 use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 
+use crate::experiment::CaseId;
 use crate::provider::{ApiKey, Endpoint, Failure, HttpResponse};
 use crate::spec::config::TargetConfig;
-use crate::spec::{Case, Kind, Scope};
+use crate::spec::{Case, Kind, Mode, Scope};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -50,6 +52,17 @@ impl Target {
         wanted
             .min(self.config.max_output_tokens.unwrap_or(u32::MAX))
             .max(self.endpoint.smallest_cap())
+    }
+
+    pub fn case_id(&self, spec: ArcStr, probe: ArcStr, mode: Mode) -> CaseId {
+        CaseId {
+            target: self.name.as_str().into(),
+            spec,
+            probe,
+            entry: None,
+            mode,
+            stream: self.endpoint.stream,
+        }
     }
 
     pub fn scope(&self, n: Option<u64>, nonce: u32) -> Scope<'_> {

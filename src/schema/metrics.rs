@@ -67,9 +67,15 @@ pub struct Metrics([u64; Metric::COUNT]);
 
 impl Metrics {
     pub fn of(root: &Value) -> Self {
+        let mut metrics = Self::of_structure(root);
+        metrics.set(Metric::RequestBytes, root.to_string().len() as u64);
+        metrics
+    }
+
+    /// All but the bytes, for a caller that has the text.
+    pub(super) fn of_structure(root: &Value) -> Self {
         let mut metrics = Self::default();
         shares(root, &mut |_, metric, share| metrics.include(metric, share));
-        metrics.include(Metric::RequestBytes, root.to_string().len() as u64);
         metrics
     }
 

@@ -54,7 +54,7 @@ impl Schema {
             pointer: String::new(),
             message,
         };
-        let metrics = Metrics::of(&value);
+        let mut metrics = Metrics::of_structure(&value);
         let depth = metrics.get(Metric::DepthWithArrays);
         if depth > MAX_DEPTH {
             return Err(refuse(format!(
@@ -63,6 +63,7 @@ impl Schema {
         }
         let text =
             serde_json::value::to_raw_value(&value).map_err(|error| refuse(error.to_string()))?;
+        metrics.set(Metric::RequestBytes, text.get().len() as u64);
         Ok(Self {
             value,
             text,

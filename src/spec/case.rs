@@ -70,6 +70,12 @@ pub struct Sweep {
     pub at_least: Option<u64>,
 }
 
+impl Sweep {
+    pub fn measures_bytes(&self) -> bool {
+        self.measures.parse() == Ok(crate::schema::Metric::RequestBytes)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
     pub file: ArcStr,

@@ -68,7 +68,6 @@ pub struct Client<'a> {
     /// From the config, or learned from the endpoint's complaint.
     output_cap: Cell<u32>,
     in_vain: Cell<u32>,
-    has_answered: Cell<bool>,
     /// Requests that got a reply, and server errors that a retry showed to be stray.
     replies: Cell<u32>,
     stray_faults: Cell<u32>,
@@ -92,7 +91,6 @@ impl<'a> Client<'a> {
             broken_modes: RefCell::default(),
             output_cap: Cell::new(target.config.max_output_tokens.unwrap_or(u32::MAX)),
             in_vain: Cell::new(0),
-            has_answered: Cell::new(false),
             replies: Cell::new(0),
             stray_faults: Cell::new(0),
             confirmed_status: Cell::new(None),
@@ -122,6 +120,10 @@ impl<'a> Client<'a> {
             });
         }
         answer
+    }
+
+    fn has_answered(&self) -> bool {
+        !self.failures_in_a_row.borrow().is_empty()
     }
 
     fn name(&self) -> Cow<'_, str> {
@@ -228,7 +230,7 @@ impl<'a> Client<'a> {
             [&self.stray_faults, &self.replies].map(|count| f64::from(count.get()));
         RetryContext {
             crowded,
-            target_has_answered: self.has_answered.get(),
+            target_has_answered: self.has_answered(),
             server_was_up: self.server.last_taken().is_some(),
             confirmed_status: self.confirmed_status.get(),
             fault_rate: stray / (stray + replies + 1.0),
@@ -286,7 +288,7 @@ impl<'a> Client<'a> {
             FailureScope::Target => {
                 let went_down = match failure.class {
                     Unreachable => true,
-                    Dropped | ServerError | Timeout => self.has_answered.get(),
+                    Dropped | ServerError | Timeout => self.has_answered(),
                     _ => false,
                 };
                 if let Some(last) = self.server.last_taken().filter(|_| went_down) {

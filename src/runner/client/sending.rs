@@ -73,7 +73,6 @@ impl Client<'_> {
         match &result {
             Ok(_) => {
                 limiter.speed_up();
-                self.has_answered.set(true);
                 self.in_vain.set(0);
                 self.failures_in_a_row.borrow_mut().insert(request.mode, 0);
                 self.server.note_alive();

@@ -154,7 +154,7 @@ impl Job<'_> {
         let (edges, notes) = self.probe(search).await?;
         let between = notes.byte_limit_between();
         let mut finding = notes.sweep_finding(sweep, edges)?;
-        if let Some((passed, failed)) = between.filter(|_| !finding.measures_bytes()) {
+        if let Some((passed, failed)) = between.filter(|_| !sweep.measures_bytes()) {
             let known = driver.lane.route(case.mode).most_bytes;
             (finding.request_bytes, _) = self
                 .probe(RequestSizeSearch::new(passed, failed, known))

@@ -46,6 +46,13 @@ pub struct Violation {
     pub message: String,
 }
 
+impl Violation {
+    /// The pointer of the subschema that holds the broken keyword.
+    pub fn holder(&self) -> &str {
+        (self.schema_pointer.rsplit_once('/')).map_or("", |(holder, _)| holder)
+    }
+}
+
 pub fn compile(schema: &Value) -> Result<Validator, SchemaError> {
     build(
         jsonschema::options().should_ignore_unknown_formats(false),
