@@ -186,6 +186,7 @@ mod tests {
             schema: Some(schema.clone()),
             messages: Vec::new(),
             max_tokens: 99,
+            room_to_reason: false,
         };
         let trial = Trial {
             bait: Some(Arc::new(Bait::new(bait, &schema, None).unwrap())),

@@ -20,6 +20,7 @@ pub fn canary(mode: Mode, max_tokens: u32) -> Request {
         schema: object("ok", json!({"type": "boolean"})),
         messages: vec![Message::user("Reply in JSON.")],
         max_tokens,
+        room_to_reason: false,
     }
 }
 
@@ -38,6 +39,7 @@ pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial
         schema,
         messages: vec![Message::user(prompt)],
         max_tokens: token_cap.cap(REPLY_TOKENS),
+        room_to_reason: true,
     };
     let (ask, baited) = (Ask::Check(check), prompt::with_bait(&bait.to_string()));
     let (sent, control) = match check {

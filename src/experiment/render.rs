@@ -92,11 +92,12 @@ impl Renderer {
             schema: Some(schema.clone()),
             messages: rendered.messages,
             max_tokens: token_cap.cap(rendered.max_tokens),
+            room_to_reason: rendered.room_to_reason,
         };
         match ask {
             Ask::Plain(_) => return Ok(Some(plain::same_prompt(n, request))),
             Ask::Accept(_) => {
-                request.max_tokens = 1;
+                (request.max_tokens, request.room_to_reason) = (1, false);
                 if !rendered.own_prompt {
                     request.messages = vec![Message::user(prompt::GREETING)];
                 }

@@ -53,6 +53,7 @@ fn replies_and_streams() {
                 schema: Some(schema.clone()),
                 messages: vec![Message::user("Hi")],
                 max_tokens: 50,
+                room_to_reason: false,
             };
             let response = HttpResponse {
                 status,

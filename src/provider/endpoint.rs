@@ -11,16 +11,17 @@ use super::body::{remove, touches};
 use super::decode::decode;
 use super::exchange::{HttpResponse, Reply, Request};
 use super::failure::Failure;
+use super::form::{FormChange, RequestForm, ToolChoice};
 use super::hosts::{self, Host};
 use super::key::ApiKey;
 use super::protocol::{Protocol, Settings, azure};
 use super::stream::EndWatch;
 use crate::input::nearest;
-use crate::spec::config::TargetConfig;
+use crate::spec::config::{Effort, TargetConfig};
 use crate::spec::{Mode, is_variable_name};
 
 /// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
-pub(super) const CAP_FIELDS: [&[&str]; 14] = [
+pub(super) const CAP_FIELDS: [&[&str]; 16] = [
     &["max_tokens"],
     &["max_completion_tokens"],
     &["max_output_tokens"],
@@ -35,6 +36,8 @@ pub(super) const CAP_FIELDS: [&[&str]; 14] = [
     &["generationConfig", "max_output_tokens"],
     &["generationConfig", "candidateCount"],
     &["generationConfig", "candidate_count"],
+    &["inferenceConfig", "maxTokens"],
+    &["additionalModelRequestFields", "max_tokens"],
 ];
 const KEY_HEADERS: [&str; 4] = ["authorization", "api-key", "x-api-key", "x-goog-api-key"];
 const KEY_PARAMETERS: [&str; 6] = [
@@ -45,6 +48,7 @@ const KEY_PARAMETERS: [&str; 6] = [
     "token",
     "access_token",
 ];
+const ASK_FOR_A_CALL: &str = "Answer only with one call of the tool `probe`.";
 const FRAMING_HEADERS: [&str; 2] = ["content-length", "transfer-encoding"];
 
 /// No message repeats a URL, a header's value or `api_key_env`, any of which may hold a key.
@@ -80,6 +84,8 @@ pub enum EndpointError {
     ChangesCap(String),
     #[error("`extra_body` may not set `{0}`: that would change what is measured")]
     ChangesProbe(String),
+    #[error("provider `{0}` is not streamed; leave out --stream or `stream: true`")]
+    NoStream(String),
 }
 
 impl EndpointError {
@@ -92,6 +98,7 @@ impl EndpointError {
             Self::BadKeyVariable => "api_key_env",
             Self::BadHeader { .. } => "headers",
             Self::ChangesCap(_) | Self::ChangesProbe(_) => "extra_body",
+            Self::NoStream(_) => "stream",
         }
     }
 }
@@ -102,6 +109,8 @@ pub struct Endpoint {
     /// As the target gave it, with the upstream if it names one.
     pub model: String,
     pub stream: bool,
+    /// The preset's.
+    pub form: RequestForm,
     host: &'static Host,
     /// As the server knows it.
     sent_model: String,
@@ -112,6 +121,8 @@ pub struct Endpoint {
     temperature: Option<f64>,
     /// The part of each request that holds a router to one upstream.
     pin: Map<String, Value>,
+    /// The part that sets how much the model reasons.
+    effort: Map<String, Value>,
     extra_body: Map<String, Value>,
 }
 
@@ -125,16 +136,26 @@ impl Endpoint {
         let (sent_model, pin) = pin_upstream(host, model)?;
         // A blank address, as from an unset shell variable, must not fall back on a paid host.
         let base_url = (config.base_url.as_ref().or(host.base_url.as_ref()))
+            .filter(|url| url.contains(&host.url_holds))
             .ok_or_else(|| EndpointError::MissingBaseUrl(provider.clone(), &host.example_url))?;
         let key_env = config.api_key_env.as_ref().or(host.key_env.as_ref());
         if key_env.is_some_and(|name| !is_variable_name(name)) {
             return Err(EndpointError::BadKeyVariable);
         }
         check_extra_body(&config.extra_body, host)?;
+        if config.stream && !host.protocol.protocol().streams() {
+            return Err(EndpointError::NoStream(provider.clone()));
+        }
         let mut endpoint = Self {
             provider: host.name.clone(),
             model: model.to_owned(),
             stream: config.stream,
+            form: RequestForm {
+                cap_field: host.cap_field.clone(),
+                smallest_cap: host.smallest_cap,
+                tool_choice: host.tool_choice,
+                left_out: Vec::new(),
+            },
             host,
             sent_model: sent_model.to_owned(),
             url: parse_base(base_url)?,
@@ -143,6 +164,11 @@ impl Endpoint {
             headers: headers(host, config)?,
             temperature: config.temperature,
             pin,
+            effort: match (config.reasoning_effort, &host.no_reasoning) {
+                (Some(Effort::None), Some(fields)) => fields.clone(),
+                (Some(effort), _) => nested(&host.effort_field, json!(effort)),
+                (None, _) => Map::new(),
+            },
             extra_body: config.extra_body.clone(),
         };
         endpoint.url = endpoint.address();
@@ -154,7 +180,7 @@ impl Endpoint {
         if self.host.azure_routes {
             azure::rebase(&mut url, self.host.protocol, &self.sent_model);
         }
-        self.protocol().locate(&mut url, self.settings());
+        self.protocol().locate(&mut url, self.settings(&self.form));
         url
     }
 
@@ -212,9 +238,26 @@ impl Endpoint {
         shown.collect()
     }
 
-    /// The lowest token cap that is safe to send, for asking only whether a schema is accepted.
-    pub fn smallest_cap(&self) -> u32 {
-        self.host.smallest_cap
+    pub fn reasons_outside_cap(&self) -> bool {
+        self.host.reasons_outside_cap
+    }
+
+    /// The other ways to write `request` than in `form`, but for its smallest cap.
+    pub fn form_changes(&self, form: &RequestForm, request: &Request) -> Vec<FormChange> {
+        let (protocol, sent) = (self.protocol(), self.encode_as(form, request));
+        let fields = protocol.cap_fields().iter();
+        let fields = fields.filter(|field| **field != self.form.cap_field);
+        let choices = match form.tool_choice {
+            _ if touches(&self.extra_body, protocol.tool_choice_field()).is_some() => &[][..],
+            ToolChoice::Named => &[ToolChoice::Any, ToolChoice::Auto],
+            _ => &[ToolChoice::Auto],
+        };
+        let optional = protocol.optional_fields().iter();
+        (fields.copied().map(FormChange::CapField))
+            .chain(choices.iter().copied().map(FormChange::ToolChoice))
+            .chain(optional.copied().map(FormChange::LeaveOut))
+            .filter(|change| self.encode_as(&form.with(*change), request) != sent)
+            .collect()
     }
 
     pub fn default_concurrency(&self) -> u32 {
@@ -228,14 +271,29 @@ impl Endpoint {
     }
 
     pub fn encode(&self, request: &Request) -> Bytes {
+        self.encode_as(&self.form, request)
+    }
+
+    pub fn encode_as(&self, form: &RequestForm, request: &Request) -> Bytes {
+        let must_ask = request.mode == Mode::Tool && form.tool_choice == ToolChoice::Auto;
+        let instructed = must_ask.then(|| request.instructed(ASK_FOR_A_CALL));
+        let request = instructed.as_ref().unwrap_or(request);
         let mut own = self.extra_body.clone();
         for (mode, field) in self.protocol().mode_fields() {
             if *mode != request.mode {
                 remove(&mut own, field);
             }
         }
-        let mut body = self.protocol().body(self.settings(), request);
-        body.merge(self.host.extra_body.iter().chain(&self.pin));
+        let mut body = self.protocol().body(self.settings(form), request);
+        let left_out = form.left_out.iter();
+        body.merge(left_out.map(|field| (field, &Value::Null)));
+        body.merge(
+            self.host
+                .extra_body
+                .iter()
+                .chain(&self.pin)
+                .chain(&self.effort),
+        );
         if request.mode == Mode::Tool {
             body.merge(self.host.tool_body.iter());
         }
@@ -259,10 +317,11 @@ impl Endpoint {
         self.host.protocol.protocol()
     }
 
-    fn settings(&self) -> Settings<'_> {
+    fn settings<'a>(&'a self, form: &'a RequestForm) -> Settings<'a> {
         Settings {
             model: &self.sent_model,
-            cap_field: &self.host.cap_field,
+            cap_field: &form.cap_field,
+            tool_choice: form.tool_choice,
             temperature: self.temperature,
             stream: self.stream,
         }
@@ -281,9 +340,14 @@ fn pin_upstream<'a>(
         .rsplit_once('@')
         .filter(|(model, upstream)| !model.is_empty() && !upstream.is_empty())
         .ok_or_else(|| EndpointError::MissingUpstream(host.name.clone()))?;
+    Ok((model, nested(field, json!([upstream]))))
+}
+
+/// The fields that put `value` at a dotted path.
+fn nested(path: &str, value: Value) -> Map<String, Value> {
     let nest = |inner: Value, key: &str| json!({key: inner});
-    let pin = field.rsplit('.').fold(json!([upstream]), nest);
-    Ok((model, pin.as_object().cloned().unwrap_or_default()))
+    let fields = path.rsplit('.').fold(value, nest);
+    fields.as_object().cloned().unwrap_or_default()
 }
 
 fn given(setting: &Option<String>) -> Option<&str> {

@@ -19,6 +19,8 @@ pub struct Request {
     pub schema: Option<Arc<Schema>>,
     pub messages: Vec<Message>,
     pub max_tokens: u32,
+    /// The cap is meant for the reply alone, and may be raised for a model that reasons.
+    pub room_to_reason: bool,
 }
 
 impl Request {
@@ -31,6 +33,21 @@ impl Request {
     pub(super) fn instructions(&self) -> Option<&str> {
         let system = self.messages.iter().find(|m| m.role == Role::System)?;
         Some(&system.content)
+    }
+
+    /// The same, with `instruction` at the end of its system message.
+    pub(super) fn instructed(&self, instruction: &str) -> Self {
+        let content = match self.instructions() {
+            Some(own) => format!("{own}\n\n{instruction}"),
+            None => instruction.to_owned(),
+        };
+        let role = Role::System;
+        let messages = [Message { role, content }].into_iter();
+        Self {
+            messages: messages.chain(self.turns().cloned()).collect(),
+            schema: self.schema.clone(),
+            ..*self
+        }
     }
 
     /// Every other message.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::form::ToolChoice;
 use super::protocol::ProtocolName;
 use crate::input::{Source, yaml};
 use crate::spec::Mode;
@@ -20,6 +21,8 @@ pub struct Host {
     pub base_url: Option<String>,
     /// Shown when the target gives none.
     pub example_url: String,
+    /// What its address must hold.
+    pub url_holds: String,
     /// The protocol's routes lie where Azure puts them.
     pub azure_routes: bool,
     /// Without one, the target must give it.
@@ -37,6 +40,13 @@ pub struct Host {
     /// What this host calls the cap on output tokens.
     pub cap_field: String,
     pub smallest_cap: u32,
+    pub tool_choice: ToolChoice,
+    /// Its token cap leaves reasoning out, so that no request has a hard limit.
+    pub reasons_outside_cap: bool,
+    /// The dotted path that takes a target's `reasoning_effort`.
+    pub effort_field: String,
+    /// Sent in its place for `none`, if that is not one of the field's values.
+    pub no_reasoning: Option<Map<String, Value>>,
     pub concurrency: u32,
     /// Merged into every request, before the target's own.
     pub extra_body: Map<String, Value>,
@@ -58,6 +68,7 @@ impl Default for Host {
             protocol: ProtocolName::Chat,
             base_url: None,
             example_url: "http://localhost:8080/v1".into(),
+            url_holds: String::new(),
             azure_routes: false,
             model: None,
             key_env: None,
@@ -68,6 +79,10 @@ impl Default for Host {
             cap_field: "max_tokens".into(),
             // The highest minimum that any host is known to have.
             smallest_cap: 16,
+            tool_choice: ToolChoice::Named,
+            reasons_outside_cap: false,
+            effort_field: "reasoning_effort".into(),
+            no_reasoning: None,
             concurrency: 4,
             extra_body: Map::new(),
             tool_body: Map::new(),

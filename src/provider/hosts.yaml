@@ -11,6 +11,7 @@
   name: openai-responses
   protocol: responses
   cap_field: max_output_tokens
+  effort_field: reasoning.effort
 
 - &azure
   name: azure
@@ -25,27 +26,69 @@
   name: azure-responses
   protocol: responses
   cap_field: max_output_tokens
+  effort_field: reasoning.effort
 
-- name: anthropic
+- &anthropic
+  name: anthropic
   protocol: anthropic
   base_url: https://api.anthropic.com
   key_env: ANTHROPIC_API_KEY
   headers: { anthropic-version: "2026-10-21" }
   smallest_cap: 1
+  effort_field: output_config.effort
+  no_reasoning: { thinking: { type: disabled } }
   lacks:
     json_object: the Messages API has no JSON mode without a schema; use json_schema or text
 
-- name: gemini
+- &gemini
+  name: gemini
   protocol: gemini
   base_url: https://generativelanguage.googleapis.com
   key_env: GEMINI_API_KEY
   key_header: x-goog-api-key
   cap_field: maxOutputTokens
+  effort_field: generationConfig.thinkingConfig.thinkingLevel
+  no_reasoning: { generationConfig: { thinkingConfig: { thinkingBudget: 0 } } }
+
+- <<: *gemini
+  name: vertex
+  base_url: null
+  example_url: https://aiplatform.googleapis.com/v1/projects/PROJECT/locations/global
+  url_holds: /projects/
+  key_env: VERTEX_ACCESS_TOKEN
+  key_header: null
+
+- name: bedrock
+  protocol: bedrock
+  example_url: https://bedrock-runtime.REGION.amazonaws.com
+  key_env: AWS_BEARER_TOKEN_BEDROCK
+  cap_field: maxTokens
+  smallest_cap: 1
+  effort_field: outputConfig.effort
+  no_reasoning: { additionalModelRequestFields: { thinking: { type: disabled } } }
+  lacks:
+    json_object: Converse has no JSON mode without a schema; use json_schema or text
+
+- <<: *anthropic
+  name: bedrock-anthropic
+  base_url: null
+  example_url: https://bedrock-mantle.REGION.api.aws/anthropic
+  key_env: AWS_BEARER_TOKEN_BEDROCK
+  # The later version works there only from Claude 4.7.
+  headers: { anthropic-version: "2023-06-01" }
+
+- name: bedrock-openai
+  protocol: chat
+  example_url: https://bedrock-runtime.REGION.amazonaws.com/openai/v1
+  key_env: AWS_BEARER_TOKEN_BEDROCK
+  cap_field: max_completion_tokens
 
 - name: ollama
   protocol: ollama
   base_url: http://localhost:11434
   cap_field: num_predict
+  effort_field: think
+  no_reasoning: { think: false }
   smallest_cap: 1
   # Ollama queues, so more requests at once only use up their timeouts.
   concurrency: 1
@@ -57,8 +100,8 @@
 - name: compatible
   protocol: chat
   smallest_cap: 1
-  # With one tool this means the same as naming it, which some servers refuse or take for `auto`.
-  tool_body: { tool_choice: required }
+  # Some servers refuse a named tool, or take it for `auto`.
+  tool_choice: any
 
 - name: openrouter
   protocol: chat
@@ -67,6 +110,7 @@
   # Without this header, `strict` is taken off a tool on its way to Claude.
   headers: { x-anthropic-beta: structured-outputs-2025-11-13 }
   upstream_field: provider.only
+  effort_field: reasoning.effort
   extra_body:
     # Otherwise a format that the upstream lacks is dropped in silence.
     provider: { require_parameters: true, allow_fallbacks: false }
@@ -104,6 +148,7 @@
   # Strict tools exist only under /beta.
   base_url: https://api.deepseek.com/beta
   key_env: DEEPSEEK_API_KEY
+  no_reasoning: { thinking: { type: disabled } }
   # It refuses to force a tool while it thinks.
   tool_body: { thinking: { type: disabled } }
   lacks:
@@ -113,6 +158,7 @@
   protocol: chat
   base_url: https://api.x.ai/v1
   key_env: XAI_API_KEY
+  reasons_outside_cap: true
 
 - name: vllm
   protocol: chat
@@ -128,10 +174,12 @@
   key_env: LLAMA_API_KEY
   key_optional: true
   smallest_cap: 1
+  effort_field: chat_template_kwargs.reasoning_effort
+  no_reasoning: { chat_template_kwargs: { enable_thinking: false } }
   # Requests at once share the same cores, and each gets that much slower.
   concurrency: 1
   # It takes a named tool for `auto`.
-  tool_body: { tool_choice: required }
+  tool_choice: any
 
 - name: lmstudio
   protocol: chat
@@ -141,7 +189,7 @@
   smallest_cap: 1
   concurrency: 1
   # It refuses a named tool.
-  tool_body: { tool_choice: required }
+  tool_choice: any
   lacks:
     json_object: it takes only `json_schema` and `text` as formats
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 
 use super::envelope::Envelope;
-use super::lenient::{Lenient, is_set, read};
+use super::lenient::{Lenient, is_set, parse, read};
 use super::protocol::Protocol;
 
 const EVENT_FIELDS: [&str; 6] = ["data:", "event:", "error:", "id:", "retry:", ":"];
@@ -75,7 +75,7 @@ fn is_error(event: &str) -> bool {
         #[serde(borrow)]
         object: Lenient<'a>,
     }
-    serde_json::from_str(event).is_ok_and(|signs: Signs| {
+    parse(event).is_ok_and(|signs: Signs| {
         is_set(signs.error) || [read(signs.kind), read(signs.object)].contains(&Some("error"))
     })
 }

@@ -23,6 +23,7 @@ pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
         schema: None,
         messages: Vec::new(),
         max_tokens: u32::MAX,
+        room_to_reason: false,
     };
     let response = HttpResponse {
         status,

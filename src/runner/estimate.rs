@@ -151,7 +151,7 @@ fn of_case(
     route: &mut RouteEvidence,
 ) -> Result<(Cost, Cost, u64), Diagnostic> {
     let price = target.config.price.as_ref();
-    let smallest = target.endpoint.smallest_cap();
+    let smallest = target.endpoint.form.smallest_cap;
     let most = |size: Size, cap: u32, spare| {
         Cost::at_most(size.body_bytes + spare, target.cap(cap).into(), price)
     };
@@ -244,6 +244,7 @@ fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size
         schema,
         messages: rendered.messages,
         max_tokens: cap,
+        room_to_reason: rendered.room_to_reason,
     };
     let reply_tokens = match rendered.bait {
         Some(bait) => bait.to_string().len() as u64 / BYTES_PER_TOKEN + 1,

@@ -51,7 +51,7 @@ impl Target {
     pub fn cap(&self, wanted: u32) -> u32 {
         wanted
             .min(self.config.max_output_tokens.unwrap_or(u32::MAX))
-            .max(self.endpoint.smallest_cap())
+            .max(self.endpoint.form.smallest_cap)
     }
 
     pub fn case_id(&self, spec: ArcStr, probe: ArcStr, mode: Mode) -> CaseId {

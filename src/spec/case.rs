@@ -101,6 +101,8 @@ pub struct Rendered {
     /// Only the spec's own; a derived control is not made here.
     pub control: Option<Arc<Schema>>,
     pub max_tokens: u32,
+    /// The cap is meant for the reply alone.
+    pub room_to_reason: bool,
 }
 
 impl Case {
@@ -184,7 +186,7 @@ impl Case {
                 .map_or_else(|| prompt::WITHOUT_BAIT.into(), as_text),
         }));
         let max_tokens = match (&templates.max_tokens, &compact_bait) {
-            (Some(cap), _) => token_cap(cap, &variables)?,
+            (Some(cap), _) => token_cap(cap, templates.is_cap_fixed, &variables)?,
             (None, Some(bait)) => prompt::tokens_with_bait(bait),
             (None, None) => prompt::TOKENS_WITHOUT_BAIT,
         };
@@ -194,6 +196,7 @@ impl Case {
             bait,
             control,
             max_tokens,
+            room_to_reason: !templates.is_cap_fixed,
         })
     }
 
@@ -230,14 +233,19 @@ fn as_text(input: &Variables) -> String {
 }
 
 /// A fraction is rounded up, so that `{{ n * 2.5 }}` works.
-fn token_cap(template: &Shape, variables: &Variables) -> Result<u32, Diagnostic> {
+fn token_cap(template: &Shape, is_fixed: bool, variables: &Variables) -> Result<u32, Diagnostic> {
     let cap = template.render(variables)?;
     let number = cap.as_f64().or_else(|| cap.as_str()?.trim().parse().ok());
     match number.map(f64::ceil) {
         Some(tokens) if (1.0..=f64::from(u32::MAX)).contains(&tokens) => Ok(tokens as u32),
         _ => {
             let found = excerpt(&cap.to_string(), 40);
-            let message = format!("`max_tokens` must be from 1 to {}, not {found}", u32::MAX);
+            let key = if is_fixed {
+                "max_tokens"
+            } else {
+                "reply_tokens"
+            };
+            let message = format!("`{key}` must be from 1 to {}, not {found}", u32::MAX);
             let help = "write a number, or one expression such as \"{{ 64 + 8 * n }}\"";
             Err(template.site().error(message).help(help))
         }

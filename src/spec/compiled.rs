@@ -19,7 +19,10 @@ pub struct Templates {
     /// The messages between the system message and the prompt.
     pub history: Option<Arc<[Turn]>>,
     pub prompt: Option<Arc<Reading<Text>>>,
+    /// From `max_tokens` or `reply_tokens`, whichever was written last.
     pub max_tokens: Option<Arc<Shape>>,
+    /// It is from `max_tokens`.
+    pub is_cap_fixed: bool,
     pub schema: Option<Arc<SchemaTemplate>>,
     pub bait: Option<Arc<Shape>>,
     pub control: Option<Arc<SchemaTemplate>>,

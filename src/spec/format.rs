@@ -89,8 +89,10 @@ pub struct Probe {
     pub samples: Option<SmallCount>,
     /// The share of samples that must pass. 100% unless given.
     pub pass_rate: Option<Percent>,
-    /// The cap on the reply: a number or a template.
+    /// The token cap, sent as written: a number or a template.
     pub max_tokens: Option<Value>,
+    /// In place of `max_tokens`: the cap on the reply alone. A model that reasons gets more.
+    pub reply_tokens: Option<Value>,
     /// A template for the system message.
     pub system: Option<String>,
     /// A template for the user message.
@@ -186,8 +188,10 @@ pub struct Entry {
     pub samples: Option<SmallCount>,
     /// The share of samples that must pass.
     pub pass_rate: Option<Percent>,
-    /// The cap on the reply: a number or a template.
+    /// The token cap, sent as written: a number or a template.
     pub max_tokens: Option<Value>,
+    /// In place of `max_tokens`: the cap on the reply alone. A model that reasons gets more.
+    pub reply_tokens: Option<Value>,
     /// A template for the system message.
     pub system: Option<String>,
     /// A template for the user message.
@@ -221,6 +225,7 @@ impl Entry {
             samples: self.samples,
             pass_rate: self.pass_rate,
             max_tokens: self.max_tokens,
+            reply_tokens: self.reply_tokens,
             system: self.system,
             prompt: self.prompt,
             messages: self.messages,
@@ -238,7 +243,13 @@ impl Entry {
 impl Probe {
     pub fn has_templates(&self) -> bool {
         let texts = [&self.when, &self.system, &self.prompt, &self.schema_file];
-        let values = [&self.max_tokens, &self.schema, &self.bait, &self.control];
+        let values = [
+            &self.max_tokens,
+            &self.reply_tokens,
+            &self.schema,
+            &self.bait,
+            &self.control,
+        ];
         texts.iter().any(|text| text.is_some())
             || values.iter().any(|value| value.is_some())
             || self.messages.is_some()

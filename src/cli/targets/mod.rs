@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::exit::warn;
 use crate::input::{Diagnostic, read_source};
 use crate::runner::Target;
-use crate::spec::config::{self, Config, Price, TargetConfig};
+use crate::spec::config::{self, Config, Effort, Price, TargetConfig};
 use crate::spec::{self, Budget, parse_usd};
 pub use connect::{Chosen, Keys, SIMULATOR, load_profile};
 
@@ -65,6 +65,9 @@ pub struct Live {
     /// Ask for streamed replies
     #[arg(long)]
     stream: bool,
+    /// How much the model is asked to reason: none, minimal, low, medium or high
+    #[arg(long, value_name = "LEVEL", value_parser = parse_effort)]
+    reasoning_effort: Option<Effort>,
     /// US dollars per million input and output tokens, such as 0.15,0.60
     #[arg(long, value_name = "IN,OUT", value_parser = parse_price)]
     price: Option<Price>,
@@ -87,6 +90,10 @@ pub struct Live {
 }
 
 const CAPS: &str = "Hard caps on the whole run";
+
+fn parse_effort(text: &str) -> Result<Effort, &'static str> {
+    (text.parse()).or(Err("expected none, minimal, low, medium or high"))
+}
 
 fn parse_price(text: &str) -> Result<Price, String> {
     let (input, output) = text
@@ -188,6 +195,7 @@ impl Live {
         config.rate.tpm = self.tpm.or(config.rate.tpm);
         config.stream |= self.stream;
         config.timeout = self.timeout.or(config.timeout);
+        config.reasoning_effort = self.reasoning_effort.or(config.reasoning_effort);
         config.price = self.price.or(config.price);
         Chosen {
             name: name.to_owned(),

@@ -9,7 +9,8 @@ use super::{Field, PROBE_NAME, Protocol, Settings, event_type, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::lenient::{Lenient, count, is_json, is_set, read, string_or_json};
+use crate::provider::form::ToolChoice;
+use crate::provider::lenient::{Lenient, count, is_json, is_set, parse, read, string_or_json};
 use crate::spec::Mode;
 
 pub struct Anthropic;
@@ -44,9 +45,14 @@ impl Protocol for Anthropic {
                     ("strict", Node::Bool(true)),
                     ("input_schema", Node::Raw(schema.text())),
                 ]);
+                let (kind, name) = match settings.tool_choice {
+                    ToolChoice::Named => ("tool", Node::Text(PROBE_NAME)),
+                    ToolChoice::Any => ("any", Node::Absent),
+                    ToolChoice::Auto => ("auto", Node::Absent),
+                };
                 let choice = Node::object([
-                    ("type", Node::Text("tool")),
-                    ("name", Node::Text(PROBE_NAME)),
+                    ("type", Node::Text(kind)),
+                    ("name", name),
                     ("disable_parallel_tool_use", Node::Bool(true)),
                 ]);
                 vec![("tools", Node::List(vec![tool])), ("tool_choice", choice)]
@@ -74,7 +80,7 @@ impl Protocol for Anthropic {
     }
 
     fn read(&self, body: &str) -> serde_json::Result<Envelope> {
-        let message: Message = serde_json::from_str(body)?;
+        let message: Message = parse(body)?;
         if is_set(message.error) {
             return Ok(Envelope::error(body));
         }
@@ -93,20 +99,20 @@ impl Protocol for Anthropic {
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
         let mut draft = Draft::default();
         for event in events {
-            let event: Event = serde_json::from_str(event)?;
+            let event: Event = parse(event)?;
             let index = event.index.unwrap_or(0);
             let delta = event.delta.map_or("{}", |delta| delta.get());
             match (read(event.kind), &event.message, &event.content_block) {
                 (Some("message_start"), Some(message), _) => draft.note(message),
                 (Some("content_block_start"), _, Some(block)) => draft.start(index, block)?,
                 (Some("content_block_delta"), ..) => {
-                    let delta: Block = serde_json::from_str(delta)?;
+                    let delta: Block = parse(delta)?;
                     let piece = string_or_json(delta.text.or(delta.partial_json))?;
                     draft.blocks.entry(index).or_default().text += &piece;
                 }
                 (Some("message_delta"), ..) => draft.note(&Message {
                     usage: event.usage,
-                    ..serde_json::from_str(delta)?
+                    ..parse(delta)?
                 }),
                 _ => {}
             }

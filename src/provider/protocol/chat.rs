@@ -8,7 +8,8 @@ use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::lenient::{Lenient, count, is_json, is_set, read, string_or_json};
+use crate::provider::form::ToolChoice;
+use crate::provider::lenient::{Lenient, count, is_json, is_set, parse, read, string_or_json};
 use crate::spec::Mode;
 
 const END_MARKER: &str = "[DONE]";
@@ -34,6 +35,14 @@ impl Protocol for Chat {
         ]
     }
 
+    fn cap_fields(&self) -> &'static [&'static str] {
+        &["max_tokens", "max_completion_tokens"]
+    }
+
+    fn optional_fields(&self) -> &'static [&'static str] {
+        &["parallel_tool_calls", "stream_options"]
+    }
+
     fn mode_fields(&self) -> &'static [(Mode, Field)] {
         &[
             (Mode::JsonSchema, &["response_format"]),
@@ -54,9 +63,14 @@ impl Protocol for Chat {
         let mode = match (request.mode, request.sent_schema()) {
             (Mode::Tool, Some(schema)) => {
                 let tool = typed("function", strict("parameters", schema.text()));
+                let choice = match settings.tool_choice {
+                    ToolChoice::Named => typed("function", named()),
+                    ToolChoice::Any => Node::Text("required"),
+                    ToolChoice::Auto => Node::Text("auto"),
+                };
                 vec![
                     ("tools", Node::List(vec![tool])),
-                    ("tool_choice", typed("function", named())),
+                    ("tool_choice", choice),
                     ("parallel_tool_calls", Node::Bool(false)),
                 ]
             }
@@ -87,7 +101,7 @@ impl Protocol for Chat {
     fn read(&self, body: &str) -> serde_json::Result<Envelope> {
         // Google's servers may put an error inside a list.
         if body.starts_with('[') {
-            let list: Vec<Completion> = serde_json::from_str(body)?;
+            let list: Vec<Completion> = parse(body)?;
             return Ok(match list.iter().any(|item| is_set(item.error)) {
                 true => Envelope::error(body),
                 false => Envelope::Nothing,
@@ -114,7 +128,7 @@ impl Protocol for Chat {
 fn read_chunks(chunks: &[&str]) -> serde_json::Result<Envelope> {
     let (mut answer, mut calls, mut has_message) = (Decoded::default(), Vec::new(), false);
     for chunk in chunks {
-        let completion: Completion = serde_json::from_str(chunk)?;
+        let completion: Completion = parse(chunk)?;
         let choice = completion.choices.into_iter().flatten().next();
         let complains = match &choice {
             Some(choice) => is_set(choice.error),
@@ -198,7 +212,7 @@ fn read_calls(message: &Message, calls: &mut Vec<Call>) -> serde_json::Result<()
 }
 
 fn parts(content: &str) -> Option<Vec<Part<'_>>> {
-    serde_json::from_str(content).ok()
+    parse(content).ok()
 }
 
 #[derive(Deserialize)]

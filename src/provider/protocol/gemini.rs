@@ -8,7 +8,8 @@ use super::{Field, PROBE_NAME, Protocol, Settings, path_segment, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::lenient::{Lenient, count, is_set, read, string_or_json};
+use crate::provider::form::ToolChoice;
+use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Message, Mode, Role};
 
 const VERSIONS: [&str; 3] = ["/v1", "/v1beta", "/v1alpha"];
@@ -24,8 +25,11 @@ impl Protocol for Gemini {
             Some((root, call)) if call.contains(':') => root,
             _ => &path,
         };
-        let version = match VERSIONS.iter().any(|version| root.ends_with(version)) {
-            true => "",
+        // Vertex has the version before the project, and the model under its publisher.
+        let missing = match root.contains("/projects/") || root.contains("/publishers/") {
+            true if root.contains("/publishers/") => "",
+            true => "/publishers/google",
+            false if VERSIONS.iter().any(|version| root.ends_with(version)) => "",
             false => VERSIONS[0],
         };
         let (collection, model) = match settings.model.split_once('/') {
@@ -37,7 +41,7 @@ impl Protocol for Gemini {
             false => "generateContent",
         };
         let model = path_segment(model);
-        url.set_path(&format!("{root}{version}/{collection}/{model}:{method}"));
+        url.set_path(&format!("{root}{missing}/{collection}/{model}:{method}"));
         if settings.stream && !url.query_pairs().any(|(name, _)| name == "alt") {
             url.query_pairs_mut().append_pair("alt", "sse");
         }
@@ -64,6 +68,10 @@ impl Protocol for Gemini {
         ]
     }
 
+    fn tool_choice_field(&self) -> Field {
+        &["toolConfig"]
+    }
+
     fn mode_fields(&self) -> &'static [(Mode, Field)] {
         &[(Mode::Tool, &["toolConfig"])]
     }
@@ -71,7 +79,7 @@ impl Protocol for Gemini {
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
         let json = || ("responseMimeType", Node::Text("application/json"));
         let (format, tools) = match (request.mode, request.sent_schema()) {
-            (Mode::Tool, Some(schema)) => (Vec::new(), forced_call(schema.text())),
+            (Mode::Tool, Some(schema)) => (Vec::new(), tool(schema.text(), settings.tool_choice)),
             (_, Some(schema)) => {
                 let schema = ("responseJsonSchema", Node::Raw(schema.text()));
                 (vec![json(), schema], Vec::new())
@@ -101,7 +109,7 @@ impl Protocol for Gemini {
             return self.read_stream(&[body]);
         }
         // An error may come inside a list, and so does a stream whose `alt=sse` a gateway lost.
-        let list: Vec<&RawValue> = serde_json::from_str(body)?;
+        let list: Vec<&RawValue> = parse(body)?;
         let chunks: Vec<_> = list.into_iter().map(RawValue::get).collect();
         Ok(match self.read_stream(&chunks)? {
             Envelope::Decoded(_) if !chunks.iter().any(|chunk| self.is_end_marker(chunk)) => {
@@ -115,7 +123,7 @@ impl Protocol for Gemini {
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
         let (mut answer, mut has_candidate) = (Decoded::default(), false);
         for event in events {
-            let chunk: Chunk = serde_json::from_str(event)?;
+            let chunk: Chunk = parse(event)?;
             if is_set(chunk.error) {
                 return Ok(Envelope::error(event));
             }
@@ -140,12 +148,17 @@ impl Protocol for Gemini {
         }
         Ok(match has_candidate {
             true => Envelope::Decoded(answer),
+            // When reasoning takes the whole cap, some models give a count and no candidate.
+            false if answer.input_tokens.is_some() => Envelope::Decoded(Decoded {
+                stop_reason: Some("MAX_TOKENS".into()),
+                ..answer
+            }),
             false => Envelope::Nothing,
         })
     }
 
     fn is_end_marker(&self, event: &str) -> bool {
-        serde_json::from_str(event).is_ok_and(|chunk: Chunk| {
+        parse(event).is_ok_and(|chunk: Chunk| {
             let mut candidates = chunk.candidates.iter().flatten();
             chunk.block_reason().is_some() || candidates.any(|one| is_set(one.finish_reason))
         })
@@ -157,7 +170,7 @@ fn content<'a>(role: &'a str, text: &'a str) -> Node<'a> {
     Node::object([("role", Node::Text(role)), ("parts", parts)])
 }
 
-fn forced_call(schema: &RawValue) -> Vec<(&str, Node<'_>)> {
+fn tool(schema: &RawValue, choice: ToolChoice) -> Vec<(&str, Node<'_>)> {
     let function = Node::object([
         ("name", Node::Text(PROBE_NAME)),
         ("description", Node::Text(TOOL_DESCRIPTION)),
@@ -165,7 +178,13 @@ fn forced_call(schema: &RawValue) -> Vec<(&str, Node<'_>)> {
     ]);
     let tool = Node::object([("functionDeclarations", Node::List(vec![function]))]);
     let names = Node::List(vec![Node::Text(PROBE_NAME)]);
-    let calling = Node::object([("mode", Node::Text("ANY")), ("allowedFunctionNames", names)]);
+    let (mode, names) = match choice {
+        ToolChoice::Named => ("ANY", names),
+        ToolChoice::Any => ("ANY", Node::Absent),
+        // Unlike `AUTO`, it still holds a call to its schema.
+        ToolChoice::Auto => ("VALIDATED", Node::Absent),
+    };
+    let calling = Node::object([("mode", Node::Text(mode)), ("allowedFunctionNames", names)]);
     let config = Node::object([("functionCallingConfig", calling)]);
     vec![("tools", Node::List(vec![tool])), ("toolConfig", config)]
 }

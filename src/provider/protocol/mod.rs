@@ -2,6 +2,7 @@
 
 mod anthropic;
 pub mod azure;
+mod bedrock;
 pub mod chat;
 mod gemini;
 mod ollama;
@@ -14,6 +15,8 @@ use serde::Deserialize;
 use super::body::Node;
 use super::envelope::Envelope;
 use super::exchange::Request;
+use super::form::ToolChoice;
+use super::lenient::parse;
 use crate::spec::Mode;
 
 /// What a schema or a tool is called where the protocol wants a name.
@@ -30,6 +33,7 @@ pub enum ProtocolName {
     Anthropic,
     Gemini,
     Ollama,
+    Bedrock,
 }
 
 impl ProtocolName {
@@ -40,6 +44,7 @@ impl ProtocolName {
             Self::Anthropic => &anthropic::Anthropic,
             Self::Gemini => &gemini::Gemini,
             Self::Ollama => &ollama::Ollama,
+            Self::Bedrock => &bedrock::Bedrock,
         }
     }
 }
@@ -49,6 +54,7 @@ impl ProtocolName {
 pub struct Settings<'a> {
     pub model: &'a str,
     pub cap_field: &'a str,
+    pub tool_choice: ToolChoice,
     pub temperature: Option<f64>,
     pub stream: bool,
 }
@@ -59,6 +65,20 @@ pub trait Protocol {
 
     /// The places in a request that decide what is measured, which `extra_body` may not change.
     fn reserved(&self) -> &'static [Field];
+
+    fn tool_choice_field(&self) -> Field {
+        &["tool_choice"]
+    }
+
+    /// The names that its servers have for the token cap, if they differ.
+    fn cap_fields(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Fields that some of its servers refuse, and that a request can do without.
+    fn optional_fields(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// Fields that `extra_body` reaches in one mode only, since options for a schema or a tool
     /// spoil a request that has none.
@@ -76,6 +96,10 @@ pub trait Protocol {
 
     fn is_end_marker(&self, event: &str) -> bool;
 
+    fn streams(&self) -> bool {
+        true
+    }
+
     /// Whether a stream is JSON Lines rather than server-sent events.
     fn streams_lines(&self) -> bool {
         false
@@ -89,7 +113,7 @@ fn event_type(event: &str) -> Option<&str> {
         #[serde(rename = "type")]
         kind: &'a str,
     }
-    Some(serde_json::from_str::<Typed>(event).ok()?.kind)
+    Some(parse::<Typed>(event).ok()?.kind)
 }
 
 /// The path of `url`, less the first of `pasted` that it ends in.

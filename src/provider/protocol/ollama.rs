@@ -7,7 +7,7 @@ use super::{Field, Protocol, Settings, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::lenient::{Lenient, count, is_set, read};
+use crate::provider::lenient::{Lenient, count, is_set, parse, read};
 use crate::spec::Mode;
 
 pub struct Ollama;
@@ -56,7 +56,7 @@ impl Protocol for Ollama {
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope> {
         let (mut answer, mut has_message) = (Decoded::default(), false);
         for event in events {
-            let chat: ChatResponse = serde_json::from_str(event)?;
+            let chat: ChatResponse = parse(event)?;
             if is_set(chat.error) {
                 return Ok(Envelope::error(event));
             }
@@ -83,7 +83,7 @@ impl Protocol for Ollama {
     }
 
     fn is_end_marker(&self, event: &str) -> bool {
-        serde_json::from_str(event).is_ok_and(|chat: ChatResponse| read(chat.done) == Some(true))
+        parse(event).is_ok_and(|chat: ChatResponse| read(chat.done) == Some(true))
     }
 
     fn streams_lines(&self) -> bool {

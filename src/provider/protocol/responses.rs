@@ -7,7 +7,8 @@ use super::{Field, PROBE_NAME, Protocol, Settings, event_type, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::lenient::{Lenient, count, is_set, read, string_or_json};
+use crate::provider::form::ToolChoice;
+use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Message, Mode, Role};
 
 pub struct Responses;
@@ -42,6 +43,10 @@ impl Protocol for Responses {
         ]
     }
 
+    fn optional_fields(&self) -> &'static [&'static str] {
+        &["parallel_tool_calls"]
+    }
+
     fn mode_fields(&self) -> &'static [(Mode, Field)] {
         &[
             (Mode::JsonSchema, &["text", "format"]),
@@ -63,10 +68,14 @@ impl Protocol for Responses {
         let mode = match (request.mode, request.sent_schema()) {
             (Mode::Tool, Some(schema)) => {
                 let tool = strict("function", "parameters", schema.text());
-                let choice = Node::object([
-                    ("type", Node::Text("function")),
-                    ("name", Node::Text(PROBE_NAME)),
-                ]);
+                let choice = match settings.tool_choice {
+                    ToolChoice::Named => Node::object([
+                        ("type", Node::Text("function")),
+                        ("name", Node::Text(PROBE_NAME)),
+                    ]),
+                    ToolChoice::Any => Node::Text("required"),
+                    ToolChoice::Auto => Node::Text("auto"),
+                };
                 vec![
                     ("tools", Node::List(vec![tool])),
                     ("tool_choice", choice),
@@ -93,7 +102,7 @@ impl Protocol for Responses {
     }
 
     fn read(&self, body: &str) -> serde_json::Result<Envelope> {
-        let response: Response = serde_json::from_str(body)?;
+        let response: Response = parse(body)?;
         let status: Option<String> = read(response.status);
         if is_set(response.error) || status.as_deref() == Some("failed") {
             return Ok(Envelope::error(body));
@@ -124,7 +133,7 @@ impl Protocol for Responses {
         let Some((last, earlier)) = events.split_last() else {
             return Ok(Envelope::Nothing);
         };
-        let Some(response) = serde_json::from_str::<Event>(last)?.response else {
+        let Some(response) = parse::<Event>(last)?.response else {
             return Ok(Envelope::Nothing);
         };
         let mut envelope = self.read(response.get())?;
@@ -135,7 +144,7 @@ impl Protocol for Responses {
             && answer.refusal.is_none()
         {
             for event in earlier {
-                let piece = || string_or_json(serde_json::from_str::<Event>(event)?.delta);
+                let piece = || string_or_json(parse::<Event>(event)?.delta);
                 match event_type(event) {
                     Some("response.output_text.delta") => answer.text += &piece()?,
                     Some("response.refusal.delta") => answer.refuse(&piece()?),
@@ -166,7 +175,7 @@ fn read_item(item: Item, answer: &mut Decoded) -> serde_json::Result<()> {
         Some("function_call") => answer.calls.push(string_or_json(item.arguments)?),
         Some("message") if read(item.phase) != Some("commentary") => {
             let content = item.content.map_or("[]", |content| content.get());
-            for part in serde_json::from_str::<Vec<Part>>(content)? {
+            for part in parse::<Vec<Part>>(content)? {
                 answer.text += &string_or_json(part.text)?;
                 answer.refuse(&string_or_json(part.refusal)?);
             }

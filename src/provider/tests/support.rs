@@ -15,11 +15,14 @@ use crate::spec::{Message, Mode};
 pub fn config(provider: &str) -> TargetConfig {
     let host = hosts::find(provider);
     let is_router = host.is_some_and(|host| host.upstream_field.is_some());
-    let needs_address = host.is_some_and(|host| host.base_url.is_none());
+    let unknown_address = host.filter(|host| host.base_url.is_none());
     TargetConfig {
         provider: provider.into(),
         model: Some(if is_router { "m@up" } else { "m" }.into()),
-        base_url: needs_address.then(|| "http://a.test/v1".into()),
+        base_url: unknown_address.map(|host| match host.url_holds.as_str() {
+            "" => "http://a.test/v1".into(),
+            _ => host.example_url.clone(),
+        }),
         ..TargetConfig::default()
     }
 }
@@ -50,6 +53,7 @@ pub fn request(mode: Mode) -> Request {
         schema: Some(Arc::new(Schema::new(schema).unwrap())),
         messages: vec![Message::user("Hi")],
         max_tokens: 100,
+        room_to_reason: false,
     }
 }
 

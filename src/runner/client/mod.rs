@@ -154,7 +154,7 @@ impl<'a> Client<'a> {
         mut request: Request,
         mut policy: RetryPolicy,
     ) -> Result<Answer, NotMeasured> {
-        let smallest = self.target.endpoint.smallest_cap();
+        let smallest = self.target.endpoint.form.smallest_cap;
         let mut exclusive = None;
         let mut next = RetryAction::Retry(Duration::ZERO);
         loop {
@@ -239,7 +239,7 @@ impl<'a> Client<'a> {
     }
 
     fn learn_output_cap(&self, failure: &Failure, sent: u32) -> bool {
-        let smallest = self.target.endpoint.smallest_cap();
+        let smallest = self.target.endpoint.form.smallest_cap;
         let named = failure
             .limit_hint
             .and_then(|limit| u32::try_from(limit).ok());

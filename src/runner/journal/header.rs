@@ -9,6 +9,7 @@ use crate::runner::plan::Plan;
 use crate::runner::shard::Shard;
 use crate::runner::target::Target;
 use crate::spec::Spec;
+use crate::spec::config::Effort;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {
@@ -34,6 +35,8 @@ pub struct TargetInfo {
     pub requested_model: ArcStr,
     pub simulated: bool,
     pub priced: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning_effort: Option<Effort>,
     /// A digest of the settings that shape a request or its reply, but for the address.
     settings: String,
     pub url: String,
@@ -124,7 +127,7 @@ impl Header {
 impl TargetInfo {
     pub fn of(target: &Target) -> Self {
         let (config, endpoint) = (&target.config, &target.endpoint);
-        let settings = serde_json::json!([
+        let mut settings = serde_json::json!([
             endpoint.provider,
             endpoint.model,
             endpoint.stream,
@@ -134,12 +137,17 @@ impl TargetInfo {
             config.max_output_tokens,
             config.sim,
         ]);
+        // Left out when unset, so that journals from before the key keep their digest.
+        if let Some(effort) = config.reasoning_effort {
+            settings = serde_json::json!([settings, effort]);
+        }
         Self {
             name: target.name.clone(),
             provider: endpoint.provider.clone(),
             requested_model: endpoint.model.as_str().into(),
             simulated: config.sim.is_some(),
             priced: config.price.is_some(),
+            reasoning_effort: config.reasoning_effort,
             settings: blake3::hash(settings.to_string().as_bytes()).to_string(),
             url: endpoint.url().to_string(),
             headers: endpoint.shown_headers(),

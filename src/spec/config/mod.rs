@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::document::{self, Mistakes, Site};
@@ -42,6 +42,7 @@ pub struct TargetConfig {
     pub stream: bool,
     pub timeout: Option<Duration>,
     pub temperature: Option<f64>,
+    pub reasoning_effort: Option<Effort>,
     pub max_output_tokens: Option<u32>,
     pub sim: Option<Value>,
 }
@@ -51,6 +52,29 @@ pub struct Rate {
     pub concurrency: Option<u32>,
     pub rpm: Option<u32>,
     pub tpm: Option<u64>,
+}
+
+/// How much a model is asked to reason.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Effort {
+    None,
+    Minimal,
+    Low,
+    Medium,
+    High,
 }
 
 /// US dollars per million tokens.
@@ -106,6 +130,8 @@ struct TargetKeys {
     timeout: Option<Time>,
     /// Sent only if given.
     temperature: Option<f64>,
+    /// How much the model is asked to reason. Sent only if given.
+    reasoning_effort: Option<Effort>,
     /// The most that the model can write in one reply.
     max_output_tokens: Option<SmallCount>,
     /// The simulator's limits and faults, for `provider: sim`.
@@ -203,6 +229,7 @@ impl From<TargetKeys> for TargetConfig {
             stream: keys.stream.unwrap_or_default(),
             timeout: keys.timeout.map(|time| time.0),
             temperature: keys.temperature,
+            reasoning_effort: keys.reasoning_effort,
             max_output_tokens: keys.max_output_tokens.map(|count| count.0),
             sim: keys.sim,
         }

@@ -159,6 +159,13 @@ impl<'a> Compiler<'a> {
             self.mistakes
                 .push(both.help("keep one of `schema` and `schema_file`"));
         }
+        if keys.max_tokens.is_some() && keys.reply_tokens.is_some() {
+            let both =
+                (site.join("reply_tokens")).key_error("there is a `max_tokens` here already");
+            (self.mistakes).push(both.help("keep one of `max_tokens` and `reply_tokens`"));
+        }
+        templates.is_cap_fixed =
+            keys.max_tokens.is_some() || (templates.is_cap_fixed && keys.reply_tokens.is_none());
         let system = keys
             .system
             .as_ref()
@@ -182,7 +189,9 @@ impl<'a> Compiler<'a> {
             & set(&mut templates.prompt, prompt)
             & set(
                 &mut templates.max_tokens,
-                shape("max_tokens", &keys.max_tokens).map(as_shape),
+                shape("max_tokens", &keys.max_tokens)
+                    .or_else(|| shape("reply_tokens", &keys.reply_tokens))
+                    .map(as_shape),
             )
             & set(
                 &mut templates.schema,

@@ -177,9 +177,12 @@ fn assertions_test_patterns_key_order_and_control_characters() {
 #[test]
 fn a_corpus_file_knows_every_key_of_an_entry() {
     let schema: Value = serde_json::from_str(&editor::spec_schema()).unwrap();
-    let keys = schema["definitions"]["Entry"]["properties"]
+    let mut keys = schema["definitions"]["Entry"]["properties"]
         .as_object()
-        .unwrap();
+        .unwrap()
+        .clone();
+    // In a file it is a variable, as it was before it became a key.
+    keys.remove("reply_tokens").unwrap();
     assert_eq!(keys.len(), corpus_file::ENTRY_KEYS.len());
     assert!(
         corpus_file::ENTRY_KEYS

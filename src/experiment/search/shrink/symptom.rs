@@ -64,6 +64,7 @@ impl Candidate {
             schema: Some(self.schema.clone()),
             messages: vec![Message::user(prompt)],
             max_tokens,
+            room_to_reason: ask != GREETING,
         };
         Trial {
             bait: (ask != GREETING)
