@@ -5,10 +5,10 @@ version: 1
 name: fidelity
 description: Replies that validate and are still wrong
 tags: [scheduled]
-budget: { requests: 300, tokens: 300000 }
+budget: { requests: 300, tokens: 400000 }
 
 defaults:
-  max_tokens: 128
+  reply_tokens: 128
   prompt: "Repeat this JSON exactly: {{ wanted | json }}"
   assert:
     - value == wanted
@@ -32,7 +32,7 @@ probes:
   - name: maps
     description: An object with free keys keeps its entries
     # These providers refuse maps outright, which the keywords spec records.
-    when: "provider not in ['openai', 'openai-responses', 'azure', 'anthropic']"
+    when: "provider not in ['openai', 'openai-responses', 'azure', 'azure-responses', 'anthropic', 'bedrock', 'bedrock-anthropic']"
     corpus:
       - name: typed-values
         schema: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {'type': 'integer'} }) }}"

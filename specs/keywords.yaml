@@ -7,7 +7,7 @@ version: 1
 name: keywords
 description: Which features of JSON Schema the endpoint enforces, ignores or rejects
 tags: [scheduled]
-budget: { requests: 4000, tokens: 1000000 }
+budget: { requests: 4000, tokens: 2400000 }
 
 vars:
   colour: { type: string, enum: [red, green] }
@@ -22,6 +22,7 @@ vars:
     properties: { kind: { type: string, enum: [dog] }, trained: { type: boolean } }
     required: [kind, trained]
     additionalProperties: false
+  wall: { type: object, required: [painted, colour], additionalProperties: false }
 
 probes:
   # Types
@@ -425,17 +426,17 @@ probes:
 
   - name: contains
     feature: { keyword: contains }
-    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'contains': {'enum': [7]} }) }}"
+    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'contains': {'type': 'integer', 'enum': [7]} }) }}"
     bait: *one-id
 
   - name: min-contains
     feature: { keyword: minContains }
-    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'contains': {'enum': [7]}, 'minContains': 2}) }}"
+    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'contains': {'type': 'integer', 'enum': [7]}, 'minContains': 2}) }}"
     bait: { ids: ["{{ nonce }}", 7] }
 
   - name: max-contains
     feature: { keyword: maxContains }
-    schema: "{{ object(['answers'], {'type': 'array', 'items': {'type': 'boolean'}, 'contains': {'enum': [true]}, 'maxContains': 1}) }}"
+    schema: "{{ object(['answers'], {'type': 'array', 'items': {'type': 'boolean'}, 'contains': {'type': 'boolean', 'enum': [true]}, 'maxContains': 1}) }}"
     bait: { answers: [true, false, true, true] }
 
   # Objects
@@ -495,7 +496,7 @@ probes:
     feature: { keyword: propertyNames }
     schema:
       type: object
-      propertyNames: { enum: [door, wall] }
+      propertyNames: { type: string, enum: [door, wall] }
       additionalProperties: { type: string }
     bait: *room
 
@@ -532,7 +533,11 @@ probes:
       required: [width, height]
       additionalProperties: false
       dependentSchemas:
-        width: { properties: { height: { enum: [10] } } }
+        width:
+          type: object
+          properties: { width: { type: integer }, height: { type: integer, enum: [10] } }
+          required: [width, height]
+          additionalProperties: false
     bait: *size
 
   - name: unevaluated-properties
@@ -599,10 +604,16 @@ probes:
     schema: "{{ object(['count'], {'type': 'integer', 'allOf': [{'minimum': 1}, {'maximum': 100}]}) }}"
     bait: *count
 
+  # For endpoints that take `allOf`, but neither the open objects nor the bounds of the two above.
+  - name: all-of-enum
+    feature: { keyword: allOf, type: string, value_matches: '"enum"' }
+    schema: "{{ object(['colour'], {'type': 'string', 'allOf': [colour]}) }}"
+    bait: *blue
+
   - name: not
     feature: { keyword: not }
-    schema: "{{ object(['count'], {'type': 'integer', 'not': {'minimum': 10} }) }}"
-    bait: *count
+    schema: "{{ object(['colour'], {'type': 'string', 'not': {'type': 'string', 'enum': ['blue', 'pink', 'black', 'white', 'yellow']} }) }}"
+    bait: *blue
 
   - name: if-then
     feature: { keyword: if }
@@ -611,8 +622,8 @@ probes:
       properties: { painted: { type: boolean }, colour: { type: string } }
       required: [painted, colour]
       additionalProperties: false
-      if: { properties: { painted: { enum: [true] } } }
-      then: { properties: { colour: "{{ colour }}" } }
+      if: "{{ dict(wall, properties={'painted': {'type': 'boolean', 'enum': [true]}, 'colour': {'type': 'string'} }) }}"
+      then: &coloured "{{ dict(wall, properties={'painted': {'type': 'boolean'}, 'colour': colour}) }}"
     bait: { painted: true, colour: *other-colour }
 
   - name: if-else
@@ -622,8 +633,8 @@ probes:
       properties: { painted: { type: boolean }, colour: { type: string } }
       required: [painted, colour]
       additionalProperties: false
-      if: { properties: { painted: { enum: [false] } } }
-      else: { properties: { colour: "{{ colour }}" } }
+      if: "{{ dict(wall, properties={'painted': {'type': 'boolean', 'enum': [false]}, 'colour': {'type': 'string'} }) }}"
+      else: *coloured
     bait: { painted: true, colour: *other-colour }
 
   # References

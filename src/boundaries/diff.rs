@@ -8,8 +8,8 @@ use jiff::civil::Date;
 use serde::Serialize;
 use strum::Display;
 
-use super::file::{Audited, Axis, Boundaries, Capability, CheckedKey, Entry, Key, Rate};
-use crate::experiment::Stop;
+use super::file::{Audited, Axis, Boundaries, Capability, Entry, Key, Noted, Rate};
+use crate::experiment::{Checked, Stop};
 use crate::spec::{Mode, Verdict};
 
 #[derive(Debug, Default, PartialEq)]
@@ -250,8 +250,8 @@ impl Found for Audited {
     }
 }
 
-fn keep_note(new: &mut Option<CheckedKey>, old: &Option<CheckedKey>) {
-    if let (None, Some(CheckedKey::Note(_))) = (&new, old) {
+fn keep_note(new: &mut Option<Noted<Checked>>, old: &Option<Noted<Checked>>) {
+    if let (None, Some(Noted::Note(_))) = (&new, old) {
         new.clone_from(old);
     }
 }

@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 use crate::experiment::{CaseId, Checked, Passes, Stop, share_names};
 use crate::input::{self, Diagnostic, Source};
 use crate::schema::Feature;
+use crate::spec::config::Effort;
 use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
 
 pub const FILE_NAME: &str = "boundaries.json";
@@ -71,6 +72,9 @@ pub struct Entry<T> {
     pub requested_model: Option<ArcStr>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
+    /// As the target asked for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning_effort: Option<Box<Noted<Effort>>>,
     pub mode: Mode,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stream: bool,
@@ -112,7 +116,7 @@ pub struct Capability {
     pub feature: Feature,
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checked: Option<CheckedKey>,
+    pub checked: Option<Noted<Checked>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,14 +125,14 @@ pub struct Audited {
     pub keyword: String,
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checked: Option<CheckedKey>,
+    pub checked: Option<Noted<Checked>>,
 }
 
 /// A file may be older than this key, and have a user's note under its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub enum CheckedKey {
-    Measured(Checked),
+pub enum Noted<T> {
+    Measured(T),
     Note(Value),
 }
 

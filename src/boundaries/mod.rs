@@ -7,5 +7,5 @@ pub mod gate;
 pub mod review;
 mod update;
 
-pub use file::{Boundaries, CheckedKey, FILE_NAME, MAX_BYTES};
+pub use file::{Boundaries, FILE_NAME, MAX_BYTES, Noted};
 pub use update::{Measured, Update};

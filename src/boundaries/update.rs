@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use arcstr::ArcStr;
 
 use super::diff::{Drift, Found};
-use super::file::{
-    Accepted, Audited, Axis, Boundaries, Capability, CheckedKey, Entry, Honoured, Rate,
-};
+use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Noted, Rate};
 use crate::experiment::{
     CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Relation, Stop, Subject,
     SweepFinding,
 };
 use crate::schema::{Feature, Metric};
 use crate::spec::Verdict;
+use crate::spec::config::Effort;
 
 /// A result, with what the file says about its target.
 pub struct Measured<'a> {
@@ -22,6 +21,7 @@ pub struct Measured<'a> {
     pub model: Option<&'a ArcStr>,
     pub requested_model: &'a ArcStr,
     pub simulated: bool,
+    pub reasoning_effort: Option<Effort>,
 }
 
 /// What a run did to the file.
@@ -65,7 +65,7 @@ impl Boundaries {
                         let capability = Capability {
                             feature,
                             verdict: found.verdict,
-                            checked: found.checked.map(CheckedKey::Measured),
+                            checked: found.checked.map(Noted::Measured),
                         };
                         capabilities.put(&measured, capability, log);
                     }
@@ -74,7 +74,7 @@ impl Boundaries {
                             pointer,
                             keyword,
                             verdict: found.verdict,
-                            checked: found.checked.map(CheckedKey::Measured),
+                            checked: found.checked.map(Noted::Measured),
                         };
                         constraints.put(&measured, audited, log);
                     }
@@ -83,6 +83,10 @@ impl Boundaries {
                     if let Some(passes) = corpus.passes().filter(|_| !corpus.stubbed) {
                         rates.put(&measured, Rate { passes }, log);
                     }
+                }
+                Finding::Confounded(_) => {
+                    let is_rejection = |old: &Capability| old.verdict == Verdict::Rejected;
+                    capabilities.withdraw(&measured, is_rejection, log);
                 }
                 Finding::Skipped(_) | Finding::Unmeasured(_) => {}
             }
@@ -225,6 +229,22 @@ impl<'a, T: Found> Section<'a, T> {
         }
     }
 
+    /// Takes out the probe's old entry, if this run has shown it to have had no grounds.
+    fn withdraw(&mut self, measured: &Measured, is_groundless: fn(&T) -> bool, log: &mut Log) {
+        let own = measured.entry(());
+        let place = self.entries[..self.old].binary_search_by(|old| old.key().cmp(&own.key()));
+        if let Ok(index) = place
+            && let old = &self.entries[index]
+            && old.date <= own.date
+            && is_groundless(&old.found)
+        {
+            self.outdated.insert(index);
+            if let Log::Drift(drift) = log {
+                drift.compare(Some(old), None);
+            }
+        }
+    }
+
     fn put_unless(
         &mut self,
         old_stays: fn(&T) -> bool,
@@ -241,6 +261,9 @@ impl<'a, T: Found> Section<'a, T> {
             }
             entry.extra.clone_from(&old.extra);
             entry.found.keep_notes(&old.found);
+            if let Some(Noted::Note(_)) = old.reasoning_effort.as_deref() {
+                entry.reasoning_effort = entry.reasoning_effort.or(old.reasoning_effort.clone());
+            }
             if measured.model.is_none() && old.requested_model == entry.requested_model {
                 entry.model.clone_from(&old.model);
                 entry.simulated |= old.simulated;
@@ -282,6 +305,8 @@ impl Measured<'_> {
             model: self.model.unwrap_or(self.requested_model).clone(),
             requested_model: Some(self.requested_model.clone()),
             simulated: self.simulated,
+            reasoning_effort: (self.reasoning_effort)
+                .map(|effort| Box::new(Noted::Measured(effort))),
             mode: id.mode,
             stream: id.stream,
             date: self.result.date,

@@ -60,8 +60,7 @@ pub fn execute(
     out: &Path,
     resume: bool,
 ) -> Result<Executed, Stopped> {
-    let forecast = Forecast::of(&plan)?;
-    let (headline, warnings) = (forecast.headline(), forecast.warnings());
+    let estimates = Forecast::of(&plan)?.into_estimates();
     let folder = Folder::claim(out)?;
     let (record, journal) = open_journal(&mut plan, header, &folder, resume)?;
     let (all, done) = (
@@ -71,8 +70,9 @@ pub fn execute(
     if resume {
         anstream::eprintln!("Resuming: {done} of {all} cases are done. Budgets start afresh.");
     }
-    anstream::eprintln!("{headline}");
-    warnings.iter().for_each(warn);
+    let forecast = RefCell::new(Forecast::with(&plan, estimates));
+    anstream::eprintln!("{}", forecast.borrow().headline());
+    forecast.borrow().warnings().iter().for_each(warn);
 
     let (progress, record) = (
         Progress::new(all.saturating_sub(done)),
@@ -80,6 +80,12 @@ pub fn execute(
     );
     let show = |event: Event| {
         progress.show(&event);
+        if let Event::Learned { target, learned } = &event
+            && let Some(tokens @ 1..) = learned.reasoning.and_then(|reasoning| reasoning.first)
+            && let Some(correction) = forecast.borrow_mut().correct(target, tokens)
+        {
+            progress.say(&correction);
+        }
         record.borrow_mut().take(event);
     };
     let run = async |emit: &dyn Fn(Event), interrupt| runner::run(&plan, emit, interrupt).await;

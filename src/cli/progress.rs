@@ -61,15 +61,18 @@ impl Progress {
                     told.push(CaseResult::clone(result));
                 }
                 if self.bar.is_hidden() || matches!(result.status(), Status::Failed(_)) {
-                    self.bar
-                        .suspend(|| anstream::eprintln!("{}", case_line(result)));
+                    self.say(&case_line(result));
                 }
             }
-            Event::Answered { .. } | Event::Resumed {} => {}
+            Event::Answered { .. } | Event::Learned { .. } | Event::Resumed {} => {}
             Event::Warning { target, message } | Event::Stopped { target, message } => {
                 self.bar.suspend(|| warn(format!("{target}: {message}")))
             }
         }
+    }
+
+    pub fn say(&self, line: &str) {
+        self.bar.suspend(|| anstream::eprintln!("{line}"));
     }
 
     pub fn finish(self) {

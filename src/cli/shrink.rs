@@ -94,9 +94,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             let action = format!("tell whether the schema fails ({})", not_measured.cause);
             Ok(Stopped::system(action, not_measured.message).report())
         }
-        Ending::Shrunk(shrunk) => {
+        Ending::Shrunk(shrunk, body) => {
             anstream::eprintln!("{}", report::summary(&shrunk));
-            deliver(&shrunk, &task, target, &folder).map(|()| Exit::Failed)
+            deliver(&shrunk, &body, &task, target, &folder).map(|()| Exit::Failed)
         }
     })
 }
@@ -189,6 +189,7 @@ fn read_bait(path: &Path, schema: &Schema) -> Result<Value, Diagnostic> {
 /// Prints the schema first, so that it is not lost if a file cannot be written.
 fn deliver(
     shrunk: &Shrunk,
+    body: &str,
     task: &Task,
     target: &TargetInfo,
     folder: &Folder,
@@ -197,10 +198,9 @@ fn deliver(
     let text = input::json::for_terminal(schema.value()) + "\n";
     let shown = io::stdout().write_all(text.as_bytes());
 
-    let body = task.body(&shrunk.best.trial);
     let files = [
         (report::SCHEMA_FILE, text),
-        (report::REQUEST_FILE, report::request(shrunk, target, &body)),
+        (report::REQUEST_FILE, report::request(shrunk, target, body)),
         (report::SPEC_FILE, report::spec(shrunk, &task.name)),
     ];
     let mut paths = Vec::new();

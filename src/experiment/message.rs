@@ -15,7 +15,7 @@ impl CaseResult {
     /// The finding in one line. It holds the model's text as it came.
     pub fn message(&self) -> String {
         match &self.finding {
-            Finding::Skipped(reason) => reason.clone(),
+            Finding::Skipped(reason) | Finding::Confounded(reason) => reason.clone(),
             Finding::Unmeasured(not_measured) => {
                 format!("{}: {}", not_measured.cause, not_measured.message)
             }

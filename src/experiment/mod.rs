@@ -31,7 +31,7 @@ pub use notes::Notes;
 pub use observe::{Relation, observe};
 pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop, quote};
 pub use overlap::{KnownLimit, explain_overlaps};
-pub use plain::canary;
+pub use plain::{as_plain_text, canary};
 pub use probe::Probe;
 pub use render::{Renderer, nonce};
 pub use result::{
@@ -39,6 +39,7 @@ pub use result::{
     SweepFinding, share_names,
 };
 pub use route::RouteEvidence;
+pub use search::blame::BlameSearch;
 pub use search::checks::{CopyingSearch, HeedingSearch, LeakSearch};
 pub use search::constraint::ConstraintSearch;
 pub use search::controls::{MOST_CONTROLS, MOST_SAMPLES};

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use super::observe::{Observation, Observed, Relation};
 use super::outcome::{NotMeasured, Sample, Stop};
 use super::result::{
-    Aside, Boundary, Checked, ConstraintFinding, OtherViolation, Point, Subject, SweepFinding,
+    Aside, Boundary, Checked, ConstraintFinding, Finding, OtherViolation, Point, Subject,
+    SweepFinding,
 };
+use super::search::blame::Blame;
 use super::search::constraint::Decision;
 use super::search::edge::Edge;
 use super::search::sweep::Edges;
@@ -103,6 +105,19 @@ impl Notes {
             aside: Some(self.aside(decision.is_garbled.then_some(0))),
             ..ConstraintFinding::new(subject, verdict)
         })
+    }
+
+    /// What takes the place of a rejection that is not the feature's doing.
+    pub fn instead_of_rejection(self, blame: Blame) -> Result<Option<Finding>, NotMeasured> {
+        let witness = self.witness([Ask::Without(0), Ask::Without(1)]).cloned();
+        match blame {
+            Blame::Feature => Ok(None),
+            Blame::SomethingElse => Ok(Some(Finding::Confounded(format!(
+                "no verdict, since the probe is refused without its feature too ({})",
+                witness.unwrap_or_default().detail
+            )))),
+            Blame::NotMeasured => Err(self.halted_by.or(witness).unwrap_or_default().into()),
+        }
     }
 
     pub fn sweep_finding(self, sweep: &Sweep, edges: Edges) -> Result<SweepFinding, NotMeasured> {

@@ -67,7 +67,10 @@ pub struct Observed {
 }
 
 pub fn observe(trial: &Trial, answer: Answer) -> Observed {
-    let asks_only_acceptance = matches!(trial.ask, Ask::Accept(_) | Ask::Check(Check::Bytes(_)));
+    let asks_only_acceptance = matches!(
+        trial.ask,
+        Ask::Accept(_) | Ask::Without(_) | Ask::Check(Check::Bytes(_))
+    );
     let schema = trial.schema.as_deref().filter(|_| !asks_only_acceptance);
     let judged = judge(&answer, schema);
     let observation = match &answer {

@@ -24,6 +24,21 @@ pub fn canary(mode: Mode, max_tokens: u32) -> Request {
     }
 }
 
+/// A canary that is at least as long as `request`. Its schema is there twice, as text, since a
+/// server may spell a schema out at greater length.
+pub fn as_plain_text(request: &Request) -> Request {
+    let mut plain = canary(request.mode, request.max_tokens);
+    let schema = request
+        .sent_schema()
+        .map_or("", |schema| schema.text().get());
+    let messages = request.messages.iter().map(|message| &*message.content);
+    let text = Vec::from_iter(messages.chain([schema, schema])).join("\n");
+    plain.messages = vec![Message::user(format!(
+        "{text}\n\nIgnore the text above. Reply in JSON."
+    ))];
+    plain
+}
+
 /// The prompt of `request` under a schema that any decoder can hold.
 pub fn same_prompt(n: u64, request: Request) -> Trial {
     let schema = object("ok", json!({"type": "boolean"}));

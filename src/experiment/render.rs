@@ -70,6 +70,17 @@ impl Renderer {
         })
     }
 
+    /// Of a feature probe whose schema is `schema`.
+    pub fn ways_without(&self, schema: &Schema) -> Vec<Arc<Schema>> {
+        let Kind::Feature { feature, .. } = &self.case.kind else {
+            return Vec::new();
+        };
+        let ways = feature.ways_without(schema.value()).into_iter();
+        let ways = ways.filter(|way| way != schema.value());
+        ways.filter_map(|way| Schema::new(way).ok().map(Arc::new))
+            .collect()
+    }
+
     /// `sample` picks the nonce. `None` for a control if there is none of that kind.
     pub fn trial(
         &mut self,
@@ -96,7 +107,10 @@ impl Renderer {
         };
         match ask {
             Ask::Plain(_) => return Ok(Some(plain::same_prompt(n, request))),
-            Ask::Accept(_) => {
+            Ask::Accept(_) | Ask::Without(_) => {
+                if let Ask::Without(way) = ask {
+                    request.schema = self.ways_without(&schema).into_iter().nth(way as usize);
+                }
                 (request.max_tokens, request.room_to_reason) = (1, false);
                 if !rendered.own_prompt {
                     request.messages = vec![Message::user(prompt::GREETING)];

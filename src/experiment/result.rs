@@ -63,7 +63,7 @@ impl CaseResult {
             Finding::Unmeasured(_) => false,
             Finding::Sweep(sweep) => !sweep.is_cut_short(),
             Finding::Corpus(corpus) => corpus.unmeasured.is_none(),
-            Finding::Skipped(_) | Finding::Constraint(_) => true,
+            Finding::Skipped(_) | Finding::Confounded(_) | Finding::Constraint(_) => true,
         }
     }
 
@@ -122,6 +122,8 @@ pub fn share_names<'a>(pairs: impl Iterator<Item = (&'a mut ArcStr, &'a ArcStr)>
 #[serde(from = "StoredFinding", into = "StoredFinding")]
 pub enum Finding {
     Skipped(String),
+    /// A feature's probe is refused for something else in it. It counts as skipped.
+    Confounded(String),
     Unmeasured(NotMeasured),
     Sweep(Box<SweepFinding>),
     Constraint(Box<ConstraintFinding>),
@@ -133,6 +135,7 @@ pub enum Finding {
 #[serde(rename_all = "snake_case")]
 enum StoredFinding {
     Skipped(String),
+    Confounded(String),
     Unmeasured(NotMeasured),
     Sweep(Box<SweepFinding>),
     Feature(Box<ConstraintFinding>),
@@ -145,6 +148,7 @@ impl From<StoredFinding> for Finding {
         use StoredFinding::*;
         match stored {
             Skipped(reason) => Self::Skipped(reason),
+            Confounded(reason) => Self::Confounded(reason),
             Unmeasured(why) => Self::Unmeasured(why),
             Sweep(sweep) => Self::Sweep(sweep),
             Feature(found) | Constraint(found) => Self::Constraint(found),
@@ -158,6 +162,7 @@ impl From<Finding> for StoredFinding {
         use Finding::*;
         match finding {
             Skipped(reason) => Self::Skipped(reason),
+            Confounded(reason) => Self::Confounded(reason),
             Unmeasured(why) => Self::Unmeasured(why),
             Sweep(sweep) => Self::Sweep(sweep),
             Constraint(found) if found.feature().is_some() => Self::Feature(found),
@@ -178,7 +183,7 @@ impl Finding {
                 && is_few(&[evidence.held, evidence.broke, evidence.controls])
         };
         match self {
-            Self::Skipped(_) | Self::Unmeasured(_) => true,
+            Self::Skipped(_) | Self::Confounded(_) | Self::Unmeasured(_) => true,
             Self::Constraint(constraint) => is_sound(constraint.evidence),
             Self::Sweep(sweep) => {
                 let is_point = |at: &Point| {

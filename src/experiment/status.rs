@@ -17,7 +17,7 @@ pub enum Status {
 impl CaseResult {
     pub fn status(&self) -> Status {
         match &self.finding {
-            Finding::Skipped(_) => Status::Skipped,
+            Finding::Skipped(_) | Finding::Confounded(_) => Status::Skipped,
             Finding::Unmeasured(not_measured) => Status::Error(not_measured.cause.to_string()),
             Finding::Sweep(sweep) => sweep_status(sweep),
             Finding::Constraint(found) => constraint_status(found),

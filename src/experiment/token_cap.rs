@@ -38,7 +38,10 @@ impl TokenCap {
         } = answer
         {
             let written = reply.usage.map_or(0, |usage| usage.output);
-            if *max_tokens < asked || (1..u64::from(asked) * 9 / 10).contains(&written) {
+            // A model that reasons may stop early, when it sees that the cap is too small.
+            let may_need_room = sample.cause == Some(Cause::Reasoning) && !self.reasons;
+            let stopped_short = (1..u64::from(asked) * 9 / 10).contains(&written);
+            if *max_tokens < asked || (stopped_short && !may_need_room) {
                 return Observation::Blocked(Stop::Truncated);
             }
         }

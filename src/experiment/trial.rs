@@ -23,6 +23,8 @@ pub enum Ask {
     /// The bait with the constraint lifted. `bare` is true only in journals of older versions,
     /// which sent some controls with no schema.
     Control { bare: bool },
+    /// The schema in one of the ways to write it without its feature: is that accepted?
+    Without(u32),
     /// A request about the endpoint, and not about the probe's schema.
     Check(Check),
 }
@@ -47,7 +49,7 @@ impl Ask {
     pub fn point(self) -> Option<u64> {
         match self {
             Self::Accept(n) | Self::Sample(n) | Self::Unbaited(n) | Self::Plain(n) => Some(n),
-            Self::Control { .. } | Self::Check(_) => None,
+            Self::Control { .. } | Self::Without(_) | Self::Check(_) => None,
         }
     }
 }

@@ -13,21 +13,24 @@ use super::stream;
 use crate::input::excerpt;
 use crate::spec::{Mode, Usage};
 
-pub fn decode(
-    protocol: &dyn Protocol,
-    streamed: bool,
-    request: &Request,
-    response: &HttpResponse,
-) -> Result<Reply, Failure> {
-    let outcome = match response.status {
-        200..300 => decode_success(protocol, streamed, request, response),
-        300..400 => Err(redirect(response)),
-        _ => classify(request, response),
-    };
-    outcome.map_err(|failure| Failure {
-        status: Some(response.status),
-        ..failure
-    })
+pub struct Decoder {
+    pub protocol: &'static dyn Protocol,
+    pub streamed: bool,
+    pub reasons_outside_cap: bool,
+}
+
+impl Decoder {
+    pub fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
+        let outcome = match response.status {
+            200..300 => decode_success(self, request, response),
+            300..400 => Err(redirect(response)),
+            _ => classify(request, response),
+        };
+        outcome.map_err(|failure| Failure {
+            status: Some(response.status),
+            ..failure
+        })
+    }
 }
 
 fn redirect(response: &HttpResponse) -> Failure {
@@ -46,8 +49,7 @@ fn redirect(response: &HttpResponse) -> Failure {
 }
 
 fn decode_success(
-    protocol: &dyn Protocol,
-    streamed: bool,
+    decoder: &Decoder,
     request: &Request,
     response: &HttpResponse,
 ) -> Result<Reply, Failure> {
@@ -56,13 +58,14 @@ fn decode_success(
         return unreadable("the reply is not UTF-8".into());
     };
     let body = body.trim_start_matches('\u{feff}').trim_start();
-    let is_lines = streamed && protocol.streams_lines() && body.starts_with('{');
+    let protocol = decoder.protocol;
+    let is_lines = decoder.streamed && protocol.streams_lines() && body.starts_with('{');
     let envelope = match is_lines || stream::is_event_stream(body) {
         true => stream::read_body(protocol, body),
         false => protocol.read(body),
     };
     match envelope {
-        Ok(Envelope::Decoded(answer)) => conclude(answer, request),
+        Ok(Envelope::Decoded(answer)) => conclude(answer, request, decoder.reasons_outside_cap),
         Ok(Envelope::Error(error)) => {
             let (body, response) = (error.into(), response.clone());
             classify(request, &HttpResponse { body, ..response })
@@ -86,7 +89,11 @@ fn decode_success(
     }
 }
 
-fn conclude(answer: Decoded, request: &Request) -> Result<Reply, Failure> {
+fn conclude(
+    answer: Decoded,
+    request: &Request,
+    reasons_outside_cap: bool,
+) -> Result<Reply, Failure> {
     if let Some(context) = answer.input_tokens
         && answer.may_cut_prompt
         && was_cut_to(context, request)
@@ -97,7 +104,7 @@ fn conclude(answer: Decoded, request: &Request) -> Result<Reply, Failure> {
             ..Failure::new(ErrorClass::ContextOverflow, message)
         });
     }
-    let used_cap = answer.output_tokens >= Some(request.max_tokens.into());
+    let used_cap = answer.used_cap(request.max_tokens.into(), reasons_outside_cap);
     let wants_call = request.mode == Mode::Tool;
     let finish = match finish(&answer)? {
         // Some servers report a normal stop, or a broken call, for a reply that they cut off.
@@ -148,15 +155,9 @@ fn finish(answer: &Decoded) -> Result<Finish, Failure> {
     let class = match reason.to_ascii_lowercase().as_str() {
         "" | "stop" | "eos" | "eos_token" | "end_turn" | "stop_sequence" | "complete"
         | "completed" | "tool_calls" | "tool_use" | "function_call" => return Ok(Finish::Stop),
-        "length"
-        | "model_length"
-        | "max_tokens"
-        | "max_output_tokens"
-        | "max_messages"
-        | "reasoning_deadline_exceeded"
-        | "incomplete"
-        | "continuation"
-        | "model_context_window_exceeded" => return Ok(Finish::Length),
+        _ if answer.is_cut_off() => return Ok(Finish::Length),
+        // vLLM stops a model that repeats itself.
+        "repetition" => return Ok(Finish::Length),
         "content_filter"
         | "content_filtered"
         | "refusal"
@@ -183,8 +184,8 @@ fn finish(answer: &Decoded) -> Result<Finish, Failure> {
         "insufficient_system_resource" => ErrorClass::Overloaded,
         "error" => ErrorClass::ServerError,
         "pup_limited_disabled" => ErrorClass::Auth,
-        "abort" | "aborted" | "cancelled" | "queued" | "in_progress" | "steered" | "pause_turn"
-        | "load" | "unload" => ErrorClass::Unreadable,
+        "abort" | "aborted" | "server_interrupted" | "cancelled" | "queued" | "in_progress"
+        | "steered" | "pause_turn" | "load" | "unload" => ErrorClass::Unreadable,
         // An unknown reason may mean "cut off", so only whole JSON is fit to be judged.
         _ if is_json(answer.calls.first().unwrap_or(&answer.text)) => return Ok(Finish::Stop),
         _ => ErrorClass::Unreadable,

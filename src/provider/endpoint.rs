@@ -8,7 +8,7 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 
 use super::body::{remove, touches};
-use super::decode::decode;
+use super::decode::Decoder;
 use super::exchange::{HttpResponse, Reply, Request};
 use super::failure::Failure;
 use super::form::{FormChange, RequestForm, ToolChoice};
@@ -242,6 +242,11 @@ impl Endpoint {
         self.host.reasons_outside_cap
     }
 
+    /// Whether it answers 404 when no upstream has a field of the request.
+    pub fn is_router(&self) -> bool {
+        self.host.upstream_field.is_some()
+    }
+
     /// The other ways to write `request` than in `form`, but for its smallest cap.
     pub fn form_changes(&self, form: &RequestForm, request: &Request) -> Vec<FormChange> {
         let (protocol, sent) = (self.protocol(), self.encode_as(form, request));
@@ -299,13 +304,16 @@ impl Endpoint {
         }
         body.merge(own.iter());
 
-        let prompt_len: usize = request.messages.iter().map(|m| m.content.len()).sum();
-        let schema = request.sent_schema();
-        body.to_bytes(512 + prompt_len + schema.map_or(0, |schema| schema.text().get().len()))
+        body.to_bytes(512 + request.text_bytes())
     }
 
     pub fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
-        decode(self.protocol(), self.stream, request, response)
+        let decoder = Decoder {
+            protocol: self.protocol(),
+            streamed: self.stream,
+            reasons_outside_cap: self.reasons_outside_cap(),
+        };
+        decoder.decode(request, response)
     }
 
     /// For telling when a reply is whole, if it is streamed.

@@ -36,6 +36,32 @@ pub struct Decoded {
 }
 
 impl Decoded {
+    /// Whether its stop reason says that the token cap or the context ran out.
+    pub fn is_cut_off(&self) -> bool {
+        const REASONS: [&str; 9] = [
+            "length",
+            "model_length",
+            "max_tokens",
+            "max_output_tokens",
+            "max_messages",
+            "reasoning_deadline_exceeded",
+            "incomplete",
+            "continuation",
+            "model_context_window_exceeded",
+        ];
+        let reason = self.stop_reason.as_deref().unwrap_or_default();
+        REASONS
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(reason))
+    }
+
+    /// Whether its counts say so. Reasoning that went past the cap cannot have been held to it.
+    pub fn used_cap(&self, cap: u64, reasons_outside_cap: bool) -> bool {
+        let output = self.output_tokens.unwrap_or(0);
+        let visible = output.saturating_sub(self.reasoning_tokens.unwrap_or(0));
+        visible >= cap || (output == cap && !reasons_outside_cap)
+    }
+
     /// Adds to the words of a refusal. No words are no refusal.
     pub fn refuse(&mut self, words: &str) {
         if !words.is_empty() {

@@ -29,6 +29,13 @@ impl Request {
         self.schema.as_deref().filter(|_| self.mode.sends_schema())
     }
 
+    /// Of all that a server may put in the prompt.
+    pub fn text_bytes(&self) -> usize {
+        let schema = self.sent_schema().map(|schema| schema.text().get().len());
+        let messages = self.messages.iter().map(|message| message.content.len());
+        messages.chain(schema).sum()
+    }
+
     /// The system message, for protocols that keep it apart. A conversation has at most one.
     pub(super) fn instructions(&self) -> Option<&str> {
         let system = self.messages.iter().find(|m| m.role == Role::System)?;

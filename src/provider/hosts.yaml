@@ -128,6 +128,7 @@
   protocol: chat
   base_url: https://api.together.ai/v1
   key_env: TOGETHER_API_KEY
+  no_reasoning: { reasoning: { enabled: false } }
   # The other choice lowers the token cap in silence.
   extra_body: { context_length_exceeded_behavior: error }
 

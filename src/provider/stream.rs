@@ -22,8 +22,12 @@ pub fn read_body(protocol: &dyn Protocol, body: &str) -> serde_json::Result<Enve
     };
     let events = events.iter().map(|event| event.trim());
     let events: Vec<_> = events.filter(|event| !event.is_empty()).collect();
-    if let Some(error) = events.iter().find(|event| is_error(event)) {
-        return Ok(Envelope::error(error));
+    if let Some(error) = events.iter().position(|event| is_error(event)) {
+        return Ok(match protocol.read_stream(&events[..error]) {
+            // A router may follow a reply that the cap cut off with an error that says so again.
+            Ok(Envelope::Decoded(answer)) if answer.is_cut_off() => Envelope::Decoded(answer),
+            _ => Envelope::error(events[error]),
+        });
     }
     let is_end = |event: &&str| protocol.is_end_marker(event);
     match events.iter().rposition(is_end) {

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use reqwest::header::HeaderMap;
 
-use super::decode::decode;
+use super::decode::Decoder;
 use super::exchange::{HttpResponse, Reply, Request};
 use super::failure::{ErrorClass, Failure};
 use super::protocol::chat::Chat;
@@ -31,5 +31,10 @@ pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
         body: body.into(),
         received: SystemTime::UNIX_EPOCH,
     };
-    decode(&Chat, false, &request, &response)
+    let decoder = Decoder {
+        protocol: &Chat,
+        streamed: false,
+        reasons_outside_cap: false,
+    };
+    decoder.decode(&request, &response)
 }

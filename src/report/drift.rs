@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::text::{BOLD, CAUTION, count, named, route, table};
-use crate::boundaries::CheckedKey;
+use crate::boundaries::Noted;
 use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
 use crate::experiment::{Checked, Stop};
@@ -165,9 +165,9 @@ fn subject_and_value(side: &Side) -> (String, String) {
     }
 }
 
-fn verdict(verdict: Verdict, checked: &Option<CheckedKey>) -> String {
+fn verdict(verdict: Verdict, checked: &Option<Noted<Checked>>) -> String {
     match checked {
-        Some(CheckedKey::Measured(Checked::After)) => {
+        Some(Noted::Measured(Checked::After)) => {
             format!("{verdict}, checked after generation")
         }
         _ => verdict.to_string(),

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::text::{dollars, spending, table};
 use crate::input::{Diagnostic, printable, thousands};
-use crate::runner::{Estimate, Plan, Spending, estimate};
-use crate::spec::Budget;
+use crate::runner::{Estimate, OUTSIDE_CAP, Plan, Spending, Target, estimate};
+use crate::spec::config::Price;
 use crate::spec::config::packs::PackCap;
+use crate::spec::{Budget, Spec};
 
 pub struct Forecast<'a> {
     rows: Vec<Row<'a>>,
@@ -22,8 +23,16 @@ struct Row<'a> {
     spec: &'a str,
     cap: Option<&'a PackCap>,
     cases: usize,
-    priced: bool,
-    estimate: Estimate,
+    price: Option<Price>,
+    budget: Budget,
+    unbudgeted: Estimate,
+    has_reasoning: bool,
+}
+
+impl Row<'_> {
+    fn estimate(&self) -> Estimate {
+        self.unbudgeted.within(self.budget)
+    }
 }
 
 /// All the specs of a capped pack, on one target.
@@ -31,7 +40,7 @@ struct PackRow<'a> {
     target: &'a str,
     cap: &'a PackCap,
     cases: usize,
-    priced: bool,
+    price: Option<Price>,
     uncapped: Estimate,
 }
 
@@ -44,14 +53,14 @@ impl<'a> PackRow<'a> {
             match packs.iter_mut().find(is_same) {
                 Some(pack) => {
                     pack.cases += row.cases;
-                    pack.uncapped = pack.uncapped.plus(row.estimate);
+                    pack.uncapped = pack.uncapped.plus(row.estimate());
                 }
                 None => packs.push(Self {
                     target: row.target,
                     cap,
                     cases: row.cases,
-                    priced: row.priced,
-                    uncapped: row.estimate,
+                    price: row.price,
+                    uncapped: row.estimate(),
                 }),
             }
         }
@@ -69,7 +78,7 @@ impl<'a> PackRow<'a> {
             .iter()
             .filter(|target| target.config.sim.is_none());
         let is_real = real.any(|target| target.name == self.target);
-        if self.priced || !is_real || self.cap.budget.usd.is_none() {
+        if self.price.is_some() || !is_real || self.cap.budget.usd.is_none() {
             return Ok(());
         }
         let (pack, target) = (&self.cap.pack, self.target);
@@ -79,6 +88,11 @@ impl<'a> PackRow<'a> {
             "give `--price IN,OUT` or the target's `price`, in US dollars per million tokens";
         Err(Diagnostic::plain(message).help(help))
     }
+}
+
+fn pairs(plan: &Plan) -> impl Iterator<Item = (&Target, &Spec)> {
+    let specs = |target| plan.specs.iter().map(move |spec| (target, spec));
+    plan.targets.iter().flat_map(specs)
 }
 
 pub fn caps_in_words(budget: Budget) -> String {
@@ -100,45 +114,81 @@ pub fn caps_in_words(budget: Budget) -> String {
 impl<'a> Forecast<'a> {
     /// Renders every case for every target, so it also finds templates that fail for one of them.
     pub fn of(plan: &'a Plan) -> Result<Self, Diagnostic> {
-        let mut rows = Vec::new();
-        for target in &plan.targets {
-            for spec in &plan.specs {
-                rows.push(Row {
-                    target: &target.name,
-                    spec: &spec.name,
-                    cap: spec.cap.as_ref(),
-                    cases: spec.cases.len(),
-                    priced: target.config.price.is_some(),
-                    estimate: estimate(spec, target, plan.seed, plan.budget)?,
-                });
-            }
-        }
+        let estimates =
+            pairs(plan).map(|(target, spec)| estimate(spec, target, plan.seed, plan.budget));
+        let forecast = Self::with(plan, estimates.collect::<Result<_, _>>()?);
+        (forecast.packs.iter()).try_for_each(|pack| pack.require_price(plan))?;
+        Ok(forecast)
+    }
+
+    /// The dear part of a forecast, for [`Forecast::with`].
+    pub fn into_estimates(self) -> Vec<Estimate> {
+        self.rows.iter().map(|row| row.unbudgeted).collect()
+    }
+
+    pub fn with(plan: &'a Plan, estimates: Vec<Estimate>) -> Self {
+        let rows = pairs(plan)
+            .zip(estimates)
+            .map(|((target, spec), unbudgeted)| Row {
+                target: &target.name,
+                spec: &spec.name,
+                cap: spec.cap.as_ref(),
+                cases: spec.cases.len(),
+                price: target.config.price,
+                budget: spec.budget,
+                unbudgeted,
+                has_reasoning: false,
+            });
+        Self::sum(rows.collect(), plan)
+    }
+
+    fn sum(rows: Vec<Row<'a>>, plan: &'a Plan) -> Self {
         let packs = PackRow::all(&rows);
-        packs.iter().try_for_each(|pack| pack.require_price(plan))?;
         let own = rows.iter().filter(|row| row.cap.is_none());
-        let sum = (own.map(|row| row.estimate))
+        let sum = (own.map(Row::estimate))
             .chain(packs.iter().map(PackRow::estimate))
             .fold(Estimate::default(), Estimate::plus);
-        Ok(Self {
+        Self {
             rows,
             packs,
             total: sum.within(plan.budget),
             plan,
-        })
+        }
+    }
+
+    /// Adds what `target` has been seen to reason for, and says what the run is now likely to cost.
+    /// Only the first time.
+    pub fn correct(&mut self, target: &str, tokens: u32) -> Option<String> {
+        (self.rows.iter()).find(|row| row.target == target && !row.has_reasoning)?;
+        let mut rows = std::mem::take(&mut self.rows);
+        for row in rows.iter_mut().filter(|row| row.target == target) {
+            row.unbudgeted = row.unbudgeted.with_reasoning(tokens, row.price.as_ref());
+            row.has_reasoning = true;
+        }
+        *self = Self::sum(rows, self.plan);
+        let early = match self.total.over_budget {
+            true => " A budget will likely end the run early.",
+            false => "",
+        };
+        Some(format!(
+            "{} reasons: its first whole reply took {} tokens for that. At this rate the run is likely {}.{early} \
+             --reasoning-effort may lower it.",
+            printable(target),
+            thousands(tokens.into()),
+            self.in_words(self.total.likely)
+        ))
+    }
+
+    fn in_words(&self, cost: Spending) -> String {
+        let usd = self.is_priced().then_some(cost.usd);
+        spending(cost.requests, cost.tokens, usd)
     }
 
     fn is_priced(&self) -> bool {
-        self.rows.iter().all(|row| row.priced)
+        self.rows.iter().all(|row| row.price.is_some())
     }
 
     pub fn headline(&self) -> String {
-        let said = |cost: Spending| {
-            spending(
-                cost.requests,
-                cost.tokens,
-                self.is_priced().then_some(cost.usd),
-            )
-        };
         let note = if self
             .plan
             .targets
@@ -157,14 +207,14 @@ impl<'a> Forecast<'a> {
         }));
         let caps = String::from_iter(caps);
         format!(
-            "At most {}. Likely {}.{note}{caps}",
-            said(self.total.worst),
-            said(self.total.likely)
+            "At most {}. Likely {}, leaving out any reasoning.{note}{caps}",
+            self.in_words(self.total.worst),
+            self.in_words(self.total.likely)
         )
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let tight = self.rows.iter().filter(|row| row.estimate.over_budget);
+        let tight = self.rows.iter().filter(|row| row.estimate().over_budget);
         let mut warnings: Vec<_> = tight
             .map(|row| {
                 format!(
@@ -176,7 +226,7 @@ impl<'a> Forecast<'a> {
         let cut = self
             .packs
             .iter()
-            .filter(|row| row.estimate().likely != row.uncapped.likely);
+            .filter(|row| row.estimate().likely.requests < row.uncapped.likely.requests);
         warnings.extend(cut.map(|PackRow { cap, target, .. }| {
             let pack = &cap.pack;
             format!("the cap of pack `{pack}` will likely end its probes early on {target}; `packs.{pack}.cap` in schemaprobe.yaml raises it")
@@ -185,6 +235,9 @@ impl<'a> Forecast<'a> {
             warnings
                 .push("the --max-* caps will likely end the run before its probes are done".into());
         }
+        let uncapped =
+            (self.plan.targets.iter()).filter(|target| target.endpoint.reasons_outside_cap());
+        warnings.extend(uncapped.map(|target| format!("{}: {OUTSIDE_CAP}", target.name)));
         let unpriced = self
             .plan
             .targets
@@ -220,12 +273,14 @@ impl<'a> Forecast<'a> {
             spec: label,
             cap: None,
             cases: row.cases,
-            priced: row.priced,
-            estimate: row.estimate(),
+            price: row.price,
+            budget: row.cap.budget,
+            unbudgeted: row.uncapped,
+            has_reasoning: false,
         });
         let packs = Vec::from_iter(packs);
         let rows = self.rows.iter().chain(&packs).map(|row| {
-            let Estimate { likely, worst, .. } = row.estimate;
+            let Estimate { likely, worst, .. } = row.estimate();
             let pair = |likely, worst| format!("{} / {}", thousands(likely), thousands(worst));
             vec![
                 row.target.to_owned(),
@@ -233,7 +288,7 @@ impl<'a> Forecast<'a> {
                 row.cases.to_string(),
                 pair(likely.requests, worst.requests),
                 pair(likely.tokens, worst.tokens),
-                if row.priced {
+                if row.price.is_some() {
                     format!("{} / {}", dollars(likely.usd), dollars(worst.usd))
                 } else {
                     "no price".into()
@@ -256,10 +311,10 @@ impl<'a> Forecast<'a> {
     pub fn json(&self) -> Value {
         let side = |cost: Spending, priced: bool| json!({"requests": cost.requests, "tokens": cost.tokens, "usd": priced.then_some(cost.usd)});
         let specs = self.rows.iter().map(|row| {
-            let Estimate { likely, worst, .. } = row.estimate;
+            let Estimate { likely, worst, .. } = row.estimate();
             json!({
                 "target": row.target, "spec": row.spec, "cases": row.cases,
-                "likely": side(likely, row.priced), "worst": side(worst, row.priced),
+                "likely": side(likely, row.price.is_some()), "worst": side(worst, row.price.is_some()),
             })
         });
         let packs = self.packs.iter().map(|row| {
@@ -268,7 +323,7 @@ impl<'a> Forecast<'a> {
             json!({
                 "target": row.target, "pack": row.cap.pack, "cases": row.cases,
                 "cap": {"requests": cap.requests, "tokens": cap.tokens, "usd": cap.usd, "seconds": seconds},
-                "likely": side(likely, row.priced), "worst": side(worst, row.priced),
+                "likely": side(likely, row.price.is_some()), "worst": side(worst, row.price.is_some()),
             })
         });
         json!({

@@ -58,6 +58,7 @@ pub(super) fn purpose_of(ask: Ask) -> String {
         Ask::Sample(_) => "Sample",
         Ask::Unbaited(_) => "The same schema with no bait",
         Ask::Plain(_) => "The same prompt with a plain schema",
+        Ask::Without(_) => "The same schema without its feature",
         Ask::Control { bare: false } => "Control",
         Ask::Control { bare: true } => "Control with no schema",
         Ask::Check(Check::Heeds) => "Check that the route heeds schemas",

@@ -76,6 +76,7 @@ impl Record {
         let name: &str = match &event {
             Event::Exchanged(exchange) => &exchange.target,
             Event::Answered { target, .. }
+            | Event::Learned { target, .. }
             | Event::Warning { target, .. }
             | Event::Stopped { target, .. } => target,
             Event::Finished(result) => &result.id.target,
@@ -145,6 +146,7 @@ impl Record {
             conclusions::book_other_violations(&mut target.results);
             target.warnings.extend(target.stopped.take());
             target.explain_overlaps(committed);
+            target.warnings.extend(target.effort_note());
             target.warnings.extend(target.model_warning());
             target
                 .warnings
@@ -214,6 +216,7 @@ impl Record {
                 model: result.model.as_ref().or(usual),
                 requested_model: &target.info.requested_model,
                 simulated: target.info.simulated,
+                reasoning_effort: target.info.reasoning_effort,
             })
         })
     }
@@ -270,6 +273,13 @@ impl TargetRecord {
             let remeasured: Vec<_> = finished.map(|(id, _)| id.probe_path()).collect();
             explain_overlaps(&mut sweeps, &committed.known_limits(ids[0], &remeasured));
         }
+    }
+
+    fn effort_note(&self) -> Option<String> {
+        let effort = self.info.reasoning_effort?;
+        Some(format!(
+            "measured with the reasoning effort `{effort}`; with another, the results may differ"
+        ))
     }
 
     fn model_warning(&self) -> Option<String> {

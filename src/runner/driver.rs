@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 use futures_util::future::join_all;
 
-use super::client::{Account, Client, RequestContext};
+use super::client::{Account, Client, RequestContext, Run, Server};
 use super::event::Question;
 use super::resume::ResumeState;
+use super::target::Target;
 use crate::experiment::{
     Answer, CaseId, Confirm, Context, Experiment, ModelHistory, Next, NotMeasured, RouteEvidence,
     Trial, observe,
@@ -24,11 +25,16 @@ pub struct Lane<'a> {
 }
 
 impl<'a> Lane<'a> {
-    pub fn new(client: Client<'a>, resumed: &'a ResumeState) -> Self {
+    pub fn new(
+        target: &'a Target,
+        server: &'a Server,
+        run: &'a Run<'a>,
+        resumed: &'a ResumeState,
+    ) -> Self {
         Self {
-            models: RefCell::new(resumed.models(&client.target.name).collect()),
+            models: RefCell::new(resumed.models(&target.name).collect()),
             routes: RefCell::default(),
-            client,
+            client: Client::new(target, server, run, resumed.learned(&target.name)),
             resumed,
         }
     }
@@ -145,6 +151,7 @@ impl<'a> Driver<'a> {
             case: &self.id,
             question,
             account: self.account,
+            sends: &Cell::new(0),
         };
         let answer = match self.lane.resumed.answer(&self.id.target, question) {
             Some(paid_for) => paid_for.clone(),

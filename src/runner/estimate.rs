@@ -1,9 +1,8 @@
 //! What a plan is likely to cost, and the most that it can. Sends nothing.
 
-use serde::Serialize;
-
-use super::client::MOST_SENDS;
+use super::client::{HIGHEST_SMALLEST_CAP, MOST_ROOM, MOST_SENDS};
 use super::cost::Cost;
+use super::spending::{Estimate, Spending};
 use super::target::Target;
 use crate::experiment::{
     Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, RouteEvidence,
@@ -14,81 +13,19 @@ use crate::provider::Request;
 use crate::spec::{Budget, Case, Kind, Spec};
 
 const BYTES_PER_TOKEN: u64 = 4;
-/// Allows for a control's description and a longer nonce.
+/// Allows for a control's description, a longer nonce and what an endpoint adds to a prompt.
 const SPARE_BYTES: u64 = 1024;
+/// The request that tests for a full context holds the schema twice, with its quotes escaped.
+const MOST_GROWTH: u64 = 4;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Spending {
-    pub requests: u64,
-    pub tokens: u64,
-    pub usd: f64,
-}
-
-impl Spending {
-    fn plus(self, more: Self) -> Self {
-        Self {
-            requests: self.requests.saturating_add(more.requests),
-            tokens: self.tokens.saturating_add(more.tokens),
-            usd: self.usd + more.usd,
-        }
-    }
-
-    fn within(self, budget: Budget) -> Self {
-        Self {
-            requests: self.requests.min(budget.requests.unwrap_or(u64::MAX)),
-            tokens: self.tokens.min(budget.tokens.unwrap_or(u64::MAX)),
-            usd: self.usd.min(budget.usd.unwrap_or(f64::INFINITY)),
-        }
-    }
-}
-
-impl From<Cost> for Spending {
-    fn from(cost: Cost) -> Self {
-        Self {
-            requests: cost.requests,
-            tokens: cost.tokens(),
-            usd: cost.usd,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Estimate {
-    /// On an endpoint that accepts and enforces everything, with no faults.
-    pub likely: Spending,
-    /// With every retry, canary and token cap used up, as far as the budgets allow.
-    pub worst: Spending,
-    /// The budget is too small even for the likely case.
-    pub over_budget: bool,
-}
-
-impl Estimate {
-    pub fn plus(self, more: Self) -> Self {
-        Self {
-            likely: self.likely.plus(more.likely),
-            worst: self.worst.plus(more.worst),
-            over_budget: self.over_budget || more.over_budget,
-        }
-    }
-
-    pub fn within(self, budget: Budget) -> Self {
-        let likely = self.likely.within(budget);
-        Self {
-            likely,
-            worst: self.worst.within(budget),
-            over_budget: self.over_budget || likely != self.likely,
-        }
-    }
-}
-
-/// For one spec on one target. `run` is the run's own budget.
+/// For one spec on one target, before its budget is applied. `run` is the run's own budget.
 pub fn estimate(
     spec: &Spec,
     target: &Target,
     seed: u64,
     run: Budget,
 ) -> Result<Estimate, Diagnostic> {
-    let mut likely = Cost::default();
+    let mut likely = Likely::default();
     let mut dearest = Vec::new();
     let mut last_probe = None;
     let mut route = RouteEvidence::of_a_copying_model();
@@ -99,7 +36,8 @@ pub fn estimate(
         let opens_probe = last_probe.replace(&case.probe) != Some(&case.probe);
         let (cost, most, asks) =
             of_case(case, target, nonce(seed, case, 0), opens_probe, &mut route)?;
-        likely += cost;
+        likely.cost += cost.cost;
+        likely.whole_replies += cost.whole_replies;
         dearest.push((most, asks * u64::from(MOST_SENDS)));
     }
 
@@ -116,12 +54,25 @@ pub fn estimate(
         usd: fill(&dearest, allowed).usd,
         ..by_tokens.into()
     };
-    Ok(Estimate {
-        likely: likely.into(),
+    // Under a cap that only asks for acceptance, a model cannot reason much.
+    let reasoned_replies = match target.endpoint.reasons_outside_cap() {
+        true => likely.cost.requests,
+        false => likely.whole_replies,
+    };
+    let each = dearest.iter().map(|(most, _)| *most);
+    Ok(Estimate::new(
+        likely.cost.into(),
         worst,
-        over_budget: false,
-    }
-    .within(spec.budget))
+        reasoned_replies,
+        each,
+        target.config.price,
+    ))
+}
+
+#[derive(Default)]
+struct Likely {
+    cost: Cost,
+    whole_replies: u64,
 }
 
 /// The cost of `allowed` requests, taken from the end of the list.
@@ -140,6 +91,7 @@ struct Size {
     schema_bytes: u64,
     reply_tokens: u64,
     cap: u32,
+    room_to_reason: bool,
 }
 
 /// The likely cost, the most that one request can cost, and the most questions.
@@ -149,11 +101,17 @@ fn of_case(
     nonce: u32,
     opens_probe: bool,
     route: &mut RouteEvidence,
-) -> Result<(Cost, Cost, u64), Diagnostic> {
+) -> Result<(Likely, Cost, u64), Diagnostic> {
     let price = target.config.price.as_ref();
     let smallest = target.endpoint.form.smallest_cap;
-    let most = |size: Size, cap: u32, spare| {
-        Cost::at_most(size.body_bytes + spare, target.cap(cap).into(), price)
+    let most = |size: Size, cap: u32| {
+        // The checks on a route always leave room to reason.
+        let has_room = size.room_to_reason || !matches!(case.kind, Kind::Corpus { .. });
+        let cap = target.cap(cap.saturating_add(MOST_ROOM * u32::from(has_room)));
+        let outside = MOST_ROOM * u32::from(target.endpoint.reasons_outside_cap());
+        let output = u64::from(cap.max(HIGHEST_SMALLEST_CAP)) + u64::from(outside);
+        let bytes = size.body_bytes + (MOST_GROWTH - 1) * size.schema_bytes + SPARE_BYTES;
+        Cost::at_most(bytes, output, price)
     };
     let (from, to) = match &case.kind {
         Kind::Sweep(sweep) => (Some(sweep.from), Some(sweep.to)),
@@ -187,18 +145,24 @@ fn of_case(
         }
     };
     let total = |asks: Vec<Ask>| {
-        let mut total = Cost::default();
-        asks.into_iter().for_each(|ask| total += cost(ask));
+        let mut total = Likely::default();
+        for ask in asks {
+            total.cost += cost(ask);
+            total.whole_replies += u64::from(!matches!(ask, Ask::Accept(_)));
+        }
         total
     };
-    let widest = most(large, TokenCap::WIDEST.cap(large.cap), SPARE_BYTES);
+    let widest = most(large, TokenCap::WIDEST.cap(large.cap));
     let samples = u64::from(case.samples);
     // The checks on the route, and the questions that errors raise, take up to four times as many.
     let verdict_asks = 5 * (3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS));
     Ok(match case.kind {
         Kind::Corpus { .. } => (
-            cost(Ask::Sample(0)).times(samples),
-            most(small, small.cap, 0),
+            Likely {
+                cost: cost(Ask::Sample(0)).times(samples),
+                whole_replies: samples,
+            },
+            most(small, small.cap),
             samples,
         ),
         Kind::Sweep(_) => {
@@ -212,12 +176,12 @@ fn of_case(
         }
         Kind::Constraint { ref constraint, .. } => {
             // An audit asks once whether its schema is accepted, and whether the model copies.
-            let mut likely = cost(Ask::Accept(0)).times(2 * u64::from(opens_probe));
+            let mut asks = vec![Ask::Accept(0); 2 * usize::from(opens_probe)];
             if let Ok(bait) = &constraint.bait {
                 let search = ConstraintSearch::new(case.samples, true);
-                likely += total(rehearse(search, route, Some(&bait.keyword)));
+                asks.extend(rehearse(search, route, Some(&bait.keyword)));
             }
-            (likely, widest, verdict_asks)
+            (total(asks), widest, verdict_asks)
         }
         Kind::Feature { .. } => (
             total(rehearse(
@@ -255,5 +219,6 @@ fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size
         schema_bytes,
         reply_tokens,
         cap,
+        room_to_reason: request.room_to_reason,
     })
 }

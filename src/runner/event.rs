@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::client::Learned;
 use super::cost::Cost;
 use crate::experiment::{Answer, Ask, CaseResult, Check};
 use crate::provider::ErrorClass;
@@ -19,6 +20,11 @@ pub enum Event<'a> {
         answer: Cow<'a, Answer>,
     },
     Finished(Box<CaseResult>),
+    /// All that is now known of what the target needs.
+    Learned {
+        target: Cow<'a, str>,
+        learned: Learned,
+    },
     Warning {
         target: Cow<'a, str>,
         message: String,

@@ -16,12 +16,14 @@ mod resume;
 mod session;
 mod shard;
 pub mod shrink;
+mod spending;
 mod target;
 #[cfg(test)]
 mod tests;
 
+pub use client::OUTSIDE_CAP;
 pub use cost::Cost;
-pub use estimate::{Estimate, Spending, estimate};
+pub use estimate::estimate;
 pub use event::{Event, Exchange, Question};
 pub use job::today;
 pub use plan::Plan;
@@ -29,4 +31,5 @@ pub use plan::Plan;
 pub use resume::ResumeState;
 pub use session::run;
 pub use shard::Shard;
+pub use spending::{Estimate, Spending};
 pub use target::{Target, Transport};

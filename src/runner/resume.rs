@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use arcstr::ArcStr;
 
+use super::client::Learned;
 use super::event::{Event, Question};
 use crate::experiment::{Answer, Ask, Check, RouteEvidence};
 use crate::provider::REDACTED;
@@ -11,6 +12,7 @@ use crate::provider::REDACTED;
 #[derive(Default)]
 pub struct ResumeState {
     targets: HashMap<String, HashMap<usize, CaseState>>,
+    learned: HashMap<String, Learned>,
 }
 
 #[derive(Default)]
@@ -50,8 +52,15 @@ impl ResumeState {
                 case.model.clone_from(&result.model);
                 case.answers = HashMap::new();
             }
+            Event::Learned { target, learned } => {
+                self.learned.insert(target.to_string(), learned.clone());
+            }
             _ => {}
         }
+    }
+
+    pub fn learned(&self, target: &str) -> Option<Learned> {
+        self.learned.get(target).cloned()
     }
 
     /// Forgets a case whose answers cannot be trusted.

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
-use super::client::{Account, Client, Run, Server};
+use super::client::{Account, Run, Server};
 use super::driver::{Driver, Lane};
 use super::event::Event;
 use super::job::{AcceptanceCache, Job};
@@ -28,10 +28,7 @@ pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken
         .iter()
         .map(|target| Queue {
             plan,
-            lane: Lane::new(
-                Client::new(target, &servers[&target.server], &run),
-                &plan.resumed,
-            ),
+            lane: Lane::new(target, &servers[&target.server], &run, &plan.resumed),
             accounts: accounts(&plan.specs),
             acceptance: AcceptanceCache::default(),
         })

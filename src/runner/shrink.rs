@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::client::{Account, Client, Run, Server};
+use super::client::{Account, Learned, MOST_ROOM, Room, Run, Server};
 use super::cost::Cost;
 use super::driver::{Driver, Lane};
 use super::event::Event;
@@ -31,8 +31,11 @@ pub enum Progress<'a> {
 }
 
 pub enum Ending {
-    Shrunk(Box<Shrunk>),
-    Passes { replies: u32 },
+    /// With the body of the request that shows it.
+    Shrunk(Box<Shrunk>, String),
+    Passes {
+        replies: u32,
+    },
     Unmeasured(NotMeasured),
 }
 
@@ -50,9 +53,10 @@ impl Task {
     /// What the dearest request can cost. No candidate is larger than the schema that was given.
     pub fn dearest_request(&self) -> Cost {
         let price = self.target().config.price.as_ref();
+        let learned = Learned::at_first(self.target());
         let cost = |trial: Trial| {
-            let cap = self.target().cap(trial.request.max_tokens);
-            Cost::at_most(self.body(&trial).len() as u64, cap.into(), price)
+            let cap = learned.cap(trial.request.max_tokens.saturating_add(MOST_ROOM));
+            Cost::at_most(self.body(&trial, &learned).len() as u64, cap.into(), price)
         };
         let [one, other] = self.diagnosis().largest_trials().map(cost);
         let input = one.input_tokens.max(other.input_tokens);
@@ -64,11 +68,12 @@ impl Task {
         Diagnosis::new(self.schema.clone(), self.bait.clone(), self.mode)
     }
 
-    /// The request of `trial`, as it was sent.
-    pub fn body(&self, trial: &Trial) -> String {
+    /// The request of `trial`, as the target needs it.
+    fn body(&self, trial: &Trial, learned: &Learned) -> String {
         let mut request = trial.request.clone();
-        request.max_tokens = self.target().cap(request.max_tokens);
-        String::from_utf8_lossy(&self.target().endpoint.encode(&request)).into_owned()
+        request.max_tokens = learned.cap(Room::new(&request, learned.reasoning).cap());
+        let body = self.target().endpoint.encode_as(&learned.form, &request);
+        String::from_utf8_lossy(&body).into_owned()
     }
 
     pub async fn run(
@@ -79,7 +84,7 @@ impl Task {
     ) -> Ending {
         let (plan, target, server) = (&self.plan, self.target(), Server::default());
         let run = Run::new(plan.budget, plan.seed, emit, interrupt);
-        let lane = Lane::new(Client::new(target, &server, &run), &plan.resumed);
+        let lane = Lane::new(target, &server, &run, &plan.resumed);
         let id = target.case_id("shrink".into(), self.name.as_str().into(), self.mode);
         let account = Account::of_spec(&id.spec, Budget::default(), None);
         let driver = Driver::new(&lane, id, 0, &account);
@@ -99,7 +104,8 @@ impl Task {
         };
         let finished = driver.run_watched(Shrink::new(*failing), watch).await;
         finished.map_or_else(Ending::Unmeasured, |shrunk| {
-            Ending::Shrunk(Box::new(shrunk))
+            let body = self.body(&shrunk.best.trial, &lane.client.learned());
+            Ending::Shrunk(Box::new(shrunk), body)
         })
     }
 }

@@ -16,6 +16,7 @@ pub mod selector;
 mod tests;
 mod validate;
 pub mod walk;
+mod without;
 
 use std::sync::OnceLock;
 

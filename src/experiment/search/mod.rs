@@ -1,6 +1,7 @@
 //! The searches: each decides what to ask next from what it has been told.
 
 mod acceptance;
+pub mod blame;
 pub mod checks;
 pub mod constraint;
 pub mod controls;

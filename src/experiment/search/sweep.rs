@@ -133,7 +133,7 @@ impl Search for SweepSearch {
                     _ => {}
                 }
             }
-            (Ask::Control { .. } | Ask::Check(_), _) => self
+            (Ask::Control { .. } | Ask::Without(_) | Ask::Check(_), _) => self
                 .controls()
                 .into_iter()
                 .for_each(|own| own.record(ask, observation)),

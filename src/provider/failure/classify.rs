@@ -16,7 +16,7 @@ use crate::input::excerpt;
 use crate::provider::exchange::{Finish, HttpResponse, Reply, Request, has_no_room_for_a_call};
 use crate::spec::Mode;
 
-use Meaning::{Class, Output, Unexplained, Unparsed};
+use Meaning::{Class, Output, TimedOut, Unexplained, Unparsed};
 use Part::{Code, Message, Prose, Status};
 
 const MESSAGE_CHARS: usize = 400;
@@ -28,6 +28,8 @@ enum Meaning {
     Output(Finish),
     /// The server could not parse the output: it was cut off, or the grammar was dropped.
     Unparsed,
+    /// Under a 4xx the endpoint blames the request, as when a grammar takes too long to compile.
+    TimedOut,
     Unexplained,
 }
 
@@ -49,8 +51,11 @@ const RULES: &[(Meaning, Part, &str)] = &[
     // These go on to repeat the model's text or the user's schema, which may say anything.
     (Unparsed, Prose, r"failed to parse (input at pos|tool call)|error parsing tool call"),
     (Output(Finish::NoCall), Prose, r"model did not call a tool"),
-    (Output(Finish::Length), Prose, r"tokens reached before generating|could not finish the message because"),
-    (Output(Finish::BrokeFormat), Code, r"^(json_validate|tool_use)_failed$"),
+    (Output(Finish::Length), Prose, r"tokens reached before generating|could not finish the (message|response)|^token limit reached|(max\w*tokens|output (token )?limit)\b.{0,30}\b(was|were|been) (reached|hit|exhausted)"),
+    (Output(Finish::BrokeFormat), Code, r"^(json_validate|tool_use|schema_enforcement)_failed$"),
+    (Output(Finish::BrokeFormat), Prose, r"model produced invalid sequence|generated json does not match"),
+    // Bedrock's status for a fault of the model, whatever the words go on to say.
+    (Class(ServerError), Status, r"424"),
     (Class(SchemaRejected), Code, r"^invalid_(json_)?schema$"),
     (Class(SchemaRejected), Prose, r"(invalid|unrecognized) (json )?schema\b|schema conversion|grammar error"),
     (Class(SchemaRejected), Prose, r"\.schema[.:]|[./]properties[./\[]"),
@@ -60,10 +65,11 @@ const RULES: &[(Meaning, Part, &str)] = &[
 
     // Google words a per-minute limit as a spent quota, and only its codes tell the two apart.
     (Class(Quota), Code, r"insufficient_quota|per_?day|credit_balance|billing|spend_limit"),
+    (Class(Quota), Prose, r"\b(credits?|balance|funds|prepa(id|yment))\b[^.]{0,30}(depleted|exhausted|used up|run out|too low)|(out of|no remaining|used all|insufficient)( \w+){0,2} (credits?|balance|funds)\b|spend(ing)? (cap|limit)"),
     (Class(RateLimit), Code, r"per_?minute|^resource_exhausted$"),
-    (Class(Quota), Prose, r"insufficient (balance|credit|funds|quota)|balance is too low|(any|more|out of) credits|exceeded your current quota|reached your specified|(tokens|requests|models)[ -]per[ -]day"),
+    (Class(Quota), Prose, r"insufficient quota|(any|more) credits|exceeded your current quota|reached your specified|(tokens|requests|models)[ -]per[ -]day"),
     (Class(OverRateLimit), Prose, r"too large .*per min"),
-    (Class(RateLimit), Code, r"rate_?limit|throttl"),
+    (Class(RateLimit), Code, r"rate_?limit|throttl|servicequotaexceeded"),
     (Class(RateLimit), Prose, r"rate limit (reached|exceeded)|exceed\w* (\w+ ){1,3}rate limit|too many requests|too many tokens, please wait"),
     (Class(Overloaded), Code, r"overloaded|^unavailable(_error)?$|modelnotready"),
     (Class(Overloaded), Prose, r"^overloaded|(is|are|currently) overloaded|server (is )?busy|high demand|temporarily unavailable"),
@@ -72,14 +78,15 @@ const RULES: &[(Meaning, Part, &str)] = &[
     (Class(ContentFilter), Prose, r"content (management|filtering) polic|(input|prompt) was flagged"),
 
     // Before the token cap, which these often name as one part of the sum.
-    (Class(ContextOverflow), Code, r"context_(length|size|window)"),
-    (Class(ContextOverflow), Prose, r"maximum (context|prompt) length|(exceed\w*|(greater|longer) than) (\S+ ){0,3}context (length|size|window|limit)|(prompt|input) (is )?too long|input token count .*exceeds"),
+    (Class(ContextOverflow), Code, r"context_(length|size|window)|too_many_(prompt_|input_)?tokens"),
+    (Class(ContextOverflow), Prose, r"maximum (context|prompt) length|(exceed\w*|(greater|longer) than) (\S+ ){0,3}context (length|size|window|limit)|\b(prompt|input|messages)s? (is |are )?too long"),
+    (Class(ContextOverflow), Prose, r"\b(input|prompt) (tokens?|length)\b[^.]{0,60}(exceed|too (long|large)|(greater|more|longer) than)|tokens \+ \S+ must be|context (length|size|window) of only|>= n_ctx|context (window |the )?overflow"),
 
     (Class(UnknownModel), Code, r"model_not_found|deploymentnotfound|invalid_model|model_decommissioned"),
     (Class(UnknownModel), Prose, r"^model: \S+$|\bmodels?([ /]\S+)? (is |was )?(not found|does not exist)|(unknown|invalid|no such) model\b|model identifier is invalid|not a valid model|on-demand throughput|no endpoints found for"),
 
     (Class(JsonWordMissing), Message, r"must contain the word \W?json"),
-    (Class(OutputCap), Message, r"max(imum)?[ _](completion_|output_|new_)?tokens\b.{0,40}(too large|exceeds|less than|at most|valid range|above maximum|[0-9] > [0-9])"),
+    (Class(OutputCap), Message, r"max(imum)?[ _](completion_|output_|new_)?tokens\b.{0,40}(too large|exceeds|less than|at most|valid range|above maximum|must be (<=|between [01] and)|[0-9] > [0-9])|max\w*tokens\W{0,2} ?> ?[0-9]"),
 
     // Many of these name `json_schema` and still have no quarrel with the schema.
     (Class(UnsupportedParameter), Code, r"^unsupported_(parameter|value)$|^unknown_parameter$"),
@@ -100,7 +107,7 @@ const RULES: &[(Meaning, Part, &str)] = &[
     (Class(SchemaRejected), Message, r"unknown name .* at '[^']*(schema|parameters)"),
 
     (Class(TooLarge), Prose, r"(request entity|payload|request body) (is )?too large|(payload|body) size exceeds"),
-    (Class(Timeout), Prose, r"timed out|deadline exceeded"),
+    (TimedOut, Prose, r"timed out|deadline exceeded"),
     (Class(WrongRoute), Prose, r"unexpected endpoint"),
     (Class(WrongRoute), Status, r"404|405|501"),
 ];
@@ -118,7 +125,17 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 
 /// Reads a response that reports an error. It is a reply if the fault is in the model's output.
 pub fn classify(request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
-    let complaint = Complaint::read(&response.body);
+    let mut complaint = Complaint::read(&response.body);
+    if let Some(Ok(name)) = response
+        .headers
+        .get("x-amzn-errortype")
+        .map(|name| name.to_str())
+    {
+        complaint.codes += name.split(':').next().unwrap_or_default();
+    }
+    if complaint.follows_a_cut {
+        return Ok(failed_output(Finish::Length, complaint));
+    }
     // An error inside a 200 may carry the status that it should have had.
     let status = match response.status {
         200..300 => match complaint.status {
@@ -136,7 +153,8 @@ pub fn classify(request: &Request, response: &HttpResponse) -> Result<Reply, Fai
         {
             return Ok(failed_output(Finish::Length, complaint));
         }
-        Unexplained | Unparsed if (400..500).contains(&status) => BadRequest,
+        Unexplained | Unparsed | TimedOut if (400..500).contains(&status) => BadRequest,
+        TimedOut => Timeout,
         Unexplained | Unparsed => ServerError,
         Output(finish) => return Ok(failed_output(finish, complaint)),
     };
@@ -182,13 +200,15 @@ fn is_cut_call(request: &Request, complaint: &Complaint) -> bool {
 }
 
 fn failed_output(finish: Finish, complaint: Complaint) -> Reply {
+    // A model that wrote nothing at all broke no format: its reasoning took the cap.
+    let reasoned = (complaint.failed_generation.as_ref()).is_some_and(|output| output.is_empty());
     let output = complaint.failed_generation.unwrap_or_default();
     // Groq writes this notice in place of the output.
-    let ran_out = output.starts_with("max completion tokens reached");
+    let ran_out = reasoned || output.starts_with("max completion tokens reached");
     Reply {
         finish: if ran_out { Finish::Length } else { finish },
         text: if ran_out { String::new() } else { output },
-        reasoned: false,
+        reasoned,
         model: None,
         usage: None,
     }

@@ -46,6 +46,8 @@ pub struct Complaint {
     pub retry_delay: Option<String>,
     /// The output that the endpoint found fault with.
     pub failed_generation: Option<String>,
+    /// It comes with the end of a reply that the token cap cut off.
+    pub follows_a_cut: bool,
 }
 
 impl Complaint {
@@ -94,6 +96,7 @@ impl Complaint {
             .failed_generation
             .take()
             .or_else(|| text("failed_generation"));
+        self.follows_a_cut |= text("finish_reason").as_deref() == Some("length");
         for code in CODE_FIELDS.iter().filter_map(|name| fields.get(*name)) {
             let code = code
                 .as_str()

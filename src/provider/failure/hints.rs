@@ -1,7 +1,7 @@
 //! The numbers in an error: the limit that it names and the wait that it asks for.
 
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use regex::Regex;
 
@@ -11,9 +11,14 @@ use crate::provider::exchange::HttpResponse;
 /// Keeps clock arithmetic safe. How long is worth waiting is for the caller to say.
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// In seconds. A reset is when the allowance is full again, and one request fits long before.
+const LONGEST_RESET: f64 = 60.0;
+
 /// `#` stands for the number. Messages also give the size that was sent, so order matters.
-const LIMIT_PHRASES: [&str; 7] = [
+const LIMIT_PHRASES: [&str; 9] = [
     r"[0-9] (?:tokens )?> #",
+    r"(?:must be <=|between [01] and|valid range[a-z_ ]* is \[[01],|context length of only) #",
+    r"tokens ?> ?#",
     r"\blimit(?::| of| is)? #",
     r"(?:at most|less than(?: or equal to)?) #",
     r"# (?:[a-z]+ )?(?:tokens|requests) per",
@@ -23,7 +28,7 @@ const LIMIT_PHRASES: [&str; 7] = [
 ];
 
 pub fn limit(prose: &str) -> Option<u64> {
-    static PHRASES: LazyLock<[Regex; 7]> = LazyLock::new(|| {
+    static PHRASES: LazyLock<[Regex; 9]> = LazyLock::new(|| {
         LIMIT_PHRASES.map(|phrase| {
             let phrase = phrase.replace('#', "([0-9]+(?:,[0-9]{3})*)");
             Regex::new(&format!("(?i-u){phrase}")).expect("a valid pattern")
@@ -49,10 +54,37 @@ pub fn wait(response: &HttpResponse, complaint: &Complaint) -> Option<Duration> 
         .or_else(|| number("retry-after"))
         .or_else(until_date)
         .or_else(|| seconds_in(complaint.retry_delay.as_deref()?))
-        .or_else(|| seconds_asked_for(&complaint.message))?;
+        .or_else(|| number("x-amz-retry-after").map(|milliseconds| milliseconds / 1000.0))
+        .or_else(|| seconds_asked_for(&complaint.message))
+        .or_else(|| seconds_until_reset(response))?;
     Some(Duration::from_secs_f64(
         seconds.min(LONGEST_WAIT.as_secs_f64()),
     ))
+}
+
+/// Until the last of the rate limits that are used up is reset.
+fn seconds_until_reset(response: &HttpResponse) -> Option<f64> {
+    let now = response
+        .received
+        .duration_since(UNIX_EPOCH)
+        .ok()?
+        .as_secs_f64();
+    let waits = response.headers.iter().filter_map(|(name, value)| {
+        let (name, value) = (name.as_str(), value.to_str().ok()?.trim());
+        let remaining = response.headers.get(name.replace("reset", "remaining"))?;
+        if !name.contains("ratelimit") || !name.contains("reset") || remaining != "0" {
+            return None;
+        }
+        match (value.parse::<f64>(), value.parse::<jiff::Timestamp>()) {
+            (Ok(epoch_ms @ 1e12..), _) => Some(epoch_ms / 1000.0 - now),
+            (Ok(epoch @ 1e9..), _) => Some(epoch - now),
+            (Ok(seconds), _) => Some(seconds),
+            (_, Ok(time)) => Some(time.as_duration().as_secs_f64() - now),
+            _ => seconds_in(value),
+        }
+    });
+    let longest = waits.filter(|wait| *wait > 0.0).reduce(f64::max)?;
+    Some(longest.min(LONGEST_RESET))
 }
 
 fn seconds_asked_for(message: &str) -> Option<f64> {

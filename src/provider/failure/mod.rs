@@ -104,7 +104,7 @@ impl ErrorClass {
             Self::UnknownModel => "check the model's name, and that this server or account has it",
             Self::JsonWordMissing => "put the word JSON in the prompt, or use json_schema mode",
             Self::UnsupportedParameter => {
-                "remove the setting that the message names from the target, or choose a mode that this model supports"
+                "if the target has the setting that the message names, remove it; otherwise choose a mode that this model supports"
             }
             Self::OutputCap => "set `max_output_tokens` on the target to the model's limit",
             Self::SchemaRejected => {

@@ -168,7 +168,10 @@ fn read_usage(usage: Counts, answer: &mut Decoded) {
     let details: Details = read(usage.completion_tokens_details).unwrap_or_default();
     answer.input_tokens = answer.input_tokens.max(input_tokens);
     answer.output_tokens = answer.output_tokens.max(output_tokens);
-    answer.reasoning_tokens = answer.reasoning_tokens.max(count(details.reasoning_tokens));
+    let left_out = (beyond_input.zip(count(usage.completion_tokens)))
+        .and_then(|(all, completion)| all.checked_sub(completion));
+    let counted = count(details.reasoning_tokens).or(count(usage.reasoning_tokens));
+    answer.reasoning_tokens = answer.reasoning_tokens.max(counted).max(left_out);
 }
 
 fn read_message(message: &Message, answer: &mut Decoded) -> serde_json::Result<()> {
@@ -299,6 +302,9 @@ struct Counts<'a> {
     total_tokens: Lenient<'a>,
     #[serde(borrow)]
     completion_tokens_details: Lenient<'a>,
+    /// Where SGLang has it.
+    #[serde(borrow)]
+    reasoning_tokens: Lenient<'a>,
 }
 
 #[derive(Default, Deserialize)]

@@ -18,6 +18,8 @@ const BYTES_PER_TOKEN: u64 = 3;
 
 pub struct Admission {
     most: Cost,
+    /// Of its input tokens, those that the endpoint is known to add.
+    added: u64,
     likely: u64,
     ticket: Ticket,
 }
@@ -36,7 +38,15 @@ impl Client<'_> {
         body_bytes: u64,
     ) -> Result<Admission, NotMeasured> {
         let cap = u64::from(request.max_tokens);
-        let most = Cost::at_most(body_bytes, cap, self.target.config.price.as_ref());
+        let (added, outside) = {
+            let learned = self.learned.borrow();
+            (
+                learned.added_tokens,
+                u64::from(learned.tokens_outside_cap()),
+            )
+        };
+        let price = self.target.config.price.as_ref();
+        let most = Cost::at_most(body_bytes.saturating_add(added), cap + outside, price);
         let likely = body_bytes / BYTES_PER_TOKEN + cap;
         // The limiter too sets aside the most, but refuses only what is unlikely to fit a minute.
         let tpm = self.target.config.rate.tpm.unwrap_or(u64::MAX);
@@ -68,6 +78,7 @@ impl Client<'_> {
                     .for_each(|account| account.ledger.borrow_mut().reserve(most));
                 return Ok(Admission {
                     most,
+                    added,
                     likely,
                     ticket: self.limiter.borrow_mut().admit(now, held),
                 });
@@ -87,6 +98,7 @@ impl Client<'_> {
         context: RequestContext,
         Admission {
             most,
+            added,
             likely,
             ticket,
         }: Admission,
@@ -104,6 +116,10 @@ impl Client<'_> {
         };
         for account in self.accounts(context) {
             account.ledger.borrow_mut().settle(most, cost);
+        }
+        if let Some(unforeseen @ 1..) = cost.input_tokens.checked_sub(most.input_tokens) {
+            let added = added.saturating_add(unforeseen);
+            self.learn(|learned| learned.added_tokens = learned.added_tokens.max(added));
         }
         // A request that was turned away is free, and may still count towards the minute.
         let counted = match cost.tokens() {

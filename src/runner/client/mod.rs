@@ -3,15 +3,21 @@
 mod account;
 mod admission;
 mod budget;
+mod form_search;
+mod give_up;
+mod learned;
+mod learning;
 mod limiter;
+mod reasoning;
 mod redact;
 mod retry;
 mod sending;
 mod server;
+mod wording;
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Semaphore};
@@ -20,18 +26,24 @@ use tokio_util::sync::CancellationToken;
 
 use super::event::{Event, Question};
 use super::target::Target;
-use crate::experiment::{Answer, CaseId, Cause, Confirm, NotMeasured, canary, quote};
-use crate::provider::{ErrorClass, Failure, Request};
+use crate::experiment::{Answer, CaseId, Confirm, NotMeasured, canary};
+use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, RequestForm};
 use crate::spec::Mode;
 pub use account::{Account, Run};
+pub use form_search::HIGHEST_SMALLEST_CAP;
+pub use learned::Learned;
+use learning::Complaints;
+pub use learning::OUTSIDE_CAP;
 use limiter::Limiter;
-pub use retry::MOST_SENDS;
+pub use reasoning::{MOST_ROOM, Room};
 use retry::{FailureScope, RetryAction, RetryContext, RetryPolicy};
 use sending::SendResult;
 pub use server::Server;
 
-/// Questions in a row that ran out of retries before the target is given up.
-const MOST_IN_VAIN: u32 = 3;
+/// Requests of any kind that one question may cost: its retries, and those that learn the target.
+pub const MOST_SENDS: u32 = retry::MOST_SENDS + 10;
+/// Replies that no room could finish, before a model that has finished none gets no more.
+const MOST_UNFINISHED: u32 = 2;
 /// How much longer than the timeout a canary waits for a server that is still busy.
 const DRAIN_FACTOR: u32 = 30;
 const LONGEST_DRAIN: Duration = Duration::from_secs(600);
@@ -42,6 +54,8 @@ pub struct RequestContext<'a> {
     pub case: &'a CaseId,
     pub question: Question,
     pub account: &'a Account,
+    /// For this question so far.
+    pub sends: &'a Cell<u32>,
 }
 
 impl std::fmt::Display for RequestContext<'_> {
@@ -51,6 +65,14 @@ impl std::fmt::Display for RequestContext<'_> {
             .n()
             .map_or(Ok(()), |n| write!(out, " at n = {n}"))
     }
+}
+
+/// How the retries of one request ended.
+enum Ending {
+    Replied(Reply, Duration),
+    Rejected(Failure),
+    Crashed(Failure),
+    GaveUp(Failure, FailureScope),
 }
 
 pub struct Client<'a> {
@@ -65,8 +87,17 @@ pub struct Client<'a> {
     stopped: RefCell<Option<NotMeasured>>,
     stopping: CancellationToken,
     broken_modes: RefCell<HashMap<Mode, NotMeasured>>,
-    /// From the config, or learned from the endpoint's complaint.
-    output_cap: Cell<u32>,
+    learned: RefCell<Learned>,
+    /// The first question in each mode goes alone, so that the rest can use what it learns.
+    first_question: Mutex<()>,
+    opened: RefCell<HashSet<Mode>>,
+    /// Held while requests about the target itself are sent.
+    learning: Mutex<()>,
+    complaints: RefCell<Complaints>,
+    largest_cap_taken: Cell<u32>,
+    /// The modes in which a reply has had text.
+    has_written: RefCell<HashSet<Mode>>,
+    unfinished: Cell<u32>,
     in_vain: Cell<u32>,
     /// Requests that got a reply, and server errors that a retry showed to be stray.
     replies: Cell<u32>,
@@ -77,7 +108,12 @@ pub struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(target: &'a Target, server: &'a Server, run: &'a Run<'a>) -> Self {
+    pub fn new(
+        target: &'a Target,
+        server: &'a Server,
+        run: &'a Run<'a>,
+        learned: Option<Learned>,
+    ) -> Self {
         let rate = &target.config.rate;
         Self {
             target,
@@ -89,7 +125,14 @@ impl<'a> Client<'a> {
             stopped: RefCell::default(),
             stopping: run.interrupt.child_token(),
             broken_modes: RefCell::default(),
-            output_cap: Cell::new(target.config.max_output_tokens.unwrap_or(u32::MAX)),
+            learned: RefCell::new(learned.unwrap_or_else(|| Learned::at_first(target))),
+            first_question: Mutex::new(()),
+            opened: RefCell::default(),
+            learning: Mutex::new(()),
+            complaints: RefCell::default(),
+            largest_cap_taken: Cell::new(0),
+            has_written: RefCell::default(),
+            unfinished: Cell::new(0),
             in_vain: Cell::new(0),
             replies: Cell::new(0),
             stray_faults: Cell::new(0),
@@ -105,12 +148,16 @@ impl<'a> Client<'a> {
         request: Request,
         confirm: Confirm,
     ) -> Answer {
+        let mode = request.mode;
+        let is_first = || !self.opened.borrow().contains(&mode);
+        let _alone = match is_first() {
+            true => Some(self.first_question.lock().await).filter(|_| is_first()),
+            false => None,
+        };
         let _slot = self.slots.acquire().await;
-        let policy = RetryPolicy::new(fastrand::u64(..), confirm);
-        let answer = self
-            .send_with_retries(context, request, policy)
-            .await
-            .unwrap_or_else(Answer::Unmeasured);
+        let answer = self.answer(context, request, confirm).await;
+        let answer = answer.unwrap_or_else(Answer::Unmeasured);
+        self.opened.borrow_mut().insert(mode);
         let (target, question) = (self.name(), context.question);
         if question.is_settled_by(&answer) {
             (self.run.emit)(Event::Answered {
@@ -120,6 +167,10 @@ impl<'a> Client<'a> {
             });
         }
         answer
+    }
+
+    pub fn learned(&self) -> Learned {
+        self.learned.borrow().clone()
     }
 
     fn has_answered(&self) -> bool {
@@ -148,27 +199,101 @@ impl<'a> Client<'a> {
         });
     }
 
-    async fn send_with_retries(
+    /// Sends the request in the form that the target is known to need, and again if it shows more.
+    async fn answer(
         &self,
         context: RequestContext<'_>,
         mut request: Request,
-        mut policy: RetryPolicy,
+        confirm: Confirm,
     ) -> Result<Answer, NotMeasured> {
-        let smallest = self.target.endpoint.form.smallest_cap;
+        let mut room = Room::new(&request, self.learned.borrow().reasoning);
+        loop {
+            let learned = self.learned();
+            let (form, sent) = (&learned.form, learned.cap(room.cap()));
+            request.max_tokens = sent;
+            let (failure, scope) = match self
+                .send_with_retries(context, form, &request, confirm)
+                .await
+            {
+                Ok(Ending::Replied(mut reply, latency)) => {
+                    self.check_for_an_answer(context, form, &request, &reply)
+                        .await?;
+                    if self.needs_more_room(&mut room, &mut reply, sent) {
+                        continue;
+                    }
+                    return Ok(Answer::Replied {
+                        reply,
+                        max_tokens: sent,
+                        latency_ms: latency.as_millis() as u64,
+                    });
+                }
+                Ok(Ending::Rejected(failure)) => {
+                    match self
+                        .explain_by_size(context, form, &request, &failure)
+                        .await?
+                    {
+                        Some(too_large) => (too_large, FailureScope::Request),
+                        None => return Ok(Answer::Rejected(failure)),
+                    }
+                }
+                Ok(Ending::Crashed(failure)) => return Ok(Answer::Crashed(failure)),
+                Ok(Ending::GaveUp(failure, scope)) => (failure, scope),
+                Err(why) if why.too_large && room.shrink() => continue,
+                Err(why) => return Err(why),
+            };
+            let is_mended = match (scope, failure.class) {
+                (
+                    FailureScope::Request,
+                    ErrorClass::OutputCap | ErrorClass::ContextOverflow | ErrorClass::OverRateLimit,
+                ) => self.learn(|learned| learned.note_output_cap(&failure, sent)) || room.shrink(),
+                (FailureScope::Request, _) => false,
+                _ => {
+                    self.find_form(context, request.mode, form, &failure)
+                        .await?
+                }
+            };
+            if !is_mended {
+                return Err(self.give_up(request.mode, &failure, scope));
+            }
+        }
+    }
+
+    fn needs_more_room(&self, room: &mut Room, reply: &mut Reply, sent: u32) -> bool {
+        self.learn_reasoning(room, reply, sent);
+        if reply.finish != Finish::Length {
+            return false;
+        }
+        let known = self.learned.borrow().reasoning;
+        reply.reasoned |= known.is_some() && reply.text.is_empty();
+        let is_promising = self.unfinished.get() < MOST_UNFINISHED
+            || known.is_some_and(|known| known.first.is_some());
+        let grew = is_promising && room.grow(reply, sent, known);
+        if !grew && room.has_grown() {
+            self.unfinished.update(|count| count + 1);
+        }
+        grew
+    }
+
+    async fn send_with_retries(
+        &self,
+        context: RequestContext<'_>,
+        form: &RequestForm,
+        request: &Request,
+        confirm: Confirm,
+    ) -> Result<Ending, NotMeasured> {
+        let mut policy = RetryPolicy::new(fastrand::u64(..), confirm);
         let mut exclusive = None;
         let mut next = RetryAction::Retry(Duration::ZERO);
         loop {
             let (wait, is_canary) = match next {
                 RetryAction::Retry(wait) => (wait, false),
                 RetryAction::Canary(wait) => (wait, true),
-                RetryAction::Rejected(failure) => return Ok(Answer::Rejected(failure)),
+                RetryAction::Rejected(failure) => return Ok(Ending::Rejected(failure)),
                 RetryAction::Crashed(failure) => {
                     self.confirmed_status.set(failure.status);
-                    return Ok(Answer::Crashed(failure));
+                    return Ok(Ending::Crashed(failure));
                 }
-                RetryAction::GiveUp(failure, scope) => {
-                    return Err(self.give_up(request.mode, &failure, scope));
-                }
+                RetryAction::GiveUp(failure, scope) => return Ok(Ending::GaveUp(failure, scope)),
             };
             if policy.alone && exclusive.is_none() {
                 exclusive = Some(self.server.gate.write().await);
@@ -186,7 +311,13 @@ impl<'a> Client<'a> {
                     .min(timeout.saturating_add(LONGEST_DRAIN));
                 let timeout = if policy.is_draining() { drain } else { timeout };
                 next = match self
-                    .send(context, &canary(request.mode, smallest), timeout, true)
+                    .send(
+                        context,
+                        form,
+                        &canary(request.mode, form.smallest_cap),
+                        timeout,
+                        true,
+                    )
                     .await?
                     .result
                 {
@@ -196,32 +327,22 @@ impl<'a> Client<'a> {
                 continue;
             }
 
-            request.max_tokens = request.max_tokens.min(self.output_cap.get()).max(smallest);
             let SendResult {
                 result,
                 latency,
                 crowded,
-            } = self.send(context, &request, timeout, false).await?;
+            } = self.send(context, form, request, timeout, false).await?;
             self.server.note(context, result.as_ref().err());
             let failure = match result.or_else(Failure::into_refusal) {
                 Ok(reply) => {
                     self.replies.update(|count| count.saturating_add(1));
                     self.stray_faults
                         .update(|count| count.saturating_add(policy.stray_errors));
-                    let latency_ms = latency.as_millis() as u64;
-                    return Ok(Answer::Replied {
-                        reply,
-                        max_tokens: request.max_tokens,
-                        latency_ms,
-                    });
+                    return Ok(Ending::Replied(reply, latency));
                 }
                 Err(failure) => failure,
             };
-            let around = self.around(request.mode, crowded);
-            next = match self.learn_output_cap(&failure, request.max_tokens) {
-                true => RetryAction::Retry(Duration::ZERO),
-                false => policy.request_failed(failure, around),
-            };
+            next = policy.request_failed(failure, self.around(request.mode, crowded));
         }
     }
 
@@ -236,91 +357,5 @@ impl<'a> Client<'a> {
             fault_rate: stray / (stray + replies + 1.0),
             failures_in_a_row: self.failures_in_a_row.borrow().get(&mode).copied(),
         }
-    }
-
-    fn learn_output_cap(&self, failure: &Failure, sent: u32) -> bool {
-        let smallest = self.target.endpoint.form.smallest_cap;
-        let named = failure
-            .limit_hint
-            .and_then(|limit| u32::try_from(limit).ok());
-        let learned = named.filter(|limit| {
-            failure.class == ErrorClass::OutputCap && (smallest..sent).contains(limit)
-        });
-        // Only once: an endpoint that kept naming lower caps would be asked without end.
-        let usable = learned
-            .filter(|limit| self.output_cap.get() == u32::MAX || self.output_cap.get() <= *limit);
-        usable
-            .map(|limit| self.output_cap.set(limit.min(self.output_cap.get())))
-            .is_some()
-    }
-
-    fn give_up(&self, mode: Mode, failure: &Failure, mut scope: FailureScope) -> NotMeasured {
-        use ErrorClass::*;
-        let mut not_measured = NotMeasured::from(failure);
-        if matches!(
-            failure.class,
-            RateLimit | Overloaded | Unreadable | WrongRoute
-        ) {
-            self.in_vain.set(self.in_vain.get() + 1);
-            if self.in_vain.get() >= MOST_IN_VAIN {
-                scope = FailureScope::Target;
-            }
-        }
-        not_measured.too_large &= scope == FailureScope::Request;
-        match scope {
-            FailureScope::Request => {}
-            FailureScope::Mode => {
-                if failure.class == SchemaRejected {
-                    not_measured.message = format!(
-                        "{}; no schema is to blame, so look at the server's log",
-                        quote(failure)
-                    );
-                }
-                not_measured.message = format!(
-                    "even the smallest {mode} request fails: {}",
-                    not_measured.message
-                );
-                self.broken_modes
-                    .borrow_mut()
-                    .entry(mode)
-                    .or_insert(not_measured.clone());
-            }
-            FailureScope::Target => {
-                let went_down = match failure.class {
-                    Unreachable => true,
-                    Dropped | ServerError | Timeout => self.has_answered(),
-                    _ => false,
-                };
-                if let Some(last) = self.server.last_taken().filter(|_| went_down) {
-                    let fate = match failure.class {
-                        Timeout => "is down or still busy",
-                        _ => "went down and stayed down",
-                    };
-                    not_measured = NotMeasured::new(
-                        Cause::Network,
-                        format!(
-                            "the server {fate}; it last took {last}. {}",
-                            not_measured.message
-                        ),
-                    );
-                } else if not_measured.cause == Cause::Timeout {
-                    not_measured.message = format!(
-                        "even the smallest request times out: {}",
-                        not_measured.message
-                    );
-                }
-                if self.stopped.borrow().is_none() {
-                    let message =
-                        format!("stopped ({}): {}", not_measured.cause, not_measured.message);
-                    (self.run.emit)(Event::Stopped {
-                        target: self.name(),
-                        message,
-                    });
-                    self.stopped.replace(Some(not_measured.clone()));
-                    self.stopping.cancel();
-                }
-            }
-        }
-        not_measured
     }
 }

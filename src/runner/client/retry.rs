@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::experiment::Confirm;
 use crate::provider::{ErrorClass, Failure};
 
-/// Requests, canaries included, that one question may cost.
+/// Tries, canaries included, that one request may cost.
 pub const MOST_SENDS: u32 = 40;
 const MOST_RETRIES: u32 = 6;
 /// For a server that may be restarting. The waits add up to between 16 and 32 seconds.
@@ -134,6 +134,8 @@ impl RetryPolicy {
         );
         self.fault_rate = around.fault_rate;
         let (is_later, is_sparing) = match self.confirm {
+            // Until a mode has had a reply, the form of its requests may be what is refused.
+            _ if around.failures_in_a_row.is_none() => (false, false),
             Confirm::Fully => (false, false),
             Confirm::Sparingly => (
                 false,

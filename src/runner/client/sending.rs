@@ -6,9 +6,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::redact::redact_body;
-use super::{Client, RequestContext};
-use crate::experiment::{Answer, Ask, Check, NotMeasured};
-use crate::provider::{ApiKey, ErrorClass, Failure, HttpResponse, Reply, Request};
+use super::{Client, MOST_SENDS, RequestContext};
+use crate::experiment::{Answer, Ask, Cause, Check, NotMeasured};
+use crate::provider::{ApiKey, ErrorClass, Failure, HttpResponse, Reply, Request, RequestForm};
 use crate::runner::event::{Event, Exchange};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
@@ -24,11 +24,16 @@ impl Client<'_> {
     pub(super) async fn send(
         &self,
         context: RequestContext<'_>,
+        form: &RequestForm,
         request: &Request,
         timeout: Duration,
         canary: bool,
     ) -> Result<SendResult, NotMeasured> {
-        let mut body = self.target.endpoint.encode(request);
+        if context.sends.replace(context.sends.get() + 1) >= MOST_SENDS {
+            let message = format!("the endpoint gave no usable answer in {MOST_SENDS} requests");
+            return Err(NotMeasured::new(Cause::Undecidable, message));
+        }
+        let mut body = self.target.endpoint.encode_as(form, request);
         let admission = self.admit(context, request, body.len() as u64).await?;
         if let (Ask::Check(Check::Bytes(size)), false) = (context.question.ask, canary) {
             let blanks = (size as usize).saturating_sub(body.len());
@@ -74,6 +79,7 @@ impl Client<'_> {
             Ok(_) => {
                 limiter.speed_up();
                 self.in_vain.set(0);
+                (self.largest_cap_taken).update(|cap| cap.max(request.max_tokens));
                 self.failures_in_a_row.borrow_mut().insert(request.mode, 0);
                 self.server.note_alive();
             }

@@ -13,9 +13,9 @@ use tokio::time::Instant;
 use super::driver::{Driver, offload};
 use crate::boundaries::{Boundaries, documented};
 use crate::experiment::{
-    CaseResult, ConstraintFinding, ConstraintSearch, CopyingSearch, Finding, HeedingSearch, Hints,
-    LeakSearch, NotMeasured, Notes, Probe, Renderer, RequestSizeSearch, Search, Subject,
-    SweepFinding, SweepSearch, contradiction, nonce, note_finding, unheeded,
+    BlameSearch, CaseResult, ConstraintFinding, ConstraintSearch, CopyingSearch, Finding,
+    HeedingSearch, Hints, LeakSearch, NotMeasured, Notes, Probe, Renderer, RequestSizeSearch,
+    Search, Subject, SweepFinding, SweepSearch, contradiction, nonce, note_finding, unheeded,
 };
 use crate::schema::Feature;
 use crate::schema::bait::Constraint;
@@ -72,10 +72,16 @@ impl Job<'_> {
                 let subject = Subject::Feature {
                     feature: Feature::clone(feature),
                 };
+                let found = self.constraint(subject, self.case.has_bait()).await?;
+                if found.verdict == Verdict::Rejected
+                    && let Some(confounded) = self.rule_out_other_causes().await?
+                {
+                    return Ok(confounded);
+                }
                 Finding::Constraint(Box::new(ConstraintFinding {
                     expect: *expect,
                     documented: self.documented_verdict(feature),
-                    ..self.constraint(subject, self.case.has_bait()).await?
+                    ..found
                 }))
             }
             Kind::Constraint { constraint, expect } => {
@@ -113,6 +119,17 @@ impl Job<'_> {
         let search = ConstraintSearch::new(self.case.samples, baited);
         let (decision, notes) = self.probe(search).await?;
         notes.constraint_finding(subject, decision)
+    }
+
+    /// The finding of a probe that is refused without its feature too.
+    async fn rule_out_other_causes(&self) -> Result<Option<Finding>, NotMeasured> {
+        let schema = self.case.schema(&self.scope(0))?;
+        let ways = schema.map_or(0, |schema| self.renderer().ways_without(&schema).len());
+        if ways == 0 {
+            return Ok(None);
+        }
+        let (blame, notes) = self.probe(BlameSearch::new(ways as u32)).await?;
+        notes.instead_of_rejection(blame)
     }
 
     async fn audit(&self, constraint: &Constraint) -> Result<ConstraintFinding, NotMeasured> {
