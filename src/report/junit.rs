@@ -27,13 +27,15 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
             report.add_testsuite(suite);
         }
         if let Some(message) = record.unfinished_message(target) {
-            let mut suite = TestSuite::new(&safe(&target.info.name));
-            suite.add_testcase(TestCase::error(
-                "unfinished",
-                Duration::ZERO,
-                &Cause::Interrupted.to_string(),
-                &message,
-            ));
+            let (name, message) = (safe(&target.info.name), safe(&message));
+            let cause = Cause::Interrupted.to_string();
+            let mut suite = TestSuite::new(&name);
+            suite.add_testcase(
+                TestCaseBuilder::error("unfinished", Duration::ZERO, &cause, &message)
+                    .set_trace(&message)
+                    .set_classname(&classname(&name))
+                    .build(),
+            );
             report.add_testsuite(suite);
         }
     }
@@ -67,17 +69,24 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
         result.line
     );
     let identical = matches!(&result.finding, Finding::Corpus(corpus) if corpus.identical);
-    let lines = [
-        Some(result.message()),
+    let details = [
         result.advice(),
         identical.then(|| "All samples were identical.".into()),
         Some(context),
     ];
-    let output: Vec<_> = lines.iter().flatten().map(|line| safe(line)).collect();
-    case.set_classname(suite)
+    let details = Vec::from_iter(details.iter().flatten().map(|line| safe(line))).join("\n");
+    // GitLab shows the text of a failure or an error, and not its `message`.
+    case.set_trace(&format!("{message}\n{details}"))
+        .set_classname(&classname(suite))
         .set_filepath(&safe(&result.file))
-        .set_system_out(&output.join("\n"))
+        .set_system_out(&format!("{}\n{details}", safe(&result.message())))
         .build()
+}
+
+/// Jenkins takes all before the last dot for a package. An underscore would not do in its place,
+/// since `a.b` and `a_b` are both everyday names.
+pub(super) fn classname(suite: &str) -> String {
+    suite.replace('.', "·")
 }
 
 /// junit-report writes text as it is given, and XML has no way to hold NUL, or `]]>` inside CDATA.

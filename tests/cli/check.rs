@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, junit_cases};
 
 const PRICE: &str = "{\n  \"type\": \"object\",\n  \"properties\": {\n    \"price\": {\n      \"type\": \"number\",\n      \"minimum\": 1\n    }\n  }\n}\n";
 
@@ -112,6 +112,26 @@ fn an_ignored_constraint_is_located_listed_last_and_fails_only_when_strict() {
             .attribute("type"),
         Some("unenforced")
     );
+}
+
+#[test]
+fn junit_gives_each_file_a_class_of_its_own_and_each_fault_a_text() {
+    let project = project();
+    project
+        .write("s/a.b.json", PRICE)
+        .write("s/a_b.json", r#"{"type": "]]><b>&", oops}"#);
+    let ran = project.run("check s --strict --format junit");
+    let [failed, broken] = junit_cases(&ran.exits(2).stdout).try_into().unwrap();
+    assert_eq!(
+        [&failed.suite, &failed.classname, &broken.classname],
+        ["s/a.b.json", "s/a·b·json", "s/a_b·json"]
+    );
+    assert_eq!(failed.body, format!("error: {}", failed.message));
+    assert_eq!(failed.body, failed.output);
+    for words in ["not valid JSON", "s/a_b.json:1", "<b>&\", oops}"] {
+        assert!(broken.body.contains(words), "{}", broken.body);
+    }
+    assert!(!broken.body.contains("[0m"), "{}", broken.body);
 }
 
 #[test]

@@ -49,7 +49,12 @@ fn junit_has_a_suite_per_target_and_spec_and_a_case_per_entry() {
     ];
     assert_eq!(found, expected);
     assert_eq!(cases[0].suite, "compatible:small/shop");
+    assert_eq!(cases[0].classname, "compatible:small/shop");
     assert!(cases[0].output.contains("small-2026"));
+    for case in &cases[2..=4] {
+        assert_eq!(case.body, case.output);
+        assert_eq!(case.body.lines().next(), Some(&*case.message));
+    }
     for words in ["0/1 passed", "code fence", "```json"] {
         assert!(cases[2].message.contains(words), "{}", cases[2].message);
     }
@@ -98,7 +103,21 @@ fn an_endpoints_text_stays_text_in_xml_and_on_the_terminal() {
         assert!(case.name.ends_with("<&\"") && case.suite.ends_with("<&\"/shop"));
         assert!(case.message.contains("<b>&"), "{case:?}");
         assert!(case.output.contains("<b>&"), "{case:?}");
+        assert!(case.body.contains("<b>&"), "{case:?}");
     }
+}
+
+#[test]
+fn a_dot_stays_in_a_junit_suite_and_leaves_its_classname() {
+    let project = Project::with_spec(ONE_REQUEST);
+    let mock = Mock::always(Response::reply(VALID_REPLY));
+    let run = format!("run --target compatible:m-4.3 --base-url {}", mock.url);
+    project.run(&run).exits(0);
+    let case = &project.junit()[0];
+    assert_eq!(
+        [&case.suite, &case.classname],
+        ["compatible:m-4.3/shop", "compatible:m-4·3/shop"]
+    );
 }
 
 #[test]
@@ -135,7 +154,10 @@ fn a_signal_writes_what_is_finished_and_exits_130() {
 
         let ran = Ran::from(child.wait_with_output().unwrap());
         ran.exits(130).says("1 passed, 0 failed, 1 not measured");
-        assert_eq!(project.junit()[1].status, "error interrupted");
+        let unfinished = &project.junit()[1];
+        assert_eq!(unfinished.status, "error interrupted");
+        assert_eq!(unfinished.body, unfinished.message);
+        assert_eq!(unfinished.classname, "compatible:small");
         let rates = project.boundaries()["corpus"].take();
         assert_eq!(rates.as_array().unwrap().len(), 1);
         assert_eq!(rates[0]["probe"], "shop/colour");

@@ -4,7 +4,8 @@ use junit_report::{Duration, Report, TestCase, TestCaseBuilder, TestSuite};
 
 use crate::boundaries::gate::Level;
 use crate::boundaries::review::{Placed, Reviewed};
-use crate::report::junit::safe;
+use crate::input::Diagnostic;
+use crate::report::junit::{classname, safe};
 
 pub fn write(reviewed: &[Reviewed], out: impl std::io::Write) -> std::io::Result<()> {
     let mut report = Report::new();
@@ -42,7 +43,18 @@ fn case(schema: &Reviewed) -> TestCase {
     if !lines.is_empty() {
         case.set_system_out(&lines.join("\n"));
     }
-    case.set_classname(&file).set_filepath(&file).build()
+    // GitLab shows the text of a failure or an error, and not its `message`.
+    let text = (schema.metrics.as_ref()).map_or_else(explanation, |_| lines.join("\n"));
+    case.set_trace(&text)
+        .set_classname(&classname(&file))
+        .set_filepath(&file)
+        .build()
+}
+
+/// The mistake as the terminal shows it, with its source line and advice.
+fn explanation(why: &Diagnostic) -> String {
+    let plain = anstream::adapter::strip_str(&why.render()).to_string();
+    Vec::from_iter(plain.lines().map(safe)).join("\n")
 }
 
 fn line(placed: &Placed) -> String {

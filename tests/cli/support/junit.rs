@@ -3,10 +3,13 @@
 #[derive(Debug)]
 pub struct JunitCase {
     pub suite: String,
+    pub classname: String,
     pub name: String,
     /// `passed`, `skipped`, `failure TYPE` or `error TYPE`.
     pub status: String,
     pub message: String,
+    /// The text of the `failure` or `error`.
+    pub body: String,
     pub output: String,
 }
 
@@ -23,9 +26,14 @@ pub fn cases(xml: &str) -> Vec<JunitCase> {
         let output = child("system-out").and_then(|node| node.text());
         JunitCase {
             suite: attribute(case.parent().unwrap(), "name"),
+            classname: attribute(case, "classname"),
             name: attribute(case, "name"),
             status: status.unwrap_or("passed".into()),
             message: verdict.map_or(String::new(), |node| attribute(node, "message")),
+            body: verdict
+                .and_then(|node| node.text())
+                .unwrap_or_default()
+                .to_owned(),
             output: output.unwrap_or_default().to_owned(),
         }
     };
