@@ -76,3 +76,6 @@ propose:
       curl --fail -sS -H "PRIVATE-TOKEN: $PUSH_TOKEN" "$CI_API_V4_URL/projects/$CI_PROJECT_ID/merge_requests"
       -d "source_branch=$branch" -d "target_branch=$CI_DEFAULT_BRANCH"
       --data-urlencode 'title=Schema boundaries, measured again' --data-urlencode description@drift.md
+  artifacts:
+    when: always
+    paths: [reports/boundaries.json, drift.md]

@@ -178,3 +178,14 @@ fn the_commands_of_the_ci_examples_work_in_their_order() {
         }
     }
 }
+
+#[test]
+fn the_sweeps_wait_for_their_pull_request_and_keep_their_results_before_pushing() {
+    let workflow = include_str!("../../examples/ci/github/workflows/sweeps.yml");
+    let (_, jobs) = workflow.split_once("\n  open:\n").unwrap();
+    let (open, rest) = jobs.split_once("\n  measure:\n").unwrap();
+    let (measure, propose) = rest.split_once("\n  propose:\n").unwrap();
+    assert!(open.contains("gh pr create") && !open.contains("schemaprobe run"));
+    assert!(measure.starts_with("    needs: open\n    runs-on:"));
+    assert!(propose.find("upload-artifact").unwrap() < propose.find("git push").unwrap());
+}

@@ -1,4 +1,5 @@
 # Each quarter: measure the limits again on three machines, and propose the new boundaries file.
+# Needs "Allow GitHub Actions to create and approve pull requests", under Settings > Actions > General.
 name: schemaprobe sweeps
 
 on:
@@ -9,8 +10,42 @@ on:
 permissions:
   contents: read
 
+env:
+  GIT_AUTHOR_NAME: github-actions[bot]
+  GIT_AUTHOR_EMAIL: 41898282+github-actions[bot]@users.noreply.github.com
+  GIT_COMMITTER_NAME: github-actions[bot]
+  GIT_COMMITTER_EMAIL: 41898282+github-actions[bot]@users.noreply.github.com
+
 jobs:
+  # The workflow's token cannot read that setting, so the pull request is opened before anything is paid for.
+  open:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: write
+    outputs:
+      branch: ${{ steps.open.outputs.branch }}
+      number: ${{ steps.open.outputs.number }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: open
+        run: |
+          branch="boundaries-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
+          git switch -c "$branch"
+          git commit --allow-empty -m 'Start to measure the schema boundaries'
+          git push origin "$branch"
+          if ! url=$(gh pr create --head "$branch" --title 'Schema boundaries, being measured' \
+            --body "The results will come from $GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"); then
+            echo '::error::Nothing was measured. Check that Actions may create pull requests, under Settings > Actions > General.'
+            git push origin --delete "$branch"
+            exit 1
+          fi
+          printf 'branch=%s\nnumber=%s\n' "$branch" "${url##*/}" >> "$GITHUB_OUTPUT"
+        env:
+          GH_TOKEN: ${{ github.token }}
+
   measure:
+    needs: open
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
@@ -32,14 +67,16 @@ jobs:
           retention-days: 7
 
   propose:
-    needs: measure
-    if: ${{ !cancelled() }}
+    needs: [open, measure]
+    if: ${{ !cancelled() && needs.open.result == 'success' }}
     runs-on: ubuntu-latest
     permissions:
       contents: write
       pull-requests: write
     steps:
       - uses: actions/checkout@v4
+        with:
+          ref: ${{ needs.open.outputs.branch }}
       - uses: ./.github/actions/schemaprobe
       - uses: actions/download-artifact@v4
         with:
@@ -50,12 +87,18 @@ jobs:
           cp reports/boundaries.json old.json
           schemaprobe merge shards/* || [ $? -ne 2 ]
           schemaprobe diff old.json reports/boundaries.json --format markdown > drift.md || [ $? -ne 2 ]
+      - uses: actions/upload-artifact@v4
+        with:
+          name: boundaries
+          path: |
+            reports/boundaries.json
+            drift.md
+          overwrite: true
       - run: |
-          branch="boundaries-$GITHUB_RUN_ID"
-          git switch -c "$branch"
-          git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
-            commit -m 'Measure the schema boundaries again' reports/boundaries.json
-          git push origin "$branch"
-          gh pr create --head "$branch" --title 'Schema boundaries, measured again' --body-file drift.md
+          git commit --allow-empty -m 'Measure the schema boundaries again' reports/boundaries.json
+          git push origin HEAD
+          gh api --silent --method PATCH "repos/$GITHUB_REPOSITORY/pulls/$NUMBER" \
+            -f title='Schema boundaries, measured again' -F body=@drift.md
         env:
           GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ needs.open.outputs.number }}
