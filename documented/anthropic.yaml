@@ -48,19 +48,20 @@ features:
     - { keyword: maxLength }
     # Lookaround, and a backreference or word boundary whose backslash is not itself escaped.
     - { keyword: pattern, value_matches: '\(\?<?[=!]' }
-    - { keyword: pattern, value_matches: '(^|[^\\])(\\\\)*\\[1-9b]' }
+    - { keyword: pattern, value_matches: '(^|[^\\])(\\\\)*\\[1-9bB]' }
     - { keyword: format }
     - { keyword: minItems }
     - { keyword: maxItems }
     - { keyword: uniqueItems }
     - { keyword: contains }
-    # From public bug reports about tools.
-    - { keyword: anyOf, at: root }
-    - { keyword: properties, value_matches: "[^A-Za-z0-9_.-]" }
-    - { keyword: properties, value_matches: ".{65}" }
 
 tool_features:
   enforced:
     - { keyword: type, value: object, at: root }
   rejected:
     - { keyword: type, at: root }
+    # From public bug reports.
+    - { keyword: anyOf, at: root }
+    - { keyword: allOf, at: root }
+    - { keyword: properties, value_matches: "[^A-Za-z0-9_.-]" }
+    - { keyword: properties, value_matches: ".{65}" }

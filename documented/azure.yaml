@@ -3,7 +3,7 @@
 date: 2026-12-25
 sources:
   - https://github.com/MicrosoftDocs/azure-ai-docs/blob/main/articles/foundry/openai/includes/how-to-structured-outputs-content.md
-speaks_for: [azure]
+speaks_for: [azure, azure-responses]
 
 limits:
   - { metric: depth, up_to: 5, past_it: rejected }

@@ -2,7 +2,7 @@
 date: 2026-12-25
 sources:
   - https://github.com/googleapis/python-genai
-speaks_for: [gemini]
+speaks_for: [gemini, vertex]
 
 features:
   enforced:
@@ -58,3 +58,19 @@ features:
     - { keyword: dependentRequired }
     - { keyword: dependentSchemas }
     - { keyword: unevaluatedProperties }
+
+# `responseSchema` and `parameters` hold the SDK's `Schema` type, and any other key is a 400. The keys
+# that only Vertex takes are left out: `additionalProperties`, `defs` and `ref`.
+typed_fields:
+  keys: [
+    anyOf, default, description, enum, example, format, items, maxItems, maxLength, maxProperties, maximum,
+    minItems, minLength, minProperties, minimum, nullable, pattern, properties, propertyOrdering, required,
+    title, type,
+    # The server takes both spellings.
+    any_of, max_items, max_length, max_properties, min_items, min_length, min_properties, property_ordering,
+    # Not in the SDK, but errors in public bug reports show that the server reads them.
+    allOf, all_of, oneOf, one_of,
+  ]
+  # From public bug reports.
+  never_lists: [type, items]
+  only_strings: [enum]

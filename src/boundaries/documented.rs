@@ -30,6 +30,18 @@ pub struct Documented {
     pub capabilities: Vec<Capability>,
     /// What holds for a tool's schema, beside `capabilities`.
     pub tool_capabilities: Vec<Capability>,
+    pub typed_fields: Option<TypedFields>,
+}
+
+/// What Gemini's OpenAPI-style fields can hold. The server refuses anything else as it parses them.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TypedFields {
+    pub keys: Vec<String>,
+    /// Keys that take one value, where JSON Schema also allows a list.
+    pub never_lists: Vec<String>,
+    /// Keys whose members must all be strings.
+    pub only_strings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -55,6 +67,7 @@ struct File {
     features: ByVerdict,
     #[serde(default)]
     tool_features: ByVerdict,
+    typed_fields: Option<TypedFields>,
 }
 
 #[derive(Default, Deserialize)]
@@ -118,6 +131,7 @@ fn parse(name: &str, bytes: &[u8]) -> Result<Documented, Diagnostic> {
         max_strict_tools: file.max_strict_tools,
         capabilities: file.features.into_capabilities(),
         tool_capabilities: file.tool_features.into_capabilities(),
+        typed_fields: file.typed_fields,
     })
 }
 
@@ -259,6 +273,17 @@ mod tests {
     }
 
     #[test]
+    fn a_profile_speaks_for_each_route_to_its_service() {
+        for (provider, name) in [
+            ("azure-responses", "azure"),
+            ("vertex", "gemini"),
+            ("bedrock", "bedrock"),
+        ] {
+            assert_eq!(for_provider(provider).unwrap().provider, name);
+        }
+    }
+
+    #[test]
     fn a_limit_is_a_guess_at_the_edge_that_it_describes() {
         let guesses = |name, metric| profile(name).unwrap().first_guesses(metric);
         assert_eq!(guesses("openai", "depth"), (Some(10), None));
@@ -283,6 +308,13 @@ mod tests {
             ["anthropic", "minItems", {"minItems": 2}, "rejected"],
             ["anthropic", "pattern", {"pattern": "^a\\\\b$"}, "enforced"],
             ["anthropic", "pattern", {"pattern": "\\ba"}, "rejected"],
+            ["anthropic", "pattern", {"pattern": "a\\B"}, "rejected"],
+            ["anthropic", "pattern", {"pattern": "a\\\\B"}, "enforced"],
+            ["anthropic", "maxLength", {"maxLength": 3}, "rejected"],
+            ["bedrock", "maxLength", {"maxLength": 3}, "unproven"],
+            ["bedrock", "exclusiveMinimum", {"exclusiveMinimum": 0}, "rejected"],
+            ["bedrock", "minItems", {"minItems": 1}, "enforced"],
+            ["bedrock", "minItems", {"minItems": 2}, "rejected"],
             ["openai", "$ref", {"$ref": "#"}, "enforced"],
             ["openai", "$ref", {"$ref": "#", "title": "Again"}, "rejected"],
             ["anthropic", "$ref", {"$ref": "#"}, "rejected"],
@@ -339,10 +371,22 @@ mod tests {
 
     #[test]
     fn some_rules_hold_for_tools_alone() {
-        let feature = serde_json::from_value(json!({"keyword": "type"})).unwrap();
-        let (anthropic, list) = (profile("anthropic").unwrap(), json!({"type": "array"}));
-        let verdict = |mode| anthropic.expected_verdict(&feature, &list, mode);
-        assert_eq!(verdict(Mode::Tool), Some(Verdict::Rejected));
-        assert_eq!(verdict(Mode::JsonSchema), Some(Verdict::Enforced));
+        let anthropic = profile("anthropic").unwrap();
+        let named = |name: &str| json!({"properties": {name: {}}, "additionalProperties": false});
+        for (keyword, schema) in [
+            ("type", json!({"type": "array"})),
+            ("anyOf", json!({"anyOf": [named("a"), named("b")]})),
+            ("properties", named("unit price")),
+            ("properties", named(&"a".repeat(65))),
+        ] {
+            let feature = serde_json::from_value(json!({"keyword": keyword})).unwrap();
+            let verdict = |mode| anthropic.expected_verdict(&feature, &schema, mode);
+            assert_eq!(verdict(Mode::Tool), Some(Verdict::Rejected), "{schema}");
+            assert_eq!(
+                verdict(Mode::JsonSchema),
+                Some(Verdict::Enforced),
+                "{schema}"
+            );
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Puts the schemas of one file through the gates, and finds each finding's place in the text.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::gate::{Gate, GateFinding, Level, Rule};
 use crate::input::json::pointer;
 use crate::input::{Diagnostic, Source};
-use crate::schema::file::Document;
+use crate::schema::file::{Document, Found};
 use crate::schema::{Metric, Metrics};
 
 const ALL_TOOLS: &str = "(all tools)";
@@ -109,13 +110,7 @@ pub fn review(source: &Arc<Source>, document: &Document, gates: &[Gate]) -> Vec<
             sum.include(metric, size);
         }
         strict_tools += u64::from(found.strict == Some(true));
-        let findings = gates
-            .iter()
-            .flat_map(|gate| gate.check(&found.value, metrics))
-            .map(|finding| {
-                let (source, pointer) = found.locate(&finding.pointer);
-                Placed::new(finding, source, pointer)
-            });
+        let findings = gates.iter().flat_map(|gate| check(gate, found, metrics));
         all.push(reviewed(&found.name, metrics, findings.collect()));
     }
     if document.is_tool_list && document.schemas.len() > 1 {
@@ -128,4 +123,23 @@ pub fn review(source: &Arc<Source>, document: &Document, gates: &[Gate]) -> Vec<
         all.extend((!findings.is_empty()).then(|| reviewed(ALL_TOOLS, sum, findings)));
     }
     all
+}
+
+fn check(gate: &Gate, found: &Found, metrics: Metrics) -> Vec<Placed> {
+    let refusals = found.typed.iter().flat_map(|typed| gate.check_typed(typed));
+    let mut placed = Vec::from_iter(refusals.map(|finding| {
+        let (source, pointer) = found.locate_as_written(&finding.pointer);
+        Placed::new(finding, source, pointer)
+    }));
+    let refused: HashSet<_> = placed.iter().map(Placed::keyword_pointer).collect();
+    let others = gate.check(&found.value, metrics, found.is_tool).into_iter();
+    let others = others.map(|finding| {
+        let (source, pointer) = found.locate(&finding.pointer);
+        Placed::new(finding, source, pointer)
+    });
+    // A keyword that the field refuses must not also be listed as accepted.
+    placed.extend(others.filter(|other| {
+        !(other.finding.is_own_duty() && refused.contains(&other.keyword_pointer()))
+    }));
+    placed
 }

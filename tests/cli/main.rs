@@ -5,6 +5,7 @@ mod audit;
 mod authoring;
 mod check;
 mod docs;
+mod documented;
 mod drift;
 mod endpoints;
 mod exit_codes;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::finding::{GateFinding, Rule};
-use super::profile::{KnownFeature, Profile};
+use super::profile::KnownFeature;
 use crate::input::excerpt;
 use crate::schema::Feature;
 use crate::schema::selector::Selector;
@@ -24,9 +24,9 @@ pub fn subject(feature: &Feature) -> String {
 }
 
 impl<'a> Features<'a> {
-    pub fn new(profile: &'a Profile) -> Self {
+    pub fn new(features: &'a [KnownFeature]) -> Self {
         let mut by_subject: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for known in &profile.features {
+        for known in features {
             by_subject
                 .entry(subject(&known.feature))
                 .or_default()

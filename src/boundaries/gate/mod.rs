@@ -4,6 +4,7 @@ mod features;
 mod finding;
 mod limits;
 mod profile;
+mod typed_fields;
 
 use jiff::civil::Date;
 use serde_json::Value;
@@ -30,6 +31,7 @@ pub struct Gate<'a> {
     pub profile: &'a Profile,
     policy: Policy,
     features: Features<'a>,
+    tool_features: Option<Features<'a>>,
     stale: Option<GateFinding>,
 }
 
@@ -38,12 +40,13 @@ impl<'a> Gate<'a> {
         Self {
             profile,
             policy,
-            features: Features::new(profile),
+            features: Features::new(&profile.features),
+            tool_features: profile.tool_features.as_deref().map(Features::new),
             stale: stale(profile, policy.today),
         }
     }
 
-    pub fn check(&self, schema: &Value, metrics: Metrics) -> Vec<GateFinding> {
+    pub fn check(&self, schema: &Value, metrics: Metrics, is_tool: bool) -> Vec<GateFinding> {
         let mut findings = Vec::new();
         for (metric, size) in metrics.iter() {
             for mut finding in limits::check(self.profile, metric, size, self.policy.margin) {
@@ -52,8 +55,16 @@ impl<'a> Gate<'a> {
             }
         }
         findings.extend(self.stale.clone());
-        findings.extend(self.features.check(schema));
+        let for_tools = self.tool_features.as_ref().filter(|_| is_tool);
+        findings.extend(for_tools.unwrap_or(&self.features).check(schema));
         self.graded(findings)
+    }
+
+    /// For a schema in one of Gemini's OpenAPI-style fields, as it is written there.
+    pub fn check_typed(&self, written: &Value) -> Vec<GateFinding> {
+        let known = self.profile.typed_fields.iter();
+        let found = known.flat_map(|(rules, basis)| typed_fields::check(rules, basis, written));
+        found.collect()
     }
 
     /// For the tools of one request, where the provider caps their sum.
@@ -163,7 +174,7 @@ mod tests {
         let file = json!({"format": 1, "boundaries": entries(boundaries), "capabilities": entries(capabilities)});
         let file: Boundaries = serde_json::from_value(file).unwrap();
         let profile = Profile::measured(&file, "t", Mode::JsonSchema, false);
-        Gate::new(&profile, policy).check(schema, Metrics::of(schema))
+        Gate::new(&profile, policy).check(schema, Metrics::of(schema), false)
     }
 
     fn nested(levels: usize) -> Value {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use crate::boundaries::documented::Documented;
-use crate::boundaries::file::{Boundaries, Entry};
+use crate::boundaries::documented::{Documented, TypedFields};
+use crate::boundaries::file::{Boundaries, Capability, Entry};
 use crate::experiment::Stop;
 use crate::schema::{Feature, Metric};
 use crate::spec::{Mode, Verdict};
@@ -15,6 +15,9 @@ pub struct Profile {
     pub target: String,
     pub limits: Vec<Limit>,
     pub features: Vec<KnownFeature>,
+    /// Takes the place of `features` for a schema that its file shows to be a tool's.
+    pub tool_features: Option<Vec<KnownFeature>>,
+    pub typed_fields: Option<(TypedFields, Arc<Basis>)>,
     /// Metrics that are capped over all the tools of a request.
     pub summed: Vec<Metric>,
     pub most_tools: Option<(u64, Arc<Basis>)>,
@@ -151,15 +154,18 @@ impl Profile {
             stop: limit.past_it,
             basis: basis.clone(),
         });
-        let features = documented.capabilities_in(mode).map(|known| KnownFeature {
-            feature: known.feature.clone(),
-            verdict: known.verdict,
+        let known = |capability: &Capability| KnownFeature {
+            feature: capability.feature.clone(),
+            verdict: capability.verdict,
             basis: basis.clone(),
-        });
+        };
+        let features = |mode| documented.capabilities_in(mode).map(known).collect();
         Self {
             target: documented.provider.clone(),
             limits: limits.collect(),
-            features: features.collect(),
+            features: features(mode),
+            tool_features: Some(features(Mode::Tool)),
+            typed_fields: (documented.typed_fields.clone()).map(|rules| (rules, basis.clone())),
             ..Self::default()
         }
         .with_request_caps(documented)

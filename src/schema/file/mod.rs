@@ -44,6 +44,9 @@ pub struct Found {
     pub value: Value,
     /// The wrapper's own flag.
     pub strict: Option<bool>,
+    pub is_tool: bool,
+    /// The schema as written, if it stands in one of Gemini's OpenAPI-style fields.
+    pub typed: Option<Value>,
     root: Origin,
     /// Where the parts that bundling moved came from, by their pointer in `value`.
     moved: HashMap<String, Origin>,
@@ -70,11 +73,17 @@ impl Found {
         let rest = &pointer_in_value[head.len()..];
         (&origin.source, format!("{}{rest}", origin.pointer))
     }
+
+    /// The same for a part of `typed`, where nothing has moved.
+    pub fn locate_as_written(&self, pointer: &str) -> (&Arc<Source>, String) {
+        (&self.root.source, format!("{}{pointer}", self.root.pointer))
+    }
 }
 
 /// Every schema of a file, or its first mistake.
 pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
     let mut file = input::parse(source)?;
+    wrapper::unquote(&mut file, source)?;
     let entries = wrapper::entries(&file);
     if entries.is_empty() {
         return Err(no_schema(source));
@@ -89,6 +98,7 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
     for entry in entries {
         let root = resolver.root(&entry);
         let dialect = Dialect::of(&entry);
+        let is_typed = entry.is_in_typed_field(dialect == Dialect::Gemini);
         let reach = reach::trace(&mut resolver, root, dialect)?;
         let (value, moved) = if reach.is_local && dialect == Dialect::JsonSchema {
             as_written.push(schemas.len());
@@ -100,6 +110,8 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
             name: name(&entry, source),
             value,
             strict: entry.strict,
+            is_tool: entry.role == Role::Tool,
+            typed: is_typed.then(|| entry.schema.clone()),
             root: Origin {
                 source: Arc::clone(source),
                 pointer: entry.pointer,

@@ -3,21 +3,26 @@
 //! It looks only at a wrapper's own keys and never inside a schema, so a property's name cannot
 //! pass for a wrapper.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use crate::input::json::pointer;
+use crate::input::json::{self, pointer};
+use crate::input::{Diagnostic, Source};
 use crate::schema::lint::{KEYWORDS, TYPES};
 use crate::schema::walk::{self, Keywords};
 
 /// Where requests, and the parts of requests that people save, keep a response format.
-const FORMATS: [&str; 6] = [
+const FORMATS: [&str; 7] = [
     "",
     "/response_format",
     "/format",
     "/text/format",
     "/output_config/format",
     "/output_format",
+    CONVERSE_FORMAT,
 ];
+const CONVERSE_FORMAT: &str = "/outputConfig/textFormat/structure/jsonSchema";
 const GEMINI_CONFIGS: [&str; 3] = ["", "/generationConfig", "/generation_config"];
 const GEMINI_FORMATS: [&str; 4] = [
     "responseSchema",
@@ -76,6 +81,34 @@ impl<'a> Entry<'a> {
             ..Self::plain(role, pointer(at, key), schema)
         })
     }
+
+    /// Whether it stands in Gemini's `responseSchema` or `parameters`. OpenAI's tools have
+    /// `parameters` too, so there the list's name or the type names must show whose it is.
+    pub fn is_in_typed_field(&self, has_gemini_types: bool) -> bool {
+        let mut steps = self.pointer.rsplit('/');
+        match (self.role, steps.next(), steps.nth(1)) {
+            (Role::Format, Some("responseSchema" | "response_schema"), _) => true,
+            (Role::Tool, Some("parameters"), list) => {
+                has_gemini_types
+                    || matches!(list, Some("functionDeclarations" | "function_declarations"))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Bedrock's Converse takes its schema as a string of JSON. This puts the value in its place.
+pub fn unquote(file: &mut Value, source: &Arc<Source>) -> Result<(), Diagnostic> {
+    let at = pointer(CONVERSE_FORMAT, "schema");
+    if let Some(schema) = file.pointer_mut(&at)
+        && let Some(text) = schema.as_str()
+    {
+        *schema = json::parse(text).map_err(|why| {
+            Diagnostic::at(source, &at, format!("this string is not valid JSON: {why}"))
+                .help("write the schema as JSON inside the string")
+        })?;
+    }
+    Ok(())
 }
 
 pub fn entries(file: &Value) -> Vec<Entry<'_>> {
@@ -94,6 +127,7 @@ pub fn entries(file: &Value) -> Vec<Entry<'_>> {
         Some(result) => tools(result, "/result", false, &mut found),
         None => tools(file, "", false, &mut found),
     }
+    tools(&file["toolConfig"], "/toolConfig", false, &mut found);
     if !found.is_empty() {
         found
     } else if is_schema(file) {
@@ -159,6 +193,14 @@ fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
     if let Some(function) = value.get("function").filter(|inner| inner.is_object()) {
         let entry = Entry::under(Role::Tool, function, &pointer(at, "function"), "parameters")?;
         return (value["type"] == "function" || is_schema(entry.schema)).then_some(entry);
+    }
+    if let Some(spec) = value.get("toolSpec") {
+        let input = Entry::under(Role::Tool, spec, &pointer(at, "toolSpec"), "inputSchema")?;
+        return Some(Entry {
+            pointer: pointer(&input.pointer, "json"),
+            schema: input.schema.get("json")?,
+            ..input
+        });
     }
     let under = |key| Entry::under(Role::Tool, value, at, key);
     TOOL_INPUTS.into_iter().find_map(under).or_else(|| {

@@ -63,12 +63,14 @@ fn every_kind_of_tool_is_found_in_every_kind_of_list() {
         json!({"name": "save", "input_schema": schema()}),
         json!({"name": "save", "inputSchema": schema(), "outputSchema": {"type": "object"}}),
         json!({"functionDeclarations": [function]}),
+        json!({"toolSpec": {"name": "save", "inputSchema": {"json": schema()}}}),
         function,
     ] {
         let list = json!([built_in, tool, no_input]);
         for file in [
             json!({"model": "m", "tools": list}),
             json!({"functions": list}),
+            json!({"toolConfig": {"tools": list}}),
             json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": list}}),
             list,
             tool,
@@ -140,4 +142,33 @@ fn a_typed_gemini_schema_becomes_json_schema() {
         read_value(&json!([{"name": "save", "parameters": parameters}])).schemas[0].value,
         json!({"type": "object", "properties": {"tags": {"type": ["array", "null"], "maxItems": 40}}})
     );
+}
+
+#[test]
+fn only_geminis_openapi_style_fields_are_typed() {
+    let tool = |key: &str, kind| json!({"name": "save", key: {"type": kind}});
+    let declared = |key| json!({"tools": [{"functionDeclarations": [tool(key, "object")]}]});
+    for (file, is_typed) in [
+        (
+            json!({"generationConfig": {"responseSchema": schema()}}),
+            true,
+        ),
+        (json!({"response_schema": schema()}), true),
+        (declared("parameters"), true),
+        (tool("parameters", "OBJECT"), true),
+        (json!({"responseJsonSchema": schema()}), false),
+        (declared("parametersJsonSchema"), false),
+        (json!({"functions": [tool("parameters", "object")]}), false),
+        (json!({"type": "OBJECT"}), false),
+        (
+            json!({"components": {"schemas": {"responseSchema": schema()}}}),
+            false,
+        ),
+    ] {
+        assert_eq!(
+            read_value(&file).schemas[0].typed.is_some(),
+            is_typed,
+            "{file}"
+        );
+    }
 }
