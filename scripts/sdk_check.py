@@ -9,20 +9,23 @@ From the repository's root:
 
     cargo build
     python3 -m venv target/sdk
-    target/sdk/bin/pip install openai anthropic google-genai ollama
+    target/sdk/bin/pip install openai anthropic google-genai ollama botocore trustme
     target/sdk/bin/python scripts/sdk_check.py [BINARY]
 
-It needs no key, and exits 1 if anything differs.
+It needs no key, and exits 1 if anything differs. An SDK that tries to reach anything but
+the recorder ends the check.
 """
 
 import argparse
 import json
 import os
+import ssl
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -32,9 +35,13 @@ from pathlib import Path
 from typing import Any
 
 import anthropic
+import botocore.session
 import ollama
 import openai
+import trustme
+from botocore.validate import ParamValidator
 from google import genai
+from google.oauth2.credentials import Credentials
 from pydantic import TypeAdapter, ValidationError
 
 Json = dict[str, Any]
@@ -43,6 +50,10 @@ ROOT = Path(__file__).resolve().parent.parent
 REPLIES = ROOT / "tests/fixtures/replies"
 KEY = "dummy-key-0123456789"
 MODEL = "small"
+# An ARN, since its colons and slash must be escaped in the address.
+BEDROCK_MODEL = "arn:aws:bedrock:us-east-1:123456789012:inference-profile/us.small-v1:0"
+VERTEX_PROJECT = "/v1/projects/shop/locations/global"
+LOOPBACK = "127.0.0.1"
 CAP = 40
 AZURE_VERSION = "2024-10-21"
 MODES = ("json_schema", "json_object", "tool", "text")
@@ -101,6 +112,44 @@ class Recorder(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+
+@contextmanager
+def recorder(authority: trustme.CA | None = None) -> Iterator[str]:
+    """Gives the address of a recorder, on HTTPS if there is an authority to sign for it."""
+    with HTTPServer((LOOPBACK, 0), Recorder) as server:
+        if authority:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            authority.issue_cert(LOOPBACK).configure_cert(context)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"{'https' if authority else 'http'}://{LOOPBACK}:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def isolate(home: Path, authority: trustme.CA, recorders: list[str]) -> None:
+    """Keeps the SDKs from the user's keys, config files and proxies, and from other hosts."""
+    certificate = home / "authority.pem"
+    authority.cert_pem.write_to_path(str(certificate))
+    os.environ.clear()
+    os.environ.update(
+        HOME=str(home),
+        SSL_CERT_FILE=str(certificate),
+        AWS_BEARER_TOKEN_BEDROCK=KEY,
+        AWS_EC2_METADATA_DISABLED="true",
+    )
+    allowed = {url.partition("://")[2] for url in recorders}
+
+    def guard(event: str, args: tuple[Any, ...]) -> None:
+        if event in ("socket.connect", "socket.getaddrinfo"):
+            address = args[1] if event == "socket.connect" else args
+            if f"{address[0]}:{address[1]}" not in allowed:
+                # An SDK would catch an ordinary exception, and carry on.
+                sys.exit(f"an SDK tried to reach {address[:2]}")
+
+    sys.addaudithook(guard)
 
 
 def openai_client(url: str) -> openai.OpenAI:
@@ -193,7 +242,26 @@ def call_anthropic(url: str, mode: str, stream: bool) -> Any:
     return client.messages.create(model=MODEL, max_tokens=CAP, system=SYSTEM, **call)
 
 
-def call_gemini(url: str, mode: str, stream: bool) -> Any:
+def gemini_client(url: str) -> genai.Client:
+    return genai.Client(api_key=KEY, http_options={"base_url": url})
+
+
+def vertex_client(url: str) -> genai.Client:
+    # With a token and a project given, the SDK looks for no credentials of its own.
+    access: Json = {
+        "credentials": Credentials(token=KEY),  # type: ignore[no-untyped-call, unused-ignore]
+        "project": "shop",
+        "location": "global",
+    }
+    root = url.removesuffix(VERTEX_PROJECT)
+    return genai.Client(
+        vertexai=True, http_options={"base_url": root, "api_version": "v1"}, **access
+    )
+
+
+def call_gemini(
+    connect: Callable[[str], genai.Client], url: str, mode: str, stream: bool
+) -> Any:
     as_json = {"response_mime_type": "application/json"}
     function = {
         "name": "probe",
@@ -218,10 +286,45 @@ def call_gemini(url: str, mode: str, stream: bool) -> Any:
     ]
     config = {"system_instruction": SYSTEM, "max_output_tokens": CAP}
     call: Json = {"contents": contents, "config": config | options.get(mode, {})}
-    with genai.Client(api_key=KEY, http_options={"base_url": url}) as client:
+    with connect(url) as client:
         if stream:
             return list(client.models.generate_content_stream(model=MODEL, **call))
         return client.models.generate_content(model=MODEL, **call)
+
+
+def call_bedrock(url: str, mode: str, stream: bool) -> Any:
+    quoted = json.dumps(SCHEMA, separators=(",", ":"))
+    structure = {"jsonSchema": {"name": "probe", "schema": quoted}}
+    tool = {"name": "probe", "strict": True, "inputSchema": {"json": SCHEMA}}
+    options: dict[str, Json] = {
+        "json_schema": {
+            "outputConfig": {
+                "textFormat": {"type": "json_schema", "structure": structure}
+            }
+        },
+        "tool": {
+            "toolConfig": {
+                "tools": [{"toolSpec": tool}],
+                "toolChoice": {"tool": {"name": "probe"}},
+            }
+        },
+    }
+    # The bearer key in the environment wins over this pair, which only stops the search for one.
+    client = botocore.session.Session().create_client(
+        "bedrock-runtime",
+        region_name="us-east-1",
+        endpoint_url=url,
+        verify=os.environ["SSL_CERT_FILE"],
+        aws_access_key_id="unused",
+        aws_secret_access_key="unused",
+    )
+    return client.converse(
+        modelId=BEDROCK_MODEL,
+        system=[{"text": SYSTEM}],
+        messages=[{**turn, "content": [{"text": turn["content"]}]} for turn in TURNS],
+        inferenceConfig={"maxTokens": CAP},
+        **options.get(mode, {}),
+    )
 
 
 def call_ollama(url: str, mode: str, stream: bool) -> Any:
@@ -260,6 +363,9 @@ class Route:
     # What follows the recorder's address in the base URL.
     suffix: str = ""
     lacks: str = ""
+    model: str = MODEL
+    streams: bool = True
+    needs_https: bool = False
 
 
 DATED = f"?api-version={AZURE_VERSION}"
@@ -278,13 +384,24 @@ ROUTES = (
     ),
     Route("azure-responses", "responses", partial(call_responses, azure_v1_client)),
     Route("anthropic", "anthropic", call_anthropic, lacks="json_object"),
-    Route("gemini", "gemini", call_gemini),
+    Route("gemini", "gemini", partial(call_gemini, gemini_client)),
+    Route("vertex", "gemini", partial(call_gemini, vertex_client), VERTEX_PROJECT),
+    Route(
+        "bedrock",
+        "bedrock",
+        call_bedrock,
+        lacks="json_object",
+        model=BEDROCK_MODEL,
+        streams=False,
+        # botocore sends a bearer key over nothing else.
+        needs_https=True,
+    ),
     Route("ollama", "ollama", call_ollama, lacks="tool"),
 )
 
 
-def run_binary(binary: Path, provider: str, url: str, mode: str, stream: bool) -> str:
-    """Runs one request, and gives the output if its reply was not found valid."""
+def run_binary(binary: Path, route: Route, url: str, mode: str, stream: bool) -> str:
+    """Runs one probe, and gives the output if its reply was not found valid."""
     probe = {
         "name": "colour",
         "samples": 1,
@@ -292,7 +409,8 @@ def run_binary(binary: Path, provider: str, url: str, mode: str, stream: bool) -
         "messages": MESSAGES,
         "schema": SCHEMA,
     }
-    command = [str(binary), "run", "spec.yaml", "--target", f"{provider}:{MODEL}"]
+    target = f"{route.provider}:{route.model}"
+    command = [str(binary), "run", "spec.yaml", "--target", target]
     command += ["--base-url", url, "--api-key-env", "KEY", "--mode", mode]
     with tempfile.TemporaryDirectory() as folder:
         spec = json.dumps({"version": 1, "name": "sdk", "probes": [probe]})
@@ -300,7 +418,7 @@ def run_binary(binary: Path, provider: str, url: str, mode: str, stream: bool) -
         ran = subprocess.run(
             command + ["--stream"] * stream,
             cwd=folder,
-            env={"KEY": KEY},
+            env={"KEY": KEY, "SSL_CERT_FILE": os.environ["SSL_CERT_FILE"]},
             capture_output=True,
             text=True,
             timeout=60,
@@ -316,13 +434,20 @@ def differences(
     ending = "stream" if stream else "json"
     Recorder.fixture = REPLIES / route.protocol / f"{name}.{ending}"
     Recorder.requests = []
-    if output := run_binary(binary, route.provider, url, mode, stream):
+    if output := run_binary(binary, route, url, mode, stream):
         yield output
         return
+    # A run may send other requests too, such as a canary.
+    prompt = json.dumps(TURNS[-1]["content"])
+    probes = [sent for sent in Recorder.requests if prompt in json.dumps(sent.body)]
+    if len(probes) != 1:
+        yield f"{len(probes)} of our requests hold the probe's prompt"
+        return
+    Recorder.requests = []
     reply = route.call(url, mode, stream)
     if stream and not list(reply):
         yield "the SDK found no event in the stream"
-    ours, theirs = Recorder.requests
+    [ours], [theirs] = probes, Recorder.requests
     theirs.body = as_we_send(route.protocol, theirs.body)
     if theirs.address.startswith("/openai/v1/"):
         # Azure takes either header on v1, and the SDK has only its plain client for that route.
@@ -333,10 +458,11 @@ def differences(
             yield f"{part}\n  ours: {value}\n  SDK:  {getattr(theirs, part)}"
 
 
-def check_requests(binary: Path, recorder: str) -> Iterator[bool]:
+def check_requests(binary: Path, http: str, https: str) -> Iterator[bool]:
     for route, mode, stream in product(ROUTES, MODES, (False, True)):
-        if mode != route.lacks:
-            found = differences(binary, route, recorder + route.suffix, mode, stream)
+        if mode != route.lacks and (route.streams or not stream):
+            url = (https if route.needs_https else http) + route.suffix
+            found = differences(binary, route, url, mode, stream)
             label = f"{route.provider}{route.suffix} {mode}{' streamed' * stream}"
             yield report(label, list(found))
 
@@ -372,6 +498,14 @@ def check_fixtures() -> Iterator[bool]:
                 yield report(f"{protocol}/{path.name}", problems)
 
 
+def check_bedrock_fixtures() -> Iterator[bool]:
+    service = botocore.session.Session().get_service_model("bedrock-runtime")
+    shape = service.operation_model("Converse").output_shape
+    for path in sorted((REPLIES / "bedrock").glob("*.json")):
+        errors = ParamValidator().validate(json.loads(path.read_bytes()), shape)
+        yield report(f"bedrock/{path.name}", errors.generate_report().splitlines())
+
+
 def report(label: str, problems: list[str]) -> bool:
     print("DIFFERS" if problems else "ok     ", label, flush=True)
     for problem in problems:
@@ -389,18 +523,18 @@ def main() -> int:
     binary = parser.parse_args().binary.resolve()
     if not binary.is_file():
         parser.error(f"{binary} does not exist; run `cargo build` first")
-    # The SDKs read real keys, other addresses and proxies from the environment.
-    os.environ.clear()
 
-    with HTTPServer(("127.0.0.1", 0), Recorder) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        requests = list(
-            check_requests(binary, f"http://127.0.0.1:{server.server_port}")
-        )
-        server.shutdown()
-    fixtures = list(check_fixtures())
+    authority = trustme.CA()
+    with (
+        tempfile.TemporaryDirectory() as home,
+        recorder() as http,
+        recorder(authority) as https,
+    ):
+        isolate(Path(home), authority, [http, https])
+        requests = list(check_requests(binary, http, https))
+        fixtures = [*check_fixtures(), *check_bedrock_fixtures()]
 
-    sdks = ("openai", "anthropic", "google-genai", "ollama")
+    sdks = ("openai", "anthropic", "google-genai", "botocore", "ollama")
     print(", ".join(f"{name} {version(name)}" for name in sdks))
     print(f"{sum(requests)} of {len(requests)} requests match")
     print(f"{sum(fixtures)} of {len(fixtures)} reply fixtures are accepted")
