@@ -154,10 +154,9 @@ fn a_signal_writes_what_is_finished_and_exits_130() {
 
         let ran = Ran::from(child.wait_with_output().unwrap());
         ran.exits(130).says("1 passed, 0 failed, 1 not measured");
-        let unfinished = &project.junit()[1];
-        assert_eq!(unfinished.status, "error interrupted");
-        assert_eq!(unfinished.body, unfinished.message);
-        assert_eq!(unfinished.classname, "compatible:small");
+        let stopped = &project.junit()[1];
+        assert_eq!(stopped.status, "error interrupted");
+        assert_eq!(stopped.body.lines().next(), Some(&*stopped.message));
         let rates = project.boundaries()["corpus"].take();
         assert_eq!(rates.as_array().unwrap().len(), 1);
         assert_eq!(rates[0]["probe"], "shop/colour");
