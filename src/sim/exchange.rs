@@ -1,5 +1,8 @@
 //! A request and its result, in terms that no protocol owns.
 
+use std::borrow::Cow;
+
+use serde::Deserialize;
 use serde_json::Value;
 
 pub const BYTES_PER_TOKEN: usize = 4;
@@ -8,10 +11,30 @@ pub struct SimRequest<'a> {
     pub messages: Vec<Message<'a>>,
     pub format: Format<'a>,
     /// The function to call. The reply is then its arguments.
-    pub tool: Option<&'a str>,
+    pub tool: Option<Tool<'a>>,
     pub max_tokens: Option<u64>,
+}
+
+impl SimRequest<'_> {
+    /// Whether any message holds `word`, in either case.
+    pub fn mentions(&self, word: &str) -> bool {
+        let word = word.to_ascii_lowercase();
+        let mut messages = self.messages.iter();
+        messages.any(|message| message.text.to_ascii_lowercase().contains(&word))
+    }
+}
+
+/// What is known of a request besides its content.
+#[derive(Clone, Copy)]
+pub struct Conditions<'a> {
+    pub body: &'a Value,
+    pub input_tokens: u64,
+    pub is_streamed: bool,
+    pub effort: Effort,
     /// Whether a cap above the model's own is an error, or is lowered in silence.
     pub checks_cap: bool,
+    /// The fields that all mean the token cap, if the protocol has several.
+    pub cap_aliases: &'a [&'a str],
 }
 
 pub struct Message<'a> {
@@ -19,91 +42,115 @@ pub struct Message<'a> {
     pub text: String,
 }
 
-#[derive(Clone, Copy)]
+impl Message<'_> {
+    pub fn is_system(&self) -> bool {
+        matches!(self.role, "system" | "developer")
+    }
+}
+
 pub enum Format<'a> {
-    Schema(&'a Value),
+    /// Owned where the protocol sends the schema as a string.
+    Schema(Cow<'a, Value>),
     /// A tool that is not strict: the model reads the schema, and no decoder holds it to that.
     Hint(&'a Value),
     Json,
     /// None was asked for.
     Free,
-    /// Whatever was asked for, a gateway dropped it.
+    /// Whatever was asked for, a gateway dropped it or the model passed it over.
     Prose,
 }
 
-pub struct Completion {
+#[derive(Clone, Copy)]
+pub struct Tool<'a> {
+    pub name: &'a str,
+    /// `None` leaves it to the model whether to call.
+    pub forced: Option<Forced>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Forced {
+    Named,
+    Any,
+}
+
+/// How much reasoning the request asks for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    None,
+    Low,
+    Usual,
+}
+
+pub struct Completion<'a> {
+    pub model: &'a str,
     pub text: String,
-    pub is_truncated: bool,
-    pub input_tokens: u64,
-    pub output_tokens: u64,
+    /// The function whose arguments `text` is.
+    pub call: Option<&'a str>,
+    /// The reasoning that the reply shows.
+    pub thoughts: Option<String>,
+    /// Where chat completions puts it.
+    pub thoughts_field: &'a str,
+    pub stop: Stop<'a>,
+    pub usage: Usage,
 }
 
-impl Completion {
-    /// As much of `text` as `cap` tokens hold.
-    pub fn cut(mut text: String, input_tokens: u64, cap: u64) -> Self {
-        let needed = text.len().div_ceil(BYTES_PER_TOKEN) as u64;
-        if needed > cap {
-            text.truncate(text.floor_char_boundary(cap as usize * BYTES_PER_TOKEN));
-        }
-        Self {
-            text,
-            is_truncated: needed > cap,
-            input_tokens,
-            output_tokens: needed.min(cap),
-        }
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop<'a> {
+    Finished,
+    Cap,
+    /// At the cap, in a reply that holds only its usage.
+    CapUnreported,
+    /// The reply is withheld, with this stop reason.
+    Withheld(&'a str),
+}
 
-    /// What a decoder with no way forward does: whitespace up to the cap.
-    pub fn runaway(input_tokens: u64, cap: u64) -> Self {
-        Self {
-            text: " ".repeat(cap as usize * BYTES_PER_TOKEN),
-            is_truncated: true,
-            input_tokens,
-            output_tokens: cap,
+impl Completion<'_> {
+    /// The stop reason, given a protocol's words for a finished text, a call and the cap.
+    pub fn stop_reason<'a>(&'a self, [text, call, cap]: [&'a str; 3]) -> &'a str {
+        match self.stop {
+            Stop::Finished if self.call.is_some() => call,
+            Stop::Finished => text,
+            Stop::Cap | Stop::CapUnreported => cap,
+            Stop::Withheld(reason) => reason,
         }
     }
 }
 
-#[derive(Debug)]
-pub struct Refusal {
-    pub status: u16,
-    /// OpenAI's name for the cause.
-    pub code: Option<&'static str>,
-    pub message: String,
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub input: u64,
+    pub visible: u64,
+    pub reasoning: u64,
+    pub style: ReasoningUsage,
 }
 
-impl Refusal {
-    pub fn invalid(code: Option<&'static str>, message: impl Into<String>) -> Self {
-        Self {
-            status: 400,
-            code,
-            message: message.into(),
+/// How a reply's usage counts reasoning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReasoningUsage {
+    /// As the protocol documents it.
+    #[default]
+    Shown,
+    /// In its own count and in the total, but not in the output.
+    Apart,
+    /// In the output, with no count of its own.
+    Hidden,
+}
+
+impl Usage {
+    pub fn output(self) -> u64 {
+        match self.style {
+            ReasoningUsage::Apart => self.visible,
+            _ => self.visible.saturating_add(self.reasoning),
         }
     }
 
-    pub fn no_route() -> Self {
-        Self {
-            status: 404,
-            ..Self::invalid(Some("unknown_url"), "Unknown request URL.")
-        }
+    pub fn total(self) -> u64 {
+        (self.input + self.visible).saturating_add(self.reasoning)
     }
 
-    /// A failure that does not say whether the request was to blame.
-    pub fn fault(status: u16) -> Self {
-        let (code, message) = match status {
-            429 => (
-                Some("rate_limit_exceeded"),
-                "Rate limit reached for requests.",
-            ),
-            503 | 529 => (None, "The server is overloaded. Please try again later."),
-            _ => (
-                None,
-                "The server had an error while processing your request.",
-            ),
-        };
-        Self {
-            status,
-            ..Self::invalid(code, message)
-        }
+    pub fn reported_reasoning(self) -> Option<u64> {
+        (self.reasoning > 0 && self.style != ReasoningUsage::Hidden).then_some(self.reasoning)
     }
 }

@@ -1,13 +1,17 @@
 //! The simulator: an endpoint with planted limits. It never imports `provider`.
 //!
 //! `wire` reads a request, `admission` may turn it down, `model` writes the text within the schema
-//! that `loosen` leaves, and `wire` wraps the result. It knows nothing but the request.
+//! that `loosen` leaves, `generation` fits it to the token cap, and `wire` wraps the result. It
+//! knows nothing but the request.
 
 mod admission;
 mod exchange;
+mod generation;
 mod loosen;
 mod model;
 mod profile;
+mod refusal;
+mod response;
 mod rng;
 mod server;
 #[cfg(test)]
@@ -15,86 +19,22 @@ mod tests;
 mod wire;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use fastrand::Rng;
 use serde_json::Value;
 
 use crate::input::json;
 use crate::spec::Stub;
-use exchange::{BYTES_PER_TOKEN, Completion, Format, Refusal, SimRequest};
+use exchange::{BYTES_PER_TOKEN, Conditions, Format, SimRequest};
 pub use profile::Profile;
+use profile::TOOL_TAG;
+use refusal::Refusal;
+use response::Responder;
+pub use response::SimResponse;
 use rng::SimRng;
 pub use server::serve;
-use wire::Protocol;
 
 /// The model id in every reply, so that no result can pass for a measurement of a real model.
 pub const MODEL: &str = crate::spec::SIMULATED_MODEL;
-
-/// The token cap when neither the request nor the profile gives one.
-const DEFAULT_CAP: u64 = 1 << 20;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SimResponse {
-    pub status: u16,
-    pub headers: Vec<(&'static str, String)>,
-    pub body: Vec<u8>,
-    /// How long to wait before answering.
-    pub delay: Duration,
-    /// The connection closes, and status and body mean nothing.
-    pub dropped: bool,
-}
-
-impl SimResponse {
-    fn json(status: u16, body: String) -> Self {
-        Self::typed(status, "application/json", body)
-    }
-
-    fn typed(status: u16, content_type: &str, body: String) -> Self {
-        Self {
-            status,
-            headers: vec![("content-type", content_type.to_owned())],
-            body: body.into_bytes(),
-            ..Self::default()
-        }
-    }
-
-    /// The reply, whole or as a stream, as the request asks.
-    fn replied(protocol: &Protocol, request: &Value, reply: &Value) -> Self {
-        match (protocol.stream)(request, reply) {
-            Some(events) => Self::typed(200, protocol.stream_type, events),
-            None => Self::json(200, reply.to_string()),
-        }
-    }
-
-    fn stubbed(request: &Value, stub: &Stub) -> Self {
-        if stub.drop {
-            return Self::dropped();
-        }
-        let (status, body) = stub.response();
-        match json::parse(&body) {
-            Ok(reply) if status == 200 && stub.body.is_none() => {
-                Self::replied(&wire::CHAT, request, &reply)
-            }
-            _ => Self::json(status, body),
-        }
-    }
-
-    fn dropped() -> Self {
-        Self {
-            dropped: true,
-            ..Self::default()
-        }
-    }
-
-    fn refused(protocol: &Protocol, refusal: &Refusal) -> Self {
-        let mut answer = Self::json(refusal.status, (protocol.refuse)(refusal).to_string());
-        if refusal.status == 429 {
-            answer.headers.push(("retry-after-ms", "3".to_owned()));
-        }
-        answer
-    }
-}
 
 pub struct Simulator {
     profile: Profile,
@@ -113,15 +53,18 @@ impl Simulator {
 
     /// Answers one POST. It does not wait: the caller sleeps for [`SimResponse::delay`].
     pub fn answer(&self, path: &str, body: &[u8]) -> SimResponse {
-        let answer = match wire::protocol(path) {
-            Some(protocol) => self
-                .respond(protocol, body)
-                .unwrap_or_else(|refusal| SimResponse::refused(protocol, &refusal)),
-            None => SimResponse::refused(&wire::CHAT, &Refusal::no_route()),
+        let protocol = wire::protocol(path);
+        let responder = Responder {
+            protocol: protocol.unwrap_or(&wire::CHAT),
+            profile: &self.profile,
+        };
+        let answer = match protocol {
+            Some(_) => self.respond(responder, path, body),
+            None => Err(Refusal::no_route()),
         };
         SimResponse {
             delay: self.profile.latency,
-            ..answer
+            ..answer.unwrap_or_else(|refusal| responder.refuse(refusal))
         }
     }
 
@@ -130,7 +73,12 @@ impl Simulator {
         std::iter::once(MODEL).chain(self.stubs.keys().map(String::as_str))
     }
 
-    fn respond(&self, protocol: &Protocol, body: &[u8]) -> Result<SimResponse, Refusal> {
+    fn respond(
+        &self,
+        responder: Responder,
+        path: &str,
+        body: &[u8],
+    ) -> Result<SimResponse, Refusal> {
         let request = parse(body)?;
         if let Some(stub) = request["model"]
             .as_str()
@@ -139,53 +87,53 @@ impl Simulator {
             return Ok(SimResponse::stubbed(&request, stub));
         }
         let arrival = self.rng.arrival();
-        admission::check_bytes(&self.profile, body.len() as u64)?;
+        admission::check_arrival(&self.profile, arrival, body.len() as u64)?;
         match self.rng.fault(arrival, &self.profile.faults) {
             Some(0) => return Ok(SimResponse::dropped()),
             Some(status) => return Err(Refusal::fault(status)),
             None => {}
         }
-        let mut ask = (protocol.read)(&request)?;
-        if self.profile.ignore_schemas {
-            (ask.format, ask.tool) = (Format::Prose, None);
-        }
-        let input_tokens = body.len().div_ceil(BYTES_PER_TOKEN) as u64;
-        let completion = self.complete(&ask, input_tokens, &mut self.rng.of(body))?;
-        let mut reply = (protocol.reply)(&ask, &completion);
-        if self
-            .profile
-            .new_model_after
-            .is_some_and(|last| arrival > last)
-        {
-            reply["model"] = format!("{MODEL}-2").into();
-        }
-        Ok(SimResponse::replied(protocol, &request, &reply))
+        let protocol = responder.protocol;
+        let ask = (protocol.read)(&request)?;
+        let given = Conditions {
+            body: &request,
+            input_tokens: body.len().div_ceil(BYTES_PER_TOKEN) as u64,
+            is_streamed: (protocol.is_streamed)(path, &request),
+            effort: protocol.effort(&request),
+            checks_cap: protocol.checks_cap,
+            cap_aliases: protocol.cap_aliases,
+        };
+        let model = match self.profile.new_model_after {
+            Some(last) if arrival > last => &format!("{MODEL}-2"),
+            _ => MODEL,
+        };
+        let has_tool = ask.tool.is_some();
+        self.complete(responder, ask, given, model, self.rng.of(body))
+            .map_err(|mut refusal| {
+                refusal.tags.splice(..0, has_tool.then(|| TOOL_TAG.into()));
+                refusal
+            })
     }
 
     fn complete(
         &self,
-        ask: &SimRequest,
-        input_tokens: u64,
-        rng: &mut Rng,
-    ) -> Result<Completion, Refusal> {
+        responder: Responder,
+        mut ask: SimRequest,
+        given: Conditions,
+        model: &str,
+        mut rng: fastrand::Rng,
+    ) -> Result<SimResponse, Refusal> {
         let profile = &self.profile;
-        let metrics = admission::admit(profile, ask, input_tokens)?;
-        let room = profile
-            .context
-            .map(|context| context.saturating_sub(input_tokens));
-        let caps = [ask.max_tokens, profile.max_output_tokens, room];
-        let cap = caps.into_iter().flatten().min().unwrap_or(DEFAULT_CAP);
-        let Some(written) = model::write(profile, ask, &metrics, rng) else {
-            return Ok(Completion::runaway(input_tokens, cap.min(DEFAULT_CAP)));
-        };
-        let completion = Completion::cut(written.text, input_tokens, cap);
-        match profile.check_after {
-            Some(status) if written.is_withheld && !completion.is_truncated => Err(Refusal {
-                status,
-                ..Refusal::invalid(None, "The output did not pass validation.")
-            }),
-            _ => Ok(completion),
+        if profile.ignore_schemas {
+            (ask.format, ask.tool) = (Format::Prose, None);
         }
+        let metrics = admission::admit(profile, &ask, given)?;
+        if model::passes_over_tool(&ask) {
+            (ask.format, ask.tool) = (Format::Prose, None);
+        }
+        let written = model::write(profile, &ask, &metrics, &mut rng);
+        let generated = generation::generate(profile, &ask, given, model, written, &mut rng)?;
+        Ok(responder.reply(given, generated))
     }
 }
 

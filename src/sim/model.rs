@@ -21,6 +21,14 @@ pub struct Written {
     pub is_withheld: bool,
 }
 
+/// A model that is free not to call its tool calls it only if a message speaks of it.
+pub fn passes_over_tool(ask: &SimRequest) -> bool {
+    ask.tool.is_some_and(|tool| {
+        let words = [tool.name, "tool", "function"];
+        tool.forced.is_none() && !words.into_iter().any(|word| ask.mentions(word))
+    })
+}
+
 /// The whole text of the reply. `None` if the decoder finds nothing that the schema allows.
 pub fn write(
     profile: &Profile,
@@ -34,7 +42,7 @@ pub fn write(
         .split_once(BAIT_MARK)
         .and_then(|(_, rest)| leading_json(rest));
     let mut is_withheld = false;
-    let value = match (ask.format, bait) {
+    let value = match (&ask.format, bait) {
         (Format::Schema(schema), Some(_)) if happens(profile.ignore_bait, rng) => {
             conform(schema, None, rng)?
         }
@@ -57,11 +65,7 @@ pub fn write(
             return Some(Written { text, is_withheld });
         }
         (Format::Json | Format::Free, None) => {
-            let is_system = |role| matches!(role, "system" | "developer");
-            let system = ask
-                .messages
-                .iter()
-                .filter(|message| is_system(message.role));
+            let system = ask.messages.iter().filter(|message| message.is_system());
             let mut texts = system.map(|message| message.text.as_str()).chain([prompt]);
             texts
                 .find_map(first_object)

@@ -1,14 +1,20 @@
 //! Drives the simulator through its wire, as a client would.
 
+mod dialects;
+mod habits;
 mod pack;
 mod wire;
 
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::json;
 use strum::IntoEnumIterator;
 
 use super::*;
-use crate::input::on_big_stack;
+use crate::input::{Source, on_big_stack};
 use crate::schema::lint::KEYWORDS;
 use crate::schema::{Metric, Schema, Validity};
 
@@ -21,6 +27,16 @@ pub fn simulator(profile: Value) -> Simulator {
 pub fn post(simulator: &Simulator, path: &str, request: &Value) -> (u16, Value) {
     let answer = simulator.answer(path, request.to_string().as_bytes());
     (answer.status, serde_json::from_slice(&answer.body).unwrap())
+}
+
+/// The JSON of each server-sent event.
+fn events(profile: Value, path: &str, mut request: Value) -> Vec<Value> {
+    request["stream"] = json!(true);
+    let answer = simulator(profile).answer(path, request.to_string().as_bytes());
+    let body = String::from_utf8(answer.body).unwrap();
+    let data = body.lines().filter_map(|line| line.strip_prefix("data: "));
+    let events = data.filter(|data| *data != "[DONE]");
+    events.map(|data| json::parse(data).unwrap()).collect()
 }
 
 pub fn saying(prompt: &str) -> Value {

@@ -2,86 +2,71 @@
 
 use serde_json::{Value, json};
 
-use super::{Protocol, messages, pieces, tools};
-use crate::sim::MODEL;
-use crate::sim::exchange::{Completion, Format, Refusal, SimRequest};
+use super::request::{self, Choice, Function, list};
+use super::stream::{Framing, pieces};
+use super::{Protocol, Streamed, asks_for_stream};
+use crate::sim::exchange::{Completion, Format, SimRequest, Stop};
+use crate::sim::refusal::{Cause, Refusal};
 
 pub const CHAT: Protocol = Protocol {
-    route: "/chat/completions",
+    routes: &["/chat/completions"],
     read,
+    checks_cap: true,
+    cap_aliases: &["max_tokens", "max_completion_tokens"],
+    // OpenAI's, OpenRouter's, DeepSeek's, and those of servers that run a chat template.
+    effort_fields: &[
+        "/reasoning_effort",
+        "/reasoning/effort",
+        "/thinking/type",
+        "/chat_template_kwargs/reasoning_effort",
+        "/chat_template_kwargs/enable_thinking",
+    ],
     reply,
-    stream,
-    stream_type: "text/event-stream",
+    is_streamed: asks_for_stream,
+    events,
+    framing: Framing::DataThenDone,
     refuse,
+    error_headers: |_| Vec::new(),
 };
 
-fn read(request: &Value) -> Result<SimRequest<'_>, Refusal> {
-    let (tool, format) = match chosen_tool(request)? {
-        Some((name, parameters)) => (Some(name), parameters),
-        None => (None, format(&request["response_format"])?),
-    };
+fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
+    let asked = &body["tool_choice"];
+    let choice = Choice::of_openai(asked, &asked["function"]["name"])?;
+    let functions = list(&body["tools"]).iter().map(|tool| Function {
+        name: &tool["function"]["name"],
+        schema: &tool["function"]["parameters"],
+        is_strict: tool["function"]["strict"] == true,
+    });
+    let (tool, format) = choice.pick(functions, || {
+        let asked = &body["response_format"];
+        format("response_format", asked, &asked["json_schema"]["schema"])
+    })?;
+    let newer_cap = request::cap(body, "max_completion_tokens")?;
     Ok(SimRequest {
-        messages: messages(request)?,
+        messages: request::messages(body, "messages", "content")?,
         format,
         tool,
-        max_tokens: cap(request, "max_completion_tokens")?.or(cap(request, "max_tokens")?),
-        checks_cap: true,
+        max_tokens: newer_cap.or(request::cap(body, "max_tokens")?),
     })
 }
 
-/// The function that `tool_choice` names, or else the first, and the format of its arguments.
-fn chosen_tool(request: &Value) -> Result<Option<(&str, Format<'_>)>, Refusal> {
-    let choice = &request["tool_choice"];
-    let wanted = choice["function"]["name"].as_str();
-    if choice == "none" || (tools(request).is_empty() && wanted.is_none()) {
-        return Ok(None);
-    }
-    let function = tools(request)
-        .iter()
-        .map(|tool| &tool["function"])
-        .find(|function| wanted.is_none_or(|name| function["name"] == name))
-        .ok_or_else(|| Refusal::invalid(None, "'tool_choice' must name one of the 'tools'."))?;
-    match (function["name"].as_str(), &function["parameters"]) {
-        (Some(name), schema @ Value::Object(_)) if function["strict"] == true => {
-            Ok(Some((name, Format::Schema(schema))))
-        }
-        (Some(name), schema @ Value::Object(_)) => Ok(Some((name, Format::Hint(schema)))),
-        _ => Err(Refusal::invalid(
-            None,
-            "'tools' must list functions, each with a name and an object as its parameters.",
-        )),
-    }
-}
-
-fn format(asked: &Value) -> Result<Format<'_>, Refusal> {
-    match (asked["type"].as_str(), &asked["json_schema"]["schema"]) {
-        (Some("json_schema"), schema @ Value::Object(_)) => Ok(Format::Schema(schema)),
-        (Some("json_object"), _) => Ok(Format::Json),
-        (Some("text"), _) => Ok(Format::Free),
+/// Responses has the same types of format, and keeps the schema elsewhere.
+pub fn format<'a>(field: &str, asked: &Value, schema: &'a Value) -> Result<Format<'a>, Refusal> {
+    match asked["type"].as_str() {
+        Some("json_schema") if schema.is_object() => Ok(request::strict(schema)),
+        Some("json_object") => Ok(Format::Json),
+        Some("text") => Ok(Format::Free),
         _ if asked.is_null() => Ok(Format::Free),
-        _ => Err(Refusal::invalid(
-            None,
-            "'response_format' must be text, json_object, or json_schema with an object as its schema.",
+        _ => Err(request::must(
+            field,
+            "be text, json_object, or json_schema with an object as its schema",
         )),
     }
 }
 
-fn cap(request: &Value, name: &str) -> Result<Option<u64>, Refusal> {
-    match &request[name] {
-        Value::Null => Ok(None),
-        given => match given.as_u64() {
-            Some(cap @ 1..) => Ok(Some(cap)),
-            _ => Err(Refusal::invalid(
-                None,
-                format!("'{name}' must be a positive integer."),
-            )),
-        },
-    }
-}
-
-fn reply(ask: &SimRequest, completion: &Completion) -> Value {
+fn reply(completion: &Completion) -> Value {
     let mut message = json!({"role": "assistant", "content": null, "refusal": null});
-    match ask.tool {
+    match completion.call {
         Some(name) => {
             let function = json!({"name": name, "arguments": completion.text});
             message["tool_calls"] =
@@ -89,53 +74,60 @@ fn reply(ask: &SimRequest, completion: &Completion) -> Value {
         }
         None => message["content"] = json!(completion.text),
     }
-    let finish_reason = match ask.tool {
-        _ if completion.is_truncated => "length",
-        Some(_) => "tool_calls",
-        None => "stop",
+    if let Some(thoughts) = &completion.thoughts {
+        message[completion.thoughts_field] = json!(thoughts);
+    }
+    let finish_reason = completion.stop_reason(["stop", "tool_calls", "length"]);
+    let choices = match completion.stop {
+        Stop::CapUnreported => json!([]),
+        _ => json!([{"index": 0, "finish_reason": finish_reason, "message": message}]),
     };
+    let counts = completion.usage;
+    let mut usage = json!({
+        "prompt_tokens": counts.input,
+        "completion_tokens": counts.output(),
+        "total_tokens": counts.total(),
+    });
+    if let Some(tokens) = counts.reported_reasoning() {
+        usage["completion_tokens_details"] = json!({"reasoning_tokens": tokens});
+    }
     json!({
         "id": "chatcmpl-simulated",
         "object": "chat.completion",
         "created": 0,
-        "model": MODEL,
-        "choices": [{"index": 0, "finish_reason": finish_reason, "message": message}],
-        "usage": {
-            "prompt_tokens": completion.input_tokens,
-            "completion_tokens": completion.output_tokens,
-            "total_tokens": completion.input_tokens + completion.output_tokens,
-        },
+        "model": completion.model,
+        "choices": choices,
+        "usage": usage,
     })
 }
 
-/// Server-sent events: the deltas, the finish reason, the usage if it is asked for, and `[DONE]`.
-fn stream(request: &Value, reply: &Value) -> Option<String> {
-    if request["stream"] != true {
-        return None;
-    }
+/// The deltas, the finish reason, and the usage if it is asked for.
+fn events(streamed: Streamed) -> Vec<Value> {
+    let Streamed { request, reply, .. } = streamed;
     let event = |choices: Value, usage: &Value| {
-        let chunk = json!({
+        json!({
             "id": reply["id"],
             "object": "chat.completion.chunk",
             "created": reply["created"],
             "model": reply["model"],
             "choices": choices,
             "usage": usage,
-        });
-        format!("data: {chunk}\n\n")
+        })
     };
     let step = |delta: Value, finish_reason: &Value| {
         let choice = json!({"index": 0, "delta": delta, "finish_reason": finish_reason});
         event(json!([choice]), &Value::Null)
     };
-    let choice = &reply["choices"][0];
-    let deltas = deltas(&choice["message"]).into_iter();
-    let mut events = String::from_iter(deltas.map(|delta| step(delta, &Value::Null)));
-    events += &step(json!({}), &choice["finish_reason"]);
-    if request["stream_options"]["include_usage"] == true {
-        events += &event(json!([]), &reply["usage"]);
+    let mut events = Vec::new();
+    if let Some(choice) = reply["choices"].get(0) {
+        let deltas = deltas(&choice["message"]).into_iter();
+        events.extend(deltas.map(|delta| step(delta, &Value::Null)));
+        events.push(step(json!({}), &choice["finish_reason"]));
     }
-    Some(events + "data: [DONE]\n\n")
+    if streamed.forces_usage || request["stream_options"]["include_usage"] == true {
+        events.push(event(json!([]), &reply["usage"]));
+    }
+    events
 }
 
 fn deltas(message: &Value) -> Vec<Value> {
@@ -155,11 +147,17 @@ fn deltas(message: &Value) -> Vec<Value> {
     deltas
 }
 
-fn refuse(refusal: &Refusal) -> Value {
+pub fn refuse(refusal: &Refusal) -> Value {
     let kind = match refusal.status {
+        429 if refusal.cause == Cause::Quota => "insufficient_quota",
         429 => "requests",
         500.. => "server_error",
         _ => "invalid_request_error",
     };
-    json!({"error": {"message": refusal.message, "type": kind, "param": null, "code": refusal.code}})
+    json!({"error": {
+        "message": refusal.message,
+        "type": kind,
+        "param": refusal.param(),
+        "code": refusal.code,
+    }})
 }

@@ -1,68 +1,87 @@
 //! The protocols that the simulator speaks, one to a file. They decide nothing about the reply.
 
+mod anthropic;
+mod bedrock;
 mod chat;
+mod gemini;
 mod ollama;
+mod request;
+mod responses;
+mod stream;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::exchange::{BYTES_PER_TOKEN, Completion, Message, Refusal, SimRequest};
+use super::exchange::{Completion, Effort, SimRequest};
+use super::refusal::Refusal;
+use crate::input::json;
 pub use chat::CHAT;
+use stream::Framing;
 
-const PROTOCOLS: [&Protocol; 2] = [&CHAT, &ollama::OLLAMA];
-
-/// A long text comes in larger pieces, so that its envelopes cannot outgrow a client's size limit.
-const MOST_PIECES: usize = 256;
+const PROTOCOLS: [&Protocol; 6] = [
+    &CHAT,
+    &responses::RESPONSES,
+    &anthropic::ANTHROPIC,
+    &gemini::GEMINI,
+    &bedrock::BEDROCK,
+    &ollama::OLLAMA,
+];
 
 pub struct Protocol {
-    /// How its path ends. What comes before is the client's base URL.
-    route: &'static str,
+    /// How its path may end. What comes before is the client's base URL, and maybe a model id.
+    routes: &'static [&'static str],
     pub read: fn(&Value) -> Result<SimRequest<'_>, Refusal>,
-    pub reply: fn(&SimRequest, &Completion) -> Value,
-    /// Breaks a whole reply into events, if the request asks for a stream.
-    pub stream: fn(request: &Value, reply: &Value) -> Option<String>,
-    pub stream_type: &'static str,
+    /// Whether a cap above the model's own is an error, or is lowered in silence.
+    pub checks_cap: bool,
+    /// The fields that all mean the token cap, if there are several.
+    pub cap_aliases: &'static [&'static str],
+    /// Pointers to the fields that turn reasoning down or off.
+    effort_fields: &'static [&'static str],
+    pub reply: fn(&Completion) -> Value,
+    pub is_streamed: fn(path: &str, request: &Value) -> bool,
+    /// Breaks a whole reply into the events of a stream.
+    pub events: fn(Streamed) -> Vec<Value>,
+    pub framing: Framing,
     pub refuse: fn(&Refusal) -> Value,
+    pub error_headers: fn(&Refusal) -> Vec<(&'static str, String)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Streamed<'a> {
+    pub request: &'a Value,
+    pub reply: &'a Value,
+    /// What the model wrote. A reply that holds arguments as an object loses those that were cut.
+    pub text: &'a str,
+    /// The usage is sent even if the request does not ask for it.
+    pub forces_usage: bool,
+}
+
+impl Protocol {
+    /// The least that any of its fields asks for.
+    pub fn effort(&self, request: &Value) -> Effort {
+        let level = |value: &Value| match value.as_str().map(str::to_ascii_lowercase).as_deref() {
+            Some("none" | "disabled") => Effort::None,
+            Some("minimal" | "low") => Effort::Low,
+            _ if *value == false || *value == 0 => Effort::None,
+            _ => Effort::Usual,
+        };
+        let given = self
+            .effort_fields
+            .iter()
+            .filter_map(|at| request.pointer(at));
+        given.map(level).min().unwrap_or(Effort::Usual)
+    }
 }
 
 pub fn protocol(path: &str) -> Option<&'static Protocol> {
-    PROTOCOLS
-        .into_iter()
-        .find(|protocol| path.ends_with(protocol.route))
+    let mut all = PROTOCOLS.into_iter();
+    all.find(|protocol| protocol.routes.iter().any(|route| path.ends_with(route)))
 }
 
-/// Reads `messages`, whose content is a string or a list of text parts.
-fn messages(request: &Value) -> Result<Vec<Message<'_>>, Refusal> {
-    let listed = request["messages"]
-        .as_array()
-        .filter(|list| !list.is_empty());
-    listed
-        .and_then(|list| list.iter().map(message).collect())
-        .ok_or_else(|| Refusal::invalid(None, "'messages' must list messages, each with a role."))
+fn asks_for_stream(_: &str, request: &Value) -> bool {
+    request["stream"] == true
 }
 
-fn message(message: &Value) -> Option<Message<'_>> {
-    let text = match &message["content"] {
-        Value::Array(parts) => parts
-            .iter()
-            .filter_map(|part| part["text"].as_str())
-            .collect(),
-        content => content.as_str().unwrap_or_default().to_owned(),
-    };
-    let role = message["role"].as_str()?;
-    Some(Message { role, text })
-}
-
-/// A string of a reply as a stream brings it: a token at a time, cut between characters.
-fn pieces(text: &Value) -> impl Iterator<Item = &str> {
-    let mut rest = text.as_str().unwrap_or_default();
-    let size = rest.len().div_ceil(MOST_PIECES).max(BYTES_PER_TOKEN);
-    std::iter::from_fn(move || {
-        let piece;
-        (piece, rest) = rest.split_at(rest.ceil_char_boundary(size));
-        (!piece.is_empty()).then_some(piece)
-    })
-}
-
-fn tools(request: &Value) -> &[Value] {
-    request["tools"].as_array().map_or(&[], Vec::as_slice)
+/// A call's arguments, for a protocol that sends them parsed. Broken ones become an empty object.
+fn arguments(completion: &Completion) -> Value {
+    json::parse(&completion.text).unwrap_or_else(|_| json!({}))
 }

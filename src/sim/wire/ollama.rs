@@ -2,78 +2,82 @@
 
 use serde_json::{Value, json};
 
-use super::{Protocol, messages, pieces, tools};
+use super::request::{self, list};
+use super::stream::{Framing, pieces};
+use super::{Protocol, Streamed};
 use crate::sim::MODEL;
-use crate::sim::exchange::{Completion, Format, Refusal, SimRequest};
+use crate::sim::exchange::{Completion, Format, SimRequest};
+use crate::sim::refusal::Refusal;
 
 pub const OLLAMA: Protocol = Protocol {
-    route: "/api/chat",
+    routes: &["/api/chat"],
     read,
+    checks_cap: false,
+    cap_aliases: &[],
+    effort_fields: &["/think"],
     reply,
-    stream,
-    stream_type: "application/x-ndjson",
-    refuse,
+    is_streamed: |_, request| request["stream"] != false,
+    events,
+    framing: Framing::Lines,
+    refuse: |refusal| json!({"error": refusal.message}),
+    error_headers: |_| Vec::new(),
 };
 
-fn read(request: &Value) -> Result<SimRequest<'_>, Refusal> {
-    if !tools(request).is_empty() {
+fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
+    if !list(&body["tools"]).is_empty() {
         return Err(Refusal::invalid(
             Some("unsupported_parameter"),
             format!("{MODEL} does not support tools"),
         ));
     }
-    let format = match &request["format"] {
-        schema @ Value::Object(_) => Format::Schema(schema),
+    let format = match &body["format"] {
+        schema @ Value::Object(_) => request::strict(schema),
         word if word == "json" => Format::Json,
         none if none.is_null() || none == "" => Format::Free,
-        _ => {
-            return Err(Refusal::invalid(
-                None,
-                "'format' must be \"json\" or a schema.",
-            ));
-        }
+        _ => return Err(request::must("format", "be \"json\" or a schema")),
     };
     Ok(SimRequest {
-        messages: messages(request)?,
+        messages: request::messages(body, "messages", "content")?,
         format,
         tool: None,
         // A negative number means no cap.
-        max_tokens: request["options"]["num_predict"].as_u64(),
-        checks_cap: false,
+        max_tokens: body["options"]["num_predict"].as_u64(),
     })
 }
 
-fn reply(_: &SimRequest, completion: &Completion) -> Value {
-    json!({
-        "model": MODEL,
-        "created_at": "1970-01-01T00:00:00Z",
-        "message": {"role": "assistant", "content": completion.text},
-        "done": true,
-        "done_reason": if completion.is_truncated { "length" } else { "stop" },
-        "prompt_eval_count": completion.input_tokens,
-        "eval_count": completion.output_tokens,
-    })
-}
-
-/// One object a line. Ollama streams unless it is told not to.
-fn stream(request: &Value, reply: &Value) -> Option<String> {
-    if request["stream"] == false {
-        return None;
+fn reply(completion: &Completion) -> Value {
+    let mut message = json!({"role": "assistant", "content": completion.text});
+    if let Some(thoughts) = &completion.thoughts {
+        message["thinking"] = json!(thoughts);
     }
-    let line = |piece| {
-        json!({
-            "model": reply["model"],
-            "created_at": reply["created_at"],
-            "message": {"role": "assistant", "content": piece},
-            "done": false,
-        })
-    };
-    let mut last = reply.clone();
-    last["message"]["content"] = json!("");
-    let lines = pieces(&reply["message"]["content"]).map(line).chain([last]);
-    Some(lines.map(|line| line.to_string() + "\n").collect())
+    json!({
+        "model": completion.model,
+        "created_at": "1970-01-01T00:00:00Z",
+        "message": message,
+        "done": true,
+        "done_reason": completion.stop_reason(["stop", "stop", "length"]),
+        "prompt_eval_count": completion.usage.input,
+        "eval_count": completion.usage.output(),
+    })
 }
 
-fn refuse(refusal: &Refusal) -> Value {
-    json!({"error": refusal.message})
+fn events(Streamed { reply, .. }: Streamed) -> Vec<Value> {
+    let empty = json!({"role": "assistant", "content": ""});
+    let mut lines = Vec::new();
+    for field in ["thinking", "content"] {
+        for piece in pieces(&reply["message"][field]) {
+            let mut message = empty.clone();
+            message[field] = json!(piece);
+            lines.push(json!({
+                "model": reply["model"],
+                "created_at": reply["created_at"],
+                "message": message,
+                "done": false,
+            }));
+        }
+    }
+    let mut last = reply.clone();
+    last["message"] = empty;
+    lines.push(last);
+    lines
 }

@@ -1,18 +1,23 @@
 //! What is planted in the simulator, as the user writes it in YAML.
 
+mod errors;
+mod values;
+
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use strum::IntoStaticStr;
 
-use crate::input::{Source, nearest, yaml};
-use crate::schema::lint::{KEYWORDS, lint};
+use super::exchange::{Forced, ReasoningUsage};
+use crate::input::{Source, yaml};
 use crate::schema::{Feature, Metric};
-use crate::spec::{parse_count, parse_duration, parse_percent};
+pub use errors::{Errors, TOOL_TAG};
+pub use values::Withholding;
+use values::{chance, duration, positive, range, selectors, some_positive, statuses};
 
-const DEMO: &str = include_str!("../../examples/simulator.yaml");
+const DEMO: &str = include_str!("../../../examples/simulator.yaml");
 
 /// The largest value of each metric that still passes.
 pub type Limits = BTreeMap<Metric, u64>;
@@ -34,6 +39,12 @@ pub struct Profile {
     pub ignore: Vec<Feature>,
     #[serde(deserialize_with = "selectors")]
     pub reject: Vec<Feature>,
+    /// As `reject`, in a tool's schema only.
+    #[serde(deserialize_with = "selectors")]
+    pub reject_in_tools: Vec<Feature>,
+    /// Exceptions to the rejection of a keyword.
+    #[serde(deserialize_with = "selectors")]
+    pub allow: Vec<Feature>,
     /// As `ignore`, but the keywords in `with` are kept.
     #[serde(deserialize_with = "selectors")]
     pub ignore_alone: Vec<Feature>,
@@ -49,9 +60,8 @@ pub struct Profile {
     /// The share of requests that go to a back end that enforces nothing.
     #[serde(deserialize_with = "chance")]
     pub leak: f64,
-    /// In place of a decoder: a reply that breaks the schema is withheld, with this status.
-    #[serde(deserialize_with = "error_status")]
-    pub check_after: Option<u16>,
+    /// In place of a decoder: a reply that breaks the schema is withheld.
+    pub check_after: Option<Withholding>,
     /// A server whose grammar compiler is broken.
     pub refuse_schemas: bool,
     /// After this many requests, replies carry another model id.
@@ -68,6 +78,72 @@ pub struct Profile {
     pub require_json_word: bool,
     /// A gateway that drops the requested format.
     pub ignore_schemas: bool,
+    #[serde(deserialize_with = "some_positive")]
+    pub min_output_tokens: Option<u64>,
+    #[serde(deserialize_with = "some_positive")]
+    pub max_unstreamed_tokens: Option<u64>,
+    /// A cap that the model or its context cannot hold is lowered in silence.
+    pub lower_large_caps: bool,
+    /// The only one of chat completions' two cap fields that is taken.
+    pub cap_field: Option<CapField>,
+    /// Dotted paths in the request, each alone or as `PATH=VALUE`.
+    pub refuse_fields: Vec<String>,
+    pub refuse_blank_messages: bool,
+    pub refuse_tool_choice: Vec<Forced>,
+    /// After this many requests, the account has no credit.
+    pub quota_after: Option<u64>,
+    #[serde(deserialize_with = "range")]
+    pub reasoning_tokens: RangeInclusive<u64>,
+    pub reasoning_outside_cap: bool,
+    pub reasoning_usage: ReasoningUsage,
+    /// Whether a reply holds the text of the reasoning.
+    pub show_reasoning: bool,
+    /// Where chat completions puts that text.
+    pub reasoning_field: ReasoningField,
+    /// The model reasons as much when it is asked not to.
+    pub ignore_effort: bool,
+    pub answer_in_reasoning: bool,
+    pub when_cut: AtCap,
+    /// If not given, as `when_cut`.
+    pub when_reasoning_fills_cap: Option<AtCap>,
+    /// A stream of chat completions brings the usage even if it was not asked for.
+    pub always_stream_usage: bool,
+    /// A key that is written twice wherever the envelope has it.
+    pub repeat_key: Option<String>,
+    pub errors: Errors,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CapField {
+    MaxTokens,
+    MaxCompletionTokens,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ReasoningField {
+    Reasoning,
+    ReasoningContent,
+}
+
+/// How the endpoint says that the token cap was reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AtCap {
+    /// The protocol's stop reason.
+    Length,
+    /// That stop reason, with half the tokens in the usage.
+    StopShort,
+    /// A reply that holds only its usage.
+    UsageOnly,
+    Error,
+    /// An error if JSON or a tool was asked for.
+    ErrorUnlessText,
+    /// The stop reason, and in a stream an error after it.
+    ErrorInStream,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -106,6 +182,8 @@ impl Default for Profile {
             name_limits: true,
             ignore: Vec::new(),
             reject: Vec::new(),
+            reject_in_tools: Vec::new(),
+            allow: Vec::new(),
             ignore_alone: Vec::new(),
             comply: 0.0,
             ignore_bait: 0.0,
@@ -120,6 +198,26 @@ impl Default for Profile {
             context: None,
             require_json_word: false,
             ignore_schemas: false,
+            min_output_tokens: None,
+            max_unstreamed_tokens: None,
+            lower_large_caps: false,
+            cap_field: None,
+            refuse_fields: Vec::new(),
+            refuse_blank_messages: false,
+            refuse_tool_choice: Vec::new(),
+            quota_after: None,
+            reasoning_tokens: 0..=0,
+            reasoning_outside_cap: false,
+            reasoning_usage: ReasoningUsage::Shown,
+            show_reasoning: false,
+            reasoning_field: ReasoningField::ReasoningContent,
+            ignore_effort: false,
+            answer_in_reasoning: false,
+            when_cut: AtCap::Length,
+            when_reasoning_fills_cap: None,
+            always_stream_usage: false,
+            repeat_key: None,
+            errors: Errors::default(),
         }
     }
 }
@@ -135,95 +233,10 @@ impl Default for Faults {
     }
 }
 
-/// A feature, or the name of a keyword.
-struct Selector(Feature);
-
-impl<'de> Deserialize<'de> for Selector {
-    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        let feature = match Value::deserialize(reader)? {
-            Value::String(keyword) => Feature {
-                keyword: Some(keyword),
-                ..Feature::default()
-            },
-            map @ Value::Object(_) => Feature::deserialize(map).map_err(Error::custom)?,
-            _ => {
-                return Err(Error::custom(
-                    "expected a keyword, or a map such as {keyword: minimum}",
-                ));
-            }
-        };
-        // Keywords of a provider's own are welcome, but a typo would plant nothing.
-        if let Some(keyword) = &feature.keyword
-            && !lint(&json!({keyword: true})).is_empty()
-            && let Some(meant) = nearest(keyword, KEYWORDS.split_whitespace())
-        {
-            return Err(Error::custom(format!(
-                "`{keyword}` is not a keyword; did you mean `{meant}`?"
-            )));
-        }
-        match feature.mistake() {
-            Some(mistake) => Err(Error::custom(mistake)),
-            None => Ok(Self(feature)),
-        }
-    }
-}
-
-fn selectors<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Feature>, D::Error> {
-    let listed = Vec::<Selector>::deserialize(reader)?;
-    Ok(listed.into_iter().map(|selector| selector.0).collect())
-}
-
-/// A number or a string, as the user typed it.
-fn quantity<'de, D: Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
-    Ok(match Value::deserialize(reader)? {
-        Value::String(text) => text,
-        other => other.to_string(),
-    })
-}
-
-fn chance<'de, D: Deserializer<'de>>(reader: D) -> Result<f64, D::Error> {
-    parse_percent(&quantity(reader)?).map_err(Error::custom)
-}
-
-fn duration<'de, D: Deserializer<'de>>(reader: D) -> Result<Duration, D::Error> {
-    let text = quantity(reader)?;
-    match humantime::parse_duration(&text) {
-        Ok(Duration::ZERO) => Ok(Duration::ZERO),
-        _ => parse_duration(&text).map_err(Error::custom),
-    }
-}
-
-fn positive<'de, D: Deserializer<'de>>(reader: D) -> Result<u64, D::Error> {
-    parse_count(&quantity(reader)?).map_err(Error::custom)
-}
-
-fn some_positive<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u64>, D::Error> {
-    positive(reader).map(Some)
-}
-
-fn error_status<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<u16>, D::Error> {
-    match u16::deserialize(reader)? {
-        status @ 400..=599 => Ok(Some(status)),
-        _ => Err(Error::custom("give a status from 400 to 599")),
-    }
-}
-
-fn statuses<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<u16>, D::Error> {
-    let statuses = Vec::<u16>::deserialize(reader)?;
-    if statuses.is_empty()
-        || !statuses
-            .iter()
-            .all(|status| matches!(status, 0 | 400..=599))
-    {
-        return Err(Error::custom(
-            "list statuses from 400 to 599, or 0 for a dropped connection",
-        ));
-    }
-    Ok(statuses)
-}
-
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -236,7 +249,7 @@ mod tests {
 
     #[test]
     fn the_documented_profile_loads() {
-        let page = include_str!("../../docs/simulator.md");
+        let page = include_str!("../../../docs/simulator.md");
         let yaml = page
             .split("```")
             .find_map(|block| block.strip_prefix("yaml"));
@@ -274,6 +287,15 @@ mod tests {
             [{"ignore": [{"keyword": "minimum", "type": "float"}]}, "not a JSON Schema type"],
             [{"ignore": ["uniqeItems"]}, "did you mean `uniqueItems`"],
             [{"reject": [3]}, "expected a keyword"],
+            [{"check_after": 200}, "400 to 599, or a stop reason"],
+            [{"check_after": true}, "400 to 599, or a stop reason"],
+            [{"reasoning_tokens": [9, 1]}, "the lowest and the highest"],
+            [{"cap_field": "max_token"}, "`max_tokens`"],
+            [{"errors": {"quotas": {}}}, "`quota`"],
+            [{"errors": {"quota": {"status": 200}}}, "400 to 599"],
+            [{"errors": {"context": {"message": "{limt}"}}}, "`{limt}` is not a placeholder"],
+            [{"errors": {"schema_limit": {"when": {"dept": {}}}}}, "`dept` is not"],
+            [{"errors": {"cut": {"when": {"tool": {"when": {"tool": {}}}}}}}, "another `when`"],
             [{"enforse": {}}, "`enforse`"],
         ]);
         for case in cases.as_array().unwrap() {
