@@ -39,6 +39,42 @@ fn each_protocol_runs_on_loopback_with_no_key() {
     }
 }
 
+/// With the shape of the reply in the prompt, for the modes that send no schema.
+const EXAMPLE_IN_PROMPT: &str = r#"prompt: 'Write JSON like {"colour": "teal"}.'"#;
+
+#[test]
+fn each_protocol_runs_against_the_simulator_in_each_mode_streamed_or_not() {
+    let spec = ONE_REQUEST.replace("prompt: Name a colour, as JSON.", EXAMPLE_IN_PROMPT);
+    let project = Project::with_spec(&spec);
+    project.write("plain.yaml", "seed: 1");
+    let server = project.simulate("plain.yaml");
+    let origin = server.url.trim_end_matches("/v1");
+    for (provider, path, lacks) in [
+        ("openai", "/v1", ""),
+        ("azure", "?api-version=2024-10-21", ""),
+        ("openai-responses", "/v1", ""),
+        ("azure-responses", "", ""),
+        ("anthropic", "", "json_object"),
+        ("gemini", "/v1beta", ""),
+        ("vertex", "/v1/projects/p/locations/global", ""),
+        ("bedrock", "", "json_object --stream"),
+        ("ollama", "", "tool"),
+    ] {
+        let has = |what: &&str| !lacks.split(' ').any(|it| !it.is_empty() && it == *what);
+        for mode in ["json_schema", "tool", "json_object", "text"]
+            .into_iter()
+            .filter(has)
+        {
+            for stream in ["", "--stream"].into_iter().filter(has) {
+                let target = format!("--target {provider}:us.small:0 --base-url {origin}{path}");
+                let ran = project.run(&format!("run {target} --mode {mode} {stream}"));
+                ran.exits(0).says("SIMULATED");
+                assert_eq!(project.junit()[0].status, "passed", "{}", ran.text());
+            }
+        }
+    }
+}
+
 #[test]
 fn a_mode_that_the_provider_lacks_is_skipped_with_the_reason() {
     let mock = serving(fixture("anthropic/text.json"));

@@ -1,5 +1,7 @@
 //! Whole runs against the simulator, in process and over HTTP.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::support::{Mock, ONE_REQUEST, Project, Response};
@@ -25,6 +27,10 @@ fn a_users_own_axis_is_measured_on_every_route() {
         "sim:planted.yaml".to_owned(),
         format!("compatible:any --base-url {}", server.url),
         format!("ollama:any:8b --base-url {}", server.url),
+        format!("openai-responses:any --base-url {}", server.url),
+        format!("anthropic:any --base-url {}", server.url),
+        format!("gemini:any --base-url {}", server.url),
+        format!("bedrock:any --base-url {}", server.url),
     ] {
         let ran = project.run(&format!("run --target {target}"));
         ran.exits(0).says("SIMULATED").says("Silent limit");
@@ -32,7 +38,7 @@ fn a_users_own_axis_is_measured_on_every_route() {
     }
     let file = project.boundaries();
     let entries = file["boundaries"].as_array().unwrap();
-    assert_eq!(entries.len(), 3);
+    assert_eq!(entries.len(), 7);
     for entry in entries {
         assert_eq!(entry["metric"], "colour_pairs");
         assert_eq!(entry["simulated"], true);
@@ -118,4 +124,29 @@ fn tool_calls_and_streams_find_the_same_planted_limits() {
         let honoured = json!({"up_to": 7, "stopped_by": "unenforced", "proven": true});
         assert_eq!(entry["honoured"], honoured);
     }
+}
+
+#[test]
+fn each_preset_reaches_the_example_that_plays_its_provider() {
+    let row = regex::Regex::new(r"(?m)^\| `(\S+)` \| \[(\S+)\]\S+ \| `(\S+)` \|$").unwrap();
+    let page = include_str!("../../examples/providers/README.md");
+    let mut listed = BTreeSet::from(["README.md".to_owned()]);
+    for (_, [preset, file, path]) in row.captures_iter(page).map(|found| found.extract()) {
+        let profile = std::fs::read_to_string(format!("examples/providers/{file}")).unwrap();
+        let project = Project::with_spec(ONE_REQUEST);
+        project.write(file, profile);
+        let server = project.simulate(file);
+        let url = server.url.replace("/v1", path);
+        let ran = project.run(&format!(
+            "run --target {preset}:any --base-url {url} --mode tool"
+        ));
+        // This profile refuses the preset's first choice of cap field.
+        if preset != "openrouter" {
+            ran.exits(0).says("SIMULATED");
+        }
+        listed.insert(file.to_owned());
+    }
+    let files = std::fs::read_dir("examples/providers").unwrap();
+    let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+    assert_eq!(listed, names.collect());
 }
