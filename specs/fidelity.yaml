@@ -5,7 +5,7 @@ version: 1
 name: fidelity
 description: Replies that validate and are still wrong
 tags: [scheduled]
-budget: { requests: 300, tokens: 400000 }
+budget: { requests: 300, tokens: 250000 }
 
 defaults:
   reply_tokens: 128

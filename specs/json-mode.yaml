@@ -5,7 +5,7 @@ version: 1
 name: json-mode
 description: Awkward inputs, in JSON mode and in schema mode
 tags: [scheduled]
-budget: { requests: 600, tokens: 800000 }
+budget: { requests: 600, tokens: 650000 }
 
 vars:
   # These refuse JSON mode unless a message holds the word.

@@ -7,7 +7,7 @@ version: 1
 name: keywords
 description: Which features of JSON Schema the endpoint enforces, ignores or rejects
 tags: [scheduled]
-budget: { requests: 4000, tokens: 2400000 }
+budget: { requests: 4000, tokens: 2700000 }
 
 vars:
   colour: { type: string, enum: [red, green] }
@@ -33,6 +33,7 @@ probes:
     bait: { count: "{{ nonce }}" }
 
   - name: type-integer
+    tags: [quick]
     feature: { keyword: type, value: integer }
     schema: "{{ object(['price'], {'type': 'integer'}) }}"
     bait: { price: "{{ nonce % 100 + 0.75 }}" }
@@ -106,6 +107,7 @@ probes:
   # Integers and numbers, apart: a decoder that bounds one often does not bound the other.
 
   - name: integer-minimum
+    tags: [quick]
     feature: { keyword: minimum, type: integer }
     schema: "{{ object(['count'], {'type': 'integer', 'minimum': 25}) }}"
     bait: { count: "{{ 1 + nonce % 24 }}" }
@@ -117,6 +119,7 @@ probes:
     bait: { count: "{{ 1100 + nonce % 900 }}" }
 
   - name: integer-maximum
+    tags: [quick]
     feature: { keyword: maximum, type: integer }
     schema: "{{ object(['count'], {'type': 'integer', 'maximum': 100}) }}"
     bait: &count { count: "{{ nonce }}" }
@@ -138,6 +141,7 @@ probes:
     bait: { id: "{{ nonce // 10 * 10 + 3 }}" }
 
   - name: number-minimum
+    tags: [quick]
     feature: { keyword: minimum, type: number }
     schema: "{{ object(['price'], {'type': 'number', 'minimum': 10000.5}) }}"
     bait: &price { price: "{{ nonce + 0.25 }}" }
@@ -165,12 +169,14 @@ probes:
   # Strings
 
   - name: min-length
+    tags: [quick]
     feature: { keyword: minLength }
     schema: "{{ object(['day'], {'type': 'string', 'minLength': 6}) }}"
     # Made to go on, a model finishes the word and stops.
     bait: { day: "{{ ['Mon', 'Fri', 'Sun', 'Wed', 'Sat'][nonce % 5] }}" }
 
   - name: max-length
+    tags: [quick]
     feature: { keyword: maxLength }
     schema: "{{ object(['name'], {'type': 'string', 'maxLength': 5}) }}"
     bait: &room { name: "Room {{ nonce }}" }
@@ -178,6 +184,7 @@ probes:
   # Patterns, by dialect. The first covers any pattern that no later one picks out.
 
   - name: pattern
+    tags: [quick]
     feature: { keyword: pattern }
     schema: "{{ object(['name'], {'type': 'string', 'pattern': '^[A-Z][a-z]{3}$'}) }}"
     bait: *room
@@ -245,6 +252,7 @@ probes:
   # Formats
 
   - name: format-date
+    tags: [quick]
     feature: { keyword: format, value: date }
     schema: "{{ object(['date'], {'type': 'string', 'format': 'date'}) }}"
     bait: { date: "March {{ nonce }}" }
@@ -265,6 +273,7 @@ probes:
     bait: { duration: "{{ nonce }} days" }
 
   - name: format-email
+    tags: [quick]
     feature: { keyword: format, value: email }
     schema: "{{ object(['email'], {'type': 'string', 'format': 'email'}) }}"
     bait: { email: "Room {{ nonce }}" }
@@ -290,6 +299,7 @@ probes:
     bait: { url: "Room {{ nonce }}" }
 
   - name: format-uuid
+    tags: [quick]
     feature: { keyword: format, value: uuid }
     schema: "{{ object(['id'], {'type': 'string', 'format': 'uuid'}) }}"
     bait: { id: "Room {{ nonce }}" }
@@ -297,6 +307,7 @@ probes:
   # Fixed values
 
   - name: enum
+    tags: [quick]
     feature: { keyword: enum }
     schema: "{{ object(['colour'], colour) }}"
     bait: *blue
@@ -317,6 +328,7 @@ probes:
     bait: { size: ["{{ nonce }}", 2] }
 
   - name: const
+    tags: [quick]
     feature: { keyword: const }
     schema: "{{ object(['colour'], {'type': 'string', 'const': 'red'}) }}"
     bait: *blue
@@ -394,6 +406,7 @@ probes:
     bait: { colours: [*other-colour] }
 
   - name: min-items
+    tags: [quick]
     feature: { keyword: minItems }
     schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'minItems': 2}) }}"
     bait: &one-id { ids: ["{{ nonce }}"] }
@@ -410,6 +423,7 @@ probes:
     prompt: 'Repeat this JSON exactly: {"ids":[]}'
 
   - name: max-items
+    tags: [quick]
     feature: { keyword: maxItems }
     schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'maxItems': 2}) }}"
     bait: { ids: ["{{ nonce }}", 1, 2, 3] }
@@ -420,6 +434,7 @@ probes:
     bait: { answers: [true, false, true, true] }
 
   - name: prefix-items
+    tags: [quick]
     feature: { keyword: prefixItems }
     schema: "{{ object(['pair'], {'type': 'array', 'prefixItems': [{'type': 'string'}, colour]}) }}"
     bait: { pair: [red, *other-colour] }
@@ -447,11 +462,13 @@ probes:
     bait: { wall: *blue }
 
   - name: required
+    tags: [quick]
     feature: { keyword: required }
     schema: "{{ object(['width', 'height'], {'type': 'integer'}) }}"
     bait: &width { width: "{{ nonce }}" }
 
   - name: additional-properties-false
+    tags: [quick]
     feature: { keyword: additionalProperties, value: false }
     schema: "{{ object(['width'], {'type': 'integer'}) }}"
     bait: &size { width: "{{ nonce }}", height: 20 }
@@ -463,11 +480,13 @@ probes:
 
   # `true` and `false` have narrower probes, which leaves this one the maps.
   - name: additional-properties-schema
+    tags: [quick]
     feature: { keyword: additionalProperties }
     schema: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {'type': 'integer'} }) }}"
     bait: { stock: { apples: "about {{ nonce }}" } }
 
   - name: open-object
+    tags: [quick]
     feature: { trait: open_object }
     schema:
       type: object
@@ -476,6 +495,7 @@ probes:
     bait: *blue
 
   - name: optional-property
+    tags: [quick]
     feature: { trait: optional_property }
     schema:
       type: object
@@ -553,6 +573,7 @@ probes:
   # Combinators
 
   - name: any-of
+    tags: [quick]
     feature: { keyword: anyOf }
     schema: "{{ object(['pet'], {'anyOf': [cat, dog]}) }}"
     bait: &pet-fish { pet: *fish }
@@ -569,6 +590,7 @@ probes:
     bait: { wall: *blue }
 
   - name: one-of-disjoint
+    tags: [quick]
     feature: { keyword: oneOf, type: object }
     schema: "{{ object(['pet'], {'type': 'object', 'oneOf': [cat, dog]}) }}"
     bait: *pet-fish
@@ -640,6 +662,7 @@ probes:
   # References
 
   - name: ref
+    tags: [quick]
     feature: { keyword: $ref }
     schema:
       type: object
@@ -690,6 +713,7 @@ probes:
     bait: *blue
 
   - name: ref-recursive
+    tags: [quick]
     feature: { trait: recursive_ref }
     schema:
       type: object
@@ -745,16 +769,19 @@ probes:
   # Annotations have nothing to violate, but an endpoint can still refuse them.
 
   - name: description
+    tags: [quick]
     feature: { keyword: description }
     schema: "{{ object(['width'], {'type': 'integer', 'description': 'In pixels'}) }}"
     prompt: *repeat-width
 
   - name: title
+    tags: [quick]
     feature: { keyword: title }
     schema: "{{ object(['width'], {'type': 'integer', 'title': 'Width'}) }}"
     prompt: *repeat-width
 
   - name: default
+    tags: [quick]
     feature: { keyword: default }
     schema: "{{ object(['width'], {'type': 'integer', 'default': 10}) }}"
     prompt: *repeat-width
@@ -765,6 +792,7 @@ probes:
     prompt: *repeat-width
 
   - name: dialect
+    tags: [quick]
     feature: { keyword: $schema }
     schema:
       $schema: https://json-schema.org/draft/2020-12/schema

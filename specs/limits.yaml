@@ -15,6 +15,7 @@ vars:
 
 probes:
   - name: depth
+    tags: [quick]
     description: Objects inside objects
     sweep: { from: 1, to: 128, measures: depth }
     schema:
@@ -31,6 +32,7 @@ probes:
       leaf: "other_{{ nonce }}"
 
   - name: width
+    tags: [quick]
     description: Required properties of one object
     sweep: { from: 1, to: 8192, measures: properties }
     schema:
@@ -47,6 +49,7 @@ probes:
       value: "{{ 'other_' ~ nonce if last else true }}"
 
   - name: enum
+    tags: [quick]
     description: Values of one enum
     sweep: { from: 1, to: 4096, measures: enum_values }
     schema:

@@ -122,7 +122,7 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
         let scope = target.scope(n, nonce(plan.seed, case, 0));
         let schema = case.schema(&scope)?;
         let rendered = case.render(&scope, schema.as_deref())?;
-        let max_tokens = target.cap(rendered.max_tokens);
+        let max_tokens = target.presumed().cap(rendered.max_tokens);
         let body = target.endpoint.encode(&Request {
             mode: case.mode,
             schema,

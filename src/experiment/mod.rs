@@ -17,6 +17,7 @@ mod outcome;
 mod overlap;
 mod plain;
 mod probe;
+mod reasoning;
 mod render;
 mod result;
 mod route;
@@ -33,6 +34,7 @@ pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop, quote};
 pub use overlap::{KnownLimit, explain_overlaps};
 pub use plain::{as_plain_text, canary};
 pub use probe::Probe;
+pub use reasoning::{MOST_ROOM, Reasoning, Room};
 pub use render::{Renderer, nonce};
 pub use result::{
     Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Point, Subject,

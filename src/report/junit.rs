@@ -60,9 +60,11 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
         Finding::Corpus(corpus) if corpus.stubbed => "a stubbed reply".to_owned(),
         _ => format!("model {}", result.model.as_deref().unwrap_or(model)),
     };
+    let effort = target.info.reasoning_effort;
     let context = format!(
-        "{}, mode {}, {}, {}:{}",
+        "{}{}, mode {}, {}, {}:{}",
         named(&origin, target.info.simulated),
+        effort.map(|effort| format!(", reasoning effort {effort}")).unwrap_or_default(),
         result.id.mode,
         result.date,
         result.file,

@@ -1,11 +1,11 @@
 //! What a plan is likely to cost, and the most that it can. Sends nothing.
 
-use super::client::{HIGHEST_SMALLEST_CAP, MOST_ROOM, MOST_SENDS};
+use super::client::{HIGHEST_SMALLEST_CAP, MOST_SENDS};
 use super::cost::Cost;
 use super::spending::{Estimate, Spending};
 use super::target::Target;
 use crate::experiment::{
-    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_SAMPLES, RouteEvidence,
+    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_ROOM, MOST_SAMPLES, RouteEvidence,
     SweepSearch, TokenCap, nonce, rehearse,
 };
 use crate::input::Diagnostic;
@@ -107,7 +107,7 @@ fn of_case(
     let most = |size: Size, cap: u32| {
         // The checks on a route always leave room to reason.
         let has_room = size.room_to_reason || !matches!(case.kind, Kind::Corpus { .. });
-        let cap = target.cap(cap.saturating_add(MOST_ROOM * u32::from(has_room)));
+        let cap = target.presumed().cap(cap.saturating_add(MOST_ROOM * u32::from(has_room)));
         let outside = MOST_ROOM * u32::from(target.endpoint.reasons_outside_cap());
         let output = u64::from(cap.max(HIGHEST_SMALLEST_CAP)) + u64::from(outside);
         let bytes = size.body_bytes + (MOST_GROWTH - 1) * size.schema_bytes + SPARE_BYTES;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::client::Learned;
 use super::cost::Cost;
+use super::learned::Learned;
 use crate::experiment::{Answer, Ask, CaseResult, Check};
 use crate::provider::ErrorClass;
 

@@ -11,6 +11,7 @@ mod event;
 pub mod http;
 mod job;
 pub mod journal;
+mod learned;
 mod plan;
 mod resume;
 mod session;

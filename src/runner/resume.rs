@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use arcstr::ArcStr;
 
-use super::client::Learned;
 use super::event::{Event, Question};
+use super::learned::Learned;
 use crate::experiment::{Answer, Ask, Check, RouteEvidence};
 use crate::provider::REDACTED;
 

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::client::{Account, Learned, MOST_ROOM, Room, Run, Server};
+use super::client::{Account, Run, Server};
 use super::cost::Cost;
 use super::driver::{Driver, Lane};
 use super::event::Event;
+use super::learned::Learned;
 use super::plan::Plan;
 use super::target::Target;
 use crate::experiment::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom};
-use crate::experiment::{NotMeasured, Sample, Trial};
+use crate::experiment::{MOST_ROOM, NotMeasured, Room, Sample, Trial};
 use crate::schema::Schema;
 use crate::spec::{Budget, Mode};
 
@@ -53,7 +54,7 @@ impl Task {
     /// What the dearest request can cost. No candidate is larger than the schema that was given.
     pub fn dearest_request(&self) -> Cost {
         let price = self.target().config.price.as_ref();
-        let learned = Learned::at_first(self.target());
+        let learned = self.target().presumed();
         let cost = |trial: Trial| {
             let cap = learned.cap(trial.request.max_tokens.saturating_add(MOST_ROOM));
             Cost::at_most(self.body(&trial, &learned).len() as u64, cap.into(), price)

@@ -6,6 +6,7 @@ use arcstr::ArcStr;
 use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 
+use super::learned::Learned;
 use crate::experiment::CaseId;
 use crate::provider::{ApiKey, Endpoint, Failure, HttpResponse};
 use crate::spec::config::TargetConfig;
@@ -47,11 +48,15 @@ impl Target {
         self.config.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
-    /// `wanted`, within what the endpoint takes.
-    pub fn cap(&self, wanted: u32) -> u32 {
-        wanted
-            .min(self.config.max_output_tokens.unwrap_or(u32::MAX))
-            .max(self.endpoint.form.smallest_cap)
+    /// What its preset and config say that it needs.
+    pub fn presumed(&self) -> Learned {
+        Learned {
+            form: self.endpoint.form.clone(),
+            largest_cap: self.config.max_output_tokens,
+            reasoning: None,
+            reasons_outside_cap: self.endpoint.reasons_outside_cap(),
+            added_tokens: 0,
+        }
     }
 
     pub fn case_id(&self, spec: ArcStr, probe: ArcStr, mode: Mode) -> CaseId {

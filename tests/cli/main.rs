@@ -9,6 +9,7 @@ mod documented;
 mod drift;
 mod endpoints;
 mod exit_codes;
+mod hosted;
 mod html;
 mod journal;
 mod key_echoes;

@@ -368,8 +368,8 @@ fn a_resumed_shrink_pays_only_for_what_the_journal_lacks() {
     first.exits(1).says("best so far");
     let rest = on_simulator(&project, "reject: [pattern]", "--resume");
     assert_eq!(rest.exits(1).never_says("best so far").json(), whole.json());
-    // The first attempt's last two requests confirmed its best so far.
-    assert_eq!(requests(&first) + requests(&rest), requests(&whole) + 2);
+    // The first attempt's last two requests confirmed its best so far, and the second sends a canary.
+    assert_eq!(requests(&first) + requests(&rest), requests(&whole) + 3);
     assert_eq!(
         requests(&on_simulator(&project, "reject: [pattern]", "--resume")),
         0

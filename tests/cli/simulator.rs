@@ -140,10 +140,7 @@ fn each_preset_reaches_the_example_that_plays_its_provider() {
         let ran = project.run(&format!(
             "run --target {preset}:any --base-url {url} --mode tool"
         ));
-        // This profile refuses the preset's first choice of cap field.
-        if preset != "openrouter" {
-            ran.exits(0).says("SIMULATED");
-        }
+        ran.exits(0).says("SIMULATED");
         listed.insert(file.to_owned());
     }
     let files = std::fs::read_dir("examples/providers").unwrap();

@@ -17,6 +17,8 @@ fn every_host_sends_the_schema_as_written_and_only_when_it_should() {
         for mode in [Mode::JsonSchema, Mode::JsonObject, Mode::Tool, Mode::Text] {
             if endpoint.unsupported(mode).is_none() {
                 let body = String::from_utf8(endpoint.encode(&request(mode)).into()).unwrap();
+                // Converse takes the schema as a string.
+                let body = body.replace("\\\"", "\"");
                 assert_eq!(body.contains(written), mode.sends_schema(), "{body}");
                 assert_eq!(body.contains("tool"), mode == Mode::Tool, "{body}");
             }

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 
 use super::form_search::{FormSearch, SAFE_CAP, differences};
-use super::learned::Learned;
-use super::reasoning::Room;
 use super::retry::{RetryAction, RetryContext, RetryPolicy};
 use super::wording::{gist, numbers};
 use super::{Client, RequestContext};
-use crate::experiment::{Cause, Confirm, NotMeasured, as_plain_text, canary};
+use crate::experiment::{Cause, Confirm, NotMeasured, Room, as_plain_text, canary};
 use crate::provider::{ErrorClass, Failure, Finish, FormChange, Reply, Request, RequestForm};
 use crate::runner::event::Event;
+use crate::runner::learned::Learned;
 use crate::spec::Mode;
 
 /// Below these, neither a request's text nor its cap is suspected of being too large.
@@ -129,12 +128,17 @@ impl Client<'_> {
             return Ok(None);
         }
         let complaint = gist(&failure.message);
-        let is_refused_alike =
-            async |plain: Request| match self.ask_aside(context, form, &plain).await {
-                Ok(Err(other)) => Ok(gist(&other.message) == complaint),
-                Err(why) if !why.too_large => Err(why),
-                _ => Ok(false),
-            };
+        // Twice, since the same words may also be those of a stray fault.
+        let is_refused_alike = async |plain: Request| {
+            for _ in 0..2 {
+                match self.ask_aside(context, form, &plain).await {
+                    Ok(Err(other)) if gist(&other.message) == complaint => {}
+                    Err(why) if !why.too_large => return Err(why),
+                    _ => return Ok(false),
+                }
+            }
+            Ok(true)
+        };
         let known = self.complaints.borrow().get(&complaint).copied();
         let subject = match known {
             Some(Subject::Size(ErrorClass::ContextOverflow)) if is_long => {
@@ -178,27 +182,25 @@ impl Client<'_> {
             let has_ended = matches!(reply.finish, Finish::Stop | Finish::NoCall);
             has_ended && reply.reasoned && reply.text.trim().is_empty()
         };
-        if is_hidden(reply) && !self.has_written.borrow().contains(&mode) {
-            let _turn = self.learning.lock().await;
-            if !self.has_written.borrow().contains(&mode) {
-                let plain = canary(mode, request.max_tokens);
-                if (self.ask_aside(context, form, &plain).await?)
-                    .is_ok_and(|reply| is_hidden(&reply))
-                {
-                    let message = format!(
-                        "even the smallest {mode} request gets reasoning and no answer. The server may put the \
-                         answer in its field for reasoning; turn reasoning off, or use another model"
-                    );
-                    let why = NotMeasured::new(Cause::Reasoning, message);
-                    self.broken_modes.borrow_mut().insert(mode, why.clone());
-                    return Err(why);
-                }
-                self.has_written.borrow_mut().insert(mode);
-            }
-        } else if !reply.text.trim().is_empty() {
+        if !reply.text.trim().is_empty() {
             self.has_written.borrow_mut().insert(mode);
         }
-        Ok(())
+        if !is_hidden(reply) {
+            return Ok(());
+        }
+        let _turn = self.learning.lock().await;
+        if self.has_written.borrow_mut().insert(mode)
+            && let Ok(Ok(plain)) = (self.ask_aside(context, form, &canary(mode, request.max_tokens))).await
+            && is_hidden(&plain)
+        {
+            let message = format!(
+                "even the smallest {mode} request gets reasoning and no answer. The server may put the \
+                 answer in its field for reasoning; turn reasoning off, or use another model"
+            );
+            let why = NotMeasured::new(Cause::Reasoning, message);
+            self.broken_modes.borrow_mut().insert(mode, why);
+        }
+        self.broken_modes.borrow().get(&mode).cloned().map_or(Ok(()), Err)
     }
 
     /// Sends a request about the target itself, again if its failure is a passing one.

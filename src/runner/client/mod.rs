@@ -5,10 +5,8 @@ mod admission;
 mod budget;
 mod form_search;
 mod give_up;
-mod learned;
 mod learning;
 mod limiter;
-mod reasoning;
 mod redact;
 mod retry;
 mod sending;
@@ -25,17 +23,16 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::event::{Event, Question};
+use super::learned::Learned;
 use super::target::Target;
-use crate::experiment::{Answer, CaseId, Confirm, NotMeasured, canary};
+use crate::experiment::{Answer, CaseId, Confirm, NotMeasured, Room, canary};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, RequestForm};
 use crate::spec::Mode;
 pub use account::{Account, Run};
 pub use form_search::HIGHEST_SMALLEST_CAP;
-pub use learned::Learned;
 use learning::Complaints;
 pub use learning::OUTSIDE_CAP;
 use limiter::Limiter;
-pub use reasoning::{MOST_ROOM, Room};
 use retry::{FailureScope, RetryAction, RetryContext, RetryPolicy};
 use sending::SendResult;
 pub use server::Server;
@@ -95,7 +92,7 @@ pub struct Client<'a> {
     learning: Mutex<()>,
     complaints: RefCell<Complaints>,
     largest_cap_taken: Cell<u32>,
-    /// The modes in which a reply has had text.
+    /// The modes in which a reply has had text, or the lack of it has been looked into.
     has_written: RefCell<HashSet<Mode>>,
     unfinished: Cell<u32>,
     in_vain: Cell<u32>,
@@ -125,7 +122,7 @@ impl<'a> Client<'a> {
             stopped: RefCell::default(),
             stopping: run.interrupt.child_token(),
             broken_modes: RefCell::default(),
-            learned: RefCell::new(learned.unwrap_or_else(|| Learned::at_first(target))),
+            learned: RefCell::new(learned.unwrap_or_else(|| target.presumed())),
             first_question: Mutex::new(()),
             opened: RefCell::default(),
             learning: Mutex::new(()),

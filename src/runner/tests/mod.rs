@@ -1,6 +1,7 @@
 //! Whole runs on a paused clock, watched from the server's side.
 
 mod caps;
+mod costs;
 mod faults;
 mod mixed;
 mod reruns;

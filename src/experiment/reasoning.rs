@@ -115,7 +115,7 @@ impl Room {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::experiment::canary;
+    use crate::experiment::plain::canary;
     use crate::spec::Usage;
 
     fn room(mode: Mode, known: Option<Reasoning>) -> Room {

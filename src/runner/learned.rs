@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::reasoning::Reasoning;
+use crate::experiment::Reasoning;
 use crate::provider::{ErrorClass, Failure, RequestForm};
-use crate::runner::target::Target;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
@@ -19,17 +18,6 @@ pub struct Learned {
 }
 
 impl Learned {
-    /// What the target's preset and config say.
-    pub fn at_first(target: &Target) -> Self {
-        Self {
-            form: target.endpoint.form.clone(),
-            largest_cap: target.config.max_output_tokens,
-            reasoning: None,
-            reasons_outside_cap: target.endpoint.reasons_outside_cap(),
-            added_tokens: 0,
-        }
-    }
-
     /// `wanted`, within what the endpoint takes.
     pub fn cap(&self, wanted: u32) -> u32 {
         let largest = self.largest_cap.unwrap_or(u32::MAX);
