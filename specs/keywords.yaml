@@ -33,7 +33,6 @@ probes:
     bait: { count: "{{ nonce }}" }
 
   - name: type-integer
-    tags: [quick]
     feature: { keyword: type, value: integer }
     schema: "{{ object(['price'], {'type': 'integer'}) }}"
     bait: { price: "{{ nonce % 100 + 0.75 }}" }
@@ -119,7 +118,6 @@ probes:
     bait: { count: "{{ 1100 + nonce % 900 }}" }
 
   - name: integer-maximum
-    tags: [quick]
     feature: { keyword: maximum, type: integer }
     schema: "{{ object(['count'], {'type': 'integer', 'maximum': 100}) }}"
     bait: &count { count: "{{ nonce }}" }
@@ -169,7 +167,6 @@ probes:
   # Strings
 
   - name: min-length
-    tags: [quick]
     feature: { keyword: minLength }
     schema: "{{ object(['day'], {'type': 'string', 'minLength': 6}) }}"
     # Made to go on, a model finishes the word and stops.
@@ -299,7 +296,6 @@ probes:
     bait: { url: "Room {{ nonce }}" }
 
   - name: format-uuid
-    tags: [quick]
     feature: { keyword: format, value: uuid }
     schema: "{{ object(['id'], {'type': 'string', 'format': 'uuid'}) }}"
     bait: { id: "Room {{ nonce }}" }
@@ -307,7 +303,6 @@ probes:
   # Fixed values
 
   - name: enum
-    tags: [quick]
     feature: { keyword: enum }
     schema: "{{ object(['colour'], colour) }}"
     bait: *blue
@@ -406,7 +401,6 @@ probes:
     bait: { colours: [*other-colour] }
 
   - name: min-items
-    tags: [quick]
     feature: { keyword: minItems }
     schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'minItems': 2}) }}"
     bait: &one-id { ids: ["{{ nonce }}"] }
@@ -434,7 +428,6 @@ probes:
     bait: { answers: [true, false, true, true] }
 
   - name: prefix-items
-    tags: [quick]
     feature: { keyword: prefixItems }
     schema: "{{ object(['pair'], {'type': 'array', 'prefixItems': [{'type': 'string'}, colour]}) }}"
     bait: { pair: [red, *other-colour] }
@@ -462,13 +455,11 @@ probes:
     bait: { wall: *blue }
 
   - name: required
-    tags: [quick]
     feature: { keyword: required }
     schema: "{{ object(['width', 'height'], {'type': 'integer'}) }}"
     bait: &width { width: "{{ nonce }}" }
 
   - name: additional-properties-false
-    tags: [quick]
     feature: { keyword: additionalProperties, value: false }
     schema: "{{ object(['width'], {'type': 'integer'}) }}"
     bait: &size { width: "{{ nonce }}", height: 20 }
@@ -486,7 +477,6 @@ probes:
     bait: { stock: { apples: "about {{ nonce }}" } }
 
   - name: open-object
-    tags: [quick]
     feature: { trait: open_object }
     schema:
       type: object
@@ -713,7 +703,6 @@ probes:
     bait: *blue
 
   - name: ref-recursive
-    tags: [quick]
     feature: { trait: recursive_ref }
     schema:
       type: object

@@ -9,6 +9,7 @@ const LEAST_ROOM: u32 = 1024;
 pub const MOST_ROOM: u32 = 16_384;
 /// For a reply that may as well have been cut off for its own length.
 const ROOM_ON_SUSPICION: u32 = 4096;
+const TINY_CAP: u32 = 16;
 /// Less is not worth a request.
 const SMALLEST_STEP: u32 = 128;
 
@@ -78,14 +79,20 @@ impl Room {
         })
     }
 
+    /// Whether a cut that leaves no text must be the doing of reasoning. Servers drop a tool call
+    /// that is cut off, and a tiny cap can go on blanks.
+    pub fn is_reasoning_if_empty(&self, known: Option<Reasoning>) -> bool {
+        known.is_some() || (self.mode != Mode::Tool && self.wanted > TINY_CAP)
+    }
+
     /// Makes more room if reasoning may be what cut `reply` off under a cap of `sent`.
     pub fn grow(&mut self, reply: &Reply, sent: u32, known: Option<Reasoning>) -> bool {
         let is_eaten = match reply.usage.filter(|usage| usage.reasoning > 0) {
             Some(usage) => usage.output - usage.reasoning < self.wanted.into(),
             None => reply.text.len() < sent as usize || (reply.reasoned && self.tokens == 0),
         };
-        // Servers drop a tool call that is cut off, so there an empty reply proves nothing.
-        let is_sure = known.is_some() || (reply.text.is_empty() && self.mode != Mode::Tool);
+        let is_sure =
+            known.is_some() || (reply.text.is_empty() && self.is_reasoning_if_empty(known));
         let most = if is_sure {
             MOST_ROOM
         } else {

@@ -33,13 +33,18 @@ impl TokenCap {
         answer: &Answer,
         sample: &Sample,
     ) -> Observation {
+        let mut may_be_reasoning = sample.cause == Some(Cause::Reasoning);
         if let Answer::Replied {
             reply, max_tokens, ..
         } = answer
         {
             let written = reply.usage.map_or(0, |usage| usage.output);
+            // An error in place of the reply does not say what took the cap.
+            let is_unexplained =
+                reply.text.is_empty() && reply.usage.is_none() && *max_tokens == asked;
+            may_be_reasoning |= is_unexplained;
             // A model that reasons may stop early, when it sees that the cap is too small.
-            let may_need_room = sample.cause == Some(Cause::Reasoning) && !self.reasons;
+            let may_need_room = may_be_reasoning && !self.reasons;
             let stopped_short = (1..u64::from(asked) * 9 / 10).contains(&written);
             if *max_tokens < asked || (stopped_short && !may_need_room) {
                 return Observation::Blocked(Stop::Truncated);
@@ -47,7 +52,7 @@ impl TokenCap {
         }
         match sample.cause {
             Some(Cause::RunawayWhitespace) => {}
-            Some(Cause::Reasoning) if !self.reasons => self.reasons = true,
+            _ if may_be_reasoning && !self.reasons => self.reasons = true,
             _ => self.doublings = (self.doublings + 1).min(MOST_DOUBLINGS),
         }
         Observation::Unclear(Stop::Truncated)

@@ -32,7 +32,17 @@ pub fn read_body(protocol: &dyn Protocol, body: &str) -> serde_json::Result<Enve
     let is_end = |event: &&str| protocol.is_end_marker(event);
     match events.iter().rposition(is_end) {
         Some(end) => protocol.read_stream(&events[..=end]),
-        None => Ok(Envelope::Unfinished),
+        None => Ok(match protocol.read_stream(&events) {
+            // Gemini has its marker in a candidate, and sends none when reasoning takes the whole cap.
+            Ok(Envelope::Decoded(answer))
+                if answer.is_cut_off()
+                    && answer.text.is_empty()
+                    && answer.reasoning_tokens > Some(0) =>
+            {
+                Envelope::Decoded(answer)
+            }
+            _ => Envelope::Unfinished,
+        }),
     }
 }
 

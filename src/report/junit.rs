@@ -64,7 +64,9 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
     let context = format!(
         "{}{}, mode {}, {}, {}:{}",
         named(&origin, target.info.simulated),
-        effort.map(|effort| format!(", reasoning effort {effort}")).unwrap_or_default(),
+        effort
+            .map(|effort| format!(", reasoning effort {effort}"))
+            .unwrap_or_default(),
         result.id.mode,
         result.date,
         result.file,

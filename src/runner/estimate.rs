@@ -107,7 +107,9 @@ fn of_case(
     let most = |size: Size, cap: u32| {
         // The checks on a route always leave room to reason.
         let has_room = size.room_to_reason || !matches!(case.kind, Kind::Corpus { .. });
-        let cap = target.presumed().cap(cap.saturating_add(MOST_ROOM * u32::from(has_room)));
+        let cap = target
+            .presumed()
+            .cap(cap.saturating_add(MOST_ROOM * u32::from(has_room)));
         let outside = MOST_ROOM * u32::from(target.endpoint.reasons_outside_cap());
         let output = u64::from(cap.max(HIGHEST_SMALLEST_CAP)) + u64::from(outside);
         let bytes = size.body_bytes + (MOST_GROWTH - 1) * size.schema_bytes + SPARE_BYTES;

@@ -29,7 +29,9 @@ impl Hosted {
         let project = Project::new();
         let server = project.write("sim.yaml", profile).simulate("sim.yaml");
         let row = presets().into_iter().find(|row| row.0 == preset);
-        let url = server.url.replace("/v1", &row.map_or("/v1".into(), |row| row.2));
+        let url = server
+            .url
+            .replace("/v1", &row.map_or("/v1".into(), |row| row.2));
         let model = if preset == "openrouter" { "m@up" } else { "m" };
         Self {
             project,
@@ -64,7 +66,10 @@ impl Hosted {
     }
 
     fn refused(&self) -> usize {
-        self.sent().iter().filter(|(status, _)| *status != 200).count()
+        self.sent()
+            .iter()
+            .filter(|(status, _)| *status != 200)
+            .count()
     }
 }
 
@@ -85,7 +90,11 @@ fn comes_out_right(what: &str, most_requests: usize) {
     for (preset, ..) in presets() {
         for more in ["", "reasoning_tokens: [200, 1800]"] {
             let hosted = Hosted::new(&preset, more);
-            let mode = if preset == "deepseek" { "--mode tool" } else { "" };
+            let mode = if preset == "deepseek" {
+                "--mode tool"
+            } else {
+                ""
+            };
             let ran = hosted.run(&format!("{what} {mode}"));
             assert_eq!(ran.code, Some(0), "{preset} {more}: {}", ran.text());
             let profile = hosted.project.read("sim.yaml");
@@ -93,30 +102,51 @@ fn comes_out_right(what: &str, most_requests: usize) {
             for axis in hosted.entries("boundaries") {
                 let (accepted, metric) = (&axis["accepted"], axis["metric"].as_str().unwrap());
                 let stops = [accepted, &axis["honoured"]].map(|edge| &edge["stopped_by"]);
-                assert!(stops.iter().all(|stop| *stop != "unenforced" && *stop != "crashed"));
+                assert!(
+                    stops
+                        .iter()
+                        .all(|stop| *stop != "unenforced" && *stop != "crashed")
+                );
                 // At 0, it is a keyword of the sweep that is refused.
                 if accepted["stopped_by"] == "rejected" && accepted["up_to"] != 0 {
                     let limit = planted["accept"][metric].as_u64();
                     let found = accepted["up_to"].as_u64().unwrap();
-                    let step = if metric == "properties_per_use" { 32 } else { 1 };
-                    let is_planted = limit.is_some_and(|limit| (found..found + step).contains(&limit));
+                    let step = if metric == "properties_per_use" {
+                        32
+                    } else {
+                        1
+                    };
+                    let is_planted =
+                        limit.is_some_and(|limit| (found..found + step).contains(&limit));
                     assert!(is_planted, "{preset} {more}: {axis}");
                 }
             }
             let verdicts = hosted.verdicts();
             let count = |verdict| verdicts.iter().filter(|found| **found == verdict).count();
-            assert_eq!([count("unenforced"), count("crashed")], [0, 0], "{preset} {more}");
+            assert_eq!(
+                [count("unenforced"), count("crashed")],
+                [0, 0],
+                "{preset} {more}"
+            );
             let [enforced, rejected, unproven] = ["enforced", "rejected", "unproven"].map(count);
             let requests = hosted.sent().len();
-            println!("{preset} {more}: {requests} requests, {enforced} enforced, {rejected} rejected, {unproven} unproven");
-            assert!(enforced > 0 && requests <= most_requests, "{preset} {more}: {requests}");
+            println!(
+                "{preset} {more}: {requests} requests, {enforced} enforced, {rejected} rejected, {unproven} unproven"
+            );
+            assert!(
+                enforced > 0 && requests <= most_requests,
+                "{preset} {more}: {requests}"
+            );
         }
     }
 }
 
 #[test]
 fn features_and_a_limit_come_out_right_on_each_preset() {
-    comes_out_right(&format!("{FEATURES} builtin:limits --only limits/depth"), 100);
+    comes_out_right(
+        &format!("{FEATURES} builtin:limits --only limits/depth"),
+        100,
+    );
 }
 
 #[test]
@@ -134,14 +164,23 @@ fn the_quick_run_fits_400_requests_with_a_silent_limit_to_find() {
 
 #[test]
 fn corpus_entries_get_room_to_reason_however_the_cut_is_told() {
-    for preset in ["groq", "openai", "anthropic", "gemini", "openrouter", "bedrock"] {
+    for preset in [
+        "groq",
+        "openai",
+        "anthropic",
+        "gemini",
+        "openrouter",
+        "bedrock",
+    ] {
         for how in ["", "--mode tool", "--stream"] {
             if (preset, how) == ("bedrock", "--stream") {
                 continue;
             }
             let hosted = Hosted::new(preset, REASONS);
             let ran = hosted.run(&format!("{CORPUS} {how}"));
-            ran.exits(0).says("3 passed").says("reasons: its first whole reply took 1,");
+            ran.exits(0)
+                .says("3 passed")
+                .says("reasons: its first whole reply took 1,");
             // Nine samples, and what it takes to learn the target.
             assert!(hosted.sent().len() <= 9 + 6, "{preset} {how}");
         }
@@ -153,8 +192,14 @@ fn a_cap_that_a_spec_writes_is_sent_as_written() {
     let hosted = Hosted::new("groq", REASONS);
     let spec = format!("{ONE_REQUEST}    max_tokens: 50\n");
     hosted.project.write("shop.yaml", spec);
-    hosted.run("shop.yaml").exits(1).says("truncated (reasoning)");
-    let caps = hosted.sent().into_iter().map(|(_, body)| body["max_tokens"].clone());
+    hosted
+        .run("shop.yaml")
+        .exits(1)
+        .says("truncated (reasoning)");
+    let caps = hosted
+        .sent()
+        .into_iter()
+        .map(|(_, body)| body["max_tokens"].clone());
     assert_eq!(Vec::from_iter(caps), [50]);
 }
 
@@ -199,7 +244,8 @@ fn the_entries_that_a_provider_refuses_are_expected_or_skipped() {
 #[test]
 fn reasoning_outside_the_cap_cuts_nothing_and_is_set_aside_for() {
     for preset in ["xai", "compatible"] {
-        let profile = "{ reasoning_tokens: 700, reasoning_outside_cap: true, reasoning_usage: apart }";
+        let profile =
+            "{ reasoning_tokens: 700, reasoning_outside_cap: true, reasoning_usage: apart }";
         let hosted = Hosted::on(preset, profile);
         let ran = hosted.run(&format!("{CORPUS} --samples 30 --max-total-tokens 9000"));
         ran.exits(3).says("cannot be hard").never_says("truncated");
@@ -210,7 +256,8 @@ fn reasoning_outside_the_cap_cuts_nothing_and_is_set_aside_for() {
 
 #[test]
 fn a_full_context_is_no_schema_limit_in_any_words() {
-    let unheard_of = "context: 4096\nerrors: { context: { message: 'No slot takes {actual}', code: '' } }";
+    let unheard_of =
+        "context: 4096\nerrors: { context: { message: 'No slot takes {actual}', code: '' } }";
     for hosted in [
         Hosted::new("together", "context: 8193"),
         Hosted::new("lmstudio", "context: 4096"),
@@ -249,12 +296,19 @@ fn a_rejection_is_booked_only_if_the_probe_passes_without_its_feature() {
         "probe": "keywords/all-of-scalars", "feature": {"keyword": "allOf"}, "verdict": "rejected",
     });
     let old = json!({"format": 1, "capabilities": [old]});
-    hosted.project.write("reports/boundaries.json", old.to_string());
+    hosted
+        .project
+        .write("reports/boundaries.json", old.to_string());
     let ran = hosted.run("builtin --only keywords/all-of-* --only keywords/integer-minimum");
-    ran.exits(0).says("2 skipped").says("refused without its feature too");
+    ran.exits(0)
+        .says("2 skipped")
+        .says("refused without its feature too");
     let found = hosted.entries("capabilities").into_iter();
     let found = found.map(|entry| json!([entry["probe"], entry["verdict"]]));
-    let expected = json!([["keywords/all-of-enum", "enforced"], ["keywords/integer-minimum", "rejected"]]);
+    let expected = json!([
+        ["keywords/all-of-enum", "enforced"],
+        ["keywords/integer-minimum", "rejected"]
+    ]);
     assert_eq!(found.collect::<Value>(), expected);
     hosted.project.run("report").exits(0).says("2 skipped");
 }
@@ -273,18 +327,29 @@ fn the_form_of_a_request_is_learned_once_and_kept_for_a_resumed_run() {
     let hosted = Hosted::on("compatible", profile);
     let what = format!("{FEATURES} builtin:limits --only limits/depth --mode tool");
     let ran = hosted.run(&format!("{what} --max-requests 30"));
-    ran.exits(3).says("sent as `max_completion_tokens`").says("none is under 16");
+    ran.exits(3)
+        .says("sent as `max_completion_tokens`")
+        .says("none is under 16");
     let refused = hosted.refused();
     assert!(refused <= 8, "{refused}");
     hosted.run(&format!("{what} --resume")).exits(0);
-    assert_eq!((hosted.verdicts(), hosted.refused()), (vec![json!("enforced"); 2], refused));
+    assert_eq!(
+        (hosted.verdicts(), hosted.refused()),
+        (vec![json!("enforced"); 2], refused)
+    );
 }
 
 #[test]
 fn a_router_whose_upstream_lacks_a_field_gets_the_other() {
     let reworded = "cap_field: max_completion_tokens\nerrors: { cap_field: { status: 404, message: Nobody serves this, code: '' } }";
-    for hosted in [Hosted::new("openrouter", ""), Hosted::on("openrouter", reworded)] {
-        hosted.run(FEATURES).exits(0).says("sent as `max_completion_tokens`");
+    for hosted in [
+        Hosted::new("openrouter", ""),
+        Hosted::on("openrouter", reworded),
+    ] {
+        hosted
+            .run(FEATURES)
+            .exits(0)
+            .says("sent as `max_completion_tokens`");
         assert_eq!(hosted.verdicts(), ["enforced"; 2]);
     }
 }
@@ -292,13 +357,19 @@ fn a_router_whose_upstream_lacks_a_field_gets_the_other() {
 #[test]
 fn an_error_after_a_cut_stream_is_a_truncation() {
     let what = "builtin --only json-mode/json-schema/forced-truncation --stream";
-    Hosted::new("openrouter", "").run(what).exits(0).says("1 passed");
+    Hosted::new("openrouter", "")
+        .run(what)
+        .exits(0)
+        .says("1 passed");
 }
 
 #[test]
 fn spent_credit_stops_the_target_at_once() {
     let hosted = Hosted::new("gemini", "quota_after: 2");
-    hosted.run(&format!("{CORPUS} --concurrency 1")).exits(3).says("stopped (quota)");
+    hosted
+        .run(&format!("{CORPUS} --concurrency 1"))
+        .exits(3)
+        .says("stopped (quota)");
     assert_eq!(hosted.refused(), 1);
 }
 
@@ -316,8 +387,14 @@ fn a_tool_that_cannot_be_forced_is_asked_for() {
 fn an_answer_left_in_the_reasoning_field_is_not_measured() {
     let hosted = Hosted::new("lmstudio", "answer_in_reasoning: true");
     let audit = format!("audit {ROOT}/tests/fixtures/invoice.json {}", hosted.target);
-    for ran in [hosted.project.run(&audit), hosted.run(FEATURES), hosted.run(CORPUS)] {
-        ran.exits(3).says("gets reasoning and no answer").never_says("PASS");
+    for ran in [
+        hosted.project.run(&audit),
+        hosted.run(FEATURES),
+        hosted.run(CORPUS),
+    ] {
+        ran.exits(3)
+            .says("gets reasoning and no answer")
+            .never_says("PASS");
     }
 }
 
@@ -330,15 +407,30 @@ fn a_key_repeated_in_the_envelope_is_read() {
 
 #[test]
 fn a_lower_effort_is_sent_and_named_in_the_results() {
-    for preset in ["openai", "openai-responses", "anthropic", "gemini", "bedrock", "together"] {
+    for preset in [
+        "openai",
+        "openai-responses",
+        "anthropic",
+        "gemini",
+        "bedrock",
+        "together",
+    ] {
         let hosted = Hosted::new(preset, REASONS);
         let ran = hosted.run(&format!("{FEATURES} --reasoning-effort low"));
         ran.exits(0).says("its first whole reply took 3");
         assert!(ran.stdout.contains("with the reasoning effort `low`"));
         assert_eq!(hosted.entries("capabilities")[0]["reasoning_effort"], "low");
         for file in ["junit.xml", "summary.md", "report.html"] {
-            assert!(hosted.project.read(&format!("reports/{file}")).contains("reasoning effort"));
+            assert!(
+                hosted
+                    .project
+                    .read(&format!("reports/{file}"))
+                    .contains("reasoning effort")
+            );
         }
-        hosted.run(&format!("{FEATURES} --resume")).exits(2).says("settings");
+        hosted
+            .run(&format!("{FEATURES} --resume"))
+            .exits(2)
+            .says("settings");
     }
 }

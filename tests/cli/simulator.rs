@@ -138,7 +138,7 @@ fn each_preset_reaches_the_example_that_plays_its_provider() {
         let server = project.simulate(file);
         let url = server.url.replace("/v1", path);
         let ran = project.run(&format!(
-            "run --target {preset}:any --base-url {url} --mode tool"
+            "run --target {preset}:any@up --base-url {url} --mode tool"
         ));
         ran.exits(0).says("SIMULATED");
         listed.insert(file.to_owned());

@@ -190,7 +190,8 @@ impl Client<'_> {
         }
         let _turn = self.learning.lock().await;
         if self.has_written.borrow_mut().insert(mode)
-            && let Ok(Ok(plain)) = (self.ask_aside(context, form, &canary(mode, request.max_tokens))).await
+            && let Ok(Ok(plain)) =
+                (self.ask_aside(context, form, &canary(mode, request.max_tokens))).await
             && is_hidden(&plain)
         {
             let message = format!(
@@ -200,7 +201,11 @@ impl Client<'_> {
             let why = NotMeasured::new(Cause::Reasoning, message);
             self.broken_modes.borrow_mut().insert(mode, why);
         }
-        self.broken_modes.borrow().get(&mode).cloned().map_or(Ok(()), Err)
+        self.broken_modes
+            .borrow()
+            .get(&mode)
+            .cloned()
+            .map_or(Ok(()), Err)
     }
 
     /// Sends a request about the target itself, again if its failure is a passing one.

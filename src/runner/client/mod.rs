@@ -261,7 +261,7 @@ impl<'a> Client<'a> {
             return false;
         }
         let known = self.learned.borrow().reasoning;
-        reply.reasoned |= known.is_some() && reply.text.is_empty();
+        reply.reasoned |= reply.text.is_empty() && room.is_reasoning_if_empty(known);
         let is_promising = self.unfinished.get() < MOST_UNFINISHED
             || known.is_some_and(|known| known.first.is_some());
         let grew = is_promising && room.grow(reply, sent, known);

@@ -30,34 +30,48 @@ fn likely_is_within_most_which_is_within_the_budgets_and_is_never_passed() {
     ]);
     let price = (0.0..20.0f64, 0.0..80.0f64);
     let runs = (budget(), budget(), price, profiles, 1..300u32);
-    crate::check_property(200, runs, |(of_spec, of_run, (input, output), profile, samples)| {
-        let mut target = Log::default().simulated("a", profile);
-        target.config.price = Some(Price { input, output });
-        let corpus = plain("rows", samples).replace("max_tokens", "reply_tokens");
-        let mut plan = plan(&format!("{MINIMUM}{corpus}"), [target]);
-        plan.specs.push(spec("sizes", ENUM));
-        (plan.specs[0].budget, plan.budget) = (of_spec, of_run);
+    crate::check_property(
+        200,
+        runs,
+        |(of_spec, of_run, (input, output), profile, samples)| {
+            let mut target = Log::default().simulated("a", profile);
+            target.config.price = Some(Price { input, output });
+            let corpus = plain("rows", samples).replace("max_tokens", "reply_tokens");
+            let mut plan = plan(&format!("{MINIMUM}{corpus}"), [target]);
+            plan.specs.push(spec("sizes", ENUM));
+            (plan.specs[0].budget, plan.budget) = (of_spec, of_run);
 
-        let said = Forecast::of(&plan).unwrap().json();
-        let figures = |side: &Value| ["requests", "tokens", "usd"].map(|unit| side[unit].as_f64().unwrap());
-        let is_within = |less: [f64; 3], more: [f64; 3]| (0..3).all(|unit| less[unit] <= more[unit] * (1.0 + 1e-9));
-        for (row, budget) in [(&said, of_run), (&said["specs"][0], of_spec)] {
-            let tokens = budget.tokens.map_or(f64::INFINITY, |cap| cap as f64);
-            let ceiling = [
-                budget.requests.map_or(f64::INFINITY, |cap| cap as f64),
-                tokens,
-                (tokens * input.max(output) / 1e6).min(budget.usd.unwrap_or(f64::INFINITY)),
-            ];
-            assert!(is_within(figures(&row["likely"]), figures(&row["worst"])), "{row}");
-            assert!(is_within(figures(&row["worst"]), ceiling), "{row}");
-        }
+            let said = Forecast::of(&plan).unwrap().json();
+            let figures = |side: &Value| {
+                ["requests", "tokens", "usd"].map(|unit| side[unit].as_f64().unwrap())
+            };
+            let is_within = |less: [f64; 3], more: [f64; 3]| {
+                (0..3).all(|unit| less[unit] <= more[unit] * (1.0 + 1e-9))
+            };
+            for (row, budget) in [(&said, of_run), (&said["specs"][0], of_spec)] {
+                let tokens = budget.tokens.map_or(f64::INFINITY, |cap| cap as f64);
+                let ceiling = [
+                    budget.requests.map_or(f64::INFINITY, |cap| cap as f64),
+                    tokens,
+                    (tokens * input.max(output) / 1e6).min(budget.usd.unwrap_or(f64::INFINITY)),
+                ];
+                assert!(
+                    is_within(figures(&row["likely"]), figures(&row["worst"])),
+                    "{row}"
+                );
+                assert!(is_within(figures(&row["worst"]), ceiling), "{row}");
+            }
 
-        let mut runtime = tokio::runtime::Builder::new_current_thread();
-        let runtime = runtime.enable_time().start_paused(true).build().unwrap();
-        let spent = runtime.block_on(execute(&plan)).targets[0].spent;
-        let spent = [spent.requests as f64, spent.tokens() as f64, spent.usd];
-        assert!(is_within(spent, figures(&said["worst"])), "{spent:?} {said}");
-    });
+            let mut runtime = tokio::runtime::Builder::new_current_thread();
+            let runtime = runtime.enable_time().start_paused(true).build().unwrap();
+            let spent = runtime.block_on(execute(&plan)).targets[0].spent;
+            let spent = [spent.requests as f64, spent.tokens() as f64, spent.usd];
+            assert!(
+                is_within(spent, figures(&said["worst"])),
+                "{spent:?} {said}"
+            );
+        },
+    );
 }
 
 #[tokio::test(start_paused = true)]
