@@ -323,7 +323,6 @@ probes:
     bait: { size: ["{{ nonce }}", 2] }
 
   - name: const
-    tags: [quick]
     feature: { keyword: const }
     schema: "{{ object(['colour'], {'type': 'string', 'const': 'red'}) }}"
     bait: *blue

@@ -65,7 +65,10 @@ fn run(project: &Project, arguments: &str) {
     if words[0] == "simulate" {
         words.push("--help".into());
     } else if is_real && words[0] != "plan" {
-        words.push("--max-requests=0".into());
+        match words.iter().position(|word| word == "--max-requests") {
+            Some(flag) => words[flag + 1] = "0".into(),
+            None => words.push("--max-requests=0".into()),
+        }
     }
     let ran = Ran::of(project.command("").args(&words));
     let expected = match arguments.split_once("# exits ") {

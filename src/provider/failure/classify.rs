@@ -53,7 +53,7 @@ const RULES: &[(Meaning, Part, &str)] = &[
     (Output(Finish::NoCall), Prose, r"model did not call a tool"),
     (Output(Finish::Length), Prose, r"tokens reached before generating|could not finish the (message|response)|^token limit reached|(max\w*tokens|output (token )?limit)\b.{0,30}\b(was|were|been) (reached|hit|exhausted)"),
     (Output(Finish::BrokeFormat), Code, r"^(json_validate|tool_use|schema_enforcement)_failed$"),
-    (Output(Finish::BrokeFormat), Prose, r"model produced invalid sequence|generated json does not match"),
+    (Output(Finish::BrokeFormat), Prose, r"model produced invalid sequence|generated json does not match|^tool call validation failed"),
     // Bedrock's status for a fault of the model, whatever the words go on to say.
     (Class(ServerError), Status, r"424"),
     (Class(SchemaRejected), Code, r"^invalid_(json_)?schema$"),
@@ -80,10 +80,10 @@ const RULES: &[(Meaning, Part, &str)] = &[
     // Before the token cap, which these often name as one part of the sum.
     (Class(ContextOverflow), Code, r"context_(length|size|window)|too_many_(prompt_|input_)?tokens"),
     (Class(ContextOverflow), Prose, r"maximum (context|prompt) length|(exceed\w*|(greater|longer) than) (\S+ ){0,3}context (length|size|window|limit)|\b(prompt|input|messages)s? (is |are )?too long"),
-    (Class(ContextOverflow), Prose, r"\b(input|prompt) (tokens?|length)\b[^.]{0,60}(exceed|too (long|large)|(greater|more|longer) than)|tokens \+ \S+ must be|context (length|size|window) of only|>= n_ctx|context (window |the )?overflow"),
+    (Class(ContextOverflow), Prose, r"\b(input|prompt) (tokens?|length)\b[^.]{0,60}(exceed|too (long|large)|(greater|more|longer) than)|tokens \+ \S+ must be|context (length|size|window) of only|>= n_ctx|reduce the length of the (messages|prompt)|model max length exceeded|context (window |the )?overflow"),
 
     (Class(UnknownModel), Code, r"model_not_found|deploymentnotfound|invalid_model|model_decommissioned"),
-    (Class(UnknownModel), Prose, r"^model: \S+$|\bmodels?([ /]\S+)? (is |was )?(not found|does not exist)|(unknown|invalid|no such) model\b|model identifier is invalid|not a valid model|on-demand throughput|no endpoints found for"),
+    (Class(UnknownModel), Prose, r"^model: \S+$|\bmodels?([ /]\S+)? (is |was )?(not found|does not exist)|(unknown|invalid|no such) model\b|model identifier is invalid|not a valid model|on-demand throughput|end of its life|no endpoints found for"),
 
     (Class(JsonWordMissing), Message, r"must contain the word \W?json"),
     (Class(OutputCap), Message, r"max(imum)?[ _](completion_|output_|new_)?tokens\b.{0,40}(too large|exceeds|less than|at most|valid range|above maximum|must be (<=|between [01] and)|[0-9] > [0-9])|max\w*tokens\W{0,2} ?> ?[0-9]"),
@@ -265,6 +265,13 @@ mod tests {
             (400, "", "This schema is nested too deeply.", SchemaRejected),
             (404, "not_found_error", "No such file.", WrongRoute),
             (504, "", "", Timeout),
+            (500, "", "The upstream timed out.", Timeout),
+            (400, "", "Building the grammar timed out.", BadRequest),
+            (424, "", "The model gave an invalid argument.", ServerError),
+            (429, "RESOURCE_EXHAUSTED", "All prepaid credits are used up.", Quota),
+            (422, "", "`inputs` tokens + `max_new_tokens` must be <= 900", ContextOverflow),
+            (400, "", "Input length 901 exceeds the 900 allowed.", ContextOverflow),
+            (400, "", "With max_tokens > 900, ask for a stream.", OutputCap),
         ] {
             assert_eq!(class_of(status, code, message), class, "{message}");
         }

@@ -134,7 +134,39 @@ mod tests {
     #[test]
     fn waits_come_from_headers_first_and_then_from_the_body() {
         let day = LONGEST_WAIT.as_millis();
-        let cases: [(&[(&str, &str)], &str, _); 11] = [
+        let cases: [(&[(&str, &str)], &str, _); 16] = [
+            (&[("x-amz-retry-after", "1500")], "", Some(1500)),
+            (
+                &[
+                    ("x-ratelimit-remaining-tokens", "0"),
+                    ("x-ratelimit-reset-tokens", "1.5s"),
+                    ("x-ratelimit-remaining-requests", "7"),
+                    ("x-ratelimit-reset-requests", "50s"),
+                ],
+                "",
+                Some(1500),
+            ),
+            (
+                &[
+                    ("x-ratelimit-remaining-requests-day", "0"),
+                    ("x-ratelimit-reset-requests-day", "9000.5"),
+                ],
+                "",
+                Some(60_000),
+            ),
+            (
+                &[
+                    ("anthropic-ratelimit-tokens-remaining", "0"),
+                    ("anthropic-ratelimit-tokens-reset", "1970-01-01T00:01:07Z"),
+                ],
+                "",
+                Some(7000),
+            ),
+            (
+                &[("x-ratelimit-remaining", "3"), ("x-ratelimit-reset", "9")],
+                "",
+                None,
+            ),
             (
                 &[("retry-after-ms", "250"), ("retry-after", "9")],
                 "",
