@@ -15,6 +15,8 @@ vars:
 
 probes:
   - name: depth
+    title: Objects nested inside objects
+    advice: Move inner objects up a level, or use a flat list with parent ids.
     tags: [quick]
     description: Objects inside objects
     sweep: { from: 1, to: 128, measures: depth }
@@ -32,6 +34,8 @@ probes:
       leaf: "other_{{ nonce }}"
 
   - name: width
+    title: The number of properties
+    advice: Split the schema over several requests, or ask for an array of key and value pairs.
     tags: [quick]
     description: Required properties of one object
     sweep: { from: 1, to: 8192, measures: properties }
@@ -49,6 +53,8 @@ probes:
       value: "{{ 'other_' ~ nonce if last else true }}"
 
   - name: enum
+    title: The number of enum values
+    advice: Send only the values that can apply to this input, or ask for a group first and for its member in a second request.
     tags: [quick]
     description: Values of one enum
     sweep: { from: 1, to: 4096, measures: enum_values }
@@ -61,6 +67,8 @@ probes:
     bait: { choice: "other_{{ nonce }}" }
 
   - name: depth-with-arrays
+    title: Nesting of objects and arrays together
+    advice: Flatten inner arrays into one list whose items name their parent.
     description: Arrays inside arrays, under one object
     sweep: { from: 1, to: 128, measures: depth_with_arrays }
     schema:
@@ -80,6 +88,8 @@ probes:
         leaf: "other_{{ nonce }}"
 
   - name: depth-via-refs
+    title: Nesting through a chain of references
+    advice: Write the inner definitions in place, or flatten them into a list with parent ids.
     description: A chain of definitions, each one level deep
     sweep: { from: 1, to: 128, measures: depth_via_refs }
     schema:
@@ -98,6 +108,8 @@ probes:
       leaf: "other_{{ nonce }}"
 
   - name: properties-per-use
+    title: The number of properties, counting a definition at each use
+    advice: Use one array of the definition in place of many properties that refer to it.
     description: One definition used many times; each use adds 32 properties
     sweep: { from: 1, to: 257, measures: properties_per_use }
     schema:
@@ -118,6 +130,8 @@ probes:
   # The key `choice` and the value `other` take 11 of the n characters, and values of up to 1,024
   # take the rest. The bait begins like the short value, which steers a forced reply to it.
   - name: name-chars
+    title: The total length of names and enum values
+    advice: Use short codes, explain them in the prompt, and map them back after parsing.
     description: Characters in names and enum values, all told
     sweep: { from: 16, to: 131072, measures: name_chars }
     schema:
@@ -134,6 +148,8 @@ probes:
 
   # 251 values make the smallest enum that counts as large: `other`, and 250 that share the rest.
   - name: large-enum-chars
+    title: The total length of an enum of over 250 values
+    advice: Use short codes for the values, or keep each enum to 250 of them.
     description: Characters in one enum of more than 250 values
     sweep: { from: 1024, to: 32768, measures: large_enum_chars }
     schema:
@@ -149,6 +165,8 @@ probes:
     bait: { choice: "other_{{ nonce }}" }
 
   - name: optional-properties
+    title: The number of optional properties
+    advice: Require the properties and give them an empty value, or split the schema over several requests.
     description: Properties that are not required
     sweep: { from: 1, to: 512, measures: optional_properties }
     schema:
@@ -162,6 +180,8 @@ probes:
     bait: { choice: "other_{{ nonce }}" }
 
   - name: union-properties
+    title: The number of properties that are unions or nullable
+    advice: Group properties that are null together in one nullable object, or use an empty value in place of null.
     description: Properties that may be null
     sweep: { from: 1, to: 512, measures: union_properties }
     schema: "{{ object(names('f', n), {'anyOf': [filler, {'type': 'null'}]}) }}"
@@ -173,6 +193,8 @@ probes:
   # A model that loses its place in a long bait stops early, which would pass for enforcement. So the
   # next two baits count as they go, and overshoot by an eighth.
   - name: max-length
+    title: The size of one maxLength
+    advice: Move a large limit into the description, and check the length after parsing.
     description: The value of one maxLength
     sweep: { from: 1, to: 4096, measures: max_length }
     schema: "{{ object(['text'], {'type': 'string', 'maxLength': n}) }}"
@@ -181,6 +203,8 @@ probes:
       text: "{{ nonce }} {{ range((n + n // 8) // 41 + 2) | join(' international communication technology ') }}"
 
   - name: max-items
+    title: The size of one maxItems
+    advice: Move a large limit into the description, and cut the array after parsing.
     description: The value of one maxItems
     sweep: { from: 1, to: 4096, measures: max_items }
     schema: "{{ object(['numbers'], {'type': 'array', 'items': {'type': 'integer'}, 'maxItems': n}) }}"
@@ -191,6 +215,8 @@ probes:
 
   # The last array allows one item; the arrays before it share the other n - 1, up to 64 each.
   - name: total-max-items
+    title: The sum of every maxItems
+    advice: Keep maxItems only where it is small, and cut the other arrays after parsing.
     description: The sum of every maxItems
     sweep: { from: 1, to: 4096, measures: total_max_items }
     schema:

@@ -6,11 +6,12 @@ use std::collections::{BTreeSet, HashMap};
 use arcstr::ArcStr;
 use jiff::civil::Date;
 use serde::Serialize;
+use serde_json::Value;
 use strum::Display;
 
 use super::file::{Audited, Axis, Boundaries, Capability, Entry, Key, Noted, Rate};
-use crate::experiment::{Checked, Stop};
-use crate::spec::{Mode, Verdict};
+use crate::experiment::Stop;
+use crate::spec::{Effect, Mode, Verdict};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Drift {
@@ -230,11 +231,18 @@ impl Found for Capability {
     const ASPECTS: &[Aspect] = &[Aspect::Verdict];
 
     fn state(&self, _: Aspect) -> State {
-        State::Capability(Box::new(self.clone()))
+        // An example is whatever the model happened to write, so another one is no change.
+        State::Capability(Box::new(Self {
+            example: None,
+            ..self.clone()
+        }))
     }
 
     fn keep_notes(&mut self, old: &Self) {
         keep_note(&mut self.checked, &old.checked);
+        keep_note(&mut self.effect, &old.effect);
+        keep_note(&mut self.blocks, &old.blocks);
+        keep_example_note(&mut self.example, &old.example, old.verdict);
     }
 }
 
@@ -242,15 +250,28 @@ impl Found for Audited {
     const ASPECTS: &[Aspect] = &[Aspect::Verdict];
 
     fn state(&self, _: Aspect) -> State {
-        State::Constraint(Box::new(self.clone()))
+        State::Constraint(Box::new(Self {
+            example: None,
+            ..self.clone()
+        }))
     }
 
     fn keep_notes(&mut self, old: &Self) {
         keep_note(&mut self.checked, &old.checked);
+        keep_note(&mut self.effect, &old.effect);
+        keep_note(&mut self.blocks, &old.blocks);
+        keep_example_note(&mut self.example, &old.example, old.verdict);
     }
 }
 
-fn keep_note(new: &mut Option<Noted<Checked>>, old: &Option<Noted<Checked>>) {
+/// Only beside `unenforced` is an example ours.
+fn keep_example_note(new: &mut Option<Value>, old: &Option<Value>, verdict: Verdict) {
+    if new.is_none() && verdict != Verdict::Unenforced {
+        new.clone_from(old);
+    }
+}
+
+fn keep_note<T: Clone>(new: &mut Option<Noted<T>>, old: &Option<Noted<T>>) {
     if let (None, Some(Noted::Note(_))) = (&new, old) {
         new.clone_from(old);
     }
@@ -269,9 +290,17 @@ fn direction(old: &State, new: &State) -> Option<Direction> {
         _ if old == new => return None,
         (State::Edge(old), State::Edge(new)) if old.metric == new.metric => of_edge(old, new),
         (State::Capability(old), State::Capability(new)) if old.feature == new.feature => {
-            of_verdict(old.verdict, new.verdict)
+            of_effect(
+                &old.effect,
+                &new.effect,
+                of_verdict(old.verdict, new.verdict),
+            )
         }
-        (State::Constraint(old), State::Constraint(new)) => of_verdict(old.verdict, new.verdict),
+        (State::Constraint(old), State::Constraint(new)) => of_effect(
+            &old.effect,
+            &new.effect,
+            of_verdict(old.verdict, new.verdict),
+        ),
         (State::Rate(old), State::Rate(new)) if new.passes < old.passes => Direction::Tightened,
         (State::Rate(_), State::Rate(_)) => Direction::Loosened,
         // The probe now asks another question, so its two answers cannot be compared.
@@ -287,6 +316,19 @@ fn of_edge(old: &Edge, new: &Edge) -> Direction {
         Ordering::Less if is_steady(old) && !is_steady(new) => Direction::Tightened,
         Ordering::Greater if old.stopped_by.is_exact() => Direction::Loosened,
         _ => Direction::Changed,
+    }
+}
+
+/// An effect on the whole schema fails the gate, whatever the verdict was before.
+fn of_effect(
+    old: &Option<Noted<Effect>>,
+    new: &Option<Noted<Effect>>,
+    of_verdict: Direction,
+) -> Direction {
+    let is_wide = |effect| Noted::<Effect>::measured(effect).is_some_and(|effect| effect.is_wide());
+    match of_verdict {
+        Direction::Changed if is_wide(new) && !is_wide(old) => Direction::Tightened,
+        direction => direction,
     }
 }
 

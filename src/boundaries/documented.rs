@@ -90,11 +90,7 @@ impl ByVerdict {
             (Verdict::Unproven, self.unproven),
         ];
         let each = groups.into_iter().flat_map(|(verdict, features)| {
-            (features.into_iter()).map(move |feature| Capability {
-                feature,
-                verdict,
-                checked: None,
-            })
+            (features.into_iter()).map(move |feature| Capability::new(feature, verdict))
         });
         each.collect()
     }

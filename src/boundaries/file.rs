@@ -12,10 +12,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::experiment::{CaseId, Checked, Passes, Stop, share_names};
+use crate::input::typed::even_null;
 use crate::input::{self, Diagnostic, Source};
 use crate::schema::Feature;
 use crate::spec::config::Effort;
-use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
+use crate::spec::{Effect, Mode, SIMULATED_MODEL, Verdict};
 
 pub const FILE_NAME: &str = "boundaries.json";
 /// A run writes this file, with an entry for each row of a corpus, so it can outgrow any other input.
@@ -85,7 +86,7 @@ pub struct Entry<T> {
     pub entry: Option<ArcStr>,
     #[serde(flatten)]
     pub found: T,
-    /// Keys that a user added, such as a note, survive a rewrite of the file.
+    /// The probe's `title` and `advice`, and keys that a user added. They survive a rewrite of the file.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
 }
@@ -117,8 +118,19 @@ pub struct Capability {
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<Noted<Checked>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Noted<Effect>>,
+    #[serde(
+        default,
+        deserialize_with = "even_null",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub example: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<Noted<Vec<Value>>>,
 }
 
+/// As a capability, but of one keyword in one schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audited {
     pub pointer: String,
@@ -126,6 +138,29 @@ pub struct Audited {
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<Noted<Checked>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Noted<Effect>>,
+    #[serde(
+        default,
+        deserialize_with = "even_null",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub example: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<Noted<Vec<Value>>>,
+}
+
+impl Capability {
+    pub fn new(feature: Feature, verdict: Verdict) -> Self {
+        Self {
+            feature,
+            verdict,
+            checked: None,
+            effect: None,
+            example: None,
+            blocks: None,
+        }
+    }
 }
 
 /// A file may be older than this key, and have a user's note under its name.
@@ -134,6 +169,15 @@ pub struct Audited {
 pub enum Noted<T> {
     Measured(T),
     Note(Value),
+}
+
+impl<T> Noted<T> {
+    pub fn measured(key: &Option<Self>) -> Option<&T> {
+        match key {
+            Some(Self::Measured(value)) => Some(value),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -164,6 +208,11 @@ impl<T> Entry<T> {
             (&mut self.probe, &other.probe),
         ];
         share_names(names.into_iter().chain(requested));
+    }
+
+    /// A key such as `title` or `advice`, if it holds text.
+    pub fn text(&self, key: &str) -> Option<String> {
+        Some(self.extra.get(key)?.as_str()?.to_owned())
     }
 
     /// A file written by hand may lack the flag.

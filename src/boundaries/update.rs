@@ -59,26 +59,45 @@ impl Boundaries {
                     let named = bytes.map(|axis| (axis.metric.clone(), axis));
                     axes.put_others(&measured, Vec::from_iter(named), log);
                 }
-                Finding::Constraint(found) => match found.subject.clone() {
-                    Subject::Feature { feature } => {
-                        capabilities.put_others(&measured, ignored_beside(&feature, found), log);
-                        let capability = Capability {
-                            feature,
-                            verdict: found.verdict,
-                            checked: found.checked.map(Noted::Measured),
-                        };
-                        capabilities.put(&measured, capability, log);
+                Finding::Constraint(found) => {
+                    let (verdict, example) = (found.verdict, found.example.clone());
+                    let (checked, effect) = (
+                        found.checked.map(Noted::Measured),
+                        found.effect.map(Noted::Measured),
+                    );
+                    let blocks =
+                        (!found.blocks.is_empty()).then(|| Noted::Measured(found.blocks.clone()));
+                    match found.subject.clone() {
+                        Subject::Feature { feature } => {
+                            capabilities.put_others(
+                                &measured,
+                                ignored_beside(&feature, found),
+                                log,
+                            );
+                            let capability = Capability {
+                                feature,
+                                verdict,
+                                checked,
+                                effect,
+                                example,
+                                blocks,
+                            };
+                            capabilities.put(&measured, capability, log);
+                        }
+                        Subject::Audited { pointer, keyword } => {
+                            let audited = Audited {
+                                pointer,
+                                keyword,
+                                verdict,
+                                checked,
+                                effect,
+                                example,
+                                blocks,
+                            };
+                            constraints.put(&measured, audited, log);
+                        }
                     }
-                    Subject::Audited { pointer, keyword } => {
-                        let audited = Audited {
-                            pointer,
-                            keyword,
-                            verdict: found.verdict,
-                            checked: found.checked.map(Noted::Measured),
-                        };
-                        constraints.put(&measured, audited, log);
-                    }
-                },
+                }
                 Finding::Corpus(corpus) => {
                     if let Some(passes) = corpus.passes().filter(|_| !corpus.stubbed) {
                         rates.put(&measured, Rate { passes }, log);
@@ -124,14 +143,13 @@ fn ignored_beside(feature: &Feature, found: &ConstraintFinding) -> Vec<(String, 
     let others = found.aside.iter().flat_map(|aside| &aside.others);
     let beside = others.filter(|other| other.broken.relation == Relation::Beside);
     let keywords = BTreeSet::from_iter(beside.map(|other| &other.broken.keyword));
-    let capability = |keyword: &String| Capability {
-        feature: Feature {
+    let capability = |keyword: &String| {
+        let pair = Feature {
             keyword: Some(keyword.clone()),
             with: Vec::from_iter(feature.keyword.clone()),
             ..Feature::default()
-        },
-        verdict: Verdict::Unenforced,
-        checked: None,
+        };
+        Capability::new(pair, Verdict::Unenforced)
     };
     let is_blameless = found.verdict != Verdict::Unenforced && feature.keyword.is_some();
     let blamed = keywords.into_iter().filter(|_| is_blameless);
@@ -223,6 +241,7 @@ impl<'a, T: Found> Section<'a, T> {
         for (name, found) in others {
             let entry = Entry {
                 entry: Some(name.into()),
+                extra: Default::default(),
                 ..measured.entry(found)
             };
             self.put_unless(|_| false, measured, entry, log);
@@ -259,7 +278,8 @@ impl<'a, T: Found> Section<'a, T> {
             if old.date > entry.date || old_stays(&old.found) {
                 return;
             }
-            entry.extra.clone_from(&old.extra);
+            let own = std::mem::replace(&mut entry.extra, old.extra.clone());
+            entry.extra.extend(own);
             entry.found.keep_notes(&old.found);
             if let Some(Noted::Note(_)) = old.reasoning_effort.as_deref() {
                 entry.reasoning_effort = entry.reasoning_effort.or(old.reasoning_effort.clone());
@@ -300,6 +320,8 @@ fn sort<T>(entries: &mut [Entry<T>]) {
 impl Measured<'_> {
     fn entry<T>(&self, found: T) -> Entry<T> {
         let id = &self.result.id;
+        let about = self.result.about.iter();
+        let words = about.flat_map(|about| [("title", &about.title), ("advice", &about.advice)]);
         Entry {
             target: id.target.clone(),
             model: self.model.unwrap_or(self.requested_model).clone(),
@@ -313,7 +335,8 @@ impl Measured<'_> {
             probe: id.probe_path().into(),
             entry: id.entry.clone(),
             found,
-            extra: Default::default(),
+            extra: (words.filter_map(|(key, text)| Some((key.to_owned(), text.clone()?.into()))))
+                .collect(),
         }
     }
 }

@@ -71,9 +71,14 @@ impl Bait {
         self.breaks.iter().map(|broken| &broken.keyword)
     }
 
-    /// An audit baits each keyword in one way, so its uses may share their controls.
-    pub fn kind(&self) -> Option<&str> {
-        Some(&self.derived.as_ref()?.keyword)
+    /// The keyword that it breaks. Baits of one kind may share their controls.
+    pub fn kind(&self) -> &str {
+        (self.derived.as_ref()).map_or(&self.breaks[0].keyword, |derived| &derived.keyword)
+    }
+
+    /// What of a reply that broke the constraint shows that: in a real schema, only its own part.
+    pub fn example<'a>(&self, reply: &'a Value) -> Option<&'a Value> {
+        reply.pointer(self.derived.as_ref().map_or("", |derived| &derived.place))
     }
 
     /// Whether `violation` is of a keyword that the bait breaks.

@@ -6,8 +6,8 @@ use super::result::{
     Boundary, CaseResult, ConstraintFinding, Finding, OtherViolation, SweepFinding,
 };
 use super::search::corpus::CorpusFinding;
-use crate::input::thousands;
-use crate::spec::{Mode, Outcome, Verdict};
+use crate::input::{some_values, thousands};
+use crate::spec::{Effect, Mode, Outcome, Verdict};
 
 const CHECKED_AFTER: &str = " (checked after generation)";
 
@@ -33,6 +33,14 @@ impl CaseResult {
                     && matches!(found.verdict, Verdict::Rejected | Verdict::Crashed) =>
             {
                 Some("The whole schema fails; `schemaprobe shrink` finds the part at fault.".into())
+            }
+            Finding::Constraint(found)
+                if (!matches!(found.verdict, Verdict::Enforced | Verdict::Accepted)
+                    || !found.blocks.is_empty())
+                    && let Some(advice) =
+                        self.about.as_ref().and_then(|about| about.advice.clone()) =>
+            {
+                Some(advice)
             }
             Finding::Constraint(found) if found.checked.is_some() => {
                 Some("A bad reply is withheld, not prevented: expect errors, and retry.".into())
@@ -99,6 +107,24 @@ impl std::fmt::Display for Boundary {
     }
 }
 
+impl ConstraintFinding {
+    /// The verdict and what qualifies it, short enough for a table's cell.
+    pub fn standing(&self) -> String {
+        let effect = self.effect.map(|effect| match effect {
+            Effect::Partial => " in part",
+            Effect::WholeSchema => ", with the whole schema",
+            Effect::BrokenJson => ", breaks the JSON",
+        });
+        let blocks = (!self.blocks.is_empty()).then_some(", keeps out valid values");
+        format!(
+            "{}{}{}",
+            self.verdict,
+            effect.unwrap_or_default(),
+            blocks.unwrap_or_default()
+        )
+    }
+}
+
 fn verdict_message(found: &ConstraintFinding) -> String {
     let verdict = found.verdict;
     if let Some(why) = &found.unbaited {
@@ -107,6 +133,9 @@ fn verdict_message(found: &ConstraintFinding) -> String {
     let mut message = verdict.to_string();
     if found.checked.is_some() {
         message += CHECKED_AFTER;
+    }
+    if let Some(effect) = found.effect {
+        message += &format!(" (it {})", effect.in_words());
     }
     if let Some(expect) = found.expect.filter(|expect| *expect != verdict) {
         message += &format!(", expected {expect}");
@@ -121,6 +150,9 @@ fn verdict_message(found: &ConstraintFinding) -> String {
         Some(witness) if witness.outcome.to_string() == message => message = witness.to_string(),
         Some(witness) if verdict != Verdict::Enforced => message += &format!("; {witness}"),
         _ => {}
+    }
+    if !found.blocks.is_empty() {
+        message += &format!("; cannot produce {}", some_values(&found.blocks));
     }
     // In an audit, each other constraint has a line of its own.
     let others = found.aside.iter().flat_map(|aside| &aside.others);

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
+use super::evidence::Evidence;
 use super::observe::{Observation, Observed, Relation};
 use super::outcome::{NotMeasured, Sample, Stop};
 use super::result::{
@@ -13,8 +16,9 @@ use super::search::constraint::Decision;
 use super::search::edge::Edge;
 use super::search::sweep::Edges;
 use super::trial::{Ask, Trial};
+use crate::input::json;
 use crate::schema::{Metric, Metrics};
-use crate::spec::{Sweep, Verdict};
+use crate::spec::{Effect, Outcome, Sweep, Verdict};
 
 const MOST_OTHERS: usize = 16;
 
@@ -27,6 +31,10 @@ pub struct Notes {
     malformed: BTreeMap<u64, u32>,
     others: Vec<OtherViolation>,
     halted_by: Option<Sample>,
+    /// The first value that broke the constraint under test.
+    example: Option<Value>,
+    /// Of an allowed value, the part that was to come back.
+    pub wanted: Option<Value>,
     pub lacks_control: bool,
     largest_taken: u64,
     smallest_too_large: Option<u64>,
@@ -38,9 +46,13 @@ impl Notes {
             observation,
             sample,
             broken,
+            example,
             answer,
-            ..
         } = observed;
+        self.wanted = trial.wanted.as_ref().map(|(_, part)| part.clone());
+        if self.example.is_none() && trial.control.is_none() {
+            self.example = example.and_then(|text| json::parse(&text).ok());
+        }
         if let Ask::Accept(n) | Ask::Sample(n) = trial.ask {
             let metrics = trial.schema.as_ref().map(|schema| schema.metrics());
             let sizes = self.sizes.entry(n).or_insert(metrics.unwrap_or_default());
@@ -98,13 +110,43 @@ impl Notes {
         let Some(verdict) = decision.verdict else {
             return Err(self.halted_by.or(witness).unwrap_or_default().into());
         };
+        let is_not_json = (witness.as_ref()).is_some_and(|seen| seen.outcome == Outcome::NotJson);
         Ok(ConstraintFinding {
             evidence: decision.evidence,
+            effect: (decision.is_garbled && is_not_json).then_some(Effect::BrokenJson),
+            example: self
+                .example
+                .clone()
+                .filter(|_| verdict == Verdict::Unenforced),
             witness,
             checked: decision.is_checked_after.then_some(Checked::After),
             aside: Some(self.aside(decision.is_garbled.then_some(0))),
             ..ConstraintFinding::new(subject, verdict)
         })
+    }
+
+    /// `found`, or why there is nothing.
+    pub fn unless_halted<T>(&self, found: Option<T>) -> Result<T, NotMeasured> {
+        found.ok_or_else(|| self.halted_by.clone().unwrap_or_default().into())
+    }
+
+    /// What becomes of `plain`, the finding on a first bait, now that this one has got through.
+    pub fn after_a_later_bait(
+        self,
+        plain: ConstraintFinding,
+        evidence: Evidence,
+    ) -> ConstraintFinding {
+        // One violation that does not come again may be a leak, and no trait of the bait.
+        let is_partial = plain.verdict == Verdict::Enforced && evidence.broke > 1;
+        ConstraintFinding {
+            verdict: Verdict::Unenforced,
+            effect: is_partial.then_some(Effect::Partial),
+            checked: None,
+            evidence,
+            witness: self.witness([Ask::Sample(0)]).cloned(),
+            example: self.example,
+            ..plain
+        }
     }
 
     /// What takes the place of a rejection that is not the feature's doing.

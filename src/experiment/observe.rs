@@ -6,7 +6,10 @@ use super::judge::{Judged, judge, starts_as_prose};
 use super::outcome::{Answer, Cause, NotMeasured, Sample, Stop};
 use super::trial::{Ask, Check, Trial};
 use crate::provider::{ErrorClass, Finish, Reply};
+use crate::schema::instance::same;
 use crate::spec::Outcome;
+
+const LONGEST_EXAMPLE: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Observation {
@@ -14,7 +17,7 @@ pub enum Observation {
     Held,
     /// The reply breaks the constraint under test.
     Broke,
-    /// The reply to a control has the bait's own offending value.
+    /// The reply to a control has the bait's own offending value, or an allowed value came back.
     Taken,
     /// The reply to a control has any other value.
     Left,
@@ -63,6 +66,8 @@ pub struct Observed {
     pub sample: Sample,
     /// The constraint under test comes first. Empty for a control, which is free to break them.
     pub broken: Vec<Broken>,
+    /// The value that broke it, as JSON, unless that is long.
+    pub example: Option<String>,
     pub answer: Answer,
 }
 
@@ -93,8 +98,12 @@ pub fn observe(trial: &Trial, answer: Answer) -> Observed {
         Answer::Replied { reply, .. } => of_reply(trial, reply, &judged),
     };
     let is_evidence = trial.control.is_none() && observation != Observation::Withheld;
+    let example = (trial.bait.as_ref().zip(judged.value.as_ref()))
+        .filter(|_| observation == Observation::Broke)
+        .and_then(|(bait, reply)| Some(bait.example(reply)?.to_string()));
     Observed {
         observation,
+        example: example.filter(|text| text.len() <= LONGEST_EXAMPLE),
         broken: match is_evidence {
             true => broken(trial, &judged),
             false => Vec::new(),
@@ -131,6 +140,15 @@ fn of_reply(trial: &Trial, reply: &Reply, judged: &Judged) -> Observation {
             _ => Observation::Unclear(Stop::Error),
         };
     };
+    if let Some((place, wanted)) = &trial.wanted {
+        return match value
+            .pointer(place)
+            .is_some_and(|given| same(given, wanted))
+        {
+            true => Observation::Taken,
+            false => Observation::Left,
+        };
+    }
     let violations = &judged.violations;
     let (Some(bait), Some(schema)) = (&trial.bait, &trial.schema) else {
         // With no bait, the whole schema is under test.

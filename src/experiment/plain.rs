@@ -47,8 +47,7 @@ pub fn same_prompt(n: u64, request: Request) -> Trial {
 
 pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial {
     let strict = object("name", json!({"type": "boolean"}));
-    // Of the values tried, a small model copied this one most often.
-    let bait = json!({"name": format!("Room {nonce}")});
+    let bait = json!({"name": wrong_type(nonce)});
     let request = |schema, prompt: &str| Request {
         mode,
         schema,
@@ -76,6 +75,11 @@ pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial
         control,
         ..Trial::new(ask, request(sent, &baited))
     }
+}
+
+/// A bait for a boolean. Of the values tried, a small model copied this one most often.
+pub fn wrong_type(nonce: u32) -> Value {
+    format!("Room {nonce}").into()
 }
 
 fn object(key: &str, value: Value) -> Option<Arc<Schema>> {

@@ -75,7 +75,7 @@ impl<S: Search> Probe<S> {
             };
         };
         if let (Ask::Sample(_) | Ask::Check(Check::Sentinel), Some(bait)) = (ask, &trial.bait) {
-            self.bait_kind = bait.kind().map(str::to_owned);
+            self.bait_kind = Some(bait.kind().to_owned());
             trial.confirm = Confirm::Later {
                 withholds: self.withholds,
             };

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::bait::{Bait, ControlKind};
 use super::outcome::{Cause, NotMeasured};
 use super::plain;
@@ -10,7 +12,8 @@ use super::token_cap::TokenCap;
 use super::trial::{Ask, Trial};
 use crate::input::Diagnostic;
 use crate::provider::Request;
-use crate::schema::{Metric, Schema};
+use crate::schema::instance::Builder;
+use crate::schema::{Metric, Schema, Validity, bait, control};
 use crate::spec::{Case, Kind, Message, Scope, Sweep, prompt};
 
 /// A case on one target, in a form that another thread can take.
@@ -70,6 +73,44 @@ impl Renderer {
         })
     }
 
+    fn derived(&self) -> Option<&bait::Bait> {
+        match &self.case.kind {
+            Kind::Constraint { constraint, .. } => constraint.bait.as_ref().ok(),
+            _ => None,
+        }
+    }
+
+    /// The same for a variant of its case.
+    pub fn for_case(&self, case: Case) -> Self {
+        Self {
+            case: Arc::new(case),
+            current: None,
+            ..self.clone()
+        }
+    }
+
+    /// The keyword that its bait breaks.
+    pub fn bait_kind(&mut self) -> Result<Option<String>, NotMeasured> {
+        let trial = self.trial(Ask::Sample(0), 0, TokenCap::default(), ControlKind::Lifted)?;
+        Ok(trial.and_then(|trial| Some(trial.bait?.kind().to_owned())))
+    }
+
+    /// For a feature probe: its schema with a plain constraint beside the feature, and a bait that
+    /// breaks only that one.
+    pub fn beside_a_plain_constraint(&self) -> Option<Self> {
+        const NAME: &str = "label";
+        let (Kind::Feature { feature, .. }, scope) = (&self.case.kind, self.scope(0, 0)) else {
+            return None;
+        };
+        let schema = self.case.schema(&scope).ok()??;
+        let wider = feature.beside(schema.value(), NAME, json!({"type": "boolean"}))?;
+        let mut bait = Builder::new(&wider).build(&[&wider], None, 0)?;
+        let wider = Schema::new(wider).ok()?;
+        (wider.validate(&bait) == Validity::Valid).then_some(())?;
+        *bait.get_mut(NAME)? = plain::wrong_type(scope.nonce);
+        Some(self.for_case(self.case.with_fixed(wider, &bait)?))
+    }
+
     /// Of a feature probe whose schema is `schema`.
     pub fn ways_without(&self, schema: &Schema) -> Vec<Arc<Schema>> {
         let Kind::Feature { feature, .. } = &self.case.kind else {
@@ -127,10 +168,17 @@ impl Renderer {
         let Some(value) = rendered.bait else {
             return Ok(Some(trial));
         };
-        let derived = match &self.case.kind {
-            Kind::Constraint { constraint, .. } => constraint.bait.as_ref().ok(),
-            _ => None,
-        };
+        let derived = self.derived();
+        if let Ask::Allowed { free } = ask {
+            let (holder, place) = derived.map_or(("", ""), |own| (&*own.pointer, &*own.place));
+            let part = value.pointer(place).cloned().unwrap_or_default();
+            if free {
+                let freed = control::freed(&schema, holder, &part).map(Arc::new);
+                trial.request.schema = freed.or(trial.request.schema);
+            }
+            trial.wanted = Some((place.to_owned(), part));
+            return Ok(Some(trial));
+        }
         let bait = Bait::new(value, &schema, derived)
             .ok_or_else(|| self.mistake("the bait does not break the schema", n))?;
         match ask {

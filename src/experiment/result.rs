@@ -3,15 +3,17 @@
 use arcstr::ArcStr;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::evidence::Evidence;
 use super::observe::{Broken, Observation};
 use super::outcome::{Answer, NotMeasured, Sample, Stop};
 use super::search::corpus::CorpusFinding;
 use super::trial::Ask;
+use crate::input::typed::even_null;
 use crate::schema::bait::Constraint;
 use crate::schema::{Feature, Metrics};
-use crate::spec::{Mode, SIMULATED_MODEL, Verdict};
+use crate::spec::{About, Effect, Mode, SIMULATED_MODEL, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CaseId {
@@ -54,6 +56,8 @@ pub struct CaseResult {
     pub date: Date,
     pub elapsed_ms: u64,
     pub finding: Finding,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<Box<About>>,
 }
 
 impl CaseResult {
@@ -345,6 +349,18 @@ pub struct ConstraintFinding {
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<Checked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
+    /// A value that got through.
+    #[serde(
+        default,
+        deserialize_with = "even_null",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub example: Option<Value>,
+    /// Valid values that cannot be produced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocks: Vec<Value>,
     pub evidence: Evidence,
     /// The sample that was not valid, if there was one.
     pub witness: Option<Sample>,
@@ -400,6 +416,9 @@ impl ConstraintFinding {
             subject,
             verdict,
             checked: None,
+            effect: None,
+            example: None,
+            blocks: Vec::new(),
             evidence: Evidence::default(),
             witness: None,
             expect: None,
@@ -414,6 +433,12 @@ impl ConstraintFinding {
             Subject::Feature { feature } => Some(feature),
             Subject::Audited { .. } => None,
         }
+    }
+
+    /// Whether a schema with it still works at all, so that it is worth asking what else holds.
+    pub fn is_usable(&self) -> bool {
+        !matches!(self.verdict, Verdict::Rejected | Verdict::Crashed)
+            && !self.effect.is_some_and(Effect::is_wide)
     }
 
     /// What an audit says of `constraint`, given this finding on its whole schema. `None` if that

@@ -14,6 +14,8 @@ const LEAST_ALLOWANCE: u64 = 8;
 const SUSPICIOUS: f64 = 0.02;
 /// Samples that may hold beside a single violation, whatever the controls say.
 const MOST_HELD_BESIDE_ONE: u32 = 7;
+const MISSED_BAIT: f64 = 0.05;
+const MOST_TRIES_TO_TEMPT: u32 = 5;
 const MOST_MIXED: usize = 32;
 const MOST_LEAK_CHECKS: u32 = 3;
 /// A model that takes half of its baits fails this many once in 250 runs.
@@ -64,7 +66,7 @@ impl RouteEvidence {
         let bait = trial.bait.as_deref();
         self.has_copied |= is_taken && bait.is_some_and(|bait| bait.is_unguessable);
         if trial.is_pooled {
-            self.pool(bait.and_then(|bait| bait.kind()), is_taken);
+            self.pool(bait.map(|bait| bait.kind()), is_taken);
         }
     }
 
@@ -91,6 +93,12 @@ impl RouteEvidence {
     /// also what a model writes that reads only the schema.
     pub fn copies(&self) -> Option<bool> {
         (self.has_copied || self.copy_checks >= MOST_COPY_CHECKS).then_some(self.has_copied)
+    }
+
+    /// How many tries it takes for this model to take a bait, 19 times in 20.
+    pub fn tries_to_tempt(&self) -> u32 {
+        let tries = MISSED_BAIT.ln() / (1.0 - self.takes.rate()).ln();
+        (tries.ceil() as u32).clamp(1, MOST_TRIES_TO_TEMPT)
     }
 
     /// Where nearly everything is ignored, a few samples that hold are more likely to be luck.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::bait::{Bait, ControlKind};
 use crate::provider::Request;
@@ -25,6 +26,8 @@ pub enum Ask {
     Control { bare: bool },
     /// The schema in one of the ways to write it without its feature: is that accepted?
     Without(u32),
+    /// A valid value to repeat, under the real schema or, if `free`, one with no constraint on it.
+    Allowed { free: bool },
     /// A request about the endpoint, and not about the probe's schema.
     Check(Check),
 }
@@ -49,7 +52,7 @@ impl Ask {
     pub fn point(self) -> Option<u64> {
         match self {
             Self::Accept(n) | Self::Sample(n) | Self::Unbaited(n) | Self::Plain(n) => Some(n),
-            Self::Control { .. } | Self::Without(_) | Self::Check(_) => None,
+            Self::Control { .. } | Self::Without(_) | Self::Allowed { .. } | Self::Check(_) => None,
         }
     }
 }
@@ -94,6 +97,8 @@ pub struct Trial {
     pub schema: Option<Arc<Schema>>,
     pub bait: Option<Arc<Bait>>,
     pub control: Option<ControlKind>,
+    /// For an allowed value: the pointer of the part that must come back, and that part.
+    pub wanted: Option<(String, Value)>,
     pub confirm: Confirm,
     /// A control that also counts towards what is known of the model in general.
     pub is_pooled: bool,
@@ -112,6 +117,7 @@ impl Trial {
             request,
             bait: None,
             control: None,
+            wanted: None,
             confirm: Confirm::Fully,
             is_pooled: false,
             is_extra: matches!(ask, Ask::Check(_)),

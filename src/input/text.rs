@@ -42,6 +42,15 @@ pub fn thousands(number: u64) -> String {
     }
 }
 
+/// The first few of `values`, each as a short piece of JSON.
+pub fn some_values(values: &[serde_json::Value]) -> String {
+    let shown = values
+        .iter()
+        .take(3)
+        .map(|value| excerpt(&value.to_string(), 100));
+    Vec::from_iter(shown).join(" or ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,9 +8,9 @@ use super::record::{Record, TargetRecord};
 use super::summary::{heading, warnings};
 use super::text::{BOLD, spent_on, table};
 use crate::experiment::{CaseResult, ConstraintFinding, Finding, Status};
-use crate::input::{Diagnostic, Source, json};
-use crate::spec::Verdict;
+use crate::input::{Diagnostic, Source, json, some_values};
 use crate::spec::audit::Audit;
+use crate::spec::{Effect, Verdict};
 
 /// A constraint as it stands in its file.
 struct Place<'a> {
@@ -90,6 +90,9 @@ pub fn json(audits: &[Audit], record: &Record) -> Value {
                     "keyword": place.keyword,
                     "verdict": result.finding.verdict(),
                     "checked": finding(result).and_then(|found| found.checked),
+                    "effect": finding(result).and_then(|found| found.effect),
+                    "example": finding(result).and_then(|found| found.example.as_ref()),
+                    "blocks": finding(result).map_or(&[][..], |found| &found.blocks),
                     "schema": place.schema,
                     "file": place.source.name(),
                     "line": place.line(),
@@ -140,6 +143,7 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
         rows.filter(move |(_, result)| result.finding.verdict() == wanted)
     };
     sections.extend(with(Some(Verdict::Unenforced)).map(snippet));
+    sections.extend(rows.iter().filter_map(blocked));
     for (title, wanted) in [
         ("Enforced", Some(Verdict::Enforced)),
         ("Unproven", Some(Verdict::Unproven)),
@@ -172,7 +176,9 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
 }
 
 fn snippet((place, result): &Row) -> String {
-    let message = format!("{}: `{}` is not enforced", place.schema, place.keyword);
+    let effect = finding(result).and_then(|found| found.effect);
+    let fate = effect.map_or("is not enforced", Effect::in_words);
+    let message = format!("{}: `{}` {fate}", place.schema, place.keyword);
     let witness = finding(result).and_then(|found| found.witness.as_ref());
     let seen = witness.map(|witness| format!("; {witness}"));
     let snippet = Diagnostic::at_key(place.source, &place.keyword_pointer(), message)
@@ -182,6 +188,22 @@ fn snippet((place, result): &Row) -> String {
         Status::Failed(_) => snippet.render() + "\n",
         _ => snippet.warning().render() + "\n",
     }
+}
+
+fn blocked((place, result): &Row) -> Option<String> {
+    let blocks = Some(&finding(result)?.blocks).filter(|blocks| !blocks.is_empty())?;
+    let message = format!(
+        "{}: `{}` keeps out valid values",
+        place.schema, place.keyword
+    );
+    let snippet = Diagnostic::at_key(place.source, &place.keyword_pointer(), message)
+        .note(format!(
+            "at #{}; {} cannot be produced",
+            place.pointer,
+            some_values(blocks)
+        ))
+        .help("if you need such values, remove the constraint and validate it in your own code");
+    Some(snippet.warning().render() + "\n")
 }
 
 fn totals(rows: &[Row], target: &TargetRecord) -> String {
@@ -196,8 +218,12 @@ fn totals(rows: &[Row], target: &TargetRecord) -> String {
         (count > 0).then(|| format!("{count} {word}"))
     });
 
+    let blocking = match rows.iter().filter_map(blocked).count() {
+        0 => String::new(),
+        count => format!("; valid values are kept out by {count}"),
+    };
     format!(
-        "{BOLD}Constraints: {}.{BOLD:#} Spent {}.\n",
+        "{BOLD}Constraints: {}{blocking}.{BOLD:#} Spent {}.\n",
         Vec::from_iter(counts).join(", "),
         spent_on(&target.info, target.spent)
     )
@@ -222,7 +248,13 @@ pub fn baits_json(audits: &[Audit]) -> Value {
         let mut entry =
             json!({"pointer": place.pointer, "keyword": place.keyword, "schema": place.schema});
         match &constraint.bait {
-            Ok(bait) => entry["bait"] = bait.value.clone(),
+            Ok(bait) => {
+                entry["bait"] = bait.value.clone();
+                entry["baits"] = (constraint.subtle.iter())
+                    .map(|bait| bait.value.clone())
+                    .collect();
+                entry["allows"] = constraint.allows.clone().into();
+            }
             Err(why) => entry["message"] = why.to_string().into(),
         }
         entry

@@ -73,7 +73,7 @@ fn cell(results: &[CaseResult]) -> String {
                 return sweep.honoured.to_string();
             }
             Finding::Sweep(sweep) => return format!("{}, unproven", sweep.honoured),
-            Finding::Constraint(feature) => return feature.verdict.to_string(),
+            Finding::Constraint(feature) => return feature.standing(),
             Finding::Corpus(corpus) => {
                 (passed, measured) = (passed + corpus.passed, measured + corpus.measured())
             }

@@ -7,8 +7,8 @@ use crate::boundaries::Noted;
 use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
 use crate::experiment::{Checked, Stop};
-use crate::input::{printable, thousands};
-use crate::spec::Verdict;
+use crate::input::{printable, some_values, thousands};
+use crate::spec::{Effect, Verdict};
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
@@ -155,23 +155,29 @@ fn subject_and_value(side: &Side) -> (String, String) {
         }
         State::Capability(found) => (
             found.feature.to_string(),
-            verdict(found.verdict, &found.checked),
+            verdict(found.verdict, &found.checked, &found.effect, &found.blocks),
         ),
         State::Constraint(found) => (
             found.keyword.clone(),
-            verdict(found.verdict, &found.checked),
+            verdict(found.verdict, &found.checked, &found.effect, &found.blocks),
         ),
         State::Rate(rate) => (String::new(), rate.passes.to_string()),
     }
 }
 
-fn verdict(verdict: Verdict, checked: &Option<Noted<Checked>>) -> String {
-    match checked {
-        Some(Noted::Measured(Checked::After)) => {
-            format!("{verdict}, checked after generation")
-        }
-        _ => verdict.to_string(),
-    }
+fn verdict(
+    verdict: Verdict,
+    checked: &Option<Noted<Checked>>,
+    effect: &Option<Noted<Effect>>,
+    blocks: &Option<Noted<Vec<serde_json::Value>>>,
+) -> String {
+    let parts = [
+        Some(verdict.to_string()),
+        Noted::measured(checked).map(|Checked::After| "checked after generation".into()),
+        Noted::measured(effect).map(|effect| format!("and it {}", effect.in_words())),
+        Noted::measured(blocks).map(|values| format!("and cannot produce {}", some_values(values))),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
 
 pub(super) fn edge(up_to: u64, stop: Stop) -> String {

@@ -59,6 +59,8 @@ pub(super) fn purpose_of(ask: Ask) -> String {
         Ask::Unbaited(_) => "The same schema with no bait",
         Ask::Plain(_) => "The same prompt with a plain schema",
         Ask::Without(_) => "The same schema without its feature",
+        Ask::Allowed { free: false } => "A valid value",
+        Ask::Allowed { free: true } => "The same valid value with no constraint",
         Ask::Control { bare: false } => "Control",
         Ask::Control { bare: true } => "Control with no schema",
         Ask::Check(Check::Heeds) => "Check that the route heeds schemas",

@@ -216,6 +216,7 @@ mod tests {
         };
         corpus.record(0, sample, None);
         CaseResult {
+            about: None,
             id: Default::default(),
             position,
             file: Default::default(),

@@ -38,12 +38,15 @@ impl Severity {
     }
 }
 
-/// Whether the endpoint took a schema and then let a reply break it.
+/// Whether the endpoint took a schema and then let a reply break it, or kept a valid one out.
 pub fn is_silent(result: &CaseResult) -> bool {
     match &result.finding {
         Finding::Sweep(sweep) => sweep.honoured.stopped_by == Stop::Unenforced,
         Finding::Corpus(corpus) => broke_a_sent_schema(corpus, result.id.mode),
-        other => other.verdict() == Some(Verdict::Unenforced),
+        Finding::Constraint(found) => {
+            found.verdict == Verdict::Unenforced || !found.blocks.is_empty()
+        }
+        _ => false,
     }
 }
 

@@ -6,10 +6,11 @@ use super::comparison::Comparison;
 use super::record::{Record, TargetRecord};
 use super::text::{BOLD, CAUTION, count, label, spending, table};
 use crate::experiment::{
-    CaseResult, Checked, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding, conclusions,
+    CaseResult, ConstraintFinding, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding,
+    conclusions,
 };
 use crate::input::{printable, thousands};
-use crate::spec::{Outcome, Verdict};
+use crate::spec::{Effect, Outcome, Verdict};
 
 /// The rest are in the JUnit file.
 const MOST_PROBLEMS: usize = 20;
@@ -135,27 +136,26 @@ fn limits(target: &TargetRecord) -> Option<String> {
 }
 
 fn features(target: &TargetRecord) -> Option<String> {
-    let meanings = [
-        (Verdict::Unenforced, None, "silently ignored"),
-        (Verdict::Unproven, None, "accepted, unproven"),
-        (Verdict::Rejected, None, "rejected"),
-        (Verdict::Crashed, None, "crashed the server"),
-        (
-            Verdict::Enforced,
-            Some(Checked::After),
-            "enforced, by an error after generation",
-        ),
-        (Verdict::Enforced, None, "enforced"),
-        (Verdict::Accepted, None, "accepted"),
+    type Meaning = (&'static str, fn(&ConstraintFinding) -> bool);
+    #[rustfmt::skip]
+    let meanings: [Meaning; 11] = [
+        ("switches off the whole schema", |found| found.effect == Some(Effect::WholeSchema)),
+        ("breaks the JSON", |found| found.effect == Some(Effect::BrokenJson)),
+        ("silently ignored", |found| found.verdict == Verdict::Unenforced && found.effect.is_none()),
+        ("enforced only in part", |found| found.effect == Some(Effect::Partial)),
+        ("keeps out valid values", |found| !found.blocks.is_empty()),
+        ("accepted, unproven", |found| found.verdict == Verdict::Unproven),
+        ("rejected", |found| found.verdict == Verdict::Rejected),
+        ("crashed the server", |found| found.verdict == Verdict::Crashed),
+        ("enforced, by an error after generation", |found| found.checked.is_some()),
+        ("enforced", |found| found.verdict == Verdict::Enforced && found.checked.is_none()),
+        ("accepted", |found| found.verdict == Verdict::Accepted),
     ];
-    let rows = meanings.into_iter().filter_map(|(verdict, checked, meaning)| {
-        let with_verdict = target.results.iter().filter(|result| {
-            matches!(&result.finding, Finding::Constraint(found)
-                if found.feature().is_some() && (found.verdict, found.checked) == (verdict, checked))
+    let rows = meanings.into_iter().filter_map(|(meaning, is_meant)| {
+        let meant = target.results.iter().filter(|result| {
+            matches!(&result.finding, Finding::Constraint(found) if found.feature().is_some() && is_meant(found))
         });
-        let names: Vec<_> = with_verdict
-            .map(|result| result.id.probe.as_str())
-            .collect();
+        let names = Vec::from_iter(meant.map(|result| result.id.probe.as_str()));
         (!names.is_empty()).then(|| vec![format!("{meaning} ({})", names.len()), names.join(", ")])
     });
     section(
@@ -172,8 +172,9 @@ fn audits(target: &TargetRecord) -> Option<String> {
         if let Finding::Constraint(found) = &result.finding
             && found.feature().is_none()
         {
-            let alike = probes.entry((result.id.probe_path(), found.verdict.to_string()));
-            let is_named = matches!(found.verdict, Verdict::Unenforced | Verdict::Unproven);
+            let alike = probes.entry((result.id.probe_path(), found.standing()));
+            let is_named = matches!(found.verdict, Verdict::Unenforced | Verdict::Unproven)
+                || !found.blocks.is_empty();
             let entry = result.id.entry.as_deref().filter(|_| is_named);
             alike.or_default().push(entry.unwrap_or_default());
         }

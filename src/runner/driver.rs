@@ -113,6 +113,7 @@ impl<'a> Driver<'a> {
             .await;
             for (trial, observed) in &mut seen {
                 observed.sample.redact(|text| client.redact_reply(text));
+                (observed.example.iter_mut()).for_each(|text| client.redact_reply(text));
                 self.lane.route(mode).record(trial, observed.observation);
             }
         }

@@ -1,12 +1,14 @@
 //! What a plan is likely to cost, and the most that it can. Sends nothing.
 
+use std::sync::Arc;
+
 use super::client::{HIGHEST_SMALLEST_CAP, MOST_SENDS};
 use super::cost::Cost;
 use super::spending::{Estimate, Spending};
 use super::target::Target;
 use crate::experiment::{
-    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_ROOM, MOST_SAMPLES, RouteEvidence,
-    SweepSearch, TokenCap, nonce, rehearse,
+    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_ROOM, MOST_SAMPLES, Renderer,
+    RouteEvidence, SweepSearch, TokenCap, nonce, rehearse,
 };
 use crate::input::Diagnostic;
 use crate::provider::Request;
@@ -96,7 +98,7 @@ struct Size {
 
 /// The likely cost, the most that one request can cost, and the most questions.
 fn of_case(
-    case: &Case,
+    case: &Arc<Case>,
     target: &Target,
     nonce: u32,
     opens_probe: bool,
@@ -157,7 +159,18 @@ fn of_case(
     let widest = most(large, TokenCap::WIDEST.cap(large.cap));
     let samples = u64::from(case.samples);
     // The checks on the route, and the questions that errors raise, take up to four times as many.
-    let verdict_asks = 5 * (3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS));
+    let one_verdict = 5 * (3 * samples.max(MOST_SAMPLES.into()) + u64::from(MOST_CONTROLS));
+    // Each further value takes one request if all is well, and no more than a verdict if not.
+    let further = vec![Ask::Sample(0); case.other_baits().chain(case.allowed()).count()];
+    let verdict_asks = one_verdict * (1 + further.len() as u64);
+    let kind = match &case.kind {
+        Kind::Corpus { .. } => None,
+        Kind::Constraint { constraint, .. } => Some(constraint.keyword.clone()),
+        _ => Renderer::new(case, &target.scope(None, nonce), 0)
+            .bait_kind()
+            .ok()
+            .flatten(),
+    };
     Ok(match case.kind {
         Kind::Corpus { .. } => (
             Likely {
@@ -171,7 +184,7 @@ fn of_case(
             let search =
                 SweepSearch::new(from, to, case.samples, case.has_bait(), Hints::default());
             (
-                total(rehearse(search, route, None)),
+                total(rehearse(search, route, kind.as_deref())),
                 widest,
                 u64::from(MOST_ASKS) + verdict_asks,
             )
@@ -179,21 +192,18 @@ fn of_case(
         Kind::Constraint { ref constraint, .. } => {
             // An audit asks once whether its schema is accepted, and whether the model copies.
             let mut asks = vec![Ask::Accept(0); 2 * usize::from(opens_probe)];
-            if let Ok(bait) = &constraint.bait {
+            if constraint.bait.is_ok() {
                 let search = ConstraintSearch::new(case.samples, true);
-                asks.extend(rehearse(search, route, Some(&bait.keyword)));
+                asks.extend(rehearse(search, route, kind.as_deref()));
+                asks.extend(further);
             }
             (total(asks), widest, verdict_asks)
         }
-        Kind::Feature { .. } => (
-            total(rehearse(
-                ConstraintSearch::new(case.samples, case.has_bait()),
-                route,
-                None,
-            )),
-            widest,
-            verdict_asks,
-        ),
+        Kind::Feature { .. } => {
+            let search = ConstraintSearch::new(case.samples, case.has_bait());
+            let asks = [rehearse(search, route, kind.as_deref()), further].concat();
+            (total(asks), widest, verdict_asks)
+        }
     })
 }
 

@@ -48,7 +48,8 @@ pub fn union(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
     Schema::lenient(root).ok()
 }
 
-fn shape(value: &Value) -> Value {
+/// A closed and typed schema that says no more of `value` than that.
+pub fn shape(value: &Value) -> Value {
     match value {
         Value::Object(entries) => {
             let shapes = entries
@@ -73,6 +74,15 @@ fn shape(value: &Value) -> Value {
         }
         _ => json!({"type": type_of(value)}),
     }
+}
+
+/// `schema` with no rule at `pointer` but the shape of `part`.
+pub fn freed(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
+    let mut root = schema.value().clone();
+    let keywords = root.pointer_mut(pointer)?.as_object_mut()?;
+    keywords.retain(|name, _| name != "$ref" && STRUCTURAL.contains(&name.as_str()));
+    keywords.extend(shape(part).as_object()?.clone());
+    Schema::lenient(root).ok()
 }
 
 /// `schema` with one keyword of the subschema at `pointer` moved into `description`.

@@ -5,7 +5,7 @@ use std::fmt;
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde_json::{Number, Value};
 use strum::{Display, EnumIter, EnumString};
 
 use super::lint::TYPES;
@@ -41,6 +41,9 @@ pub struct Feature {
     /// A regular expression on the keyword's value, any of its members or any of its keys.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value_matches: Option<String>,
+    /// A number that the keyword's value must be greater than.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_above: Option<Number>,
     /// Keywords that must stand beside it.
     #[serde(
         default,
@@ -49,6 +52,17 @@ pub struct Feature {
     )]
     #[schemars(extend("type" = ["array", "string"]))]
     pub with: Vec<String>,
+    /// Keywords that must not stand beside it.
+    #[serde(
+        default,
+        deserialize_with = "one_or_more",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    #[schemars(extend("type" = ["array", "string"]))]
+    pub without: Vec<String>,
+    /// A selector that must cover one of the subschemas directly under the keyword.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inner: Option<Box<Feature>>,
     /// Where the subschema must stand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Place>,
@@ -83,6 +97,8 @@ pub enum Trait {
     OpenObject,
     RecursiveRef,
     RefSiblings,
+    UndeclaredRequired,
+    OverlappingBranches,
 }
 
 impl Trait {
@@ -92,6 +108,8 @@ impl Trait {
             Self::OpenObject => "an object without `additionalProperties: false`",
             Self::RecursiveRef => "a `$ref` that leads back to itself",
             Self::RefSiblings => "a `$ref` with other keywords beside it",
+            Self::UndeclaredRequired => "a name in `required` that is not in `properties`",
+            Self::OverlappingBranches => "a `oneOf` whose branches can match the same value",
         }
     }
 
@@ -107,6 +125,10 @@ impl Trait {
             Self::RefSiblings => {
                 "move the other keywords into the definition, or write the definition in place"
             }
+            Self::UndeclaredRequired => "list each required name under `properties`",
+            Self::OverlappingBranches => {
+                "use `anyOf`, or give each branch its own type or `const` tag"
+            }
         }
     }
 }
@@ -114,11 +136,21 @@ impl Trait {
 impl Feature {
     /// Why this selector cannot mean what its author meant.
     pub fn mistake(&self) -> Option<&'static str> {
+        let is_blank = self.keyword.is_none() && self.shape.is_none() && self.of_type.is_none();
+        let blank = is_blank.then_some("a feature needs a `keyword`, a `trait` or a `type`");
+        self.mistake_in_conditions().or(blank)
+    }
+
+    /// An inner selector needs no subject: the outer one has it.
+    pub fn mistake_in_conditions(&self) -> Option<&'static str> {
         if self.keyword.is_none() && (self.value.is_some() || self.value_matches.is_some()) {
             return Some("`value` and `value_matches` need a `keyword`");
         }
-        if self.keyword.is_none() && self.shape.is_none() && self.of_type.is_none() {
-            return Some("a feature needs a `keyword`, a `trait` or a `type`");
+        if self.keyword.is_none() && (self.value_above.is_some() || self.inner.is_some()) {
+            return Some("`value_above` and `inner` need a `keyword`");
+        }
+        if let Some(mistake) = self.inner.as_deref().and_then(Self::mistake_in_conditions) {
+            return Some(mistake);
         }
         if self
             .of_type
@@ -138,17 +170,16 @@ impl Feature {
     pub fn narrowness(&self) -> (usize, [bool; 5]) {
         let kinds = [
             self.value.is_some(),
-            self.value_matches.is_some(),
+            self.value_matches.is_some() || self.value_above.is_some(),
             !self.with.is_empty(),
             self.at.is_some(),
             self.of_type.is_some(),
         ];
         let subjects = [self.keyword.is_some(), self.shape.is_some()];
         let conditions = kinds.iter().chain(&subjects).filter(|given| **given);
-        (
-            conditions.count() + self.with.len().saturating_sub(1),
-            kinds,
-        )
+        let structure = self.without.len() + usize::from(self.inner.is_some());
+        let more = self.with.len().saturating_sub(1) + structure;
+        (conditions.count() + more, kinds)
     }
 }
 
@@ -165,8 +196,11 @@ impl fmt::Display for Feature {
             self.value_matches
                 .as_ref()
                 .map(|regex| format!("matching /{regex}/")),
+            (self.value_above.as_ref()).map(|bound| format!("above {bound}")),
             self.of_type.as_ref().map(|name| format!("on {name}")),
             (!self.with.is_empty()).then(|| format!("with {}", self.with.join(" and "))),
+            (!self.without.is_empty()).then(|| format!("without {}", self.without.join(" or "))),
+            (self.inner.as_ref()).map(|inner| format!("holding ({inner})")),
             self.at.map(|Place::Root| "at the root".to_owned()),
         ];
         formatter.write_str(&Vec::from_iter(parts.into_iter().flatten()).join(" "))

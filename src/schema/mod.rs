@@ -9,14 +9,15 @@ pub mod file;
 pub mod instance;
 pub mod lint;
 pub mod metrics;
+mod overlap;
 mod recursion;
 pub mod refs;
 pub mod selector;
 #[cfg(test)]
 mod tests;
 mod validate;
+mod variants;
 pub mod walk;
-mod without;
 
 use std::sync::OnceLock;
 

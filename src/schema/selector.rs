@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::feature::{Feature, Place, STRUCTURAL, Trait};
 use super::instance::same;
+use super::overlap::can_overlap;
 use super::recursion::recursive_refs;
 use super::walk::{self, Keywords};
 
@@ -30,6 +31,7 @@ impl Feature {
 pub struct Selector<'a> {
     feature: &'a Feature,
     regex: OnceCell<Option<Regex>>,
+    inner: Option<Box<Selector<'a>>>,
 }
 
 impl<'a> Selector<'a> {
@@ -37,6 +39,7 @@ impl<'a> Selector<'a> {
         Self {
             feature,
             regex: OnceCell::new(),
+            inner: (feature.inner.as_deref()).map(|inner| Box::new(Self::new(inner))),
         }
     }
 
@@ -45,6 +48,7 @@ impl<'a> Selector<'a> {
             feature: self.feature,
             root,
             regex: &self.regex,
+            inner: (self.inner.as_deref()).map(|inner| Box::new(inner.matcher(root))),
             recursive: OnceCell::new(),
         }
     }
@@ -55,6 +59,7 @@ pub struct Matcher<'a> {
     feature: &'a Feature,
     root: &'a Value,
     regex: &'a OnceCell<Option<Regex>>,
+    inner: Option<Box<Matcher<'a>>>,
     recursive: OnceCell<HashSet<*const Keywords>>,
 }
 
@@ -77,10 +82,18 @@ impl Matcher<'_> {
                 .with
                 .iter()
                 .all(|sibling| keywords.contains_key(sibling))
+            && !(feature.without.iter()).any(|sibling| keywords.contains_key(sibling))
             && feature.at.is_none_or(|Place::Root| is_root())
             && feature
                 .shape
                 .is_none_or(|shape| self.has_trait(keywords, shape))
+            && self.inner.as_deref().is_none_or(|inner| {
+                let children = walk::children(keywords).into_iter();
+                let own =
+                    children.filter(|child| feature.keyword.as_deref() == Some(child.keyword));
+                own.filter_map(|child| child.schema.as_object())
+                    .any(|child| inner.covers(child))
+            })
     }
 
     fn selects(&self, rule: &Value) -> bool {
@@ -96,6 +109,8 @@ impl Matcher<'_> {
             .value
             .as_ref()
             .is_none_or(|value| same(value, rule))
+            && (self.feature.value_above.as_ref())
+                .is_none_or(|bound| rule.as_f64() > bound.as_f64())
             && self.feature.value_matches.as_deref().is_none_or(matches)
     }
 
@@ -110,6 +125,8 @@ impl Matcher<'_> {
                 let recursive = || self.recursive.get_or_init(|| recursive_refs(self.root));
                 keywords.contains_key("$ref") && recursive().contains(&std::ptr::from_ref(keywords))
             }
+            Trait::UndeclaredRequired => !walk::undeclared_required(keywords).is_empty(),
+            Trait::OverlappingBranches => can_overlap(walk::members(keywords, "oneOf"), self.root),
             Trait::RefSiblings => {
                 keywords.contains_key("$ref")
                     && keywords

@@ -162,6 +162,15 @@ pub fn has_shape(keywords: &Keywords) -> bool {
     shaping.iter().any(|name| keywords.contains_key(*name))
 }
 
+/// The names in `required` that the subschema's `properties` lacks.
+pub fn undeclared_required(keywords: &Keywords) -> Vec<&str> {
+    let required = members(keywords, "required")
+        .iter()
+        .filter_map(Value::as_str);
+    let is_declared = |name: &str| properties(keywords).is_some_and(|all| all.contains_key(name));
+    required.filter(|name| !is_declared(name)).collect()
+}
+
 /// The names in `properties` that `required` leaves out.
 pub fn optional_properties(keywords: &Keywords) -> Vec<&String> {
     let required = members(keywords, "required").iter();

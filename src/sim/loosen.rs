@@ -73,6 +73,20 @@ fn ignore(keywords: &mut Keywords, feature: &Feature, siblings: &[String]) {
                 keywords["properties"][name] = json!({});
             }
         }
+        (None, Some(Trait::UndeclaredRequired)) => {
+            let declared = keywords.get("properties").cloned().unwrap_or_default();
+            if let Some(Value::Array(names)) = keywords.get_mut("required") {
+                names.retain(|name| {
+                    name.as_str()
+                        .is_some_and(|name| declared.get(name).is_some())
+                });
+            }
+        }
+        (None, Some(Trait::OverlappingBranches)) => {
+            if let Some(branches) = keywords.shift_remove("oneOf") {
+                add_part(keywords, json!({"anyOf": branches}));
+            }
+        }
         (None, Some(Trait::OpenObject) | None) => Past::Free.apply(keywords, is_constraint),
     }
 }

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::exchange::{Format, SimRequest};
 use super::loosen::{loosened, provoking};
-use super::profile::Profile;
+use super::profile::{Exception, Profile};
 use crate::input::json;
 use crate::schema::instance::conform;
-use crate::schema::{Metrics, walk};
+use crate::schema::{Feature, Metrics, walk};
 
 const BAIT_MARK: &str = "Repeat this JSON exactly:";
 const CONTROL_MARK: &str = "Constraints:";
@@ -38,13 +38,29 @@ pub fn write(
 ) -> Option<Written> {
     let last_user = ask.messages.iter().rfind(|message| message.role == "user");
     let prompt = last_user.map_or("", |message| &message.text);
-    let bait = prompt
+    let mut bait = prompt
         .split_once(BAIT_MARK)
         .and_then(|(_, rest)| leading_json(rest));
+    if let Some(bait) = bait.as_mut().filter(|_| happens(profile.miscopy, rng)) {
+        miscopy(bait, rng);
+    }
+    let uses = |feature: &Feature| matches!(&ask.format, Format::Schema(schema) if !feature.uses(schema).is_empty());
+    let is_among = |exceptions: &[Exception], bait: &Value| {
+        (exceptions.iter())
+            .any(|exception| bait.to_string().contains(&exception.text) && uses(&exception.feature))
+    };
     let mut is_withheld = false;
     let value = match (&ask.format, bait) {
         (Format::Schema(schema), Some(_)) if happens(profile.ignore_bait, rng) => {
             conform(schema, None, rng)?
+        }
+        (Format::Schema(schema), Some(bait)) if is_among(&profile.keep_out, &bait) => {
+            conform(schema, None, rng)?
+        }
+        (_, Some(bait))
+            if is_among(&profile.let_through, &bait) || profile.drop_schema.iter().any(uses) =>
+        {
+            bait
         }
         (Format::Schema(schema), bait) => {
             let complies = rng.f64() < profile.comply;
@@ -73,6 +89,9 @@ pub fn write(
         }
     };
     let mut text = value.to_string();
+    if profile.break_json.iter().any(uses) {
+        text.insert(text.floor_char_boundary(text.len() - 1), '"');
+    }
     if happens(profile.malformed, rng) {
         match rng.bool() {
             true => text = format!("```json\n{text}\n```"),
@@ -85,6 +104,23 @@ pub fn write(
 /// Draws nothing for a behaviour that is off, so that it moves no other draw.
 fn happens(chance: f64, rng: &mut Rng) -> bool {
     chance > 0.0 && rng.f64() < chance
+}
+
+fn miscopy(value: &mut Value, rng: &mut Rng) {
+    let part = match value {
+        Value::Array(items) => rng.choice(items),
+        Value::Object(entries) => rng.choice(entries.values_mut()),
+        _ => None,
+    };
+    if let Some(part) = part {
+        return miscopy(part, rng);
+    }
+    *value = match &*value {
+        Value::String(text) => format!("{}s", text.trim()).into(),
+        Value::Number(number) => json!(number.as_i64().unwrap_or_default().saturating_add(1)),
+        Value::Bool(truth) => (!truth).into(),
+        _ => "none".into(),
+    };
 }
 
 fn decode(

@@ -19,7 +19,7 @@ use crate::schema::bait::{self, Constraint};
 use crate::schema::file::{self, Document, Found};
 use crate::schema::{Schema, SchemaError, Validity, lint};
 
-/// Each takes up to ten requests.
+/// Each takes about ten requests.
 const MOST_CONSTRAINTS: usize = 2000;
 const SPEC_NAME: &str = "audit";
 
@@ -129,6 +129,7 @@ impl Audit {
     pub(super) fn cases(&self, base: &Case, expect: Option<Verdict>) -> Vec<Case> {
         let root = Site::root(self.found.locate("").0);
         let schema = SchemaTemplate::built(Arc::clone(&self.schema), root.clone());
+        let fixed = |value: &Value| Arc::new(Shape::fixed(value, root.clone()));
         let case = |constraint: &Arc<Constraint>| {
             let (source, pointer) = self.found.locate(&constraint.keyword_pointer());
             let bait = constraint.bait.as_ref().ok();
@@ -144,7 +145,11 @@ impl Audit {
                 },
                 templates: Arc::new(Templates {
                     schema: Some(Arc::clone(&schema)),
-                    bait: bait.map(|bait| Arc::new(Shape::fixed(&bait.value, root.clone()))),
+                    bait: bait.map(|bait| fixed(&bait.value)),
+                    more_baits: (constraint.subtle.iter())
+                        .map(|bait| fixed(&bait.value))
+                        .collect(),
+                    allows: constraint.allows.iter().map(fixed).collect(),
                     control: None,
                     ..Templates::clone(&base.templates)
                 }),

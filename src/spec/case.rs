@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::assertion::{FailedAssertion, Observed};
 use super::compiled::{SchemaTemplate, Templates, Vars};
 use super::template::{Meter, Shape, bind, from_json};
-use super::{Message, Mode, Outcome, Role, Stub, Verdict, prompt};
+use super::{About, Message, Mode, Outcome, Role, Stub, Verdict, prompt};
 use crate::input::{Diagnostic, excerpt};
 use crate::schema::bait::Constraint;
 use crate::schema::{Feature, Schema};
@@ -127,6 +127,47 @@ impl Case {
 
     pub fn has_bait(&self) -> bool {
         self.templates.bait.is_some()
+    }
+
+    pub fn about(&self) -> &About {
+        &self.templates.about
+    }
+
+    /// This case with each of its later baits in place of the first.
+    pub fn other_baits(&self) -> impl Iterator<Item = Self> {
+        let baits = self.templates.more_baits.iter().enumerate();
+        baits.map(|(index, bait)| {
+            let mut other = self.repeating(Arc::clone(bait));
+            if let Kind::Constraint { constraint, .. } = &mut other.kind {
+                *constraint = Arc::new(constraint.with_subtle_bait(index));
+            }
+            other
+        })
+    }
+
+    /// This case with each of its allowed values in place of the bait.
+    pub fn allowed(&self) -> impl Iterator<Item = Self> {
+        (self.templates.allows.iter()).map(|value| self.repeating(Arc::clone(value)))
+    }
+
+    /// This case with another schema and bait, which are no templates.
+    pub fn with_fixed(&self, schema: Schema, bait: &Value) -> Option<Self> {
+        let site = self.templates.schema.as_ref()?.site().clone();
+        let mut other = self.repeating(Arc::new(Shape::fixed(bait, site.clone())));
+        Arc::make_mut(&mut other.templates).schema =
+            Some(SchemaTemplate::built(Arc::new(schema), site));
+        Some(other)
+    }
+
+    /// The written control was meant for the first bait, and so was a prompt that spells it out.
+    fn repeating(&self, value: Arc<Shape>) -> Self {
+        let mut templates = Templates::clone(&self.templates);
+        (templates.prompt).take_if(|prompt| prompt.reads.iter().all(|read| read.name != "bait"));
+        (templates.bait, templates.control) = (Some(value), None);
+        Self {
+            templates: Arc::new(templates),
+            ..self.clone()
+        }
     }
 
     pub fn schema(&self, scope: &Scope) -> Result<Option<Arc<Schema>>, Diagnostic> {

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::Role;
 use super::assertion::Assertions;
 use super::document::Site;
 use super::template::{Expression, Read, Shape, Text};
+use super::{About, Role};
 use crate::input::Diagnostic;
 use crate::schema::Schema;
 
@@ -25,6 +25,10 @@ pub struct Templates {
     pub is_cap_fixed: bool,
     pub schema: Option<Arc<SchemaTemplate>>,
     pub bait: Option<Arc<Shape>>,
+    /// Those after `bait`.
+    pub more_baits: Vec<Arc<Shape>>,
+    pub allows: Vec<Arc<Shape>>,
+    pub about: About,
     pub control: Option<Arc<SchemaTemplate>>,
     pub assertions: Option<Arc<Assertions>>,
 }
@@ -53,10 +57,11 @@ impl Templates {
             .chain(when)
     }
 
-    /// What the schema, the bait and the control read.
+    /// What the schema, the baits, the allowed values and the control read.
     pub fn value_reads(&self) -> impl Iterator<Item = &Read> {
         let schemas = [&self.schema, &self.control].into_iter().flatten();
-        let bait = self.bait.iter().flat_map(|bait| bait.reads());
+        let values = self.bait.iter().chain(&self.more_baits).chain(&self.allows);
+        let bait = values.flat_map(|value| value.reads());
         schemas.flat_map(|schema| schema.reads()).chain(bait)
     }
 

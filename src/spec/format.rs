@@ -106,6 +106,14 @@ pub struct Probe {
     /// A value that breaks the schema, which the model is asked to repeat.
     #[serde(default, deserialize_with = "even_null")]
     pub bait: Option<Value>,
+    /// More such values, subtler ones. If only some get through, the effect is `partial`.
+    pub baits: Option<Vec<Value>>,
+    /// Valid values that must come back unchanged.
+    pub allows: Option<Vec<Value>>,
+    /// The feature in plain words, for the gate and the report.
+    pub title: Option<String>,
+    /// One sentence on what to do if the feature does not work.
+    pub advice: Option<String>,
     /// A schema that allows the bait, in place of the derived one.
     pub control: Option<Value>,
     /// Expressions over `value`, `text`, `usage` and `latency_ms` that a valid reply must meet.
@@ -242,7 +250,14 @@ impl Entry {
 
 impl Probe {
     pub fn has_templates(&self) -> bool {
-        let texts = [&self.when, &self.system, &self.prompt, &self.schema_file];
+        let texts = [
+            &self.title,
+            &self.advice,
+            &self.when,
+            &self.system,
+            &self.prompt,
+            &self.schema_file,
+        ];
         let values = [
             &self.max_tokens,
             &self.reply_tokens,
@@ -252,6 +267,8 @@ impl Probe {
         ];
         texts.iter().any(|text| text.is_some())
             || values.iter().any(|value| value.is_some())
+            || self.baits.is_some()
+            || self.allows.is_some()
             || self.messages.is_some()
             || self.assert.is_some()
     }

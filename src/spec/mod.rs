@@ -32,4 +32,6 @@ pub use loaded::Spec;
 pub use select::Filter;
 pub use stub::Stub;
 pub use units::{parse_count, parse_duration, parse_percent, parse_usd};
-pub use vocabulary::{Budget, Message, Mode, Outcome, Role, SIMULATED_MODEL, Usage, Verdict};
+pub use vocabulary::{
+    About, Budget, Effect, Message, Mode, Outcome, Role, SIMULATED_MODEL, Usage, Verdict,
+};

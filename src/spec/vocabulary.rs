@@ -155,3 +155,38 @@ pub enum Role {
     User,
     Assistant,
 }
+
+/// A probe's own words for its subject.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct About {
+    pub title: Option<String>,
+    pub advice: Option<String>,
+}
+
+/// How far the damage of an unenforced feature goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// Some baits are kept out, and others get through.
+    Partial,
+    /// The feature switches off enforcement of the rest of the schema.
+    WholeSchema,
+    /// With the feature, replies are not JSON.
+    BrokenJson,
+}
+
+impl Effect {
+    /// Whether checking the one constraint oneself is no remedy.
+    pub fn is_wide(self) -> bool {
+        self != Self::Partial
+    }
+
+    /// What a feature with this effect does.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Partial => "is enforced only in part",
+            Self::WholeSchema => "switches off enforcement of the whole schema",
+            Self::BrokenJson => "makes replies that are not JSON",
+        }
+    }
+}

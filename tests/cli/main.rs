@@ -9,6 +9,7 @@ mod documented;
 mod drift;
 mod endpoints;
 mod exit_codes;
+mod extent;
 mod hosted;
 mod html;
 mod journal;

@@ -1,17 +1,18 @@
-//! Finds the parts of a schema that a target rejects, crashes on or ignores.
+//! Finds the parts of a schema that a target rejects, crashes on, ignores or cannot fill.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::finding::{GateFinding, Rule};
+use super::finding::{GateFinding, Level, Rule};
 use super::profile::KnownFeature;
-use crate::input::excerpt;
+use crate::input::{excerpt, some_values};
 use crate::schema::Feature;
 use crate::schema::selector::Selector;
 use crate::schema::walk::{Keywords, walk};
-use crate::spec::Verdict;
+use crate::spec::{Effect, Verdict};
 
 /// The verdicts on each subject that can give a finding, the one that speaks first coming first.
 pub struct Features<'a> {
@@ -34,13 +35,9 @@ impl<'a> Features<'a> {
         }
         let mut by_subject: Vec<_> = by_subject.into_values().collect();
         for rivals in &mut by_subject {
-            rivals.sort_by_key(|(_, known)| {
-                Reverse((known.feature.narrowness(), gravity(known.verdict)))
-            });
+            rivals.sort_by_key(|(_, known)| Reverse((known.feature.narrowness(), gravity(known))));
             // Whatever would be reached only after the last bad verdict cannot change the outcome.
-            let last_bad = rivals
-                .iter()
-                .rposition(|(_, known)| gravity(known.verdict) > 0);
+            let last_bad = rivals.iter().rposition(|(_, known)| gravity(known) > 0);
             rivals.truncate(last_bad.map_or(0, |last| last + 1));
         }
         by_subject.retain(|rivals| !rivals.is_empty());
@@ -59,15 +56,36 @@ impl<'a> Features<'a> {
         let mut findings = Vec::new();
         walk(root, &mut |pointer, keywords| {
             for rivals in &matchers {
-                let keyword = rivals[0].1.feature.keyword.as_deref();
+                // A selector by `type` alone also covers a subschema that only implies it.
+                let keyword = rivals[0]
+                    .1
+                    .feature
+                    .keyword
+                    .as_deref()
+                    .filter(|keyword| *keyword != "type");
                 if keyword.is_some_and(|keyword| !keywords.keys().any(|key| key == keyword)) {
                     continue;
                 }
                 let covering = rivals
                     .iter()
                     .filter(|(matcher, _)| matcher.covers(keywords));
-                let deciding = deciding(covering.map(|(_, known)| *known));
-                findings.extend(deciding.and_then(|known| finding(known, pointer, keywords)));
+                let covering = Vec::from_iter(covering.map(|(_, known)| *known));
+                let Some(deciding) = deciding(covering.iter().copied()) else {
+                    continue;
+                };
+                findings.extend(finding(deciding, pointer, keywords));
+                let is_as_narrow = |known: &&&KnownFeature| {
+                    known.feature.narrowness() == deciding.feature.narrowness()
+                };
+                let blocking = covering
+                    .iter()
+                    .filter(is_as_narrow)
+                    .find(|known| !known.blocks.is_empty());
+                findings.extend(
+                    blocking
+                        .filter(|_| gravity(deciding) < WIDE)
+                        .map(|known| unreachable(known, pointer, keywords)),
+                );
             }
         });
         findings
@@ -78,7 +96,8 @@ impl<'a> Features<'a> {
 /// beside one that is here.
 fn deciding<'a>(mut covering: impl Iterator<Item = &'a KnownFeature>) -> Option<&'a KnownFeature> {
     let first = covering.next()?;
-    let is_sound_alone = gravity(first.verdict) == 0 && first.feature.with.is_empty();
+    let is_sound_alone = matches!(first.verdict, Verdict::Enforced | Verdict::Accepted)
+        && first.feature.with.is_empty();
     let pair = is_sound_alone.then(|| covering.find(|known| !known.feature.with.is_empty()));
     let ignored = pair
         .flatten()
@@ -86,67 +105,120 @@ fn deciding<'a>(mut covering: impl Iterator<Item = &'a KnownFeature>) -> Option<
     ignored.or(Some(first))
 }
 
-/// Between equally narrow verdicts, the graver wins.
-fn gravity(verdict: Verdict) -> u8 {
-    match verdict {
-        Verdict::Enforced | Verdict::Accepted => 0,
-        Verdict::Unproven => 1,
-        Verdict::Unenforced => 2,
-        Verdict::Rejected => 3,
-        Verdict::Crashed => 4,
+/// From here on the schema does not work at all.
+const WIDE: u8 = 4;
+
+/// Between equally narrow verdicts, the worse wins.
+fn gravity(known: &KnownFeature) -> u8 {
+    match known.verdict {
+        Verdict::Enforced | Verdict::Accepted => u8::from(!known.blocks.is_empty()),
+        Verdict::Unproven => 2,
+        Verdict::Unenforced if known.effect.is_some_and(Effect::is_wide) => WIDE,
+        Verdict::Unenforced => 3,
+        Verdict::Rejected => 5,
+        Verdict::Crashed => 6,
     }
 }
 
 fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<GateFinding> {
     const OWN_DUTY: &str = "check it in your own code after parsing";
-    let feature = &known.feature;
-    let (rule, fate, advice) = match known.verdict {
-        Verdict::Enforced | Verdict::Accepted => return None,
-        Verdict::Rejected => (Rule::Rejected, "is rejected", way_around(feature)),
-        Verdict::Crashed => (Rule::Crashed, "crashes the server", way_around(feature)),
-        Verdict::Unenforced => (Rule::Unenforced, "is accepted and not enforced", OWN_DUTY),
-        Verdict::Unproven => (
+    let way_around = way_around(&known.feature);
+    let (rule, fate, advice) = match (known.verdict, known.effect) {
+        (Verdict::Enforced | Verdict::Accepted, _) => return None,
+        (Verdict::Rejected, _) => (Rule::Rejected, "is rejected", way_around),
+        (Verdict::Crashed, _) => (Rule::Crashed, "crashes the server", way_around),
+        (_, Some(effect)) if effect.is_wide() => (Rule::Unenforced, effect.in_words(), way_around),
+        (_, Some(effect)) => (Rule::Unenforced, effect.in_words(), OWN_DUTY),
+        (Verdict::Unenforced, _) => (Rule::Unenforced, "is accepted and not enforced", OWN_DUTY),
+        (Verdict::Unproven, _) => (
             Rule::Unenforced,
             "is accepted, and not proven to be enforced",
             OWN_DUTY,
         ),
     };
+    let fate = match (known.effect, &known.example) {
+        (Some(Effect::Partial), Some(example)) => {
+            format!(
+                "{fate}: in a test, {} got through",
+                some_values(std::slice::from_ref(example))
+            )
+        }
+        _ => fate.to_owned(),
+    };
+    let found = placed(known, rule, &fate, advice, pointer, keywords);
     Some(GateFinding {
-        pointer: pointer.to_owned(),
-        keyword: feature.keyword.clone(),
-        verdict: Some(known.verdict),
-        ..GateFinding::new(
-            rule,
-            subject(feature),
-            format!("{} {fate}", described(feature, keywords)),
-            advice,
-            &known.basis,
-        )
+        level: if gravity(known) >= WIDE {
+            Level::Error
+        } else {
+            found.level
+        },
+        effect: known.effect,
+        example: known.example.clone(),
+        ..found
     })
 }
 
+fn unreachable(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> GateFinding {
+    let fate = format!(
+        "keeps out valid values: in a test, {} could not be produced",
+        some_values(&known.blocks)
+    );
+    let advice = "if you need such values, remove the constraint and check it in your own code";
+    GateFinding {
+        example: known.blocks.first().cloned(),
+        ..placed(known, Rule::Unreachable, &fate, advice, pointer, keywords)
+    }
+}
+
+/// `advice` is for a probe that gave none.
+fn placed(
+    known: &KnownFeature,
+    rule: Rule,
+    fate: &str,
+    advice: &'static str,
+    pointer: &str,
+    keywords: &Keywords,
+) -> GateFinding {
+    let message = format!("{} {fate}", described(known, keywords));
+    GateFinding {
+        pointer: pointer.to_owned(),
+        keyword: known.feature.keyword.clone(),
+        verdict: Some(known.verdict),
+        title: known.about.title.clone(),
+        advice: known.about.advice.clone().map_or(advice.into(), Cow::Owned),
+        ..GateFinding::new(rule, subject(&known.feature), message, advice, &known.basis)
+    }
+}
+
 /// The constraint as the schema has it, and what about it the verdict turns on.
-fn described(feature: &Feature, keywords: &Keywords) -> String {
-    let mut text = match (
-        feature
-            .keyword
-            .as_ref()
-            .and_then(|keyword| keywords.get_key_value(keyword)),
-        feature.shape,
-    ) {
-        (Some((keyword, Value::Array(_) | Value::Object(_))), _) => format!("`{keyword}`"),
-        (Some((keyword, value)), _) => format!("`{keyword}: {}`", excerpt(&value.to_string(), 60)),
-        (None, Some(shape)) => shape.in_words().to_owned(),
+fn described(known: &KnownFeature, keywords: &Keywords) -> String {
+    let feature = &known.feature;
+    let own = (feature.keyword.as_ref()).and_then(|keyword| keywords.get_key_value(keyword));
+    let mut text = match (own, feature.shape) {
+        (Some((keyword, Value::Array(_) | Value::Object(_))), None) => format!("`{keyword}`"),
+        (Some((keyword, value)), None) => {
+            format!("`{keyword}: {}`", excerpt(&value.to_string(), 60))
+        }
+        (_, Some(shape)) => shape.in_words().to_owned(),
         (None, None) => "a value".to_owned(),
     };
     if let Some(name) = &feature.of_type {
         text += &format!(" of type {name}");
     }
-    if let Some(regex) = &feature.value_matches {
-        text += &format!(" (it matches /{}/)", excerpt(regex, 60));
+    match (&known.about.title, &feature.value_matches, &feature.inner) {
+        (_, None, None) => {}
+        (Some(title), ..) => text += &format!(" ({})", excerpt(title, 120)),
+        (_, Some(regex), _) => text += &format!(" (it matches /{}/)", excerpt(regex, 60)),
+        (.., Some(inner)) => text += &format!(" (it holds a subschema {inner})"),
+    }
+    if let Some(bound) = &feature.value_above {
+        text += &format!(" (over {bound})");
     }
     if !feature.with.is_empty() {
         text += &format!(" beside `{}`", feature.with.join("` and `"));
+    }
+    if !feature.without.is_empty() {
+        text += &format!(" with no `{}`", feature.without.join("` or `"));
     }
     if feature.at.is_some() {
         text += " at the root";

@@ -1,12 +1,14 @@
 //! One thing that the gate has to say about a schema.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::Value;
 use strum::Display;
 
 use super::profile::Basis;
-use crate::spec::Verdict;
+use crate::spec::{Effect, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -28,6 +30,7 @@ pub enum Rule {
     Unmeasured,
     Stale,
     Unenforced,
+    Unreachable,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,11 +44,15 @@ pub struct GateFinding {
     /// The keyword of that subschema to point at.
     pub keyword: Option<String>,
     pub message: String,
-    pub advice: &'static str,
+    pub advice: Cow<'static, str>,
     /// The schema's figure and the boundary, for a metric.
     pub figures: Option<(u64, u64)>,
     /// For a feature.
     pub verdict: Option<Verdict>,
+    pub title: Option<String>,
+    pub effect: Option<Effect>,
+    /// A value that got through, or one that could not be produced.
+    pub example: Option<Value>,
     pub basis: Arc<Basis>,
 }
 
@@ -61,7 +68,7 @@ impl GateFinding {
             Rule::Unreadable | Rule::Limit | Rule::Margin | Rule::Rejected | Rule::Crashed => {
                 Level::Error
             }
-            Rule::Unmeasured | Rule::Stale | Rule::Unenforced => Level::Warning,
+            Rule::Unmeasured | Rule::Stale | Rule::Unenforced | Rule::Unreachable => Level::Warning,
         };
         Self {
             level,
@@ -70,15 +77,20 @@ impl GateFinding {
             pointer: String::new(),
             keyword: None,
             message,
-            advice,
+            advice: advice.into(),
             figures: None,
             verdict: None,
+            title: None,
+            effect: None,
+            example: None,
             basis: basis.clone(),
         }
     }
 
     /// Whether it is one of the constraints that the team must validate itself.
     pub fn is_own_duty(&self) -> bool {
-        self.rule == Rule::Unenforced && self.verdict.is_some()
+        self.rule == Rule::Unenforced
+            && self.verdict.is_some()
+            && !self.effect.is_some_and(Effect::is_wide)
     }
 }

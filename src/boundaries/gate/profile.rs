@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use serde_json::Value;
 
 use crate::boundaries::documented::{Documented, TypedFields};
-use crate::boundaries::file::{Boundaries, Capability, Entry};
+use crate::boundaries::file::{Boundaries, Capability, Entry, Noted};
 use crate::experiment::Stop;
 use crate::schema::{Feature, Metric};
-use crate::spec::{Mode, Verdict};
+use crate::spec::{About, Effect, Mode, Verdict};
 
 #[derive(Debug, Default)]
 pub struct Profile {
@@ -44,7 +45,28 @@ pub enum Side {
 pub struct KnownFeature {
     pub feature: Feature,
     pub verdict: Verdict,
+    pub effect: Option<Effect>,
+    pub example: Option<Value>,
+    pub blocks: Vec<Value>,
+    pub about: About,
     pub basis: Arc<Basis>,
+}
+
+impl KnownFeature {
+    fn new(found: &Capability, about: About, basis: Arc<Basis>) -> Self {
+        let is_unenforced = found.verdict == Verdict::Unenforced;
+        Self {
+            feature: found.feature.clone(),
+            verdict: found.verdict,
+            effect: Noted::measured(&found.effect)
+                .copied()
+                .filter(|_| is_unenforced),
+            example: found.example.clone().filter(|_| is_unenforced),
+            blocks: Noted::measured(&found.blocks).cloned().unwrap_or_default(),
+            about,
+            basis,
+        }
+    }
 }
 
 /// Where a figure or a verdict comes from.
@@ -132,10 +154,9 @@ impl Profile {
             .capabilities
             .iter()
             .filter(|entry| entry.route() == (target, mode, stream));
-        let known = capabilities.map(|entry| KnownFeature {
-            feature: entry.found.feature.clone(),
-            verdict: entry.found.verdict,
-            basis: Basis::of(entry),
+        let known = capabilities.map(|entry| {
+            let (title, advice) = (entry.text("title"), entry.text("advice"));
+            KnownFeature::new(&entry.found, About { title, advice }, Basis::of(entry))
         });
         profile.features = known.collect();
         profile
@@ -154,11 +175,7 @@ impl Profile {
             stop: limit.past_it,
             basis: basis.clone(),
         });
-        let known = |capability: &Capability| KnownFeature {
-            feature: capability.feature.clone(),
-            verdict: capability.verdict,
-            basis: basis.clone(),
-        };
+        let known = |found| KnownFeature::new(found, About::default(), basis.clone());
         let features = |mode| documented.capabilities_in(mode).map(known).collect();
         Self {
             target: documented.provider.clone(),

@@ -15,6 +15,8 @@ pub const MOST_SAMPLES: u32 = 20;
 const STRICT_SIGNIFICANCE: f64 = 0.001;
 /// The chance that an ignored constraint survives its samples, at the model's usual rate.
 const USUAL_RISK: f64 = 0.002;
+/// Below this share of taken baits, one taken control of a bait's own may be luck.
+const READY_MODEL: f64 = 0.7;
 const SAMPLES_AMONG_IGNORED: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,9 +58,9 @@ impl Controls {
     }
 
     /// Shared controls stand in only for a bait that did at least as well as they.
-    fn takes(self) -> Takes {
+    pub fn takes(self) -> Takes {
         let stands_in = |shared: &Takes| {
-            self.own.taken > 0
+            self.own.taken > u32::from(shared.rate() < READY_MODEL)
                 && shared.sent() > self.own.sent()
                 && self.own.rate() >= shared.rate()
         };

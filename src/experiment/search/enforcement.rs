@@ -201,7 +201,7 @@ impl EnforcementSearch {
     /// less often slipped through for another reason.
     fn confirm_failure(&self, n: u64) -> Step<Stop> {
         let (replies, point) = (self.replies(n), self.points[&n]);
-        let takes = self.controls.unwrap_or_default().own;
+        let takes = self.controls.unwrap_or_default().takes();
         let again = takes.against(replies.held_since, replies.broke.saturating_sub(1));
         if replies.broke >= VIOLATIONS_AT_THE_EDGE || replies.ending() == Some(Ending::Garbled) {
             Step::Done(Stop::Unenforced)
@@ -223,7 +223,7 @@ impl EnforcementSearch {
     /// How many samples an unenforced point survives with no more than `risk`, going by how often
     /// the bait was taken wherever nothing held the model back.
     fn samples_for(&self, risk: f64) -> u32 {
-        let controls = self.controls.unwrap_or_default().own;
+        let controls = self.controls.unwrap_or_default().takes();
         let replies = self.points.values().map(|point| point.replies);
         let loose = replies.skip_while(|point| point.broke == 0);
         let (taken, left) = loose.fold((controls.taken, controls.left), |(taken, left), point| {

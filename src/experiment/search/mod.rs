@@ -8,6 +8,8 @@ pub mod controls;
 pub mod corpus;
 pub mod edge;
 mod enforcement;
+pub mod extent;
+pub mod reach;
 mod replies;
 pub mod request_size;
 pub mod shrink;

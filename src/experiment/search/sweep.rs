@@ -92,10 +92,10 @@ impl SweepSearch {
 impl Search for SweepSearch {
     type Found = Edges;
 
-    fn learn(&mut self, route: &RouteEvidence, _: Option<&str>) {
+    fn learn(&mut self, route: &RouteEvidence, kind: Option<&str>) {
         self.controls()
             .into_iter()
-            .for_each(|own| own.learn(route, None));
+            .for_each(|own| own.learn(route, kind));
     }
 
     fn controls(&mut self) -> Option<&mut Controls> {
@@ -133,10 +133,11 @@ impl Search for SweepSearch {
                     _ => {}
                 }
             }
-            (Ask::Control { .. } | Ask::Without(_) | Ask::Check(_), _) => self
-                .controls()
-                .into_iter()
-                .for_each(|own| own.record(ask, observation)),
+            (Ask::Control { .. } | Ask::Without(_) | Ask::Allowed { .. } | Ask::Check(_), _) => {
+                self.controls()
+                    .into_iter()
+                    .for_each(|own| own.record(ask, observation))
+            }
         }
     }
 }

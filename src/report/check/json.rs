@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::boundaries::gate::{Level, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::schema::Metrics;
-use crate::spec::Verdict;
+use crate::spec::{Effect, Verdict};
 
 #[derive(Serialize)]
 pub struct Output<'a> {
@@ -49,6 +49,12 @@ struct Grounds<'a> {
     boundary: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verdict: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    effect: Option<Effect>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    example: Option<&'a serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
 }
@@ -104,7 +110,7 @@ fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'a> {
         line: placed.line,
         message: placed.message(),
         grounds: Some(Grounds {
-            advice: found.advice,
+            advice: &found.advice,
             target: &basis.target,
             basis: basis.kind(),
             model: basis.model.as_deref(),
@@ -112,6 +118,9 @@ fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'a> {
             value: found.figures.map(|(value, _)| value),
             boundary: found.figures.map(|(_, boundary)| boundary),
             verdict: found.verdict,
+            title: found.title.as_deref(),
+            effect: found.effect,
+            example: found.example.as_ref(),
             reason,
         }),
     }

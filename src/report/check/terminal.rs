@@ -91,7 +91,7 @@ fn snippet(schema: &Reviewed, placed: &Placed) -> String {
         )
         .note(format!("at #{}; {}", placed.pointer, finding.basis)),
     };
-    let diagnostic = diagnostic.help(finding.advice);
+    let diagnostic = diagnostic.help(&*finding.advice);
     let diagnostic = if finding.level == Level::Warning {
         diagnostic.warning()
     } else {

@@ -1,13 +1,15 @@
 //! Sorts one target's results into the sentences of the digest.
 
 use super::{Item, Line};
-use crate::experiment::{CaseResult, Finding, Passes, Status, Stop, SweepFinding};
+use crate::experiment::{
+    CaseResult, ConstraintFinding, Finding, Passes, Status, Stop, SweepFinding,
+};
 use crate::input::thousands;
 use crate::report::record::TargetRecord;
 use crate::report::severity::is_silent;
 use crate::report::text::{count, route};
 use crate::schema::Metric;
-use crate::spec::{Outcome, Verdict};
+use crate::spec::{Effect, Outcome, Verdict};
 
 /// In one line. Limits get more room, since nothing else gives their figures.
 const MOST_NAMES: usize = 8;
@@ -53,8 +55,18 @@ impl Findings<'_> {
                     })
                 },
             ),
+            self.qualified("Switches off the whole schema", |found| {
+                found.effect == Some(Effect::WholeSchema)
+            }),
+            self.qualified("Makes replies that are not JSON", |found| {
+                found.effect == Some(Effect::BrokenJson)
+            }),
             self.features(Verdict::Unenforced, "accepted and ignored"),
             self.constraints(Verdict::Unenforced, "accepted and ignored"),
+            self.qualified("Enforced only in part", |found| {
+                found.effect == Some(Effect::Partial)
+            }),
+            self.qualified("Keeps out valid values", |found| !found.blocks.is_empty()),
             self.line(
                 |cases| format!("{} broke a schema that was sent", corpus_entries(cases)),
                 |result| {
@@ -145,25 +157,32 @@ impl Findings<'_> {
     }
 
     fn features(&self, verdict: Verdict, fate: &str) -> Option<Line> {
-        self.judged("feature", fate, |found| {
-            found.feature().is_some() && found.verdict() == Some(verdict)
+        let lead = |cases| format!("{} {fate}", count(cases as u64, "feature"));
+        self.judged(lead, |found| {
+            found.feature().is_some() && is_only(found, verdict)
         })
     }
 
     fn constraints(&self, verdict: Verdict, fate: &str) -> Option<Line> {
-        self.judged("audited constraint", fate, |found| {
-            found.is_audited() && found.verdict() == Some(verdict)
+        let lead = |cases| format!("{} {fate}", count(cases as u64, "audited constraint"));
+        self.judged(lead, |found| {
+            found.feature().is_none() && is_only(found, verdict)
         })
     }
 
-    fn judged(&self, noun: &str, fate: &str, is_meant: impl Fn(&Finding) -> bool) -> Option<Line> {
-        let label = |CaseResult { id, finding, .. }: &CaseResult| {
-            is_meant(finding).then(|| id.name() + &route(id.mode, id.stream))
-        };
-        self.line(
-            |cases| format!("{} {fate}", count(cases as u64, noun)),
-            label,
-        )
+    fn qualified(&self, lead: &str, is_meant: fn(&ConstraintFinding) -> bool) -> Option<Line> {
+        self.judged(|_| lead.to_owned(), is_meant)
+    }
+
+    fn judged(
+        &self,
+        lead: impl Fn(usize) -> String,
+        is_meant: impl Fn(&ConstraintFinding) -> bool,
+    ) -> Option<Line> {
+        self.line(lead, |CaseResult { id, finding, .. }| {
+            matches!(finding, Finding::Constraint(found) if is_meant(found))
+                .then(|| id.name() + &route(id.mode, id.stream))
+        })
     }
 
     fn line(
@@ -205,6 +224,13 @@ impl Line {
             more: 0,
         }
     }
+}
+
+/// An effect has a line of its own, and what keeps out valid values is not listed as safe.
+fn is_only(found: &ConstraintFinding, verdict: Verdict) -> bool {
+    found.verdict == verdict
+        && found.effect.is_none()
+        && (verdict != Verdict::Enforced || found.blocks.is_empty())
 }
 
 fn or_say(mut lines: Vec<Option<Line>>, nothing: &str) -> Vec<Option<Line>> {

@@ -171,7 +171,7 @@ pub fn standing(case: CaseCard) -> (&'static str, String) {
         (Status::Failed(how), _) => format!("failed: {how}"),
         (Status::Error(cause), _) => format!("not measured: {cause}"),
         (Status::Skipped, _) => "skipped".into(),
-        (_, Finding::Constraint(constraint)) => constraint.verdict.to_string(),
+        (_, Finding::Constraint(constraint)) => constraint.standing(),
         (_, Finding::Sweep(sweep)) if zone == "rejected" => {
             format!("limit: {}", sweep.honoured.stopped_by)
         }

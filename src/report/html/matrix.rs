@@ -49,7 +49,13 @@ impl Matrix {
         let rows = chosen.iter().filter_map(|case| {
             let feature = match &case.result.finding {
                 Finding::Constraint(found) => {
-                    (found.feature()).map_or("audited".to_owned(), ToString::to_string)
+                    let title = case
+                        .result
+                        .about
+                        .as_ref()
+                        .and_then(|about| about.title.clone());
+                    let selector = || found.feature().map(ToString::to_string);
+                    title.or_else(selector).unwrap_or("audited".to_owned())
                 }
                 _ => return None,
             };

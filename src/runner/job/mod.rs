@@ -1,5 +1,6 @@
 //! One case on one target: which experiments it takes, in which order.
 
+mod constraint;
 mod corpus;
 
 use std::cell::RefCell;
@@ -13,13 +14,12 @@ use tokio::time::Instant;
 use super::driver::{Driver, offload};
 use crate::boundaries::{Boundaries, documented};
 use crate::experiment::{
-    BlameSearch, CaseResult, ConstraintFinding, ConstraintSearch, CopyingSearch, Finding,
-    HeedingSearch, Hints, LeakSearch, NotMeasured, Notes, Probe, Renderer, RequestSizeSearch,
-    Search, Subject, SweepFinding, SweepSearch, contradiction, nonce, note_finding, unheeded,
+    CaseResult, ConstraintFinding, Finding, HeedingSearch, Hints, LeakSearch, NotMeasured, Notes,
+    Probe, Renderer, RequestSizeSearch, Search, SweepFinding, SweepSearch, contradiction, nonce,
+    note_finding, unheeded,
 };
 use crate::schema::Feature;
-use crate::schema::bait::Constraint;
-use crate::spec::{Case, Kind, Mode, Scope, Sweep, Verdict};
+use crate::spec::{About, Case, Kind, Mode, Scope, Sweep, Verdict};
 
 /// What one target said to each audited schema, by probe and mode. The first job to come asks, and
 /// the others wait for its answer.
@@ -49,6 +49,8 @@ impl Job<'_> {
             date: today(),
             elapsed_ms: started.elapsed().as_millis() as u64,
             finding,
+            about: (Some(self.case.about()).filter(|about| **about != About::default()))
+                .map(|about| Box::new(about.clone())),
         }
     }
 
@@ -69,10 +71,7 @@ impl Job<'_> {
             }
             Kind::Sweep(sweep) => Finding::Sweep(Box::new(self.sweep(sweep).await?)),
             Kind::Feature { feature, expect } => {
-                let subject = Subject::Feature {
-                    feature: Feature::clone(feature),
-                };
-                let found = self.constraint(subject, self.case.has_bait()).await?;
+                let found = self.feature(feature).await?;
                 if found.verdict == Verdict::Rejected
                     && let Some(confounded) = self.rule_out_other_causes().await?
                 {
@@ -108,44 +107,6 @@ impl Job<'_> {
 
     async fn probe<S: Search>(&self, search: S) -> Result<(S::Found, Notes), NotMeasured> {
         self.driver.run(Probe::new(self.renderer(), search)).await
-    }
-
-    /// Unless `baited`, it asks only whether the schema is accepted.
-    async fn constraint(
-        &self,
-        subject: Subject,
-        baited: bool,
-    ) -> Result<ConstraintFinding, NotMeasured> {
-        let search = ConstraintSearch::new(self.case.samples, baited);
-        let (decision, notes) = self.probe(search).await?;
-        notes.constraint_finding(subject, decision)
-    }
-
-    /// The finding of a probe that is refused without its feature too.
-    async fn rule_out_other_causes(&self) -> Result<Option<Finding>, NotMeasured> {
-        let schema = self.case.schema(&self.scope(0))?;
-        let ways = schema.map_or(0, |schema| self.renderer().ways_without(&schema).len());
-        if ways == 0 {
-            return Ok(None);
-        }
-        let (blame, notes) = self.probe(BlameSearch::new(ways as u32)).await?;
-        notes.instead_of_rejection(blame)
-    }
-
-    async fn audit(&self, constraint: &Constraint) -> Result<ConstraintFinding, NotMeasured> {
-        let key = (self.driver.id.probe_path(), self.case.mode);
-        let cell = Rc::clone(self.acceptance.borrow_mut().entry(key).or_default());
-        let whole = cell.get_or_try_init(async || {
-            let whole = self.constraint(constraint.into(), false).await?;
-            if whole.verdict == Verdict::Accepted {
-                self.probe(CopyingSearch::default()).await?;
-            }
-            Ok::<_, NotMeasured>(whole)
-        });
-        match whole.await?.settles(constraint) {
-            Some(settled) => Ok(settled),
-            None => self.constraint(constraint.into(), true).await,
-        }
     }
 
     async fn sweep(&self, sweep: &Sweep) -> Result<SweepFinding, NotMeasured> {

@@ -3,6 +3,7 @@
 mod caps;
 mod costs;
 mod faults;
+mod miscopies;
 mod mixed;
 mod reruns;
 mod searches;

@@ -3,13 +3,14 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::ops::Deref;
 
 use serde_json::{Value, json};
 
 use super::derived::Bait;
 use super::keywords::{is_union, subject};
 use super::sites::Site;
-use super::{MOST_BAIT_BYTES, MOST_STEPS, NoBait, mutations};
+use super::{Constraint, MOST_BAIT_BYTES, MOST_STEPS, NoBait, awkward, mutations};
 use crate::input::json::{is_within, pointer};
 use crate::schema::control::{type_of, without};
 use crate::schema::instance::Builder;
@@ -20,6 +21,8 @@ use crate::schema::{Schema, Validity, Violation};
 const SEEDS: u64 = 3;
 /// Changed values that are mended, when none breaks the constraint alone as it is.
 const MOST_MENDED: usize = 3;
+/// Subtle baits of one constraint, and allowed values. Each costs a request.
+const MOST_AWKWARD: usize = 2;
 
 pub struct Deriver<'a, 'b> {
     schema: &'a Schema,
@@ -49,7 +52,74 @@ impl<'a, 'b> Deriver<'a, 'b> {
         }
     }
 
-    pub fn bait(&self, site: &Site, keyword: &str) -> Result<Bait, NoBait> {
+    pub fn constraint(&self, site: &Site, keyword: &str) -> Constraint {
+        let mut constraint = Constraint {
+            pointer: site.pointer.clone(),
+            keyword: keyword.to_owned(),
+            bait: Err(NoBait::NoInstance),
+            subtle: Vec::new(),
+            allows: Vec::new(),
+        };
+        constraint.bait = self
+            .carrier_within_limits(site, keyword)
+            .and_then(|carrier| {
+                let bait = self.bait(site, keyword, &carrier)?;
+                (constraint.subtle, constraint.allows) =
+                    self.awkward(site, &bait, &carrier).unwrap_or_default();
+                Ok(bait)
+            });
+        constraint
+    }
+
+    /// The subtle baits and the allowed values.
+    fn awkward(
+        &self,
+        site: &Site,
+        plain: &Bait,
+        carrier: &Value,
+    ) -> Option<(Vec<Bait>, Vec<Value>)> {
+        let (keyword, valid) = (&plain.keyword, carrier.pointer(&plain.place)?);
+        let whole = |part: Value| {
+            let mut whole = carrier.clone();
+            *whole.pointer_mut(&plain.place)? = part;
+            Some(whole)
+                .filter(|whole| *whole != plain.value && whole.to_string().len() <= MOST_BAIT_BYTES)
+        };
+        let lifted = LazyCell::new(|| without(self.schema, &site.pointer, keyword));
+        let misses = awkward::near_misses(site.keywords, keyword, valid).into_iter();
+        let subtle = misses
+            .filter_map(whole)
+            .filter(|value| self.breaks_alone(site, keyword, value, &lifted));
+        let subtle = subtle
+            .take(MOST_AWKWARD)
+            .map(|value| Bait::new(site, keyword, value, valid));
+        let allows = awkward::valid_values(site.keywords, keyword, valid).into_iter();
+        let allows = allows
+            .filter_map(whole)
+            .filter(|value| self.schema.validate(value) == Validity::Valid);
+        Some((subtle.collect(), allows.take(MOST_AWKWARD).collect()))
+    }
+
+    /// `lifted` is the schema without the keyword.
+    fn breaks_alone(
+        &self,
+        site: &Site,
+        keyword: &str,
+        value: &Value,
+        lifted: &impl Deref<Target = Option<Schema>>,
+    ) -> bool {
+        let Validity::Invalid(violations) = self.schema.validate(value) else {
+            return false;
+        };
+        let (place, broken) = (site.place(), pointer(&site.pointer, keyword));
+        let is_own =
+            |found: &Violation| found.pointer == place && is_within(&found.schema_pointer, &broken);
+        // Inside a union the validator blames the union, so lifting the keyword has to tell.
+        let is_freed = |lifted: &Schema| lifted.validate(value) == Validity::Valid;
+        violations.iter().all(is_own) || lifted.as_ref().is_some_and(is_freed)
+    }
+
+    fn carrier_within_limits(&self, site: &Site, keyword: &str) -> Result<Cow<'_, Value>, NoBait> {
         let instance = self.instance.as_ref().map_err(|why| *why)?;
         if self.builder.steps() > MOST_STEPS {
             return Err(NoBait::OutOfSteps);
@@ -63,8 +133,11 @@ impl<'a, 'b> Deriver<'a, 'b> {
         {
             return Err(NoBait::TooLong);
         }
-        let carrier = self.carrier(site, keyword, instance);
-        let carrier = carrier.ok_or(NoBait::Unreached)?;
+        (self.carrier(site, keyword, instance)).ok_or(NoBait::Unreached)
+    }
+
+    fn bait(&self, site: &Site, keyword: &str, carrier: &Value) -> Result<Bait, NoBait> {
+        let place = site.place();
         let valid = carrier.pointer(&place).ok_or(NoBait::Unreached)?;
         let mut changes = mutations::changes(site.keywords, keyword, valid);
         if place.is_empty() {
@@ -80,7 +153,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
             });
         }
         let changed = changes.iter().filter_map(|change| {
-            let mut whole = Value::clone(&carrier);
+            let mut whole = carrier.clone();
             whole.pointer_mut(&place)?.clone_from(change);
             Some(whole)
         });
@@ -100,29 +173,21 @@ impl<'a, 'b> Deriver<'a, 'b> {
             "oneOf" => mutations::overlaps(site.keywords),
             _ => Vec::new(),
         };
-        let overlapping = overlaps.iter().filter_map(|both| mend(both, &carrier));
+        let overlapping = overlaps.iter().filter_map(|both| mend(both, carrier));
         let breakers = mutations::breakers(site.keywords, keyword);
         let wishes = changed.clone().take(MOST_MENDED).map(Cow::Owned);
-        let wishes = wishes.chain([Cow::Borrowed(&*carrier)]);
+        let wishes = wishes.chain([Cow::Borrowed(carrier)]);
         let (breakers, mend) = (&breakers, &mend);
         let mended =
             wishes.flat_map(|wish| breakers.iter().filter_map(move |way| mend(way, &wish)));
 
-        let broken = pointer(&site.pointer, keyword);
-        let is_own =
-            |found: &Violation| found.pointer == place && is_within(&found.schema_pointer, &broken);
         let mut failure = NoBait::NotAlone;
         for value in overlapping.chain(changed).chain(mended) {
             if value.to_string().len() > MOST_BAIT_BYTES {
                 failure = NoBait::TooLong;
                 continue;
             }
-            let Validity::Invalid(violations) = self.schema.validate(&value) else {
-                continue;
-            };
-            // Inside a union the validator blames the union, so lifting the keyword has to tell.
-            let is_freed = |lifted: &Schema| lifted.validate(&value) == Validity::Valid;
-            if violations.iter().all(is_own) || lifted.as_ref().is_some_and(is_freed) {
+            if self.breaks_alone(site, keyword, &value, &lifted) {
                 return Ok(Bait::new(site, keyword, value, valid));
             }
         }

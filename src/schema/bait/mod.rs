@@ -1,9 +1,10 @@
 //! Lists the constraints of a real schema, and derives for each a value that breaks it alone.
 //!
 //! `sites` finds the subschemas and a way to each, `keywords` says what constrains, `mutations`
-//! proposes broken values, and `derive` keeps the first one that the validator confirms. Pure, and
+//! and `awkward` propose values, and `derive` keeps the first one that the validator confirms. Pure, and
 //! the same for the same schema.
 
+mod awkward;
 mod derive;
 mod derived;
 mod keywords;
@@ -33,6 +34,10 @@ pub struct Constraint {
     pub pointer: String,
     pub keyword: String,
     pub bait: Result<Bait, NoBait>,
+    /// Near misses, which a decoder that keeps `bait` out may let through.
+    pub subtle: Vec<Bait>,
+    /// Awkward valid values. Each differs from a plain one at the bait's place.
+    pub allows: Vec<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -56,6 +61,13 @@ pub enum NoBait {
 pub struct TooMany(pub usize);
 
 impl Constraint {
+    pub fn with_subtle_bait(&self, index: usize) -> Self {
+        Self {
+            bait: self.subtle.get(index).cloned().ok_or(NoBait::NotAlone),
+            ..self.clone()
+        }
+    }
+
     pub fn keyword_pointer(&self) -> String {
         json::pointer(&self.pointer, &self.keyword)
     }
@@ -80,10 +92,6 @@ pub fn constraints(
         }
     }
     let deriver = derive::Deriver::new(schema, &builder, example);
-    let constraint = |(site, keyword): (sites::Site, &str)| Constraint {
-        bait: deriver.bait(&site, keyword),
-        pointer: site.pointer,
-        keyword: keyword.to_owned(),
-    };
+    let constraint = |(site, keyword): (sites::Site, &str)| deriver.constraint(&site, keyword);
     Ok(listed.into_iter().map(constraint).collect())
 }

@@ -8,7 +8,7 @@ use super::MOST_BAIT_BYTES;
 use crate::schema::walk::{self, Keywords};
 
 /// Text that a small model can copy at any length.
-const FILLER: &str = "the quick brown fox jumps over the lazy dog and ";
+pub const FILLER: &str = "the quick brown fox jumps over the lazy dog and ";
 /// Names, or pairs of branches, that are tried for one keyword.
 const MOST_TRIED: usize = 6;
 
@@ -89,7 +89,7 @@ pub fn overlaps(keywords: &Keywords) -> Vec<Value> {
     pairs.take(MOST_TRIED).collect()
 }
 
-fn count(rule: &Value) -> usize {
+pub fn count(rule: &Value) -> usize {
     rule.as_f64().unwrap_or_default() as usize
 }
 
@@ -139,7 +139,7 @@ fn numbers(keywords: &Keywords, keyword: &str, rule: &Value, valid: &Number) -> 
 }
 
 /// Exact for integers, and without the stray digits of binary arithmetic for the rest.
-fn shift(number: &Number, by: f64) -> Option<Number> {
+pub fn shift(number: &Number, by: f64) -> Option<Number> {
     if let Some(whole) = number.as_i128().filter(|_| by.fract() == 0.0) {
         return Number::from_i128(whole.checked_add(by as i128)?);
     }

@@ -48,6 +48,19 @@ pub struct Profile {
     /// As `ignore`, but the keywords in `with` are kept.
     #[serde(deserialize_with = "selectors")]
     pub ignore_alone: Vec<Feature>,
+    /// With one of these features, nothing in the schema is enforced.
+    #[serde(deserialize_with = "selectors")]
+    pub drop_schema: Vec<Feature>,
+    /// With one of these features, a reply has a stray quote.
+    #[serde(deserialize_with = "selectors")]
+    pub break_json: Vec<Feature>,
+    /// Invalid values that the decoder lets through.
+    pub let_through: Vec<Exception>,
+    /// Valid values that the decoder cannot produce.
+    pub keep_out: Vec<Exception>,
+    /// The chance that the model gets one part of the bait wrong.
+    #[serde(deserialize_with = "chance")]
+    pub miscopy: f64,
     /// The chance that the model obeys constraints that nothing forces on it.
     #[serde(deserialize_with = "chance")]
     pub comply: f64,
@@ -172,6 +185,14 @@ impl Profile {
     }
 }
 
+/// Every value whose JSON holds `text`, under a schema that has `feature`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exception {
+    pub feature: Feature,
+    pub text: String,
+}
+
 impl Default for Profile {
     fn default() -> Self {
         Self {
@@ -185,6 +206,11 @@ impl Default for Profile {
             reject_in_tools: Vec::new(),
             allow: Vec::new(),
             ignore_alone: Vec::new(),
+            drop_schema: Vec::new(),
+            break_json: Vec::new(),
+            let_through: Vec::new(),
+            keep_out: Vec::new(),
+            miscopy: 0.0,
             comply: 0.0,
             ignore_bait: 0.0,
             malformed: 0.0,

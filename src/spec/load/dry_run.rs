@@ -69,11 +69,41 @@ impl DryRun {
                 check_growth(case, sweep, &schema, &site.join("sweep"))
             }
             (Kind::Feature { feature, .. }, Some(schema)) => {
+                for nonce in NONCES {
+                    self.check_values(case, &scope(None, nonce), mistakes);
+                }
                 check_presence(feature, &schema, &site.join("feature"))
             }
             _ => Ok(()),
         };
         mistakes.keep(outcome);
+    }
+
+    /// The baits after the first must break the schema too, and allowed values must not.
+    fn check_values(&mut self, case: &Case, scope: &Scope, mistakes: &mut Mistakes) {
+        for other in case.other_baits() {
+            let sampled = self.sample(&other, scope, mistakes);
+            mistakes.keep(sampled);
+        }
+        for (allowed, template) in case.allowed().zip(&case.templates.allows) {
+            let check = || {
+                let schema = allowed.schema(scope)?;
+                let value = allowed.render(scope, schema.as_deref())?.bait;
+                let why = match schema
+                    .zip(value)
+                    .map(|(schema, value)| schema.validate(&value))
+                {
+                    Some(Validity::Invalid(broken)) => broken[0].message.clone(),
+                    Some(Validity::Unknown(why)) => why.to_owned(),
+                    _ => return Ok(()),
+                };
+                let invalid = template
+                    .site()
+                    .error(format!("the schema does not allow this value: {why}"));
+                Err(invalid.help("give a valid value; an invalid one belongs under `baits`"))
+            };
+            mistakes.keep(check());
+        }
     }
 
     fn sample(

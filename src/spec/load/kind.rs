@@ -90,10 +90,16 @@ pub fn audit(site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Optio
 
 fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
     let was_given = |key| mistakes.was_dropped(&site.join(key));
-    let is_blank = feature.keyword.is_none() && feature.shape.is_none();
+    let is_blank =
+        feature.keyword.is_none() && feature.shape.is_none() && feature.without.is_empty();
     if is_blank && !was_given("keyword") && !was_given("trait") {
         let blank = site.error("the feature has neither a `keyword` nor a `trait`");
         mistakes.push(blank.help("say what the verdict covers, as in `{ keyword: minimum }`"));
+    }
+    let is_structural =
+        feature.value_above.is_some() || feature.inner.is_some() || !feature.without.is_empty();
+    if let Some(mistake) = feature.mistake().filter(|_| is_structural && !is_blank) {
+        return mistakes.push(site.error(mistake).help("correct the selector"));
     }
     if let Some(name) = &feature.of_type
         && !TYPES.contains(&name.as_str())

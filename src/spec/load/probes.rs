@@ -146,6 +146,14 @@ impl Loader<'_> {
         {
             return;
         }
+        for (key, values) in [("baits", &probe.baits), ("allows", &probe.allows)] {
+            if values.is_some() && probe.feature.is_none() {
+                let misplaced = site
+                    .join(key)
+                    .key_error(format!("only a probe with a `feature` has `{key}`"));
+                return mistakes.push(misplaced.help("add a `feature`, or remove the key"));
+            }
+        }
         if probe.audit.is_some() {
             return self.audit(parent, &probe);
         }

@@ -36,8 +36,11 @@ pub struct Settings {
     pub takes_data: bool,
 }
 
+/// In `baits`, and in `allows`.
+const MOST_VALUES: usize = 100;
+
 /// Keys whose loss changes what is sent.
-const REQUEST_KEYS: [&str; 13] = [
+const REQUEST_KEYS: [&str; 15] = [
     "vars",
     "mode",
     "system",
@@ -46,6 +49,8 @@ const REQUEST_KEYS: [&str; 13] = [
     "schema",
     "schema_file",
     "bait",
+    "baits",
+    "allows",
     "stub",
     "input",
     "sweep",
@@ -108,7 +113,10 @@ impl<'a> Compiler<'a> {
             let templates = Arc::make_mut(&mut settings.templates);
             self.compile_conditions(templates, keys, site);
             is_whole = self.compile_request(templates, keys, site, outer.takes_data)
-                & self.compile_messages(templates, keys, site, outer.takes_data);
+                & self.compile_messages(templates, keys, site, outer.takes_data)
+                & self.compile_values(templates, keys, site);
+            set(&mut templates.about.title, keys.title.clone());
+            set(&mut templates.about.advice, keys.advice.clone());
         }
         let was_dropped = |key| self.mistakes.was_dropped(&site.join(key));
         settings.is_damaged |= !is_whole || REQUEST_KEYS.into_iter().any(was_dropped);
@@ -202,6 +210,34 @@ impl<'a> Compiler<'a> {
                 &mut templates.control,
                 shape("control", &keys.control).map(as_schema),
             )
+    }
+
+    /// `baits` and `allows`. Baits that are written here replace all that were written above.
+    fn compile_values(&mut self, templates: &mut Templates, keys: &Probe, site: &Site) -> bool {
+        let before = self.mistakes.count();
+        let mut shapes = |key, values: &[Value]| {
+            let list = site.join(key);
+            if values.len() > MOST_VALUES {
+                let many = list.key_error(format!("`{key}` has more than {MOST_VALUES} values"));
+                self.mistakes.push(many.help("split the probe"));
+            }
+            let values = values.iter().take(MOST_VALUES).enumerate();
+            let compiled = values.filter_map(|(index, value)| {
+                Shape::compile(value, list.join(index), &mut self.mistakes)
+            });
+            Vec::from_iter(compiled.map(Arc::new))
+        };
+        if keys.bait.is_some() || keys.baits.is_some() {
+            let listed = shapes("baits", keys.baits.as_deref().unwrap_or_default());
+            let own = templates.bait.take().filter(|_| keys.bait.is_some());
+            let mut all = own.into_iter().chain(listed);
+            templates.bait = all.next();
+            templates.more_baits = all.collect();
+        }
+        if let Some(values) = &keys.allows {
+            templates.allows = shapes("allows", values);
+        }
+        !self.mistakes.has_error_after(before)
     }
 
     /// `messages` sets the system message, if it opens with one, the history and the prompt.

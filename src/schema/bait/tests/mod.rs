@@ -231,7 +231,7 @@ fn steps_grow_in_line_with_required_properties() {
         let builder = Builder::new(schema.value());
         let deriver = derive::Deriver::new(&schema, &builder, None);
         for site in sites::Sites::new(schema.value(), &builder).skip(1) {
-            deriver.bait(&site, "type").unwrap();
+            deriver.constraint(&site, "type").bait.unwrap();
         }
         builder.steps()
     };
@@ -244,12 +244,15 @@ fn no_bait_is_sought_once_the_steps_are_used_up() {
     let builder = Builder::new(schema.value());
     let deriver = derive::Deriver::new(&schema, &builder, None);
     let site = sites::Sites::new(schema.value(), &builder).next().unwrap();
-    assert!(deriver.bait(&site, "type").is_ok());
+    assert!(deriver.constraint(&site, "type").bait.is_ok());
     let endless = json!({"type": "array", "minItems": 1e18});
     for _ in 0..MOST_STEPS / 4000 {
         builder.build(&[&endless], None, 0);
     }
-    assert_eq!(deriver.bait(&site, "type"), Err(NoBait::OutOfSteps));
+    assert_eq!(
+        deriver.constraint(&site, "type").bait,
+        Err(NoBait::OutOfSteps)
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Takes a feature out of a schema and leaves the rest in, to tell which of the two is refused.
+//! Variants of a probe's schema: without its feature, to tell which part is refused, and with a
+//! plain property beside it, to tell how much is ignored.
 
 use serde_json::{Map, Value, json};
 
@@ -16,6 +17,7 @@ const IN_PLACE: [&str; 8] = [
     "else",
     "dependentSchemas",
 ];
+const OF_PLAIN_OBJECTS: [&str; 4] = ["type", "properties", "required", "additionalProperties"];
 /// Each means nothing without the first of its row.
 const COMPANIONS: [&[&str]; 3] = [
     &["if", "then", "else"],
@@ -24,6 +26,29 @@ const COMPANIONS: [&[&str]; 3] = [
 ];
 
 impl Feature {
+    /// `root` with a property `name` of this schema before its own. `None` if the feature would
+    /// not stay as it is.
+    pub fn beside(&self, root: &Value, name: &str, plain: Value) -> Option<Value> {
+        let is_plain_object = root.get("properties").is_some_and(Value::is_object)
+            && root.get("additionalProperties") == Some(&false.into())
+            && root
+                .as_object()?
+                .keys()
+                .all(|key| is_structural(key) || OF_PLAIN_OBJECTS.contains(&key.as_str()));
+        let mut root = match is_plain_object {
+            true => root.clone(),
+            false => below_the_root(root),
+        };
+        let properties = root.get_mut("properties")?.as_object_mut()?;
+        properties
+            .shift_insert(0, name.into(), plain)
+            .is_none()
+            .then_some(())?;
+        let required = root.as_object_mut()?.entry("required").or_insert(json!([]));
+        required.as_array_mut()?.insert(0, name.into());
+        (!self.uses(&root).is_empty()).then_some(root)
+    }
+
     /// The ways to write `root` without this feature. If any is accepted, the feature is to blame.
     pub fn ways_without(&self, root: &Value) -> Vec<Value> {
         let moved_down = self.at.map(|Place::Root| below_the_root(root));
@@ -40,6 +65,9 @@ impl Feature {
         for pointer in self.uses(&root).iter().rev() {
             if let Some(keywords) = root.pointer_mut(pointer).and_then(Value::as_object_mut) {
                 match (&self.keyword, self.shape) {
+                    (_, Some(Trait::OverlappingBranches)) => {
+                        kept.extend(take_keyword(keywords, "oneOf"))
+                    }
                     (_, Some(shape)) => take_trait(keywords, shape),
                     (Some(keyword), _) => kept.extend(take_keyword(keywords, keyword)),
                     _ => keywords.retain(|name, _| is_structural(name)),
@@ -109,7 +137,8 @@ fn take_keyword(keywords: &mut Keywords, keyword: &str) -> Vec<Value> {
 fn take_trait(keywords: &mut Keywords, shape: Trait) {
     match shape {
         Trait::OpenObject => _ = keywords.insert("additionalProperties".into(), false.into()),
-        Trait::OptionalProperty => {
+        Trait::OverlappingBranches => {}
+        Trait::OptionalProperty | Trait::UndeclaredRequired => {
             let names = walk::properties(keywords)
                 .into_iter()
                 .flat_map(Keywords::keys);

@@ -1,0 +1,132 @@
+//! The searches of a feature probe or an audited constraint, in their order.
+
+use std::rc::Rc;
+
+use super::Job;
+use crate::experiment::{
+    BaitSearch, BlameSearch, ConstraintFinding, ConstraintSearch, CopyingSearch, DamageSearch,
+    Finding, NotMeasured, Notes, Probe, ReachSearch, Renderer, Search, Subject,
+};
+use crate::schema::Feature;
+use crate::schema::bait::Constraint;
+use crate::spec::{Effect, Verdict};
+
+type Found = Result<ConstraintFinding, NotMeasured>;
+
+impl Job<'_> {
+    pub(super) async fn feature(&self, feature: &Feature) -> Found {
+        let feature = feature.clone();
+        let found = self.verdict(
+            self.renderer(),
+            Subject::Feature { feature },
+            self.case.has_bait(),
+        );
+        self.look_closer(found.await?).await
+    }
+
+    pub(super) async fn audit(&self, constraint: &Constraint) -> Found {
+        let key = (self.driver.id.probe_path(), self.case.mode);
+        let cell = Rc::clone(self.acceptance.borrow_mut().entry(key).or_default());
+        let whole = cell.get_or_try_init(async || {
+            let whole = self
+                .verdict(self.renderer(), constraint.into(), false)
+                .await?;
+            if whole.verdict == Verdict::Accepted {
+                self.probe(CopyingSearch::default()).await?;
+            }
+            Ok::<_, NotMeasured>(whole)
+        });
+        match whole.await?.settles(constraint) {
+            Some(settled) => Ok(settled),
+            None => {
+                self.look_closer(
+                    self.verdict(self.renderer(), constraint.into(), true)
+                        .await?,
+                )
+                .await
+            }
+        }
+    }
+
+    /// The finding of a probe that is refused without its feature too.
+    pub(super) async fn rule_out_other_causes(&self) -> Result<Option<Finding>, NotMeasured> {
+        let schema = self.case.schema(&self.scope(0))?;
+        let ways = schema.map_or(0, |schema| self.renderer().ways_without(&schema).len());
+        if ways == 0 {
+            return Ok(None);
+        }
+        let (blame, notes) = self.probe(BlameSearch::new(ways as u32)).await?;
+        notes.instead_of_rejection(blame)
+    }
+
+    /// Unless `baited`, it asks only whether the schema is accepted.
+    async fn verdict(&self, renderer: Renderer, subject: Subject, baited: bool) -> Found {
+        let search = ConstraintSearch::new(self.case.samples, baited);
+        let (decision, notes) = self.driver.run(Probe::new(renderer, search)).await?;
+        notes.constraint_finding(subject, decision)
+    }
+
+    async fn measure<T, S>(&self, renderer: Renderer, search: S) -> Result<(T, Notes), NotMeasured>
+    where
+        S: Search<Found = Option<T>>,
+    {
+        let (found, notes) = self.driver.run(Probe::new(renderer, search)).await?;
+        Ok((notes.unless_halted(found)?, notes))
+    }
+
+    /// Adds what the other baits, a plain constraint beside it and the allowed values show.
+    async fn look_closer(&self, mut found: ConstraintFinding) -> Found {
+        let renderer = self.renderer();
+        match found.verdict {
+            _ if !found.is_usable() => {}
+            Verdict::Unenforced => found.effect = self.effect(&found.subject).await?,
+            _ => {
+                for other in self.case.other_baits() {
+                    let (evidence, notes) = self
+                        .measure(renderer.for_case(other), BaitSearch::until(2))
+                        .await?;
+                    if evidence.broke > 0 {
+                        found = notes.after_a_later_bait(found, evidence);
+                        break;
+                    }
+                }
+            }
+        }
+        let is_usable = found.is_usable();
+        for allowed in self.case.allowed().filter(|_| is_usable) {
+            if let (true, notes) = self
+                .measure(renderer.for_case(allowed), ReachSearch::default())
+                .await?
+            {
+                found.blocks.extend(notes.wanted);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Of a constraint that its first bait has broken.
+    async fn effect(&self, subject: &Subject) -> Result<Option<Effect>, NotMeasured> {
+        let mut renderer = self.renderer();
+        if let Some(beside) = renderer.beside_a_plain_constraint()
+            && let (true, _) = self.measure(beside, DamageSearch::default()).await?
+        {
+            return Ok(Some(Effect::WholeSchema));
+        }
+        // Baits need not be listed from plain to subtle.
+        for other in self.case.other_baits() {
+            let mut other = renderer.for_case(other);
+            if other.bait_kind()? == renderer.bait_kind()?
+                && self
+                    .measure(other.clone(), BaitSearch::until(1))
+                    .await?
+                    .0
+                    .broke
+                    == 0
+                && self.verdict(other, subject.clone(), true).await?.verdict == Verdict::Enforced
+            {
+                return Ok(Some(Effect::Partial));
+            }
+        }
+        Ok(None)
+    }
+}

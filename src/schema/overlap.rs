@@ -1,0 +1,113 @@
+//! Tells whether two branches of a union can match one value. In doubt, they can.
+
+use serde_json::Value;
+
+use super::control::type_of;
+use super::instance::same;
+use super::walk::{self, Keywords};
+
+/// Of references in a row, and of properties inside properties.
+const MOST_STEPS: u32 = 3;
+/// Every pair is compared.
+const MOST_BRANCHES: usize = 512;
+
+pub fn can_overlap(branches: &[Value], root: &Value) -> bool {
+    let mut pairs = (branches.iter().enumerate())
+        .flat_map(|(index, one)| branches[..index].iter().map(move |other| (one, other)));
+    branches.len() > MOST_BRANCHES || pairs.any(|(one, other)| !are_disjoint(one, other, root, 1))
+}
+
+fn are_disjoint(one: &Value, other: &Value, root: &Value, depth: u32) -> bool {
+    let (Some(one), Some(other)) = (followed(one, root), followed(other, root)) else {
+        return one == false || other == false;
+    };
+    if let (Some(these), Some(those)) = (members(one), members(other)) {
+        return !these
+            .iter()
+            .any(|this| those.iter().any(|that| same(this, that)));
+    }
+    let (these, those) = (kinds(one), kinds(other));
+    let mut shared = these.iter().filter(|kind| those.contains(kind));
+    let are_told_apart = || {
+        depth < MOST_STEPS
+            && (is_ruled_out(one, other, root, depth) || is_ruled_out(other, one, root, depth))
+    };
+    shared.all(|kind| *kind == "object" && are_told_apart())
+}
+
+/// Whether `one` requires a property that `other` forbids, or allows only other values for.
+fn is_ruled_out(one: &Keywords, other: &Keywords, root: &Value, depth: u32) -> bool {
+    let is_closed = other.get("additionalProperties") == Some(&false.into())
+        && !other.contains_key("patternProperties");
+    let mut required = walk::members(one, "required")
+        .iter()
+        .filter_map(Value::as_str);
+    required.any(
+        |name| match [one, other].map(|side| walk::properties(side)?.get(name)) {
+            [Some(this), Some(that)] => are_disjoint(this, that, root, depth + 1),
+            [_, None] => is_closed,
+            [None, Some(_)] => false,
+        },
+    )
+}
+
+fn followed<'a>(mut schema: &'a Value, root: &'a Value) -> Option<&'a Keywords> {
+    for _ in 0..MOST_STEPS {
+        let pointer = schema["$ref"].as_str().and_then(|to| to.strip_prefix('#'));
+        schema = pointer
+            .and_then(|pointer| root.pointer(pointer))
+            .unwrap_or(schema);
+    }
+    schema.as_object()
+}
+
+fn members(keywords: &Keywords) -> Option<&[Value]> {
+    let listed = keywords.get("enum").and_then(Value::as_array);
+    (keywords.get("const").map(std::slice::from_ref)).or(listed.map(Vec::as_slice))
+}
+
+/// The types that it allows, with an integer as a number.
+fn kinds(keywords: &Keywords) -> Vec<&str> {
+    let mut kinds = Vec::from_iter(walk::types(keywords));
+    if kinds.is_empty() {
+        kinds = match members(keywords) {
+            Some(members) => members.iter().map(type_of).collect(),
+            // Branches of objects often leave `type` to their union.
+            None if walk::is_object(keywords) => vec!["object"],
+            None => vec!["null", "boolean", "number", "string", "array", "object"],
+        };
+    }
+    let as_number = |kind| if kind == "integer" { "number" } else { kind };
+    kinds.into_iter().map(as_number).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn branches_are_told_apart_by_type_by_value_and_by_property() {
+        let tagged = |tag| json!({"type": "object", "properties": {"kind": {"const": tag}}, "required": ["kind"]});
+        let closed = |key: &str| json!({"properties": {key: {}}, "required": [key], "additionalProperties": false});
+        let root = json!({"$defs": {"cat": tagged("cat"), "loop": {"$ref": "#/$defs/loop"}}});
+        for (one, other, overlap) in [
+            (
+                json!({"type": "string"}),
+                json!({"type": ["integer", "null"]}),
+                false,
+            ),
+            (json!({"type": "number"}), json!({"type": "integer"}), true),
+            (json!({"enum": [1, 2]}), json!({"const": 2.0}), true),
+            (json!({"enum": [1, 2]}), json!({"type": "string"}), false),
+            (json!({"$ref": "#/$defs/cat"}), tagged("dog"), false),
+            (json!({"$ref": "#/$defs/cat"}), tagged("cat"), true),
+            (closed("a"), closed("b"), false),
+            (json!({"required": ["a"]}), json!({"required": ["b"]}), true),
+            (json!({"$ref": "#/$defs/loop"}), json!(true), true),
+        ] {
+            assert_eq!(can_overlap(&[one.clone(), other], &root), overlap, "{one}");
+        }
+    }
+}
