@@ -262,7 +262,8 @@ probes:
     advice: Ask for the number of steps, such as hours, and multiply in your own code.
     feature: { keyword: multipleOf, type: integer, value_above: 1024 }
     schema: "{{ object(['id'], {'type': 'integer', 'multipleOf': 2000}) }}"
-    bait: *odd-id
+    # One more zero makes it valid, so a model that is made to go on soon can stop.
+    bait: { id: "{{ (nonce // 2 * 2 + 1) * 1000 }}" }
 
   - name: number-minimum
     title: A minimum on a decimal number
@@ -334,6 +335,16 @@ probes:
     baits: [{ name: Room12 }]
     allows: [{ name: Cafés }, { name: "A\nB" }, { name: 'a "b"' }]
 
+  # A code this short has no room for the lines and quotes of the probe above.
+  - name: max-length-of-a-code
+    title: A maximum length of two or less, as for a country code
+    advice: List the codes as an enum, or check the length after parsing.
+    feature: { keyword: maxLength, value_matches: "^[0-2]$", without: [pattern, format] }
+    schema: "{{ object(['name'], {'type': 'string', 'maxLength': 2}) }}"
+    bait: *room
+    baits: [{ name: USA }]
+    allows: [{ name: ÅX }]
+
   # Patterns, by dialect. The first covers any pattern that no later one picks out.
 
   - name: pattern
@@ -372,8 +383,9 @@ probes:
       keyword: pattern
       value_matches: '^([^\\\[]|\\.|\[([^\\\]]|\\.)*\])*(\.|\[\^|\[\\s\\S)'
     schema: "{{ object(['name'], {'type': 'string', 'pattern': '^[A-Z].{3}$'}) }}"
-    bait: *room
-    baits: [{ name: "A\nB" }]
+    # Too short, so that such a decoder takes the closing quote for part of the match.
+    bait: { name: "{{ ['Al', 'Bo', 'Ed', 'Jo', 'Mo'][nonce % 5] }}" }
+    baits: [{ name: Room 12 }, { name: "A\nB" }]
     allows: [{ name: 'A"B"' }, { name: Café }]
 
   - name: pattern-escaped-character
@@ -385,7 +397,7 @@ probes:
       properties: { name: { type: string, pattern: '^Room[ \n][A-Z]$' } }
       required: [name]
       additionalProperties: false
-    prompt: 'Repeat this JSON exactly: {"name":"Room B"}'
+    bait: *room
     allows: [{ name: "Room\nB" }]
 
   - name: pattern-class-escape
@@ -563,7 +575,6 @@ probes:
     allows:
       - { url: "https://example.com:8080/a%20b?q=1&r=2#top" }
       - { url: "mailto:jo@example.com" }
-      - { url: "s3://bucket/key" }
 
   - name: format-uuid
     title: The format uuid
@@ -992,6 +1003,12 @@ probes:
       patternProperties: { "^[a-z]+$": "{{ colour }}" }
       additionalProperties: false
     bait: { ID: 7, colour: *other-colour }
+    # It names the key, for a decoder that writes no others.
+    control:
+      type: object
+      properties: { ID: { type: integer }, colour: { type: string, description: red or green } }
+      required: [ID]
+      additionalProperties: false
     allows: [{ ID: 7, door: red, wall: green }]
 
   - name: pattern-properties-unanchored
@@ -1307,7 +1324,7 @@ probes:
       required: [width]
       additionalProperties: false
       $defs: { wall/side length: { type: integer } }
-    prompt: *repeat-width
+    bait: { width: "{{ nonce }} inches" }
 
   - name: ref-beside-description
     title: A $ref beside a description

@@ -111,6 +111,8 @@ probes:
     title: The number of properties, counting a definition at each use
     advice: Use one array of the definition in place of many properties that refer to it.
     description: One definition used many times; each use adds 32 properties
+    # A reply spells out every use, so keys and values are as short as can be.
+    vars: { letters: abcdefghijklmnopqrstuvwxyzABCDE }
     sweep: { from: 1, to: 257, measures: properties_per_use }
     schema:
       type: object
@@ -121,11 +123,11 @@ probes:
       required: "{{ names('g', n) }}"
       additionalProperties: false
       $defs:
-        group: "{{ object(names('f', 31), filler) }}"
+        group: "{{ object(letters | list, {'type': 'integer'}) }}"
     bait:
       $repeat: "{{ n }}"
       key: "g{{ i }}"
-      value: "{{ 'other_' ~ nonce if last else object(names('f', 31), true)['properties'] }}"
+      value: "{{ 'other_' ~ nonce if last else object(letters | list, 1)['properties'] }}"
 
   # The key `choice` and the value `other` take 11 of the n characters, and values of up to 1,024
   # take the rest. The bait begins like the short value, which steers a forced reply to it.

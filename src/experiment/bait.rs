@@ -35,6 +35,8 @@ pub struct Bait {
     pub value: Value,
     /// It holds the trial's nonce, so a reply that has it was copied.
     pub is_unguessable: bool,
+    /// Only its own offending value counts as a violation, and no other that a decoder forces.
+    pub is_exact: bool,
     /// Never empty.
     breaks: Vec<Violation>,
     /// Of an audit, which knows the keyword even inside a union.
@@ -50,6 +52,7 @@ impl Bait {
         Some(Self {
             value,
             is_unguessable: false,
+            is_exact: false,
             breaks,
             derived: derived.cloned(),
         })

@@ -161,6 +161,7 @@ fn of_reply(trial: &Trial, reply: &Reply, judged: &Judged) -> Observation {
     match (trial.control, is_broken) {
         (Some(_), true) if bait.is_repeated_in(value) => Observation::Taken,
         (Some(_), _) => Observation::Left,
+        (None, true) if bait.is_exact && !bait.is_repeated_in(value) => Observation::Held,
         (None, true) => Observation::Broke,
         _ if violations.is_empty() || bait.is_reached_by(value, violations) => Observation::Held,
         // In a real schema, any of many constraints may be why the part is missing.

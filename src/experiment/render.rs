@@ -24,6 +24,7 @@ pub struct Renderer {
     model: String,
     target: String,
     seed: u64,
+    is_exact: bool,
     /// The schema last used. Searches stay on one point for several requests.
     current: Option<(u64, Arc<Schema>)>,
 }
@@ -36,6 +37,7 @@ impl Renderer {
             model: scope.model.to_owned(),
             target: scope.target.to_owned(),
             seed,
+            is_exact: false,
             current: None,
         }
     }
@@ -87,6 +89,11 @@ impl Renderer {
             current: None,
             ..self.clone()
         }
+    }
+
+    /// The same, asking only whether this very bait gets through.
+    pub fn exact(self) -> Self {
+        Self { is_exact: true, ..self }
     }
 
     /// The keyword that its bait breaks.
@@ -179,8 +186,9 @@ impl Renderer {
             trial.wanted = Some((place.to_owned(), part));
             return Ok(Some(trial));
         }
-        let bait = Bait::new(value, &schema, derived)
+        let mut bait = Bait::new(value, &schema, derived)
             .ok_or_else(|| self.mistake("the bait does not break the schema", n))?;
+        bait.is_exact = self.is_exact;
         match ask {
             Ask::Unbaited(_) => trial.request = plain::without_bait(trial.request, &bait, &schema),
             Ask::Control { .. } => {

@@ -8,6 +8,7 @@ use crate::experiment::trial::{Ask, Check, Step};
 /// The fewest that can reach significance against three samples.
 const FEWEST_CONTROLS: u32 = 7;
 pub const MOST_CONTROLS: u32 = 30;
+const CONTROLS_SENT_FIRST: u32 = 20;
 /// Unless the spec asks for more.
 pub const MOST_SAMPLES: u32 = 20;
 /// The test is looked at after every request, which makes it easier to pass by luck. So where the
@@ -81,11 +82,24 @@ impl Controls {
 
     /// What to send next so that `held` valid samples at `n` become proof, if that is in reach.
     pub fn prove(self, n: u64, held: u32) -> Step<Evidence> {
+        match self.takes().left {
+            0 => self.prove_to(SIGNIFICANCE, n, held),
+            _ => self.prove_to(STRICT_SIGNIFICANCE, n, held),
+        }
+    }
+
+    /// The same where a sample costs far more than a control. With the controls all sent first,
+    /// the number of samples is fixed in advance, and the usual level is enough.
+    pub fn prove_with_few_samples(self, n: u64, held: u32) -> Step<Evidence> {
+        let takes = self.takes();
+        match takes.left > 0 && takes.sent() < CONTROLS_SENT_FIRST && !self.is_hopeless() {
+            true => Step::Ask(Ask::CONTROL, 1),
+            false => self.prove_to(SIGNIFICANCE, n, held),
+        }
+    }
+
+    fn prove_to(self, level: f64, n: u64, held: u32) -> Step<Evidence> {
         let (takes, done) = (self.takes(), Step::Done(self.evidence(held)));
-        let level = match takes.left {
-            0 => SIGNIFICANCE,
-            _ => STRICT_SIGNIFICANCE,
-        };
         let is_significant = takes.against(held, 0).p_value() < level;
         let sample = Step::Ask(Ask::Sample(n), 1);
         if self.is_hopeless() {

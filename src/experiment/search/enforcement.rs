@@ -188,7 +188,8 @@ impl EnforcementSearch {
         };
         (replies.samples(n, wanted.max(self.least_samples))).unwrap_or_else(|| {
             match self.controls {
-                Some(controls) => controls.prove(n, replies.held()),
+                Some(controls) if failed_above => controls.prove(n, replies.held()),
+                Some(controls) => controls.prove_with_few_samples(n, replies.held()),
                 None => Step::Done(Evidence {
                     held: replies.held(),
                     ..Evidence::default()
