@@ -93,7 +93,10 @@ impl Renderer {
 
     /// The same, asking only whether this very bait gets through.
     pub fn exact(self) -> Self {
-        Self { is_exact: true, ..self }
+        Self {
+            is_exact: true,
+            ..self
+        }
     }
 
     /// The keyword that its bait breaks.

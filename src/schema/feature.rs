@@ -136,8 +136,12 @@ impl Trait {
 impl Feature {
     /// Why this selector cannot mean what its author meant.
     pub fn mistake(&self) -> Option<&'static str> {
-        let is_blank = self.keyword.is_none() && self.shape.is_none() && self.of_type.is_none() && self.without.is_empty();
-        let blank = is_blank.then_some("a feature needs a `keyword`, a `trait`, a `type` or a `without`");
+        let is_blank = self.keyword.is_none()
+            && self.shape.is_none()
+            && self.of_type.is_none()
+            && self.without.is_empty();
+        let blank =
+            is_blank.then_some("a feature needs a `keyword`, a `trait`, a `type` or a `without`");
         self.mistake_in_conditions().or(blank)
     }
 

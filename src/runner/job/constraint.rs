@@ -114,14 +114,20 @@ impl Job<'_> {
         }
         // Baits need not be listed from plain to subtle, and the first may have been kept out
         // by a decoder that then wrote a subtler mistake of its own.
-        let others = Vec::from_iter(self.case.other_baits().map(|other| renderer.for_case(other)));
+        let others = Vec::from_iter(
+            self.case
+                .other_baits()
+                .map(|other| renderer.for_case(other)),
+        );
         let first = (!others.is_empty()).then(|| renderer.clone());
         for mut bait in first.into_iter().chain(others).map(Renderer::exact) {
             if bait.bait_kind()? != renderer.bait_kind()? {
                 continue;
             }
             let (seen, _) = self.measure(bait.clone(), BaitSearch::until(1)).await?;
-            if seen.broke == 0 && self.verdict(bait, subject.clone(), true).await?.verdict == Verdict::Enforced {
+            if seen.broke == 0
+                && self.verdict(bait, subject.clone(), true).await?.verdict == Verdict::Enforced
+            {
                 return Ok(Some(Effect::Partial));
             }
         }
