@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes a Python environment with the three grammar engines that engines.py serves: about 140 MB, with no torch.
+# Makes a Python environment with the three grammar engines that engines.py serves: about 160 MB, with no torch.
 set -euo pipefail
 
 if [ $# != 1 ] || [[ $1 == -* ]]; then
