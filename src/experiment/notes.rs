@@ -136,11 +136,8 @@ impl Notes {
         plain: ConstraintFinding,
         evidence: Evidence,
     ) -> ConstraintFinding {
-        // One violation that does not come again may be a leak, and no trait of the bait.
-        let is_partial = plain.verdict == Verdict::Enforced && evidence.broke > 1;
         ConstraintFinding {
             verdict: Verdict::Unenforced,
-            effect: is_partial.then_some(Effect::Partial),
             checked: None,
             evidence,
             witness: self.witness([Ask::Sample(0)]).cloned(),

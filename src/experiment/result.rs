@@ -435,12 +435,6 @@ impl ConstraintFinding {
         }
     }
 
-    /// Whether a schema with it still works at all, so that it is worth asking what else holds.
-    pub fn is_usable(&self) -> bool {
-        !matches!(self.verdict, Verdict::Rejected | Verdict::Crashed)
-            && !self.effect.is_some_and(Effect::is_wide)
-    }
-
     /// What an audit says of `constraint`, given this finding on its whole schema. `None` if that
     /// takes a search of its own.
     pub fn settles(&self, constraint: &Constraint) -> Option<Self> {

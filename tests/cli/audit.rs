@@ -54,7 +54,7 @@ fn exactly_the_ignored_constraints_are_named_at_their_lines() {
     let ran = project.run(&format!("{AUDIT} --strict"));
     ran.exits(1).says("invoice.json:6:").says("SIMULATED");
     ran.says("`minimum` is not enforced")
-        .says("Likely 68 requests");
+        .says("Likely 75 requests");
     let junit = project.read("reports/audit/junit.xml");
     assert_eq!(junit.matches("<failure type=\"unenforced\"").count(), 2);
     assert!(!project.path("reports/junit.xml").exists());
@@ -106,7 +106,7 @@ fn a_dry_run_shows_baits_and_sends_nothing() {
         "audit invoice.json {} --dry-run --example example.yaml",
         mock.target()
     ));
-    ran.exits(0).says("Likely 68 requests");
+    ran.exits(0).says("Likely 75 requests");
     ran.says(r#"{"email":"a@b.org","quantity":0,"price":3}"#);
     assert!(mock.received().is_empty() && !project.path("reports").exists());
 }

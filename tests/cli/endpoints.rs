@@ -190,7 +190,7 @@ fn a_change_of_model_names_both_and_records_only_the_new_one() {
             .iter()
             .map(|it| it["model"].clone()),
     );
-    assert_eq!(models, vec![json!("schemaprobe-simulator-2"); 6]);
+    assert_eq!(models, vec![json!("schemaprobe-simulator-2"); 4]);
 }
 
 #[test]

@@ -84,8 +84,10 @@ fn a_subtle_bait_that_passes_is_partial_in_whatever_order_it_is_listed() {
         let checked = project.run("check due.json");
         checked
             .says("is enforced only in part")
-            .says("2025-02-30")
-            .says("Parse it with a date library.");
+            .says(r#"in a test, "2025-02-30" got through"#);
+        let listed = project.run("check due.json --format json").json();
+        let words = pick(&listed["schemas"][0]["findings"][0], "title advice");
+        assert_eq!(words, json!(["A date", "Parse it with a date library."]));
         assert!(
             project
                 .read("reports/summary.md")
@@ -189,7 +191,7 @@ fn an_audit_derives_subtle_baits_and_awkward_values() {
         json!({"let_through": [on("format", "02-31")], "keep_out": kept_out}),
     );
 
-    let audit = "audit form.json --target odd --only format --only pattern --only 'max*'";
+    let audit = "audit form.json --target odd --only format --only pattern --only max*";
     let listed = project
         .run(&format!("{audit} --format json"))
         .exits(0)
@@ -312,7 +314,7 @@ fn the_whole_pack_stays_within_its_cost() {
         "run builtin --tag destructive --tag scheduled --tag fast --target sim --max-requests 3000",
     );
     ran.exits(0);
-    let spent = ran.stdout.rsplit_once("requests and ").unwrap().1;
+    let spent = ran.stdout.rsplit_once(" requests, ").unwrap().1;
     let tokens: u64 = spent
         .split(' ')
         .next()

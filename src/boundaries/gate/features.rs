@@ -11,7 +11,7 @@ use super::profile::KnownFeature;
 use crate::input::{excerpt, some_values};
 use crate::schema::Feature;
 use crate::schema::selector::Selector;
-use crate::schema::walk::{Keywords, walk};
+use crate::schema::walk::{Keywords, is_object, walk};
 use crate::spec::{Effect, Verdict};
 
 /// The verdicts on each subject that can give a finding, the one that speaks first coming first.
@@ -140,7 +140,7 @@ fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<G
         (Some(Effect::Partial), Some(example)) => {
             format!(
                 "{fate}: in a test, {} got through",
-                some_values(std::slice::from_ref(example))
+                shown(std::slice::from_ref(example), keywords)
             )
         }
         _ => fate.to_owned(),
@@ -161,13 +161,24 @@ fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<G
 fn unreachable(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> GateFinding {
     let fate = format!(
         "keeps out valid values: in a test, {} could not be produced",
-        some_values(&known.blocks)
+        shown(&known.blocks, keywords)
     );
     let advice = "if you need such values, remove the constraint and check it in your own code";
     GateFinding {
         example: known.blocks.first().cloned(),
         ..placed(known, Rule::Unreachable, &fate, advice, pointer, keywords)
     }
+}
+
+/// A probe wraps the value under test in an object, whose key would mean nothing to the reader.
+fn shown(replies: &[Value], keywords: &Keywords) -> String {
+    let unwrapped = |reply: &Value| match reply.as_object() {
+        Some(entries) if entries.len() == 1 && !is_object(keywords) => {
+            entries.values().next().cloned()
+        }
+        _ => Some(reply.clone()),
+    };
+    some_values(&Vec::from_iter(replies.iter().filter_map(unwrapped)))
 }
 
 /// `advice` is for a probe that gave none.
@@ -193,6 +204,12 @@ fn placed(
 /// The constraint as the schema has it, and what about it the verdict turns on.
 fn described(known: &KnownFeature, keywords: &Keywords) -> String {
     let feature = &known.feature;
+    let title = known.about.title.as_deref().map(within_a_sentence);
+    let is_intricate =
+        feature.shape.is_some() || feature.inner.is_some() || !feature.without.is_empty();
+    if let Some(title) = title.clone().filter(|_| is_intricate) {
+        return title;
+    }
     let own = (feature.keyword.as_ref()).and_then(|keyword| keywords.get_key_value(keyword));
     let mut text = match (own, feature.shape) {
         (Some((keyword, Value::Array(_) | Value::Object(_))), None) => format!("`{keyword}`"),
@@ -205,9 +222,9 @@ fn described(known: &KnownFeature, keywords: &Keywords) -> String {
     if let Some(name) = &feature.of_type {
         text += &format!(" of type {name}");
     }
-    match (&known.about.title, &feature.value_matches, &feature.inner) {
+    match (title, &feature.value_matches, &feature.inner) {
         (_, None, None) => {}
-        (Some(title), ..) => text += &format!(" ({})", excerpt(title, 120)),
+        (Some(title), ..) => text += &format!(" ({title})"),
         (_, Some(regex), _) => text += &format!(" (it matches /{}/)", excerpt(regex, 60)),
         (.., Some(inner)) => text += &format!(" (it holds a subschema {inner})"),
     }
@@ -224,6 +241,16 @@ fn described(known: &KnownFeature, keywords: &Keywords) -> String {
         text += " at the root";
     }
     text
+}
+
+fn within_a_sentence(title: &str) -> String {
+    let title = excerpt(title.trim_end_matches('.'), 120);
+    match title.split_once(' ') {
+        Some((article @ ("A" | "An" | "The"), rest)) => {
+            format!("{} {rest}", article.to_lowercase())
+        }
+        _ => title,
+    }
 }
 
 fn way_around(feature: &Feature) -> &'static str {

@@ -12,7 +12,7 @@ const CONTROLS_SENT_FIRST: u32 = 20;
 /// Unless the spec asks for more.
 pub const MOST_SAMPLES: u32 = 20;
 /// The test is looked at after every request, which makes it easier to pass by luck. So where the
-/// model is seen to waver, sampling goes on to this level if it can.
+/// model leaves a quarter of its baits, sampling goes on to this level if it can.
 const STRICT_SIGNIFICANCE: f64 = 0.001;
 /// The chance that an ignored constraint survives its samples, at the model's usual rate.
 const USUAL_RISK: f64 = 0.002;
@@ -82,9 +82,10 @@ impl Controls {
 
     /// What to send next so that `held` valid samples at `n` become proof, if that is in reach.
     pub fn prove(self, n: u64, held: u32) -> Step<Evidence> {
-        match self.takes().left {
-            0 => self.prove_to(SIGNIFICANCE, n, held),
-            _ => self.prove_to(STRICT_SIGNIFICANCE, n, held),
+        let takes = self.takes();
+        match 4 * takes.left < takes.sent() {
+            true => self.prove_to(SIGNIFICANCE, n, held),
+            false => self.prove_to(STRICT_SIGNIFICANCE, n, held),
         }
     }
 

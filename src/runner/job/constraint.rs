@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Job;
 use crate::experiment::{
-    BaitSearch, BlameSearch, ConstraintFinding, ConstraintSearch, CopyingSearch, DamageSearch,
-    Finding, NotMeasured, Notes, Probe, ReachSearch, Renderer, Search, Subject,
+    BaitSearch, BlameSearch, Cause, ConstraintFinding, ConstraintSearch, CopyingSearch,
+    DamageSearch, Finding, NotMeasured, Notes, Probe, ReachSearch, Renderer, Search, Subject,
 };
 use crate::schema::Feature;
 use crate::schema::bait::Constraint;
@@ -36,15 +36,18 @@ impl Job<'_> {
             }
             Ok::<_, NotMeasured>(whole)
         });
-        match whole.await?.settles(constraint) {
-            Some(settled) => Ok(settled),
-            None => {
-                self.look_closer(
-                    self.verdict(self.renderer(), constraint.into(), true)
-                        .await?,
-                )
-                .await
+        if let Some(settled) = whole.await?.settles(constraint) {
+            return Ok(settled);
+        }
+        let found = self
+            .verdict(self.renderer(), constraint.into(), true)
+            .await?;
+        match self.look_closer(found.clone()).await {
+            // What a short budget has found matters more than the details that it could not pay for.
+            Err(why) if why.cause == Cause::Budget && found.verdict == Verdict::Unenforced => {
+                Ok(found)
             }
+            closer => closer,
         }
     }
 
@@ -76,44 +79,58 @@ impl Job<'_> {
 
     /// Adds what the other baits, a plain constraint beside it and the allowed values show.
     async fn look_closer(&self, mut found: ConstraintFinding) -> Found {
-        let renderer = self.renderer();
         match found.verdict {
-            _ if !found.is_usable() => {}
+            Verdict::Rejected | Verdict::Crashed => return Ok(found),
+            Verdict::Unenforced if found.effect.is_some() => {}
             Verdict::Unenforced => found.effect = self.effect(&found.subject).await?,
-            _ => {
-                for other in self.case.other_baits() {
-                    let (evidence, notes) = self
-                        .measure(renderer.for_case(other), BaitSearch::until(2))
-                        .await?;
-                    if evidence.broke > 0 {
-                        found = notes.after_a_later_bait(found, evidence);
-                        break;
-                    }
-                }
-            }
+            _ => found = self.try_other_baits(found).await?,
         }
-        let is_usable = found.is_usable();
-        for allowed in self.case.allowed().filter(|_| is_usable) {
-            if let (true, notes) = self
-                .measure(renderer.for_case(allowed), ReachSearch::default())
-                .await?
-            {
+        for allowed in self.case.allowed() {
+            let allowed = self.renderer().for_case(allowed);
+            if let (true, notes) = self.measure(allowed, ReachSearch::default()).await? {
                 found.blocks.extend(notes.wanted);
             }
         }
         Ok(found)
     }
 
-    /// Of a constraint that its first bait has broken.
+    /// `plain` is the finding on a first bait that did not get through.
+    async fn try_other_baits(&self, plain: ConstraintFinding) -> Found {
+        for other in self.case.other_baits() {
+            let other = self.renderer().for_case(other);
+            let (evidence, notes) = self.measure(other, BaitSearch::until(2)).await?;
+            if evidence.broke > 0 {
+                // One violation that does not come again may be a leak, and no trait of the bait.
+                let is_partial = evidence.broke > 1
+                    && (plain.verdict == Verdict::Enforced
+                        || self.keeps_a_bait_out(&plain.subject).await?);
+                let effect = is_partial.then_some(Effect::Partial);
+                return Ok(ConstraintFinding {
+                    effect,
+                    ..notes.after_a_later_bait(plain, evidence)
+                });
+            }
+        }
+        Ok(plain)
+    }
+
+    /// Of a constraint that broke under its first bait.
     async fn effect(&self, subject: &Subject) -> Result<Option<Effect>, NotMeasured> {
-        let mut renderer = self.renderer();
-        if let Some(beside) = renderer.beside_a_plain_constraint()
+        if let Some(beside) = self.renderer().beside_a_plain_constraint()
             && let (true, _) = self.measure(beside, DamageSearch::default()).await?
         {
             return Ok(Some(Effect::WholeSchema));
         }
-        // Baits need not be listed from plain to subtle, and the first may have been kept out
-        // by a decoder that then wrote a subtler mistake of its own.
+        Ok(self
+            .keeps_a_bait_out(subject)
+            .await?
+            .then_some(Effect::Partial))
+    }
+
+    /// Baits need not be listed from plain to subtle, and the first may have been kept out by a
+    /// decoder that then wrote a subtler mistake of its own.
+    async fn keeps_a_bait_out(&self, subject: &Subject) -> Result<bool, NotMeasured> {
+        let mut renderer = self.renderer();
         let others = Vec::from_iter(
             self.case
                 .other_baits()
@@ -128,9 +145,9 @@ impl Job<'_> {
             if seen.broke == 0
                 && self.verdict(bait, subject.clone(), true).await?.verdict == Verdict::Enforced
             {
-                return Ok(Some(Effect::Partial));
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 }
