@@ -225,6 +225,8 @@ probes:
   - name: integer-maximum-huge
     title: A maximum that does not fit a signed 64-bit integer
     advice: Leave the maximum out, or lower it to the largest value that you expect.
+    description: Makes llama-server take all the memory there is
+    tags: [destructive]
     feature: { keyword: maximum, type: integer, value_above: 9223372036854775807 }
     schema: "{{ object(['id'], {'type': 'integer', 'maximum': 10000000000000000000}) }}"
     bait: { id: 12345678901234567890 }
