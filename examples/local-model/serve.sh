@@ -8,7 +8,7 @@ usage() {
 usage: serve.sh start [DIR [LLAMA_PORT [OLLAMA_PORT]]]   install what is missing, start what is down
        serve.sh stop [DIR]                               stop the servers that were started from DIR
 DIR defaults to .local-model at the top of the repository, and the ports to 18080 and 18434.
-THREADS sets each server's threads (default 1).
+THREADS sets each server's threads (default 1). With RESTART=1, a server that dies is started again.
 END
   exit 2
 }
@@ -66,6 +66,8 @@ launch() {
   if ! alive "$name"; then
     halt "$name"
     if ask "$url"; then fail "port $port is in use by another program; choose another for $name"; fi
+    # shellcheck disable=SC2016
+    [ -z "${RESTART:-}" ] || set -- bash -c 'while :; do "$@"; sleep 0.2; done' supervise "$@"
     HOME=$dir/home setsid "$@" >>"$dir/$name.log" 2>&1 </dev/null &
     echo $! >"$dir/$name.pid"
   fi
