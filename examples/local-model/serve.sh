@@ -35,7 +35,7 @@ fail() { say "$*"; exit 1; }
 
 # A recorded id may since have gone to another program, so the path must match as well.
 alive() {
-  [ -f "$dir/$1.pid" ] && [[ $(ps -ww -o args= -p "$(cat "$dir/$1.pid")") == "$dir/$1-env/bin/"* ]]
+  [ -f "$dir/$1.pid" ] && [[ $(ps -ww -o args= -p "$(cat "$dir/$1.pid")") == *"$dir/$1-env/bin/"* ]]
 }
 
 # The ids of a server and its children: programs from our install, in the session we gave it.

@@ -1,19 +1,20 @@
 //! What providers say that they support: the files in `documented/`, embedded at build time.
 //! Nothing here was measured, and whoever shows it must say so.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use include_dir::{Dir, include_dir};
 use jiff::civil::Date;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::file::Capability;
 use crate::experiment::{Boundary, Stop, SweepFinding};
 use crate::input::{Diagnostic, Source, yaml};
-use crate::schema::selector::Selector;
+use crate::schema::feature::keep_narrowest;
+use crate::schema::file::Owner;
+use crate::schema::selector::{Selector, Whole};
 use crate::schema::{Feature, Metric, walk};
-use crate::spec::{Mode, Verdict};
+use crate::spec::{About, Mode, Verdict};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/documented");
 
@@ -27,10 +28,87 @@ pub struct Documented {
     pub speaks_for: Vec<String>,
     pub limits: Vec<Limit>,
     pub max_strict_tools: Option<u64>,
-    pub capabilities: Vec<Capability>,
-    /// What holds for a tool's schema, beside `capabilities`.
-    pub tool_capabilities: Vec<Capability>,
+    pub strict: Strictness,
+    /// Whose shape of a request it demands.
+    pub wrapper: Option<Owner>,
+    pub request: RequestRules,
+    pub claims: Vec<Claim>,
     pub typed_fields: Option<TypedFields>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    pub feature: Feature,
+    pub verdict: Verdict,
+    pub about: About,
+    pub holds: Holds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    WhenStrict,
+    Always,
+    ForTools,
+}
+
+impl Holds {
+    pub fn applies(self, is_tool: bool, is_strict: bool) -> bool {
+        match self {
+            Self::WhenStrict => is_strict,
+            Self::Always => true,
+            Self::ForTools => is_tool,
+        }
+    }
+}
+
+/// When a target holds a schema to its strict rules.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Strictness {
+    pub format: Strict,
+    pub tool: Strict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Strict {
+    Always,
+    ByDefault,
+    OnRequest,
+}
+
+/// Self-hosted servers compile a response format whatever its flag says.
+impl Default for Strictness {
+    fn default() -> Self {
+        Self {
+            format: Strict::Always,
+            tool: Strict::ByDefault,
+        }
+    }
+}
+
+impl Strictness {
+    /// `flag` is what the request says.
+    pub fn applies(self, is_tool: bool, flag: Option<bool>) -> bool {
+        match if is_tool { self.tool } else { self.format } {
+            Strict::Always => true,
+            Strict::ByDefault => flag.unwrap_or(true),
+            Strict::OnRequest => flag.unwrap_or(false),
+        }
+    }
+}
+
+/// What holds for a request, strict or not.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RequestRules {
+    pub tool_name: Option<String>,
+    pub format_name: Option<String>,
+    pub max_tools: Option<u64>,
+    pub max_description: Option<u64>,
+    pub unique_names: bool,
+    /// Against the meta-schema of draft 2020-12.
+    pub validates: bool,
 }
 
 /// What Gemini's OpenAPI-style fields can hold. The server refuses anything else as it parses them.
@@ -64,36 +142,52 @@ struct File {
     #[serde(default)]
     limits: Vec<Limit>,
     max_strict_tools: Option<u64>,
+    #[serde(default)]
+    strict: Strictness,
+    wrapper: Option<Owner>,
+    #[serde(default)]
+    request: RequestRules,
     features: ByVerdict,
+    #[serde(default)]
+    always: ByVerdict,
     #[serde(default)]
     tool_features: ByVerdict,
     typed_fields: Option<TypedFields>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct ByVerdict {
-    enforced: Vec<Feature>,
-    accepted: Vec<Feature>,
-    rejected: Vec<Feature>,
-    unenforced: Vec<Feature>,
-    unproven: Vec<Feature>,
+type ByVerdict = BTreeMap<Verdict, Vec<Worded>>;
+
+/// A selector, with a `title` and `advice` among its keys.
+#[derive(Deserialize)]
+#[serde(try_from = "Map<String, Value>")]
+struct Worded(Feature, About);
+
+impl TryFrom<Map<String, Value>> for Worded {
+    type Error = serde_json::Error;
+
+    fn try_from(mut keys: Map<String, Value>) -> Result<Self, Self::Error> {
+        let mut text = |key| {
+            keys.shift_remove(key)
+                .map(serde_json::from_value)
+                .transpose()
+        };
+        let about = About {
+            title: text("title")?,
+            advice: text("advice")?,
+        };
+        Ok(Self(serde_json::from_value(keys.into())?, about))
+    }
 }
 
-impl ByVerdict {
-    fn into_capabilities(self) -> Vec<Capability> {
-        let groups = [
-            (Verdict::Enforced, self.enforced),
-            (Verdict::Accepted, self.accepted),
-            (Verdict::Rejected, self.rejected),
-            (Verdict::Unenforced, self.unenforced),
-            (Verdict::Unproven, self.unproven),
-        ];
-        let each = groups.into_iter().flat_map(|(verdict, features)| {
-            (features.into_iter()).map(move |feature| Capability::new(feature, verdict))
-        });
-        each.collect()
-    }
+fn claims((by_verdict, holds): (ByVerdict, Holds)) -> impl Iterator<Item = Claim> {
+    by_verdict.into_iter().flat_map(move |(verdict, listed)| {
+        (listed.into_iter()).map(move |Worded(feature, about)| Claim {
+            feature,
+            verdict,
+            about,
+            holds,
+        })
+    })
 }
 
 pub fn names() -> Vec<&'static str> {
@@ -118,6 +212,11 @@ pub fn for_provider(provider: &str) -> Option<Documented> {
 
 fn parse(name: &str, bytes: &[u8]) -> Result<Documented, Diagnostic> {
     let file: File = yaml::load(&Source::decode(&format!("documented/{name}.yaml"), bytes)?)?;
+    let groups = [
+        (file.features, Holds::WhenStrict),
+        (file.always, Holds::Always),
+        (file.tool_features, Holds::ForTools),
+    ];
     Ok(Documented {
         provider: name.to_owned(),
         date: file.date,
@@ -125,8 +224,10 @@ fn parse(name: &str, bytes: &[u8]) -> Result<Documented, Diagnostic> {
         speaks_for: file.speaks_for,
         limits: file.limits,
         max_strict_tools: file.max_strict_tools,
-        capabilities: file.features.into_capabilities(),
-        tool_capabilities: file.tool_features.into_capabilities(),
+        strict: file.strict,
+        wrapper: file.wrapper,
+        request: file.request,
+        claims: groups.into_iter().flat_map(claims).collect(),
         typed_fields: file.typed_fields,
     })
 }
@@ -135,11 +236,6 @@ impl Documented {
     pub fn limit(&self, metric: &str) -> Option<&Limit> {
         let metric: Metric = metric.parse().ok()?;
         self.limits.iter().find(|limit| limit.metric == metric)
-    }
-
-    pub fn capabilities_in(&self, mode: Mode) -> impl Iterator<Item = &Capability> {
-        let for_tools = self.tool_capabilities.iter();
-        (self.capabilities.iter()).chain(for_tools.filter(move |_| mode == Mode::Tool))
     }
 
     /// Where a sweep's accepted and honoured edges should lie.
@@ -158,34 +254,38 @@ impl Documented {
         schema: &Value,
         mode: Mode,
     ) -> Option<Verdict> {
-        let subject = |feature: &Feature| {
-            (
-                feature.keyword.clone(),
-                feature.shape.map(|shape| shape.to_string()),
-            )
-        };
-        let probed = Selector::new(feature);
-        let probed = probed.matcher(schema);
-        let selectors: Vec<_> = self
-            .capabilities_in(mode)
-            .map(|capability| (capability, Selector::new(&capability.feature)))
-            .collect();
-        let mut rising: Vec<_> = (selectors.iter())
-            .map(|(capability, selector)| (*capability, selector.matcher(schema)))
-            .collect();
-        rising.sort_by_key(|(capability, _)| capability.feature.narrowness());
-
+        let (probed, whole) = (Selector::new(feature), Whole::new(schema));
+        let applying = self
+            .claims
+            .iter()
+            .filter(|claim| claim.holds.applies(mode == Mode::Tool, true));
+        let selectors =
+            Vec::from_iter(applying.map(|claim| (claim, Selector::new(&claim.feature))));
         let (mut refused, mut own) = (false, None);
-        walk::walk(schema, &mut |_, keywords| {
-            let narrowest: HashMap<_, _> = (rising.iter())
-                .filter(|(_, matcher)| matcher.covers(keywords))
-                .map(|(capability, _)| (subject(&capability.feature), capability.verdict))
-                .collect();
-            refused |= narrowest
-                .values()
-                .any(|verdict| *verdict == Verdict::Rejected);
-            if probed.covers(keywords) {
-                own = own.or(narrowest.get(&subject(feature)).copied());
+        walk::walk_all(schema, &mut |_, node| {
+            let mut by_subject: BTreeMap<_, Vec<&Claim>> = BTreeMap::new();
+            for (claim, _) in selectors
+                .iter()
+                .filter(|(_, selector)| selector.covers(node, &whole))
+            {
+                by_subject
+                    .entry(claim.feature.subject())
+                    .or_default()
+                    .push(claim);
+            }
+            for (subject, mut covering) in by_subject {
+                keep_narrowest(&mut covering, |claim| &claim.feature);
+                refused |= covering
+                    .iter()
+                    .any(|claim| claim.verdict == Verdict::Rejected);
+                if subject == feature.subject() && probed.covers(node, &whole) {
+                    let about_it = covering
+                        .iter()
+                        .filter(|claim| claim.feature.shape == feature.shape);
+                    own = own.or(about_it
+                        .map(|claim| claim.verdict)
+                        .max_by_key(|verdict| *verdict != Verdict::Enforced));
+                }
             }
         });
         if refused {
@@ -256,7 +356,15 @@ mod tests {
             );
             assert!(profile.limits.iter().all(|limit| limit.past_it.is_exact()));
             let mut selectors = HashSet::new();
-            for Capability { feature, .. } in profile.capabilities_in(Mode::Tool) {
+            let names = [&profile.request.tool_name, &profile.request.format_name];
+            assert!(
+                names
+                    .into_iter()
+                    .flatten()
+                    .all(|rule| regex::Regex::new(rule).is_ok()),
+                "{name}"
+            );
+            for Claim { feature, .. } in &profile.claims {
                 assert_eq!(feature.mistake(), None, "{name}: {feature}");
                 assert!(selectors.insert(feature.to_string()), "{name}: {feature}");
             }

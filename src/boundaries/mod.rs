@@ -4,7 +4,9 @@ pub mod diff;
 pub mod documented;
 mod file;
 pub mod gate;
+pub mod live;
 pub mod review;
+pub mod shipped;
 mod update;
 
 pub use file::{Boundaries, FILE_NAME, MAX_BYTES, Noted};

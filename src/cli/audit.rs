@@ -137,8 +137,8 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
     let (mut sources, mut schemas) = (Vec::new(), Vec::new());
     let arguments = std::slice::from_ref(&args.schema);
     for (path, mistake) in find_schemas(arguments, &[args.live.config.path()]) {
-        let (source, document) = mistake.map_or_else(|| read_document(&path), Err)?;
-        sources.push(source);
+        let document = mistake.map_or_else(|| read_document(&path), Err)?;
+        sources.push(document.source);
         schemas.extend(document.schemas);
     }
     let example = args.example.as_ref();

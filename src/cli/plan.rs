@@ -129,6 +129,7 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
             messages: rendered.messages,
             max_tokens,
             room_to_reason: rendered.room_to_reason,
+            declared: None,
         });
         let body = json::parse(&String::from_utf8_lossy(&body)).map_err(Stopped::usage)?;
         anstream::eprintln!(

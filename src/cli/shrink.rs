@@ -149,7 +149,7 @@ impl Args {
         let mut all = Vec::new();
         let arguments = std::slice::from_ref(&self.schema);
         for (path, mistake) in find_schemas(arguments, &[self.live.config.path()]) {
-            all.extend(mistake.map_or_else(|| read_document(&path), Err)?.1.schemas);
+            all.extend(mistake.map_or_else(|| read_document(&path), Err)?.schemas);
         }
         let names = Vec::from_iter(all.iter().map(|found| found.name.as_str())).join(", ");
         all.retain(|found| self.name.as_ref().is_none_or(|name| *name == found.name));

@@ -48,6 +48,7 @@ pub use search::controls::{MOST_CONTROLS, MOST_SAMPLES};
 pub use search::corpus::{CorpusFinding, Passes, assess, stub_answer};
 pub use search::extent::{BaitSearch, DamageSearch};
 pub use search::reach::ReachSearch;
+pub use search::reception::{Reception, ReceptionSearch};
 pub use search::request_size::RequestSizeSearch;
 pub use search::sweep::{Hints, MOST_ASKS, SweepSearch};
 pub use search::{Context, Experiment, Next, Search, rehearse, shrink};

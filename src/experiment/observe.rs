@@ -209,6 +209,7 @@ mod tests {
             messages: Vec::new(),
             max_tokens: 99,
             room_to_reason: false,
+            declared: None,
         };
         let trial = Trial {
             bait: Some(Arc::new(Bait::new(bait, &schema, None).unwrap())),

@@ -21,6 +21,7 @@ pub fn canary(mode: Mode, max_tokens: u32) -> Request {
         messages: vec![Message::user("Reply in JSON.")],
         max_tokens,
         room_to_reason: false,
+        declared: None,
     }
 }
 
@@ -28,9 +29,7 @@ pub fn canary(mode: Mode, max_tokens: u32) -> Request {
 /// server may spell a schema out at greater length.
 pub fn as_plain_text(request: &Request) -> Request {
     let mut plain = canary(request.mode, request.max_tokens);
-    let schema = request
-        .sent_schema()
-        .map_or("", |schema| schema.text().get());
+    let schema = &*String::from_iter(request.parts().iter().map(|part| part.schema.get()));
     let messages = request.messages.iter().map(|message| &*message.content);
     let text = Vec::from_iter(messages.chain([schema, schema])).join("\n");
     plain.messages = vec![Message::user(format!(
@@ -42,7 +41,14 @@ pub fn as_plain_text(request: &Request) -> Request {
 /// The prompt of `request` under a schema that any decoder can hold.
 pub fn same_prompt(n: u64, request: Request) -> Trial {
     let schema = object("ok", json!({"type": "boolean"}));
-    Trial::new(Ask::Plain(n), Request { schema, ..request })
+    Trial::new(
+        Ask::Plain(n),
+        Request {
+            schema,
+            declared: None,
+            ..request
+        },
+    )
 }
 
 pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial {
@@ -54,6 +60,7 @@ pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial
         messages: vec![Message::user(prompt)],
         max_tokens: token_cap.cap(REPLY_TOKENS),
         room_to_reason: true,
+        declared: None,
     };
     let (ask, baited) = (Ask::Check(check), prompt::with_bait(&bait.to_string()));
     let (sent, control) = match check {

@@ -128,6 +128,7 @@ mod tests {
     fn room(mode: Mode, known: Option<Reasoning>) -> Room {
         let request = Request {
             room_to_reason: true,
+            declared: None,
             ..canary(mode, 100)
         };
         Room::new(&request, known)

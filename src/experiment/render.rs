@@ -155,6 +155,7 @@ impl Renderer {
             messages: rendered.messages,
             max_tokens: token_cap.cap(rendered.max_tokens),
             room_to_reason: rendered.room_to_reason,
+            declared: None,
         };
         match ask {
             Ask::Plain(_) => return Ok(Some(plain::same_prompt(n, request))),

@@ -24,6 +24,11 @@ const SCOPE: Scope = Scope {
 const POLICY: Policy = Policy {
     margin: 0.2,
     strict: false,
+    require_measured: false,
+    sending: crate::boundaries::live::Sending {
+        mode: crate::spec::Mode::Tool,
+        tools_are_strict: None,
+    },
     today: jiff::civil::Date::ZERO,
 };
 

@@ -54,6 +54,7 @@ fn replies_and_streams() {
                 messages: vec![Message::user("Hi")],
                 max_tokens: 50,
                 room_to_reason: false,
+                declared: None,
             };
             let response = HttpResponse {
                 status,

@@ -15,7 +15,7 @@ use crate::report::check;
 use crate::schema::edit::{self, Parts, SchemaWithBait};
 use crate::schema::{Schema, Validity, instance};
 use crate::schema::{bait, control};
-use crate::spec::{self, Mode};
+use crate::spec::{self};
 
 /// How much got far enough to be judged.
 #[derive(Debug, Default)]
@@ -34,7 +34,7 @@ fn schemas() {
         .map(|case| case.schema(&SCOPE).unwrap().unwrap().text().to_string())
         .collect();
     seeds.extend(files("examples/shop/schemas", ""));
-    let profile = Profile::documented(&documented::profile("anthropic").unwrap(), Mode::Tool);
+    let profile = Profile::documented(documented::profile("anthropic").unwrap());
     let tally = Tally::default();
     fuzz(seeds, |bytes| {
         let Ok(source) = Source::decode("schema", bytes) else {
@@ -46,7 +46,10 @@ fn schemas() {
             return;
         };
         let gates = [Gate::new(&profile, POLICY)];
-        check::terminal::render(&review(&source, &document, &gates), &gates);
+        check::terminal::render(
+            &review(&document, &gates, &String::new),
+            &[(&gates[0], 0..0)],
+        );
         for found in document.schemas {
             take_apart(found.value, &tally);
         }

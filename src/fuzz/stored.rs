@@ -58,7 +58,7 @@ fn boundaries_files() {
         markdown::of_drift(&changes);
         for (target, mode, stream) in file.schema_routes() {
             let profile = Profile::measured(&file, target, mode, stream);
-            Gate::new(&profile, POLICY).check(&schema, Metrics::of(&schema), false);
+            Gate::new(&profile, POLICY).predict(&schema, Metrics::of(&schema), false, true);
         }
     });
 }

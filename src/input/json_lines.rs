@@ -25,6 +25,27 @@ pub fn parse(source: &Arc<Source>, most: usize) -> Result<Rows, Diagnostic> {
     }))
 }
 
+/// The lines that `keep` wants, as a list, and the file with a 0 in place of each other line. Finding
+/// places in that costs next to no memory.
+pub fn keeping(
+    source: &Arc<Source>,
+    mut keep: impl FnMut(&Value) -> bool,
+) -> Result<(Arc<Source>, Value), Diagnostic> {
+    let (mut text, mut values) = (String::new(), Vec::new());
+    for line in (1..=source.line_starts().len()).map(|line| source.line_range(line)) {
+        let written = &source.text()[line.clone()];
+        if !written.trim().is_empty() {
+            let kept = Some(value(source, &line)?).filter(&mut keep);
+            text += if kept.is_some() { written } else { "0" };
+            values.push(kept.unwrap_or_default());
+        }
+        text.push('\n');
+    }
+    let source = Source::new(source.name(), text, Vec::new());
+    source.keep_outline(Positions::of_json_lines(source.text()));
+    Ok((source, values.into()))
+}
+
 fn value(source: &Arc<Source>, line: &Range<usize>) -> Result<Value, Diagnostic> {
     json::parse(&source.text()[line.clone()]).map_err(|error| {
         let JsonError::Syntax(cause) = &error else {

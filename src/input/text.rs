@@ -42,6 +42,11 @@ pub fn thousands(number: u64) -> String {
     }
 }
 
+/// `text` as one word of a shell command.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", printable(text).replace('\'', r"'\''"))
+}
+
 /// The first few of `values`, each as a short piece of JSON.
 pub fn some_values(values: &[serde_json::Value]) -> String {
     let shown = values

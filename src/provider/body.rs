@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::exchange::Part;
 use crate::spec::Message;
 
 pub enum Node<'a> {
@@ -30,6 +31,33 @@ impl<'a> Node<'a> {
 
     pub fn number(value: Option<f64>) -> Self {
         value.map_or(Self::Absent, Self::Number)
+    }
+
+    /// The `name` and `description` of a format or tool.
+    pub fn named(part: Part<'a>) -> Self {
+        Self::object([
+            ("name", Self::Text(part.name)),
+            (
+                "description",
+                part.description.map_or(Self::Absent, Self::Text),
+            ),
+        ])
+    }
+
+    /// Those, its flag, and its schema under `field`.
+    pub fn declared(part: Part<'a>, field: &'a str) -> Self {
+        Self::named(part).with(vec![
+            ("strict", part.strict.map_or(Self::Absent, Self::Bool)),
+            (field, Self::Raw(part.schema)),
+        ])
+    }
+
+    /// This object with a field before its own.
+    pub fn after(mut self, key: &'a str, first: Self) -> Self {
+        if let Self::Object(fields) = &mut self {
+            fields.insert(0, (key, first));
+        }
+        self
     }
 
     /// `true`, or left out.

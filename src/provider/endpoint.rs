@@ -289,7 +289,11 @@ impl Endpoint {
                 remove(&mut own, field);
             }
         }
-        let mut body = self.protocol().body(self.settings(form), request);
+        let mut settings = self.settings(form);
+        if request.leaves_tools_free() {
+            settings.tool_choice = ToolChoice::Auto;
+        }
+        let mut body = self.protocol().body(settings, request);
         let left_out = form.left_out.iter();
         body.merge(left_out.map(|field| (field, &Value::Null)));
         body.merge(

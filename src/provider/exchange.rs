@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use bytes::Bytes;
 use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::schema::Schema;
 use crate::spec::{Message, Mode, Role, Usage};
@@ -21,7 +22,33 @@ pub struct Request {
     pub max_tokens: u32,
     /// The cap is meant for the reply alone, and may be raised for a model that reasons.
     pub room_to_reason: bool,
+    /// A team's own format or tools, in place of one strict `schema`. That is then the first of these.
+    pub declared: Option<Arc<[Declared]>>,
 }
+
+/// A schema with what its file says around it.
+#[derive(Debug)]
+pub struct Declared {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub strict: Option<bool>,
+    pub schema: Arc<Schema>,
+    /// As written, if that is in one of Gemini's OpenAPI-style fields.
+    pub typed: Option<Box<RawValue>>,
+}
+
+/// A format or a tool, ready to be written.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub name: &'a str,
+    pub description: Option<&'a str>,
+    pub strict: Option<bool>,
+    pub schema: &'a RawValue,
+    pub typed: Option<&'a RawValue>,
+}
+
+/// What a schema or a tool is called where the protocol wants a name.
+const PROBE_NAME: &str = "probe";
 
 impl Request {
     /// The schema, if the endpoint is to be given it.
@@ -29,9 +56,46 @@ impl Request {
         self.schema.as_deref().filter(|_| self.mode.sends_schema())
     }
 
+    /// The format, or the tools. Empty in the modes that send no schema.
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        let Some(declared) = &self.declared else {
+            let probe = |schema| Part {
+                name: PROBE_NAME,
+                description: None,
+                strict: Some(true),
+                schema,
+                typed: None,
+            };
+            return Vec::from_iter(self.sent_schema().map(Schema::text).map(probe));
+        };
+        let parts = declared.iter().map(|own| Part {
+            name: own.name.as_deref().unwrap_or(PROBE_NAME),
+            description: own.description.as_deref(),
+            strict: own.strict,
+            schema: own.schema.text(),
+            typed: own.typed.as_deref(),
+        });
+        parts.collect()
+    }
+
+    /// Every server takes a free choice among tools, and looks at all of them then.
+    pub(super) fn leaves_tools_free(&self) -> bool {
+        (self.declared.as_deref()).is_some_and(|tools| {
+            !matches!(
+                tools,
+                [Declared {
+                    strict: Some(true),
+                    ..
+                }]
+            )
+        })
+    }
+
     /// Of all that a server may put in the prompt.
     pub fn text_bytes(&self) -> usize {
-        let schema = self.sent_schema().map(|schema| schema.text().get().len());
+        let parts = self.parts().into_iter();
+        let schema =
+            parts.map(|part| part.schema.get().len() + part.description.map_or(0, str::len));
         let messages = self.messages.iter().map(|message| message.content.len());
         messages.chain(schema).sum()
     }
@@ -53,6 +117,7 @@ impl Request {
         Self {
             messages: messages.chain(self.turns().cloned()).collect(),
             schema: self.schema.clone(),
+            declared: self.declared.clone(),
             ..*self
         }
     }

@@ -17,7 +17,7 @@ mod stub;
 mod tests;
 
 pub use endpoint::Endpoint;
-pub use exchange::{Finish, HttpResponse, Reply, Request};
+pub use exchange::{Declared, Finish, HttpResponse, Reply, Request};
 pub use failure::{ErrorClass, Failure};
 pub use form::{FormChange, RequestForm, ToolChoice};
 pub use key::{ApiKey, REDACTED};

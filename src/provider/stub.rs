@@ -24,6 +24,7 @@ pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
         messages: Vec::new(),
         max_tokens: u32::MAX,
         room_to_reason: false,
+        declared: None,
     };
     let response = HttpResponse {
         status,

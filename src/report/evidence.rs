@@ -3,6 +3,7 @@
 use crate::experiment::{Ask, CaseResult, Check};
 use crate::input::json::escape_for_terminal;
 use crate::input::printable;
+use crate::input::quoted;
 use crate::runner::Exchange;
 use crate::runner::journal::TargetInfo;
 
@@ -95,10 +96,6 @@ pub fn curl(url: &str, headers: &[(String, String)], key_env: Option<&str>, body
         "{command} --data-binary @- <<'BODY'\n{}\nBODY\n",
         escape_for_terminal(&body.replace('\n', " "))
     )
-}
-
-pub(super) fn quoted(text: &str) -> String {
-    format!("'{}'", printable(text).replace('\'', r"'\''"))
 }
 
 fn comment(text: &str) -> String {

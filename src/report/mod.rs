@@ -21,3 +21,4 @@ mod text;
 pub use digest::Digest;
 pub use record::{Record, Tally};
 pub use text::case_line;
+pub use text::{count, spending};

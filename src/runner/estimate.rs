@@ -221,6 +221,7 @@ fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size
         messages: rendered.messages,
         max_tokens: cap,
         room_to_reason: rendered.room_to_reason,
+        declared: None,
     };
     let reply_tokens = match rendered.bait {
         Some(bait) => bait.to_string().len() as u64 / BYTES_PER_TOKEN + 1,

@@ -12,6 +12,7 @@ pub mod http;
 mod job;
 pub mod journal;
 mod learned;
+pub mod live;
 mod plan;
 mod resume;
 mod session;

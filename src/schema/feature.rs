@@ -6,7 +6,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Number, Value};
-use strum::{Display, EnumIter, EnumString};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
 use super::lint::TYPES;
 use crate::input::typed::even_null;
@@ -44,6 +44,9 @@ pub struct Feature {
     /// A number that the keyword's value must be greater than.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value_above: Option<Number>,
+    /// A number that the keyword's value must be less than.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_below: Option<Number>,
     /// Keywords that must stand beside it.
     #[serde(
         default,
@@ -60,7 +63,15 @@ pub struct Feature {
     )]
     #[schemars(extend("type" = ["array", "string"]))]
     pub without: Vec<String>,
-    /// A selector that must cover one of the subschemas directly under the keyword.
+    /// Keywords, directly under one of which the subschema must stand.
+    #[serde(
+        default,
+        deserialize_with = "one_or_more",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    #[schemars(extend("type" = ["array", "string"]))]
+    pub under: Vec<String>,
+    /// A selector that must cover one of the subschemas directly under the keyword, or the target of a `$ref`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inner: Option<Box<Feature>>,
     /// Where the subschema must stand.
@@ -89,6 +100,7 @@ pub enum Place {
     Display,
     EnumIter,
     EnumString,
+    IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -99,6 +111,10 @@ pub enum Trait {
     RefSiblings,
     UndeclaredRequired,
     OverlappingBranches,
+    TrueSchema,
+    FalseSchema,
+    UnknownKeyword,
+    UnusedDefinition,
 }
 
 impl Trait {
@@ -110,6 +126,10 @@ impl Trait {
             Self::RefSiblings => "a `$ref` with other keywords beside it",
             Self::UndeclaredRequired => "a name in `required` that is not in `properties`",
             Self::OverlappingBranches => "a `oneOf` whose branches can match the same value",
+            Self::TrueSchema => "`true` in place of a subschema",
+            Self::FalseSchema => "`false` in place of a subschema",
+            Self::UnknownKeyword => "a keyword that JSON Schema does not have",
+            Self::UnusedDefinition => "a definition that nothing refers to",
         }
     }
 
@@ -125,6 +145,8 @@ impl Trait {
             Self::RefSiblings => {
                 "move the other keywords into the definition, or write the definition in place"
             }
+            Self::TrueSchema => "give the value a type",
+            Self::FalseSchema | Self::UnknownKeyword | Self::UnusedDefinition => "remove it",
             Self::UndeclaredRequired => "list each required name under `properties`",
             Self::OverlappingBranches => {
                 "use `anyOf`, or give each branch its own type or `const` tag"
@@ -150,8 +172,10 @@ impl Feature {
         if self.keyword.is_none() && (self.value.is_some() || self.value_matches.is_some()) {
             return Some("`value` and `value_matches` need a `keyword`");
         }
-        if self.keyword.is_none() && (self.value_above.is_some() || self.inner.is_some()) {
-            return Some("`value_above` and `inner` need a `keyword`");
+        if self.keyword.is_none()
+            && (self.value_above.is_some() || self.value_below.is_some() || self.inner.is_some())
+        {
+            return Some("`value_above`, `value_below` and `inner` need a `keyword`");
         }
         if let Some(mistake) = self.inner.as_deref().and_then(Self::mistake_in_conditions) {
             return Some(mistake);
@@ -167,23 +191,56 @@ impl Feature {
         is_broken.then_some("`value_matches` is not a regular expression")
     }
 
-    /// Of two features that cover one subschema, the higher rank speaks for it.
-    ///
-    /// More conditions rank higher. Among equally many, an exact value outranks a pattern, then
-    /// come siblings, place and type.
-    pub fn narrowness(&self) -> (usize, [bool; 5]) {
-        let kinds = [
-            self.value.is_some(),
-            self.value_matches.is_some() || self.value_above.is_some(),
-            !self.with.is_empty(),
-            self.at.is_some(),
-            self.of_type.is_some(),
-        ];
-        let subjects = [self.keyword.is_some(), self.shape.is_some()];
-        let conditions = kinds.iter().chain(&subjects).filter(|given| **given);
-        let structure = self.without.len() + usize::from(self.inner.is_some());
-        let more = self.with.len().saturating_sub(1) + structure;
-        (conditions.count() + more, kinds)
+    /// Verdicts on one subject compete for a subschema.
+    pub fn subject(&self) -> &str {
+        let shape = self.shape.map(<&str>::from);
+        self.keyword.as_deref().or(shape).unwrap_or("type")
+    }
+
+    /// Of two features that cover one subschema, whether this one has all the conditions of `other`
+    /// and more. An exact value stands in for any other condition on the value.
+    pub fn overrides(&self, other: &Self) -> bool {
+        self != other && self.implies(other)
+    }
+
+    fn implies(&self, other: &Self) -> bool {
+        fn keeps<T: PartialEq>(own: &Option<T>, other: &Option<T>) -> bool {
+            other.is_none() || own == other
+        }
+        let has_all =
+            |own: &[String], other: &[String]| other.iter().all(|name| own.contains(name));
+        let is_past = |own: &Option<Number>, other: &Option<Number>, sign: f64| {
+            let [own, other] = [own, other].map(|bound| Some(bound.as_ref()?.as_f64()? * sign));
+            own >= other
+        };
+        let keeps_the_value = keeps(&self.value, &other.value)
+            && keeps(&self.value_matches, &other.value_matches)
+            && keeps(&self.of_type, &other.of_type)
+            && is_past(&self.value_above, &other.value_above, 1.0)
+            && is_past(&self.value_below, &other.value_below, -1.0);
+        (keeps_the_value || (self.value.is_some() && other.value.is_none()))
+            && keeps(&self.keyword, &other.keyword)
+            && keeps(&self.shape, &other.shape)
+            && keeps(&self.at, &other.at)
+            && has_all(&self.with, &other.with)
+            && has_all(&self.without, &other.without)
+            && (other.under.is_empty()
+                || (!self.under.is_empty() && has_all(&other.under, &self.under)))
+            && (other.inner.as_deref())
+                .is_none_or(|other| self.inner.as_deref().is_some_and(|own| own.implies(other)))
+    }
+}
+
+/// Keeps those of `covering` that no other overrides.
+pub fn keep_narrowest<T: Copy>(covering: &mut Vec<T>, feature: impl Fn(&T) -> &Feature) {
+    if covering.len() > 1 {
+        let all = covering.clone();
+        let overrides = |one: &T, other: &T| feature(one).overrides(feature(other));
+        // Two ways to write one selector override each other, and both stay.
+        covering.retain(|own| {
+            !all.iter()
+                .any(|other| overrides(other, own) && !overrides(own, other))
+        });
     }
 }
 
@@ -201,9 +258,11 @@ impl fmt::Display for Feature {
                 .as_ref()
                 .map(|regex| format!("matching /{regex}/")),
             (self.value_above.as_ref()).map(|bound| format!("above {bound}")),
+            (self.value_below.as_ref()).map(|bound| format!("below {bound}")),
             self.of_type.as_ref().map(|name| format!("on {name}")),
             (!self.with.is_empty()).then(|| format!("with {}", self.with.join(" and "))),
             (!self.without.is_empty()).then(|| format!("without {}", self.without.join(" or "))),
+            (!self.under.is_empty()).then(|| format!("under {}", self.under.join(" or "))),
             (self.inner.as_ref()).map(|inner| format!("holding ({inner})")),
             self.at.map(|Place::Root| "at the root".to_owned()),
         ];
@@ -229,30 +288,58 @@ mod tests {
     }
 
     #[test]
-    fn narrower_features_rank_higher_and_read_as_words() {
-        let rising = [
-            (json!({"keyword": "format"}), "format"),
+    fn a_selector_overrides_only_those_whose_conditions_it_has() {
+        let format = |mut more: Value| {
+            more["keyword"] = "format".into();
+            feature(more)
+        };
+        for (one, other, overrides) in [
+            (json!({"type": "string"}), json!({}), true),
             (
-                json!({"keyword": "format", "type": "string"}),
-                "format on string",
+                json!({"value": "email"}),
+                json!({"value_matches": "^e", "type": "string"}),
+                true,
             ),
             (
-                json!({"keyword": "format", "value_matches": "^e"}),
-                "format matching /^e/",
+                json!({"value": "email", "type": "string"}),
+                json!({"value": "email"}),
+                true,
+            ),
+            (json!({"with": ["a", "b"]}), json!({"with": "a"}), true),
+            (
+                json!({"under": "items"}),
+                json!({"under": ["items", "anyOf"]}),
+                true,
+            ),
+            (json!({"value_below": -9}), json!({"value_below": 0}), true),
+            (
+                json!({"value": "email"}),
+                json!({"with": "maxLength"}),
+                false,
             ),
             (
-                json!({"keyword": "format", "value": "email"}),
-                "format: email",
+                json!({"value_matches": "^e"}),
+                json!({"value_matches": "l$"}),
+                false,
             ),
             (
-                json!({"trait": "open_object", "with": ["a", "b"], "at": "root"}),
-                "open_object with a and b at the root",
+                json!({"at": "root", "with": "a"}),
+                json!({"without": "b"}),
+                false,
             ),
-        ]
-        .map(|(selector, words)| (feature(selector), words));
-        assert!(rising.is_sorted_by(|a, b| a.0.narrowness() < b.0.narrowness()));
-        for (feature, words) in rising {
-            assert_eq!(feature.to_string(), words);
+        ] {
+            let (one, other) = (format(one), format(other));
+            assert_eq!(
+                (one.overrides(&other), other.overrides(&one)),
+                (overrides, false),
+                "{one}"
+            );
         }
+    }
+
+    #[test]
+    fn a_selector_reads_as_words() {
+        let open = feature(json!({"trait": "open_object", "with": ["a", "b"], "at": "root"}));
+        assert_eq!(open.to_string(), "open_object with a and b at the root");
     }
 }

@@ -3,18 +3,8 @@
 use serde_json::Value;
 
 use super::SchemaError;
-use super::walk::{holds, walk};
+use super::walk::{KEYWORDS, holds, walk};
 use crate::input::{json, nearest, suggestion};
-
-/// The keywords of drafts 4 to 2020-12.
-pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveAnchor \
-    $recursiveRef $ref $schema $vocabulary additionalItems additionalProperties allOf anyOf const \
-    contains contentEncoding contentMediaType contentSchema default definitions dependencies \
-    dependentRequired dependentSchemas deprecated description else enum examples exclusiveMaximum \
-    exclusiveMinimum format id if items maxContains maxItems maxLength maxProperties maximum \
-    minContains minItems minLength minProperties minimum multipleOf not oneOf pattern \
-    patternProperties prefixItems properties propertyNames readOnly required then title type \
-    unevaluatedItems unevaluatedProperties uniqueItems writeOnly";
 
 /// Annotations of OpenAPI and Gemini, which nobody expects a validator to act on.
 const ANNOTATIONS: [&str; 5] = [

@@ -8,6 +8,7 @@ pub mod feature;
 pub mod file;
 pub mod instance;
 pub mod lint;
+pub mod meta;
 pub mod metrics;
 mod overlap;
 mod recursion;
@@ -15,6 +16,7 @@ pub mod refs;
 pub mod selector;
 #[cfg(test)]
 mod tests;
+pub mod usage;
 mod validate;
 mod variants;
 pub mod walk;

@@ -10,21 +10,92 @@ use super::feature::{Feature, Place, STRUCTURAL, Trait};
 use super::instance::same;
 use super::overlap::can_overlap;
 use super::recursion::recursive_refs;
-use super::walk::{self, Keywords};
+use super::refs::Refs;
+use super::usage::unused_definitions;
+use super::walk::{self, Child, Keywords};
+
+/// A boolean is the ordinary value of these.
+const TAKE_BOOLEANS: [&str; 4] = [
+    "additionalProperties",
+    "additionalItems",
+    "unevaluatedProperties",
+    "unevaluatedItems",
+];
 
 impl Feature {
     /// The pointer of every subschema that this covers, in document order.
     pub fn uses(&self, root: &Value) -> Vec<String> {
-        let selector = Selector::new(self);
-        let matcher = selector.matcher(root);
+        let (selector, whole) = (Selector::new(self), Whole::new(root));
         let mut pointers = Vec::new();
-        walk::walk(root, &mut |pointer, keywords| {
-            if matcher.covers(keywords) {
+        walk::walk_all(root, &mut |pointer, node| {
+            if selector.covers(node, &whole) {
                 pointers.push(pointer.to_owned());
             }
         });
         pointers
     }
+}
+
+/// What selectors ask of a whole document. Each answer waits until a subschema needs it.
+pub struct Whole<'a> {
+    root: &'a Value,
+    refs: Refs<'a>,
+    recursive: OnceCell<HashSet<*const Keywords>>,
+    unused: OnceCell<HashSet<*const Value>>,
+}
+
+impl<'a> Whole<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        Self {
+            root,
+            refs: Refs::new(root),
+            recursive: OnceCell::new(),
+            unused: OnceCell::new(),
+        }
+    }
+
+    fn has_trait(&self, node: Child, shape: Trait) -> bool {
+        let keywords = node.keywords();
+        match shape {
+            Trait::OptionalProperty => !walk::optional_properties(keywords).is_empty(),
+            Trait::OpenObject => {
+                walk::is_object(keywords)
+                    && keywords.get("additionalProperties") != Some(&Value::Bool(false))
+            }
+            Trait::RecursiveRef => {
+                let recursive = || self.recursive.get_or_init(|| recursive_refs(self.root));
+                keywords.contains_key("$ref") && recursive().contains(&std::ptr::from_ref(keywords))
+            }
+            Trait::UndeclaredRequired => !walk::undeclared_required(keywords).is_empty(),
+            Trait::OverlappingBranches => can_overlap(walk::members(keywords, "oneOf"), self.root),
+            Trait::RefSiblings => {
+                keywords.contains_key("$ref") && siblings(keywords).next().is_some()
+            }
+            Trait::TrueSchema => node.schema == true,
+            Trait::FalseSchema => node.schema == false,
+            Trait::UnknownKeyword => walk::unknown_keyword(keywords).is_some(),
+            Trait::UnusedDefinition => {
+                let addresses = || {
+                    unused_definitions(self.root)
+                        .into_iter()
+                        .map(|(_, address)| address)
+                        .collect()
+                };
+                node.is_definition()
+                    && self
+                        .unused
+                        .get_or_init(addresses)
+                        .contains(&std::ptr::from_ref(node.schema))
+            }
+        }
+    }
+}
+
+/// The keywords that stand beside a `$ref`.
+pub fn siblings(keywords: &Keywords) -> impl Iterator<Item = &String> {
+    keywords
+        .keys()
+        .filter(|name| !STRUCTURAL.contains(&name.as_str()))
 }
 
 /// A feature that compiles its regular expression once, for any number of documents.
@@ -43,57 +114,53 @@ impl<'a> Selector<'a> {
         }
     }
 
-    pub fn matcher(&'a self, root: &'a Value) -> Matcher<'a> {
-        Matcher {
-            feature: self.feature,
-            root,
-            regex: &self.regex,
-            inner: (self.inner.as_deref()).map(|inner| Box::new(inner.matcher(root))),
-            recursive: OnceCell::new(),
-        }
-    }
-}
-
-/// One feature against one document. What is dear to compute waits until a subschema needs it.
-pub struct Matcher<'a> {
-    feature: &'a Feature,
-    root: &'a Value,
-    regex: &'a OnceCell<Option<Regex>>,
-    inner: Option<Box<Matcher<'a>>>,
-    recursive: OnceCell<HashSet<*const Keywords>>,
-}
-
-impl Matcher<'_> {
-    /// `keywords` must be borrowed from the document itself, since its place there matters.
-    pub fn covers(&self, keywords: &Keywords) -> bool {
-        let feature = self.feature;
-        let is_root = || {
-            self.root
-                .as_object()
-                .is_some_and(|root| std::ptr::eq(root, keywords))
-        };
-        let has_keyword = |keyword| keywords.get(keyword).is_some_and(|rule| self.selects(rule));
-        feature.keyword.as_deref().is_none_or(has_keyword)
-            && feature
-                .of_type
-                .as_deref()
-                .is_none_or(|name| has_type(keywords, name))
-            && feature
-                .with
+    /// `node` must be borrowed from the document itself, since its place there matters.
+    pub fn covers(&self, node: Child, whole: &Whole) -> bool {
+        let (feature, keywords) = (self.feature, node.keywords());
+        let is_about_booleans =
+            matches!(feature.shape, Some(Trait::TrueSchema | Trait::FalseSchema));
+        // Subschemas are small, so a pass over their keys beats a hash.
+        let rule = |name: &str| {
+            keywords
                 .iter()
-                .all(|sibling| keywords.contains_key(sibling))
-            && !(feature.without.iter()).any(|sibling| keywords.contains_key(sibling))
-            && feature.at.is_none_or(|Place::Root| is_root())
+                .find(|(key, _)| *key == name)
+                .map(|(_, rule)| rule)
+        };
+        (node.schema.is_object() || (is_about_booleans && !TAKE_BOOLEANS.contains(&node.keyword)))
+            && feature
+                .at
+                .is_none_or(|Place::Root| std::ptr::eq(whole.root, node.schema))
+            && (feature.under.is_empty()
+                || feature.under.iter().any(|holder| holder == node.keyword))
+            && feature.with.iter().all(|sibling| rule(sibling).is_some())
+            && feature
+                .without
+                .iter()
+                .all(|sibling| rule(sibling).is_none())
+            && (feature.keyword.as_deref())
+                .is_none_or(|keyword| rule(keyword).is_some_and(|rule| self.selects(rule)))
+            && (feature.of_type.as_deref()).is_none_or(|name| has_type(keywords, name))
             && feature
                 .shape
-                .is_none_or(|shape| self.has_trait(keywords, shape))
-            && self.inner.as_deref().is_none_or(|inner| {
-                let children = walk::children(keywords).into_iter();
-                let own =
-                    children.filter(|child| feature.keyword.as_deref() == Some(child.keyword));
-                own.filter_map(|child| child.schema.as_object())
-                    .any(|child| inner.covers(child))
+                .is_none_or(|shape| whole.has_trait(node, shape))
+            && (self.inner.as_deref()).is_none_or(|inner| {
+                self.held(keywords, whole)
+                    .any(|held| inner.covers(held, whole))
             })
+    }
+
+    /// The subschemas that its keyword holds or refers to.
+    fn held<'b>(
+        &self,
+        keywords: &'b Keywords,
+        whole: &Whole<'b>,
+    ) -> impl Iterator<Item = Child<'b>> {
+        let own = self.feature.keyword.as_deref();
+        let target = whole.refs.follow(keywords).filter(|_| own == Some("$ref"));
+        let children = walk::children(keywords)
+            .into_iter()
+            .filter(move |child| own == Some(child.keyword));
+        children.chain(target.map(|(pointer, schema)| Child::at(&pointer, schema)))
     }
 
     fn selects(&self, rule: &Value) -> bool {
@@ -105,35 +172,18 @@ impl Matcher<'_> {
                 scalar => is_match(regex, scalar),
             })
         };
-        self.feature
-            .value
-            .as_ref()
-            .is_none_or(|value| same(value, rule))
-            && (self.feature.value_above.as_ref())
-                .is_none_or(|bound| rule.as_f64() > bound.as_f64())
-            && self.feature.value_matches.as_deref().is_none_or(matches)
-    }
-
-    fn has_trait(&self, keywords: &Keywords, shape: Trait) -> bool {
-        match shape {
-            Trait::OptionalProperty => !walk::optional_properties(keywords).is_empty(),
-            Trait::OpenObject => {
-                walk::is_object(keywords)
-                    && keywords.get("additionalProperties") != Some(&Value::Bool(false))
-            }
-            Trait::RecursiveRef => {
-                let recursive = || self.recursive.get_or_init(|| recursive_refs(self.root));
-                keywords.contains_key("$ref") && recursive().contains(&std::ptr::from_ref(keywords))
-            }
-            Trait::UndeclaredRequired => !walk::undeclared_required(keywords).is_empty(),
-            Trait::OverlappingBranches => can_overlap(walk::members(keywords, "oneOf"), self.root),
-            Trait::RefSiblings => {
-                keywords.contains_key("$ref")
-                    && keywords
-                        .keys()
-                        .any(|name| !STRUCTURAL.contains(&name.as_str()))
-            }
-        }
+        let Feature {
+            value,
+            value_above,
+            value_below,
+            value_matches,
+            ..
+        } = self.feature;
+        value.as_ref().is_none_or(|value| same(value, rule))
+            && (value_above.as_ref()).is_none_or(|bound| rule.as_f64() > bound.as_f64())
+            && (value_below.as_ref())
+                .is_none_or(|bound| rule.is_number() && rule.as_f64() < bound.as_f64())
+            && value_matches.as_deref().is_none_or(matches)
     }
 }
 
@@ -171,7 +221,10 @@ mod tests {
                 "minimum": {"type": "object", "additionalProperties": false, "const": null},
                 "d": {"$ref": "#/properties/a", "description": "reused"},
                 "e": {"$ref": "#/properties/a", "$comment": "reused"},
+                "f": true,
+                "g": {"items": {}, "x-order": 1},
             },
+            "$defs": {"spare": {}},
             "required": ["a"],
         });
         let (a, b) = ("/properties/a", "/properties/b c");
@@ -191,6 +244,13 @@ mod tests {
             [{"trait": "open_object"}, [""]],
             [{"trait": "ref_siblings"}, ["/properties/d"]],
             [{"trait": "recursive_ref"}, []],
+            [{"keyword": "minimum", "value_below": 2}, [a]],
+            [{"keyword": "$ref", "inner": {"type": "number"}, "without": "$comment"}, ["/properties/d"]],
+            [{"without": ["type", "$ref"], "under": "items"}, ["/properties/g/items"]],
+            [{"trait": "true_schema"}, ["/properties/f"]],
+            [{"trait": "false_schema"}, []],
+            [{"trait": "unknown_keyword"}, ["/properties/g"]],
+            [{"trait": "unused_definition"}, ["/$defs/spare"]],
         ]);
         for case in cases.as_array().unwrap() {
             assert_eq!(

@@ -63,7 +63,13 @@ impl Feature {
         let (mut root, mut kept) = (root.clone(), Vec::new());
         // Inner ones first, so that the pointers of the others stay true.
         for pointer in self.uses(&root).iter().rev() {
-            if let Some(keywords) = root.pointer_mut(pointer).and_then(Value::as_object_mut) {
+            let goes_whole = |part: &&mut Value| {
+                part.is_boolean() || self.shape == Some(Trait::UnusedDefinition)
+            };
+            if let Some(part) = root.pointer_mut(pointer).filter(goes_whole) {
+                *part = json!({"type": "string"});
+            } else if let Some(keywords) = root.pointer_mut(pointer).and_then(Value::as_object_mut)
+            {
                 match (&self.keyword, self.shape) {
                     (_, Some(Trait::OverlappingBranches)) => {
                         kept.extend(take_keyword(keywords, "oneOf"))
@@ -137,7 +143,15 @@ fn take_keyword(keywords: &mut Keywords, keyword: &str) -> Vec<Value> {
 fn take_trait(keywords: &mut Keywords, shape: Trait) {
     match shape {
         Trait::OpenObject => _ = keywords.insert("additionalProperties".into(), false.into()),
-        Trait::OverlappingBranches => {}
+        Trait::OverlappingBranches
+        | Trait::TrueSchema
+        | Trait::FalseSchema
+        | Trait::UnusedDefinition => {}
+        Trait::UnknownKeyword => {
+            while let Some(unknown) = walk::unknown_keyword(keywords).cloned() {
+                keywords.shift_remove(&unknown);
+            }
+        }
         Trait::OptionalProperty | Trait::UndeclaredRequired => {
             let names = walk::properties(keywords)
                 .into_iter()

@@ -1,12 +1,23 @@
 //! The one place that knows where JSON Schema keeps subschemas, in drafts 4 to 2020-12.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
 use crate::input::json::push_step;
 
 pub type Keywords = Map<String, Value>;
+
+/// The keywords of drafts 4 to 2020-12.
+pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveAnchor \
+    $recursiveRef $ref $schema $vocabulary additionalItems additionalProperties allOf anyOf const \
+    contains contentEncoding contentMediaType contentSchema default definitions dependencies \
+    dependentRequired dependentSchemas deprecated description else enum examples exclusiveMaximum \
+    exclusiveMinimum format id if items maxContains maxItems maxLength maxProperties maximum \
+    minContains minItems minLength minProperties minimum multipleOf not oneOf pattern \
+    patternProperties prefixItems properties propertyNames readOnly required then title type \
+    unevaluatedItems unevaluatedProperties uniqueItems writeOnly";
 
 /// How a keyword holds its subschemas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +67,45 @@ pub struct Child<'a> {
     pub schema: &'a Value,
 }
 
-impl Child<'_> {
+impl<'a> Child<'a> {
+    pub fn root(schema: &'a Value) -> Self {
+        Self {
+            keyword: "",
+            slot: Slot::Only,
+            schema,
+        }
+    }
+
+    /// The subschema at `pointer`. One that no keyword holds counts as a definition.
+    pub fn at(pointer: &str, schema: &'a Value) -> Self {
+        let mut steps = pointer.rsplit('/');
+        let (last, before) = (
+            steps.next().unwrap_or_default(),
+            steps.next().unwrap_or_default(),
+        );
+        let holder = match holds(before) {
+            Some(Holds::Named) => before,
+            Some(Holds::Schemas) if last.parse::<usize>().is_ok() => before,
+            _ => last,
+        };
+        let keyword = KEYWORDS
+            .split_whitespace()
+            .find(|known| *known == holder && holds(known).is_some());
+        match pointer {
+            "" => Self::root(schema),
+            _ => Self {
+                keyword: keyword.unwrap_or("$defs"),
+                ..Self::root(schema)
+            },
+        }
+    }
+
+    /// A boolean has none.
+    pub fn keywords(&self) -> &'a Keywords {
+        static NONE: LazyLock<Keywords> = LazyLock::new(Keywords::new);
+        self.schema.as_object().unwrap_or(&NONE)
+    }
+
     pub fn is_definition(&self) -> bool {
         matches!(self.keyword, "$defs" | "definitions")
     }
@@ -104,22 +153,39 @@ pub fn children(keywords: &Keywords) -> Vec<Child<'_>> {
 
 /// Visits every object subschema once, as written, with its pointer. No `$ref` is followed.
 pub fn walk<'a>(root: &'a Value, visit: &mut impl FnMut(&str, &'a Keywords)) {
-    descend(root, &mut String::new(), visit);
+    walk_all(root, &mut |pointer, node| {
+        node.schema
+            .as_object()
+            .into_iter()
+            .for_each(|keywords| visit(pointer, keywords))
+    });
 }
 
-fn descend<'a>(
-    schema: &'a Value,
+/// The same with boolean subschemas too, and with where each stands.
+pub fn walk_all<'a>(root: &'a Value, visit: &mut impl FnMut(&str, Child<'a>)) {
+    descend(
+        Child::root(root),
+        &mut String::new(),
+        &mut |pointer, node| {
+            visit(pointer, node);
+            true
+        },
+    );
+}
+
+/// Goes from `node`, which is at `pointer`, into each subschema for which `enter` is true.
+pub fn descend<'a>(
+    node: Child<'a>,
     pointer: &mut String,
-    visit: &mut impl FnMut(&str, &'a Keywords),
+    enter: &mut impl FnMut(&str, Child<'a>) -> bool,
 ) {
-    let Some(keywords) = schema.as_object() else {
+    if !enter(pointer, node) {
         return;
-    };
-    visit(pointer, keywords);
-    for child in children(keywords) {
+    }
+    for child in children(node.keywords()) {
         let parent = pointer.len();
         child.extend(pointer);
-        descend(child.schema, pointer, visit);
+        descend(child, pointer, enter);
         pointer.truncate(parent);
     }
 }
@@ -160,6 +226,12 @@ pub fn is_array(keywords: &Keywords) -> bool {
 pub fn has_shape(keywords: &Keywords) -> bool {
     let shaping = ["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"];
     shaping.iter().any(|name| keywords.contains_key(*name))
+}
+
+/// The first key that no draft has.
+pub fn unknown_keyword(keywords: &Keywords) -> Option<&String> {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
+    keywords.keys().find(|key| !KNOWN.contains(key.as_str()))
 }
 
 /// The names in `required` that the subschema's `properties` lacks.

@@ -87,6 +87,15 @@ fn ignore(keywords: &mut Keywords, feature: &Feature, siblings: &[String]) {
                 add_part(keywords, json!({"anyOf": branches}));
             }
         }
+        (
+            None,
+            Some(
+                Trait::TrueSchema
+                | Trait::FalseSchema
+                | Trait::UnknownKeyword
+                | Trait::UnusedDefinition,
+            ),
+        ) => {}
         (None, Some(Trait::OpenObject) | None) => Past::Free.apply(keywords, is_constraint),
     }
 }

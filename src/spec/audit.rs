@@ -1,9 +1,7 @@
 //! Turns a team's own schemas into cases, one for each constraint: for the `audit` command, and
 //! for a probe with the key `audit`.
 
-use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -12,11 +10,12 @@ use wildmatch::WildMatch;
 use super::compiled::{SchemaTemplate, Templates};
 use super::document::{Mistakes, ReadSibling, Site};
 use super::format::{AuditKeys, Probe};
+use super::schema_file;
 use super::template::Shape;
 use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
 use crate::input::{self, Diagnostic, Source, suggestion, typed};
 use crate::schema::bait::{self, Constraint};
-use crate::schema::file::{self, Document, Found};
+use crate::schema::file::Found;
 use crate::schema::{Schema, SchemaError, Validity, lint};
 
 /// Each takes about ten requests.
@@ -299,25 +298,13 @@ pub(super) fn of_probe(
                 site: site.join("example"),
             }),
         };
-        let document = read_document(path, read_sibling)?;
+        let document = schema_file::read_all(
+            &read_sibling(&path_clean::clean(path).to_string_lossy())?,
+            path,
+            read_sibling,
+        )?;
         Audit::all(document.schemas, keys.name.as_deref(), example.as_ref())
     };
     let help = "paths start at the folder that holds this spec";
     mistakes.keep(read().map_err(|mistake| mistake.or_at(&site.source, &site.pointer, help)))
-}
-
-/// Files that the schema refers to are read as the spec's siblings too, so a pack stays confined.
-fn read_document(path: &str, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
-    let paths = RefCell::new(HashMap::new());
-    let read = |path: &Path| {
-        let path = path_clean::clean(path);
-        let file = read_sibling(&path.to_string_lossy())?;
-        paths.borrow_mut().insert(file.name().to_owned(), path);
-        Ok(file)
-    };
-    let beside = |from: &Source, relative: &str| {
-        let from = paths.borrow().get(from.name()).cloned().unwrap_or_default();
-        read(&from.with_file_name(relative))
-    };
-    file::read(&read(Path::new(path))?, &beside)
 }

@@ -13,6 +13,7 @@ mod loaded;
 pub mod manifest;
 pub mod prompt;
 mod reserved;
+mod schema_file;
 mod select;
 mod stub;
 mod template;

@@ -1,262 +1,286 @@
-//! Finds the parts of a schema that a target rejects, crashes on, ignores or cannot fill.
+//! Finds the parts of a schema that a target rejects, crashes on, ignores or cannot fill, and those
+//! of which nothing is known.
 
-use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
-use super::finding::{GateFinding, Level, Rule};
+use super::catalog::Probed;
+use super::finding::{GateFinding, Level};
 use super::profile::KnownFeature;
-use crate::input::{excerpt, some_values};
-use crate::schema::Feature;
-use crate::schema::selector::Selector;
-use crate::schema::walk::{Keywords, is_object, walk};
+use super::wording::{finding, unreachable};
+use crate::schema::feature::{Trait, keep_narrowest};
+use crate::schema::selector::{Selector, Whole, siblings};
+use crate::schema::usage::walk_used;
+use crate::schema::walk::{Child, KEYWORDS, walk_all};
 use crate::spec::{Effect, Verdict};
 
-/// The verdicts on each subject that can give a finding, the one that speaks first coming first.
-pub struct Features<'a> {
-    by_subject: Vec<Vec<(Selector<'a>, &'a KnownFeature)>>,
+/// They say nothing of a value, or nothing by themselves.
+const UNCONSTRAINING: &str = "id definitions title description default examples deprecated readOnly writeOnly \
+    contentEncoding contentMediaType contentSchema then";
+/// A decoder that ignores one of these has no use for the subschemas under it.
+const SKIPPABLE: &str = "not if contains patternProperties propertyNames dependencies dependentSchemas \
+    additionalItems unevaluatedItems unevaluatedProperties";
+
+/// A feature that a schema uses, and that has no verdict.
+pub struct Gap<'a> {
+    pub subject: &'a str,
+    /// Unless it is just the keyword.
+    pub title: Option<&'a str>,
 }
 
-pub fn subject(feature: &Feature) -> String {
-    let shape = feature.shape.map(|shape| shape.to_string());
-    feature.keyword.clone().or(shape).unwrap_or("type".into())
+/// What is known of one keyword or trait.
+#[derive(Default)]
+struct Subject<'a> {
+    name: &'a str,
+    known: Vec<(Selector<'a>, &'a KnownFeature)>,
+    unmeasured: Vec<(Selector<'a>, &'a Probed)>,
+    /// It is a keyword whose use should be named if no verdict covers it.
+    needs_verdict: bool,
+}
+
+pub struct Features<'a> {
+    /// Only those that can give a finding or a gap.
+    subjects: Vec<Subject<'a>>,
+    by_keyword: HashMap<&'a str, usize>,
+    /// Those that no one keyword gives away.
+    general: Vec<usize>,
+    /// For a target that compiles only what it uses: the keywords that it does not look under.
+    unread: Option<Vec<&'a str>>,
 }
 
 impl<'a> Features<'a> {
-    pub fn new(features: &'a [KnownFeature]) -> Self {
-        let mut by_subject: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for known in features {
-            by_subject
-                .entry(subject(&known.feature))
-                .or_default()
-                .push((Selector::new(&known.feature), known));
+    /// Without `unmeasured`, no gap is looked for.
+    pub fn new(
+        known: impl Iterator<Item = &'a KnownFeature>,
+        unmeasured: Option<&[&'a Probed]>,
+    ) -> Self {
+        let mut subjects: BTreeMap<_, Subject> = BTreeMap::new();
+        for known in known {
+            let subject = subjects.entry(known.feature.subject()).or_default();
+            subject.known.push((Selector::new(&known.feature), known));
         }
-        let mut by_subject: Vec<_> = by_subject.into_values().collect();
-        for rivals in &mut by_subject {
-            rivals.sort_by_key(|(_, known)| Reverse((known.feature.narrowness(), gravity(known))));
-            // Whatever would be reached only after the last bad verdict cannot change the outcome.
-            let last_bad = rivals.iter().rposition(|(_, known)| gravity(known) > 0);
-            rivals.truncate(last_bad.map_or(0, |last| last + 1));
+        let verdicts = |name| {
+            subjects
+                .get(name)
+                .into_iter()
+                .flat_map(|subject| &subject.known)
+                .map(|(_, known)| *known)
+        };
+        let are_all = |name, verdict| {
+            verdicts(name).next().is_some()
+                && verdicts(name).all(|known| known.verdict == verdict && known.effect.is_none())
+        };
+        let unused = <&str>::from(Trait::UnusedDefinition);
+        let unread = are_all(unused, Verdict::Accepted).then(|| {
+            let mut unread = Vec::from_iter(
+                SKIPPABLE
+                    .split_whitespace()
+                    .filter(|name| are_all(*name, Verdict::Unenforced)),
+            );
+            unread.extend(
+                unread
+                    .contains(&"if")
+                    .then_some(["then", "else"])
+                    .into_iter()
+                    .flatten(),
+            );
+            unread
+        });
+
+        for probed in unmeasured.into_iter().flatten() {
+            let subject = subjects.entry(probed.feature.subject()).or_default();
+            subject
+                .unmeasured
+                .push((Selector::new(&probed.feature), probed));
         }
-        by_subject.retain(|rivals| !rivals.is_empty());
-        Self { by_subject }
+        let is_constraint = |name: &&str| {
+            !name.starts_with('$')
+                && UNCONSTRAINING
+                    .split_whitespace()
+                    .all(|other| other != *name)
+        };
+        for name in KEYWORDS.split_whitespace().filter(is_constraint).chain([
+            "$ref",
+            "$dynamicRef",
+            "$recursiveRef",
+        ]) {
+            let subject = subjects.entry(name).or_default();
+            let is_bare = |known: &KnownFeature| known.feature.to_string() == name;
+            subject.needs_verdict =
+                unmeasured.is_some() && !subject.known.iter().any(|(_, known)| is_bare(known));
+        }
+        // Its probe says whether what is inside such a definition counts, and no more.
+        subjects.remove(unused);
+        subjects.retain(|name, subject| {
+            let is_bad = subject.known.iter().any(|(_, known)| gravity(known) > 0);
+            is_bad || subject.needs_verdict || !subject.unmeasured.is_empty() || *name == "$ref"
+        });
+        let subjects = Vec::from_iter(
+            subjects
+                .into_iter()
+                .map(|(name, subject)| Subject { name, ..subject }),
+        );
+        let is_general = |subject: &Subject| {
+            let known = subject.known.iter().map(|(_, known)| &known.feature);
+            known
+                .chain(subject.unmeasured.iter().map(|(_, probed)| &probed.feature))
+                .any(|feature| feature.keyword.is_none())
+        };
+        let (general, keyed): (Vec<_>, Vec<_>) =
+            (0..subjects.len()).partition(|index| is_general(&subjects[*index]));
+        Self {
+            by_keyword: keyed
+                .into_iter()
+                .map(|index| (subjects[index].name, index))
+                .collect(),
+            subjects,
+            general,
+            unread,
+        }
     }
 
-    pub fn check(&self, root: &Value) -> Vec<GateFinding> {
-        let matchers: Vec<Vec<_>> = (self.by_subject.iter())
-            .map(|rivals| {
-                rivals
-                    .iter()
-                    .map(|(selector, known)| (selector.matcher(root), *known))
-                    .collect()
-            })
-            .collect();
-        let mut findings = Vec::new();
-        walk(root, &mut |pointer, keywords| {
-            for rivals in &matchers {
-                // A selector by `type` alone also covers a subschema that only implies it.
-                let keyword = rivals[0]
-                    .1
-                    .feature
-                    .keyword
-                    .as_deref()
-                    .filter(|keyword| *keyword != "type");
-                if keyword.is_some_and(|keyword| !keywords.keys().any(|key| key == keyword)) {
-                    continue;
-                }
-                let covering = rivals
-                    .iter()
-                    .filter(|(matcher, _)| matcher.covers(keywords));
-                let covering = Vec::from_iter(covering.map(|(_, known)| *known));
-                let Some(deciding) = deciding(covering.iter().copied()) else {
-                    continue;
-                };
-                findings.extend(finding(deciding, pointer, keywords));
-                let is_as_narrow = |known: &&&KnownFeature| {
-                    known.feature.narrowness() == deciding.feature.narrowness()
-                };
-                let blocking = covering
-                    .iter()
-                    .filter(is_as_narrow)
-                    .find(|known| !known.blocks.is_empty());
-                findings.extend(
-                    blocking
-                        .filter(|_| gravity(deciding) < WIDE)
-                        .map(|known| unreachable(known, pointer, keywords)),
-                );
+    pub fn skips_unused_definitions(&self) -> bool {
+        self.unread.is_some()
+    }
+
+    pub fn check(&self, root: &Value, note_gap: &mut impl FnMut(&str, Gap)) -> Vec<GateFinding> {
+        let (whole, mut findings) = (Whole::new(root), Vec::new());
+        let mut visit = |pointer: &str, node: Child<'_>| {
+            let keyed = node
+                .keywords()
+                .keys()
+                .filter_map(|key| self.by_keyword.get(key.as_str()));
+            let mut present = Vec::from_iter(keyed.chain(&self.general).copied());
+            present.sort_unstable();
+            let mut spoken = Vec::from_iter(present.into_iter().map(|index| {
+                let subject = &self.subjects[index];
+                (subject, subject.speaking(node, &whole))
+            }));
+            let reads_only_the_ref = self.settle_siblings(node, &mut spoken);
+
+            let before = findings.len();
+            for (_, speaking) in &spoken {
+                let worst = speaking.iter().rev().max_by_key(|known| gravity(known));
+                findings.extend(worst.and_then(|known| finding(known, pointer, node.keywords())));
+                let blocking = speaking.iter().find(|known| !known.blocks.is_empty());
+                let blocking =
+                    blocking.filter(|_| worst.is_some_and(|known| gravity(known) < FAILS));
+                findings.extend(blocking.map(|known| unreachable(known, pointer, node.keywords())));
             }
-        });
+            // What else is in a subschema that must be rewritten can wait.
+            if findings[before..]
+                .iter()
+                .all(|finding: &GateFinding| finding.level != Level::Error)
+            {
+                for (subject, speaking) in &spoken {
+                    subject.gaps(node, &whole, speaking, &mut |gap| note_gap(pointer, gap));
+                }
+            }
+            !reads_only_the_ref
+        };
+        match &self.unread {
+            Some(unread) => walk_used(root, |keyword| !unread.contains(&keyword), &mut visit),
+            None => walk_all(root, &mut |pointer, node| _ = visit(pointer, node)),
+        }
         findings
     }
+
+    /// A verdict on a `$ref` with the very siblings that this one has outranks one on siblings in
+    /// general. Gives whether the target reads nothing here but the reference.
+    fn settle_siblings(
+        &self,
+        node: Child,
+        spoken: &mut Vec<(&Subject, Vec<&KnownFeature>)>,
+    ) -> bool {
+        let general = <&str>::from(Trait::RefSiblings);
+        let speaking = |name| {
+            spoken
+                .iter()
+                .filter(move |(subject, _)| subject.name == name)
+                .flat_map(|(_, speaking)| speaking)
+        };
+        let names_them = |known: &&KnownFeature| {
+            siblings(node.keywords()).all(|name| known.feature.with.contains(name))
+        };
+        if speaking(general).next().is_none() {
+            return false;
+        }
+        let is_named = speaking("$ref").any(names_them);
+        let are_ignored = !is_named
+            && self.unread.is_some()
+            && speaking(general).any(|known| gravity(known) == IGNORED);
+        spoken.retain(|(subject, _)| match subject.name {
+            "$ref" | "recursive_ref" => true,
+            name if name == general => !is_named,
+            _ => !are_ignored,
+        });
+        are_ignored
+    }
 }
 
-/// The first of `covering`, unless that was measured with no sibling and the keyword is ignored
-/// beside one that is here.
-fn deciding<'a>(mut covering: impl Iterator<Item = &'a KnownFeature>) -> Option<&'a KnownFeature> {
-    let first = covering.next()?;
-    let is_sound_alone = matches!(first.verdict, Verdict::Enforced | Verdict::Accepted)
-        && first.feature.with.is_empty();
-    let pair = is_sound_alone.then(|| covering.find(|known| !known.feature.with.is_empty()));
-    let ignored = pair
-        .flatten()
-        .filter(|known| known.verdict == Verdict::Unenforced);
-    ignored.or(Some(first))
+impl<'a> Subject<'a> {
+    /// The verdicts that cover `node`, less those that a narrower one overrides.
+    fn speaking(&self, node: Child, whole: &Whole) -> Vec<&'a KnownFeature> {
+        let covering = self
+            .known
+            .iter()
+            .filter(|(selector, _)| selector.covers(node, whole));
+        let mut covering = Vec::from_iter(covering.map(|(_, known)| *known));
+        keep_narrowest(&mut covering, |known| &known.feature);
+        covering
+    }
+
+    fn gaps(
+        &self,
+        node: Child,
+        whole: &Whole,
+        speaking: &[&KnownFeature],
+        note: &mut impl FnMut(Gap),
+    ) {
+        let covering = self
+            .unmeasured
+            .iter()
+            .filter(|(selector, _)| selector.covers(node, whole));
+        let mut open = Vec::from_iter(covering.map(|(_, probed)| *probed));
+        keep_narrowest(&mut open, |probed| &probed.feature);
+        if open.is_empty()
+            && speaking.is_empty()
+            && self.needs_verdict
+            && node.keywords().contains_key(self.name)
+        {
+            note(Gap {
+                subject: self.name,
+                title: None,
+            });
+        }
+        open.retain(|probed| {
+            !speaking
+                .iter()
+                .any(|known| known.feature.overrides(&probed.feature))
+        });
+        for probed in open {
+            note(Gap {
+                subject: self.name,
+                title: Some(&probed.title),
+            });
+        }
+    }
 }
 
+const IGNORED: u8 = 3;
 /// From here on the schema does not work at all.
-const WIDE: u8 = 4;
+const FAILS: u8 = 4;
 
-/// Between equally narrow verdicts, the worse wins.
+/// Of verdicts that do not override each other, the worst wins.
 fn gravity(known: &KnownFeature) -> u8 {
     match known.verdict {
         Verdict::Enforced | Verdict::Accepted => u8::from(!known.blocks.is_empty()),
         Verdict::Unproven => 2,
-        Verdict::Unenforced if known.effect.is_some_and(Effect::is_wide) => WIDE,
-        Verdict::Unenforced => 3,
-        Verdict::Rejected => 5,
-        Verdict::Crashed => 6,
-    }
-}
-
-fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<GateFinding> {
-    const OWN_DUTY: &str = "check it in your own code after parsing";
-    let way_around = way_around(&known.feature);
-    let (rule, fate, advice) = match (known.verdict, known.effect) {
-        (Verdict::Enforced | Verdict::Accepted, _) => return None,
-        (Verdict::Rejected, _) => (Rule::Rejected, "is rejected", way_around),
-        (Verdict::Crashed, _) => (Rule::Crashed, "crashes the server", way_around),
-        (_, Some(effect)) if effect.is_wide() => (Rule::Unenforced, effect.in_words(), way_around),
-        (_, Some(effect)) => (Rule::Unenforced, effect.in_words(), OWN_DUTY),
-        (Verdict::Unenforced, _) => (Rule::Unenforced, "is accepted and not enforced", OWN_DUTY),
-        (Verdict::Unproven, _) => (
-            Rule::Unenforced,
-            "is accepted, and not proven to be enforced",
-            OWN_DUTY,
-        ),
-    };
-    let fate = match (known.effect, &known.example) {
-        (Some(Effect::Partial), Some(example)) => {
-            format!(
-                "{fate}: in a test, {} got through",
-                shown(std::slice::from_ref(example), keywords)
-            )
-        }
-        _ => fate.to_owned(),
-    };
-    let found = placed(known, rule, &fate, advice, pointer, keywords);
-    Some(GateFinding {
-        level: if gravity(known) >= WIDE {
-            Level::Error
-        } else {
-            found.level
-        },
-        effect: known.effect,
-        example: known.example.clone(),
-        ..found
-    })
-}
-
-fn unreachable(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> GateFinding {
-    let fate = format!(
-        "keeps out valid values: in a test, {} could not be produced",
-        shown(&known.blocks, keywords)
-    );
-    let advice = "if you need such values, remove the constraint and check it in your own code";
-    GateFinding {
-        example: known.blocks.first().cloned(),
-        ..placed(known, Rule::Unreachable, &fate, advice, pointer, keywords)
-    }
-}
-
-/// A probe wraps the value under test in an object, whose key would mean nothing to the reader.
-fn shown(replies: &[Value], keywords: &Keywords) -> String {
-    let unwrapped = |reply: &Value| match reply.as_object() {
-        Some(entries) if entries.len() == 1 && !is_object(keywords) => {
-            entries.values().next().cloned()
-        }
-        _ => Some(reply.clone()),
-    };
-    some_values(&Vec::from_iter(replies.iter().filter_map(unwrapped)))
-}
-
-/// `advice` is for a probe that gave none.
-fn placed(
-    known: &KnownFeature,
-    rule: Rule,
-    fate: &str,
-    advice: &'static str,
-    pointer: &str,
-    keywords: &Keywords,
-) -> GateFinding {
-    let message = format!("{} {fate}", described(known, keywords));
-    GateFinding {
-        pointer: pointer.to_owned(),
-        keyword: known.feature.keyword.clone(),
-        verdict: Some(known.verdict),
-        title: known.about.title.clone(),
-        advice: known.about.advice.clone().map_or(advice.into(), Cow::Owned),
-        ..GateFinding::new(rule, subject(&known.feature), message, advice, &known.basis)
-    }
-}
-
-/// The constraint as the schema has it, and what about it the verdict turns on.
-fn described(known: &KnownFeature, keywords: &Keywords) -> String {
-    let feature = &known.feature;
-    let title = known.about.title.as_deref().map(within_a_sentence);
-    let is_intricate =
-        feature.shape.is_some() || feature.inner.is_some() || !feature.without.is_empty();
-    if let Some(title) = title.clone().filter(|_| is_intricate) {
-        return title;
-    }
-    let own = (feature.keyword.as_ref()).and_then(|keyword| keywords.get_key_value(keyword));
-    let mut text = match (own, feature.shape) {
-        (Some((keyword, Value::Array(_) | Value::Object(_))), None) => format!("`{keyword}`"),
-        (Some((keyword, value)), None) => {
-            format!("`{keyword}: {}`", excerpt(&value.to_string(), 60))
-        }
-        (_, Some(shape)) => shape.in_words().to_owned(),
-        (None, None) => "a value".to_owned(),
-    };
-    if let Some(name) = &feature.of_type {
-        text += &format!(" of type {name}");
-    }
-    match (title, &feature.value_matches, &feature.inner) {
-        (_, None, None) => {}
-        (Some(title), ..) => text += &format!(" ({title})"),
-        (_, Some(regex), _) => text += &format!(" (it matches /{}/)", excerpt(regex, 60)),
-        (.., Some(inner)) => text += &format!(" (it holds a subschema {inner})"),
-    }
-    if let Some(bound) = &feature.value_above {
-        text += &format!(" (over {bound})");
-    }
-    if !feature.with.is_empty() {
-        text += &format!(" beside `{}`", feature.with.join("` and `"));
-    }
-    if !feature.without.is_empty() {
-        text += &format!(" with no `{}`", feature.without.join("` or `"));
-    }
-    if feature.at.is_some() {
-        text += " at the root";
-    }
-    text
-}
-
-fn within_a_sentence(title: &str) -> String {
-    let title = excerpt(title.trim_end_matches('.'), 120);
-    match title.split_once(' ') {
-        Some((article @ ("A" | "An" | "The"), rest)) => {
-            format!("{} {rest}", article.to_lowercase())
-        }
-        _ => title,
-    }
-}
-
-fn way_around(feature: &Feature) -> &'static str {
-    match feature.shape {
-        Some(shape) => shape.way_around(),
-        None if feature.at.is_some() => "put it under a property of a root object",
-        None => "rewrite or remove it, and check in your own code what it stood for",
+        Verdict::Unenforced if known.effect == Some(Effect::BrokenJson) => FAILS,
+        Verdict::Unenforced if known.effect == Some(Effect::WholeSchema) => FAILS + 1,
+        Verdict::Unenforced => IGNORED,
+        Verdict::Rejected => FAILS + 2,
+        Verdict::Crashed => FAILS + 3 + u8::from(known.is_destructive),
     }
 }

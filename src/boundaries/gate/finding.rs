@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use strum::Display;
 
-use super::profile::Basis;
+use super::basis::Basis;
 use crate::spec::{Effect, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
@@ -31,6 +31,10 @@ pub enum Rule {
     Stale,
     Unenforced,
     Unreachable,
+    Invalid,
+    Request,
+    Empty,
+    Changed,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +57,11 @@ pub struct GateFinding {
     pub effect: Option<Effect>,
     /// A value that got through, or one that could not be produced.
     pub example: Option<Value>,
+    /// It says that the request may fail, so sending the request settles it.
+    pub predicts_failure: bool,
+    pub kills_the_server: bool,
+    /// It only says that something is not known, and is listed once, apart from the findings.
+    pub is_gap: bool,
     pub basis: Arc<Basis>,
 }
 
@@ -65,10 +74,19 @@ impl GateFinding {
         basis: &Arc<Basis>,
     ) -> Self {
         let level = match rule {
-            Rule::Unreadable | Rule::Limit | Rule::Margin | Rule::Rejected | Rule::Crashed => {
-                Level::Error
-            }
-            Rule::Unmeasured | Rule::Stale | Rule::Unenforced | Rule::Unreachable => Level::Warning,
+            Rule::Unreadable
+            | Rule::Limit
+            | Rule::Margin
+            | Rule::Rejected
+            | Rule::Crashed
+            | Rule::Invalid
+            | Rule::Request => Level::Error,
+            Rule::Unmeasured
+            | Rule::Stale
+            | Rule::Unenforced
+            | Rule::Unreachable
+            | Rule::Empty
+            | Rule::Changed => Level::Warning,
         };
         Self {
             level,
@@ -83,6 +101,9 @@ impl GateFinding {
             title: None,
             effect: None,
             example: None,
+            predicts_failure: level == Level::Error,
+            kills_the_server: false,
+            is_gap: false,
             basis: basis.clone(),
         }
     }

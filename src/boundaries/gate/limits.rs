@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::finding::{GateFinding, Rule};
-use super::profile::{Limit, Profile, Side};
+use super::profile::{Kind, Limit, Profile, Side};
 use crate::experiment::Stop;
 use crate::input::thousands;
 use crate::schema::{Metric, metrics};
@@ -27,6 +27,9 @@ pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<G
     }
     let finding = |rule, limit: &Limit, what: String, advice| GateFinding {
         figures: Some((size, limit.up_to)),
+        predicts_failure: limit.side == Side::Accepted
+            || matches!(limit.stop, Stop::Rejected | Stop::Crashed),
+        is_gap: rule == Rule::Unmeasured && says_only_that_the_model_was_weak(limit, profile),
         ..GateFinding::new(
             rule,
             metric.to_string(),
@@ -111,22 +114,6 @@ pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<G
     findings
 }
 
-pub fn check_tool_count(profile: &Profile, strict_tools: u64) -> Option<GateFinding> {
-    let (most, basis) = profile
-        .most_tools
-        .as_ref()
-        .filter(|(most, _)| strict_tools > *most)?;
-    let message = format!(
-        "{strict_tools} are strict, past the limit of {most}, beyond which {}",
-        consequence(Stop::Rejected)
-    );
-    let advice = "send fewer tools at a time, or drop `strict` from some";
-    Some(GateFinding {
-        figures: Some((strict_tools, *most)),
-        ..GateFinding::new(Rule::Limit, "strict_tools".into(), message, advice, basis)
-    })
-}
-
 pub fn headroom(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Option<Headroom> {
     let exact = lowest_exact(profile, metric).map(|limit| Headroom::Exact {
         limit: limit.up_to,
@@ -150,6 +137,16 @@ pub fn largest_share(schema: &Value, metric: Metric) -> String {
 /// The largest size outside the margin. The small addition keeps 10 × 0.8 from becoming 7.
 fn allowed(limit: u64, margin: f64) -> u64 {
     ((limit as f64 * (1.0 - margin) + 1e-6) as u64).min(limit)
+}
+
+/// Every schema would get the same warning, and none would be the cause of it.
+fn says_only_that_the_model_was_weak(limit: &Limit, profile: &Profile) -> bool {
+    let was_slow = matches!(
+        limit.stop,
+        Stop::Timeout | Stop::Truncated | Stop::ContextOverflow
+    );
+    (was_slow && limit.up_to <= 1)
+        || (profile.kind == Kind::Shipped && limit.side != Side::Accepted)
 }
 
 /// No schema is small enough to pass this, so it is no limit to stay under.

@@ -1,38 +1,61 @@
 //! Holds a team's schemas to what a target is known to accept and enforce.
 
+mod basis;
+mod catalog;
 mod features;
 mod finding;
 mod limits;
 mod profile;
+mod records;
+mod request;
 mod typed_fields;
+mod validity;
+mod wording;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use serde_json::Value;
 
+use super::live::{FRESH_DAYS, Sending};
+use crate::schema::file::Found;
+use crate::schema::usage::without_unused;
 use crate::schema::{Metric, Metrics};
-use features::Features;
+use basis::Basis;
+pub use basis::Origin;
+use features::{Features, Gap};
 pub use finding::{GateFinding, Level, Rule};
 pub use limits::Headroom;
-pub use profile::Profile;
+pub use profile::{Kind, Profile};
+use records::LiveGate;
+use request::RequestGate;
 
-const FRESH_DAYS: i32 = 90;
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Policy {
     /// The share of an exact limit that must stay unused.
     pub margin: f64,
     /// Warnings are errors.
     pub strict: bool,
+    /// What was never measured is an error.
+    pub require_measured: bool,
+    pub sending: Sending,
     pub today: Date,
 }
 
 /// One profile, made ready for many schemas.
 pub struct Gate<'a> {
     pub profile: &'a Profile,
-    policy: Policy,
-    features: Features<'a>,
-    tool_features: Option<Features<'a>>,
+    pub policy: Policy,
+    pub requests: Option<RequestGate<'a>>,
+    pub live: LiveGate<'a>,
+    /// By whether the schema is a tool's, and then by whether it is strict.
+    features: [[OnceCell<Features<'a>>; 2]; 2],
     stale: Option<GateFinding>,
+    /// For what no measurement is behind.
+    own_basis: Arc<Basis>,
+    named_gaps: RefCell<HashSet<String>>,
 }
 
 impl<'a> Gate<'a> {
@@ -40,43 +63,160 @@ impl<'a> Gate<'a> {
         Self {
             profile,
             policy,
-            features: Features::new(&profile.features),
-            tool_features: profile.tool_features.as_deref().map(Features::new),
+            requests: profile.provider.as_ref().map(RequestGate::new),
+            live: LiveGate::new(&profile.records, policy.today),
+            features: Default::default(),
             stale: stale(profile, policy.today),
+            own_basis: Arc::new(Basis {
+                target: profile.target.clone(),
+                model: None,
+                date: policy.today,
+                origin: Origin::Schema,
+            }),
+            named_gaps: RefCell::default(),
         }
     }
 
-    pub fn check(&self, schema: &Value, metrics: Metrics, is_tool: bool) -> Vec<GateFinding> {
+    /// Whether the target holds this schema to its strict rules.
+    pub fn is_strict(&self, found: &Found) -> bool {
+        let sending = self.policy.sending;
+        self.profile
+            .strict
+            .applies(sending.is_tool(found), sending.flag(found))
+    }
+
+    pub fn check(&self, found: &Found, metrics: Metrics) -> Vec<GateFinding> {
+        let is_tool = self.policy.sending.is_tool(found);
+        let mut findings = self.predict(&found.value, metrics, is_tool, self.is_strict(found));
+        findings.extend(validity::check(
+            self.profile,
+            &self.own_basis,
+            found,
+            is_tool,
+        ));
+        findings
+    }
+
+    pub fn predict(
+        &self,
+        schema: &Value,
+        metrics: Metrics,
+        is_tool: bool,
+        is_strict: bool,
+    ) -> Vec<GateFinding> {
+        let features =
+            self.features[usize::from(is_tool)][usize::from(is_strict)].get_or_init(|| {
+                let seeks_gaps = is_strict && self.profile.kind != Kind::Live;
+                Features::new(
+                    self.profile.features_for(is_tool, is_strict),
+                    seeks_gaps.then_some(&self.profile.unmeasured),
+                )
+            });
+        let mut findings = self.check_sizes(schema, metrics, is_strict);
+        if features.skips_unused_definitions()
+            && findings.iter().any(|finding| !finding.is_gap)
+            && let Some(used) = without_unused(schema)
+        {
+            let mut sizes = Metrics::of(&used);
+            sizes.set(Metric::RequestBytes, metrics.get(Metric::RequestBytes));
+            findings = self.check_sizes(&used, sizes, is_strict);
+        }
+        findings.retain(|finding| {
+            !finding.is_gap || self.named_gaps.borrow_mut().insert(finding.subject.clone())
+        });
+        findings.extend(self.stale.clone());
+        let mut gaps = Vec::new();
+        findings.extend(features.check(schema, &mut |pointer, gap| {
+            gaps.extend(self.name_once(pointer, gap))
+        }));
+        findings.extend(gaps);
+        findings
+    }
+
+    fn check_sizes(&self, schema: &Value, metrics: Metrics, is_strict: bool) -> Vec<GateFinding> {
         let mut findings = Vec::new();
-        for (metric, size) in metrics.iter() {
+        // A schema that is not strict still takes up bytes.
+        for (metric, size) in metrics
+            .iter()
+            .filter(|(metric, _)| is_strict || *metric == Metric::RequestBytes)
+        {
             for mut finding in limits::check(self.profile, metric, size, self.policy.margin) {
-                finding.pointer = limits::largest_share(schema, metric);
+                if !finding.is_gap {
+                    finding.pointer = limits::largest_share(schema, metric);
+                }
                 findings.push(finding);
             }
         }
-        findings.extend(self.stale.clone());
-        let for_tools = self.tool_features.as_ref().filter(|_| is_tool);
-        findings.extend(for_tools.unwrap_or(&self.features).check(schema));
-        self.graded(findings)
+        findings
+    }
+
+    fn name_once(&self, pointer: &str, Gap { subject, title }: Gap) -> Option<GateFinding> {
+        let key = title.unwrap_or(subject);
+        if self.named_gaps.borrow().contains(key) {
+            return None;
+        }
+        self.named_gaps.borrow_mut().insert(key.to_owned());
+        let what = title.map_or_else(|| format!("`{subject}`"), wording::within_a_sentence);
+        let advice = match self.profile.kind {
+            Kind::Measured => {
+                "measure it with `schemaprobe run builtin:keywords`; some probes need `--tag destructive`"
+            }
+            _ => "ask the target itself, with `schemaprobe audit` or `schemaprobe check --live`",
+        };
+        Some(GateFinding {
+            pointer: pointer.to_owned(),
+            keyword: Some(subject.to_owned()),
+            title: title.map(str::to_owned),
+            ..self.gap(subject, what, advice)
+        })
+    }
+
+    /// For a schema of which nothing at all is known.
+    pub fn never_sent(&self) -> GateFinding {
+        self.gap(
+            "live",
+            "whether the request is accepted".into(),
+            "run `schemaprobe check --live`",
+        )
+    }
+
+    fn gap(&self, subject: &str, what: String, advice: &'static str) -> GateFinding {
+        GateFinding {
+            is_gap: true,
+            ..GateFinding::new(
+                Rule::Unmeasured,
+                subject.to_owned(),
+                what,
+                advice,
+                &self.own_basis,
+            )
+        }
     }
 
     /// For a schema in one of Gemini's OpenAPI-style fields, as it is written there.
     pub fn check_typed(&self, written: &Value) -> Vec<GateFinding> {
-        let known = self.profile.typed_fields.iter();
-        let found = known.flat_map(|(rules, basis)| typed_fields::check(rules, basis, written));
-        found.collect()
+        let known = (self.profile.provider.iter())
+            .filter_map(|(provider, basis)| Some((provider.typed_fields.as_ref()?, basis)));
+        known
+            .flat_map(|(rules, basis)| typed_fields::check(rules, basis, written))
+            .collect()
     }
 
-    /// For the tools of one request, where the provider caps their sum.
-    pub fn check_together(&self, sum: Metrics, strict_tools: u64) -> Vec<GateFinding> {
-        let capped = self.profile.summed.iter().chain(&[Metric::RequestBytes]);
-        let mut findings: Vec<_> = capped
-            .flat_map(|&metric| {
-                limits::check(self.profile, metric, sum.get(metric), self.policy.margin)
-            })
-            .collect();
+    /// For the schemas of one request, where the provider caps their sum.
+    pub fn check_together(&self, sum: Metrics) -> Vec<GateFinding> {
+        let limits = self
+            .profile
+            .provider
+            .iter()
+            .flat_map(|(provider, _)| &provider.limits);
+        let capped = limits
+            .filter(|limit| limit.per_request)
+            .map(|limit| limit.metric)
+            .chain([Metric::RequestBytes]);
+        let mut findings = Vec::from_iter(capped.flat_map(|metric| {
+            limits::check(self.profile, metric, sum.get(metric), self.policy.margin)
+        }));
         findings.retain(|finding| finding.level == Level::Error);
-        findings.extend(limits::check_tool_count(self.profile, strict_tools));
         for finding in &mut findings {
             finding
                 .message
@@ -89,28 +229,27 @@ impl<'a> Gate<'a> {
         limits::headroom(self.profile, metric, size, self.policy.margin)
     }
 
-    fn graded(&self, mut findings: Vec<GateFinding>) -> Vec<GateFinding> {
-        if self.policy.strict {
-            findings
-                .iter_mut()
-                .for_each(|finding| finding.level = Level::Error);
+    /// `finding` at the level that the policy gives it.
+    pub fn graded(&self, mut finding: GateFinding) -> GateFinding {
+        let Policy {
+            strict,
+            require_measured,
+            ..
+        } = self.policy;
+        if (finding.is_gap && require_measured) || (!finding.is_gap && strict) {
+            finding.level = Level::Error;
         }
-        findings
+        finding
     }
 }
 
 fn stale(profile: &Profile, today: Date) -> Option<GateFinding> {
-    let limits = profile
-        .limits
-        .iter()
-        .map(|limit| (limit.metric.to_string(), &limit.basis));
-    let features = profile
-        .features
-        .iter()
-        .map(|known| (features::subject(&known.feature), &known.basis));
+    let limits = (profile.limits.iter()).map(|limit| (limit.metric.to_string(), &limit.basis));
+    let features =
+        (profile.features.iter()).map(|known| (known.feature.subject().to_owned(), &known.basis));
     let (subject, basis) = limits
         .chain(features)
-        .filter(|(_, basis)| basis.is_measured())
+        .filter(|(_, basis)| basis.can_go_stale())
         .min_by_key(|(_, basis)| basis.date)?;
     let days = (today - basis.date).get_days();
     (days > FRESH_DAYS).then(|| {
@@ -153,8 +292,8 @@ mod tests {
     fn policy() -> Policy {
         Policy {
             margin: 0.2,
-            strict: false,
             today: jiff::civil::date(2026, 4, 1),
+            ..Policy::default()
         }
     }
 
@@ -174,7 +313,14 @@ mod tests {
         let file = json!({"format": 1, "boundaries": entries(boundaries), "capabilities": entries(capabilities)});
         let file: Boundaries = serde_json::from_value(file).unwrap();
         let profile = Profile::measured(&file, "t", Mode::JsonSchema, false);
-        Gate::new(&profile, policy).check(schema, Metrics::of(schema), false)
+        let gate = Gate::new(&profile, policy);
+        let found = gate
+            .predict(schema, Metrics::of(schema), false, true)
+            .into_iter();
+        found
+            .filter(|finding| !finding.is_gap)
+            .map(|finding| gate.graded(finding))
+            .collect()
     }
 
     fn nested(levels: usize) -> Value {

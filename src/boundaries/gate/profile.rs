@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use jiff::civil::Date;
 use serde_json::Value;
 
-use crate::boundaries::documented::{Documented, TypedFields};
-use crate::boundaries::file::{Boundaries, Capability, Entry, Noted};
+use super::basis::{Basis, Origin};
+use super::catalog::{CATALOG, Probed};
+use crate::boundaries::documented::{Claim, Documented, Holds, Strictness};
+use crate::boundaries::file::{Boundaries, Entry, Noted};
+use crate::boundaries::live::Record;
+use crate::boundaries::shipped::Shipped;
 use crate::experiment::Stop;
 use crate::schema::{Feature, Metric};
 use crate::spec::{About, Effect, Mode, Verdict};
@@ -14,16 +17,28 @@ use crate::spec::{About, Effect, Mode, Verdict};
 #[derive(Debug, Default)]
 pub struct Profile {
     pub target: String,
+    pub kind: Kind,
     pub limits: Vec<Limit>,
     pub features: Vec<KnownFeature>,
-    /// Takes the place of `features` for a schema that its file shows to be a tool's.
-    pub tool_features: Option<Vec<KnownFeature>>,
-    pub typed_fields: Option<(TypedFields, Arc<Basis>)>,
-    /// Metrics that are capped over all the tools of a request.
-    pub summed: Vec<Metric>,
-    pub most_tools: Option<(u64, Arc<Basis>)>,
+    /// What the built-in pack would have measured, and this has no verdict on.
+    pub unmeasured: Vec<&'static Probed>,
+    pub strict: Strictness,
+    /// The provider's word on requests. A probe sends one strict schema, so it cannot tell.
+    pub provider: Option<(Documented, Arc<Basis>)>,
     /// Axes of the user's own, which no real schema can be measured on.
     pub foreign_axes: Vec<String>,
+    /// What `check --live` saw on this target.
+    pub records: Vec<Record>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    Documented,
+    Measured,
+    Shipped,
+    /// Nothing is known but what `check --live` saw.
+    #[default]
+    Live,
 }
 
 #[derive(Debug)]
@@ -49,79 +64,75 @@ pub struct KnownFeature {
     pub example: Option<Value>,
     pub blocks: Vec<Value>,
     pub about: About,
+    pub holds: Holds,
+    /// It may not only fail the request, but take the server down.
+    pub is_destructive: bool,
     pub basis: Arc<Basis>,
 }
 
 impl KnownFeature {
-    fn new(found: &Capability, about: About, basis: Arc<Basis>) -> Self {
-        let is_unenforced = found.verdict == Verdict::Unenforced;
+    fn claimed(claim: &Claim, basis: &Arc<Basis>) -> Self {
         Self {
-            feature: found.feature.clone(),
-            verdict: found.verdict,
-            effect: Noted::measured(&found.effect)
-                .copied()
-                .filter(|_| is_unenforced),
-            example: found.example.clone().filter(|_| is_unenforced),
-            blocks: Noted::measured(&found.blocks).cloned().unwrap_or_default(),
-            about,
-            basis,
-        }
-    }
-}
-
-/// Where a figure or a verdict comes from.
-#[derive(Debug, PartialEq)]
-pub struct Basis {
-    pub target: String,
-    /// `None` when it is only documented.
-    pub model: Option<String>,
-    pub simulated: bool,
-    pub date: Date,
-}
-
-impl Basis {
-    fn of<T>(entry: &Entry<T>) -> Arc<Self> {
-        Arc::new(Self {
-            target: entry.target.to_string(),
-            model: Some(entry.model.to_string()),
-            simulated: entry.is_simulated(),
-            date: entry.date,
-        })
-    }
-
-    pub fn is_measured(&self) -> bool {
-        self.model.is_some()
-    }
-
-    pub fn kind(&self) -> &'static str {
-        match (self.is_measured(), self.simulated) {
-            (false, _) => "documented",
-            (true, true) => "simulated",
-            (true, false) => "measured",
-        }
-    }
-}
-
-impl std::fmt::Display for Basis {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { target, date, .. } = self;
-        match &self.model {
-            Some(model) => write!(out, "{} on {target}, model {model}, {date}", self.kind()),
-            None => write!(out, "documented by {target} as of {date}, not measured"),
+            feature: claim.feature.clone(),
+            verdict: claim.verdict,
+            effect: None,
+            example: None,
+            blocks: Vec::new(),
+            about: claim.about.clone(),
+            holds: claim.holds,
+            is_destructive: false,
+            basis: basis.clone(),
         }
     }
 }
 
 impl Profile {
     pub fn measured(file: &Boundaries, target: &str, mode: Mode, stream: bool) -> Self {
+        Self::of_route(file, (target, mode, stream), None)
+    }
+
+    /// These servers build one grammar for a format and for a tool, so one mode speaks for both.
+    pub fn shipped(shipped: &Shipped) -> Self {
+        let file = shipped.boundaries();
+        let target = file
+            .targets()
+            .first()
+            .map(|name| name.to_string())
+            .unwrap_or_default();
+        let route = (target.as_str(), Mode::JsonSchema, false);
+        let mut profile = Self::of_route(&file, route, Some((shipped.name, shipped.version())));
+        (profile.target, profile.kind, profile.strict.tool) =
+            (shipped.name.to_owned(), Kind::Shipped, shipped.tools);
+        profile
+    }
+
+    fn of_route(
+        file: &Boundaries,
+        route: (&str, Mode, bool),
+        shipped: Option<(&str, String)>,
+    ) -> Self {
+        fn basis<T>(entry: &Entry<T>, shipped: &Option<(&str, String)>) -> Arc<Basis> {
+            let (target, origin) = match shipped {
+                Some((name, version)) => (*name, Origin::Shipped(version.clone())),
+                None if entry.is_simulated() => (&*entry.target, Origin::Simulated),
+                None => (&*entry.target, Origin::Measured),
+            };
+            Arc::new(Basis {
+                target: target.to_owned(),
+                model: Some(entry.model.to_string()),
+                date: entry.date,
+                origin,
+            })
+        }
         let mut profile = Self {
-            target: target.to_owned(),
+            target: route.0.to_owned(),
+            kind: Kind::Measured,
             ..Self::default()
         };
         for entry in file
             .boundaries
             .iter()
-            .filter(|entry| entry.route() == (target, mode, stream))
+            .filter(|entry| entry.route() == route)
         {
             let (accepted, honoured) = (entry.found.accepted, entry.found.honoured);
             let Ok(metric) = entry.found.metric.parse() else {
@@ -133,87 +144,136 @@ impl Profile {
                 side,
                 up_to,
                 stop,
-                basis: Basis::of(entry),
+                basis: basis(entry, &shipped),
             };
             profile
                 .limits
                 .push(limit(Side::Accepted, accepted.up_to, accepted.stopped_by));
             // Bytes are counted before any decoder, over all that a request holds.
-            if metric == Metric::RequestBytes && honoured.stopped_by == Stop::Rejected {
-                continue;
-            }
-            profile.limits.push(limit(
-                Side::Honoured {
+            if metric != Metric::RequestBytes || honoured.stopped_by != Stop::Rejected {
+                let side = Side::Honoured {
                     proven: honoured.proven,
-                },
-                honoured.up_to,
-                honoured.stopped_by,
-            ));
+                };
+                profile
+                    .limits
+                    .push(limit(side, honoured.up_to, honoured.stopped_by));
+            }
         }
-        let capabilities = file
+        profile.unmeasured = CATALOG.iter().collect();
+        for entry in file
             .capabilities
             .iter()
-            .filter(|entry| entry.route() == (target, mode, stream));
-        let known = capabilities.map(|entry| {
-            let (title, advice) = (entry.text("title"), entry.text("advice"));
-            KnownFeature::new(&entry.found, About { title, advice }, Basis::of(entry))
-        });
-        profile.features = known.collect();
+            .filter(|entry| entry.route() == route)
+        {
+            let (found, is_unenforced) = (&entry.found, entry.found.verdict == Verdict::Unenforced);
+            let is_it = |probed: &Probed| probed.is(&entry.probe, &found.feature);
+            profile.unmeasured.retain(|probed| !is_it(probed));
+            profile.features.push(KnownFeature {
+                feature: found.feature.clone(),
+                verdict: found.verdict,
+                effect: Noted::measured(&found.effect)
+                    .copied()
+                    .filter(|_| is_unenforced),
+                example: found.example.clone().filter(|_| is_unenforced),
+                blocks: Noted::measured(&found.blocks).cloned().unwrap_or_default(),
+                about: About {
+                    title: entry.text("title"),
+                    advice: entry.text("advice"),
+                },
+                holds: Holds::WhenStrict,
+                is_destructive: CATALOG
+                    .iter()
+                    .any(|probed| probed.is_destructive() && is_it(probed)),
+                basis: basis(entry, &shipped),
+            });
+        }
         profile
     }
 
-    pub fn documented(documented: &Documented, mode: Mode) -> Self {
-        let basis = documented_basis(documented);
+    pub fn documented(documented: Documented) -> Self {
+        let basis = documented_basis(&documented);
         let limits = documented.limits.iter().map(|limit| Limit {
             metric: limit.metric,
-            side: if limit.past_it == Stop::Unenforced {
-                Side::Honoured { proven: true }
-            } else {
-                Side::Accepted
+            side: match limit.past_it {
+                Stop::Unenforced => Side::Honoured { proven: true },
+                _ => Side::Accepted,
             },
             up_to: limit.up_to,
             stop: limit.past_it,
             basis: basis.clone(),
         });
-        let known = |found| KnownFeature::new(found, About::default(), basis.clone());
-        let features = |mode| documented.capabilities_in(mode).map(known).collect();
+        let strict_only = documented
+            .claims
+            .iter()
+            .filter(|claim| claim.holds == Holds::WhenStrict);
         Self {
             target: documented.provider.clone(),
+            kind: Kind::Documented,
             limits: limits.collect(),
-            features: features(mode),
-            tool_features: Some(features(Mode::Tool)),
-            typed_fields: (documented.typed_fields.clone()).map(|rules| (rules, basis.clone())),
+            features: strict_only
+                .map(|claim| KnownFeature::claimed(claim, &basis))
+                .collect(),
             ..Self::default()
         }
-        .with_request_caps(documented)
+        .on_provider(documented)
     }
 
-    /// A sweep sends one schema, so only the provider's word tells which caps are shared by a request.
-    pub fn with_request_caps(mut self, documented: &Documented) -> Self {
-        self.summed = documented
-            .limits
+    /// Adds what holds for any request to this provider, strict or not.
+    pub fn on_provider(mut self, documented: Documented) -> Self {
+        let basis = documented_basis(&documented);
+        let general = documented
+            .claims
             .iter()
-            .filter(|limit| limit.per_request)
-            .map(|limit| limit.metric)
-            .collect();
-        self.most_tools = documented
-            .max_strict_tools
-            .map(|most| (most, documented_basis(documented)));
+            .filter(|claim| claim.holds != Holds::WhenStrict);
+        self.features
+            .extend(general.map(|claim| KnownFeature::claimed(claim, &basis)));
+        self.strict = documented.strict;
+        self.provider = Some((documented, basis));
         self
+    }
+
+    /// The verdicts for a schema that is sent in this way. A measurement outranks the provider's word.
+    pub fn features_for(
+        &self,
+        is_tool: bool,
+        is_strict: bool,
+    ) -> impl Iterator<Item = &KnownFeature> {
+        let is_measured = is_strict && self.kind == Kind::Measured;
+        (self.features.iter()).filter(move |known| match is_measured {
+            true => known.holds == Holds::WhenStrict,
+            false => known.holds.applies(is_tool, is_strict),
+        })
+    }
+
+    /// Takes over the crashes of `shipped` that kill a server, where nothing is known of them here.
+    pub fn beware_of(&mut self, shipped: Self) {
+        for known in shipped.features {
+            let is_new = self.features.iter().all(|own| own.feature != known.feature);
+            if is_new && known.is_destructive && known.verdict == Verdict::Crashed {
+                self.features.push(known);
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         self.limits.is_empty() && self.features.is_empty()
     }
 
-    /// The basis of the oldest thing known.
-    pub fn basis(&self) -> Option<&Basis> {
-        let all = self
-            .limits
+    /// The basis of the oldest thing known, in words.
+    pub fn basis(&self) -> String {
+        let own = self
+            .features
             .iter()
-            .map(|limit| &limit.basis)
-            .chain(self.features.iter().map(|known| &known.basis));
-        all.map(Arc::as_ref).min_by_key(|basis| basis.date)
+            .filter(|known| known.holds == Holds::WhenStrict)
+            .map(|known| &known.basis);
+        let all = self.limits.iter().map(|limit| &limit.basis).chain(own);
+        match all
+            .min_by_key(|basis| basis.date)
+            .filter(|_| self.kind != Kind::Live)
+        {
+            Some(basis) => basis.to_string(),
+            None => format!("what was sent to {}", self.target),
+        }
     }
 }
 
@@ -221,7 +281,7 @@ fn documented_basis(documented: &Documented) -> Arc<Basis> {
     Arc::new(Basis {
         target: documented.provider.clone(),
         model: None,
-        simulated: false,
         date: documented.date,
+        origin: Origin::Documented,
     })
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::basis::Basis;
 use super::finding::{GateFinding, Rule};
-use super::profile::Basis;
 use crate::boundaries::documented::TypedFields;
 use crate::input::excerpt;
 use crate::schema::walk::walk;

@@ -1,134 +1,207 @@
-//! Chooses what `check` checks against, and refuses measurements of another model.
+//! Loads what a group is checked against, and refuses measurements of another model.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::sync::Arc;
 
-use clap::builder::PossibleValuesParser;
-
-use crate::boundaries::gate::Profile;
-use crate::boundaries::{self, Boundaries, documented};
+use super::groups::Group;
+use crate::boundaries::gate::{Kind, Profile};
+use crate::boundaries::live::Record;
+use crate::boundaries::{self, Boundaries, documented, shipped};
 use crate::cli::exit::warn;
-use crate::cli::selection::mode_parser;
-use crate::input::Diagnostic;
-use crate::input::read_source_within;
-use crate::spec::Mode;
+use crate::input::{Diagnostic, Source, read_source_within};
 use crate::spec::config::Config;
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "What to check against")]
-pub struct Against {
-    /// The file that `run` wrote
-    #[arg(long, value_name = "FILE", default_value = "reports/boundaries.json")]
-    pub boundaries: PathBuf,
-    /// A provider's documented limits, in place of measured ones (repeatable)
-    #[arg(long, value_name = "PROVIDER", conflicts_with_all = ["boundaries", "targets"], value_parser = PossibleValuesParser::new(documented::names()))]
-    documented: Vec<String>,
-    /// A target of the boundaries file (repeatable) [default: each]
-    #[arg(long = "target", value_name = "TARGET")]
-    targets: Vec<String>,
-    /// The mode in which the schemas are sent
-    #[arg(long, value_parser = mode_parser(), default_value_t)]
-    mode: Mode,
-    /// Use what was measured with streaming
-    #[arg(long)]
-    stream: bool,
+const MEASURE: &str =
+    "measure a target with `schemaprobe run`, or use `--profile NAME` or `--documented PROVIDER`";
+
+/// A target that schemas were sent to, or are about to be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Recipient<'a> {
+    pub target: &'a str,
+    pub provider: &'a str,
+    pub model: &'a str,
 }
 
-impl Against {
-    pub fn profiles(&self, config: Option<&Config>) -> Result<Vec<Profile>, Diagnostic> {
-        if !self.documented.is_empty() {
-            let named = self
-                .documented
-                .iter()
-                .filter_map(|name| documented::profile(name));
-            return Ok(named
-                .map(|documented| Profile::documented(&documented, self.mode))
-                .collect());
-        }
-        let measure = "measure a target with `schemaprobe run`, or use `--documented PROVIDER`";
-        let source = read_source_within(boundaries::MAX_BYTES, &self.boundaries)
-            .map_err(|mistake| mistake.help(measure))?;
-        let file = Boundaries::load(&source)?;
-        let routes = file.schema_routes();
-        let nothing_for = |targets: &str| {
-            let held: Vec<_> = routes
-                .iter()
-                .map(|(target, mode, stream)| {
-                    format!(
-                        "{target} in {mode} mode{}",
-                        if *stream { " with --stream" } else { "" }
-                    )
-                })
-                .collect();
-            let help = if held.is_empty() {
-                measure.to_owned()
-            } else {
-                format!("it has them for {}", held.join(", "))
-            };
-            Diagnostic::plain(format!(
-                "{} has no limits or verdicts for {targets} in {} mode",
-                source.name(),
-                self.mode
-            ))
-            .help(help)
-        };
-
-        let is_chosen = !self.targets.is_empty();
-        let targets: BTreeSet<&str> = match is_chosen {
-            true => self.targets.iter().map(String::as_str).collect(),
-            false => routes
-                .iter()
-                .map(|(target, ..)| *target)
-                .chain(
-                    config
-                        .iter()
-                        .flat_map(|config| config.targets.keys().map(String::as_str)),
-                )
-                .collect(),
-        };
-        let (mut profiles, mut unmeasured) = (Vec::new(), Vec::new());
-        for target in targets {
-            let configured = config.and_then(|config| config.targets.get(target));
-            let route = (
-                target,
-                self.mode,
-                self.stream || configured.is_some_and(|target| target.stream),
-            );
-            let profile = Profile::measured(&file, target, route.1, route.2);
-            if profile.is_empty() {
-                unmeasured.push(target);
-                continue;
-            }
-            if let Some(wanted) = configured.and_then(|target| target.model.as_deref())
-                && let Some((pointer, measured)) = file.other_model(route, wanted)
-            {
-                let message = format!(
-                    "{target} was measured with the model {measured}, and the config now names {wanted}"
-                );
-                return Err(Diagnostic::at(&source, &pointer, message)
-                    .help(format!("measure again with `schemaprobe run --target {target}`, and delete any entry that this leaves behind")));
-            }
-            let provider = configured
-                .map_or(target.split(':').next().unwrap_or(target), |target| {
-                    &target.provider
-                });
-            profiles.push(match documented::for_provider(provider) {
-                Some(documented) => profile.with_request_caps(&documented),
-                None => profile,
-            });
-        }
-        match (unmeasured.join(", "), profiles.is_empty()) {
-            (names, true) if names.is_empty() => Err(nothing_for("any target")),
-            (names, empty) if empty || (is_chosen && !names.is_empty()) => Err(nothing_for(&names)),
-            (names, _) => {
-                if !names.is_empty() {
-                    warn(format!(
-                        "not checked against {names}, since nothing was measured there in {} mode",
-                        self.mode
-                    ));
-                }
-                Ok(profiles)
-            }
+impl<'a> From<&'a Record> for Recipient<'a> {
+    fn from(
+        Record {
+            target,
+            provider,
+            model,
+            ..
+        }: &'a Record,
+    ) -> Self {
+        Self {
+            target,
+            provider,
+            model,
         }
     }
+}
+
+impl Recipient<'_> {
+    /// Whether what this target answers bears on the predictions of `profile`.
+    pub fn is_described_by(&self, profile: &Profile, group: &Group) -> bool {
+        let is_chosen = group.targets.iter().any(|name| name == self.target);
+        let is_the_only_pair =
+            is_chosen && group.profiles.len() == 1 && self.provider == "compatible";
+        let speaks_for_it = |(provider, _): &(documented::Documented, _)| {
+            provider.speaks_for.iter().any(|name| name == self.provider)
+        };
+        (is_chosen || group.targets.is_empty())
+            && match profile.kind {
+                Kind::Measured | Kind::Live => profile.target == self.target,
+                Kind::Documented => profile.provider.as_ref().is_some_and(speaks_for_it),
+                Kind::Shipped => {
+                    is_the_only_pair
+                        || [self.target, self.provider, self.model].contains(&&*profile.target)
+                }
+            }
+    }
+}
+
+pub fn load(
+    group: &Group,
+    recipients: &BTreeSet<Recipient>,
+    config: Option<&Config>,
+    stream: bool,
+) -> Result<Vec<Profile>, Diagnostic> {
+    let named = |name: &String| {
+        documented::profile(name)
+            .map(Profile::documented)
+            .or_else(|| shipped::named(name).map(Profile::shipped))
+    };
+    let mut profiles = Vec::from_iter(group.profiles.iter().filter_map(named));
+    if !group.uses_boundaries {
+        return Ok(profiles);
+    }
+    let mut files = Vec::new();
+    // Live records are enough to check against.
+    for path in group
+        .boundaries
+        .iter()
+        .filter(|path| recipients.is_empty() || path.exists())
+    {
+        let source = read_source_within(boundaries::MAX_BYTES, path)
+            .map_err(|mistake| mistake.help(MEASURE))?;
+        files.push((Boundaries::load(&source)?, source));
+    }
+
+    let is_chosen = !group.targets.is_empty();
+    let measured = files
+        .iter()
+        .flat_map(|(file, _)| file.schema_routes())
+        .map(|(target, ..)| target);
+    let configured = config
+        .iter()
+        .flat_map(|config| config.targets.keys().map(String::as_str));
+    let targets: BTreeSet<&str> = match is_chosen {
+        true => group.targets.iter().map(String::as_str).collect(),
+        false => measured
+            .chain(configured)
+            .chain(recipients.iter().map(|it| it.target))
+            .collect(),
+    };
+    let (mut unmeasured, mut has_any) = (Vec::new(), false);
+    for target in targets {
+        let before = profiles.len();
+        for (file, source) in &files {
+            profiles.extend(of_target(file, source, target, group, config, stream)?);
+        }
+        match recipients.iter().find(|it| it.target == target) {
+            _ if profiles.len() > before => has_any = true,
+            Some(recipient) => {
+                has_any = true;
+                if !profiles
+                    .iter()
+                    .any(|profile| recipient.is_described_by(profile, group))
+                {
+                    profiles.push(Profile {
+                        target: target.to_owned(),
+                        ..Profile::default()
+                    });
+                }
+            }
+            None => unmeasured.push(target),
+        }
+    }
+    let (names, mode) = (unmeasured.join(", "), group.sending.mode);
+    if !has_any || (is_chosen && !names.is_empty()) {
+        return Err(nothing_for(
+            if names.is_empty() {
+                "any target"
+            } else {
+                &names
+            },
+            &files,
+            group,
+        ));
+    } else if !names.is_empty() {
+        warn(format!(
+            "not checked against {names}, since nothing was measured there in {mode} mode"
+        ));
+    }
+    Ok(profiles)
+}
+
+fn of_target(
+    file: &Boundaries,
+    source: &Arc<Source>,
+    target: &str,
+    group: &Group,
+    config: Option<&Config>,
+    stream: bool,
+) -> Result<Option<Profile>, Diagnostic> {
+    let configured = config.and_then(|config| config.targets.get(target));
+    let route = (
+        target,
+        group.sending.mode,
+        stream || configured.is_some_and(|target| target.stream),
+    );
+    let profile = Profile::measured(file, target, route.1, route.2);
+    if profile.is_empty() {
+        return Ok(None);
+    }
+    if let Some(wanted) = configured.and_then(|target| target.model.as_deref())
+        && let Some((pointer, measured)) = file.other_model(route, wanted)
+    {
+        let message = format!(
+            "{target} was measured with the model {measured}, and the config now names {wanted}"
+        );
+        return Err(Diagnostic::at(source, &pointer, message)
+            .help(format!("measure again with `schemaprobe run --target {target}`, and delete any entry that this leaves behind")));
+    }
+    let provider = configured.map_or(target.split(':').next().unwrap_or(target), |target| {
+        &target.provider
+    });
+    Ok(Some(match documented::for_provider(provider) {
+        Some(documented) => profile.on_provider(documented),
+        None => profile,
+    }))
+}
+
+fn nothing_for(targets: &str, files: &[(Boundaries, Arc<Source>)], group: &Group) -> Diagnostic {
+    let routes = files.iter().flat_map(|(file, _)| file.schema_routes());
+    let held = routes.map(|(target, mode, stream)| {
+        format!(
+            "{target} in {mode} mode{}",
+            if stream { " with --stream" } else { "" }
+        )
+    });
+    let help = match Vec::from_iter(held).join(", ") {
+        held if held.is_empty() => MEASURE.to_owned(),
+        held => format!("it has them for {held}"),
+    };
+    let names = Vec::from_iter(
+        group
+            .boundaries
+            .iter()
+            .map(|path| path.display().to_string()),
+    )
+    .join(" or ");
+    Diagnostic::plain(format!(
+        "{names} has no limits or verdicts for {targets} in {} mode",
+        group.sending.mode
+    ))
+    .help(help)
 }

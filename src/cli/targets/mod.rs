@@ -64,7 +64,7 @@ pub struct Live {
     timeout: Option<Duration>,
     /// Ask for streamed replies
     #[arg(long)]
-    stream: bool,
+    pub stream: bool,
     /// How much the model is asked to reason: none, minimal, low, medium or high
     #[arg(long, value_name = "LEVEL", value_parser = parse_effort)]
     reasoning_effort: Option<Effort>,
@@ -117,7 +117,16 @@ impl Live {
     }
 
     pub fn connect(&self, config: Option<&Config>, keys: Keys) -> Result<Vec<Target>, Diagnostic> {
-        if self.targets.is_empty() {
+        self.connect_to(&self.targets, config, keys)
+    }
+
+    pub fn connect_to(
+        &self,
+        names: &[String],
+        config: Option<&Config>,
+        keys: Keys,
+    ) -> Result<Vec<Target>, Diagnostic> {
+        if names.is_empty() {
             let named = config
                 .iter()
                 .flat_map(|config| config.targets.keys())
@@ -132,7 +141,7 @@ impl Live {
             .help(help));
         }
         let mut seen = HashSet::new();
-        let names = self.targets.iter().filter(|name| seen.insert(*name));
+        let names = names.iter().filter(|name| seen.insert(*name));
         let chosen: Vec<_> = names.map(|name| self.choose(name, config)).collect();
 
         let real = || {

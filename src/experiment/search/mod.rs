@@ -10,6 +10,7 @@ pub mod edge;
 mod enforcement;
 pub mod extent;
 pub mod reach;
+pub mod reception;
 mod replies;
 pub mod request_size;
 pub mod shrink;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use reqwest::Url;
 use serde::Deserialize;
 
-use super::{Field, PROBE_NAME, Protocol, Settings, event_type, root_of};
+use super::{Field, Protocol, Settings, event_type, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
@@ -38,15 +38,14 @@ impl Protocol for Anthropic {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let mode = match (request.mode, request.sent_schema()) {
-            (Mode::Tool, Some(schema)) => {
-                let tool = Node::object([
-                    ("name", Node::Text(PROBE_NAME)),
-                    ("strict", Node::Bool(true)),
-                    ("input_schema", Node::Raw(schema.text())),
-                ]);
+        let parts = request.parts();
+        let mode = match (request.mode, parts.first().copied()) {
+            (Mode::Tool, Some(first)) => {
+                let tools = parts
+                    .iter()
+                    .map(|part| Node::declared(*part, "input_schema"));
                 let (kind, name) = match settings.tool_choice {
-                    ToolChoice::Named => ("tool", Node::Text(PROBE_NAME)),
+                    ToolChoice::Named => ("tool", Node::Text(first.name)),
                     ToolChoice::Any => ("any", Node::Absent),
                     ToolChoice::Auto => ("auto", Node::Absent),
                 };
@@ -55,12 +54,15 @@ impl Protocol for Anthropic {
                     ("name", name),
                     ("disable_parallel_tool_use", Node::Bool(true)),
                 ]);
-                vec![("tools", Node::List(vec![tool])), ("tool_choice", choice)]
+                vec![
+                    ("tools", Node::List(tools.collect())),
+                    ("tool_choice", choice),
+                ]
             }
-            (_, Some(schema)) => {
+            (_, Some(part)) => {
                 let format = Node::object([
                     ("type", Node::Text("json_schema")),
-                    ("schema", Node::Raw(schema.text())),
+                    ("schema", Node::Raw(part.schema)),
                 ]);
                 vec![("output_config", Node::object([("format", format)]))]
             }

@@ -4,10 +4,10 @@ use reqwest::Url;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Field, PROBE_NAME, Protocol, Settings, path_segment, root_of};
+use super::{Field, Protocol, Settings, path_segment, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::Request;
+use crate::provider::exchange::{Part, Request};
 use crate::provider::form::ToolChoice;
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Message, Mode};
@@ -40,9 +40,10 @@ impl Protocol for Bedrock {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let mode = match (request.mode, request.sent_schema()) {
-            (Mode::Tool, Some(schema)) => vec![("toolConfig", tool(schema.text(), settings))],
-            (_, Some(schema)) => vec![("outputConfig", format(schema.text()))],
+        let parts = request.parts();
+        let mode = match (request.mode, parts.first().copied()) {
+            (Mode::Tool, Some(_)) => vec![("toolConfig", tools(&parts, settings))],
+            (_, Some(part)) => vec![("outputConfig", format(part))],
             (_, None) => Vec::new(),
         };
         let blocks = |text| Node::List(vec![Node::object([("text", Node::Text(text))])]);
@@ -110,11 +111,8 @@ impl Protocol for Bedrock {
 }
 
 /// Here the schema is a string of JSON; in a tool it is an object.
-fn format(schema: &RawValue) -> Node<'_> {
-    let named = Node::object([
-        ("name", Node::Text(PROBE_NAME)),
-        ("schema", Node::Text(schema.get())),
-    ]);
+fn format(part: Part<'_>) -> Node<'_> {
+    let named = Node::named(part).with(vec![("schema", Node::Text(part.schema.get()))]);
     let format = Node::object([
         ("type", Node::Text("json_schema")),
         ("structure", Node::object([("jsonSchema", named)])),
@@ -122,22 +120,22 @@ fn format(schema: &RawValue) -> Node<'_> {
     Node::object([("textFormat", format)])
 }
 
-fn tool<'a>(schema: &'a RawValue, settings: Settings) -> Node<'a> {
-    let spec = Node::object([
-        ("name", Node::Text(PROBE_NAME)),
-        ("strict", Node::Bool(true)),
-        ("inputSchema", Node::object([("json", Node::Raw(schema))])),
-    ]);
+fn tools<'a>(parts: &[Part<'a>], settings: Settings) -> Node<'a> {
+    let tool = |part: &Part<'a>| {
+        let schema = Node::object([("json", Node::Raw(part.schema))]);
+        let spec = vec![
+            ("strict", Node::flag(part.strict == Some(true))),
+            ("inputSchema", schema),
+        ];
+        Node::object([("toolSpec", Node::named(*part).with(spec))])
+    };
     let choice = match settings.tool_choice {
-        ToolChoice::Named => ("tool", Node::object([("name", Node::Text(PROBE_NAME))])),
+        ToolChoice::Named => ("tool", Node::object([("name", Node::Text(parts[0].name))])),
         ToolChoice::Any => ("any", Node::object([])),
         ToolChoice::Auto => ("auto", Node::object([])),
     };
     Node::object([
-        (
-            "tools",
-            Node::List(vec![Node::object([("toolSpec", spec)])]),
-        ),
+        ("tools", Node::List(parts.iter().map(tool).collect())),
         ("toolChoice", Node::object([choice])),
     ])
 }

@@ -4,7 +4,7 @@ use reqwest::Url;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Field, PROBE_NAME, Protocol, Settings, root_of};
+use super::{Field, Protocol, Settings, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
@@ -52,30 +52,28 @@ impl Protocol for Chat {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
+        let parts = request.parts();
         let typed = |kind, inner| Node::object([("type", Node::Text(kind)), (kind, inner)]);
-        let named = || Node::object([("name", Node::Text(PROBE_NAME))]);
-        let strict = |field, schema| {
-            named().with(vec![
-                ("strict", Node::Bool(true)),
-                (field, Node::Raw(schema)),
-            ])
-        };
-        let mode = match (request.mode, request.sent_schema()) {
-            (Mode::Tool, Some(schema)) => {
-                let tool = typed("function", strict("parameters", schema.text()));
+        let mode = match (request.mode, parts.first().copied()) {
+            (Mode::Tool, Some(first)) => {
+                let tools = parts
+                    .iter()
+                    .map(|part| typed("function", Node::declared(*part, "parameters")));
                 let choice = match settings.tool_choice {
-                    ToolChoice::Named => typed("function", named()),
+                    ToolChoice::Named => {
+                        typed("function", Node::object([("name", Node::Text(first.name))]))
+                    }
                     ToolChoice::Any => Node::Text("required"),
                     ToolChoice::Auto => Node::Text("auto"),
                 };
                 vec![
-                    ("tools", Node::List(vec![tool])),
+                    ("tools", Node::List(tools.collect())),
                     ("tool_choice", choice),
                     ("parallel_tool_calls", Node::Bool(false)),
                 ]
             }
-            (_, Some(schema)) => {
-                let format = typed("json_schema", strict("schema", schema.text()));
+            (_, Some(part)) => {
+                let format = typed("json_schema", Node::declared(part, "schema"));
                 vec![("response_format", format)]
             }
             (Mode::JsonObject, None) => {

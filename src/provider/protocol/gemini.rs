@@ -4,10 +4,10 @@ use reqwest::Url;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Field, PROBE_NAME, Protocol, Settings, path_segment, root_of};
+use super::{Field, Protocol, Settings, path_segment, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::Request;
+use crate::provider::exchange::{Part as Declaration, Request};
 use crate::provider::form::ToolChoice;
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Message, Mode, Role};
@@ -77,11 +77,15 @@ impl Protocol for Gemini {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
+        let parts = request.parts();
         let json = || ("responseMimeType", Node::Text("application/json"));
-        let (format, tools) = match (request.mode, request.sent_schema()) {
-            (Mode::Tool, Some(schema)) => (Vec::new(), tool(schema.text(), settings.tool_choice)),
-            (_, Some(schema)) => {
-                let schema = ("responseJsonSchema", Node::Raw(schema.text()));
+        let (format, tools) = match (request.mode, parts.first().copied()) {
+            (Mode::Tool, Some(_)) => (
+                Vec::new(),
+                tools(&parts, settings.tool_choice, request.leaves_tools_free()),
+            ),
+            (_, Some(part)) => {
+                let schema = in_its_dialect(part, "responseSchema", "responseJsonSchema");
                 (vec![json(), schema], Vec::new())
             }
             (Mode::JsonObject, None) => (vec![json()], Vec::new()),
@@ -170,15 +174,36 @@ fn content<'a>(role: &'a str, text: &'a str) -> Node<'a> {
     Node::object([("role", Node::Text(role)), ("parts", parts)])
 }
 
-fn tool(schema: &RawValue, choice: ToolChoice) -> Vec<(&str, Node<'_>)> {
-    let function = Node::object([
-        ("name", Node::Text(PROBE_NAME)),
-        ("description", Node::Text(TOOL_DESCRIPTION)),
-        ("parametersJsonSchema", Node::Raw(schema)),
-    ]);
-    let tool = Node::object([("functionDeclarations", Node::List(vec![function]))]);
-    let names = Node::List(vec![Node::Text(PROBE_NAME)]);
+fn in_its_dialect<'a>(part: Declaration<'a>, typed: &'a str, json: &'a str) -> (&'a str, Node<'a>) {
+    part.typed
+        .map_or((json, Node::Raw(part.schema)), |written| {
+            (typed, Node::Raw(written))
+        })
+}
+
+fn tools<'a>(
+    parts: &[Declaration<'a>],
+    choice: ToolChoice,
+    is_free: bool,
+) -> Vec<(&'a str, Node<'a>)> {
+    let function = |part: &Declaration<'a>| {
+        let described = Declaration {
+            description: part.description.or(Some(TOOL_DESCRIPTION)),
+            ..*part
+        };
+        Node::named(described).with(vec![in_its_dialect(
+            *part,
+            "parameters",
+            "parametersJsonSchema",
+        )])
+    };
+    let tool = Node::object([(
+        "functionDeclarations",
+        Node::List(parts.iter().map(function).collect()),
+    )]);
+    let names = Node::List(parts.iter().map(|part| Node::Text(part.name)).collect());
     let (mode, names) = match choice {
+        _ if is_free => ("AUTO", Node::Absent),
         ToolChoice::Named => ("ANY", names),
         ToolChoice::Any => ("ANY", Node::Absent),
         // Unlike `AUTO`, it still holds a call to its schema.

@@ -19,9 +19,6 @@ use super::form::ToolChoice;
 use super::lenient::parse;
 use crate::spec::Mode;
 
-/// What a schema or a tool is called where the protocol wants a name.
-pub const PROBE_NAME: &str = "probe";
-
 /// The keys that lead to one field of a request.
 pub type Field = &'static [&'static str];
 

@@ -3,7 +3,7 @@
 use reqwest::Url;
 use serde::Deserialize;
 
-use super::{Field, PROBE_NAME, Protocol, Settings, event_type, root_of};
+use super::{Field, Protocol, Settings, event_type, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
@@ -56,33 +56,29 @@ impl Protocol for Responses {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let strict = |kind, field, schema| {
-            Node::object([
-                ("type", Node::Text(kind)),
-                ("name", Node::Text(PROBE_NAME)),
-                ("strict", Node::Bool(true)),
-                (field, Node::Raw(schema)),
-            ])
-        };
+        let parts = request.parts();
+        let typed = |kind, part, field| Node::declared(part, field).after("type", Node::Text(kind));
         let text = |format| vec![("text", Node::object([("format", format)]))];
-        let mode = match (request.mode, request.sent_schema()) {
-            (Mode::Tool, Some(schema)) => {
-                let tool = strict("function", "parameters", schema.text());
+        let mode = match (request.mode, parts.first().copied()) {
+            (Mode::Tool, Some(first)) => {
+                let tools = parts
+                    .iter()
+                    .map(|part| typed("function", *part, "parameters"));
                 let choice = match settings.tool_choice {
                     ToolChoice::Named => Node::object([
                         ("type", Node::Text("function")),
-                        ("name", Node::Text(PROBE_NAME)),
+                        ("name", Node::Text(first.name)),
                     ]),
                     ToolChoice::Any => Node::Text("required"),
                     ToolChoice::Auto => Node::Text("auto"),
                 };
                 vec![
-                    ("tools", Node::List(vec![tool])),
+                    ("tools", Node::List(tools.collect())),
                     ("tool_choice", choice),
                     ("parallel_tool_calls", Node::Bool(false)),
                 ]
             }
-            (_, Some(schema)) => text(strict("json_schema", "schema", schema.text())),
+            (_, Some(part)) => text(typed("json_schema", part, "schema")),
             (Mode::JsonObject, None) => text(Node::object([("type", Node::Text("json_object"))])),
             (_, None) => Vec::new(),
         };

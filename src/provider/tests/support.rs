@@ -54,6 +54,7 @@ pub fn request(mode: Mode) -> Request {
         messages: vec![Message::user("Hi")],
         max_tokens: 100,
         room_to_reason: false,
+        declared: None,
     }
 }
 

@@ -1,5 +1,8 @@
 //! `check --format github`: workflow commands, which become annotations on a pull request.
 
+use std::fmt::Display;
+
+use super::gaps::{gap_message, gaps};
 use crate::boundaries::gate::Level;
 use crate::boundaries::review::Reviewed;
 use crate::input::printable;
@@ -35,10 +38,25 @@ pub fn render(reviewed: &[Reviewed]) -> String {
             );
         }
     }
+    for gap in gaps(reviewed) {
+        let level = if gap.finding.level == Level::Error {
+            "error"
+        } else {
+            "notice"
+        };
+        let message = format!("{}; {}", gap_message(gap), gap.finding.advice);
+        text += &command(
+            level,
+            gap.source.name(),
+            gap.line,
+            "never measured",
+            &message,
+        );
+    }
     text
 }
 
-fn command(level: Level, file: &str, line: usize, title: &str, message: &str) -> String {
+fn command(level: impl Display, file: &str, line: usize, title: &str, message: &str) -> String {
     let data = |text: &str| printable(text).replace('%', "%25");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     format!(

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::gaps::{gap_message, gaps};
 use crate::boundaries::gate::{Level, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::schema::Metrics;
@@ -10,6 +11,19 @@ use crate::spec::{Effect, Verdict};
 #[derive(Serialize)]
 pub struct Output<'a> {
     schemas: Vec<Schema<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unmeasured: Vec<Gap<'a>>,
+}
+
+#[derive(Serialize)]
+struct Gap<'a> {
+    target: &'a str,
+    subject: &'a str,
+    message: String,
+    file: &'a str,
+    pointer: &'a str,
+    line: usize,
+    advice: &'a str,
 }
 
 #[derive(Serialize)]
@@ -69,6 +83,19 @@ fn empty_if_unread<S: serde::Serializer>(
 pub fn output(reviewed: &[Reviewed]) -> Output<'_> {
     Output {
         schemas: reviewed.iter().map(schema).collect(),
+        unmeasured: gaps(reviewed).into_iter().map(gap).collect(),
+    }
+}
+
+fn gap(placed: &Placed) -> Gap<'_> {
+    Gap {
+        target: &placed.finding.basis.target,
+        subject: &placed.finding.subject,
+        message: gap_message(placed),
+        file: placed.source.name(),
+        pointer: &placed.pointer,
+        line: placed.line,
+        advice: &placed.finding.advice,
     }
 }
 

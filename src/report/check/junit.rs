@@ -2,16 +2,44 @@
 
 use junit_report::{Duration, Report, TestCase, TestCaseBuilder, TestSuite};
 
+use super::gaps::{gap_message, gaps};
 use crate::boundaries::gate::Level;
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::input::Diagnostic;
 use crate::report::junit::{classname, safe};
+
+const NEVER_MEASURED: &str = "never measured";
 
 pub fn write(reviewed: &[Reviewed], out: impl std::io::Write) -> std::io::Result<()> {
     let mut report = Report::new();
     for schemas in reviewed.chunk_by(|a, b| a.file == b.file) {
         let mut suite = TestSuite::new(&safe(&schemas[0].file));
         suite.add_testcases(schemas.iter().map(case));
+        report.add_testsuite(suite);
+    }
+    let gaps = gaps(reviewed);
+    if let Some(first) = gaps.first() {
+        let lines = Vec::from_iter(gaps.iter().map(|gap| {
+            safe(&format!(
+                "{}:{}: {}",
+                gap.source.name(),
+                gap.line,
+                gap_message(gap)
+            ))
+        }))
+        .join("\n");
+        let mut suite = TestSuite::new(NEVER_MEASURED);
+        if first.finding.level == Level::Error {
+            let mut case = TestCaseBuilder::failure(
+                NEVER_MEASURED,
+                Duration::ZERO,
+                "unmeasured",
+                NEVER_MEASURED,
+            );
+            suite.add_testcase(case.set_trace(&lines).set_classname("schemaprobe").build());
+        } else {
+            suite.set_system_out(&lines);
+        }
         report.add_testsuite(suite);
     }
     report.write_xml(out).map_err(std::io::Error::other)

@@ -2,10 +2,12 @@
 //! that nobody else will enforce.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use strum::IntoEnumIterator;
 
-use crate::boundaries::gate::{Gate, Headroom, Level, Rule};
+use super::gaps::gaps;
+use crate::boundaries::gate::{Gate, Headroom, Kind, Level, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::input::{Diagnostic, printable, thousands};
 use crate::report::text::{BOLD, count, table};
@@ -14,7 +16,10 @@ use crate::schema::Metric;
 /// Further findings get a line each.
 const MOST_SNIPPETS: usize = 50;
 
-pub fn render(reviewed: &[Reviewed], gates: &[Gate]) -> String {
+/// A gate, and which of the schemas went through it.
+pub type Applied<'a, 'b> = (&'a Gate<'b>, Range<usize>);
+
+pub fn render(reviewed: &[Reviewed], gates: &[Applied]) -> String {
     let findings = distinct(reviewed);
     let (duties, others): (Vec<_>, Vec<_>) = findings
         .iter()
@@ -40,23 +45,38 @@ pub fn render(reviewed: &[Reviewed], gates: &[Gate]) -> String {
         );
     }
     if errors == 0 {
-        sections.extend(gates.iter().filter_map(|gate| headroom(reviewed, gate)));
+        let measured = gates
+            .iter()
+            .filter(|(gate, _)| gate.profile.kind != Kind::Live);
+        sections.extend(
+            measured.filter_map(|(gate, schemas)| headroom(&reviewed[schemas.clone()], gate)),
+        );
     }
+    let gaps = gaps(reviewed);
+    sections.extend(never_measured(&gaps));
     sections.extend(own_duties(duties.iter().map(|(_, placed)| *placed)));
 
     let mut totals = vec![
         count(errors as u64, "error"),
         count((findings.len() - errors) as u64, "warning"),
     ];
+    let required = gaps
+        .iter()
+        .filter(|gap| gap.finding.level == Level::Error)
+        .count();
+    totals.extend((required > 0).then(|| format!("{required} never measured")));
+    let loose = reviewed.iter().filter(|schema| schema.is_loose).count();
+    totals.extend(
+        (loose > 0).then(|| format!("{loose} not strict, and so not held to strict rules")),
+    );
     let accepted: usize = reviewed.iter().map(|schema| schema.accepted.len()).sum();
-    totals.extend((accepted > 0).then(|| format!("{accepted} accepted in the config")));
+    totals.extend((accepted > 0).then(|| format!("{accepted} accepted in the config or baseline")));
     totals.extend(
         (!unreadable.is_empty()).then(|| count(unreadable.len() as u64, "unreadable file")),
     );
-    let against: Vec<_> = gates
-        .iter()
-        .filter_map(|gate| Some(gate.profile.basis()?.to_string()))
-        .collect();
+    let mut seen = HashSet::new();
+    let against = gates.iter().map(|(gate, _)| gate.profile.basis());
+    let against = Vec::from_iter(against.filter(|basis| seen.insert(basis.clone())));
     sections.push(format!(
         "{BOLD}Checked {}: {}.{BOLD:#} Boundaries: {}.\n",
         count((reviewed.len() - unreadable.len()) as u64, "schema"),
@@ -173,6 +193,32 @@ fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
         );
     }
     Some(text)
+}
+
+fn never_measured(gaps: &[&Placed]) -> Vec<String> {
+    let mut by_target: BTreeMap<&str, String> = BTreeMap::new();
+    for Placed {
+        finding,
+        source,
+        line,
+        ..
+    } in gaps
+    {
+        let place = format!("{} (first at {}:{line})", finding.message, source.name());
+        *by_target.entry(&finding.basis.target).or_default() +=
+            &format!(" {}\n", printable(&place));
+    }
+    let fate = match gaps.first().map(|gap| gap.finding.level) {
+        Some(Level::Error) => "These fail the gate, because of --require-measured.",
+        _ => "These fail the gate only under --require-measured.",
+    };
+    let section = |(target, lines): (&str, String)| {
+        format!(
+            "{BOLD}Never measured on {}{BOLD:#}  {fate}\n{lines}",
+            printable(target)
+        )
+    };
+    by_target.into_iter().map(section).collect()
 }
 
 fn own_duties<'a>(duties: impl Iterator<Item = &'a Placed>) -> Vec<String> {

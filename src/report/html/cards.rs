@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::points;
 use crate::experiment::{CaseResult, Finding, Status};
+use crate::input::quoted;
 use crate::input::thousands;
-use crate::report::evidence::quoted;
 use crate::report::excerpts::{Shown, witnesses};
 use crate::report::record::{Record, TargetRecord};
 use crate::report::severity::Severity;

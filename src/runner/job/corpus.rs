@@ -49,6 +49,7 @@ pub async fn run(
             messages: rendered.messages,
             max_tokens: rendered.max_tokens,
             room_to_reason: rendered.room_to_reason,
+            declared: None,
         };
         let question = Question::new(driver.position(), index, Ask::Sample(0));
         let answer = driver.ask(question, request, Confirm::Sparingly).await;

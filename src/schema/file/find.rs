@@ -1,14 +1,17 @@
 //! Finds and reads a team's schema files.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::Document;
-use crate::input::{Diagnostic, MAX_FILE_BYTES, Source};
-use crate::input::{files_under, read_from, read_source, real_path};
+use super::{Document, is_lines, is_wrapped};
+use crate::input::{Diagnostic, MAX_FILE_BYTES, Source, json};
+use crate::input::{files_under, read_from, read_source, read_source_within, real_path};
 
 const STANDARD_INPUT: &str = "-";
+/// Providers take batch files of up to 200 or 256 MB.
+const MAX_BATCH_BYTES: usize = 256 << 20;
 
 /// The files that `arguments` name, each once, or why an argument names none. Inside folders, the
 /// files in `ours` are passed over.
@@ -20,8 +23,12 @@ pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<(PathBuf, Opti
     let mut found = Vec::new();
     for argument in arguments {
         let files = match argument.is_dir() {
-            true => files_under(argument, &["json", "yaml", "yml"])
-                .map(|files| Vec::from_iter(files.into_iter().filter(|path| !is_ours(path)))),
+            true => files_under(argument, &["json", "yaml", "yml", "jsonl"]).map(|files| {
+                let is_meant = |path: &PathBuf| {
+                    !is_ours(path) && (!is_lines(path) || opens_with_a_schema(path))
+                };
+                Vec::from_iter(files.into_iter().filter(is_meant))
+            }),
             false => Ok(vec![argument.clone()]),
         };
         match files {
@@ -42,19 +49,31 @@ pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<(PathBuf, Opti
     found
 }
 
-pub fn read_document(path: &Path) -> Result<(Arc<Source>, Document), Diagnostic> {
+/// Most JSON Lines in a project are data or logs.
+fn opens_with_a_schema(path: &Path) -> bool {
+    let opened = File::open(path).map(|file| BufReader::new(file.take(MAX_FILE_BYTES as u64)));
+    let first = opened.ok().and_then(|file| {
+        file.lines()
+            .map_while(Result::ok)
+            .find(|line| !line.trim().is_empty())
+    });
+    let row = first.and_then(|line| json::parse(line.trim_start_matches('\u{feff}')).ok());
+    row.is_some_and(|row| is_wrapped(&row))
+}
+
+pub fn read_document(path: &Path) -> Result<Document, Diagnostic> {
     if path.is_dir() {
         let folder = Diagnostic::plain(format!("{} is a folder", path.display()));
         return Err(folder.help("name one of its files"));
     }
     let source = match path == Path::new(STANDARD_INPUT) {
         true => read_from(MAX_FILE_BYTES, "<stdin>", Ok(std::io::stdin()))?,
+        false if is_lines(path) => read_source_within(MAX_BATCH_BYTES, &path_clean::clean(path))?,
         false => read_source(&path_clean::clean(path))?,
     };
     let read_sibling = |from: &Source, relative: &str| {
         let folder = Path::new(from.name()).parent().unwrap_or(Path::new(""));
         read_source(&path_clean::clean(folder.join(relative)))
     };
-    let document = super::read(&source, &read_sibling)?;
-    Ok((source, document))
+    super::read(&source, &read_sibling)
 }

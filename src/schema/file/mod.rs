@@ -4,6 +4,7 @@ mod bundle;
 mod dialect;
 mod find;
 mod reach;
+mod request;
 mod resolver;
 mod shape;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use crate::input::{self, Diagnostic, Source};
 use bundle::Allowance;
 use dialect::Dialect;
 pub use find::{find_schemas, read_document};
+pub use request::{Head, Owner, Request};
 use resolver::Resolver;
 use wrapper::{Entry, Role};
 
@@ -30,10 +32,11 @@ pub type ReadSibling<'a> = &'a dyn Fn(&Source, &str) -> Result<Arc<Source>, Diag
 
 #[derive(Debug)]
 pub struct Document {
+    pub source: Arc<Source>,
     /// Never empty.
     pub schemas: Vec<Found>,
-    /// Whether the file holds tools, so that all its schemas travel in one request.
-    pub is_tool_list: bool,
+    /// One, or more in a batch file.
+    pub requests: Vec<Request>,
 }
 
 #[derive(Debug)]
@@ -42,9 +45,12 @@ pub struct Found {
     pub name: String,
     /// Every `$ref` resolves inside it.
     pub value: Value,
-    /// The wrapper's own flag.
+    /// `None` if the wrapper leaves it to the provider. A bare schema is strict, and an MCP tool is not.
     pub strict: Option<bool>,
     pub is_tool: bool,
+    pub head: Option<Head>,
+    /// Its index among the document's requests.
+    pub request: usize,
     /// The schema as written, if it stands in one of Gemini's OpenAPI-style fields.
     pub typed: Option<Value>,
     root: Origin,
@@ -82,20 +88,35 @@ impl Found {
 
 /// Every schema of a file, or its first mistake.
 pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
-    let mut file = input::parse(source)?;
-    wrapper::unquote(&mut file, source)?;
-    let entries = wrapper::entries(&file);
+    let is_lines = is_lines(Path::new(source.name()));
+    let (source, mut file) = match is_lines {
+        true => distinct_lines(source)?,
+        false => (Arc::clone(source), input::parse(source)?),
+    };
+    let source = &source;
+    let bodies = request::bodies(&file, is_lines);
+    for body in &bodies {
+        wrapper::unquote(&mut file, body, source)?;
+    }
+    let (mut entries, mut requests) = (Vec::new(), Vec::new());
+    for (at, body) in bodies.iter().filter_map(|at| Some((at, file.pointer(at)?))) {
+        let own = wrapper::entries(body);
+        if !own.is_empty() {
+            entries.extend(own.into_iter().map(|entry| (requests.len(), at, entry)));
+            requests.push(Request::of(at, body));
+        }
+    }
     if entries.is_empty() {
         return Err(no_schema(source));
     }
-    let is_tool_list = entries.iter().any(|entry| entry.role == Role::Tool);
 
     let siblings = Arena::new();
     let mut resolver = Resolver::new(source, &file, &siblings, read_sibling);
     let mut allowance = Allowance::default();
     let mut schemas = Vec::with_capacity(entries.len());
     let mut as_written = Vec::new();
-    for entry in entries {
+    for (request, body, mut entry) in entries {
+        entry.pointer.insert_str(0, body);
         let root = resolver.root(&entry);
         let dialect = Dialect::of(&entry);
         let is_typed = entry.is_in_typed_field(dialect == Dialect::Gemini);
@@ -111,6 +132,9 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
             value,
             strict: entry.strict,
             is_tool: entry.role == Role::Tool,
+            head: (entry.wrapper.as_ref())
+                .map(|(at, wrapper)| Head::of(format!("{body}{at}"), wrapper)),
+            request,
             typed: is_typed.then(|| entry.schema.clone()),
             root: Origin {
                 source: Arc::clone(source),
@@ -126,8 +150,44 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
         found.value = written.map(Value::take).unwrap_or_default();
     }
     Ok(Document {
+        source: Arc::clone(source),
         schemas,
-        is_tool_list,
+        requests,
+    })
+}
+
+/// Whether the file has its schemas inside something else.
+pub fn is_wrapped(file: &Value) -> bool {
+    let entries = wrapper::entries(request::body_of(file).1);
+    entries.iter().any(|entry| !entry.pointer.is_empty())
+}
+
+fn is_lines(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ending.eq_ignore_ascii_case("jsonl") || ending.eq_ignore_ascii_case("ndjson")
+}
+
+/// A batch repeats its schemas on every line, and a few such lines stand for all.
+fn distinct_lines(source: &Arc<Source>) -> Result<(Arc<Source>, Value), Diagnostic> {
+    const MOST_ALIKE: u32 = 3;
+    let mut seen = HashMap::new();
+    input::json_lines::keeping(source, |line| {
+        let body = request::body_of(line).1;
+        let (entries, request) = (wrapper::entries(body), Request::of("", body));
+        let schemas = entries.iter().map(|entry| {
+            entry
+                .wrapper
+                .as_ref()
+                .map_or(entry.schema, |(_, whole)| whole)
+                .to_string()
+        });
+        let alike = seen
+            .entry(blake3::hash(
+                format!("{}{request:?}", String::from_iter(schemas)).as_bytes(),
+            ))
+            .or_insert(0);
+        *alike += 1;
+        !entries.is_empty() && *alike <= MOST_ALIKE
     })
 }
 

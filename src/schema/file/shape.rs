@@ -1,7 +1,4 @@
 //! Refuses keywords whose value is of a type that would make the metrics wrong.
-//!
-//! This is not validation against a meta-schema, which costs more than all the rest of a check
-//! and objects to harmless things such as draft 3's `required: true`.
 
 use std::sync::Arc;
 

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::input::json::{self, pointer};
 use crate::input::{Diagnostic, Source};
-use crate::schema::lint::{KEYWORDS, TYPES};
-use crate::schema::walk::{self, Keywords};
+use crate::schema::lint::TYPES;
+use crate::schema::walk::{self, KEYWORDS, Keywords};
 
 /// Where requests, and the parts of requests that people save, keep a response format.
 const FORMATS: [&str; 7] = [
@@ -36,11 +36,9 @@ const TOOL_LISTS: [&str; 4] = [
     "functionDeclarations",
     "function_declarations",
 ];
-/// The keys that hold a tool's input and that no other kind of file uses. MCP's `outputSchema`
-/// is not among them, because it is never sent to a model.
-const TOOL_INPUTS: [&str; 4] = [
+/// Beside MCP's `inputSchema`, the keys that hold a tool's input and that no other kind of file uses.
+const TOOL_INPUTS: [&str; 3] = [
     "input_schema",
-    "inputSchema",
     "parametersJsonSchema",
     "parameters_json_schema",
 ];
@@ -59,6 +57,8 @@ pub struct Entry<'a> {
     pub schema: &'a Value,
     pub name: Option<&'a str>,
     pub strict: Option<bool>,
+    /// The object around it that has its name, with that object's pointer.
+    pub wrapper: Option<(String, &'a Value)>,
 }
 
 impl<'a> Entry<'a> {
@@ -68,7 +68,8 @@ impl<'a> Entry<'a> {
             pointer,
             schema,
             name: None,
-            strict: None,
+            strict: Some(true),
+            wrapper: None,
         }
     }
 
@@ -78,8 +79,14 @@ impl<'a> Entry<'a> {
         Some(Self {
             name: wrapper["name"].as_str(),
             strict: wrapper["strict"].as_bool(),
+            wrapper: Some((at.to_owned(), wrapper)),
             ..Self::plain(role, pointer(at, key), schema)
         })
+    }
+
+    /// For a wrapper that has neither a name nor a flag, since its provider is always strict.
+    fn unnamed(self) -> Self {
+        Self::plain(self.role, self.pointer, self.schema)
     }
 
     /// Whether it stands in Gemini's `responseSchema` or `parameters`. OpenAI's tools have
@@ -98,8 +105,8 @@ impl<'a> Entry<'a> {
 }
 
 /// Bedrock's Converse takes its schema as a string of JSON. This puts the value in its place.
-pub fn unquote(file: &mut Value, source: &Arc<Source>) -> Result<(), Diagnostic> {
-    let at = pointer(CONVERSE_FORMAT, "schema");
+pub fn unquote(file: &mut Value, body: &str, source: &Arc<Source>) -> Result<(), Diagnostic> {
+    let at = format!("{body}{CONVERSE_FORMAT}/schema");
     if let Some(schema) = file.pointer_mut(&at)
         && let Some(text) = schema.as_str()
     {
@@ -111,6 +118,7 @@ pub fn unquote(file: &mut Value, source: &Arc<Source>) -> Result<(), Diagnostic>
     Ok(())
 }
 
+/// The schemas of a file or of one request, by their pointers in that.
 pub fn entries(file: &Value) -> Vec<Entry<'_>> {
     let bare = || vec![Entry::plain(Role::Format, String::new(), file)];
     if declares_itself(file) {
@@ -123,11 +131,9 @@ pub fn entries(file: &Value) -> Vec<Entry<'_>> {
         return components(file, "/definitions");
     }
     let mut found = formats(file);
-    match file.get("result") {
-        Some(result) => tools(result, "/result", false, &mut found),
-        None => tools(file, "", false, &mut found),
-    }
-    tools(&file["toolConfig"], "/toolConfig", false, &mut found);
+    found.extend(
+        listed_tools(file).filter_map(|(at, value, is_listed)| tool(value, &at, is_listed)),
+    );
     if !found.is_empty() {
         found
     } else if is_schema(file) {
@@ -152,7 +158,7 @@ fn formats(file: &Value) -> Vec<Entry<'_>> {
     let wrapped = FORMATS.into_iter().filter_map(present);
     let mut found = Vec::from_iter(wrapped.filter_map(|(at, wrapper)| format(wrapper, at)));
     for (at, config) in GEMINI_CONFIGS.into_iter().filter_map(present) {
-        let under = |key| Entry::under(Role::Format, config, at, key);
+        let under = |key| Entry::under(Role::Format, config, at, key).map(Entry::unnamed);
         found.extend(GEMINI_FORMATS.into_iter().filter_map(under));
     }
     found
@@ -160,32 +166,59 @@ fn formats(file: &Value) -> Vec<Entry<'_>> {
 
 fn format<'a>(wrapper: &'a Value, at: &str) -> Option<Entry<'a>> {
     if let Some(inner) = wrapper.get("json_schema") {
-        return Entry::under(Role::Format, inner, &pointer(at, "json_schema"), "schema");
+        let at = pointer(at, "json_schema");
+        let unwrapped =
+            || declares_itself(inner).then(|| Entry::plain(Role::Format, at.clone(), inner));
+        return Entry::under(Role::Format, inner, &at, "schema").or_else(unwrapped);
     }
-    // Ollama takes the schema itself as `format`.
-    if at == "/format" && declares_itself(wrapper) {
+    // Ollama takes the schema itself as `format`. Elsewhere that is a mistake, which `shape_faults` names.
+    if !at.is_empty() && declares_itself(wrapper) {
         return Some(Entry::plain(Role::Format, at.to_owned(), wrapper));
     }
     let entry = Entry::under(Role::Format, wrapper, at, "schema")?;
     let is_own_key = |key: &String| ["name", "description", "schema", "strict"].contains(&&**key);
     let is_inner_object = wrapper.as_object()?.keys().all(is_own_key) && is_schema(entry.schema);
-    (wrapper["type"] == "json_schema" || is_inner_object).then_some(entry)
+    let entry = (wrapper["type"] == "json_schema" || is_inner_object).then_some(entry)?;
+    Some(match at {
+        CONVERSE_FORMAT => Entry {
+            strict: Some(true),
+            ..entry
+        },
+        "/output_config/format" | "/output_format" => entry.unnamed(),
+        "" | "/format" if entry.name.is_none() && entry.strict.is_none() => entry.unnamed(),
+        _ => entry,
+    })
+}
+
+/// What stands where a tool would, with its pointer and whether a key names it as one.
+pub fn listed_tools(file: &Value) -> impl Iterator<Item = (String, &Value, bool)> {
+    let mut found = Vec::new();
+    match file.get("result") {
+        Some(result) => tools(result, "/result", false, &mut found),
+        None => tools(file, "", false, &mut found),
+    }
+    tools(&file["toolConfig"], "/toolConfig", false, &mut found);
+    found.into_iter()
 }
 
 /// Adds the tools of a list, of an object that holds lists, or one tool.
-fn tools<'a>(value: &'a Value, at: &str, is_listed: bool, found: &mut Vec<Entry<'a>>) {
+fn tools<'a>(
+    value: &'a Value,
+    at: &str,
+    is_listed: bool,
+    found: &mut Vec<(String, &'a Value, bool)>,
+) {
+    let lists = TOOL_LISTS.into_iter().filter(|key| value[key].is_array());
     if let Some(list) = value.as_array() {
         for (index, item) in list.iter().enumerate() {
             tools(item, &format!("{at}/{index}"), is_listed, found);
         }
-    } else if let Some(tool) = tool(value, at, is_listed) {
-        found.push(tool);
+    } else if tool(value, at, is_listed).is_some()
+        || (!at.is_empty() && lists.clone().next().is_none())
+    {
+        found.extend(value.is_object().then(|| (at.to_owned(), value, is_listed)));
     } else {
-        for key in TOOL_LISTS {
-            if let Some(list) = value.get(key).filter(|list| list.is_array()) {
-                tools(list, &pointer(at, key), true, found);
-            }
-        }
+        lists.for_each(|key| tools(&value[key], &pointer(at, key), true, found));
     }
 }
 
@@ -203,6 +236,12 @@ fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
         });
     }
     let under = |key| Entry::under(Role::Tool, value, at, key);
+    if let Some(mcp) = under("inputSchema") {
+        return Some(Entry {
+            strict: mcp.strict.or(Some(false)),
+            ..mcp
+        });
+    }
     TOOL_INPUTS.into_iter().find_map(under).or_else(|| {
         // Pipelines and API descriptions have a `name` beside `parameters` too.
         let entry = under("parameters")?;
@@ -213,7 +252,7 @@ fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
 }
 
 /// Whether it names a draft or a JSON type. Config files have a `$schema` too, of another host.
-fn declares_itself(value: &Value) -> bool {
+pub fn declares_itself(value: &Value) -> bool {
     let is_type = |name: &str| TYPES.iter().any(|known| known.eq_ignore_ascii_case(name));
     let draft = value["$schema"].as_str().unwrap_or_default();
     let has_type = |keywords| walk::types(keywords).any(is_type);

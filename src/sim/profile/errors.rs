@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::values::error_status;
 use crate::schema::Metric;
 use crate::schema::feature::Trait;
-use crate::schema::lint::KEYWORDS;
+use crate::schema::walk::KEYWORDS;
 use crate::sim::refusal::{Cause, PLACEHOLDERS, Refusal};
 
 /// The tag of every refusal of a request that has a tool.

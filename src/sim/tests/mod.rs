@@ -15,7 +15,7 @@ use strum::IntoEnumIterator;
 
 use super::*;
 use crate::input::{Source, on_big_stack};
-use crate::schema::lint::KEYWORDS;
+use crate::schema::walk::KEYWORDS;
 use crate::schema::{Metric, Schema, Validity};
 
 pub const CHAT: &str = "/v1/chat/completions";

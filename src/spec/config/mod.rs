@@ -18,6 +18,7 @@ use super::format::BudgetKeys;
 use super::units::{Count, SmallCount, Time, Usd};
 use crate::input::{Diagnostic, Source};
 use check::{CheckConfig, CheckKeys};
+pub use check::{GateConfig, Tools};
 use packs::{PackConfig, PackKeys};
 
 #[derive(Clone, Debug)]

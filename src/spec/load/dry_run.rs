@@ -212,11 +212,9 @@ fn is_subject(kind: &Kind, keyword: &str) -> bool {
     let Kind::Feature { feature, .. } = kind else {
         return false;
     };
-    feature
-        .keyword
-        .iter()
-        .chain(&feature.with)
-        .any(|subject| subject == keyword)
+    let mut named = feature.keyword.iter().chain(&feature.with);
+    feature.shape == Some(crate::schema::feature::Trait::UnknownKeyword)
+        || named.any(|subject| subject == keyword)
 }
 
 /// Whether the case has all that a request needs.

@@ -96,8 +96,10 @@ fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
         let blank = site.error("the feature has neither a `keyword` nor a `trait`");
         mistakes.push(blank.help("say what the verdict covers, as in `{ keyword: minimum }`"));
     }
-    let is_structural =
-        feature.value_above.is_some() || feature.inner.is_some() || !feature.without.is_empty();
+    let is_structural = feature.value_above.is_some()
+        || feature.value_below.is_some()
+        || feature.inner.is_some()
+        || !feature.without.is_empty();
     if let Some(mistake) = feature.mistake().filter(|_| is_structural && !is_blank) {
         return mistakes.push(site.error(mistake).help("correct the selector"));
     }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use serde_json::{Map, Value};
 
-use crate::input::{self, Diagnostic};
+use crate::input::Diagnostic;
 use crate::spec::assertion::Assertions;
 use crate::spec::compiled::{Reading, SchemaTemplate, Templates, Turn, Vars};
 use crate::spec::document::ReadSibling;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;
 use crate::spec::reserved;
+use crate::spec::schema_file;
 use crate::spec::template::{Expression, Shape, Text, from_json};
 use crate::spec::{Message, Mode, Role, Stub};
 
@@ -282,12 +283,11 @@ impl<'a> Compiler<'a> {
         if let Some(known) = self.schema_files.get(path) {
             return known.clone();
         }
-        let read = (self.read_sibling)(path).map_err(|error| {
+        let read = schema_file::read_one(path, self.read_sibling).map_err(|error| {
             let help = "give the path from the folder that holds this spec";
             error.or_at(&site.source, &site.pointer, help)
         });
-        let shape =
-            read.and_then(|file| Ok(Shape::fixed(&input::parse(&file)?, Site::root(&file))));
+        let shape = read.map(|(schema, site)| Shape::fixed(&schema, site));
         let template = self.mistakes.keep(shape).map(SchemaTemplate::new);
         self.schema_files.insert(path.to_owned(), template.clone());
         template

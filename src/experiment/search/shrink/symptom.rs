@@ -65,6 +65,7 @@ impl Candidate {
             messages: vec![Message::user(prompt)],
             max_tokens,
             room_to_reason: ask != GREETING,
+            declared: None,
         };
         Trial {
             bait: (ask != GREETING)

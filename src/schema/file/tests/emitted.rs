@@ -52,7 +52,11 @@ fn generator_output_is_read_alike_from_json_and_yaml() {
     };
     for ((name, _), document) in files.iter().zip(&documents) {
         assert_eq!(values(name), values(&name.replace(".yaml", ".json")));
-        assert_eq!(document.is_tool_list, name.contains("_tools"), "{name}");
+        assert_eq!(
+            document.schemas[0].is_tool,
+            name.contains("_tools"),
+            "{name}"
+        );
     }
 }
 

@@ -23,7 +23,10 @@ fn a_component_brings_only_what_it_reaches() {
     let [tree, leaf, _] = &document.schemas[..] else {
         panic!("{document:?}");
     };
-    assert_eq!((tree.name.as_str(), document.is_tool_list), ("Tree", false));
+    assert_eq!(
+        (tree.name.as_str(), document.schemas[0].is_tool),
+        ("Tree", false)
+    );
     assert_eq!(
         tree.value,
         json!({

@@ -38,7 +38,10 @@ fn a_format_is_found_as_written_wherever_it_is_kept() {
     ] {
         let document = read_value(&file);
         let found = &document.schemas[0];
-        assert_eq!((document.schemas.len(), document.is_tool_list), (1, false));
+        assert_eq!(
+            (document.schemas.len(), document.schemas[0].is_tool),
+            (1, false)
+        );
         assert_eq!((found.name.as_str(), found.strict), ("order", Some(true)));
         assert_eq!(found.value.to_string(), schema().to_string());
         assert_eq!(located(found, "/type"), format!("file.json#{pointer}/type"));
@@ -77,7 +80,7 @@ fn every_kind_of_tool_is_found_in_every_kind_of_list() {
         ] {
             let document = read_value(&file);
             assert_eq!(
-                (document.schemas.len(), document.is_tool_list),
+                (document.schemas.len(), document.schemas[0].is_tool),
                 (1, true),
                 "{file}"
             );
@@ -100,7 +103,7 @@ fn a_request_gives_its_format_and_its_tools() {
         .map(|found| (found.name.as_str(), found.strict));
     assert_eq!(
         Vec::from_iter(seen),
-        [("Reply", None), ("save", Some(false))]
+        [("Reply", Some(true)), ("save", Some(false))]
     );
 }
 

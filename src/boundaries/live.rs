@@ -1,0 +1,162 @@
+//! `live.json`: what each target answered when a team's own schemas were sent to it.
+
+use std::io;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::experiment::Reception;
+use crate::input::{self, Diagnostic, Source};
+use crate::schema::file::{Document, Found};
+use crate::spec::Mode;
+
+pub const FILE_NAME: &str = "live.json";
+pub const FRESH_DAYS: i32 = 90;
+const FORMAT: u64 = 1;
+/// The name of what is found of several tools together.
+pub const ALL_TOOLS: &str = "(all tools)";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Records {
+    format: u64,
+    pub records: Vec<Record>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub target: String,
+    pub provider: String,
+    /// As it was asked for.
+    pub model: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub simulated: bool,
+    pub mode: Mode,
+    pub date: Date,
+    /// From the folder of `live.json`.
+    pub file: String,
+    pub name: String,
+    pub digest: String,
+    pub result: Reception,
+    /// The endpoint's own words.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+}
+
+/// What goes into one request: a response format, or the tools of one list.
+pub struct Unit<'a> {
+    pub name: &'a str,
+    pub mode: Mode,
+    /// Each with its index in the document, and with the flag that it is sent with.
+    pub schemas: Vec<(usize, &'a Found, Option<bool>)>,
+}
+
+/// How the user says that schemas are sent, where the files do not or are overruled.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sending {
+    pub mode: Mode,
+    pub tools_are_strict: Option<bool>,
+}
+
+impl Sending {
+    pub fn is_tool(self, found: &Found) -> bool {
+        found.is_tool || self.mode == Mode::Tool
+    }
+
+    pub fn flag(self, found: &Found) -> Option<bool> {
+        self.tools_are_strict
+            .filter(|_| self.is_tool(found))
+            .or(found.strict)
+    }
+
+    pub fn units(self, document: &Document) -> Vec<Unit<'_>> {
+        let parts = document.schemas.iter().enumerate();
+        let parts = Vec::from_iter(parts.map(|(index, found)| (index, found, self.flag(found))));
+        let together = parts.chunk_by(|(_, one, _), (_, next, _)| {
+            one.is_tool && next.is_tool && one.request == next.request
+        });
+        let units = together.map(|schemas| Unit {
+            name: match schemas {
+                [(_, only, _)] => &only.name,
+                _ => ALL_TOOLS,
+            },
+            mode: if self.is_tool(schemas[0].1) {
+                Mode::Tool
+            } else {
+                Mode::JsonSchema
+            },
+            schemas: schemas.to_vec(),
+        });
+        units.collect()
+    }
+}
+
+impl Unit<'_> {
+    /// Of all that is sent, in its key order. The file's layout and syntax do not count.
+    pub fn digest(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for (_, found, flag) in &self.schemas {
+            let head = found.head.as_ref();
+            let (name, description) = (
+                head.and_then(|it| it.name.as_ref()),
+                head.and_then(|it| it.description.as_ref()),
+            );
+            let wrapper = json!([self.mode, name, description, flag]);
+            serde_json::to_writer(&mut hasher, &(wrapper, &found.value, &found.typed))
+                .expect("every key is a string");
+        }
+        hasher.finalize().to_hex()[..32].to_owned()
+    }
+}
+
+impl Record {
+    pub fn is_fresh(&self, today: Date) -> bool {
+        (today - self.date).get_days() <= FRESH_DAYS
+    }
+
+    fn place(&self) -> (&str, &str, &str, Mode) {
+        (&self.target, &self.file, &self.name, self.mode)
+    }
+}
+
+impl Default for Records {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            records: Vec::new(),
+        }
+    }
+}
+
+impl Records {
+    pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+        const RESTORE: &str =
+            "restore the file from version control, or delete it and run `check --live` again";
+        let outline = input::json_outline(source).map_err(|why| why.help(RESTORE))?;
+        if outline["format"]
+            .as_u64()
+            .is_some_and(|format| format > FORMAT)
+        {
+            let newer =
+                format!("this file has a newer format than {FORMAT}, which this schemaprobe reads");
+            return Err(Diagnostic::at(source, "/format", newer).help("upgrade schemaprobe"));
+        }
+        input::typed::from_json(source).map_err(|why| why.help(RESTORE))
+    }
+
+    /// `new` takes the place of all that was recorded for the same schemas on the same targets.
+    pub fn put(&mut self, new: Vec<Record>) {
+        let places = std::collections::HashSet::<_>::from_iter(new.iter().map(Record::place));
+        self.records.retain(|old| !places.contains(&old.place()));
+        self.records.extend(new);
+        self.records
+            .sort_by(|one, other| (one.place(), &one.digest).cmp(&(other.place(), &other.digest)));
+        self.records.dedup();
+    }
+
+    pub fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+}

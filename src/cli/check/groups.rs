@@ -1,0 +1,201 @@
+//! Decides which files are checked against what: by the command line, or else by the config.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::boundaries::live::{self, Sending};
+use crate::boundaries::{documented, shipped};
+use crate::cli::selection::mode_parser;
+use crate::input::{Diagnostic, real_path, suggestion};
+use crate::schema::file::find_schemas;
+use crate::spec::Mode;
+use crate::spec::config::{Config, GateConfig, Tools};
+
+const BOUNDARIES: &str = "reports/boundaries.json";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "What to check against")]
+pub struct Against {
+    /// A built-in profile: a provider's documented rules, or a measured server (repeatable)
+    #[arg(long = "profile", value_name = "NAME", value_parser = PossibleValuesParser::new(profile_names()))]
+    profiles: Vec<String>,
+    /// A file that `run` wrote (repeatable) [default: reports/boundaries.json, unless there are only profiles]
+    #[arg(long, value_name = "FILE")]
+    boundaries: Vec<PathBuf>,
+    /// As --profile, for the documented ones
+    #[arg(long, value_name = "PROVIDER", value_parser = PossibleValuesParser::new(documented::names()), hide_possible_values = true)]
+    documented: Vec<String>,
+    /// The mode in which the schemas are sent [default: json_schema]
+    #[arg(long, value_parser = mode_parser())]
+    mode: Option<Mode>,
+    /// Judge every tool as strict, or as not strict, whatever its file says
+    #[arg(long, value_parser = PossibleValuesParser::new(["strict", "loose"]).try_map(|name| name.parse::<Tools>()))]
+    tools: Option<Tools>,
+}
+
+/// Some files, and what they are checked against.
+pub struct Group {
+    pub files: Vec<(PathBuf, Option<Diagnostic>)>,
+    pub profiles: Vec<String>,
+    /// Never empty.
+    pub boundaries: Vec<PathBuf>,
+    /// False if `boundaries` only says where `live.json` is.
+    pub uses_boundaries: bool,
+    pub targets: Vec<String>,
+    pub sending: Sending,
+}
+
+fn profile_names() -> Vec<&'static str> {
+    documented::names()
+        .into_iter()
+        .chain(shipped::ALL.iter().map(|shipped| shipped.name))
+        .collect()
+}
+
+/// The folder that the config's paths start from.
+pub fn project_folder(config: Option<&Config>) -> &Path {
+    let folder = config.and_then(|config| Path::new(config.source.name()).parent());
+    folder.unwrap_or(Path::new(""))
+}
+
+/// `file` as a stored file in `folder` names it.
+pub fn named_from(folder: &Path, file: &str) -> String {
+    let (file, folder) = (
+        real_path(Path::new(file)),
+        real_path(&Path::new(".").join(folder)),
+    );
+    let folder = std::path::absolute(&folder).unwrap_or(folder);
+    let relative = pathdiff::diff_paths(&file, folder).unwrap_or(file);
+    Vec::from_iter(relative.iter().map(|step| step.to_string_lossy())).join("/")
+}
+
+impl Group {
+    pub fn live_file(&self) -> PathBuf {
+        self.boundaries[0].with_file_name(live::FILE_NAME)
+    }
+}
+
+impl Against {
+    /// `ours` are files that no folder's search should take for schemas.
+    pub fn groups(
+        &self,
+        schemas: &[PathBuf],
+        targets: &[String],
+        config: Option<&Config>,
+        ours: &[&Path],
+    ) -> Result<Vec<Group>, Diagnostic> {
+        let own = GateConfig {
+            profiles: [&self.profiles[..], &self.documented].concat(),
+            boundaries: self.boundaries.clone(),
+            targets: targets.to_vec(),
+            ..GateConfig::default()
+        };
+        let gates = config.map_or(&[][..], |config| &config.check.gates);
+        if schemas.is_empty() && gates.is_empty() {
+            let help = "name files or folders, as in `schemaprobe check schemas/`, or list them under `check.gates` in the config";
+            return Err(Diagnostic::plain("there is no SCHEMA to check").help(help));
+        }
+        for (index, gate) in gates.iter().enumerate() {
+            let known = profile_names();
+            if let Some((config, at)) = config.zip(
+                gate.profiles
+                    .iter()
+                    .position(|name| !known.contains(&name.as_str())),
+            ) {
+                let unknown = Diagnostic::at(
+                    &config.source,
+                    &format!("/check/gates/{index}/profiles/{at}"),
+                    "there is no such profile",
+                );
+                return Err(unknown.help(suggestion(&gate.profiles[at], &known)));
+            }
+        }
+
+        let folder = project_folder(config);
+        let within = |paths: &[PathBuf]| {
+            Vec::from_iter(
+                paths
+                    .iter()
+                    .map(|path| path_clean::clean(folder.join(path))),
+            )
+        };
+        let is_overruled =
+            !(own.profiles.is_empty() && own.boundaries.is_empty() && own.targets.is_empty());
+        let mut groups = Vec::new();
+        for gate in gates.iter().filter(|_| schemas.is_empty() || !is_overruled) {
+            let chosen = match is_overruled {
+                true => GateConfig {
+                    mode: gate.mode,
+                    tools: gate.tools,
+                    ..own.clone()
+                },
+                false => GateConfig {
+                    boundaries: within(&gate.boundaries),
+                    ..gate.clone()
+                },
+            };
+            groups.push((
+                self.group(chosen, &folder.join(BOUNDARIES)),
+                within(&gate.paths),
+            ));
+        }
+        let mut rest = self.group(own, Path::new(BOUNDARIES));
+
+        let all = groups.iter().map(|(group, _)| group).chain([&rest]);
+        let stored = Vec::from_iter(
+            all.flat_map(|group| group.boundaries.iter().cloned().chain([group.live_file()])),
+        );
+        let ours = Vec::from_iter(
+            stored
+                .iter()
+                .map(PathBuf::as_path)
+                .chain(ours.iter().copied()),
+        );
+        for (group, paths) in groups.iter_mut().filter(|_| schemas.is_empty()) {
+            group.files = find_schemas(paths, &ours);
+        }
+        for file in find_schemas(schemas, &ours) {
+            let holds_it = |paths: &[PathBuf]| {
+                paths
+                    .iter()
+                    .any(|path| real_path(&file.0).starts_with(real_path(path)))
+            };
+            let mut holding = groups
+                .iter_mut()
+                .filter(|(_, paths)| holds_it(paths))
+                .peekable();
+            match holding.peek() {
+                Some(_) => holding.for_each(|(group, _)| group.files.push(file.clone())),
+                None => rest.files.push(file),
+            }
+        }
+        let all = groups.into_iter().map(|(group, _)| group).chain([rest]);
+        Ok(all.filter(|group| !group.files.is_empty()).collect())
+    }
+
+    fn group(&self, mut chosen: GateConfig, default: &Path) -> Group {
+        let mut seen = std::collections::HashSet::new();
+        chosen.profiles.retain(|name| seen.insert(name.clone()));
+        Group {
+            files: Vec::new(),
+            uses_boundaries: chosen.profiles.is_empty()
+                || !chosen.boundaries.is_empty()
+                || !chosen.targets.is_empty(),
+            boundaries: if chosen.boundaries.is_empty() {
+                vec![default.to_owned()]
+            } else {
+                chosen.boundaries
+            },
+            profiles: chosen.profiles,
+            targets: chosen.targets,
+            sending: Sending {
+                mode: self.mode.unwrap_or(chosen.mode),
+                tools_are_strict: self
+                    .tools
+                    .or(chosen.tools)
+                    .map(|tools| tools == Tools::Strict),
+            },
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! `check --format sarif`: version 2.1.0, for code scanning.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::gaps::{gap_message, gaps};
+use crate::boundaries::gate::{Level, Rule};
+use crate::boundaries::review::{Placed, Reviewed};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
+
+pub fn log(reviewed: &[Reviewed]) -> Value {
+    let mut results = Vec::new();
+    for schema in reviewed {
+        if let Err(why) = &schema.metrics {
+            results.push(result(
+                Rule::Unreadable,
+                "error",
+                &why.to_string(),
+                &schema.file,
+                why.line().unwrap_or(1),
+            ));
+        }
+        let of = |placed: &Placed| {
+            placed_result(
+                placed,
+                "warning",
+                &format!(
+                    "{} at #{}: {}",
+                    schema.name,
+                    placed.pointer,
+                    placed.message()
+                ),
+            )
+        };
+        results.extend(schema.findings.iter().map(of));
+        results.extend(schema.accepted.iter().map(|(placed, reason)| {
+            let mut result = of(placed);
+            result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
+            result
+        }));
+    }
+    results.extend(
+        gaps(reviewed)
+            .into_iter()
+            .map(|gap| placed_result(gap, "note", &gap_message(gap))),
+    );
+    let rules = BTreeSet::from_iter(
+        results
+            .iter()
+            .filter_map(|result| result["ruleId"].as_str()),
+    );
+    let rules = Vec::from_iter(rules.into_iter().map(|id| json!({"id": id})));
+    let driver =
+        json!({"name": "schemaprobe", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": results}],
+    })
+}
+
+/// `mild` is the level of what is no error.
+fn placed_result(
+    Placed {
+        finding,
+        source,
+        line,
+        ..
+    }: &Placed,
+    mild: &str,
+    message: &str,
+) -> Value {
+    let level = if finding.level == Level::Error {
+        "error"
+    } else {
+        mild
+    };
+    result(
+        finding.rule,
+        level,
+        &format!("{message}; {}", finding.advice),
+        source.name(),
+        *line,
+    )
+}
+
+fn result(rule: Rule, level: &str, message: &str, file: &str, line: usize) -> Value {
+    // Brackets would make a link of a user's text.
+    let text = message.replace('[', "\\[").replace(']', "\\]");
+    let uri =
+        utf8_percent_encode(&file.replace(std::path::MAIN_SEPARATOR, "/"), ESCAPED).to_string();
+    json!({
+        "ruleId": rule,
+        "level": level,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}],
+    })
+}

@@ -1,0 +1,70 @@
+//! Sends a team's own requests once each, through the same driver as a run.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
+use tokio_util::sync::CancellationToken;
+
+use super::client::{Account, Run, Server};
+use super::driver::{Driver, Lane};
+use super::event::Event;
+use super::plan::Plan;
+use crate::experiment::{NotMeasured, Reception, ReceptionSearch};
+use crate::provider::Declared;
+use crate::spec::{Budget, Mode};
+
+pub struct OwnRequest {
+    /// Its index in the plan.
+    pub target: usize,
+    pub name: String,
+    pub mode: Mode,
+    pub declared: Arc<[Declared]>,
+}
+
+pub type Answered = Result<(Reception, String), NotMeasured>;
+
+/// An answer for each of `requests`, in their order.
+pub async fn send(
+    plan: &Plan,
+    requests: &[OwnRequest],
+    emit: &dyn Fn(Event),
+    interrupt: CancellationToken,
+) -> Vec<Answered> {
+    let run = Run::new(plan.budget, plan.seed, emit, interrupt);
+    let servers = HashMap::<_, _>::from_iter(
+        plan.targets
+            .iter()
+            .map(|target| (&target.server, Server::default())),
+    );
+    let on_target = async |index: usize| {
+        let target = &plan.targets[index];
+        let lane = Lane::new(target, &servers[&target.server], &run, &plan.resumed);
+        let account = Account::of_spec("check", Budget::default(), None);
+        let own = requests
+            .iter()
+            .enumerate()
+            .filter(|(_, request)| request.target == index);
+        let sent = own.map(async |(position, request): (usize, &OwnRequest)| {
+            let id = target.case_id("check".into(), request.name.as_str().into(), request.mode);
+            let search = ReceptionSearch::new(request.mode, Arc::clone(&request.declared));
+            (
+                position,
+                Driver::new(&lane, id, position, &account).run(search).await,
+            )
+        });
+        stream::iter(sent)
+            .buffer_unordered(target.concurrency())
+            .collect::<Vec<_>>()
+            .await
+    };
+    let mut answers = Vec::from_iter(
+        join_all((0..plan.targets.len()).map(on_target))
+            .await
+            .into_iter()
+            .flatten(),
+    );
+    answers.sort_by_key(|(position, _)| *position);
+    answers.into_iter().map(|(_, answer)| answer).collect()
+}
