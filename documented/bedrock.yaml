@@ -1,10 +1,17 @@
-# Structured outputs and strict tools on bedrock-runtime. A model may add limits of its own, as Claude does.
-date: 2026-12-26
+# Structured outputs and strict tools on bedrock-runtime. A model may add rules of its own, as Claude does.
+# A rule with no comment above its group is from the page.
+date: 2026-12-29
 sources:
   - https://docs.aws.amazon.com/bedrock/latest/userguide/structured-output.html
-  - https://github.com/pydantic/pydantic-ai
+  - https://github.com/pydantic/pydantic-ai/blob/4fda38988/pydantic_ai_slim/pydantic_ai/providers/bedrock.py
 # Not `bedrock-anthropic`: by public bug reports, Messages on bedrock-mantle refuses `output_config.format`.
 speaks_for: [bedrock]
+
+strict: { format: always, tool: on_request }
+request:
+  tool_name: '^[A-Za-z0-9_-]{1,64}$' # openclaw/openclaw#12949, aws-samples/sample-apj-sup-sa#137
+  unique_names: true # https://github.com/Cognipeer/agent-sdk/blob/HEAD/CHANGELOG.md
+  validates: true # maximhq/bifrost#1720
 
 features:
   enforced:
@@ -25,14 +32,27 @@ features:
   rejected:
     - { trait: open_object }
     - { trait: recursive_ref }
-    - { keyword: $ref, value_matches: "^[^#]" }
-    - { keyword: enum, type: object }
-    - { keyword: enum, type: array }
+    - keyword: $ref
+      value_matches: "^[^#]"
+      title: "A reference to another document"
+      advice: "Copy the target into `$defs`."
+    - keyword: enum
+      type: object
+      title: "`enum` on an object"
+      advice: "Fix only strings, numbers, booleans and null."
+    - keyword: enum
+      type: array
+      title: "`enum` on an array"
+      advice: "Fix only strings, numbers, booleans and null."
     - { keyword: minimum }
     - { keyword: maximum }
     - { keyword: multipleOf }
-    - { keyword: format }
-    - { keyword: minItems }
+    - keyword: format
+      title: "A format that the provider does not list"
+      advice: "Drop `format`, name it in the description, and check the value in your own code."
+    - keyword: minItems
+      title: "`minItems` above 1"
+      advice: "Use 0 or 1, and check the length in your own code."
     # From pydantic-ai's live tests of Claude Sonnet 4.5.
     - { keyword: exclusiveMinimum }
     - { keyword: exclusiveMaximum }
@@ -41,3 +61,17 @@ features:
     # The page rules these out, and the same tests found them accepted.
     - { keyword: minLength }
     - { keyword: maxLength }
+
+tool_features:
+  enforced:
+    - { keyword: type, value: object, at: root }
+  rejected:
+    # earendil-works/pi#8279, kirodotdev/Kiro#10270
+    - keyword: type
+      at: root
+      title: "A root that is not an object"
+      advice: "Make the root an object, and put this schema under one of its properties."
+    - without: type
+      at: root
+      title: "A root with no type"
+      advice: "Give the root `type: object`, and write its properties in place."

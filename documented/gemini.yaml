@@ -1,8 +1,16 @@
 # `responseJsonSchema`, as the google-genai SDK 3.12.0 describes it. Gemini has size limits and publishes none.
-date: 2026-12-25
+# A rule that cites nothing is from the SDK.
+date: 2026-12-29
 sources:
   - https://github.com/googleapis/python-genai
 speaks_for: [gemini, vertex]
+
+# There is no flag for strictness.
+strict: { format: always, tool: always }
+request:
+  tool_name: '^[A-Za-z_][A-Za-z0-9_.:-]{0,127}$' # The SDK's `FunctionDeclaration`, and kaitranntt/ccs#25
+  max_tools: 512 # The SDK's `Tool`
+  unique_names: true # tridz-dev/huf#341, rikkahub/rikkahub#1311
 
 features:
   enforced:
@@ -23,13 +31,19 @@ features:
   accepted:
     - { trait: optional_property }
     - { trait: open_object }
+    # The SDK allows nothing beside `$ref`, but the server's error allows these: anomalyco/opencode#12295
+    - { trait: ref_siblings, with: description }
+    - { trait: ref_siblings, with: default }
   rejected:
-    - { trait: ref_siblings }
+    - trait: ref_siblings
+      title: "`$ref` beside keywords other than `description` and `default`"
+      advice: "Write the target in place."
   unenforced:
     # Read as `anyOf`, so a reply may match two branches.
     - { keyword: oneOf }
   unproven:
-    # Unrolled a few levels, and only through properties that are not required.
+    # Unrolled a few levels, and only through properties that are not required. A loop of required
+    # ones is refused, which a selector cannot tell: juspay/juspay-mcp#132
     - { trait: recursive_ref }
     # Keywords that are not listed are let through.
     - { keyword: enum, type: boolean }
@@ -59,6 +73,37 @@ features:
     - { keyword: dependentSchemas }
     - { keyword: unevaluatedProperties }
 
+tool_features:
+  enforced:
+    - { keyword: type, value: object, at: root }
+  rejected:
+    - keyword: type
+      at: root
+      title: "A root that is not an object"
+      advice: "Make the root an object, and put this schema under one of its properties."
+    # The reports below come from `parameters`, or from clients that do not say which field they fill.
+    # None shows what `parametersJsonSchema` does.
+    # wecode-ai/Wegent#1274, NousResearch/hermes-agent#77617
+    - type: array
+      without: [items, prefixItems]
+      title: "An array with no items"
+      advice: "Add `items` with the type of the elements."
+    # probelabs/probe#569, moltis-org/moltis#849
+    - trait: undeclared_required
+      with: properties
+      title: "A required name that is not a property"
+      advice: "Declare it under `properties`, or take it out of `required`."
+    # sbroenne/mcp-server-excel#607, weave-os/router#83
+    - keyword: enum
+      value_matches: "^$"
+      title: "An empty string in an `enum`"
+      advice: "Use a word such as `none`, or make the property optional."
+    # github/copilot-cli#4623, docker/docker-agent#3634
+    - trait: true_schema
+      under: [properties, items, anyOf]
+      title: "`true` in place of a subschema"
+      advice: "Write a subschema with a type."
+
 # `responseSchema` and `parameters` hold the SDK's `Schema` type, and any other key is a 400. The keys
 # that only Vertex takes are left out: `additionalProperties`, `defs` and `ref`.
 typed_fields:
@@ -71,6 +116,5 @@ typed_fields:
     # Not in the SDK, but errors in public bug reports show that the server reads them.
     allOf, all_of, oneOf, one_of,
   ]
-  # From public bug reports.
-  never_lists: [type, items]
-  only_strings: [enum]
+  never_lists: [type, items] # github/copilot-cli#4623, oomkapwn/enquire-mcp#360
+  only_strings: [enum] # microsoft/azure-devops-mcp#145
