@@ -7,6 +7,7 @@ speaks_for: [gemini, vertex]
 
 # There is no flag for strictness.
 strict: { format: always, tool: always }
+wrapper: gemini
 request:
   tool_name: '^[A-Za-z_][A-Za-z0-9_.:-]{0,127}$' # The SDK's `FunctionDeclaration`, and kaitranntt/ccs#25
   max_tools: 512 # The SDK's `Tool`
@@ -81,8 +82,10 @@ tool_features:
       at: root
       title: "A root that is not an object"
       advice: "Make the root an object, and put this schema under one of its properties."
-    # The reports below come from `parameters`, or from clients that do not say which field they fill.
-    # None shows what `parametersJsonSchema` does.
+
+# From reports about `parameters`. None shows what the fields for JSON Schema do.
+typed_features:
+  rejected:
     # wecode-ai/Wegent#1274, NousResearch/hermes-agent#77617
     - type: array
       without: [items, prefixItems]

@@ -14,8 +14,8 @@ strict: { format: on_request, tool: on_request }
 wrapper: openai
 # Descriptions no longer have a limit: run-llama/llama_index#18784
 request:
-  # openai/codex#8174. The reference gives 64 characters, but Responses takes 128: aaif-goose/goose#10659
-  tool_name: '^[A-Za-z0-9_-]{1,128}$'
+  # The reference, and openai/codex#8174. Responses has been seen to take 128 characters: aaif-goose/goose#10659
+  tool_name: '^[A-Za-z0-9_-]{1,64}$'
   format_name: '^[A-Za-z0-9_-]{1,64}$' # microsoft/semantic-kernel#10485
   max_tools: 128 # zed-industries/zed#32946
   validates: true # microsoft/semantic-kernel#13527, vercel/ai#2271

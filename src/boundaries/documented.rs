@@ -49,14 +49,36 @@ pub enum Holds {
     WhenStrict,
     Always,
     ForTools,
+    /// In Gemini's OpenAPI-style fields.
+    WhenTyped,
+}
+
+/// The way in which a schema is sent, as far as rules turn on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Way {
+    pub is_tool: bool,
+    pub is_strict: bool,
+    pub is_typed: bool,
+}
+
+impl Way {
+    /// As a probe is sent.
+    pub fn strict(mode: Mode) -> Self {
+        Self {
+            is_tool: mode == Mode::Tool,
+            is_strict: true,
+            is_typed: false,
+        }
+    }
 }
 
 impl Holds {
-    pub fn applies(self, is_tool: bool, is_strict: bool) -> bool {
+    pub fn applies(self, way: Way) -> bool {
         match self {
-            Self::WhenStrict => is_strict,
+            Self::WhenStrict => way.is_strict,
+            Self::WhenTyped => way.is_typed,
             Self::Always => true,
-            Self::ForTools => is_tool,
+            Self::ForTools => way.is_tool,
         }
     }
 }
@@ -152,6 +174,8 @@ struct File {
     always: ByVerdict,
     #[serde(default)]
     tool_features: ByVerdict,
+    #[serde(default)]
+    typed_features: ByVerdict,
     typed_fields: Option<TypedFields>,
 }
 
@@ -216,6 +240,7 @@ fn parse(name: &str, bytes: &[u8]) -> Result<Documented, Diagnostic> {
         (file.features, Holds::WhenStrict),
         (file.always, Holds::Always),
         (file.tool_features, Holds::ForTools),
+        (file.typed_features, Holds::WhenTyped),
     ];
     Ok(Documented {
         provider: name.to_owned(),
@@ -258,7 +283,7 @@ impl Documented {
         let applying = self
             .claims
             .iter()
-            .filter(|claim| claim.holds.applies(mode == Mode::Tool, true));
+            .filter(|claim| claim.holds.applies(Way::strict(mode)));
         let selectors =
             Vec::from_iter(applying.map(|claim| (claim, Selector::new(&claim.feature))));
         let (mut refused, mut own) = (false, None);

@@ -58,7 +58,11 @@ fn boundaries_files() {
         markdown::of_drift(&changes);
         for (target, mode, stream) in file.schema_routes() {
             let profile = Profile::measured(&file, target, mode, stream);
-            Gate::new(&profile, POLICY).predict(&schema, Metrics::of(&schema), false, true);
+            Gate::new(&profile, POLICY).predict(
+                &schema,
+                Metrics::of(&schema),
+                crate::boundaries::documented::Way::strict(mode),
+            );
         }
     });
 }

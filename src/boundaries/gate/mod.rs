@@ -19,6 +19,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde_json::Value;
 
+use super::documented::Way;
 use super::live::{FRESH_DAYS, Sending};
 use crate::schema::file::Found;
 use crate::schema::usage::without_unused;
@@ -50,8 +51,8 @@ pub struct Gate<'a> {
     pub policy: Policy,
     pub requests: Option<RequestGate<'a>>,
     pub live: LiveGate<'a>,
-    /// By whether the schema is a tool's, and then by whether it is strict.
-    features: [[OnceCell<Features<'a>>; 2]; 2],
+    /// For each way to send a schema.
+    features: [OnceCell<Features<'a>>; 8],
     stale: Option<GateFinding>,
     /// For what no measurement is behind.
     own_basis: Arc<Basis>,
@@ -87,7 +88,12 @@ impl<'a> Gate<'a> {
 
     pub fn check(&self, found: &Found, metrics: Metrics) -> Vec<GateFinding> {
         let is_tool = self.policy.sending.is_tool(found);
-        let mut findings = self.predict(&found.value, metrics, is_tool, self.is_strict(found));
+        let way = Way {
+            is_tool,
+            is_strict: self.is_strict(found),
+            is_typed: found.typed.is_some(),
+        };
+        let mut findings = self.predict(&found.value, metrics, way);
         findings.extend(validity::check(
             self.profile,
             &self.own_basis,
@@ -97,21 +103,22 @@ impl<'a> Gate<'a> {
         findings
     }
 
-    pub fn predict(
-        &self,
-        schema: &Value,
-        metrics: Metrics,
-        is_tool: bool,
-        is_strict: bool,
-    ) -> Vec<GateFinding> {
-        let features =
-            self.features[usize::from(is_tool)][usize::from(is_strict)].get_or_init(|| {
-                let seeks_gaps = is_strict && self.profile.kind != Kind::Live;
-                Features::new(
-                    self.profile.features_for(is_tool, is_strict),
-                    seeks_gaps.then_some(&self.profile.unmeasured),
-                )
-            });
+    pub fn predict(&self, schema: &Value, metrics: Metrics, way: Way) -> Vec<GateFinding> {
+        let Way {
+            is_tool,
+            is_strict,
+            is_typed,
+        } = way;
+        let index = [is_tool, is_strict, is_typed]
+            .iter()
+            .fold(0, |index, bit| 2 * index + usize::from(*bit));
+        let features = self.features[index].get_or_init(|| {
+            let seeks_gaps = is_strict && self.profile.kind != Kind::Live;
+            Features::new(
+                self.profile.features_for(way),
+                seeks_gaps.then_some(&self.profile.unmeasured),
+            )
+        });
         let mut findings = self.check_sizes(schema, metrics, is_strict);
         if features.skips_unused_definitions()
             && findings.iter().any(|finding| !finding.is_gap)
@@ -315,7 +322,7 @@ mod tests {
         let profile = Profile::measured(&file, "t", Mode::JsonSchema, false);
         let gate = Gate::new(&profile, policy);
         let found = gate
-            .predict(schema, Metrics::of(schema), false, true)
+            .predict(schema, Metrics::of(schema), Way::strict(Mode::JsonSchema))
             .into_iter();
         found
             .filter(|finding| !finding.is_gap)

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::basis::{Basis, Origin};
 use super::catalog::{CATALOG, Probed};
-use crate::boundaries::documented::{Claim, Documented, Holds, Strictness};
+use crate::boundaries::documented::{Claim, Documented, Holds, Strictness, Way};
 use crate::boundaries::file::{Boundaries, Entry, Noted};
 use crate::boundaries::live::Record;
 use crate::boundaries::shipped::Shipped;
@@ -233,15 +233,11 @@ impl Profile {
     }
 
     /// The verdicts for a schema that is sent in this way. A measurement outranks the provider's word.
-    pub fn features_for(
-        &self,
-        is_tool: bool,
-        is_strict: bool,
-    ) -> impl Iterator<Item = &KnownFeature> {
-        let is_measured = is_strict && self.kind == Kind::Measured;
+    pub fn features_for(&self, way: Way) -> impl Iterator<Item = &KnownFeature> {
+        let is_measured = way.is_strict && self.kind == Kind::Measured;
         (self.features.iter()).filter(move |known| match is_measured {
-            true => known.holds == Holds::WhenStrict,
-            false => known.holds.applies(is_tool, is_strict),
+            true if known.holds != Holds::WhenTyped => known.holds == Holds::WhenStrict,
+            _ => known.holds.applies(way),
         })
     }
 

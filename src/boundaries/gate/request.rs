@@ -8,7 +8,7 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::basis::Basis;
-use super::finding::{GateFinding, Rule};
+use super::finding::{GateFinding, Level, Rule};
 use crate::boundaries::documented::Documented;
 use crate::input::{excerpt, thousands};
 use crate::schema::file::{Head, Request};
@@ -65,19 +65,24 @@ impl<'a> RequestGate<'a> {
                     .as_ref()
                     .and_then(|rule| self.check_name(tool, "tool", rule)),
             );
-            if let Some(name) = tool
-                .name
-                .as_ref()
-                .filter(|name| rules.unique_names && !names.insert(*name))
-            {
+            if let Some(name) = tool.name.as_ref().filter(|name| !names.insert(*name)) {
                 let message = format!("an earlier tool is also named `{}`", excerpt(name, 80));
-                findings.push(self.finding(
+                let finding = self.finding(
                     "name",
                     &tool.pointer,
                     Some("name"),
                     message,
                     "rename or remove one of them",
-                ));
+                );
+                // Where the provider takes both, nobody can tell which of them a call means.
+                findings.push(match rules.unique_names {
+                    true => finding,
+                    false => GateFinding {
+                        level: Level::Warning,
+                        predicts_failure: false,
+                        ..finding
+                    },
+                });
             }
             let length = tool
                 .description

@@ -129,7 +129,8 @@ impl LiveFile {
                     .map(move |unit| (it, unit))
             }) {
                 let record = self.blank(target, document, &unit, policy);
-                let place = printable(&format!("{} in {}", unit.name, document.source.name())).into_owned();
+                let place =
+                    printable(&format!("{} in {}", unit.name, document.source.name())).into_owned();
                 if let Some(old) = fresh.get(&record.digest) {
                     wanted.push((
                         Record {
@@ -140,17 +141,12 @@ impl LiveFile {
                         None,
                     ));
                 } else if let Some(why) = target.endpoint.unsupported(unit.mode) {
-                    warn(format!(
-                        "{} was not sent to {}: {why}",
-                        place,
-                        target.name
-                    ));
+                    warn(format!("{} was not sent to {}: {why}", place, target.name));
                     exit = Exit::Incomplete;
                 } else if guards.iter().any(|gate| kills_the_server(gate, &unit)) {
                     warn(format!(
                         "{} was not sent, since it is known to kill {}; --send-destructive sends it",
-                        place,
-                        target.name
+                        place, target.name
                     ));
                 } else {
                     let position = *sent

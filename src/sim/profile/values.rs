@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use crate::input::nearest;
 use crate::schema::Feature;
-use crate::schema::lint::{KEYWORDS, lint};
+use crate::schema::lint::lint;
+use crate::schema::walk::KEYWORDS;
 use crate::spec::{parse_count, parse_duration, parse_percent};
 
 /// How a reply that breaks the schema is withheld.
