@@ -426,12 +426,12 @@ mod tests {
             ["openai", "format", {"format": "date"}, "enforced"],
             ["openai", "format", {"format": "uri"}, "rejected"],
             ["anthropic", "format", {"format": "uri"}, "enforced"],
-            ["xai", "format", {"format": "duration"}, null],
-            ["openai", "maxLength", {"maxLength": 3}, null],
+            ["xai", "format", {"format": "duration"}, "unenforced"],
+            ["openai", "maxLength", {"maxLength": 3}, "accepted"],
             ["gemini", "maxLength", {"maxLength": 3}, "unproven"],
             ["openai", "enum", {"enum": ["a b"]}, "enforced"],
             ["openai", "enum", {"enum": ["a", "b\nc"]}, "rejected"],
-            ["openai", "type", {"type": "array"}, "enforced"],
+            ["openai", "type", {"type": "array", "items": {"type": "string"}}, "enforced"],
             ["openai", "type", {"type": "object"}, "rejected"],
             ["anthropic", "minItems", {"minItems": 1}, "enforced"],
             ["anthropic", "minItems", {"minItems": 2}, "rejected"],
@@ -449,8 +449,12 @@ mod tests {
             ["anthropic", "$ref", {"$ref": "#"}, "rejected"],
         ]);
         for case in cases.as_array().unwrap() {
+            let mut part = case[2].as_object().unwrap().clone();
+            if case[1] != "$ref" {
+                part.entry("type").or_insert("string".into());
+            }
             let schema = json!({
-                "type": "object", "properties": {"a": case[2]}, "required": ["a"],
+                "type": "object", "properties": {"a": part}, "required": ["a"],
                 "additionalProperties": false,
             });
             let feature = serde_json::from_value(json!({"keyword": case[1]})).unwrap();
@@ -501,7 +505,7 @@ mod tests {
     #[test]
     fn some_rules_hold_for_tools_alone() {
         let anthropic = profile("anthropic").unwrap();
-        let named = |name: &str| json!({"properties": {name: {}}, "additionalProperties": false});
+        let named = |name: &str| json!({"type": "object", "properties": {name: {"type": "string"}}, "additionalProperties": false});
         for (keyword, schema) in [
             ("type", json!({"type": "array"})),
             ("anyOf", json!({"anyOf": [named("a"), named("b")]})),

@@ -38,18 +38,23 @@ pub fn lifted(schema: &Schema, bait: &Value, valid: Option<&Value>) -> Option<Sc
 pub fn union(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
     let mut root = schema.value().clone();
     let keywords = root.pointer_mut(pointer)?.as_object_mut()?;
-    let stays = |(name, _): &(String, Value)| name != "$ref" && STRUCTURAL.contains(&name.as_str());
-    let (kept, branch): (Keywords, Keywords) =
-        std::mem::take(keywords).into_iter().partition(stays);
-    *keywords = kept;
-    keywords.insert("anyOf".into(), json!([branch, shape(part)]));
+    let branch = or_shape(keywords, part);
     // Without this, a model that obeys whatever it is shown would be invited to take the bait.
     describe(keywords, "allOf".into(), json!([branch]));
     Schema::lenient(root).ok()
 }
 
+/// Gives the subschema as it was.
+fn or_shape(keywords: &mut Keywords, part: &Value) -> Keywords {
+    let stays = |(name, _): &(String, Value)| name != "$ref" && STRUCTURAL.contains(&name.as_str());
+    let (kept, branch): (Keywords, Keywords) = std::mem::take(keywords).into_iter().partition(stays);
+    *keywords = kept;
+    keywords.insert("anyOf".into(), json!([branch, shape(part)]));
+    branch
+}
+
 /// A closed and typed schema that says no more of `value` than that.
-pub fn shape(value: &Value) -> Value {
+fn shape(value: &Value) -> Value {
     match value {
         Value::Object(entries) => {
             let shapes = entries
@@ -76,13 +81,25 @@ pub fn shape(value: &Value) -> Value {
     }
 }
 
-/// `schema` with no rule at `pointer` but the shape of `part`.
+/// `schema` with the shape of `part` allowed at `pointer` too. The shape alone would force a model
+/// to write what it cannot copy.
 pub fn freed(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
     let mut root = schema.value().clone();
-    let keywords = root.pointer_mut(pointer)?.as_object_mut()?;
-    keywords.retain(|name, _| name != "$ref" && STRUCTURAL.contains(&name.as_str()));
-    keywords.extend(shape(part).as_object()?.clone());
+    free(root.pointer_mut(pointer)?.as_object_mut()?, part);
     Schema::lenient(root).ok()
+}
+
+/// As far down as can be, since some providers refuse a union at the root.
+fn free(keywords: &mut Keywords, part: &Value) {
+    let is_plain = |name: &String| ["type", "properties", "required", "additionalProperties", "$defs", "definitions", "$schema"].contains(&name.as_str());
+    let only_wraps = keywords.keys().all(is_plain) && keywords.get("type").is_some_and(|name| name == "object");
+    match (keywords.get_mut("properties"), part) {
+        (Some(Value::Object(declared)), Value::Object(given)) if only_wraps && declared.keys().eq(given.keys()) => {
+            let pairs = declared.values_mut().zip(given.values());
+            pairs.for_each(|(inner, part)| inner.as_object_mut().into_iter().for_each(|inner| free(inner, part)));
+        }
+        _ => _ = or_shape(keywords, part),
+    }
 }
 
 /// `schema` with one keyword of the subschema at `pointer` moved into `description`.
@@ -313,5 +330,13 @@ mod tests {
     fn a_condition_is_lifted_whole() {
         let schema = json!({"type": "object", "properties": {"n": {}}, "if": {"required": ["n"]}, "then": {"properties": {"n": {"const": 1}}}});
         assert_eq!(derived(schema, json!({"n": 2})).get("then"), None);
+    }
+
+    #[test]
+    fn a_freed_schema_allows_the_value_and_does_not_force_it() {
+        let wrapped = |part| json!({"type": "object", "properties": {"v": part}, "required": ["v"]});
+        let schema = Schema::new(wrapped(json!({"type": "string"}))).unwrap();
+        let freed = freed(&schema, "", &json!({"v": null})).unwrap();
+        assert_eq!(*freed.value(), wrapped(json!({"anyOf": [{"type": "string"}, {"type": "null"}]})));
     }
 }
