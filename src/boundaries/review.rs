@@ -117,7 +117,8 @@ impl Reviewed {
             .into_iter()
             .chain(std::mem::take(&mut self.gaps))
         {
-            match (placed.finding.rule != Rule::Stale)
+            let (found, fails) = (&placed.finding, placed.finding.level == Level::Error);
+            match (found.rule != Rule::Stale && (fails || !found.is_gap))
                 .then(|| reason(&placed))
                 .flatten()
             {

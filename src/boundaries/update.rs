@@ -8,7 +8,7 @@ use super::diff::{Drift, Found};
 use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Noted, Rate};
 use crate::experiment::{
     CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Relation, Stop, Subject,
-    SweepFinding,
+    SweepFinding, is_keyword_refusal,
 };
 use crate::schema::{Feature, Metric};
 use crate::spec::Verdict;
@@ -106,6 +106,10 @@ impl Boundaries {
                 Finding::Confounded(_) => {
                     let is_rejection = |old: &Capability| old.verdict == Verdict::Rejected;
                     capabilities.withdraw(&measured, is_rejection, log);
+                    let is_refusal = |old: &Axis| {
+                        is_keyword_refusal(&old.metric, old.accepted.up_to, old.accepted.stopped_by)
+                    };
+                    axes.withdraw(&measured, is_refusal, log);
                 }
                 Finding::Skipped(_) | Finding::Unmeasured(_) => {}
             }

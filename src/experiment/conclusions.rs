@@ -55,6 +55,8 @@ pub fn book_other_violations(results: &mut [CaseResult]) {
         if let Finding::Constraint(found) = finding
             && let Subject::Audited { pointer, keyword } = &found.subject
             && matches!(found.verdict, Verdict::Enforced | Verdict::Unproven)
+            // Whatever is broken inside a union breaks the union too.
+            && !matches!(keyword.as_str(), "anyOf" | "oneOf")
             && let Some((_, other)) = violations.iter().find(|(of, other)| {
                 (&of.spec, &of.probe, of.mode) == (&id.spec, &id.probe, id.mode)
                     && other.broken.pointer == json::pointer(pointer, keyword)

@@ -31,7 +31,7 @@ pub use models::ModelHistory;
 pub use notes::Notes;
 pub use observe::{Relation, observe};
 pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop, quote};
-pub use overlap::{KnownLimit, explain_overlaps};
+pub use overlap::{KnownLimit, explain_overlaps, is_keyword_refusal};
 pub use plain::{as_plain_text, canary};
 pub use probe::Probe;
 pub use reasoning::{MOST_ROOM, Reasoning, Room};

@@ -48,6 +48,17 @@ impl KnownLimit {
     }
 }
 
+/// Whether `up_to`, past which the schema was rejected, shows only that a keyword is refused. Every
+/// schema has these metrics, and a sweep of one needs `$ref` or a bounded array from its first step on.
+pub fn is_keyword_refusal(metric: &str, up_to: u64, stop: Stop) -> bool {
+    use Metric::{DepthViaRefs, DepthWithArrays, PropertiesPerUse};
+    matches!(
+        metric.parse(),
+        Ok(DepthWithArrays | DepthViaRefs | PropertiesPerUse)
+    ) && stop == Stop::Rejected
+        && up_to <= 1
+}
+
 /// Turns each edge that another metric's limit explains into an "at least". `sweeps` are those of
 /// one target and mode, and `earlier` are its limits that this run did not measure again. Of two
 /// sweeps that explain each other, the first keeps its boundary.

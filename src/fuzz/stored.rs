@@ -42,7 +42,7 @@ fn journals() {
 #[test]
 fn boundaries_files() {
     let seeds = [
-        files("tests/fixtures/formats", ".json"),
+        files("tests/fixtures/formats", "boundaries-1.json"),
         files("examples/shop/reports", "boundaries.json"),
     ]
     .concat();

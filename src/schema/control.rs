@@ -47,7 +47,8 @@ pub fn union(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
 /// Gives the subschema as it was.
 fn or_shape(keywords: &mut Keywords, part: &Value) -> Keywords {
     let stays = |(name, _): &(String, Value)| name != "$ref" && STRUCTURAL.contains(&name.as_str());
-    let (kept, branch): (Keywords, Keywords) = std::mem::take(keywords).into_iter().partition(stays);
+    let (kept, branch): (Keywords, Keywords) =
+        std::mem::take(keywords).into_iter().partition(stays);
     *keywords = kept;
     keywords.insert("anyOf".into(), json!([branch, shape(part)]));
     branch
@@ -91,12 +92,31 @@ pub fn freed(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
 
 /// As far down as can be, since some providers refuse a union at the root.
 fn free(keywords: &mut Keywords, part: &Value) {
-    let is_plain = |name: &String| ["type", "properties", "required", "additionalProperties", "$defs", "definitions", "$schema"].contains(&name.as_str());
-    let only_wraps = keywords.keys().all(is_plain) && keywords.get("type").is_some_and(|name| name == "object");
+    let is_plain = |name: &String| {
+        [
+            "type",
+            "properties",
+            "required",
+            "additionalProperties",
+            "$defs",
+            "definitions",
+            "$schema",
+        ]
+        .contains(&name.as_str())
+    };
+    let only_wraps =
+        keywords.keys().all(is_plain) && keywords.get("type").is_some_and(|name| name == "object");
     match (keywords.get_mut("properties"), part) {
-        (Some(Value::Object(declared)), Value::Object(given)) if only_wraps && declared.keys().eq(given.keys()) => {
+        (Some(Value::Object(declared)), Value::Object(given))
+            if only_wraps && declared.keys().eq(given.keys()) =>
+        {
             let pairs = declared.values_mut().zip(given.values());
-            pairs.for_each(|(inner, part)| inner.as_object_mut().into_iter().for_each(|inner| free(inner, part)));
+            pairs.for_each(|(inner, part)| {
+                inner
+                    .as_object_mut()
+                    .into_iter()
+                    .for_each(|inner| free(inner, part))
+            });
         }
         _ => _ = or_shape(keywords, part),
     }
@@ -334,9 +354,13 @@ mod tests {
 
     #[test]
     fn a_freed_schema_allows_the_value_and_does_not_force_it() {
-        let wrapped = |part| json!({"type": "object", "properties": {"v": part}, "required": ["v"]});
+        let wrapped =
+            |part| json!({"type": "object", "properties": {"v": part}, "required": ["v"]});
         let schema = Schema::new(wrapped(json!({"type": "string"}))).unwrap();
         let freed = freed(&schema, "", &json!({"v": null})).unwrap();
-        assert_eq!(*freed.value(), wrapped(json!({"anyOf": [{"type": "string"}, {"type": "null"}]})));
+        assert_eq!(
+            *freed.value(),
+            wrapped(json!({"anyOf": [{"type": "string"}, {"type": "null"}]}))
+        );
     }
 }

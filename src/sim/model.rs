@@ -44,7 +44,9 @@ pub fn write(
     if let Some(bait) = bait.as_mut().filter(|_| happens(profile.miscopy, rng)) {
         miscopy(bait, rng);
     }
-    let uses = |feature: &Feature| matches!(&ask.format, Format::Schema(schema) if !feature.uses(schema).is_empty());
+    // A decoder can take another branch of a union.
+    let binds = |pointer: &String| !pointer.contains("/anyOf/");
+    let uses = |feature: &Feature| matches!(&ask.format, Format::Schema(schema) if feature.uses(schema).iter().any(binds));
     let is_among = |exceptions: &[Exception], bait: &Value| {
         (exceptions.iter())
             .any(|exception| bait.to_string().contains(&exception.text) && uses(&exception.feature))

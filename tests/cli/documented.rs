@@ -75,7 +75,10 @@ fn geminis_typed_field_refuses_what_its_json_schema_field_takes() {
         );
     }
     assert_eq!(
-        findings(&json!({"responseSchema": closed(json!({}))}), "xai"),
+        findings(
+            &json!({"responseSchema": closed(json!({"a": {"type": "string"}}))}),
+            "xai"
+        ),
         [""; 0]
     );
 }
@@ -117,7 +120,7 @@ fn a_converse_request_is_held_to_bedrocks_rules() {
     let mut request = format(&closed(json!({"a": {"maxLength": 9}})).to_string());
     let input = json!({"json": closed(json!({"b": {"minimum": 1}}))});
     request["toolConfig"] =
-        json!({"tools": [{"toolSpec": {"name": "rate", "inputSchema": input}}]});
+        json!({"tools": [{"toolSpec": {"name": "rate", "strict": true, "inputSchema": input}}]});
     assert_eq!(
         findings(&request, "bedrock"),
         [

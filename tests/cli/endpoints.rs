@@ -294,3 +294,19 @@ fn a_pattern_that_is_dropped_beside_a_length_is_blamed() {
             .never_says("`minLength: 6`");
     }
 }
+
+#[test]
+fn a_refused_keyword_is_no_limit_on_the_sweep_that_needs_it() {
+    let what =
+        "builtin:limits --only limits/depth-* --only limits/*-per-use --only limits/max-items";
+    let (project, ran) = run(json!({"reject": ["minItems", "maxItems", "$ref"]}), what);
+    ran.exits(0)
+        .says("1 passed, 0 failed, 0 not measured, 3 skipped");
+    let [only] = &entries(&project, "boundaries")[..] else {
+        panic!("{}", project.boundaries())
+    };
+    assert_eq!(
+        (&only["metric"], &only["accepted"]["up_to"]),
+        (&json!("max_items"), &json!(0))
+    );
+}

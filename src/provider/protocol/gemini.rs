@@ -203,7 +203,9 @@ fn tools<'a>(
     )]);
     let names = Node::List(parts.iter().map(|part| Node::Text(part.name)).collect());
     let (mode, names) = match choice {
-        _ if is_free => ("AUTO", Node::Absent),
+        _ if is_free && parts.iter().all(|part| part.strict != Some(true)) => {
+            ("AUTO", Node::Absent)
+        }
         ToolChoice::Named => ("ANY", names),
         ToolChoice::Any => ("ANY", Node::Absent),
         // Unlike `AUTO`, it still holds a call to its schema.

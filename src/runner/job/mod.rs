@@ -15,8 +15,8 @@ use super::driver::{Driver, offload};
 use crate::boundaries::{Boundaries, documented};
 use crate::experiment::{
     CaseResult, ConstraintFinding, Finding, HeedingSearch, Hints, LeakSearch, NotMeasured, Notes,
-    Probe, Renderer, RequestSizeSearch, Search, SweepFinding, SweepSearch, contradiction, nonce,
-    note_finding, unheeded,
+    Probe, Renderer, RequestSizeSearch, Search, SweepFinding, SweepSearch, contradiction,
+    is_keyword_refusal, nonce, note_finding, unheeded,
 };
 use crate::schema::Feature;
 use crate::spec::{About, Case, Kind, Mode, Scope, Sweep, Verdict};
@@ -69,7 +69,20 @@ impl Job<'_> {
             Kind::Corpus { expect, stub } => {
                 return corpus::run(self, *expect, stub.as_deref()).await;
             }
-            Kind::Sweep(sweep) => Finding::Sweep(Box::new(self.sweep(sweep).await?)),
+            Kind::Sweep(sweep) => {
+                let found = self.sweep(sweep).await?;
+                if is_keyword_refusal(
+                    &found.metric,
+                    found.accepted.up_to,
+                    found.accepted.stopped_by,
+                ) {
+                    let words = found.accepted.witness.unwrap_or_default().detail;
+                    return Ok(Finding::Confounded(format!(
+                        "no limit, since a keyword that the sweep needs is refused ({words})"
+                    )));
+                }
+                Finding::Sweep(Box::new(found))
+            }
             Kind::Feature { feature, expect } => {
                 let found = self.feature(feature).await?;
                 if found.verdict == Verdict::Rejected

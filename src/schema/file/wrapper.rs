@@ -86,7 +86,11 @@ impl<'a> Entry<'a> {
 
     /// For a wrapper that has neither a name nor a flag, since its provider is always strict.
     fn unnamed(self) -> Self {
-        Self::plain(self.role, self.pointer, self.schema)
+        Self {
+            strict: Some(true),
+            wrapper: None,
+            ..self
+        }
     }
 
     /// Whether it stands in Gemini's `responseSchema` or `parameters`. OpenAI's tools have
