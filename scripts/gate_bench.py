@@ -1,0 +1,198 @@
+#!/usr/bin/env python3
+"""Scores `schemaprobe check` on JSONSchemaBench (github.com/guidance-ai/jsonschemabench).
+
+`truth` sends each schema to a target and caches what happened. `score` holds the gate's findings to that.
+Write probes from the part `tune` alone, and keep `test` for the final score.
+"""
+
+import argparse
+import hashlib
+import json
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from collections import Counter, defaultdict
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+
+MOST_BYTES = 20_000
+TEST_SIZE = 300
+# A server might fetch what such a reference names.
+OUTSIDE_REF = re.compile(rb'"\$ref"\s*:\s*"[^#"]')
+PROMPT = "Say hello in one plain sentence."
+# llama-server's grammar allows a code fence around the JSON.
+OPENS_JSON = re.compile(r'\s*($|[-0-9"{\[`]|(t|tr|tru|f|fa|fal|fals|n|nu|nul)$|true|false|null)')
+FAILURES = ("rejected", "crashed", "dropped")
+COLUMNS = ("failures", "caught", "accepted", "false alarms", "other errors", "timeouts")
+OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+Finding = dict[str, Any]
+
+
+def draw(args: argparse.Namespace) -> dict[str, bytes]:
+    """The schemas of one part, by FOLDER__NAME.json. A larger `tune` holds every smaller one."""
+    is_test = args.part == "test"
+    seen = {path.name for path in args.exclude.iterdir()} if is_test and args.exclude else set()
+    paths = {f"{path.parent.name}__{path.name}": path for path in args.bench.rglob("*.json")}
+    drawn: dict[str, bytes] = {}
+    for digest, name in sorted((hashlib.sha256(name.encode()).digest(), name) for name in paths):
+        if digest[-1] % 2 == is_test and name not in seen and paths[name].stat().st_size <= MOST_BYTES:
+            text = paths[name].read_bytes()
+            if not OUTSIDE_REF.search(text):
+                drawn[name] = text
+        if len(drawn) == (TEST_SIZE if is_test else args.tune_size):
+            break
+    return drawn or sys.exit(f"no schemas in {args.bench}")
+
+
+def ask(args: argparse.Namespace, schema: Any, timeout: float) -> tuple[str, str]:
+    """The outcome of one request, and its error or reply."""
+    body = {
+        "model": args.model or args.target,
+        "messages": [{"role": "user", "content": PROMPT}],
+        "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}},
+        "max_tokens": 2,
+        "temperature": 0,
+    }
+    request = urllib.request.Request(
+        f"{args.base_url}/chat/completions", json.dumps(body).encode(), {"content-type": "application/json"}
+    )
+    try:
+        with OPENER.open(request, timeout=timeout) as response:
+            text = json.load(response)["choices"][0]["message"]["content"] or ""
+    except urllib.error.HTTPError as error:
+        text = error.read().decode(errors="replace")[:2000]
+        # llama-server answers 500 when it cannot parse its own unconstrained reply.
+        if "Failed to parse input" in text:
+            return "dropped", text
+        return "timeout" if error.code == 504 else "rejected" if error.code < 500 else "crashed", text
+    except (OSError, HTTPException) as error:
+        return "timeout" if isinstance(error, TimeoutError) else "crashed", repr(error)
+    return "ok" if OPENS_JSON.match(text) else "dropped", text
+
+
+def wait_until_up(args: argparse.Namespace) -> None:
+    deadline = time.monotonic() + 180
+    while (answer := ask(args, {"type": "object"}, 60))[0] != "ok":
+        if time.monotonic() > deadline:
+            sys.exit(f"{args.target} does not answer a plain request: {answer[1]}")
+        time.sleep(0.3)
+
+
+def truth(args: argparse.Namespace) -> None:
+    path = args.truth / f"{args.target}.{args.part}.json"
+    args.truth.mkdir(parents=True, exist_ok=True)
+    known = json.loads(path.read_bytes()) if path.exists() else {}
+    outcome = None
+    for name, text in draw(args).items():
+        if name in known:
+            continue
+        if outcome in (None, "crashed", "timeout"):
+            wait_until_up(args)
+        outcome, detail = ask(args, json.loads(text), args.timeout)
+        known[name] = {"outcome": outcome, "text": detail}
+        path.with_suffix(".part").write_text(json.dumps(known, indent=1))
+        path.with_suffix(".part").replace(path)
+    print(f"{path}: {len(known)} schemas")
+
+
+def predicts_failure(finding: Finding) -> bool:
+    rule = finding["rule"]
+    return (
+        rule in ("rejected", "crashed", "invalid", "unreadable")
+        or (rule == "limit" and "not enforced" not in finding["message"])
+        or (rule == "unenforced" and finding.get("effect") == "whole_schema")
+    )
+
+
+def gate(binary: str, folder: str, arguments: str) -> dict[str, list[Finding]]:
+    """The errors of each file."""
+    command = [binary, "check", folder, "--margin", "0%", "--format", "json", *shlex.split(arguments)]
+    ran = subprocess.run(command, capture_output=True, text=True, check=False)
+    errors = defaultdict[str, list[Finding]](list)
+    for schema in json.loads(ran.stdout or sys.exit(ran.stderr))["schemas"]:
+        errors[Path(schema["file"]).name] += [f for f in schema["findings"] if f["level"] == "error"]
+    return errors
+
+
+def row(label: str, counts: Counter[str]) -> str:
+    caught = counts["caught"] / (counts["failures"] or 1)
+    alarms = counts["false alarms"] / (counts["accepted"] or 1)
+    cells = ", ".join(f"{counts[column]} {column}" for column in COLUMNS)
+    return f"{label}: {cells}; {caught:.1%} caught, {alarms:.1%} false alarms"
+
+
+def score(args: argparse.Namespace) -> None:
+    schemas, total = draw(args), Counter[str]()
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in schemas.items():
+            Path(folder, name).write_bytes(text)
+        for target, arguments in args.gate:
+            known = json.loads((args.truth / f"{target}.{args.part}.json").read_bytes())
+            if lacking := len(schemas.keys() - known.keys()):
+                print(f"{target}: no truth for {lacking} schemas", file=sys.stderr)
+            errors = gate(args.binary, folder, arguments)
+            counts, wrong = Counter[str](), defaultdict[str, list[str]](list)
+            for name in sorted(schemas.keys() & known.keys()):
+                outcome = known[name]["outcome"]
+                flags = {f"{f['rule']}: {f.get('title') or f.get('subject')}" for f in errors[name] if predicts_failure(f)}
+                if outcome in FAILURES:
+                    counts.update({"failures": 1, "caught": int(bool(flags))})
+                    if not flags:
+                        text = re.sub(r'^\{"error":.*?"message": ?"|\[[0-9:]{8}\] ', "", known[name]["text"])
+                        wrong[f"miss, {outcome}: {text[:160]}"].append(name)
+                elif outcome == "ok":
+                    counts.update({"accepted": 1, "false alarms" if flags else "other errors": int(bool(errors[name]))})
+                    for flag in flags:
+                        wrong[f"false alarm, {flag}"].append(name)
+                else:
+                    counts["timeouts"] += 1
+            print(row(target, counts))
+            for kind, names in sorted(wrong.items(), key=lambda item: -len(item[1])) if args.verbose else []:
+                print(f"  {len(names):3} {kind}\n      {' '.join(names[:6])}")
+            total += counts
+    print(row("all", total))
+
+
+def main() -> None:
+    shared = argparse.ArgumentParser(add_help=False)
+    shared.add_argument("bench", type=Path, help="the folder data/ of JSONSchemaBench")
+    shared.add_argument("--truth", type=Path, required=True, metavar="DIR", help="holds TARGET.PART.json")
+    shared.add_argument("--part", choices=("tune", "test"), default="tune")
+    shared.add_argument("--tune-size", type=int, default=600, metavar="N", help="default: 600")
+    shared.add_argument("--exclude", type=Path, metavar="DIR", help="keep each FOLDER__NAME.json in DIR out of `test`")
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+
+    command = commands.add_parser("truth", parents=[shared], help="send each schema that has no outcome yet")
+    command.set_defaults(run=truth)
+    command.add_argument("--target", required=True, help="names the file of outcomes")
+    command.add_argument("--base-url", required=True, help="of chat completions, as in http://127.0.0.1:23000/v1")
+    command.add_argument("--model", help="default: the target's name")
+    command.add_argument("--timeout", type=float, default=30, metavar="SECONDS", help="default: 30")
+
+    command = commands.add_parser("score", parents=[shared], help="compare the gate's errors with the outcomes")
+    command.set_defaults(run=score)
+    command.add_argument("--binary", default="schemaprobe")
+    command.add_argument(
+        "--gate",
+        nargs=2,
+        action="append",
+        required=True,
+        metavar=("TARGET", "ARGUMENTS"),
+        help="a target and what to pass to `check`, as in --gate ollama '--profile ollama'; may be repeated",
+    )
+    command.add_argument("-v", "--verbose", action="store_true", help="list the misses and the false alarms")
+
+    args = parser.parse_args()
+    args.run(args)
+
+
+if __name__ == "__main__":
+    main()
