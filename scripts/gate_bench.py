@@ -25,6 +25,7 @@ MOST_BYTES = 20_000
 TEST_SIZE = 300
 # A server might fetch what such a reference names.
 OUTSIDE_REF = re.compile(rb'"\$ref"\s*:\s*"[^#"]')
+PLAIN = {"type": "object", "properties": {"a": {"type": "boolean"}}, "required": ["a"], "additionalProperties": False}
 PROMPT = "Say hello in one plain sentence."
 # llama-server's grammar allows a code fence around the JSON.
 OPENS_JSON = re.compile(r'\s*($|[-0-9"{\[`]|(t|tr|tru|f|fa|fal|fals|n|nu|nul)$|true|false|null)')
@@ -79,7 +80,7 @@ def ask(args: argparse.Namespace, schema: Any, timeout: float) -> tuple[str, str
 
 def wait_until_up(args: argparse.Namespace) -> None:
     deadline = time.monotonic() + 180
-    while (answer := ask(args, {"type": "object"}, 60))[0] != "ok":
+    while (answer := ask(args, PLAIN, 60))[0] != "ok":
         if time.monotonic() > deadline:
             sys.exit(f"{args.target} does not answer a plain request: {answer[1]}")
         time.sleep(0.3)
@@ -145,8 +146,8 @@ def score(args: argparse.Namespace) -> None:
                 if outcome in FAILURES:
                     counts.update({"failures": 1, "caught": int(bool(flags))})
                     if not flags:
-                        text = re.sub(r'^\{"error":.*?"message": ?"|\[[0-9:]{8}\] ', "", known[name]["text"])
-                        wrong[f"miss, {outcome}: {text[:160]}"].append(name)
+                        said = re.sub(r'^\{"error":.*?"message": ?"|\[[0-9:]{8}\] ', "", known[name]["text"])
+                        wrong[f"miss, {outcome}: {said[:160]}"].append(name)
                 elif outcome == "ok":
                     counts.update({"accepted": 1, "false alarms" if flags else "other errors": int(bool(errors[name]))})
                     for flag in flags:
