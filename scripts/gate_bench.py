@@ -92,7 +92,7 @@ def truth(args: argparse.Namespace) -> None:
     known = json.loads(path.read_bytes()) if path.exists() else {}
     outcome = None
     for name, text in draw(args).items():
-        if name in known:
+        if name in known and not (args.retry_timeouts and known[name]["outcome"] == "timeout"):
             continue
         if outcome in (None, "crashed", "timeout"):
             wait_until_up(args)
@@ -177,6 +177,7 @@ def main() -> None:
     command.add_argument("--base-url", required=True, help="of chat completions, as in http://127.0.0.1:23000/v1")
     command.add_argument("--model", help="default: the target's name")
     command.add_argument("--timeout", type=float, default=30, metavar="SECONDS", help="default: 30")
+    command.add_argument("--retry-timeouts", action="store_true", help="also send again what timed out")
 
     command = commands.add_parser("score", parents=[shared], help="compare the gate's errors with the outcomes")
     command.set_defaults(run=score)

@@ -115,13 +115,92 @@ probes:
     bait: { user: "{{ nonce }}" }
     allows: [{ user: null }]
 
+  # With no type, some decoders guess one from the other keywords, and refuse a subschema that gives
+  # no hint. Those hints have probes of their own.
   - name: any-value
     title: A value with no type
     advice: Give the value a type, or an anyOf of the types that it can have.
-    feature: { without: [type, $ref, enum, const, anyOf, oneOf, allOf, properties, required] }
+    feature:
+      without: [
+        type, $ref, enum, const, anyOf, oneOf, allOf, properties, prefixItems,
+        required, items, additionalProperties, pattern,
+      ]
     schema: "{{ object(['width'], {'description': 'Any value'}) }}"
     prompt: &repeat-width 'Repeat this JSON exactly: {"width":20}'
     allows: [{ width: [20, wide] }]
+
+  - name: empty-schema
+    title: The empty schema
+    advice: Give the value a type, or an anyOf of the types that it can have.
+    feature:
+      without: [
+        type, $ref, enum, const, anyOf, oneOf, allOf, properties, prefixItems,
+        required, items, additionalProperties, pattern,
+        description, title, default, examples, deprecated, readOnly, writeOnly, $comment, $schema,
+        $id, id, $defs, definitions, format, minLength, maxLength, minimum, maximum,
+        exclusiveMinimum, exclusiveMaximum, multipleOf, minItems, maxItems, uniqueItems, contains,
+        additionalItems, patternProperties, propertyNames, minProperties, maxProperties,
+        dependencies, dependentRequired, dependentSchemas, not, if,
+      ]
+    schema: "{{ object(['width'], {}) }}"
+    prompt: *repeat-width
+
+  # Most often a map of properties that was written without `properties` around it.
+  - name: untyped-unknown-keyword
+    title: A value with no type and an unknown keyword
+    advice: Give the value a type. If the unknown keys are its properties, put them under properties.
+    feature:
+      trait: unknown_keyword
+      without: [type, $ref, enum, const, anyOf, oneOf, allOf, properties, prefixItems, items, additionalProperties, pattern]
+    schema: "{{ object(['width'], {'unit': 'pixels'}) }}"
+    prompt: *repeat-width
+
+  - name: untyped-items
+    title: An items with no type beside it
+    advice: Add the type array.
+    feature: { with: items, without: &shapes [type, $ref, enum, const, anyOf, oneOf, allOf, properties, prefixItems] }
+    schema: "{{ object(['ids'], {'items': {'type': 'integer'} }) }}"
+    prompt: &repeat-ids 'Repeat this JSON exactly: {"ids":[7]}'
+
+  - name: untyped-map
+    title: An additionalProperties with no type beside it
+    advice: Add the type object.
+    feature: { with: additionalProperties, without: *shapes }
+    schema: "{{ object(['stock'], {'additionalProperties': {'type': 'integer'} }) }}"
+    prompt: &repeat-stock 'Repeat this JSON exactly: {"stock":{}}'
+
+  - name: untyped-pattern
+    title: A pattern with no type beside it
+    advice: Add the type string.
+    feature: { with: pattern, without: *shapes }
+    schema: "{{ object(['name'], {'pattern': '^[A-Z][a-z]{3}$'}) }}"
+    prompt: &repeat-name 'Repeat this JSON exactly: {"name":"Room"}'
+
+  # As a branch, it has probes among the combinators.
+  - name: untyped-required
+    title: A required with no type or properties beside it
+    advice: Add the type object, and give every required name a schema under properties.
+    feature: { with: required, without: *shapes, under: [properties, items, additionalProperties, $defs, definitions] }
+    schema: "{{ object(['size'], {'required': ['width']}) }}"
+    prompt: &repeat-size 'Repeat this JSON exactly: {"size":{"width":20}}'
+
+  - name: true-schema
+    title: A true in place of a schema
+    advice: Give the value a type, or an anyOf of the types that it can have.
+    feature: { trait: true_schema }
+    schema: { type: object, properties: { width: true }, required: [width], additionalProperties: false }
+    prompt: *repeat-width
+
+  - name: false-schema
+    title: A false in place of a schema
+    advice: Leave the property out and close the object. For a tuple, set maxItems.
+    feature: { trait: false_schema }
+    schema:
+      type: object
+      properties: { width: { type: integer }, height: false }
+      required: [width]
+      additionalProperties: false
+    prompt: *repeat-width
 
   # The root
 
@@ -232,6 +311,15 @@ probes:
     bait: { id: 12345678901234567890 }
     allows: [{ id: 42 }]
 
+  - name: integer-minimum-huge
+    title: A minimum that does not fit a signed 64-bit integer
+    advice: Leave the minimum out, or raise it to the smallest value that you expect.
+    description: Can make llama.cpp take all the memory there is
+    tags: [destructive]
+    feature: { keyword: minimum, type: integer, value_below: -9223372036854775808 }
+    schema: "{{ object(['width'], {'type': 'integer', 'minimum': -1e19}) }}"
+    prompt: *repeat-width
+
   # The exclusive baits sit on the bound itself, which a decoder that reads it as inclusive allows.
   - name: integer-exclusive-minimum
     title: An exclusive minimum on an integer
@@ -314,6 +402,31 @@ probes:
     baits: [{ price: 1.51 }]
     allows: [{ price: -1.5 }, { price: 3 }]
 
+  # In draft 4, these two are booleans that qualify `minimum` and `maximum`.
+  - name: exclusive-minimum-boolean
+    title: An exclusiveMinimum that is a boolean, as in draft 4
+    advice: Write the bound itself as the value of exclusiveMinimum, or leave out one that is false.
+    feature: { keyword: exclusiveMinimum, value_matches: &boolean "^(true|false)$" }
+    schema:
+      $schema: &draft-4 http://json-schema.org/draft-04/schema#
+      type: object
+      properties: { width: { type: number, minimum: 0, exclusiveMinimum: true } }
+      required: [width]
+      additionalProperties: false
+    prompt: *repeat-width
+
+  - name: exclusive-maximum-boolean
+    title: An exclusiveMaximum that is a boolean, as in draft 4
+    advice: Write the bound itself as the value of exclusiveMaximum, or leave out one that is false.
+    feature: { keyword: exclusiveMaximum, value_matches: *boolean }
+    schema:
+      $schema: *draft-4
+      type: object
+      properties: { width: { type: number, maximum: 100, exclusiveMaximum: true } }
+      required: [width]
+      additionalProperties: false
+    prompt: *repeat-width
+
   # Strings
 
   - name: min-length
@@ -376,6 +489,13 @@ probes:
     bait: *room
     allows: [{ name: Hall of mirrors }]
 
+  - name: pattern-suffix
+    title: A pattern that ends with $ and does not start with ^
+    advice: Start with ^ and describe the rest of the string, as in ^[a-z]+[.]json$.
+    feature: { keyword: pattern, value_matches: '^[^^](.*[^\\])?\$$' }
+    schema: "{{ object(['name'], {'type': 'string', 'pattern': 'oom$'}) }}"
+    prompt: *repeat-name
+
   # Some decoders match the JSON text and not the string, so an escape counts as two characters.
   # The selector steps over escapes and classes, where a dot is only a dot.
   - name: pattern-wildcard
@@ -416,6 +536,38 @@ probes:
     baits: [{ name: "１２３４" }]
     allows: [{ name: "0042" }]
 
+  # llama.cpp copies an escape that it does not know into its grammar, which then does not parse.
+  - name: pattern-needless-escape
+    title: A pattern that escapes a plain character, such as \- or \/
+    advice: Drop the backslash. In a class, put the hyphen last.
+    feature: { keyword: pattern, value_matches: '^([^\\]|\\.)*\\[^A-Za-z0-9\\"^$.\[\]()|{}*+?]' }
+    schema:
+      type: object
+      properties: { name: { type: string, pattern: '^[A-Z][a-z\-]{3}$' } }
+      required: [name]
+      additionalProperties: false
+    bait: *room
+
+  - name: pattern-escape-in-class
+    title: A pattern with an escaped operator in a class, such as [\.]
+    advice: Drop the backslash, since an operator is a plain character in a class.
+    feature:
+      keyword: pattern
+      value_matches: '^([^\\\[]|\\.|\[([^\\\]]|\\.)*\])*\[([^\\\]]|\\.)*\\[$.()|{}*+?^]'
+    schema:
+      type: object
+      properties: { name: { type: string, pattern: '^[A-Z][a-z\.]{3}$' } }
+      required: [name]
+      additionalProperties: false
+    bait: *room
+
+  - name: pattern-long-repeat
+    title: A pattern that repeats something over 2,000 times
+    advice: Write + or * in place of the count, and check the length after parsing.
+    feature: { keyword: pattern, value_matches: '[{,](200[1-9]|20[1-9][0-9]|2[1-9][0-9]{2}|[3-9][0-9]{3}|[0-9]{5,}),?\}' }
+    schema: "{{ object(['name'], {'type': 'string', 'pattern': '^Room[0-9]{0,2048}$'}) }}"
+    bait: *room
+
   - name: pattern-alternation
     title: A pattern with alternatives
     advice: Use an enum for fixed words, or an anyOf with one anchored pattern in each branch.
@@ -428,7 +580,7 @@ probes:
   - name: pattern-anchored-alternatives
     title: A pattern with anchors on each alternative
     advice: Write ^(a|b)$ in place of ^a$|^b$.
-    feature: { keyword: pattern, value_matches: '\$\||\|\^' }
+    feature: { keyword: pattern, value_matches: '[^\\]\$[|)]|[|(]\^' }
     schema: "{{ object(['name'], {'type': 'string', 'pattern': '^Room$|^Hall$'}) }}"
     bait: *room
     allows: [{ name: Hall }]
@@ -484,6 +636,15 @@ probes:
     tags: [destructive]
     feature: { keyword: pattern, value_matches: '\(\?:' }
     schema: "{{ object(['name'], {'type': 'string', 'pattern': '^(?:[A-Z][a-z]{3})$'}) }}"
+    bait: *room
+
+  - name: pattern-named-group
+    title: A pattern with a named group
+    advice: Write a plain group, (...), in place of (?<name>...).
+    description: Kills the Ollama 0.24 daemon
+    tags: [destructive]
+    feature: { keyword: pattern, value_matches: '\(\?P?<[A-Za-z_]' }
+    schema: "{{ object(['name'], {'type': 'string', 'pattern': '^(?<word>[A-Z][a-z]{3})$'}) }}"
     bait: *room
 
   # Formats
@@ -591,9 +752,24 @@ probes:
   - name: format-other
     title: A less common format
     advice: Name the format in the description, and validate the string after parsing.
-    feature: { keyword: format, type: string }
+    feature: { keyword: format }
     schema: "{{ object(['url'], {'type': 'string', 'format': 'iri'}) }}"
     bait: { url: "Room {{ nonce }}" }
+
+  # OpenAPI names the width of a number this way.
+  - name: format-on-integer
+    title: A format on an integer, such as int32
+    advice: Leave the format out, and write minimum and maximum if the range matters.
+    feature: { keyword: format, type: integer }
+    schema: "{{ object(['width'], {'type': 'integer', 'format': 'int32'}) }}"
+    prompt: *repeat-width
+
+  - name: format-on-number
+    title: A format on a decimal number, such as double
+    advice: Leave the format out, since it constrains nothing.
+    feature: { keyword: format, type: number }
+    schema: "{{ object(['width'], {'type': 'number', 'format': 'double'}) }}"
+    prompt: *repeat-width
 
   # Fixed values
 
@@ -733,6 +909,21 @@ probes:
     schema: "{{ object(['information_' * 5 + 'colour'], colour) }}"
     bait: { "{{ 'information_' * 5 + 'colour' }}": *other-colour }
 
+  - name: key-like-keyword
+    title: A property named like a keyword, such as type
+    advice: Use another name, and rename the key after parsing.
+    feature: { keyword: properties, value_matches: "^(type|properties|required|items|enum|format|pattern)$" }
+    schema: "{{ object(['type', 'properties', 'required', 'items', 'enum', 'format', 'pattern'], {'type': 'integer'}) }}"
+    prompt: 'Repeat this JSON exactly: {"type":1,"properties":2,"required":3,"items":4,"enum":5,"format":6,"pattern":7}'
+
+  # llama.cpp takes any key `$ref` for a reference.
+  - name: key-ref
+    title: A property named $ref
+    advice: Name it ref, and rename the key after parsing.
+    feature: { keyword: properties, value_matches: '^\$ref$' }
+    schema: "{{ object(['$ref'], {'type': 'integer'}) }}"
+    prompt: 'Repeat this JSON exactly: {"$ref":20}'
+
   # Arrays
 
   - name: items
@@ -749,7 +940,7 @@ probes:
     advice: Say what the array holds with items.
     feature: { keyword: type, value: array, without: [items, prefixItems] }
     schema: "{{ object(['ids'], {'type': 'array'}) }}"
-    prompt: 'Repeat this JSON exactly: {"ids":[7]}'
+    prompt: *repeat-ids
     allows: [{ ids: [7, seven] }]
 
   - name: min-items
@@ -780,7 +971,7 @@ probes:
   - name: min-items-without-items
     title: A minimum number of items with no schema for them
     advice: Say what the array holds with items.
-    feature: { keyword: minItems, type: array, without: [items, prefixItems] }
+    feature: { keyword: minItems, type: array, value_above: 0, without: [items, prefixItems] }
     schema: "{{ object(['ids'], {'type': 'array', 'minItems': 2}) }}"
     bait: *one-id
 
@@ -809,6 +1000,13 @@ probes:
     schema: "{{ object(['answers'], {'type': 'array', 'items': {'type': 'boolean'}, 'uniqueItems': true}) }}"
     bait: { answers: [true, false, true, true] }
     baits: [{ answers: [true, false, true] }]
+
+  - name: unique-items-false
+    title: A uniqueItems that is false
+    advice: Leave it out, since items may repeat anyway.
+    feature: { keyword: uniqueItems, value: false }
+    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'uniqueItems': false}) }}"
+    prompt: *repeat-ids
 
   - name: prefix-items
     title: A tuple written with prefixItems
@@ -851,6 +1049,18 @@ probes:
       additionalProperties: false
     bait: *blue-pair
 
+  - name: additional-items
+    title: The keyword additionalItems of older drafts
+    advice: Leave it out. After a tuple in prefixItems, items says what may follow.
+    feature: { keyword: additionalItems }
+    schema:
+      $schema: http://json-schema.org/draft-07/schema#
+      type: object
+      properties: { ids: { type: array, items: { type: integer }, additionalItems: false } }
+      required: [ids]
+      additionalProperties: false
+    prompt: *repeat-ids
+
   - name: contains
     title: An array that must contain a certain item
     advice: Ask for that item as a required property beside the array.
@@ -882,6 +1092,16 @@ probes:
     schema: "{{ object(['wall'], object(['colour'], colour)) }}"
     bait: { wall: *blue }
 
+  - name: object-without-properties
+    title: An object that says nothing of its properties
+    advice: List its properties, or ask for an array of key and value pairs.
+    feature:
+      keyword: type
+      value: object
+      without: [properties, additionalProperties, patternProperties, $ref, anyOf, oneOf, allOf]
+    schema: "{{ object(['stock'], {'type': 'object'}) }}"
+    prompt: *repeat-stock
+
   - name: required
     title: A required property
     advice: Name the required keys in the prompt, and ask again if one is missing.
@@ -912,7 +1132,7 @@ probes:
   - name: empty-object
     title: A closed object with no properties keyword
     advice: Add properties, even if it is empty.
-    feature: { keyword: additionalProperties, value: false, without: properties }
+    feature: { keyword: additionalProperties, value: false, without: [properties, $ref, anyOf, oneOf, allOf] }
     schema: "{{ object(['options'], {'type': 'object', 'additionalProperties': false}) }}"
     bait: { options: *width }
 
@@ -939,7 +1159,7 @@ probes:
     advice: Write true in place of {}, or give the values a type.
     feature: { keyword: additionalProperties, value: {} }
     schema: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {} }) }}"
-    prompt: 'Repeat this JSON exactly: {"stock":{}}'
+    prompt: *repeat-stock
     allows: [{ stock: { apples: 3, pears: many } }]
 
   - name: open-object
@@ -1046,6 +1266,22 @@ probes:
     bait: *room
     allows: [{ name: Hall, spare: true }]
 
+  # xgrammar takes such an object to be closed, and so to be empty.
+  - name: min-properties-alone
+    title: A minimum number of properties with no schema for them
+    advice: Say what the values are with additionalProperties.
+    feature: { keyword: minProperties, value_above: 0, without: [properties, additionalProperties, patternProperties, propertyNames, $ref, anyOf, oneOf, allOf] }
+    schema: "{{ object(['stock'], {'type': 'object', 'minProperties': 1}) }}"
+    bait: { stock: {} }
+
+  # llguidance counts optional properties only in a closed object, and only up to one.
+  - name: min-properties-optional
+    title: A minimum number of properties on an open object with optional ones
+    advice: Close the object, or count the properties after parsing.
+    feature: { keyword: minProperties, value_above: 0, trait: optional_property, without: additionalProperties }
+    schema: { type: object, properties: { width: { type: integer }, height: { type: integer } }, minProperties: 1 }
+    bait: {}
+
   - name: max-properties
     title: A maximum number of properties
     advice: Ask for an array of key and value pairs, with maxItems.
@@ -1053,6 +1289,17 @@ probes:
     schema: { type: object, additionalProperties: { type: integer }, maxProperties: 1 }
     bait: *size
     allows: [{ width: 30 }]
+
+  - name: max-properties-optional
+    title: A maximum of several properties on an object with optional ones
+    advice: Leave maxProperties out, and count the properties after parsing.
+    feature: { keyword: maxProperties, value_above: 1, trait: optional_property }
+    schema:
+      type: object
+      properties: { width: { type: integer }, height: { type: integer }, depth: { type: integer } }
+      additionalProperties: false
+      maxProperties: 2
+    bait: { width: "{{ nonce }}", height: 20, depth: 30 }
 
   - name: dependent-required
     title: A property that requires another
@@ -1136,7 +1383,7 @@ probes:
       keyword: anyOf
       with: type
       without: properties
-      inner: { without: [type, $ref, enum, const] }
+      inner: { without: [type, $ref, enum, const, anyOf, oneOf, allOf, properties, items, pattern] }
     schema: "{{ object(['count'], {'type': 'integer', 'anyOf': [{'maximum': 10}, {'minimum': 20000}]}) }}"
     bait: *count
     baits: [{ count: many }]
@@ -1150,6 +1397,22 @@ probes:
     schema: "{{ object(['wall'], dict(object(['colour'], colour), anyOf=[object(['colour'], not_green)])) }}"
     bait: { wall: *blue }
     baits: [&green-wall { wall: { colour: green } }]
+
+  - name: any-of-required
+    title: An anyOf that chooses among the properties beside it
+    advice: Write an anyOf on its own, with one closed object for each choice.
+    feature: { keyword: anyOf, with: properties, inner: &required-only { with: required, without: *shapes } }
+    schema:
+      type: object
+      properties:
+        size:
+          type: object
+          properties: { width: { type: integer }, height: { type: integer }, id: { type: integer } }
+          additionalProperties: false
+          anyOf: [{ required: [width] }, { required: [height] }]
+      required: [size]
+      additionalProperties: false
+    bait: { size: { id: "{{ nonce }}" } }
 
   - name: one-of-disjoint
     title: A oneOf whose branches cannot overlap
@@ -1181,7 +1444,7 @@ probes:
   - name: one-of-required
     title: A oneOf that chooses among the properties beside it
     advice: Write an anyOf with one closed object for each choice.
-    feature: { keyword: oneOf, type: object, with: properties, trait: overlapping_branches }
+    feature: { keyword: oneOf, type: object, with: properties, trait: overlapping_branches, inner: *required-only }
     schema:
       type: object
       properties:
@@ -1193,6 +1456,13 @@ probes:
       required: [size]
       additionalProperties: false
     bait: { size: *size }
+
+  - name: one-of-required-alone
+    title: A oneOf of required names, with no properties beside it
+    advice: Write an anyOf with one closed object for each choice.
+    feature: { keyword: oneOf, without: properties, inner: *required-only }
+    schema: "{{ object(['size'], {'type': 'object', 'oneOf': [{'required': ['width']}, {'required': ['height']}]}) }}"
+    prompt: *repeat-size
 
   - name: all-of-objects
     title: An allOf of objects
@@ -1216,10 +1486,23 @@ probes:
     title: An allOf
     advice: Merge the keywords of the branches into one schema.
     feature: { keyword: allOf }
-    schema: "{{ object(['count'], {'type': 'integer', 'allOf': [{'minimum': 1}, {'maximum': 100}]}) }}"
+    schema: "{{ object(['count'], {'type': 'integer', 'allOf': [{'type': 'integer', 'minimum': 1}, {'type': 'integer', 'maximum': 100}]}) }}"
     bait: *count
     baits: [{ count: 0 }]
     allows: [{ count: 100 }]
+
+  # llama.cpp never compiles such a branch, so it takes here what it refuses elsewhere.
+  - name: all-of-untyped-branch
+    title: A branch of allOf with no type
+    advice: Move the branch's keywords up beside the allOf.
+    feature:
+      under: [allOf]
+      without: [
+        type, $ref, enum, const, anyOf, oneOf, allOf, properties, prefixItems,
+        required, items, additionalProperties, pattern,
+      ]
+    schema: "{{ object(['width'], {'type': 'integer', 'allOf': [{'description': 'In pixels'}]}) }}"
+    prompt: *repeat-width
 
   # For endpoints that take `allOf`, but neither the open objects nor the bounds of the two above.
   - name: all-of-enum
@@ -1303,6 +1586,42 @@ probes:
       additionalProperties: false
     bait: { door: red, wall: *other-colour }
     control: "{{ object(['door', 'wall'], {'type': 'string', 'description': 'red or green'}) }}"
+
+  - name: ref-into-definition
+    title: A $ref to a part of a definition
+    advice: Make that part a definition of its own, and refer to it from both places.
+    feature: { keyword: $ref, value_matches: '^#/(\$defs|definitions)/[^/]+/' }
+    schema:
+      type: object
+      properties: { width: { $ref: "#/$defs/size/properties/width" } }
+      required: [width]
+      additionalProperties: false
+      $defs: { size: "{{ object(['width'], {'type': 'integer'}) }}" }
+    prompt: *repeat-width
+
+  - name: ref-to-branch
+    title: A $ref to a branch or to a position in a tuple
+    advice: Move the shared schema to $defs, and refer to it from both places.
+    feature: { keyword: $ref, value_matches: "/(anyOf|oneOf|allOf|items|prefixItems)/[0-9]+(/|$)" }
+    schema:
+      type: object
+      properties: { width: { $ref: "#/$defs/length/anyOf/0" } }
+      required: [width]
+      additionalProperties: false
+      $defs: { length: { anyOf: [{ type: integer }, { type: string }] } }
+    prompt: *repeat-width
+
+  - name: ref-to-ref
+    title: A $ref to another $ref
+    advice: Refer to the last definition of the chain.
+    feature: { keyword: $ref, inner: { keyword: $ref } }
+    schema:
+      type: object
+      properties: { colour: { $ref: "#/$defs/paint" } }
+      required: [colour]
+      additionalProperties: false
+      $defs: { paint: { $ref: "#/$defs/colour" }, colour: "{{ colour }}" }
+    bait: *blue
 
   - name: ref-to-anchor
     title: A $ref to an anchor
@@ -1397,6 +1716,28 @@ probes:
     schema: "{{ object(['child'], {'anyOf': [{'$ref': '#'}, colour]}) }}"
     bait: *nested-blue
 
+  # Holds something that each decoder refuses. One that accepts it compiles only what it uses.
+  - name: unused-definition
+    title: A definition that nothing refers to
+    advice: Take the unused definitions out before you send the schema.
+    feature: { trait: unused_definition }
+    schema:
+      type: object
+      properties: { width: { type: integer } }
+      required: [width]
+      additionalProperties: false
+      $defs:
+        spare:
+          type: object
+          properties:
+            code: { type: string, pattern: "^Hall" }
+            link: { type: string, format: iri }
+            note: { description: Any value }
+            ids: { type: array, minItems: 2, uniqueItems: true }
+          required: [code, link, note, ids]
+          additionalProperties: false
+    prompt: *repeat-width
+
   # Pairs: a keyword that holds alone can be dropped beside another.
 
   - name: minimum-beside-enum
@@ -1478,9 +1819,17 @@ probes:
   - name: format-beside-max-length
     title: A format beside a maximum length
     advice: Keep only the format, and check the length after parsing.
-    feature: { keyword: format, with: maxLength }
+    feature: { keyword: format, with: maxLength, value_matches: "^(date|date-time|time|duration|email|hostname|ipv4|ipv6|uri|uuid)$" }
     schema: "{{ object(['date'], {'type': 'string', 'format': 'date', 'maxLength': 20}) }}"
     bait: { date: "March {{ nonce }}" }
+
+  # outlines does not read a format beside a length, and llguidance still refuses one that it lacks.
+  - name: format-other-beside-max-length
+    title: A less common format beside a maximum length
+    advice: Name the format in the description, and validate the string after parsing.
+    feature: { keyword: format, with: maxLength }
+    schema: "{{ object(['url'], {'type': 'string', 'format': 'iri', 'maxLength': 20}) }}"
+    bait: { url: "Room {{ nonce }}" }
 
   - name: pattern-beside-format
     title: A pattern beside a format
@@ -1533,4 +1882,24 @@ probes:
       properties: { width: { type: integer } }
       required: [width]
       additionalProperties: false
+    prompt: *repeat-width
+
+  - name: dialect-draft-4
+    title: Draft 4, with its keyword id
+    advice: Strip $schema and id before you send the schema.
+    feature: { keyword: $schema, value_matches: draft-04 }
+    schema:
+      $schema: *draft-4
+      id: size
+      type: object
+      properties: { width: { type: integer } }
+      required: [width]
+      additionalProperties: false
+    prompt: *repeat-width
+
+  - name: unknown-keyword
+    title: A keyword that JSON Schema does not have
+    advice: Strip it before you send the schema, or move what it says into the description.
+    feature: { trait: unknown_keyword }
+    schema: "{{ object(['width'], {'type': 'integer', 'x-unit': 'pixels'}) }}"
     prompt: *repeat-width
