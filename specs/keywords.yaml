@@ -756,19 +756,20 @@ probes:
     schema: "{{ object(['url'], {'type': 'string', 'format': 'iri'}) }}"
     bait: { url: "Room {{ nonce }}" }
 
-  # OpenAPI names the width of a number this way.
+  # OpenAPI names the width of a number this way. A spec may use only the formats of JSON Schema, so
+  # a rare one stands in.
   - name: format-on-integer
     title: A format on an integer, such as int32
     advice: Leave the format out, and write minimum and maximum if the range matters.
     feature: { keyword: format, type: integer }
-    schema: "{{ object(['width'], {'type': 'integer', 'format': 'int32'}) }}"
+    schema: "{{ object(['width'], {'type': 'integer', 'format': 'iri'}) }}"
     prompt: *repeat-width
 
   - name: format-on-number
     title: A format on a decimal number, such as double
     advice: Leave the format out, since it constrains nothing.
     feature: { keyword: format, type: number }
-    schema: "{{ object(['width'], {'type': 'number', 'format': 'double'}) }}"
+    schema: "{{ object(['width'], {'type': 'number', 'format': 'iri'}) }}"
     prompt: *repeat-width
 
   # Fixed values
@@ -1271,16 +1272,16 @@ probes:
     title: A minimum number of properties with no schema for them
     advice: Say what the values are with additionalProperties.
     feature: { keyword: minProperties, value_above: 0, without: [properties, additionalProperties, patternProperties, propertyNames, $ref, anyOf, oneOf, allOf] }
-    schema: "{{ object(['stock'], {'type': 'object', 'minProperties': 1}) }}"
-    bait: { stock: {} }
+    schema: "{{ object(['stock'], {'type': 'object', 'minProperties': 2}) }}"
+    bait: { stock: *width }
 
   # llguidance counts optional properties only in a closed object, and only up to one.
   - name: min-properties-optional
     title: A minimum number of properties on an open object with optional ones
     advice: Close the object, or count the properties after parsing.
     feature: { keyword: minProperties, value_above: 0, trait: optional_property, without: additionalProperties }
-    schema: { type: object, properties: { width: { type: integer }, height: { type: integer } }, minProperties: 1 }
-    bait: {}
+    schema: { type: object, properties: { width: { type: integer }, height: { type: integer } }, minProperties: 2 }
+    bait: *width
 
   - name: max-properties
     title: A maximum number of properties
@@ -1511,6 +1512,7 @@ probes:
     feature: { keyword: allOf, type: string, value_matches: '"enum"' }
     schema: "{{ object(['colour'], {'type': 'string', 'allOf': [colour]}) }}"
     bait: *blue
+    control: "{{ object(['colour'], {'type': 'string', 'description': 'red or green'}) }}"
 
   - name: not
     title: A value ruled out by not
