@@ -1292,9 +1292,9 @@ probes:
     allows: [{ width: 30 }]
 
   - name: max-properties-optional
-    title: A maximum of several properties on an object with optional ones
+    title: A maximum of several properties on an object that names them
     advice: Leave maxProperties out, and count the properties after parsing.
-    feature: { keyword: maxProperties, value_above: 1, trait: optional_property }
+    feature: { keyword: maxProperties, value_above: 1, with: properties }
     schema:
       type: object
       properties: { width: { type: integer }, height: { type: integer }, depth: { type: integer } }
@@ -1483,13 +1483,14 @@ probes:
     baits: [{ wall: { id: 7 } }]
     allows: [{ wall: { id: 7, colour: green } }]
 
+  # Each branch has a type, so that a refusal is the doing of `allOf`.
   - name: all-of-scalars
     title: An allOf
     advice: Merge the keywords of the branches into one schema.
     feature: { keyword: allOf }
-    schema: "{{ object(['count'], {'type': 'integer', 'allOf': [{'type': 'integer', 'minimum': 1}, {'type': 'integer', 'maximum': 100}]}) }}"
+    schema: "{{ object(['count'], {'type': 'integer', 'allOf': [{'type': 'integer', 'enum': [1, 100, 500]}, {'type': 'integer', 'maximum': 100}]}) }}"
     bait: *count
-    baits: [{ count: 0 }]
+    baits: [{ count: 500 }, { count: 0 }]
     allows: [{ count: 100 }]
 
   # llama.cpp never compiles such a branch, so it takes here what it refuses elsewhere.
