@@ -314,8 +314,6 @@ probes:
   - name: integer-minimum-huge
     title: A minimum that does not fit a signed 64-bit integer
     advice: Leave the minimum out, or raise it to the smallest value that you expect.
-    description: Can make llama.cpp take all the memory there is
-    tags: [destructive]
     feature: { keyword: minimum, type: integer, value_below: -9223372036854775808 }
     schema: "{{ object(['width'], {'type': 'integer', 'minimum': -1e19}) }}"
     prompt: *repeat-width
@@ -772,6 +770,28 @@ probes:
     schema: "{{ object(['width'], {'type': 'number', 'format': 'iri'}) }}"
     prompt: *repeat-width
 
+  # Form builders name a layout this way.
+  - name: format-on-object
+    title: A format on an object, such as grid
+    advice: Leave the format out, since it constrains nothing.
+    feature: { keyword: format, type: object }
+    schema: "{{ object(['size'], dict(object(['width'], {'type': 'integer'}), format='iri')) }}"
+    prompt: *repeat-size
+
+  - name: format-on-array
+    title: A format on an array, such as table
+    advice: Leave the format out, or move it into items if it describes them.
+    feature: { keyword: format, type: array }
+    schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'format': 'iri'}) }}"
+    prompt: *repeat-ids
+
+  - name: format-on-boolean
+    title: A format on a boolean, such as checkbox
+    advice: Leave the format out, since it constrains nothing.
+    feature: { keyword: format, type: boolean }
+    schema: "{{ object(['active'], {'type': 'boolean', 'format': 'iri'}) }}"
+    prompt: 'Repeat this JSON exactly: {"active":true}'
+
   # Fixed values
 
   - name: enum
@@ -1133,7 +1153,7 @@ probes:
   - name: empty-object
     title: A closed object with no properties keyword
     advice: Add properties, even if it is empty.
-    feature: { keyword: additionalProperties, value: false, without: [properties, $ref, anyOf, oneOf, allOf] }
+    feature: { keyword: additionalProperties, value: false, type: object, without: [properties, $ref, anyOf, oneOf, allOf] }
     schema: "{{ object(['options'], {'type': 'object', 'additionalProperties': false}) }}"
     bait: { options: *width }
 
@@ -1433,6 +1453,14 @@ probes:
     bait: *count
     control: "{{ object(['count'], {'type': 'number', 'description': 'Not a whole number'}) }}"
     allows: [{ count: 2.5 }]
+
+  # llguidance tells fixed strings apart, but not fixed numbers.
+  - name: one-of-numbers
+    title: A oneOf of fixed numbers
+    advice: Write an enum, and say in the description what each number means.
+    feature: { keyword: oneOf, inner: { keyword: const, value_matches: '^-?[0-9.]+$' } }
+    schema: "{{ object(['count'], {'oneOf': [{'type': 'integer', 'const': 1}, {'type': 'integer', 'const': 2}]}) }}"
+    bait: *count
 
   - name: one-of-beside-properties
     title: A oneOf beside properties
