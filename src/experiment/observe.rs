@@ -134,6 +134,12 @@ fn of_reply(trial: &Trial, reply: &Reply, judged: &Judged) -> Observation {
                 Observation::Malformed
             }
             (Outcome::Truncated, _) => Observation::Unclear(Stop::Truncated),
+            // A grammar can write broken JSON, and still keep this bait out.
+            (Outcome::NotJson, Some(Cause::Syntax))
+                if trial.bait.as_ref().is_some_and(|bait| bait.is_exact) =>
+            {
+                Observation::Unclear(Stop::Error)
+            }
             (Outcome::NotJson | Outcome::Invalid, _) | (Outcome::Empty, None) => {
                 Observation::Malformed
             }

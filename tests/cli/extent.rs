@@ -324,3 +324,13 @@ fn the_whole_pack_stays_within_its_cost() {
         .unwrap();
     assert!(tokens <= 1_500_000, "{tokens}");
 }
+
+#[test]
+fn broken_json_beside_a_plain_constraint_is_no_dropped_schema() {
+    let wider = json!({"keyword": "required", "value": ["label", "day"]});
+    let (project, _) = run(SPEC, json!({"ignore": ["format"], "break_json": [wider]}));
+    assert_eq!(
+        recorded(&project).as_array().unwrap()[..2],
+        [json!("unenforced"), Value::Null]
+    );
+}

@@ -117,7 +117,9 @@ impl Job<'_> {
     /// Of a constraint that broke under its first bait.
     async fn effect(&self, subject: &Subject) -> Result<Option<Effect>, NotMeasured> {
         if let Some(beside) = self.renderer().beside_a_plain_constraint()
-            && let (true, _) = self.measure(beside, DamageSearch::default()).await?
+            && let (true, _) = self
+                .measure(beside.exact(), DamageSearch::default())
+                .await?
         {
             return Ok(Some(Effect::WholeSchema));
         }
