@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Scores `schemaprobe check` on JSONSchemaBench (github.com/guidance-ai/jsonschemabench).
 
-`truth` sends each schema to a target and caches what happened. `score` holds the gate's findings to that.
+`truth` sends each schema to a target and caches what happened. `score` holds the gate's findings to that,
+and `live` the records of `check --live`.
 Write probes from the part `tune` alone, and keep `test` for the final score.
 """
 
@@ -10,6 +11,7 @@ import hashlib
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -161,6 +163,26 @@ def score(args: argparse.Namespace) -> None:
     print(row("all", total))
 
 
+def live(args: argparse.Namespace) -> None:
+    """Accepted and failing schemas go apart, so that each kind's requests are counted."""
+    known = json.loads((args.truth / f"{args.target}.{args.part}.json").read_bytes())
+    command = [str(Path(shutil.which(args.binary) or args.binary).resolve()), "check", "in", "--live", "--send-destructive"]
+    for kind, outcomes in (("accepted", ("ok",)), ("failing", FAILURES)):
+        schemas = {name: text for name, text in draw(args).items() if known[name]["outcome"] in outcomes}
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "in").mkdir()
+            for name, text in schemas.items():
+                Path(folder, "in", name).write_bytes(text)
+            runs = (subprocess.run([*command, *shlex.split(args.arguments)], cwd=folder, capture_output=True, text=True, check=False) for _ in range(2))
+            first, second = (re.findall(r"^Spent ([\d,]+) request", ran.stderr, re.MULTILINE)[0] for ran in runs)
+            records = json.loads(Path(folder, "reports/live.json").read_bytes())["records"]
+        results = {Path(record["file"]).name: record["result"] for record in records}
+        wrong = [name for name, result in results.items() if (result == "accepted") != (kind == "accepted")]
+        print(f"{args.target}: {len(schemas)} {kind}, {len(results)} recorded, {len(wrong)} wrong; {first} requests, then {second}")
+        for name in [*wrong, *(schemas.keys() - results.keys())] if args.verbose else []:
+            print(f"  {name}: {results.get(name, 'no record')}; the truth is {known[name]['outcome']}")
+
+
 def main() -> None:
     shared = argparse.ArgumentParser(add_help=False)
     shared.add_argument("bench", type=Path, help="the folder data/ of JSONSchemaBench")
@@ -191,6 +213,13 @@ def main() -> None:
         help="a target and what to pass to `check`, as in --gate ollama '--profile ollama'; may be repeated",
     )
     command.add_argument("-v", "--verbose", action="store_true", help="list the misses and the false alarms")
+
+    command = commands.add_parser("live", parents=[shared], help="compare the records of `check --live` with the outcomes")
+    command.set_defaults(run=live)
+    command.add_argument("target", help="names the file of outcomes")
+    command.add_argument("arguments", help="what to pass to `check`, as in '--target ollama:smol'")
+    command.add_argument("--binary", default="schemaprobe")
+    command.add_argument("-v", "--verbose", action="store_true", help="list the schemas that are wrong or have no record")
 
     args = parser.parse_args()
     args.run(args)

@@ -5,7 +5,7 @@ version: 1
 name: limits
 description: How large a schema the endpoint accepts, and how large a one it enforces
 tags: [scheduled]
-budget: { requests: 1500, tokens: 4000000 }
+budget: { requests: 1500, tokens: 6000000 }
 
 vars:
   # The far end. It has one short value, so a reply that is forced into it ends at once.
