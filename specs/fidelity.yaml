@@ -32,7 +32,7 @@ probes:
   - name: maps
     description: An object with free keys keeps its entries
     # These providers refuse maps outright, which the keywords spec records.
-    when: "provider not in ['openai', 'openai-responses', 'azure', 'azure-responses', 'anthropic', 'bedrock', 'bedrock-anthropic']"
+    when: "provider not in ['openai', 'openai-responses', 'azure', 'azure-responses', 'anthropic', 'bedrock', 'bedrock-anthropic', 'bedrock-openai', 'groq']"
     corpus:
       - name: typed-values
         schema: "{{ object(['stock'], {'type': 'object', 'additionalProperties': {'type': 'integer'} }) }}"

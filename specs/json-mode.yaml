@@ -12,7 +12,7 @@ vars:
   demand_the_word: [openai, openai-responses, azure, azure-responses]
   # With these it depends on the model or the upstream.
   may_demand_the_word: [deepseek, groq, openrouter, bedrock-openai]
-  refuse_blank_messages: [anthropic, bedrock, bedrock-anthropic, gemini, vertex]
+  refuse_blank_messages: [anthropic, bedrock, bedrock-anthropic, bedrock-openai, gemini, vertex]
 
 defaults:
   reply_tokens: 160
