@@ -15,6 +15,7 @@ budget: { requests: 4000, tokens: 2700000 }
 
 vars:
   colour: { type: string, enum: [red, green] }
+  seven_or_eight: { type: integer, enum: [7, 8] }
   # Two variants that their `kind` tells apart.
   cat:
     type: object
@@ -951,10 +952,11 @@ probes:
     title: A schema for the items of an array
     advice: Describe the items in the description too, and validate each one after parsing.
     feature: { keyword: items }
-    schema: "{{ object(['colours'], {'type': 'array', 'items': colour}) }}"
-    bait: { colours: [*other-colour] }
-    baits: [{ colours: [red, green, blue] }]
-    allows: [{ colours: [green, green, red] }]
+    # A small model copies a list of numbers, and often empties a list of words.
+    schema: "{{ object(['ids'], {'type': 'array', 'items': seven_or_eight}) }}"
+    bait: &one-id { ids: ["{{ nonce }}"] }
+    baits: [{ ids: [7, 8, 9] }]
+    allows: [{ ids: [8, 8, 7] }]
 
   - name: array-without-items
     title: An array with no schema for its items
@@ -969,7 +971,7 @@ probes:
     advice: Use one required property for each item that must be there, or count the items after parsing.
     feature: { keyword: minItems }
     schema: "{{ object(['ids'], {'type': 'array', 'items': {'type': 'integer'}, 'minItems': 2}) }}"
-    bait: &one-id { ids: ["{{ nonce }}"] }
+    bait: *one-id
     baits: [{ ids: [] }]
     allows: [{ ids: [7, 8] }]
 
@@ -1052,10 +1054,10 @@ probes:
     title: A tuple with a rule for further items
     advice: Use an object with a property for each fixed position, and an array for the rest.
     feature: { keyword: prefixItems, with: items }
-    schema: "{{ object(['colours'], {'type': 'array', 'prefixItems': [colour], 'items': {'type': 'string'} }) }}"
-    bait: { colours: [*other-colour] }
-    baits: [{ colours: [red, 7] }]
-    allows: [{ colours: [red, blue] }]
+    schema: "{{ object(['ids'], {'type': 'array', 'prefixItems': [seven_or_eight], 'items': {'type': 'integer'} }) }}"
+    bait: *one-id
+    baits: [{ ids: [7, eight] }]
+    allows: [{ ids: [7, 20] }]
 
   # Of a list, a selector sees each member as JSON; of a single schema, only the keys.
   - name: items-list

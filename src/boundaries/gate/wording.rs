@@ -45,7 +45,9 @@ pub fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Opti
             found.level
         },
         predicts_failure: found.predicts_failure || known.effect == Some(Effect::WholeSchema),
-        kills_the_server: known.is_destructive && known.verdict == Verdict::Crashed,
+        // A server that is held to a memory cap drops the grammar where another dies.
+        kills_the_server: known.is_destructive
+            && (known.verdict == Verdict::Crashed || known.effect == Some(Effect::WholeSchema)),
         effect: known.effect,
         example: known.example.clone(),
         ..found

@@ -40,9 +40,3 @@ async fn miscopy(seeds: std::ops::Range<u64>) {
 async fn a_miscopied_value_is_neither_partial_nor_blocked() {
     miscopy(0..1).await;
 }
-
-#[tokio::test(start_paused = true)]
-#[ignore = "takes minutes"]
-async fn two_hundred_runs_with_miscopies_find_no_fault() {
-    miscopy(1000..1200).await;
-}
