@@ -228,8 +228,9 @@ def check_audit(command: list[str], folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def served(port: int) -> Iterator[str]:
-    with subprocess.Popen([sys.executable, EXAMPLE / "engines.py", str(port)], stdout=subprocess.PIPE, text=True) as server:
+def served(port: int, seconds: int) -> Iterator[str]:
+    command = [sys.executable, str(EXAMPLE / "engines.py"), str(port), f"--timeout={seconds}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             yield server.stdout.readline().strip() or sys.exit("engines.py did not start")
@@ -245,7 +246,7 @@ def read_spec(binary: str, folder: Path) -> dict[str, Entry]:
 
 
 def check(binary: str, engine: str, url: str, folder: Path, whole: bool) -> Iterator[str]:
-    target = ["--config", str(EXAMPLE / "schemaprobe.yaml"), "--target", engine, "--base-url", url]
+    target = ["--config", str(EXAMPLE / "schemaprobe.yaml"), "--target", engine, "--base-url", url, "--timeout=2m"]
     chosen = ["--tag=scheduled", "--tag=destructive", *(f"--only={s}" for s in (PUBLISHED_SPECS if whole else ["keywords"]))]
     command = [binary, "run", "builtin", *chosen, *target, "--out", "."]
     ran = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
@@ -278,9 +279,11 @@ def main() -> int:
     parser.add_argument("--publish", action="store_true", help="run limits and fidelity too, and write reports/ENGINE if all holds")
     args = parser.parse_args()
     binary = str(Path(shutil.which(args.binary) or parser.error(f"cannot run {args.binary}")).resolve())
+    # outlines needs over 10 s for some probes, so a busy machine needs more time. Sweeps would use all of it.
+    seconds = 20 if args.publish else 100
     failed = False
     for engine in args.engine or PACKAGES:
-        with tempfile.TemporaryDirectory() as scratch, served(args.port) as url:
+        with tempfile.TemporaryDirectory() as scratch, served(args.port, seconds) as url:
             found = list(check(binary, engine, url, Path(scratch), args.publish))
             if args.keep:
                 shutil.copytree(scratch, args.keep / engine, dirs_exist_ok=True)
