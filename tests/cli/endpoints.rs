@@ -279,7 +279,7 @@ fn a_pattern_that_is_dropped_beside_a_length_is_blamed() {
         );
         ran.exits(0);
         let mut blamed = entries(&project, "capabilities");
-        blamed.retain(|entry| entry["verdict"] != "enforced");
+        blamed.retain(|entry| entry["verdict"] != "enforced" && entry["verdict"] != "accepted");
         assert!(!blamed.is_empty(), "{only}");
         for entry in blamed {
             assert_eq!(

@@ -33,7 +33,8 @@ async fn miscopy(seeds: std::ops::Range<u64>) {
         }
     }
     println!("{verdicts} verdicts, {enforced} enforced, {values} subtle baits and allowed values");
-    assert!(enforced * 10 > verdicts * 8 && values > verdicts);
+    // A fifth of the probes have no bait, and can only be `accepted`.
+    assert!(enforced * 4 > verdicts * 3 && values * 2 > verdicts);
 }
 
 #[tokio::test(start_paused = true)]
