@@ -75,7 +75,7 @@ impl Boundaries {
                                 log,
                             );
                             let capability = Capability {
-                                feature,
+                                feature: *feature,
                                 verdict,
                                 checked,
                                 effect,

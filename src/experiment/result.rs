@@ -377,7 +377,7 @@ pub struct ConstraintFinding {
 #[serde(untagged)]
 pub enum Subject {
     Feature {
-        feature: Feature,
+        feature: Box<Feature>,
     },
     /// One keyword of one schema, and the pointer of its subschema. It says nothing of others.
     Audited {

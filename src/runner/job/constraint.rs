@@ -15,7 +15,7 @@ type Found = Result<ConstraintFinding, NotMeasured>;
 
 impl Job<'_> {
     pub(super) async fn feature(&self, feature: &Feature) -> Found {
-        let feature = feature.clone();
+        let feature = Box::new(feature.clone());
         let found = self.verdict(
             self.renderer(),
             Subject::Feature { feature },
