@@ -290,7 +290,7 @@ fn a_cap_that_needs_a_stream_is_kept_under_in_any_words() {
 
 #[test]
 fn a_rejection_is_booked_only_if_the_probe_passes_without_its_feature() {
-    let hosted = Hosted::on("compatible", "reject: [minimum, { trait: open_object }]");
+    let hosted = Hosted::on("compatible", "reject: [maximum, { trait: open_object }]");
     let old = json!({
         "target": "compatible:m", "model": "m", "mode": "json_schema", "date": "2026-01-01",
         "probe": "keywords/all-of-scalars", "feature": {"keyword": "allOf"}, "verdict": "rejected",
@@ -299,7 +299,7 @@ fn a_rejection_is_booked_only_if_the_probe_passes_without_its_feature() {
     hosted
         .project
         .write("reports/boundaries.json", old.to_string());
-    let ran = hosted.run("builtin --only keywords/all-of-* --only keywords/integer-minimum");
+    let ran = hosted.run("builtin --only keywords/all-of-* --only keywords/integer-maximum");
     ran.exits(0)
         .says("2 skipped")
         .says("refused without its feature too");
@@ -307,7 +307,8 @@ fn a_rejection_is_booked_only_if_the_probe_passes_without_its_feature() {
     let found = found.map(|entry| json!([entry["probe"], entry["verdict"]]));
     let expected = json!([
         ["keywords/all-of-enum", "enforced"],
-        ["keywords/integer-minimum", "rejected"]
+        ["keywords/all-of-untyped-branch", "accepted"],
+        ["keywords/integer-maximum", "rejected"]
     ]);
     assert_eq!(found.collect::<Value>(), expected);
     hosted.project.run("report").exits(0).says("2 skipped");
