@@ -90,12 +90,9 @@ impl Source {
     pub(super) fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
-            let ends_line = |at: &usize| match bytes[*at] {
-                b'\n' => true,
-                b'\r' => bytes.get(at + 1) != Some(&b'\n'),
-                _ => false,
-            };
-            let later = (0..bytes.len()).filter(ends_line).map(|at| at + 1);
+            let ends_line = |at: &usize| !bytes[*at..].starts_with(b"\r\n");
+            let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes);
+            let later = breaks.filter(ends_line).map(|at| at + 1);
             std::iter::once(0).chain(later).collect()
         })
     }

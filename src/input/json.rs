@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
 /// Room for the deepest allowed schema at four JSON levels to a schema level, inside a request.
@@ -82,7 +83,8 @@ pub fn escape_for_terminal(json: &str) -> String {
 
 /// `parent` extended by one step, escaped as a JSON Pointer.
 pub fn pointer(parent: &str, step: &str) -> String {
-    let mut pointer = parent.to_owned();
+    let mut pointer = String::with_capacity(parent.len() + 1 + step.len());
+    pointer.push_str(parent);
     push_step(&mut pointer, step);
     pointer
 }
@@ -90,6 +92,9 @@ pub fn pointer(parent: &str, step: &str) -> String {
 /// Extends a JSON Pointer in place.
 pub fn push_step(pointer: &mut String, step: &str) {
     pointer.push('/');
+    if !step.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        return pointer.push_str(step);
+    }
     for character in step.chars() {
         match character {
             '~' => pointer.push_str("~0"),
@@ -108,7 +113,10 @@ pub fn is_within(pointer: &str, outer: &str) -> bool {
 /// The unescaped steps of a JSON Pointer.
 pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
     let escaped = pointer.split('/').skip(1);
-    escaped.map(|step| step.replace("~1", "/").replace("~0", "~"))
+    escaped.map(|step| match step.contains('~') {
+        true => step.replace("~1", "/").replace("~0", "~"),
+        false => step.to_owned(),
+    })
 }
 
 enum ParseFailure {
@@ -205,13 +213,16 @@ impl<'de> Visitor<'de> for Strict<'_> {
         let inner = self.inside()?;
         let mut map = Map::new();
         while let Some(key) = entries.next_key::<String>()? {
-            if map.contains_key(&key) {
-                return Err(self.fail(ParseFailure::RepeatedKey(pointer("", &key))));
-            }
+            let slot = match map.entry(key) {
+                Entry::Vacant(slot) => slot,
+                Entry::Occupied(first) => {
+                    return Err(self.fail(ParseFailure::RepeatedKey(pointer("", first.key()))));
+                }
+            };
             let value = entries
                 .next_value_seed(inner)
-                .inspect_err(|_| self.note_step(&key))?;
-            map.insert(key, value);
+                .inspect_err(|_| self.note_step(slot.key()))?;
+            slot.insert(value);
         }
         Ok(Value::Object(map))
     }

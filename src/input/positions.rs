@@ -1,7 +1,8 @@
 //! Where each value of a document stands in its text. Built once per file; holds no values.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::json;
 
@@ -102,13 +103,16 @@ impl Positions {
         let bytes = text.as_bytes();
         let mut start = 0;
         while let Some(&first) = bytes.get(start) {
+            if matches!(first, b',' | b':' | b' ' | b'\t' | b'\r' | b'\n') {
+                start += 1;
+                continue;
+            }
             let span = start..token_end(bytes, start);
             start = span.end;
             match first {
                 b'{' => _ = positions.begin(span, Content::Map),
                 b'[' => _ = positions.begin(span, Content::List),
                 b'}' | b']' => positions.end(Some(span.end)),
-                b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
                 _ => {
                     let token = text.get(span.clone()).unwrap_or_default();
                     let key = || Key::Text(serde_json::from_str(token).unwrap_or_default());

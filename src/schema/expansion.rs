@@ -1,7 +1,6 @@
 //! The size that a schema would have with every `$ref` written out, without writing it out.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::refs::Refs;
@@ -96,7 +95,7 @@ struct Node {
 fn nodes(root: &Value) -> Vec<Node> {
     let refs = Refs::new(root);
     let mut schemas = vec![root];
-    let mut numbers = HashMap::from([(std::ptr::from_ref(root), 0)]);
+    let mut numbers = HashMap::from_iter([(std::ptr::from_ref(root), 0)]);
     let mut nodes = Vec::new();
     let no_keywords = walk::Keywords::new();
     while let Some(&schema) = schemas.get(nodes.len()) {

@@ -1,8 +1,7 @@
 //! Keywords whose value the meta-schema forbids. A table, since the validator takes longer over the
 //! meta-schema than all the rest of a check, and names no keyword in its errors.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::lint::TYPES;
@@ -99,7 +98,7 @@ pub fn unmet(keyword: &str, value: &Value) -> Option<(Invalid, &'static str)> {
 }
 
 fn are_distinct_names(value: &Value) -> bool {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let is_new = |name| seen.insert(name);
     value.as_array().is_some_and(|names| {
         names.iter().all(Value::is_string) && names.iter().filter_map(Value::as_str).all(is_new)

@@ -1,7 +1,6 @@
 //! Tells a `$ref` that leads back to itself from one that only reuses a definition.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::refs::Refs;

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
@@ -74,7 +74,7 @@ impl<'a> Refs<'a> {
 
     /// Each subschema that a reference leads to, once, with its pointer.
     pub fn targets(&self) -> Vec<(String, &'a Value)> {
-        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        let (mut found, mut seen) = (Vec::new(), HashSet::default());
         // A target may lie under a key that no walk enters, and hold references of its own.
         let mut pending = vec![self.root];
         while let Some(schema) = pending.pop() {

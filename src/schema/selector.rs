@@ -1,8 +1,8 @@
 //! Finds the subschemas of a document that a feature covers.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 
+use foldhash::HashSet;
 use regex::Regex;
 use serde_json::Value;
 

@@ -1,7 +1,6 @@
 //! The parts of a schema that its root leads to, as a decoder meets them.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::refs::Refs;
@@ -15,7 +14,7 @@ pub fn walk_used<'a>(
     is_read: impl Fn(&str) -> bool,
     visit: &mut impl FnMut(&str, Child<'a>) -> bool,
 ) {
-    let (refs, mut seen) = (Refs::new(root), HashSet::new());
+    let (refs, mut seen) = (Refs::new(root), HashSet::default());
     // A queue, because a chain of references can be any length.
     let mut pending = std::collections::VecDeque::from([(String::new(), root)]);
     while let Some((mut pointer, start)) = pending.pop_front() {
@@ -37,7 +36,7 @@ pub fn walk_used<'a>(
 
 /// The definitions of which no part is ever met, by pointer and address. None lies inside another.
 pub fn unused_definitions(root: &Value) -> Vec<(String, *const Value)> {
-    let mut used = HashSet::new();
+    let mut used = HashSet::default();
     walk_used(root, |_| true, &mut |_, node| {
         used.insert(std::ptr::from_ref(node.schema))
     });

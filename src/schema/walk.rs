@@ -1,8 +1,8 @@
 //! The one place that knows where JSON Schema keeps subschemas, in drafts 4 to 2020-12.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use serde_json::{Map, Value};
 
 use crate::input::json::push_step;

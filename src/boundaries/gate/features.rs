@@ -1,8 +1,9 @@
 //! Finds the parts of a schema that a target rejects, crashes on, ignores or cannot fill, and those
 //! of which nothing is known.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::catalog::Probed;

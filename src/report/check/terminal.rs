@@ -1,9 +1,10 @@
 //! `check` for a person: findings with their source lines, the headroom, and last the constraints
 //! that nobody else will enforce.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use strum::IntoEnumIterator;
 
 use super::gaps::gaps;
@@ -74,7 +75,7 @@ pub fn render(reviewed: &[Reviewed], gates: &[Applied]) -> String {
     totals.extend(
         (!unreadable.is_empty()).then(|| count(unreadable.len() as u64, "unreadable file")),
     );
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let against = gates.iter().map(|(gate, _)| gate.profile.basis());
     let against = Vec::from_iter(against.filter(|basis| seen.insert(basis.clone())));
     sections.push(format!(
@@ -88,7 +89,7 @@ pub fn render(reviewed: &[Reviewed], gates: &[Applied]) -> String {
 
 /// A definition that many schemas share is shown once, and so is an old measurement.
 fn distinct(reviewed: &[Reviewed]) -> Vec<(&Reviewed, &Placed)> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let all = reviewed
         .iter()
         .flat_map(|schema| schema.findings.iter().map(move |placed| (schema, placed)));

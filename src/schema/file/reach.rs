@@ -1,7 +1,6 @@
 //! Visits, once each, the subschemas that a schema holds or refers to, and refuses unsound ones.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::dialect::Dialect;
@@ -46,13 +45,13 @@ pub fn trace<'a>(
     let mut tracer = Tracer {
         resolver,
         dialect,
-        is_held: HashMap::new(),
-        targets: HashSet::from([root.schema as Address]),
+        is_held: HashMap::default(),
+        targets: HashSet::from_iter([root.schema as Address]),
         in_root: true,
         reach: Reach {
             root: root.clone(),
             parts: Vec::new(),
-            links: HashMap::new(),
+            links: HashMap::default(),
             is_local: true,
         },
     };
