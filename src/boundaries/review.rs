@@ -42,6 +42,7 @@ impl Placed {
             line: 0,
         };
         placed.line = source.line_of(&placed.keyword_pointer());
+        placed.source = source.for_later();
         placed
     }
 

@@ -46,10 +46,12 @@ fn schemas() {
             return;
         };
         let gates = [Gate::new(&profile, POLICY)];
-        check::terminal::render(
+        check::terminal::write(
             &review(&document, &gates, &String::new),
             &[(&gates[0], 0..0)],
-        );
+            std::io::sink(),
+        )
+        .unwrap();
         for found in document.schemas {
             take_apart(found.value, &tally);
         }

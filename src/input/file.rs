@@ -13,26 +13,39 @@ const SHORTEST_QUOTED_SECRET: usize = 8;
 
 pub struct Source {
     name: ArcStr,
-    text: String,
+    text: Arc<String>,
     secrets: Vec<Range<usize>>,
     line_starts: OnceLock<Vec<usize>>,
     positions: OnceLock<Positions>,
+    /// Set only if `positions` came from the text alone, and so can be made again.
+    unindexed: OnceLock<Arc<Source>>,
 }
 
 impl Source {
     pub(super) fn new(name: &str, text: String, secrets: Vec<Range<usize>>) -> Arc<Self> {
+        Self::sharing(name.into(), Arc::new(text), secrets)
+    }
+
+    fn sharing(name: ArcStr, text: Arc<String>, secrets: Vec<Range<usize>>) -> Arc<Self> {
         Arc::new(Self {
-            name: name.into(),
+            name,
             text,
             secrets,
             line_starts: OnceLock::new(),
             positions: OnceLock::new(),
+            unindexed: OnceLock::new(),
         })
     }
 
     /// The same file, whose diagnostics never show the given byte ranges.
     pub fn hiding(&self, secrets: Vec<Range<usize>>) -> Arc<Self> {
-        Self::new(&self.name, self.text.clone(), secrets)
+        Self::sharing(self.name.clone(), self.text.clone(), secrets)
+    }
+
+    /// The same file, to keep for a diagnostic that may never be shown. Positions take more memory
+    /// than the text, so it leaves out those that it can find again.
+    pub fn for_later(self: &Arc<Self>) -> Arc<Self> {
+        self.unindexed.get().unwrap_or(self).clone()
     }
 
     pub fn name(&self) -> &str {
@@ -71,9 +84,13 @@ impl Source {
     }
 
     pub(super) fn root(&self) -> Option<Cursor<'_>> {
-        let positions = self.positions.get_or_init(|| match self.is_json() {
-            true => Positions::of_json(&self.text),
-            false => super::yaml_scan::scan(&self.text, self.line_starts()).positions,
+        let positions = self.positions.get_or_init(|| {
+            self.unindexed
+                .get_or_init(|| self.hiding(self.secrets.clone()));
+            match self.is_json() {
+                true => Positions::of_json(&self.text),
+                false => super::yaml_scan::scan(&self.text, self.line_starts()).positions,
+            }
         });
         positions.root()
     }

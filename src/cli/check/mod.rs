@@ -256,7 +256,8 @@ fn print(format: Format, reviewed: &[Reviewed], gates: &[Applied]) -> io::Result
     let mut out = BufWriter::new(io::stdout().lock());
     match format {
         Format::Text => {
-            anstream::stdout().write_all(terminal::render(reviewed, gates).as_bytes())?
+            let mut styled = BufWriter::with_capacity(1 << 16, anstream::stdout());
+            terminal::write(reviewed, gates, &mut styled).and_then(|()| styled.flush())?
         }
         Format::Github => out.write_all(github::render(reviewed).as_bytes())?,
         Format::Json => write_json(&mut out, &json::output(reviewed))?,

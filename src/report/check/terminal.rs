@@ -2,6 +2,7 @@
 //! that nobody else will enforce.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use foldhash::HashSet;
@@ -20,7 +21,7 @@ const MOST_SNIPPETS: usize = 50;
 /// A gate, and which of the schemas went through it.
 pub type Applied<'a, 'b> = (&'a Gate<'b>, Range<usize>);
 
-pub fn render(reviewed: &[Reviewed], gates: &[Applied]) -> String {
+pub fn write(reviewed: &[Reviewed], gates: &[Applied], mut out: impl Write) -> io::Result<()> {
     let findings = distinct(reviewed);
     let (duties, others): (Vec<_>, Vec<_>) = findings
         .iter()
@@ -34,17 +35,20 @@ pub fn render(reviewed: &[Reviewed], gates: &[Applied]) -> String {
         .filter(|(_, placed)| placed.finding.level == Level::Error)
         .count();
 
-    let mut sections: Vec<_> = unreadable.iter().map(|why| why.render() + "\n").collect();
-    let (shown, listed) = others.split_at(others.len().min(MOST_SNIPPETS));
-    sections.extend(shown.iter().map(|(schema, placed)| snippet(schema, placed)));
-    if !listed.is_empty() {
-        sections.push(
-            listed
-                .iter()
-                .map(|(_, placed)| line(placed, &placed.message()))
-                .collect(),
-        );
+    for why in &unreadable {
+        writeln!(out, "{}\n", why.render())?;
     }
+    let (shown, listed) = others.split_at(others.len().min(MOST_SNIPPETS));
+    for (schema, placed) in shown {
+        writeln!(out, "{}", snippet(schema, placed))?;
+    }
+    for (_, placed) in listed {
+        out.write_all(line(placed, &placed.message()).as_bytes())?;
+    }
+    if !listed.is_empty() {
+        writeln!(out)?;
+    }
+    let mut sections = Vec::new();
     if errors == 0 {
         let measured = gates
             .iter()
@@ -84,7 +88,7 @@ pub fn render(reviewed: &[Reviewed], gates: &[Applied]) -> String {
         totals.join(", "),
         printable(&against.join("; ")),
     ));
-    sections.join("\n")
+    out.write_all(sections.join("\n").as_bytes())
 }
 
 /// A definition that many schemas share is shown once, and so is an old measurement.
