@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Scores `schemaprobe check` on JSONSchemaBench (github.com/guidance-ai/jsonschemabench).
+"""Scores `schemaprobe check` and `fix` on JSONSchemaBench (github.com/guidance-ai/jsonschemabench).
 
 `truth` sends each schema to a target and caches what happened. `score` holds the gate's findings to that,
-and `live` the records of `check --live`.
-Write probes from the part `tune` alone, and keep `test` for the final score.
+and `live` the records of `check --live`. `fix` sends the failures again once they are fixed.
+Write probes and rewrites from the part `tune` alone. Keep `test` for the gate's final score, and `fresh` for that of `fix`.
 """
 
 import argparse
@@ -40,7 +40,8 @@ Finding = dict[str, Any]
 
 def draw(args: argparse.Namespace) -> dict[str, bytes]:
     """The schemas of one part, by FOLDER__NAME.json. A larger `tune` holds every smaller one."""
-    is_test = args.part == "test"
+    is_test = args.part != "tune"
+    start, end = {"tune": (0, args.tune_size), "test": (0, TEST_SIZE), "fresh": (TEST_SIZE, 2 * TEST_SIZE)}[args.part]
     seen = {path.name for path in args.exclude.iterdir()} if is_test and args.exclude else set()
     paths = {f"{path.parent.name}__{path.name}": path for path in args.bench.rglob("*.json")}
     drawn: dict[str, bytes] = {}
@@ -49,9 +50,9 @@ def draw(args: argparse.Namespace) -> dict[str, bytes]:
             text = paths[name].read_bytes()
             if not OUTSIDE_REF.search(text):
                 drawn[name] = text
-        if len(drawn) == (TEST_SIZE if is_test else args.tune_size):
+        if len(drawn) == end:
             break
-    return drawn or sys.exit(f"no schemas in {args.bench}")
+    return dict(list(drawn.items())[start:]) or sys.exit(f"no schemas in {args.bench}")
 
 
 def ask(args: argparse.Namespace, schema: Any, timeout: float) -> tuple[str, str]:
@@ -88,21 +89,31 @@ def wait_until_up(args: argparse.Namespace) -> None:
         time.sleep(0.3)
 
 
-def truth(args: argparse.Namespace) -> None:
-    path = args.truth / f"{args.target}.{args.part}.json"
+def collect(args: argparse.Namespace, path: Path, schemas: dict[str, Any]) -> dict[str, dict[str, str]]:
+    """The answers in `path`, after sending each schema whose key has none yet."""
     args.truth.mkdir(parents=True, exist_ok=True)
-    known = json.loads(path.read_bytes()) if path.exists() else {}
+    known: dict[str, dict[str, str]] = json.loads(path.read_bytes()) if path.exists() else {}
     outcome = None
-    for name, text in draw(args).items():
-        if name in known and not (args.retry_timeouts and known[name]["outcome"] == "timeout"):
+    for key, schema in schemas.items():
+        if key in known and not (args.retry_timeouts and known[key]["outcome"] == "timeout"):
             continue
         if outcome in (None, "crashed", "timeout"):
             wait_until_up(args)
-        outcome, detail = ask(args, json.loads(text), args.timeout)
-        known[name] = {"outcome": outcome, "text": detail}
+        outcome, detail = ask(args, schema, args.timeout)
+        known[key] = {"outcome": outcome, "text": detail}
         path.with_suffix(".part").write_text(json.dumps(known, indent=1))
         path.with_suffix(".part").replace(path)
+    return known
+
+
+def truth(args: argparse.Namespace) -> None:
+    path = args.truth / f"{args.target}.{args.part}.json"
+    known = collect(args, path, {name: json.loads(text) for name, text in draw(args).items()})
     print(f"{path}: {len(known)} schemas")
+
+
+def said(answer: dict[str, str]) -> str:
+    return re.sub(r'^\{"error":.*?"message": ?"|\[[0-9:]{8}\] ', "", answer["text"])
 
 
 def predicts_failure(finding: Finding) -> bool:
@@ -122,6 +133,13 @@ def gate(binary: str, folder: str, arguments: str) -> dict[str, list[Finding]]:
     for schema in json.loads(ran.stdout or sys.exit(ran.stderr))["schemas"]:
         errors[Path(schema["file"]).name] += [f for f in schema["findings"] if f["level"] == "error"]
     return errors
+
+
+def fixes(binary: str, folder: str, map_file: Path, arguments: str) -> dict[str, dict[str, Any]]:
+    """What `fix` says of each file that it can read."""
+    command = [binary, "fix", folder, "--margin", "0%", "--map", str(map_file), "--format", "json", *shlex.split(arguments)]
+    ran = subprocess.run(command, capture_output=True, text=True, check=False)
+    return {Path(entry["file"]).name: entry for entry in json.loads(ran.stdout or sys.exit(ran.stderr))["schemas"] if "schema" in entry}
 
 
 def row(label: str, counts: Counter[str]) -> str:
@@ -148,8 +166,7 @@ def score(args: argparse.Namespace) -> None:
                 if outcome in FAILURES:
                     counts.update({"failures": 1, "caught": int(bool(flags))})
                     if not flags:
-                        said = re.sub(r'^\{"error":.*?"message": ?"|\[[0-9:]{8}\] ', "", known[name]["text"])
-                        wrong[f"miss, {outcome}: {said[:160]}"].append(name)
+                        wrong[f"miss, {outcome}: {said(known[name])[:160]}"].append(name)
                 elif outcome == "ok":
                     counts.update({"accepted": 1, "false alarms" if flags else "other errors": int(bool(errors[name]))})
                     for flag in flags:
@@ -183,23 +200,65 @@ def live(args: argparse.Namespace) -> None:
             print(f"  {name}: {results.get(name, 'no record')}; the truth is {known[name]['outcome']}")
 
 
+def fix(args: argparse.Namespace) -> None:
+    known = json.loads((args.truth / f"{args.target}.{args.part}.json").read_bytes())
+    schemas, arguments = draw(args), args.arguments or f"--profile {args.target}"
+    if lacking := len(schemas.keys() - known.keys()):
+        print(f"{args.target}: no truth for {lacking} schemas", file=sys.stderr)
+    failures = [name for name in schemas if name in known and known[name]["outcome"] in FAILURES]
+    accepted = [name for name in schemas if name in known and known[name]["outcome"] == "ok" and args.accepted]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "in")
+        folder.mkdir()
+        for name in failures + accepted or sys.exit(f"{args.target}: no failures"):
+            (folder / name).write_bytes(schemas[name])
+        errors = gate(args.binary, str(folder), arguments)
+        fixed = fixes(args.binary, str(folder), Path(scratch, "map.json"), arguments)
+    # Keys are not sorted, since their order can change a grammar. A schema that is as it was keeps its truth.
+    texts = {name: json.dumps(entry["schema"]) for name, entry in fixed.items()}
+    digests = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items() if text != json.dumps(json.loads(schemas[name]))}
+    answers = collect(args, args.truth / f"{args.target}.fixed.json", {digest: fixed[name]["schema"] for name, digest in digests.items()})
+    after = known | {name: answers[digest] for name, digest in digests.items()}
+    groups = {"failures that the gate catches": [name for name in failures if any(map(predicts_failure, errors[name]))], "failures": failures}
+    if args.accepted:
+        groups["accepted schemas that fix changed"] = [name for name in accepted if name in digests]
+    for label, names in groups.items():
+        good = [name for name in names if after[name]["outcome"] == "ok"]
+        kinds = [{change["kind"] for change in fixed[name]["changes"]} & {"looser", "reshaped"} for name in good]
+        each = Counter(kind for found in kinds for kind in found)
+        print(
+            f"{args.target}: {len(good)} of {len(names)} {label} are accepted after fix ({len(good) / (len(names) or 1):.1%}); "
+            f"{sum(map(bool, kinds))} needed a looser ({each['looser']}) or a reshaped ({each['reshaped']}) change"
+        )
+    for name in failures + accepted if args.verbose else []:
+        if after[name]["outcome"] != "ok":
+            state = "changed" if name in digests else "unchanged" if name in fixed else "unreadable"
+            left = sum(finding["level"] == "error" for finding in fixed.get(name, {}).get("findings", []))
+            print(f"  {name}: was {known[name]['outcome']}, is {after[name]['outcome']}; {state}, {left} errors left\n      {said(after[name])[:400]}")
+
+
+def add_draw_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--part", choices=("tune", "test", "fresh"), default="tune")
+    parser.add_argument("--tune-size", type=int, default=600, metavar="N", help="default: 600")
+    parser.add_argument("--exclude", type=Path, metavar="DIR", help="keep each FOLDER__NAME.json in DIR out of `test` and `fresh`")
+
+
 def main() -> None:
     shared = argparse.ArgumentParser(add_help=False)
     shared.add_argument("bench", type=Path, help="the folder data/ of JSONSchemaBench")
     shared.add_argument("--truth", type=Path, required=True, metavar="DIR", help="holds TARGET.PART.json")
-    shared.add_argument("--part", choices=("tune", "test"), default="tune")
-    shared.add_argument("--tune-size", type=int, default=600, metavar="N", help="default: 600")
-    shared.add_argument("--exclude", type=Path, metavar="DIR", help="keep each FOLDER__NAME.json in DIR out of `test`")
+    add_draw_arguments(shared)
+    sending = argparse.ArgumentParser(add_help=False, parents=[shared])
+    sending.add_argument("--target", required=True, help="names the file of outcomes")
+    sending.add_argument("--base-url", required=True, help="of chat completions, as in http://127.0.0.1:23000/v1")
+    sending.add_argument("--model", help="default: the target's name")
+    sending.add_argument("--timeout", type=float, default=30, metavar="SECONDS", help="default: 30")
+    sending.add_argument("--retry-timeouts", action="store_true", help="also send again what timed out")
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
 
-    command = commands.add_parser("truth", parents=[shared], help="send each schema that has no outcome yet")
+    command = commands.add_parser("truth", parents=[sending], help="send each schema that has no outcome yet")
     command.set_defaults(run=truth)
-    command.add_argument("--target", required=True, help="names the file of outcomes")
-    command.add_argument("--base-url", required=True, help="of chat completions, as in http://127.0.0.1:23000/v1")
-    command.add_argument("--model", help="default: the target's name")
-    command.add_argument("--timeout", type=float, default=30, metavar="SECONDS", help="default: 30")
-    command.add_argument("--retry-timeouts", action="store_true", help="also send again what timed out")
 
     command = commands.add_parser("score", parents=[shared], help="compare the gate's errors with the outcomes")
     command.set_defaults(run=score)
@@ -220,6 +279,13 @@ def main() -> None:
     command.add_argument("arguments", help="what to pass to `check`, as in '--target ollama:smol'")
     command.add_argument("--binary", default="schemaprobe")
     command.add_argument("-v", "--verbose", action="store_true", help="list the schemas that are wrong or have no record")
+
+    command = commands.add_parser("fix", parents=[sending], help="fix each schema that failed, and send it again")
+    command.set_defaults(run=fix)
+    command.add_argument("--arguments", help="what to pass to `check` and `fix`; default: --profile TARGET")
+    command.add_argument("--binary", default="schemaprobe")
+    command.add_argument("--accepted", action="store_true", help="also send the accepted schemas that `fix` changes")
+    command.add_argument("-v", "--verbose", action="store_true", help="list the schemas that fail after `fix`")
 
     args = parser.parse_args()
     args.run(args)
