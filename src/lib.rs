@@ -5,6 +5,7 @@
 mod boundaries;
 mod cli;
 mod experiment;
+mod fix;
 #[cfg(test)]
 mod fuzz;
 mod input;

@@ -7,8 +7,8 @@ use super::gate::{Gate, GateFinding, Kind, Level, Origin, Rule};
 use super::live::{ALL_TOOLS, Unit};
 use crate::input::json::{is_within, pointer};
 use crate::input::{Diagnostic, Source};
+use crate::schema::Metrics;
 use crate::schema::file::{Document, Found};
-use crate::schema::{Metric, Metrics};
 
 /// One schema, or a file that could not be read.
 pub struct Reviewed {
@@ -34,7 +34,7 @@ pub struct Placed {
 }
 
 impl Placed {
-    fn new(finding: GateFinding, source: &Arc<Source>, pointer: String) -> Self {
+    pub fn new(finding: GateFinding, source: &Arc<Source>, pointer: String) -> Self {
         let mut placed = Self {
             finding,
             source: source.clone(),
@@ -201,7 +201,7 @@ fn predict(
             .zip(found.head.as_ref())
             .filter(|_| !found.is_tool);
         let of_name = named
-            .and_then(|(rules, head)| rules.check_format(head))
+            .and_then(|(rules, head)| rules.check_head(head, false))
             .map(in_file);
         placed.extend(
             check(gate, found, sizes[index])
@@ -231,11 +231,7 @@ fn predict(
         .take(last + 1)
         .skip(first)
     {
-        let counts = |metric| gate.is_strict(other) || metric == Metric::RequestBytes;
-        sizes
-            .iter()
-            .filter(|(metric, _)| counts(*metric))
-            .for_each(|(metric, size)| sum.include(metric, size));
+        gate.add_to_request(&mut sum, other, *sizes);
         strict_tools += u64::from(other.is_tool && gate.is_strict(other));
     }
     let request = &document.requests[found.request];

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::ValueEnum;
 
@@ -11,7 +12,7 @@ use super::output::{DEFAULT_FOLDER, wrote};
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::boundaries::Boundaries;
-use crate::input::{Diagnostic, json, read_source};
+use crate::input::{Diagnostic, Source, json, read_source};
 use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
@@ -25,6 +26,7 @@ const FOLDER: &str = "audit";
 /// The cap when none is given. An enforced constraint takes four to ten, and a wavering model more.
 const REQUESTS_PER_CONSTRAINT: u64 = 30;
 const LEAST_CAP: u64 = 500;
+pub const SAMPLES: u32 = 3;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -45,7 +47,7 @@ pub struct Args {
     #[arg(long, value_parser = mode_parser(), default_value = "json_schema", hide_possible_values = true)]
     mode: Mode,
     /// The fewest replies that must keep to a constraint
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = SAMPLES, value_parser = clap::value_parser!(u32).range(1..))]
     samples: u32,
     /// Fail unless every constraint that has a bait is enforced
     #[arg(long)]
@@ -158,25 +160,35 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
         return Err(Stopped::usage(reason));
     }
 
-    let budget = args.live.budget();
-    let constraints: usize = audits.iter().map(|audit| audit.constraints.len()).sum();
-    let each = REQUESTS_PER_CONSTRAINT + u64::from(args.samples);
-    let cap = (constraints as u64 * each).max(LEAST_CAP);
     let choices = Choices {
         mode,
         samples: args.samples,
         expect: args.strict.then_some(Verdict::Enforced),
-        budget: Budget {
-            requests: budget.requests.is_none().then_some(cap),
-            ..Budget::default()
-        },
+        budget: Budget::default(),
     };
     let plan = Plan {
-        specs: vec![audit::spec(&sources[0], &audits, &choices)],
         targets,
-        budget,
+        budget: args.live.budget(),
         seed: args.live.seed,
         ..Plan::default()
     };
+    let plan = with_audits(plan, &sources[0], &audits, choices);
     Ok((audits, plan))
+}
+
+/// Unless `plan` has a cap on requests, the audits get one that fits their number.
+pub fn with_audits(
+    plan: Plan,
+    source: &Arc<Source>,
+    audits: &[Audit],
+    mut choices: Choices,
+) -> Plan {
+    let constraints: usize = audits.iter().map(|audit| audit.constraints.len()).sum();
+    let each = REQUESTS_PER_CONSTRAINT + u64::from(choices.samples);
+    let cap = (constraints as u64 * each).max(LEAST_CAP);
+    choices.budget.requests = plan.budget.requests.is_none().then_some(cap);
+    Plan {
+        specs: vec![audit::spec(source, audits, &choices)],
+        ..plan
+    }
 }

@@ -6,7 +6,9 @@ mod completions;
 mod diff;
 mod execute;
 mod exit;
+mod fix;
 mod folder;
+mod gate;
 mod init;
 mod merge;
 mod output;
@@ -14,6 +16,7 @@ mod pack;
 mod plan;
 mod progress;
 mod report;
+mod restore;
 mod resume;
 mod run;
 mod selection;
@@ -60,6 +63,10 @@ enum Command {
     Diff(diff::Args),
     /// Hold your own schemas to the measured or documented limits, offline
     Check(check::Args),
+    /// Rewrite your schemas so that the targets take and enforce them
+    Fix(fix::Args),
+    /// Give a reply the shape that it had before `fix`, and validate it
+    Restore(restore::Args),
     /// Find out which constraints of your own schema a target enforces
     Audit(audit::Args),
     /// Cut a schema that fails on a target down to a smallest one that fails in the same way
@@ -94,6 +101,8 @@ pub fn main() -> ExitCode {
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Check(args) => check::run(args),
+        Command::Fix(args) => fix::run(args),
+        Command::Restore(args) => restore::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Shrink(args) => shrink::run(args),
         Command::Report(args) => report::run(args),

@@ -61,6 +61,12 @@ impl Source {
         &self.text
     }
 
+    /// Without their line breaks.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        let ranges = (1..=self.line_starts().len()).map(|line| self.line_range(line));
+        (ranges.filter(|range| range.start < self.text.len())).map(|range| &self.text[range])
+    }
+
     /// The line of the value at `pointer`, or of the nearest value around it that is written out.
     pub fn line_of(&self, pointer: &str) -> usize {
         let start = self.find(pointer).map_or(0, |found| found.label().start);
@@ -69,7 +75,7 @@ impl Source {
 
     /// The extension decides; without a known one, the start does: JSON opens with a bracket, and
     /// unlike YAML's `{type: object}` has no bare word after it.
-    pub(super) fn is_json(&self) -> bool {
+    pub fn is_json(&self) -> bool {
         let extension = self.name.rsplit('.').next().unwrap_or_default();
         match extension.to_ascii_lowercase().as_str() {
             "json" => true,

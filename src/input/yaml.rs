@@ -112,6 +112,11 @@ fn syntax_help(cause: &str, line: &str) -> &'static str {
     }
 }
 
+pub fn to_text(value: &Value) -> Result<String, Diagnostic> {
+    serde_yaml::to_string(value)
+        .map_err(|error| Diagnostic::plain(format!("cannot write YAML: {error}")))
+}
+
 /// Builds the value that the outline shows at `at`. Going through `serde_yaml::Value` would
 /// rewrite keys such as `1.10`, and its `apply_merge` reorders keys, which matters to a decoder.
 #[derive(Clone, Copy)]

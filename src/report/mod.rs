@@ -9,6 +9,7 @@ pub mod drift;
 pub mod estimate;
 pub mod evidence;
 mod excerpts;
+pub mod fix;
 pub mod html;
 pub mod junit;
 pub mod markdown;

@@ -10,7 +10,7 @@ use super::expansion::expand;
 use super::walk::{self, Keywords, Slot};
 
 /// An enum with more members than this counts towards [`Metric::LargeEnumChars`].
-const LARGE_ENUM: usize = 250;
+pub const LARGE_ENUM: usize = 250;
 
 #[derive(
     Clone,

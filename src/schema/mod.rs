@@ -10,8 +10,8 @@ pub mod instance;
 pub mod lint;
 pub mod meta;
 pub mod metrics;
-mod overlap;
-mod recursion;
+pub mod overlap;
+pub mod recursion;
 pub mod refs;
 pub mod selector;
 #[cfg(test)]

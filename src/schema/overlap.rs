@@ -11,14 +11,35 @@ const MOST_STEPS: u32 = 3;
 /// Every pair is compared.
 const MOST_BRANCHES: usize = 512;
 
+/// A branch that has properties and no `type` is taken for an object, as decoders take it.
 pub fn can_overlap(branches: &[Value], root: &Value) -> bool {
-    let mut pairs = (branches.iter().enumerate())
-        .flat_map(|(index, one)| branches[..index].iter().map(move |other| (one, other)));
-    branches.len() > MOST_BRANCHES || pairs.any(|(one, other)| !are_disjoint(one, other, root, 1))
+    !are_all_disjoint(branches, root, u32::MAX)
 }
 
-fn are_disjoint(one: &Value, other: &Value, root: &Value, depth: u32) -> bool {
-    let (Some(one), Some(other)) = (followed(one, root), followed(other, root)) else {
+/// Whether no value at all fits two branches, or no object if only those can occur.
+pub fn are_exclusive(branches: &[Value], root: &Value, only_objects: bool) -> bool {
+    are_all_disjoint(branches, root, u32::from(only_objects))
+}
+
+fn are_all_disjoint(branches: &[Value], root: &Value, objects_up_to: u32) -> bool {
+    let judge = Judge {
+        root,
+        objects_up_to,
+    };
+    let mut pairs = (branches.iter().enumerate())
+        .flat_map(|(index, one)| branches[..index].iter().map(move |other| (one, other)));
+    branches.len() <= MOST_BRANCHES && pairs.all(|(one, other)| are_disjoint(one, other, judge, 1))
+}
+
+#[derive(Clone, Copy)]
+struct Judge<'a> {
+    root: &'a Value,
+    /// The depth up to which properties imply an object.
+    objects_up_to: u32,
+}
+
+fn are_disjoint(one: &Value, other: &Value, judge: Judge, depth: u32) -> bool {
+    let (Some(one), Some(other)) = (followed(one, judge.root), followed(other, judge.root)) else {
         return one == false || other == false;
     };
     if let (Some(these), Some(those)) = (members(one), members(other)) {
@@ -26,17 +47,17 @@ fn are_disjoint(one: &Value, other: &Value, root: &Value, depth: u32) -> bool {
             .iter()
             .any(|this| those.iter().any(|that| same(this, that)));
     }
-    let (these, those) = (kinds(one), kinds(other));
+    let [these, those] = [one, other].map(|side| kinds(side, depth <= judge.objects_up_to));
     let mut shared = these.iter().filter(|kind| those.contains(kind));
     let are_told_apart = || {
         depth < MOST_STEPS
-            && (is_ruled_out(one, other, root, depth) || is_ruled_out(other, one, root, depth))
+            && (is_ruled_out(one, other, judge, depth) || is_ruled_out(other, one, judge, depth))
     };
     shared.all(|kind| *kind == "object" && are_told_apart())
 }
 
 /// Whether `one` requires a property that `other` forbids, or allows only other values for.
-fn is_ruled_out(one: &Keywords, other: &Keywords, root: &Value, depth: u32) -> bool {
+fn is_ruled_out(one: &Keywords, other: &Keywords, judge: Judge, depth: u32) -> bool {
     let is_closed = other.get("additionalProperties") == Some(&false.into())
         && !other.contains_key("patternProperties");
     let mut required = walk::members(one, "required")
@@ -44,7 +65,7 @@ fn is_ruled_out(one: &Keywords, other: &Keywords, root: &Value, depth: u32) -> b
         .filter_map(Value::as_str);
     required.any(
         |name| match [one, other].map(|side| walk::properties(side)?.get(name)) {
-            [Some(this), Some(that)] => are_disjoint(this, that, root, depth + 1),
+            [Some(this), Some(that)] => are_disjoint(this, that, judge, depth + 1),
             [_, None] => is_closed,
             [None, Some(_)] => false,
         },
@@ -67,13 +88,13 @@ fn members(keywords: &Keywords) -> Option<&[Value]> {
 }
 
 /// The types that it allows, with an integer as a number.
-fn kinds(keywords: &Keywords) -> Vec<&str> {
+fn kinds(keywords: &Keywords, implies_object: bool) -> Vec<&str> {
     let mut kinds = Vec::from_iter(walk::types(keywords));
     if kinds.is_empty() {
         kinds = match members(keywords) {
             Some(members) => members.iter().map(type_of).collect(),
             // Branches of objects often leave `type` to their union.
-            None if walk::is_object(keywords) => vec!["object"],
+            None if implies_object && walk::is_object(keywords) => vec!["object"],
             None => vec!["null", "boolean", "number", "string", "array", "object"],
         };
     }

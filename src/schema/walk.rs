@@ -190,6 +190,26 @@ pub fn descend<'a>(
     }
 }
 
+/// Calls `change` on every object subschema, outermost first.
+pub fn each_mut(schema: &mut Value, change: &mut dyn FnMut(&mut Keywords)) {
+    let Some(keywords) = schema.as_object_mut() else {
+        return;
+    };
+    change(keywords);
+    for (keyword, value) in keywords {
+        match (holds(keyword), value) {
+            (Some(Holds::Named), Value::Object(named)) => {
+                named.values_mut().for_each(|inner| each_mut(inner, change))
+            }
+            (Some(Holds::Schemas), Value::Array(list)) => {
+                list.iter_mut().for_each(|inner| each_mut(inner, change))
+            }
+            (Some(Holds::Schemas), inner) => each_mut(inner, change),
+            _ => {}
+        }
+    }
+}
+
 /// The names in `type`, whether it is one name or a list.
 pub fn types(keywords: &Keywords) -> impl Iterator<Item = &str> {
     let names = match keywords.get("type") {
@@ -228,10 +248,38 @@ pub fn has_shape(keywords: &Keywords) -> bool {
     shaping.iter().any(|name| keywords.contains_key(*name))
 }
 
+pub fn is_keyword(key: &str) -> bool {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
+    KNOWN.contains(key)
+}
+
 /// The first key that no draft has.
 pub fn unknown_keyword(keywords: &Keywords) -> Option<&String> {
-    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
-    keywords.keys().find(|key| !KNOWN.contains(key.as_str()))
+    keywords.keys().find(|key| !is_keyword(key))
+}
+
+/// Whether `key` is a keyword that can rule out a value.
+pub fn constrains(key: &str) -> bool {
+    match key {
+        "$ref" | "$dynamicRef" | "$recursiveRef" => true,
+        "id" | "definitions" | "title" | "description" | "default" | "examples" | "deprecated"
+        | "readOnly" | "writeOnly" | "contentEncoding" | "contentMediaType" | "contentSchema" => {
+            false
+        }
+        _ => !key.starts_with('$') && is_keyword(key),
+    }
+}
+
+/// The type of a value, with an integer as a number.
+pub fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
 }
 
 /// The names in `required` that the subschema's `properties` lacks.

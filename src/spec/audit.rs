@@ -28,6 +28,8 @@ pub struct Audit {
     found: Found,
     schema: Arc<Schema>,
     pub constraints: Vec<Arc<Constraint>>,
+    /// How this one is sent, if not as the others.
+    pub mode: Option<Mode>,
 }
 
 /// A valid value that baits are to stay close to.
@@ -94,7 +96,7 @@ impl Audit {
         }
     }
 
-    fn of(mut found: Found, example: Option<&Example>) -> Result<Self, Diagnostic> {
+    pub fn of(mut found: Found, example: Option<&Example>) -> Result<Self, Diagnostic> {
         let schema = Schema::lenient(found.value.take());
         let at = |pointer: &str, message: String| {
             let (source, pointer) = found.locate(pointer);
@@ -112,6 +114,7 @@ impl Audit {
             found,
             schema: Arc::new(schema),
             constraints: constraints.into_iter().map(Arc::new).collect(),
+            mode: None,
         })
     }
 
@@ -231,7 +234,7 @@ pub fn spec(source: &Arc<Source>, audits: &[Audit], choices: &Choices) -> Spec {
             entry: None,
             description: None,
             tags: Arc::default(),
-            mode: choices.mode,
+            mode: audit.mode.unwrap_or(choices.mode),
             samples: choices.samples,
             pass_rate: 1.0,
             kind: Kind::default(),

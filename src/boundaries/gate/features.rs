@@ -13,12 +13,9 @@ use super::wording::{finding, unreachable};
 use crate::schema::feature::{Trait, keep_narrowest};
 use crate::schema::selector::{Selector, Whole, siblings};
 use crate::schema::usage::walk_used;
-use crate::schema::walk::{Child, KEYWORDS, walk_all};
+use crate::schema::walk::{Child, KEYWORDS, constrains, walk_all};
 use crate::spec::{Effect, Verdict};
 
-/// They say nothing of a value, or nothing by themselves.
-const UNCONSTRAINING: &str = "id definitions title description default examples deprecated readOnly writeOnly \
-    contentEncoding contentMediaType contentSchema then";
 /// A decoder that ignores one of these has no use for the subschemas under it.
 const SKIPPABLE: &str = "not if contains patternProperties propertyNames dependencies dependentSchemas \
     additionalItems unevaluatedItems unevaluatedProperties";
@@ -95,17 +92,9 @@ impl<'a> Features<'a> {
                 .unmeasured
                 .push((Selector::new(&probed.feature), probed));
         }
-        let is_constraint = |name: &&str| {
-            !name.starts_with('$')
-                && UNCONSTRAINING
-                    .split_whitespace()
-                    .all(|other| other != *name)
-        };
-        for name in KEYWORDS.split_whitespace().filter(is_constraint).chain([
-            "$ref",
-            "$dynamicRef",
-            "$recursiveRef",
-        ]) {
+        // `then` says nothing by itself.
+        for name in (KEYWORDS.split_whitespace()).filter(|name| constrains(name) && *name != "then")
+        {
             let subject = subjects.entry(name).or_default();
             let is_bare = |known: &KnownFeature| known.feature.to_string() == name;
             subject.needs_verdict =

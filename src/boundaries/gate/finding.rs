@@ -37,6 +37,13 @@ pub enum Rule {
     Changed,
 }
 
+/// How `fix` would mend a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Mend {
+    pub kind: &'static str,
+    pub rewrite: &'static str,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct GateFinding {
     pub level: Level,
@@ -62,6 +69,9 @@ pub struct GateFinding {
     pub kills_the_server: bool,
     /// It only says that something is not known, and is listed once, apart from the findings.
     pub is_gap: bool,
+    /// The subschema would pass anywhere but at the root.
+    pub is_about_root: bool,
+    pub fix: Option<Mend>,
     pub basis: Arc<Basis>,
 }
 
@@ -104,6 +114,8 @@ impl GateFinding {
             predicts_failure: level == Level::Error,
             kills_the_server: false,
             is_gap: false,
+            is_about_root: false,
+            fix: None,
             basis: basis.clone(),
         }
     }

@@ -27,7 +27,7 @@ use crate::schema::{Metric, Metrics};
 use basis::Basis;
 pub use basis::Origin;
 use features::{Features, Gap};
-pub use finding::{GateFinding, Level, Rule};
+pub use finding::{GateFinding, Level, Mend, Rule};
 pub use limits::Headroom;
 pub use profile::{Kind, Profile};
 use records::LiveGate;
@@ -207,6 +207,13 @@ impl<'a> Gate<'a> {
         known
             .flat_map(|(rules, basis)| typed_fields::check(rules, basis, written))
             .collect()
+    }
+
+    /// Adds a schema's sizes to the sum over its request.
+    pub fn add_to_request(&self, sum: &mut Metrics, found: &Found, sizes: Metrics) {
+        let counts = |metric| self.is_strict(found) || metric == Metric::RequestBytes;
+        (sizes.iter().filter(|(metric, _)| counts(*metric)))
+            .for_each(|(metric, size)| sum.include(metric, size));
     }
 
     /// For the schemas of one request, where the provider caps their sum.

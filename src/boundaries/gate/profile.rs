@@ -251,6 +251,11 @@ impl Profile {
         }
     }
 
+    pub fn enforces_some(&self, keyword: &str) -> bool {
+        (self.features.iter())
+            .any(|known| known.verdict == Verdict::Enforced && known.feature.subject() == keyword)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.limits.is_empty() && self.features.is_empty()
     }

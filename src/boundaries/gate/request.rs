@@ -34,8 +34,11 @@ impl<'a> RequestGate<'a> {
         }
     }
 
-    pub fn check_format(&self, head: &Head) -> Option<GateFinding> {
-        self.check_name(head, "response format", self.format_name.as_ref()?)
+    pub fn check_head(&self, head: &Head, is_tool: bool) -> Option<GateFinding> {
+        match is_tool {
+            true => self.check_name(head, "tool", self.tool_name.as_ref()?),
+            false => self.check_name(head, "response format", self.format_name.as_ref()?),
+        }
     }
 
     pub fn check(&self, request: &Request, strict_tools: u64) -> Vec<GateFinding> {
@@ -60,11 +63,7 @@ impl<'a> RequestGate<'a> {
         }
         let mut names = HashSet::new();
         for tool in &request.tools {
-            findings.extend(
-                self.tool_name
-                    .as_ref()
-                    .and_then(|rule| self.check_name(tool, "tool", rule)),
-            );
+            findings.extend(self.check_head(tool, true));
             if let Some(name) = tool.name.as_ref().filter(|name| !names.insert(*name)) {
                 let message = format!("an earlier tool is also named `{}`", excerpt(name, 80));
                 let finding = self.finding(

@@ -94,6 +94,7 @@ fn placed(
             _ => known.feature.keyword.clone(),
         },
         verdict: Some(known.verdict),
+        is_about_root: known.feature.at.is_some(),
         title: known.about.title.clone(),
         advice: known.about.advice.clone().map_or(advice.into(), Cow::Owned),
         ..GateFinding::new(

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::groups::named_from;
 use crate::boundaries::gate::Rule;
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::Stopped;
 use crate::cli::folder::replace_file;
+use crate::cli::gate::{BASELINE_FILE, named_from};
 use crate::input::{self, Diagnostic, read_source};
 use crate::report::count;
 
-const FILE_NAME: &str = "schemaprobe-baseline.json";
 const FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -47,7 +46,7 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn open(folder: &Path) -> Result<Self, Diagnostic> {
-        let (path, mut known) = (folder.join(FILE_NAME), BTreeMap::new());
+        let (path, mut known) = (folder.join(BASELINE_FILE), BTreeMap::new());
         if path.exists() {
             let source = read_source(&path)?;
             if input::json_outline(&source)?["format"].as_u64() > Some(FORMAT) {
@@ -94,7 +93,7 @@ impl Baseline {
         for schema in reviewed.iter_mut().filter(|_| !self.known.is_empty()) {
             schema.accept(|placed| {
                 let (key, value) = self.entry(placed);
-                (value <= *self.known.get(&key)?).then(|| format!("it is in {FILE_NAME}"))
+                (value <= *self.known.get(&key)?).then(|| format!("it is in {BASELINE_FILE}"))
             });
         }
     }

@@ -1,10 +1,6 @@
 //! `schemaprobe check`
 
-mod accepted;
 mod baseline;
-mod groups;
-mod live;
-mod profiles;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -12,21 +8,15 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::exit::{Exit, Stopped, printed};
-use super::targets::{Keys, Live};
-use crate::boundaries::gate::{Gate, Policy, Profile};
+use super::gate::{Against, Group, Ready, accepted, project_folder, read};
+use super::targets::Live;
+use crate::boundaries::gate::Policy;
 use crate::boundaries::review::{Reviewed, review};
-use crate::input::Diagnostic;
+use crate::fix::mark_mendable;
 use crate::report::check::terminal::{self, Applied};
 use crate::report::check::{github, json, junit, sarif};
-use crate::runner::Plan;
-use crate::schema::file::{Document, read_document};
-use crate::spec::config::Config;
 use crate::spec::parse_percent;
 use baseline::Baseline;
-use groups::{Group, project_folder};
-use live::LiveFile;
-
-const DEFAULT_MARGIN: f64 = 0.2;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -58,7 +48,7 @@ pub struct Args {
     #[arg(long, help_heading = "Asking the target")]
     prune: bool,
     #[command(flatten)]
-    against: groups::Against,
+    against: Against,
     #[command(flatten)]
     live: Live,
 }
@@ -81,17 +71,6 @@ Examples:
   schemaprobe check schemas/ --live --target openai:gpt-4o-mini
   schemaprobe check openapi.yaml --boundaries reports/boundaries.json --target prod --format github";
 
-/// A group with all that is known of its targets.
-struct Ready {
-    group: Group,
-    profiles: Vec<Profile>,
-    records: LiveFile,
-    /// Its files, if they had to be read early. Otherwise each is dropped before the next is read.
-    documents: Vec<Result<Document, Diagnostic>>,
-    /// How the command ends if the schemas pass.
-    exit: Exit,
-}
-
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let config = args.live.config.load()?;
     let config = config.as_ref();
@@ -101,48 +80,35 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .against
         .groups(&args.schemas, &args.live.targets, config, &ours)?;
     let policy = |group: &Group| Policy {
-        margin: (args
-            .margin
-            .or(config.and_then(|config| config.check.margin)))
-        .unwrap_or(DEFAULT_MARGIN),
         strict: args.strict,
         require_measured: args.require_measured,
-        sending: group.sending,
-        today: crate::runner::today(),
+        ..group.policy(args.margin, config)
     };
     // Every mistake in what was asked for is found before any request is sent.
     let mut ready = Vec::new();
     for group in groups {
-        ready.push(args.prepare(group, config)?);
+        let (mut own, plan) = Ready::new(group, config, &args.live, args.is_live)?;
+        // Otherwise each file is dropped before the next is read.
+        let early = own
+            .group
+            .files
+            .iter()
+            .filter(|_| plan.is_some() || args.prune);
+        own.documents = early.map(read).collect();
+        ready.push((own, plan));
     }
     let mut budget = args.live.budget();
     for (ready, plan) in &mut ready {
-        let (group, documents) = (
-            &ready.group,
-            Vec::from_iter(ready.documents.iter().flatten()),
-        );
-        ready.records = LiveFile::open(group.live_file())?;
+        let policy = policy(&ready.group);
+        ready.reopen_records()?;
         if let Some(plan) = plan.take() {
-            let guards = if args.send_destructive {
-                &[][..]
-            } else {
-                &ready.profiles
-            };
-            ready.exit = ready.records.refresh(
-                plan,
-                &mut budget,
-                &documents,
-                group,
-                guards,
-                policy(group),
-            )?;
+            ready.send(plan, &mut budget, policy, args.send_destructive)?;
         }
         if args.prune {
-            ready.records.prune(&documents, group)?;
+            let documents = Vec::from_iter(ready.documents.iter().flatten());
+            ready.records.prune(&documents, &ready.group)?;
         }
-        for profile in &mut ready.profiles {
-            profile.records = ready.records.records_for(profile, group, config);
-        }
+        ready.use_records(config);
         if ready.exit == Exit::Interrupted {
             return Ok(Exit::Interrupted);
         }
@@ -150,19 +116,19 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 
     let (mut reviewed, mut applied) = (Vec::new(), Vec::new());
     for (ready, _) in &ready {
-        let gates = Vec::from_iter(
-            ready
-                .profiles
-                .iter()
-                .map(|profile| Gate::new(profile, policy(&ready.group))),
-        );
+        let gates = ready.gates(policy(&ready.group));
+        let for_fix = ready.gates(ready.group.policy(args.margin, config));
         let first = reviewed.len();
         for (index, file) in ready.group.files.iter().enumerate() {
             let late = ready.documents.is_empty().then(|| read(file));
             match late.as_ref().unwrap_or_else(|| &ready.documents[index]) {
-                Ok(document) => reviewed.extend(review(document, &gates, &|| {
-                    ready.records.name_of(document.source.name())
-                })),
+                Ok(document) => {
+                    let start = reviewed.len();
+                    reviewed.extend(review(document, &gates, &|| {
+                        ready.records.name_of(document.source.name())
+                    }));
+                    mark_mendable(document, &for_fix, &mut reviewed[start..]);
+                }
                 Err(why) => reviewed.push(Reviewed::unreadable(
                     &file.0.display().to_string(),
                     why.clone(),
@@ -198,58 +164,6 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     } else {
         Exit::Passed
     })
-}
-
-fn read((path, mistake): &(PathBuf, Option<Diagnostic>)) -> Result<Document, Diagnostic> {
-    mistake.clone().map_or_else(|| read_document(path), Err)
-}
-
-impl Args {
-    /// With the plan for its requests, if any are to be sent.
-    fn prepare(
-        &self,
-        group: Group,
-        config: Option<&Config>,
-    ) -> Result<(Ready, Option<Plan>), Diagnostic> {
-        // In a project, some paths may have only profiles.
-        let sends = self.is_live
-            && (!group.targets.is_empty()
-                || config.is_none_or(|config| {
-                    config
-                        .check
-                        .gates
-                        .iter()
-                        .all(|gate| gate.targets.is_empty())
-                }));
-        let targets = sends.then(|| self.live.connect_to(&group.targets, config, Keys::Needed));
-        let targets = targets.transpose()?.unwrap_or_default();
-        let records = LiveFile::open(group.live_file())?;
-        let mut recipients = records.recipients();
-        recipients.extend(targets.iter().map(profiles::Recipient::from));
-        let mut profiles = profiles::load(&group, &recipients, config, self.live.stream)?;
-        live::beware_of_known_crashes(&mut profiles, &targets, &group);
-        let documents = group
-            .files
-            .iter()
-            .filter(|_| sends || self.prune)
-            .map(read)
-            .collect();
-        let plan = sends.then(|| Plan {
-            targets,
-            seed: self.live.seed,
-            ..Plan::default()
-        });
-        Ok((
-            Ready {
-                group,
-                profiles,
-                records,
-                documents,
-                exit: Exit::Passed,
-            },
-            plan,
-        ))
-    }
 }
 
 fn print(format: Format, reviewed: &[Reviewed], gates: &[Applied]) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::gaps::{gap_message, gaps};
-use crate::boundaries::gate::{Level, Rule};
+use crate::boundaries::gate::{Level, Mend, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::schema::Metrics;
 use crate::spec::{Effect, Verdict};
@@ -38,7 +38,7 @@ struct Schema<'a> {
 }
 
 #[derive(Serialize)]
-struct JsonFinding<'a> {
+pub struct JsonFinding<'a> {
     level: Level,
     rule: Rule,
     subject: &'a str,
@@ -71,6 +71,8 @@ struct Grounds<'a> {
     example: Option<&'a serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<Mend>,
 }
 
 fn empty_if_unread<S: serde::Serializer>(
@@ -126,7 +128,7 @@ fn schema(reviewed: &Reviewed) -> Schema<'_> {
     }
 }
 
-fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'a> {
+pub fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'a> {
     let (found, basis) = (&placed.finding, &placed.finding.basis);
     JsonFinding {
         level: found.level,
@@ -149,6 +151,7 @@ fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'a> {
             effect: found.effect,
             example: found.example.as_ref(),
             reason,
+            fix: found.fix,
         }),
     }
 }

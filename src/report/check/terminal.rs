@@ -70,6 +70,11 @@ pub fn write(reviewed: &[Reviewed], gates: &[Applied], mut out: impl Write) -> i
         .filter(|gap| gap.finding.level == Level::Error)
         .count();
     totals.extend((required > 0).then(|| format!("{required} never measured")));
+    let mendable = findings
+        .iter()
+        .filter(|(_, placed)| placed.finding.fix.is_some())
+        .count();
+    totals.extend((mendable > 0).then(|| format!("{mendable} that `schemaprobe fix` can mend")));
     let loose = reviewed.iter().filter(|schema| schema.is_loose).count();
     totals.extend(
         (loose > 0).then(|| format!("{loose} not strict, and so not held to strict rules")),
@@ -132,10 +137,11 @@ fn line(placed: &Placed, message: &str) -> String {
         line,
         pointer,
     } = placed;
+    let mend = (finding.fix).map_or(String::new(), |_| format!("; {}", finding.advice));
     format!(
         " {}\n",
         printable(&format!(
-            "{}: {}:{line} #{pointer}: {message}",
+            "{}: {}:{line} #{pointer}: {message}{mend}",
             finding.level,
             source.name()
         ))

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::resolver::Place;
 use super::wrapper::{Entry, Role};
-use crate::schema::walk::Keywords;
+use crate::schema::walk::{self, Keywords};
 
 /// Keywords that can turn null away whatever `type` says.
 const BEYOND_TYPE: [&str; 6] = ["$ref", "allOf", "anyOf", "oneOf", "not", "const"];
@@ -66,9 +66,38 @@ impl Dialect {
             allow_null(keywords);
         }
         keywords.shift_remove("nullable");
-        fold_flag(keywords, "exclusiveMinimum", "minimum");
-        fold_flag(keywords, "exclusiveMaximum", "maximum");
+        fold_exclusive_flags(keywords);
     }
+
+    /// `schema` in the words of Gemini's typed form, if that is this dialect. No subschema moves.
+    pub fn written(self, schema: &Value) -> Value {
+        let mut written = schema.clone();
+        let reword = &mut |keywords: &mut Keywords| {
+            let mut names = Vec::from_iter(walk::types(keywords).map(str::to_ascii_uppercase));
+            if names.len() == 2 && names.contains(&"NULL".into()) && !looks_beyond_type(keywords) {
+                names.retain(|name| name != "NULL");
+                keywords.insert("nullable".into(), true.into());
+                let members = keywords.get_mut("enum").and_then(Value::as_array_mut);
+                members
+                    .into_iter()
+                    .for_each(|members| members.retain(|member| !member.is_null()));
+            }
+            match &names[..] {
+                [] => {}
+                [only] => keywords["type"] = only.as_str().into(),
+                several => keywords["type"] = several.into(),
+            }
+        };
+        if self == Self::Gemini {
+            walk::each_mut(&mut written, reword);
+        }
+        written
+    }
+}
+
+pub fn fold_exclusive_flags(keywords: &mut Keywords) {
+    fold_flag(keywords, "exclusiveMinimum", "minimum");
+    fold_flag(keywords, "exclusiveMaximum", "maximum");
 }
 
 fn is_nullable(keywords: &Keywords) -> bool {

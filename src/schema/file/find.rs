@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Document, is_lines, is_wrapped};
 use crate::input::{Diagnostic, MAX_FILE_BYTES, Source, json};
@@ -62,18 +63,26 @@ fn opens_with_a_schema(path: &Path) -> bool {
 }
 
 pub fn read_document(path: &Path) -> Result<Document, Diagnostic> {
+    document_of(&read_schema_source(path)?)
+}
+
+pub fn read_schema_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     if path.is_dir() {
         let folder = Diagnostic::plain(format!("{} is a folder", path.display()));
         return Err(folder.help("name one of its files"));
     }
-    let source = match path == Path::new(STANDARD_INPUT) {
-        true => read_from(MAX_FILE_BYTES, "<stdin>", Ok(std::io::stdin()))?,
-        false if is_lines(path) => read_source_within(MAX_BATCH_BYTES, &path_clean::clean(path))?,
-        false => read_source(&path_clean::clean(path))?,
-    };
+    match path == Path::new(STANDARD_INPUT) {
+        true => read_from(MAX_FILE_BYTES, "<stdin>", Ok(std::io::stdin())),
+        false if is_lines(path) => read_source_within(MAX_BATCH_BYTES, &path_clean::clean(path)),
+        false => read_source(&path_clean::clean(path)),
+    }
+}
+
+/// It reads the files that `source` refers to.
+pub fn document_of(source: &Arc<Source>) -> Result<Document, Diagnostic> {
     let read_sibling = |from: &Source, relative: &str| {
         let folder = Path::new(from.name()).parent().unwrap_or(Path::new(""));
         read_source(&path_clean::clean(folder.join(relative)))
     };
-    super::read(&source, &read_sibling)
+    super::read(source, &read_sibling)
 }

@@ -10,6 +10,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 mod wrapper;
+mod write;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -21,10 +22,12 @@ use typed_arena::Arena;
 use crate::input::{self, Diagnostic, Source};
 use bundle::Allowance;
 use dialect::Dialect;
-pub use find::{find_schemas, read_document};
+pub use dialect::fold_exclusive_flags;
+pub use find::{document_of, find_schemas, read_document, read_schema_source};
 pub use request::{Head, Owner, Request};
 use resolver::Resolver;
 use wrapper::{Entry, Role};
+pub use write::{Replacement, rewritten};
 
 /// Reads the file at a relative path, as seen from the file that refers to it. One file must come
 /// back under one name, however the path is spelled.
@@ -53,6 +56,9 @@ pub struct Found {
     pub request: usize,
     /// The schema as written, if it stands in one of Gemini's OpenAPI-style fields.
     pub typed: Option<Value>,
+    /// Parts of it come from other files.
+    pub is_bundled: bool,
+    dialect: Dialect,
     root: Origin,
     /// Where the parts that bundling moved came from, by their pointer in `value`.
     moved: HashMap<String, Origin>,
@@ -80,7 +86,25 @@ impl Found {
         (&origin.source, format!("{}{rest}", origin.pointer))
     }
 
-    /// The same for a part of `typed`, where nothing has moved.
+    /// The name of each file that a part of it was read from, at least once.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        (self.moved.values().chain([&self.root])).map(|origin| origin.source.name())
+    }
+
+    /// Another schema, as it would be found in this one's place.
+    pub fn holding(&self, value: Value) -> Self {
+        Self {
+            name: self.name.clone(),
+            typed: self.typed.as_ref().map(|_| self.dialect.written(&value)),
+            value,
+            head: self.head.clone(),
+            root: self.root.clone(),
+            moved: HashMap::new(),
+            ..*self
+        }
+    }
+
+    /// As [`Self::locate`], for a part of `typed`, where nothing has moved.
     pub fn locate_as_written(&self, pointer: &str) -> (&Arc<Source>, String) {
         (&self.root.source, format!("{}{pointer}", self.root.pointer))
     }
@@ -136,6 +160,8 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
                 .map(|(at, wrapper)| Head::of(format!("{body}{at}"), wrapper)),
             request,
             typed: is_typed.then(|| entry.schema.clone()),
+            is_bundled: !reach.is_local,
+            dialect,
             root: Origin {
                 source: Arc::clone(source),
                 pointer: entry.pointer,
@@ -172,23 +198,25 @@ fn distinct_lines(source: &Arc<Source>) -> Result<(Arc<Source>, Value), Diagnost
     const MOST_ALIKE: u32 = 3;
     let mut seen = HashMap::new();
     input::json_lines::keeping(source, |line| {
-        let body = request::body_of(line).1;
-        let (entries, request) = (wrapper::entries(body), Request::of("", body));
-        let schemas = entries.iter().map(|entry| {
-            entry
-                .wrapper
-                .as_ref()
-                .map_or(entry.schema, |(_, whole)| whole)
-                .to_string()
-        });
-        let alike = seen
-            .entry(blake3::hash(
-                format!("{}{request:?}", String::from_iter(schemas)).as_bytes(),
-            ))
-            .or_insert(0);
-        *alike += 1;
-        !entries.is_empty() && *alike <= MOST_ALIKE
+        likeness(line).is_some_and(|digest| {
+            let alike = seen.entry(digest).or_insert(0);
+            *alike += 1;
+            *alike <= MOST_ALIKE
+        })
     })
+}
+
+/// The same for lines with the same schemas and names. `None` for a line with no schema.
+fn likeness(line: &Value) -> Option<blake3::Hash> {
+    let body = request::body_of(line).1;
+    let (entries, request) = (wrapper::entries(body), Request::of("", body));
+    let whole = |entry: &Entry| {
+        (entry.wrapper.as_ref())
+            .map_or(entry.schema, |(_, whole)| whole)
+            .to_string()
+    };
+    let schemas = String::from_iter(entries.iter().map(whole));
+    (!entries.is_empty()).then(|| blake3::hash(format!("{schemas}{request:?}").as_bytes()))
 }
 
 fn name(entry: &Entry, source: &Source) -> String {

@@ -108,8 +108,13 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Bedrock's Converse takes its schema as a string of JSON. This puts the value in its place.
-pub fn unquote(file: &mut Value, body: &str, source: &Arc<Source>) -> Result<(), Diagnostic> {
+/// Bedrock's Converse takes its schema as a string of JSON. This puts the value in its place, and
+/// gives its pointer.
+pub fn unquote(
+    file: &mut Value,
+    body: &str,
+    source: &Arc<Source>,
+) -> Result<Option<String>, Diagnostic> {
     let at = format!("{body}{CONVERSE_FORMAT}/schema");
     if let Some(schema) = file.pointer_mut(&at)
         && let Some(text) = schema.as_str()
@@ -118,8 +123,9 @@ pub fn unquote(file: &mut Value, body: &str, source: &Arc<Source>) -> Result<(),
             Diagnostic::at(source, &at, format!("this string is not valid JSON: {why}"))
                 .help("write the schema as JSON inside the string")
         })?;
+        return Ok(Some(at));
     }
-    Ok(())
+    Ok(None)
 }
 
 /// The schemas of a file or of one request, by their pointers in that.

@@ -25,6 +25,7 @@ use serde_json::Value;
 
 use super::refs::rooted;
 use super::walk::Keywords;
+pub use arithmetic::compare;
 use evaluator::Evaluator;
 pub use evaluator::same;
 pub use faults::faults;

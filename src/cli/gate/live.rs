@@ -1,4 +1,4 @@
-//! `check --live`: sends what has no fresh record, and keeps `live.json`.
+//! `--live`: sends what has no fresh record, and keeps `live.json`.
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -35,6 +35,8 @@ const LONGEST_MESSAGE: usize = 300;
 pub struct LiveFile {
     path: PathBuf,
     stored: Records,
+    /// False if what is sent is in no file, so that its records would be of no use.
+    pub is_kept: bool,
 }
 
 impl<'a> From<&'a Target> for Recipient<'a> {
@@ -65,6 +67,7 @@ impl LiveFile {
         Ok(Self {
             stored: stored.transpose()?.unwrap_or_default(),
             path,
+            is_kept: true,
         })
     }
 
@@ -288,6 +291,9 @@ impl LiveFile {
     }
 
     fn write(&self) -> Result<(), Stopped> {
+        if !self.is_kept {
+            return Ok(());
+        }
         std::fs::create_dir_all(self.folder())
             .map_err(|error| cannot("write to", self.folder(), error))?;
         replace_file(&self.path, |out| self.stored.write(out))

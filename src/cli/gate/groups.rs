@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::boundaries::gate::Policy;
 use crate::boundaries::live::{self, Sending};
 use crate::boundaries::{documented, shipped};
 use crate::cli::selection::mode_parser;
@@ -13,6 +14,7 @@ use crate::spec::Mode;
 use crate::spec::config::{Config, GateConfig, Tools};
 
 const BOUNDARIES: &str = "reports/boundaries.json";
+const DEFAULT_MARGIN: f64 = 0.2;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to check against")]
@@ -71,6 +73,16 @@ pub fn named_from(folder: &Path, file: &str) -> String {
 }
 
 impl Group {
+    pub fn policy(&self, margin: Option<f64>, config: Option<&Config>) -> Policy {
+        Policy {
+            margin: (margin.or(config.and_then(|config| config.check.margin)))
+                .unwrap_or(DEFAULT_MARGIN),
+            sending: self.sending,
+            today: crate::runner::today(),
+            ..Policy::default()
+        }
+    }
+
     pub fn live_file(&self) -> PathBuf {
         self.boundaries[0].with_file_name(live::FILE_NAME)
     }

@@ -1,0 +1,102 @@
+//! `fix --live`: audits the constraints that the rewrites should have got enforced.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::boundaries::Boundaries;
+use crate::boundaries::live::Sending;
+use crate::cli::audit::{SAMPLES, with_audits};
+use crate::cli::execute::{Executed, execute};
+use crate::cli::exit::{Exit, Stopped, warn};
+use crate::report::audit as report;
+use crate::report::fix::FixedFile;
+use crate::runner::Plan;
+use crate::runner::journal::Header;
+use crate::schema::file::document_of;
+use crate::schema::walk;
+use crate::spec::audit::{Audit, Choices};
+use crate::spec::{Budget, Mode, Verdict};
+
+/// Gives how the command ends if the schemas pass, and the audit as JSON.
+pub fn audit_claims(
+    files: &[(&FixedFile, Sending)],
+    plan: Plan,
+    out: &Path,
+) -> Result<(Exit, Option<Value>), Stopped> {
+    let (mut audits, mut names) = (Vec::new(), HashSet::new());
+    for (file, sending) in files {
+        let each = document_of(&file.output)?
+            .schemas
+            .into_iter()
+            .zip(&file.schemas)
+            .zip(&file.left);
+        for ((mut found, fixed), _) in each.filter(|(_, left)| !left.has_errors()) {
+            let mut has_claim = false;
+            walk::walk(&found.value, &mut |at, keywords| {
+                has_claim |= keywords.keys().any(|keyword| fixed.claims(at, keyword))
+            });
+            // Results are kept by name.
+            if !names.insert(found.name.clone()) {
+                found.name += &format!(" ({})", audits.len() + 1);
+            }
+            let mode = if sending.is_tool(&found) {
+                Mode::Tool
+            } else {
+                Mode::JsonSchema
+            };
+            if has_claim {
+                let mut audit = Audit::of(found, None)?;
+                audit
+                    .constraints
+                    .retain(|constraint| fixed.claims(&constraint.pointer, &constraint.keyword));
+                audit.mode = Some(mode);
+                audits.extend((!audit.constraints.is_empty()).then_some(audit));
+            }
+        }
+    }
+    let Some(((first, _), _)) = files.first().zip(audits.first()) else {
+        anstream::eprintln!("No rewrite won a constraint back, so there is nothing to audit.");
+        return Ok((Exit::Passed, None));
+    };
+    let choices = Choices {
+        mode: Mode::JsonSchema,
+        samples: SAMPLES,
+        expect: None,
+        budget: Budget::default(),
+    };
+    let plan = with_audits(plan, &first.output, &audits, choices);
+    anstream::eprintln!(
+        "Constraints that the rewrites should have won back: {}.",
+        plan.cases_per_target()
+    );
+    let header = Header::new(&plan, Header::digest(&plan.specs), false);
+    let Executed {
+        mut record, ending, ..
+    } = execute(plan, &header, out, false)?;
+    record.close(&Boundaries::default());
+    anstream::eprintln!("\n{}", report::text(&audits, &record));
+
+    let mut results = record.targets.iter().flat_map(|target| &target.results);
+    let exit = match results.any(|result| {
+        matches!(
+            result.finding.verdict(),
+            Some(Verdict::Unenforced | Verdict::Rejected | Verdict::Crashed)
+        )
+    }) {
+        true => {
+            warn(
+                "a rewrite did not win its constraint back; validate that constraint yourself, and measure the target again",
+            );
+            Exit::Failed
+        }
+        false => record.tally().into(),
+    };
+    let exit = match ending {
+        // There is no --resume here to point to.
+        crate::cli::execute::Ending::Interrupted => Exit::Interrupted,
+        other => other.outranking(Ok(exit))?,
+    };
+    Ok((exit, Some(report::json(&audits, &record))))
+}

@@ -1,0 +1,92 @@
+//! Applies the config's list of known findings.
+
+use std::path::{Path, PathBuf};
+
+use super::groups::project_folder;
+use crate::boundaries::gate::GateFinding;
+use crate::boundaries::review::{Placed, Reviewed};
+use crate::cli::exit::print_diagnostics;
+use crate::input::Diagnostic;
+use crate::input::real_path;
+use crate::spec::config::Config;
+
+/// The entries under `check.accept`.
+pub struct Accepted<'a> {
+    config: &'a Config,
+    files: Vec<Option<PathBuf>>,
+}
+
+impl<'a> Accepted<'a> {
+    /// `None` if there are none.
+    pub fn of(config: &'a Config) -> Option<Self> {
+        let (known, folder) = (&config.check.accept, project_folder(Some(config)));
+        let files = known
+            .iter()
+            .map(|known| Some(real_path(&folder.join(known.file.as_ref()?))));
+        (!known.is_empty()).then(|| Self {
+            config,
+            files: files.collect(),
+        })
+    }
+
+    /// The index of the first that covers a finding at `pointer` of `file`.
+    pub fn position(&self, file: &str, pointer: &str, found: &GateFinding) -> Option<usize> {
+        (self.config.check.accept.iter().zip(&self.files)).position(|(known, own)| {
+            known.covers(
+                pointer,
+                &found.subject,
+                &found.rule.to_string(),
+                &found.basis.target,
+            ) && (own.as_ref()).is_none_or(|own| real_path(Path::new(file)).starts_with(own))
+        })
+    }
+
+    /// Sets their findings aside, and gives which of them did that.
+    pub fn apply(&self, reviewed: &mut [Reviewed]) -> Vec<bool> {
+        let mut used = vec![false; self.files.len()];
+        for schema in reviewed {
+            schema.accept(|placed: &Placed| {
+                let index =
+                    self.position(placed.source.name(), &placed.pointer, &placed.finding)?;
+                used[index] = true;
+                Some(self.config.check.accept[index].reason.clone())
+            });
+        }
+        used
+    }
+}
+
+/// Applies them, and warns of each that accepts nothing.
+pub fn apply(config: &Config, reviewed: &mut [Reviewed], targets: &[&str], is_whole_project: bool) {
+    let Some(accepted) = Accepted::of(config) else {
+        return;
+    };
+    let (known, files, used) = (
+        &config.check.accept,
+        &accepted.files,
+        accepted.apply(reviewed),
+    );
+
+    // An entry for a file or target that was not checked this time may still be needed.
+    let checked: Vec<_> = reviewed
+        .iter()
+        .filter(|schema| schema.metrics.is_ok())
+        .map(|schema| real_path(Path::new(&schema.file)))
+        .collect();
+    let idle = (0..known.len()).filter(|&index| {
+        let was_checked = |file: &PathBuf| checked.contains(file) || !file.exists();
+        let was_asked = |target: &String| targets.contains(&target.as_str());
+        !used[index]
+            && files[index].as_ref().map_or(is_whole_project, was_checked)
+            && known[index].target.as_ref().is_none_or(was_asked)
+    });
+    let notes = idle.map(|index| {
+        let idle = Diagnostic::at(
+            &config.source,
+            &format!("/check/accept/{index}"),
+            "this accepts no finding",
+        );
+        idle.help("correct it, or remove it").warning()
+    });
+    print_diagnostics(&notes.collect::<Vec<_>>());
+}

@@ -1,0 +1,114 @@
+//! What `check` and `fix` share: which files go through which gates, and what is known of each target.
+
+pub mod accepted;
+mod groups;
+mod live;
+mod profiles;
+
+use std::path::PathBuf;
+
+use super::exit::{Exit, Stopped};
+use super::targets::{Keys, Live};
+use crate::boundaries::gate::{Gate, Policy, Profile};
+use crate::input::Diagnostic;
+use crate::runner::Plan;
+use crate::schema::file::{Document, read_document};
+use crate::spec::Budget;
+use crate::spec::config::Config;
+pub use groups::{Against, Group, named_from, project_folder};
+use live::LiveFile;
+
+pub const BASELINE_FILE: &str = "schemaprobe-baseline.json";
+
+/// A group with all that is known of its targets.
+pub struct Ready {
+    pub group: Group,
+    profiles: Vec<Profile>,
+    pub records: LiveFile,
+    /// What is to be sent.
+    pub documents: Vec<Result<Document, Diagnostic>>,
+    /// How the command ends if the schemas pass.
+    pub exit: Exit,
+}
+
+pub fn read((path, mistake): &(PathBuf, Option<Diagnostic>)) -> Result<Document, Diagnostic> {
+    mistake.clone().map_or_else(|| read_document(path), Err)
+}
+
+impl Ready {
+    /// With the plan for its requests, if any are to be sent.
+    pub fn new(
+        group: Group,
+        config: Option<&Config>,
+        live: &Live,
+        is_live: bool,
+    ) -> Result<(Self, Option<Plan>), Diagnostic> {
+        // In a project, some paths may have only profiles.
+        let names_none = |config: &Config| {
+            config
+                .check
+                .gates
+                .iter()
+                .all(|gate| gate.targets.is_empty())
+        };
+        let sends = is_live && (!group.targets.is_empty() || config.is_none_or(names_none));
+        let targets = sends.then(|| live.connect_to(&group.targets, config, Keys::Needed));
+        let targets = targets.transpose()?.unwrap_or_default();
+        let records = LiveFile::open(group.live_file())?;
+        let mut recipients = records.recipients();
+        recipients.extend(targets.iter().map(profiles::Recipient::from));
+        let mut profiles = profiles::load(&group, &recipients, config, live.stream)?;
+        live::beware_of_known_crashes(&mut profiles, &targets, &group);
+        let plan = sends.then(|| Plan {
+            targets,
+            seed: live.seed,
+            ..Plan::default()
+        });
+        let ready = Self {
+            group,
+            profiles,
+            records,
+            documents: Vec::new(),
+            exit: Exit::Passed,
+        };
+        Ok((ready, plan))
+    }
+
+    pub fn gates(&self, policy: Policy) -> Vec<Gate<'_>> {
+        self.profiles
+            .iter()
+            .map(|profile| Gate::new(profile, policy))
+            .collect()
+    }
+
+    /// An earlier group may have written to the same file.
+    pub fn reopen_records(&mut self) -> Result<(), Diagnostic> {
+        self.records = LiveFile::open(self.group.live_file())?;
+        Ok(())
+    }
+
+    pub fn send(
+        &mut self,
+        plan: Plan,
+        budget: &mut Budget,
+        policy: Policy,
+        even_if_destructive: bool,
+    ) -> Result<(), Stopped> {
+        let documents = Vec::from_iter(self.documents.iter().flatten());
+        let guards = if even_if_destructive {
+            &[][..]
+        } else {
+            &self.profiles
+        };
+        self.exit = self
+            .records
+            .refresh(plan, budget, &documents, &self.group, guards, policy)?;
+        Ok(())
+    }
+
+    pub fn use_records(&mut self, config: Option<&Config>) {
+        for profile in &mut self.profiles {
+            profile.records = self.records.records_for(profile, &self.group, config);
+        }
+    }
+}

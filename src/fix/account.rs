@@ -1,0 +1,52 @@
+//! What `fix` did to a schema, and why.
+
+use serde::Serialize;
+use strum::{Display, IntoStaticStr};
+
+use crate::boundaries::gate::GateFinding;
+
+/// In the order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Equivalent,
+    Narrower,
+    Reshaped,
+    Looser,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Loss {
+    /// A field that was both optional and nullable comes back as null where it was absent.
+    AbsentOrNull,
+    /// Recursion was cut.
+    DeeperValues,
+}
+
+/// What a rewrite does to one subschema.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub kind: Kind,
+    pub rewrite: &'static str,
+    pub keyword: Option<String>,
+    /// It completes "`fix` ...", as in "closes the object".
+    pub message: String,
+    pub loss: Option<(Loss, String)>,
+    /// The constraints that the schema as sent no longer holds: each keyword, and the rule in words.
+    pub unchecked: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub summary: Summary,
+    /// Of the subschema, in the input.
+    pub pointer: String,
+    /// What the targets found. Their pointers are in the input too.
+    pub reasons: Vec<GateFinding>,
+    /// It only clears the way for the rewrite that mends those.
+    pub is_preparation: bool,
+    /// The errors that later changes had to mend because of it, by gate and subject.
+    pub(super) brought: Vec<(usize, String)>,
+}

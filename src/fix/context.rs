@@ -1,0 +1,171 @@
+//! What stands around a subschema and limits how it may be rewritten.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use crate::schema::instance::Builder;
+use crate::schema::overlap::are_exclusive;
+use crate::schema::refs::Refs;
+use crate::schema::walk::{self, Child, Keywords, Slot, constrains};
+
+/// They hold subschemas that apply to the very value that their holder does.
+pub const COMBINING: [&str; 4] = ["allOf", "$ref", "anyOf", "oneOf"];
+const CONDITIONAL: [&str; 4] = ["then", "else", "dependentSchemas", "dependencies"];
+/// They judge the inside of a value in its original shape.
+const WATCHING: [&str; 9] = [
+    "not",
+    "if",
+    "dependentSchemas",
+    "dependencies",
+    "contains",
+    "unevaluatedProperties",
+    "unevaluatedItems",
+    "enum",
+    "const",
+];
+
+/// A keyword that must go before something under it can change, and the pointer of its holder.
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub pointer: Rc<str>,
+    pub keyword: Rc<str>,
+}
+
+/// Each is the outermost of its kind, on any way from the root.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// Under it, as under `not`, a looser subschema may allow fewer values.
+    pub inverted: Option<Obstacle>,
+    /// Under it, a subschema tells only part of what a value holds.
+    pub conditional: Option<Obstacle>,
+    /// Another subschema may declare other properties of the same value.
+    pub shared: Option<Obstacle>,
+    pub watched: Option<Obstacle>,
+    /// A looser branch may overlap with another, which rules out both.
+    pub one_of: Option<Obstacle>,
+    /// A narrower branch may let in a value that was ruled out for fitting two.
+    pub overlapping: Option<Obstacle>,
+}
+
+impl Context {
+    /// Gives whether that added anything.
+    fn join(&mut self, other: &Self) -> bool {
+        let pairs = [
+            (&mut self.inverted, &other.inverted),
+            (&mut self.conditional, &other.conditional),
+            (&mut self.shared, &other.shared),
+            (&mut self.watched, &other.watched),
+            (&mut self.one_of, &other.one_of),
+            (&mut self.overlapping, &other.overlapping),
+        ];
+        let new = pairs
+            .into_iter()
+            .filter(|(own, other)| own.is_none() && other.is_some());
+        new.map(|(own, other)| own.clone_from(other)).count() > 0
+    }
+}
+
+/// The keyword that joins two descriptions of one value, if this subschema has two.
+pub fn joining(keywords: &Keywords) -> Option<&'static str> {
+    let joins = COMBINING
+        .into_iter()
+        .find(|name| keywords.contains_key(*name))?;
+    let count = keywords.keys().filter(|key| constrains(key)).count();
+    (count > 1 || walk::members(keywords, "allOf").len() > 1).then_some(joins)
+}
+
+/// Whether no value can fit two branches of its `oneOf`.
+pub fn has_exclusive_branches(keywords: &Keywords, root: &Value) -> bool {
+    are_exclusive(
+        walk::members(keywords, "oneOf"),
+        root,
+        walk::types(keywords).eq(["object"]),
+    )
+}
+
+/// The context of each subschema that the root leads to, by address. Its own keywords count.
+pub fn contexts(root: &Value, builder: &Builder) -> HashMap<*const Value, Context> {
+    let (refs, mut all) = (Refs::new(root), HashMap::<_, Context>::default());
+    let mut pending = std::collections::VecDeque::from([(String::new(), root, Context::default())]);
+    while let Some((pointer, schema, mut context)) = pending.pop_front() {
+        let keywords = Child::root(schema).keywords();
+        let obstacle = |keyword: &str| Obstacle {
+            pointer: pointer.as_str().into(),
+            keyword: keyword.into(),
+        };
+        let present = |names: &[&'static str]| {
+            names
+                .iter()
+                .copied()
+                .find(|name| keywords.contains_key(*name))
+        };
+        context.shared = context.shared.or_else(|| joining(keywords).map(obstacle));
+        context.watched = context.watched.or_else(|| present(&WATCHING).map(obstacle));
+        let is_new = !all.contains_key(&std::ptr::from_ref(schema));
+        let known = all.entry(std::ptr::from_ref(schema)).or_default();
+        if !(known.join(&context) || is_new) {
+            continue;
+        }
+
+        let is_overlapping = !has_exclusive_branches(keywords, root);
+        let inside = |keyword: &str, slot: Slot| {
+            let mut inner = context.clone();
+            let unevaluated = present(&["unevaluatedProperties", "unevaluatedItems"]);
+            let (place, cause) = match keyword {
+                "not" | "if" | "contains" => (&mut inner.inverted, Some(keyword)),
+                _ if unevaluated.is_some()
+                    && (COMBINING.contains(&keyword) || CONDITIONAL.contains(&keyword)) =>
+                {
+                    (&mut inner.inverted, unevaluated)
+                }
+                _ if CONDITIONAL.contains(&keyword) => (&mut inner.conditional, Some(keyword)),
+                "oneOf" => {
+                    inner.overlapping = (inner.overlapping.take())
+                        .or_else(|| is_overlapping.then(|| obstacle(keyword)));
+                    (&mut inner.one_of, Some(keyword))
+                }
+                _ => {
+                    let is_patterned = is_under_a_pattern(keywords, keyword, slot, builder);
+                    (
+                        &mut inner.watched,
+                        is_patterned.then_some("patternProperties"),
+                    )
+                }
+            };
+            *place = place.take().or_else(|| cause.map(obstacle));
+            inner
+        };
+        for child in walk::children(keywords)
+            .iter()
+            .filter(|child| !child.is_definition())
+        {
+            let mut at = pointer.clone();
+            child.extend(&mut at);
+            pending.push_back((at, child.schema, inside(child.keyword, child.slot)));
+        }
+        if let Some((at, target)) = refs.follow(keywords) {
+            pending.push_back((at, target, inside("$ref", Slot::Only)));
+        }
+    }
+    all
+}
+
+/// Whether it takes a regular expression to tell what applies to these entries, which a map lacks.
+fn is_under_a_pattern(holder: &Keywords, keyword: &str, slot: Slot, builder: &Builder) -> bool {
+    let mut patterns = (holder
+        .get("patternProperties")
+        .and_then(Value::as_object)
+        .into_iter())
+    .flat_map(Keywords::keys);
+    match (keyword, slot) {
+        ("properties", Slot::Name(name)) => patterns.any(|pattern| matches(builder, pattern, name)),
+        ("patternProperties" | "additionalProperties", _) => patterns.next().is_some(),
+        _ => false,
+    }
+}
+
+pub fn matches(builder: &Builder, pattern: &str, text: &str) -> bool {
+    builder.allows(&serde_json::json!({"pattern": pattern}), &text.into())
+}

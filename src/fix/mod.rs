@@ -1,0 +1,23 @@
+//! Rewrites schemas until the gates pass them, and maps replies back. No I/O.
+//!
+//! `rewrite` proposes edits for a finding, `search` keeps those that the gates agree with, and
+//! `map` turns the marks that they leave on the `draft` into what `restore` needs.
+
+mod account;
+mod advice;
+mod context;
+mod document;
+mod draft;
+pub mod map;
+mod names;
+mod rewrite;
+mod search;
+mod state;
+mod targets;
+#[cfg(test)]
+mod tests;
+
+pub use account::{Change, Kind};
+pub use advice::mark_mendable;
+pub use document::{Fixed, Fixer};
+pub use rewrite::validator;

@@ -1,0 +1,187 @@
+//! Closes objects without losing a field.
+
+use foldhash::HashSet;
+use serde_json::{Value, json};
+
+use super::merge::anonymous;
+use super::site::{Edit, Site, Whole, any_of, is_free, some_names};
+use crate::fix::account::Kind;
+use crate::fix::context::matches;
+use crate::fix::draft::{DECLARED, HAS_MAP, NOTES, mark, mark_mut};
+use crate::schema::walk::{self, Keywords};
+
+/// Their subschemas may declare properties of the value that their holder is about.
+const DECLARING: [&str; 8] = [
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+];
+
+/// Marks `keywords` with the properties that `others`, which apply to the same value, declare.
+pub fn remember_declared<'a>(
+    whole: &'a Whole<'a>,
+    keywords: &mut Keywords,
+    others: impl IntoIterator<Item = &'a Value>,
+) {
+    let (mut pending, mut seen) = (Vec::from_iter(others), HashSet::default());
+    pending.reverse();
+    while let Some(schema) = pending.pop() {
+        let Some(other) = schema
+            .as_object()
+            .filter(|_| seen.insert(std::ptr::from_ref(schema)))
+        else {
+            continue;
+        };
+        if other.contains_key("patternProperties") || other.get("additionalProperties").is_some_and(|rule| rule.is_object() && !is_free(rule)) {
+            *mark_mut(keywords, HAS_MAP) = true.into();
+        }
+        let own = mark(other, DECLARED).as_object();
+        for (name, rule) in walk::properties(other).into_iter().chain(own).flatten() {
+            let place = &mut mark_mut(keywords, DECLARED)[name];
+            *place = any_of(
+                Some(place.take())
+                    .into_iter()
+                    .filter(|known| !known.is_null())
+                    .chain([anonymous(rule.clone())])
+                    .collect(),
+            );
+        }
+        pending.extend(declaring(other).into_iter().rev());
+        pending.extend(whole.refs.follow(other).map(|(_, target)| target));
+    }
+}
+
+fn declaring(keywords: &Keywords) -> Vec<&Value> {
+    let children = walk::children(keywords).into_iter();
+    children
+        .filter(|child| DECLARING.contains(&child.keyword))
+        .map(|child| child.schema)
+        .collect()
+}
+
+fn properties_mut(keywords: &mut Keywords) -> &mut Value {
+    keywords.entry("properties").or_insert_with(|| json!({}))
+}
+
+pub fn declare_required(site: &Site) -> Option<Edit> {
+    site.is_about(&["required", "undeclared_required"])
+        .then(|| declared(site))?
+}
+
+/// Each required name gets the subschema that already holds for it.
+pub fn declared(site: &Site) -> Option<Edit> {
+    let names = walk::undeclared_required(site.keywords);
+    let patterns = site
+        .keywords
+        .get("patternProperties")
+        .and_then(Value::as_object);
+    let mut added = Keywords::new();
+    for name in &names {
+        let mut matching = patterns
+            .into_iter()
+            .flatten()
+            .filter(|(pattern, _)| matches(&site.whole.builder, pattern, name));
+        let rule = matching
+            .next()
+            .map(|(_, rule)| rule)
+            .or(site.keywords.get("additionalProperties"));
+        added.insert(
+            (*name).to_owned(),
+            rule.filter(|rule| **rule != true)
+                .map_or(json!({}), |rule| anonymous(rule.clone())),
+        );
+    }
+    (!added.is_empty()
+        && !added.values().any(|rule| *rule == false)
+        && !site.has("unevaluatedProperties"))
+    .then_some(())?;
+    let message = format!(
+        "lists the required {} under `properties`",
+        some_names(names)
+    );
+    let edit = site.edit(Kind::Equivalent, "declare_required", message, |keywords| {
+        added
+            .into_iter()
+            .for_each(|(name, rule)| properties_mut(keywords)[name] = rule)
+    });
+    Some(edit.of_keyword("required").winning(&["required"]))
+}
+
+pub fn close(site: &Site) -> Option<Edit> {
+    let extra = site.keywords.get("additionalProperties");
+    let is_meant = if site.is_error() {
+        extra.is_none_or(is_free)
+    } else {
+        extra.is_none() && declaring(site.keywords).is_empty()
+    };
+    (site.is_about(&["open_object"]) && is_meant).then_some(())?;
+    // An earlier fix left it open, for the sake of properties that are now only in its description.
+    let is_described = site.schema["description"]
+        .as_str()
+        .is_some_and(|text| text.contains(r#""properties":{"#));
+    (!is_described || !mark(site.keywords, NOTES).is_null()).then_some(())?;
+    let mut found = Keywords::new();
+    *mark_mut(&mut found, DECLARED) = mark(site.keywords, DECLARED).clone();
+    remember_declared(site.whole, &mut found, declaring(site.keywords));
+    [site.keywords, &found].iter().all(|own| mark(own, HAS_MAP).is_null()).then_some(())?;
+    let mut added = mark(&found, DECLARED)
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
+    added.retain(|name, rule| {
+        *rule != false && walk::properties(site.keywords).is_none_or(|own| !own.contains_key(name))
+    });
+    let undeclared = walk::undeclared_required(site.keywords);
+    for name in undeclared
+        .iter()
+        .filter(|_| site.is_error() && site.has("properties"))
+    {
+        added.entry(*name).or_insert(json!({}));
+    }
+
+    let listed = walk::properties(site.keywords).map_or(0, Keywords::len) + added.len();
+    let has_patterns = site
+        .keywords
+        .get("patternProperties")
+        .is_some_and(|named| *named != json!({}));
+    // An empty object anywhere else is more likely a map.
+    let takes_nothing = site.pointer.is_empty()
+        && extra.is_none()
+        && (site.whole.is_tool || site.has("properties"));
+    let least = site
+        .keywords
+        .get("minProperties")
+        .and_then(Value::as_f64)
+        .unwrap_or(0.0);
+    let keeps_required = undeclared.iter().all(|name| added.contains_key(*name));
+    ((listed > 0 || has_patterns || takes_nothing)
+        && (has_patterns || least <= listed as f64)
+        && keeps_required)
+        .then_some(())?;
+    let message = match added.is_empty() {
+        true => "closes the object with `additionalProperties: false`".to_owned(),
+        false => format!(
+            "closes the object, and lists {} under `properties`",
+            some_names(added.keys().map(String::as_str))
+        ),
+    };
+    // The findings on what it adds were there before, in the subschema that was removed.
+    let is_firm = !added.is_empty();
+    let moves = extra.is_some_and(Value::is_object) || !added.is_empty();
+    let edit = site.edit(Kind::Narrower, "close", message, |keywords| {
+        added
+            .into_iter()
+            .for_each(|(name, rule)| properties_mut(keywords)[name] = rule);
+        keywords.insert("additionalProperties".into(), false.into());
+    });
+    Some(Edit {
+        moves,
+        is_firm,
+        ..edit
+    })
+}

@@ -1,0 +1,282 @@
+//! Steps that bring a schema towards a limit on its size.
+
+use foldhash::{HashMap, HashSet};
+use serde_json::{Value, json};
+
+use super::references::{define, name_for};
+use super::site::{Edit, Site, replace_key};
+use super::{loosen, reshape};
+use crate::fix::account::Kind::Equivalent;
+use crate::fix::draft::{FIELDS, FORM, MARKS, NOTES, each_mut, mark};
+use crate::input::json::is_within;
+use crate::schema::metrics::LARGE_ENUM;
+use crate::schema::usage::walk_used;
+use crate::schema::walk::{self, Child, Keywords, Slot, constrains};
+use crate::schema::{Metric, Metrics};
+
+pub fn reduce(site: &Site) -> Option<Edit> {
+    use Metric::*;
+    let metric = site.subject().parse().ok()?;
+    let loosened = |keyword| loosen::keyword(site, keyword);
+    let edits = match metric {
+        MaxLength => [None, loosened("maxLength")],
+        MaxItems | TotalMaxItems => [None, loosened("maxItems")],
+        LargeEnumChars => [split_enum(site), loosened("enum")],
+        EnumValues | NameChars => [share(site, metric), loosened("enum")],
+        Properties | RequestBytes => [share(site, metric), None],
+        OptionalProperties => [reshape::optional_to_nullable(site), None],
+        Depth | DepthWithArrays | DepthViaRefs => [make_shallower(site, metric), None],
+        PropertiesPerUse | UnionProperties => [None, None],
+    };
+    Edit::first_of(edits.into_iter().flatten())
+}
+
+fn split_enum(site: &Site) -> Option<Edit> {
+    let is_alone = site
+        .keywords
+        .keys()
+        .all(|key| !constrains(key) || key == "type" || key == "enum");
+    let part = |members| {
+        Keywords::from_iter(
+            site.keywords
+                .get_key_value("type")
+                .map(|(key, rule)| (key.clone(), rule.clone()))
+                .into_iter()
+                .chain([("enum".into(), json!(members))]),
+        )
+    };
+    let parts = is_alone.then(|| {
+        Value::from_iter(
+            walk::members(site.keywords, "enum")
+                .chunks(LARGE_ENUM)
+                .map(part),
+        )
+    })?;
+    let message =
+        format!("splits the `enum` into an `anyOf` of lists with at most {LARGE_ENUM} values");
+    let edit = site.edit(Equivalent, "split_enum", message, |keywords| {
+        keywords.shift_remove("type");
+        replace_key(keywords, "enum", "anyOf", parts);
+    });
+    Some(edit.of_keyword("enum"))
+}
+
+/// The constraints of a subschema, and what it stands for if it is reshaped.
+fn essence(keywords: &Keywords) -> Value {
+    let mut own = Value::from(Keywords::from_iter(
+        keywords
+            .iter()
+            .filter(|(key, _)| constrains(key) || *key == MARKS)
+            .map(|(key, rule)| (key.clone(), rule.clone())),
+    ));
+    let mut is_outermost = true;
+    each_mut(&mut own, &mut |inner| {
+        let kept = [FORM, FIELDS, NOTES];
+        let kept = &kept[..if std::mem::take(&mut is_outermost) {
+            2
+        } else {
+            3
+        }];
+        let marks = Keywords::from_iter(
+            kept.iter()
+                .map(|name| (name.to_string(), mark(inner, name).clone())),
+        );
+        inner.shift_remove(MARKS);
+        inner.insert(MARKS.into(), marks.into());
+    });
+    own
+}
+
+/// The subschema whose copies add most to `metric` becomes one definition.
+fn share(site: &Site, metric: Metric) -> Option<Edit> {
+    let mut copies: HashMap<String, Vec<String>> = HashMap::default();
+    walk_used(site.whole.root, |_| true, &mut |at, node| {
+        if !at.is_empty()
+            && !node.is_definition()
+            && ["enum", "properties"]
+                .iter()
+                .any(|name| node.keywords().contains_key(*name))
+        {
+            copies
+                .entry(essence(node.keywords()).to_string())
+                .or_default()
+                .push(at.to_owned());
+        }
+        true
+    });
+    let saving = |places: &Vec<String>| {
+        let size = site.whole.root.pointer(&places[0]).map_or(0, |schema| {
+            Metrics::of(&crate::fix::draft::unmarked(schema)).get(metric)
+        });
+        size * (places.len() as u64 - 1)
+    };
+    let repeated = copies.into_values().filter(|places| places.len() > 1);
+    let (_, places) = repeated
+        .map(|places| (saving(&places), places))
+        .filter(|(saving, _)| *saving > 0)
+        .max()?;
+    let first = site.at(&places[0])?;
+    Edit::first_of([false, true].map(|in_union| {
+        let how = if in_union {
+            "from an `anyOf` of one branch"
+        } else {
+            "in their place"
+        };
+        let message = format!(
+            "writes {} equal subschemas as one definition, and refers to it {how}",
+            places.len()
+        );
+        let places = places.clone();
+        first
+            .edit_root(Equivalent, "share", message, move |root| {
+                refer_to_one(root, &places, in_union)
+            })
+            .moving()
+    }))
+}
+
+/// Annotations stay where they are, beside the reference or beside a union around it.
+fn refer_to_one(root: &mut Value, places: &[String], in_union: bool) {
+    let Some(Value::Object(mut shared)) = root.pointer(&places[0]).cloned() else {
+        return;
+    };
+    shared.retain(|key, _| constrains(key) || key == MARKS);
+    crate::fix::draft::mark_mut(&mut shared, NOTES).take();
+    let reference = define(root, &name_for(&places[0]), shared.into());
+    for at in places {
+        if let Some(Value::Object(own)) = root.pointer_mut(at) {
+            own.retain(|key, _| !constrains(key));
+            [FORM, FIELDS]
+                .iter()
+                .for_each(|name| _ = crate::fix::draft::mark_mut(own, name).take());
+            match in_union && (own.len() > 1 || !mark(own, NOTES).is_null()) {
+                true => own.insert("anyOf".into(), json!([{"$ref": reference}])),
+                false => own.insert("$ref".into(), reference.clone().into()),
+            };
+        }
+    }
+}
+
+/// A search for a way from the root to the first level that is too deep.
+struct Descent<'a> {
+    site: &'a Site<'a>,
+    metric: Metric,
+    /// Each subschema on the way, with the property under which the next one stands.
+    way: Vec<(String, Option<&'a str>)>,
+    seen: HashSet<(*const Value, u64)>,
+}
+
+impl<'a> Descent<'a> {
+    fn enter(&mut self, at: String, schema: &'a Value, above: u64) -> bool {
+        let (whole, keywords) = (self.site.whole, Child::root(schema).keywords());
+        let is_level = walk::is_object(keywords)
+            || (self.metric == Metric::DepthWithArrays && walk::is_array(keywords));
+        let level = above + u64::from(is_level);
+        if !self.seen.insert((schema, level))
+            || self.way.len() > 4 * crate::schema::MAX_DEPTH as usize
+        {
+            return false;
+        }
+        self.way.push((at.clone(), None));
+        if level > self.site.allowed {
+            return true;
+        }
+        for child in walk::children(keywords)
+            .into_iter()
+            .filter(|child| !child.is_definition())
+        {
+            let mut inner = at.clone();
+            child.extend(&mut inner);
+            let key = if let ("properties", Slot::Name(key)) = (child.keyword, child.slot) {
+                Some(key)
+            } else {
+                None
+            };
+            self.way
+                .last_mut()
+                .into_iter()
+                .for_each(|step| step.1 = key);
+            if self.enter(inner, child.schema, level) {
+                return true;
+            }
+        }
+        let target = whole
+            .refs
+            .follow(keywords)
+            .filter(|_| self.metric == Metric::DepthViaRefs && !whole.is_recursive(keywords));
+        if target.is_some_and(|(at, target)| self.enter(at, target, level)) {
+            return true;
+        }
+        self.way.pop();
+        false
+    }
+}
+
+fn make_shallower(site: &Site, metric: Metric) -> Option<Edit> {
+    // Written depth starts anew in each definition.
+    let holder = site
+        .pointer
+        .rmatch_indices('/')
+        .map(|(end, _)| &site.pointer[..end])
+        .chain([site.pointer]);
+    let is_definition = |at: &&str| {
+        site.at(at).is_some_and(|own| {
+            Child::at(at, own.schema).is_definition()
+                && is_within(site.pointer, at)
+                && at.split('/').count() == 3
+        })
+    };
+    let start = site.at(holder.into_iter().find(is_definition).unwrap_or(""))?;
+    let mut descent = Descent {
+        site,
+        metric,
+        way: Vec::new(),
+        seen: HashSet::default(),
+    };
+    descent
+        .enter(start.pointer.to_owned(), start.schema, 0)
+        .then_some(())?;
+    let ((deepest, _), above) = descent
+        .way
+        .split_last()
+        .filter(|(_, above)| !above.is_empty())?;
+    let too_deep = site.at(deepest)?;
+
+    let hoisted = [false, true]
+        .into_iter()
+        .filter(|_| metric != Metric::DepthViaRefs)
+        .map(|in_union| {
+            let (at, how) = (
+                deepest.clone(),
+                if in_union {
+                    "from an `anyOf` of one branch"
+                } else {
+                    "in its place"
+                },
+            );
+            let message = format!("moves the subschema to a definition, and refers to it {how}");
+            too_deep
+                .edit_root(Equivalent, "hoist", message, move |root| {
+                    refer_to_one(root, &[at], in_union)
+                })
+                .moving()
+        });
+    let flattened = above
+        .iter()
+        .rev()
+        .filter_map(|(at, key)| reshape::flatten(&site.at(at)?, (*key)?));
+    // A string of JSON would have to hold the original shape, of which the marks know nothing.
+    let mut is_reshaped = false;
+    walk_used(too_deep.schema, |_| true, &mut |_, node| {
+        is_reshaped |= node.keywords().contains_key("$ref")
+            || [FORM, FIELDS]
+                .iter()
+                .any(|name| !mark(node.keywords(), name).is_null());
+        true
+    });
+    Edit::first_of(
+        hoisted
+            .chain(flattened.take(3))
+            .chain((!is_reshaped).then(|| reshape::as_string(&too_deep))),
+    )
+}

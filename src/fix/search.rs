@@ -1,0 +1,461 @@
+//! Chooses among the edits that the rewrites propose, by what the gates say of each result.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
+
+use super::account::{Change, Kind, Summary};
+use super::draft::{DECLARED, Draft};
+use super::map::ambiguous_branches;
+use super::rewrite::{self, Edit, REDUCE, REWRITES, Rewrite, Site, Whole};
+use super::state::State;
+use super::targets::{Objection, Targets};
+use crate::boundaries::gate::GateFinding;
+use crate::input::json::is_within;
+use crate::schema::instance::Builder;
+use crate::schema::walk::Child;
+
+/// Of schema text that goes through the gates, over all attempts.
+const MOST_WORK: usize = 200 << 20;
+/// Counted for each round, however small the schema.
+const LEAST_WORK: usize = 20_000;
+const MOST_ATTEMPTS: usize = 6;
+/// Writing references in place can grow a schema without bound.
+const MOST_GROWTH: usize = 20;
+const SMALL_BYTES: usize = 200_000;
+
+/// A rewrite that led nowhere: the origin of its subschema, its name and its keyword. For a size
+/// that could not be brought under its limit, only the metric.
+type Ban = (String, &'static str, Option<String>);
+
+pub struct Attempt {
+    pub state: State,
+    pub changes: Vec<Change>,
+}
+
+pub struct Search<'a, 'b> {
+    targets: &'a Targets<'a, 'b>,
+    input: &'a Builder<'a>,
+    may_reshape: bool,
+    start: State,
+    banned: HashSet<Ban>,
+    work: usize,
+}
+
+struct Step {
+    edit: Edit,
+    /// Its index among the objections.
+    cause: usize,
+    /// Of the edit and of its subschema as it stands.
+    digest: u64,
+}
+
+impl Step {
+    /// An error is worth any progress, since the next edit can build on it. A warning must go at once.
+    fn helps(&self, before: &State, after: &State) -> bool {
+        let (cause, edit, at) = (&before.objections[self.cause], &self.edit, &self.edit.at);
+        let mends = || {
+            edit.is_preparation || after.count(at, cause.kind()) < before.count(at, cause.kind())
+        };
+        after.is_clear(at, edit.clears)
+            && (cause.is_error()
+                || edit.is_firm
+                || (mends() && after.is_no_worse(before, at, edit.moves)))
+    }
+}
+
+/// What one attempt has learned not to try again.
+#[derive(Default)]
+struct Memory {
+    refused: HashSet<u64>,
+    /// Two targets may each undo what the other wants.
+    seen: HashSet<blake3::Hash>,
+}
+
+fn ban_of(pointer: &str, summary: &Summary) -> Ban {
+    (pointer.to_owned(), summary.rewrite, summary.keyword.clone())
+}
+
+fn ban_of_size(metric: &str) -> Ban {
+    (String::new(), "", Some(metric.to_owned()))
+}
+
+impl<'a, 'b> Search<'a, 'b> {
+    pub fn new(targets: &'a Targets<'a, 'b>, input: &'a Builder<'a>, may_reshape: bool) -> Self {
+        Self {
+            start: State::of(Draft::new(input.root()), targets),
+            targets,
+            input,
+            may_reshape,
+            banned: HashSet::default(),
+            work: 0,
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.work > MOST_WORK
+    }
+
+    /// An edit that was of no use on the input may be of use on the result, so this goes on from
+    /// there until a second fix would change nothing.
+    pub fn run(&mut self) -> Attempt {
+        let mut changes = Vec::new();
+        for _ in 0..MOST_ATTEMPTS {
+            self.banned.clear();
+            let best = self.best_attempt();
+            let is_final = best.changes.is_empty() || self.banned.is_empty() || self.is_spent();
+            changes.extend(best.changes);
+            self.start = best.state;
+            if is_final {
+                break;
+            }
+        }
+        Attempt {
+            state: self.start.clone(),
+            changes,
+        }
+    }
+
+    /// An attempt that ends with a new error, or with changes that were of no use, is made again
+    /// without the edits to blame. No result has an error that the input did not have.
+    fn best_attempt(&mut self) -> Attempt {
+        let mut best = Attempt {
+            state: self.start.clone(),
+            changes: Vec::new(),
+        };
+        let mut fewest = None;
+        for _ in 0..MOST_ATTEMPTS {
+            let attempt = self.attempt();
+            let (bans, is_sound) = (
+                self.blame(&attempt),
+                self.new_errors(&attempt.state).next().is_none(),
+            );
+            let errors = self.errors_left(&attempt.state);
+            let is_useful = attempt.changes.iter().any(|change| !change.is_preparation);
+            if is_sound && fewest.is_none_or(|fewest| errors <= fewest) {
+                fewest = Some(errors);
+                best = if is_useful {
+                    attempt
+                } else {
+                    Attempt {
+                        state: self.start.clone(),
+                        changes: Vec::new(),
+                    }
+                };
+            }
+            let before = self.banned.len();
+            self.banned.extend(bans);
+            if self.banned.len() == before || self.is_spent() {
+                break;
+            }
+        }
+        best
+    }
+
+    /// Copies of one subschema count once, and so does a size.
+    fn errors_left(&self, state: &State) -> usize {
+        let place = |error: &Objection| error.place().map(|at| state.draft.origin(at, None));
+        HashSet::from_iter(state.errors().map(|error| (error.kind(), place(error)))).len()
+    }
+
+    fn new_errors<'s>(&'s self, state: &'s State) -> impl Iterator<Item = &'s Objection> {
+        let old = HashSet::from_iter(
+            self.start
+                .errors()
+                .flat_map(|old| self.start.places(old).map(|place| (old.kind(), place))),
+        );
+        let kinds = HashSet::from_iter(self.start.errors().map(Objection::kind));
+        state.errors().filter(move |error| {
+            // A property that closing had to add brings its errors to a new place.
+            let is_moved = kinds.contains(&error.kind())
+                && state.draft.is_in_marked(&error.finding.pointer, DECLARED);
+            !is_moved
+                && !state
+                    .places(error)
+                    .any(|place| old.contains(&(error.kind(), place)))
+        })
+    }
+
+    fn blame(&self, Attempt { state, changes }: &Attempt) -> Vec<Ban> {
+        let mut bans = Vec::new();
+        for error in self.new_errors(state) {
+            let origins = state.draft.origins(&error.finding.pointer);
+            let brought_it = |change: &&Change| change.brought.iter().any(|(gate, subject)| (*gate, &**subject) == error.kind());
+            let suspects = || changes.iter().rev().filter(brought_it);
+            let near = suspects().find(|change| origins.iter().any(|origin| is_within(origin, &change.pointer)));
+            let change = near.or_else(|| suspects().next()).or(changes.last());
+            bans.extend(change.map(|change| ban_of(&change.pointer, &change.summary)));
+        }
+        let own = state.errors().filter(|error| !error.is_shared);
+        let left = HashSet::from_iter(own.flat_map(|error| {
+            state
+                .places(error)
+                .map(|place| (error.finding.subject.as_str(), place))
+        }));
+        for (change, reason) in changes
+            .iter()
+            .filter_map(|change| Some((change, change.reasons.first()?)))
+        {
+            if left.contains(&(&reason.subject, None)) {
+                bans.push(ban_of_size(&reason.subject));
+            } else if change.is_preparation
+                && left.contains(&(&reason.subject, Some(reason.pointer.clone())))
+            {
+                bans.push(ban_of(&change.pointer, &change.summary));
+            }
+        }
+        bans
+    }
+
+    fn attempt(&mut self) -> Attempt {
+        let mut attempt = Attempt {
+            state: self.start.clone(),
+            changes: Vec::new(),
+        };
+        let mut memory = Memory::default();
+        memory.seen.insert(attempt.state.digest);
+        loop {
+            let before = attempt.changes.len();
+            let mut width = usize::MAX;
+            while let Some(steps) = self
+                .next_steps(&attempt.state, &memory, width)
+                .filter(|_| !self.is_spent())
+            {
+                let count = steps.len();
+                // A limit says nothing of which edit passed it, so fewer are tried at a time.
+                width = match self.take(steps, &mut attempt, &mut memory) {
+                    true => width.saturating_mul(2),
+                    false => count.div_ceil(2),
+                };
+            }
+            if self.may_reshape {
+                self.tag_branches(&mut attempt);
+            }
+            // What was refused may have become possible.
+            if attempt.changes.len() == before {
+                return attempt;
+            }
+            memory.refused.clear();
+        }
+    }
+
+    /// The edits of the first rewrite that has any. Errors come first, then sizes, then warnings.
+    fn next_steps(&self, state: &State, memory: &Memory, width: usize) -> Option<Vec<Step>> {
+        let found = self.targets.found;
+        let is_tool = self
+            .targets
+            .gates
+            .iter()
+            .any(|gate| gate.policy.sending.is_tool(found));
+        let whole = Whole::new(state.root(), self.input, is_tool);
+        let enforces = Vec::from_iter(
+            self.targets
+                .gates
+                .iter()
+                .map(|gate| gate.profile.enforces_some("pattern")),
+        );
+        let sites = Vec::from_iter(state.objections.iter().enumerate().filter_map(
+            |(index, objection)| {
+                let schema = state.root().pointer(&objection.finding.pointer)?;
+                let site = Site {
+                    whole: &whole,
+                    pointer: &objection.finding.pointer,
+                    schema,
+                    keywords: Child::root(schema).keywords(),
+                    finding: &objection.finding,
+                    allowed: objection.size.map_or(0, |(_, allowed)| allowed),
+                    enforces_patterns: enforces[objection.gate],
+                };
+                Some((index, objection, site))
+            },
+        ));
+        let steps = |rewrite: Rewrite, is_meant: &dyn Fn(&Objection) -> bool| {
+            let (mut steps, mut last) = (Vec::new(), None);
+            for (cause, objection, site) in
+                sites.iter().filter(|(_, objection, _)| is_meant(objection))
+            {
+                // Several targets often object to the same thing.
+                let same = Some((site.pointer, site.subject(), site.finding.keyword.as_ref()));
+                if last != same
+                    && let Some(step) = self.first_step(rewrite, site, *cause, state, memory)
+                {
+                    last = same;
+                    let is_alone = step.edit.at.is_empty()
+                        || objection.size.is_some_and(|(metric, _)| metric.is_sum());
+                    steps.push(step);
+                    if is_alone && (objection.size.is_some() || !site.pointer.is_empty()) {
+                        break;
+                    }
+                }
+            }
+            Some(innermost(steps, width)).filter(|steps| !steps.is_empty())
+        };
+        let of_features = |is_error| {
+            let is_meant = move |objection: &Objection| {
+                objection.size.is_none() && objection.is_error() == is_error
+            };
+            REWRITES
+                .iter()
+                .find_map(|rewrite| steps(*rewrite, &is_meant))
+        };
+        let is_open_size = |objection: &Objection| {
+            objection.size.is_some()
+                && !self
+                    .banned
+                    .contains(&ban_of_size(&objection.finding.subject))
+        };
+        of_features(true)
+            .or_else(|| steps(REDUCE, &is_open_size))
+            .or_else(|| of_features(false))
+    }
+
+    fn first_step(
+        &self,
+        rewrite: Rewrite,
+        site: &Site,
+        cause: usize,
+        state: &State,
+        memory: &Memory,
+    ) -> Option<Step> {
+        let digest = |edit: &Edit| {
+            let schema = state.root().pointer(&edit.at);
+            foldhash::fast::FixedState::default().hash_one((
+                &edit.at,
+                &edit.summary.message,
+                site.is_error(),
+                schema,
+            ))
+        };
+        let is_open = |edit: &Edit| {
+            !self
+                .banned
+                .contains(&ban_of(&origin_of(edit, &state.draft), &edit.summary))
+                && !memory.refused.contains(&digest(edit))
+        };
+        let proposed = rewrite::proposals(rewrite, site).filter(is_open);
+        let edit = proposed
+            .flat_map(|edit| rewrite::prepared(edit, site, self.may_reshape))
+            .find(is_open)?;
+        Some(Step {
+            digest: digest(&edit),
+            edit,
+            cause,
+        })
+    }
+
+    /// Keeps all of `steps`, or notes which to leave out. False if it cannot tell which.
+    fn take(&mut self, mut steps: Vec<Step>, attempt: &mut Attempt, memory: &mut Memory) -> bool {
+        let before = &attempt.state;
+        let mut draft = before.draft.clone();
+        steps
+            .iter_mut()
+            .for_each(|step| step.edit.apply(&mut draft.root));
+        let after = State::of(draft, self.targets);
+        self.work += after.bytes.max(LEAST_WORK) * self.targets.gates.len();
+
+        let refused = steps.iter().filter(|step| !step.helps(before, &after));
+        let refused = Vec::from_iter(refused.map(|step| step.digest));
+        let is_for_size = steps
+            .iter()
+            .any(|step| before.objections[step.cause].size.is_some());
+        let is_trade = after.passes_a_new_limit(before)
+            || (is_for_size && after.has_a_new_kind_of_error(before))
+            || after.bytes > (MOST_GROWTH * self.start.bytes).max(SMALL_BYTES)
+            || memory.seen.contains(&after.digest);
+        match (&steps[..], refused.is_empty(), is_trade) {
+            (_, false, _) => memory.refused.extend(refused),
+            ([only], _, true) => _ = memory.refused.insert(only.digest),
+            (_, _, true) => return false,
+            (_, _, false) => {
+                memory.seen.insert(after.digest);
+                attempt
+                    .changes
+                    .extend(steps.into_iter().map(|Step { edit, cause, .. }| Change {
+                        pointer: origin_of(&edit, &before.draft),
+                        reasons: reasons(before, &before.objections[cause]),
+                        is_preparation: edit.is_preparation,
+brought: after.gained(before, &edit.at),
+                        summary: edit.summary,
+                    }));
+                attempt.state = after;
+            }
+        }
+        true
+    }
+
+    /// Unlike an edit, this cannot be refused: without it, `restore` would have to guess.
+    fn tag_branches(&self, attempt: &mut Attempt) {
+        let ambiguous = ambiguous_branches(attempt.state.root());
+        if ambiguous.is_empty() {
+            return;
+        }
+        let mut draft = attempt.state.draft.clone();
+        for (at, key) in ambiguous {
+            attempt.changes.push(Change {
+                summary: Summary {
+                    kind: Kind::Reshaped,
+                    rewrite: "tag_branch",
+                    keyword: None,
+                    message: format!("puts the branch under `{key}`, since a reply could now be read as another branch too"),
+                    loss: None,
+                    unchecked: Vec::new(),
+                },
+                pointer: draft.origin(&at, None),
+                reasons: Vec::new(),
+                is_preparation: false,
+brought: Vec::new(),
+            });
+            draft
+                .root
+                .pointer_mut(&at)
+                .into_iter()
+                .for_each(|branch| rewrite::wrap(branch, &key));
+        }
+        attempt.state = State::of(draft, self.targets);
+    }
+}
+
+fn origin_of(edit: &Edit, draft: &Draft) -> String {
+    draft.origin(
+        edit.shown_at.as_ref().unwrap_or(&edit.at),
+        edit.summary.keyword.as_deref(),
+    )
+}
+
+/// `cause`, and what the other targets say of the same thing.
+fn reasons(state: &State, cause: &Objection) -> Vec<GateFinding> {
+    let is_alike = |other: &&Objection| {
+        other.gate != cause.gate && other.finding.subject == cause.finding.subject
+    };
+    let alike = cause
+        .place()
+        .into_iter()
+        .flat_map(|at| state.exactly(at))
+        .filter(is_alike);
+    let placed = |objection: &Objection| GateFinding {
+        pointer: state.draft.origin(
+            &objection.finding.pointer,
+            objection.finding.keyword.as_deref(),
+        ),
+        ..objection.finding.clone()
+    };
+    [cause].into_iter().chain(alike).map(placed).collect()
+}
+
+/// At most `width` of `steps`, none of them inside another.
+fn innermost(mut steps: Vec<Step>, width: usize) -> Vec<Step> {
+    steps.sort_by_key(|step| std::cmp::Reverse(step.edit.at.matches('/').count()));
+    let mut taken = HashSet::<String>::default();
+    steps.retain(|step| {
+        let at = &step.edit.at;
+        let is_free = taken.insert(at.clone());
+        for (end, _) in at.rmatch_indices('/') {
+            if !taken.insert(at[..end].to_owned()) {
+                break;
+            }
+        }
+        is_free
+    });
+    steps.truncate(width);
+    steps
+}

@@ -1,0 +1,169 @@
+//! Puts new schemas in the places of a file's own, and keeps all that stands around them.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::wrapper::{self, Role};
+use super::{Document, Found, is_lines, likeness, request};
+use crate::input::{self, Diagnostic, Source, json, yaml};
+use crate::schema::refs::reference_to;
+use crate::schema::walk;
+
+/// The keys under which a request names one of its own tools.
+const NAMING: [&str; 9] = [
+    "function",
+    "function_call",
+    "tool_choice",
+    "tool",
+    "functionCall",
+    "functionResponse",
+    "function_response",
+    "toolUse",
+    "tool_use",
+];
+
+pub struct Replacement<'a> {
+    pub schema: &'a Value,
+    pub is_changed: bool,
+    pub name: Option<&'a str>,
+}
+
+/// The text of `source`, which `document` was read from, with one of `replacements` for each schema.
+/// A file or a line with no change keeps its very text.
+pub fn rewritten(
+    source: &Arc<Source>,
+    document: &Document,
+    replacements: &[Replacement],
+) -> Result<String, Diagnostic> {
+    let is_same = |new: &Replacement| !new.is_changed && new.name.is_none();
+    if replacements.iter().all(is_same) {
+        return Ok(source.text().to_owned());
+    }
+    let pairs = Vec::from_iter(document.schemas.iter().zip(replacements));
+    let mut requests = pairs.chunk_by(|(one, _), (next, _)| one.request == next.request);
+    if !is_lines(Path::new(source.name())) {
+        let mut file = input::parse(source)?;
+        for body in request::bodies(&file, false) {
+            replace(&mut file, &body, source, &mut || requests.next())?;
+        }
+        return match source.is_json() {
+            true => Ok(json::for_terminal(&file) + "\n"),
+            false => yaml::to_text(&file),
+        };
+    }
+
+    // The document holds only the first few of the lines that are alike.
+    let (mut alike, mut text) = (HashMap::new(), String::new());
+    let mut kept = document.source.text().lines();
+    for line in source.lines() {
+        let is_kept = kept.next().is_some_and(|own| own == line);
+        let mut row = json::parse(line).unwrap_or_default();
+        let own = likeness(&row).and_then(|digest| match is_kept {
+            true => requests
+                .next()
+                .inspect(|own| _ = alike.insert(digest, *own)),
+            false => alike.get(&digest).copied(),
+        });
+        match own.filter(|own| !own.iter().all(|(_, new)| is_same(new))) {
+            Some(own) => {
+                let body = request::body_of(&row).0;
+                replace(&mut row, &body, source, &mut || Some(own))?;
+                text += &row.to_string();
+            }
+            None => text += line,
+        }
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// `next` gives the schemas of the request at `body`, and is not called if that has none.
+fn replace<'a>(
+    file: &mut Value,
+    body: &str,
+    source: &Arc<Source>,
+    next: &mut dyn FnMut() -> Option<&'a [(&'a Found, &'a Replacement<'a>)]>,
+) -> Result<(), Diagnostic> {
+    let quoted = wrapper::unquote(file, body, source)?;
+    let Some(request) = file.pointer_mut(body) else {
+        return Ok(());
+    };
+    let entries = wrapper::entries(request).into_iter();
+    let places = Vec::from_iter(
+        entries.map(|entry| (entry.pointer, entry.wrapper.map(|(at, _)| at), entry.role)),
+    );
+    let pairs = (!places.is_empty())
+        .then(next)
+        .flatten()
+        .unwrap_or_default();
+    // Components refer to each other, so if one changes, each must stand alone.
+    let is_any_changed = pairs.iter().any(|(_, new)| new.is_changed);
+    for ((found, new), (at, head, role)) in pairs.iter().zip(&places) {
+        if let Some(old) = request
+            .pointer_mut(at)
+            .filter(|_| new.is_changed || (*role == Role::Component && is_any_changed))
+        {
+            *old = found.dialect.written(new.schema);
+            if *role == Role::Component {
+                walk::each_mut(old, &mut |keywords| {
+                    if let Some(Value::String(reference)) = keywords.get_mut("$ref") {
+                        *reference = reference.replacen('#', &reference_to(at), 1);
+                    }
+                });
+            }
+        }
+        if let Some((name, head)) = new.name.zip(head.as_ref()) {
+            request
+                .pointer_mut(head)
+                .into_iter()
+                .for_each(|head| head["name"] = name.into());
+            if found.is_tool {
+                let schemas = Vec::from_iter(places.iter().map(|(at, ..)| at.as_str()));
+                rename_calls(request, &mut String::new(), &schemas, (&found.name, name));
+            }
+        }
+    }
+    if let Some(schema) = quoted.and_then(|at| file.pointer_mut(&at)) {
+        *schema = schema.to_string().into();
+    }
+    Ok(())
+}
+
+/// Renames a tool where the request forces it, or holds an earlier call of it.
+fn rename_calls(value: &mut Value, at: &mut String, schemas: &[&str], (old, new): (&str, &str)) {
+    let holder = at.rsplit('/').next().unwrap_or_default();
+    if schemas.contains(&at.as_str()) || ["args", "arguments", "response"].contains(&holder) {
+        return;
+    }
+    let is_naming = NAMING.contains(&holder)
+        || value["type"]
+            .as_str()
+            .is_some_and(|kind| NAMING.contains(&kind));
+    let is_list_of_names = holder
+        .replace('_', "")
+        .eq_ignore_ascii_case("allowedFunctionNames");
+    let inner: Vec<(String, &mut Value)> = match value {
+        Value::Object(entries) => entries
+            .iter_mut()
+            .map(|(key, inner)| (key.clone(), inner))
+            .collect(),
+        Value::Array(items) => items
+            .iter_mut()
+            .enumerate()
+            .map(|(index, item)| (index.to_string(), item))
+            .collect(),
+        _ => return,
+    };
+    for (step, inner) in inner {
+        if *inner == old && (is_list_of_names || (is_naming && step == "name")) {
+            *inner = new.into();
+        }
+        let length = at.len();
+        json::push_step(at, &step);
+        rename_calls(inner, at, schemas, (old, new));
+        at.truncate(length);
+    }
+}
