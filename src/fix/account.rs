@@ -49,4 +49,27 @@ pub struct Change {
     pub is_preparation: bool,
     /// The errors that later changes had to mend because of it, by gate and subject.
     pub(super) brought: Vec<(usize, String)>,
+    /// Of the edit that made it.
+    pub(super) key: u64,
+}
+
+impl Change {
+    /// One that loses nothing, and that the search did not choose.
+    pub(super) fn plain(kind: Kind, rewrite: &'static str, message: String) -> Self {
+        Self {
+            summary: Summary {
+                kind,
+                rewrite,
+                keyword: None,
+                message,
+                loss: None,
+                unchecked: Vec::new(),
+            },
+            pointer: String::new(),
+            reasons: Vec::new(),
+            is_preparation: false,
+            brought: Vec::new(),
+            key: 0,
+        }
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::account::{Change, Kind, Summary};
+use super::account::{Change, Kind};
 use super::draft::{Draft, WON, listed};
 use super::map::{self, Deriver, Entry};
 use super::names;
@@ -33,6 +33,7 @@ pub struct Fixed {
     pub is_unfinished: bool,
     draft: Draft,
     left: Vec<Objection>,
+    declined: HashMap<(String, String), String>,
 }
 
 impl Fixer<'_, '_> {
@@ -113,6 +114,7 @@ impl Fixed {
             is_unfinished: search.is_spent(),
             draft: state.draft,
             left: state.objections,
+            declined: search.declined,
         }
     }
 
@@ -194,9 +196,18 @@ impl Fixed {
     /// Moves the findings on the result to the lines of the input that they come from.
     pub fn place_in_input(&self, reviewed: &mut Reviewed, found: &Found, source: &Arc<Source>) {
         for Placed {
-            finding, pointer, ..
+            mut finding,
+            pointer,
+            ..
         } in std::mem::take(&mut reviewed.findings)
         {
+            let origin = finding.figures.map_or_else(
+                || self.draft.origin(&finding.pointer, None),
+                |_| String::new(),
+            );
+            if let Some(why) = self.declined.get(&(origin, finding.subject.clone())) {
+                finding.advice = why.clone().into();
+            }
             let (source, pointer) = match finding.rule {
                 Rule::Request => (source, pointer),
                 _ => found.locate(
@@ -231,20 +242,8 @@ fn is_same(one: &GateFinding, other: &GateFinding, places: impl FnOnce() -> Vec<
 }
 
 fn bundling() -> Change {
-    Change {
-        summary: Summary {
-            kind: Kind::Equivalent,
-            rewrite: "bundle",
-            keyword: None,
-            message: "copies what the schema refers to in other files into `$defs`, since no target can read those".into(),
-            loss: None,
-            unchecked: Vec::new(),
-        },
-        pointer: String::new(),
-        reasons: Vec::new(),
-        is_preparation: false,
-brought: Vec::new(),
-    }
+    let message = "copies what the schema refers to in other files into `$defs`, since no target can read those";
+    Change::plain(Kind::Equivalent, "bundle", message.into())
 }
 
 /// A model copies what `default` and `examples` show, so they must show the shape that it is to write.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::input::json::{pointer, steps};
 use crate::schema::refs::Refs;
 use crate::schema::usage::unused_definitions;
-use crate::schema::walk::{self, Holds, Keywords};
+use crate::schema::walk::{self, Child, Holds, Keywords};
 
 pub const MARKS: &str = "\0schemaprobe";
 pub const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
@@ -137,16 +137,17 @@ impl Draft {
             return sent;
         }
         let mut gone = HashSet::from_iter(unused_definitions(&sent).into_iter().map(|(at, _)| at));
-        gone.retain(|at| !self.spare.contains(at));
-        // A spare definition stays, and so must what it refers to.
-        let refs = Refs::new(&sent);
-        let mut pending = Vec::from_iter(self.spare.iter().filter_map(|at| sent.pointer(at)));
-        while let Some(schema) = pending.pop() {
-            walk::walk(schema, &mut |_, keywords| {
-                if let Some((at, _)) = refs.follow(keywords) {
-                    let definition = Vec::from_iter(at.split('/').take(3)).join("/");
-                    pending.extend(gone.take(&definition).and_then(|at| sent.pointer(&at)));
+        gone.retain(|at| !self.spare.contains(at) && at.matches('/').count() == 2);
+        // An unused definition that stays may refer to one that would go.
+        let (refs, mut pending) = (Refs::new(&sent), vec![(String::new(), &sent)]);
+        while let Some((mut start, schema)) = pending.pop().filter(|_| !gone.is_empty()) {
+            walk::descend(Child::root(schema), &mut start, &mut |at, node| {
+                let stays = !(node.is_definition() && gone.contains(at));
+                if let Some((target, _)) = refs.follow(node.keywords()).filter(|_| stays) {
+                    let kept = gone.take(&Vec::from_iter(target.split('/').take(3)).join("/"));
+                    pending.extend(kept.and_then(|at| Some((at.clone(), sent.pointer(&at)?))));
                 }
+                stays
             });
         }
         for holder in DEFINITIONS {

@@ -1,6 +1,6 @@
 //! Gives tools and formats names that every provider takes.
 
-use super::account::{Change, Kind, Summary};
+use super::account::{Change, Kind};
 use super::rewrite::{free_name, plain_name};
 use crate::boundaries::gate::Gate;
 use crate::schema::file::{Found, Head};
@@ -40,20 +40,8 @@ pub fn rename(
     } else {
         (Kind::Equivalent, "response format")
     };
-    let change = Change {
-        summary: Summary {
-            kind,
-            rewrite: RENAME,
-            keyword: Some("name".into()),
-            message: format!("names the {what} `{name}`"),
-            loss: None,
-            unchecked: Vec::new(),
-        },
-        pointer: String::new(),
-        reasons,
-        is_preparation: false,
-brought: Vec::new(),
-    };
+    let mut change = Change::plain(kind, RENAME, format!("names the {what} `{name}`"));
+    (change.summary.keyword, change.reasons) = (Some("name".into()), reasons);
     Some((name, change))
 }
 

@@ -2,9 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::account::{Change, Kind, Summary};
+use super::account::{Change, Kind};
 use super::draft::{DECLARED, Draft};
 use super::map::ambiguous_branches;
 use super::rewrite::{self, Edit, REDUCE, REWRITES, Rewrite, Site, Whole};
@@ -12,6 +12,7 @@ use super::state::State;
 use super::targets::{Objection, Targets};
 use crate::boundaries::gate::GateFinding;
 use crate::input::json::is_within;
+use crate::schema::Metric;
 use crate::schema::instance::Builder;
 use crate::schema::walk::Child;
 
@@ -24,9 +25,14 @@ const MOST_ATTEMPTS: usize = 6;
 const MOST_GROWTH: usize = 20;
 const SMALL_BYTES: usize = 200_000;
 
-/// A rewrite that led nowhere: the origin of its subschema, its name and its keyword. For a size
-/// that could not be brought under its limit, only the metric.
-type Ban = (String, &'static str, Option<String>);
+/// What led nowhere, and is not tried again.
+#[derive(PartialEq, Eq, Hash)]
+enum Ban {
+    /// By [`Edit::key`].
+    Edit(u64),
+    /// A metric that could not be brought under its limit.
+    Size(String),
+}
 
 pub struct Attempt {
     pub state: State,
@@ -40,6 +46,8 @@ pub struct Search<'a, 'b> {
     start: State,
     banned: HashSet<Ban>,
     work: usize,
+    /// By the origin and the subject of a finding: why the edit for it was not made.
+    pub declined: HashMap<(String, String), String>,
 }
 
 struct Step {
@@ -72,14 +80,6 @@ struct Memory {
     seen: HashSet<blake3::Hash>,
 }
 
-fn ban_of(pointer: &str, summary: &Summary) -> Ban {
-    (pointer.to_owned(), summary.rewrite, summary.keyword.clone())
-}
-
-fn ban_of_size(metric: &str) -> Ban {
-    (String::new(), "", Some(metric.to_owned()))
-}
-
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(targets: &'a Targets<'a, 'b>, input: &'a Builder<'a>, may_reshape: bool) -> Self {
         Self {
@@ -89,6 +89,7 @@ impl<'a, 'b> Search<'a, 'b> {
             may_reshape,
             banned: HashSet::default(),
             work: 0,
+            declined: HashMap::default(),
         }
     }
 
@@ -131,7 +132,8 @@ impl<'a, 'b> Search<'a, 'b> {
                 self.new_errors(&attempt.state).next().is_none(),
             );
             let errors = self.errors_left(&attempt.state);
-            let is_useful = attempt.changes.iter().any(|change| !change.is_preparation);
+            let is_useful = errors < self.errors_left(&self.start)
+                || attempt.changes.iter().any(|change| !change.is_preparation);
             if is_sound && fewest.is_none_or(|fewest| errors <= fewest) {
                 fewest = Some(errors);
                 best = if is_useful {
@@ -167,7 +169,8 @@ impl<'a, 'b> Search<'a, 'b> {
         let kinds = HashSet::from_iter(self.start.errors().map(Objection::kind));
         state.errors().filter(move |error| {
             // A property that closing had to add brings its errors to a new place.
-            let is_moved = kinds.contains(&error.kind())
+            let is_moved = (kinds.contains(&error.kind())
+                || error.finding.subject == "optional_property")
                 && state.draft.is_in_marked(&error.finding.pointer, DECLARED);
             !is_moved
                 && !state
@@ -180,11 +183,20 @@ impl<'a, 'b> Search<'a, 'b> {
         let mut bans = Vec::new();
         for error in self.new_errors(state) {
             let origins = state.draft.origins(&error.finding.pointer);
-            let brought_it = |change: &&Change| change.brought.iter().any(|(gate, subject)| (*gate, &**subject) == error.kind());
+            let brought_it = |change: &&Change| {
+                change
+                    .brought
+                    .iter()
+                    .any(|(gate, subject)| (*gate, &**subject) == error.kind())
+            };
             let suspects = || changes.iter().rev().filter(brought_it);
-            let near = suspects().find(|change| origins.iter().any(|origin| is_within(origin, &change.pointer)));
+            let near = suspects().find(|change| {
+                origins
+                    .iter()
+                    .any(|origin| is_within(origin, &change.pointer))
+            });
             let change = near.or_else(|| suspects().next()).or(changes.last());
-            bans.extend(change.map(|change| ban_of(&change.pointer, &change.summary)));
+            bans.extend(change.map(|change| Ban::Edit(change.key)));
         }
         let own = state.errors().filter(|error| !error.is_shared);
         let left = HashSet::from_iter(own.flat_map(|error| {
@@ -197,11 +209,11 @@ impl<'a, 'b> Search<'a, 'b> {
             .filter_map(|change| Some((change, change.reasons.first()?)))
         {
             if left.contains(&(&reason.subject, None)) {
-                bans.push(ban_of_size(&reason.subject));
+                bans.push(Ban::Size(reason.subject.clone()));
             } else if change.is_preparation
                 && left.contains(&(&reason.subject, Some(reason.pointer.clone())))
             {
-                bans.push(ban_of(&change.pointer, &change.summary));
+                bans.push(Ban::Edit(change.key));
             }
         }
         bans
@@ -302,7 +314,7 @@ impl<'a, 'b> Search<'a, 'b> {
             objection.size.is_some()
                 && !self
                     .banned
-                    .contains(&ban_of_size(&objection.finding.subject))
+                    .contains(&Ban::Size(objection.finding.subject.clone()))
         };
         of_features(true)
             .or_else(|| steps(REDUCE, &is_open_size))
@@ -327,10 +339,7 @@ impl<'a, 'b> Search<'a, 'b> {
             ))
         };
         let is_open = |edit: &Edit| {
-            !self
-                .banned
-                .contains(&ban_of(&origin_of(edit, &state.draft), &edit.summary))
-                && !memory.refused.contains(&digest(edit))
+            !self.banned.contains(&Ban::Edit(edit.key())) && !memory.refused.contains(&digest(edit))
         };
         let proposed = rewrite::proposals(rewrite, site).filter(is_open);
         let edit = proposed
@@ -349,7 +358,7 @@ impl<'a, 'b> Search<'a, 'b> {
         let mut draft = before.draft.clone();
         steps
             .iter_mut()
-            .for_each(|step| step.edit.apply(&mut draft.root));
+            .for_each(|step| step.edit.apply(&mut draft));
         let after = State::of(draft, self.targets);
         self.work += after.bytes.max(LEAST_WORK) * self.targets.gates.len();
 
@@ -358,7 +367,35 @@ impl<'a, 'b> Search<'a, 'b> {
         let is_for_size = steps
             .iter()
             .any(|step| before.objections[step.cause].size.is_some());
-        let is_trade = after.passes_a_new_limit(before)
+        // A reshape has no equal to fall back on, and the level that it adds can often be taken out again.
+        let may_deepen = steps.iter().all(|step| {
+            step.edit.summary.kind == Kind::Reshaped && before.objections[step.cause].is_error()
+        });
+        let is_depth = |limit: &Objection| {
+            matches!(
+                limit.size,
+                Some((Metric::Depth | Metric::DepthWithArrays, _))
+            )
+        };
+        let new_limit = after
+            .new_limits(before)
+            .find(|limit| !(may_deepen && is_depth(limit)));
+        if let ([only], Some(limit)) = (&steps[..], new_limit) {
+            let (cause, limit) = (&before.objections[only.cause].finding, &limit.finding);
+            let why = format!(
+                "`fix` does not mend this, since on {} then {}",
+                limit.basis.target, limit.message
+            );
+            let origin = cause.figures.map_or_else(
+                || before.draft.origin(&cause.pointer, None),
+                |_| String::new(),
+            );
+            self.declined.insert(
+                (origin, cause.subject.clone()),
+                format!("{why}; {}", limit.advice),
+            );
+        }
+        let is_trade = new_limit.is_some()
             || (is_for_size && after.has_a_new_kind_of_error(before))
             || after.bytes > (MOST_GROWTH * self.start.bytes).max(SMALL_BYTES)
             || memory.seen.contains(&after.digest);
@@ -374,7 +411,8 @@ impl<'a, 'b> Search<'a, 'b> {
                         pointer: origin_of(&edit, &before.draft),
                         reasons: reasons(before, &before.objections[cause]),
                         is_preparation: edit.is_preparation,
-brought: after.gained(before, &edit.at),
+                        brought: after.gained(before, &edit.at),
+                        key: edit.key(),
                         summary: edit.summary,
                     }));
                 attempt.state = after;
@@ -391,19 +429,12 @@ brought: after.gained(before, &edit.at),
         }
         let mut draft = attempt.state.draft.clone();
         for (at, key) in ambiguous {
+            let message = format!(
+                "puts the branch under `{key}`, since a reply could now be read as another branch too"
+            );
             attempt.changes.push(Change {
-                summary: Summary {
-                    kind: Kind::Reshaped,
-                    rewrite: "tag_branch",
-                    keyword: None,
-                    message: format!("puts the branch under `{key}`, since a reply could now be read as another branch too"),
-                    loss: None,
-                    unchecked: Vec::new(),
-                },
                 pointer: draft.origin(&at, None),
-                reasons: Vec::new(),
-                is_preparation: false,
-brought: Vec::new(),
+                ..Change::plain(Kind::Reshaped, "tag_branch", message)
             });
             draft
                 .root

@@ -70,15 +70,12 @@ impl State {
             .take_while(move |objection| objection.finding.pointer == at)
     }
 
-    /// Whether it is past a limit that `before` kept to.
-    pub fn passes_a_new_limit(&self, before: &Self) -> bool {
-        let mut limits = Vec::from_iter(self.sizes().map(|new| (new.kind(), new.is_shared)));
-        limits.dedup();
-        limits.iter().any(|new| {
-            before
-                .sizes()
-                .all(|old| (old.kind(), old.is_shared) != *new)
-        })
+    /// The limits that it is past, and that `before` kept to.
+    pub fn new_limits<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a Objection> {
+        let old =
+            foldhash::HashSet::from_iter(before.sizes().map(|old| (old.kind(), old.is_shared)));
+        self.sizes()
+            .filter(move |new| !old.contains(&(new.kind(), new.is_shared)))
     }
 
     pub fn has_a_new_kind_of_error(&self, before: &Self) -> bool {
@@ -117,10 +114,16 @@ impl State {
     pub fn gained(&self, before: &Self, at: &str) -> Vec<(usize, String)> {
         let mut gains = std::collections::BTreeMap::<_, i64>::new();
         for (state, sign) in [(self, 1), (before, -1)] {
-            (state.within(at).filter(|own| own.is_error())).for_each(|error| *gains.entry(error.kind()).or_default() += sign);
+            (state
+                .within(at)
+                .chain(state.sizes())
+                .filter(|own| own.is_error()))
+            .for_each(|error| *gains.entry(error.kind()).or_default() += sign);
         }
         let gained = gains.into_iter().filter(|(_, gain)| *gain > 0);
-        gained.map(|((gate, subject), _)| (gate, subject.to_owned())).collect()
+        gained
+            .map(|((gate, subject), _)| (gate, subject.to_owned()))
+            .collect()
     }
 
     pub fn count(&self, at: &str, kind: (usize, &str)) -> usize {

@@ -7,12 +7,14 @@ use serde_json::Value;
 
 use super::{POLICY, SCOPE};
 use super::{files, fuzz};
-use crate::boundaries::documented;
 use crate::boundaries::gate::{Gate, Profile};
 use crate::boundaries::review::review;
+use crate::boundaries::{documented, shipped};
+use crate::fix::{Fixed, Fixer};
 use crate::input::{Diagnostic, Source};
 use crate::report::check;
 use crate::schema::edit::{self, Parts, SchemaWithBait};
+use crate::schema::file::rewritten;
 use crate::schema::{Schema, Validity, instance};
 use crate::schema::{bait, control};
 use crate::spec::{self};
@@ -35,6 +37,10 @@ fn schemas() {
         .collect();
     seeds.extend(files("examples/shop/schemas", ""));
     let profile = Profile::documented(documented::profile("anthropic").unwrap());
+    let others = [
+        Profile::documented(documented::profile("openai").unwrap()),
+        Profile::shipped(shipped::named("ollama").unwrap()),
+    ];
     let tally = Tally::default();
     fuzz(seeds, |bytes| {
         let Ok(source) = Source::decode("schema", bytes) else {
@@ -52,6 +58,27 @@ fn schemas() {
             std::io::sink(),
         )
         .unwrap();
+        let all = [&profile, &others[0], &others[1]].map(|profile| Gate::new(profile, POLICY));
+        let fixer = Fixer {
+            gates: &all,
+            accepts: None,
+            may_reshape: true,
+        };
+        let fixed = fixer.fix(&document, |_| true);
+        let text = rewritten(
+            &source,
+            &document,
+            &Vec::from_iter(fixed.iter().map(Fixed::replacement)),
+        )
+        .unwrap();
+        let result = Source::decode("schema", text.as_bytes()).unwrap();
+        let result = crate::schema::file::read(&result, &|_, _| unreachable!())
+            .unwrap_or_else(|why| panic!("{why}: {text}"));
+        assert_eq!(result.schemas.len(), fixed.len());
+        for (found, fixed) in document.schemas.iter().zip(&fixed) {
+            let entry = fixed.entry(found, String::new());
+            let _ = (entry.restore(&found.value), entry.reverse(&found.value));
+        }
         for found in document.schemas {
             take_apart(found.value, &tally);
         }

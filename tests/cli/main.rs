@@ -10,6 +10,7 @@ mod drift;
 mod endpoints;
 mod exit_codes;
 mod extent;
+mod fix;
 mod gate;
 mod hosted;
 mod html;

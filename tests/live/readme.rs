@@ -9,7 +9,7 @@ use crate::ollama;
 
 #[test]
 #[ignore = "needs Ollama"]
-fn the_walk_through_ends_in_a_failing_gate_and_a_small_schema() {
+fn the_walk_through_ends_in_a_small_schema_and_a_fix_that_works() {
     let server = ollama();
     let project = server.folder();
     let write = |name: &str, text: &str| fs::write(project.join(name), text).unwrap();
@@ -46,7 +46,7 @@ fn the_walk_through_ends_in_a_failing_gate_and_a_small_schema() {
     let commands = section
         .lines()
         .filter_map(|line| line.strip_prefix("schemaprobe "));
-    let [measured, _, gated, shrunk] = &Vec::from_iter(commands.map(run))[..] else {
+    let [measured, _, gated, shrunk, fixed] = &Vec::from_iter(commands.map(run))[..] else {
         panic!("the section has other commands now");
     };
     assert!(measured.contains("silently ignored") && measured.contains("crashed the server"));
@@ -54,6 +54,7 @@ fn the_walk_through_ends_in_a_failing_gate_and_a_small_schema() {
         gated.contains("order.json:10") && gated.contains("`minimum: 0.01`"),
         "{gated}"
     );
+    assert!(fixed.contains(r#""pattern": "^[0-9]{5}$""#), "{fixed}");
     let shrunk: Value = serde_json::from_str(shrunk).unwrap();
     assert_eq!(
         shrunk["properties"],

@@ -419,8 +419,16 @@ impl<'a> Project<'a> {
         let unwritten =
             || Path::new("<fixed>").join(Path::new(source.name()).file_name().unwrap_or_default());
         let name = input.output.clone().unwrap_or_else(unwritten);
+        let output = Source::decode(&name.to_string_lossy(), text.as_bytes())?;
+        // It may have grown past a limit, and then must not be written.
+        document_of(&output).map_err(|why| {
+            why.note(format!(
+                "this is the result for {}, which was not written",
+                source.name()
+            ))
+        })?;
         Ok(FixedFile {
-            output: Source::decode(&name.to_string_lossy(), text.as_bytes())?,
+            output,
             document,
             schemas,
             left: Vec::new(),

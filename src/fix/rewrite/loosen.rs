@@ -91,6 +91,10 @@ pub fn keyword(site: &Site, name: &str) -> Option<Edit> {
                 .into();
         return Some(edit);
     }
+    // A union that is all there is to say of a value is no constraint on it, but its shape.
+    let is_the_shape =
+        ["anyOf", "oneOf"].contains(&name) && !site.has("type") && !site.has("properties");
+    (!is_the_shape || site.finding.rule == Rule::Invalid).then_some(())?;
     let mut gone = match GROUPS.iter().find(|group| group.contains(&name)) {
         _ if name == "$ref" => Vec::from_iter(
             site.keywords
@@ -151,9 +155,12 @@ pub fn keyword(site: &Site, name: &str) -> Option<Edit> {
         move |keywords| {
             keep_the_rest(keywords, &name);
             keywords.retain(|key, _| !gone.contains(key));
-            for name in [DECLARED, HAS_MAP].into_iter().filter(|name| !mark(&declared, name).is_null()) {
-*mark_mut(keywords, name) = mark(&declared, name).clone();
-}
+            for name in [DECLARED, HAS_MAP]
+                .into_iter()
+                .filter(|name| !mark(&declared, name).is_null())
+            {
+                *mark_mut(keywords, name) = mark(&declared, name).clone();
+            }
         }
     });
     edit.summary.unchecked = rules;
@@ -170,6 +177,7 @@ fn keep_the_rest(keywords: &mut Keywords, name: &str) {
         "prefixItems" if is_free(&further_items(keywords)) && !keywords.contains_key("items") => {}
         "prefixItems" => pool_items(keywords),
         "patternProperties" => {
+            *mark_mut(keywords, HAS_MAP) = true.into();
             let named = keywords[name]
                 .as_object()
                 .into_iter()

@@ -288,12 +288,18 @@ impl<'a> Merger<'a> {
         };
         let has_patterns = [&*one, &*other].map(|side| side.contains_key("patternProperties"));
         // The patterns of one side would free keys from the other's `additionalProperties`.
-        if (has_patterns[0] && (has_patterns[1] || !is_free(&extra(other)))) || (has_patterns[1] && !is_free(&extra(one))) {
+        if (has_patterns[0] && (has_patterns[1] || !is_free(&extra(other))))
+            || (has_patterns[1] && !is_free(&extra(one)))
+        {
             return Err(Unsayable);
         }
         let rule_for = |side: &Keywords, name: &str| {
             let patterns = side.get("patternProperties").and_then(Value::as_object);
-            match patterns.into_iter().flat_map(Keywords::keys).any(|pattern| matches(&self.whole.builder, pattern, name)) {
+            match patterns
+                .into_iter()
+                .flat_map(Keywords::keys)
+                .any(|pattern| matches(&self.whole.builder, pattern, name))
+            {
                 true => true.into(),
                 false => extra(side),
             }

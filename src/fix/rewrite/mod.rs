@@ -99,9 +99,11 @@ fn unobstructed(edit: Edit, site: &Site, may_reshape: bool, steps: u32) -> Vec<E
         return vec![edit];
     };
     // What stands beside a subschema may tell its type better, but is not worth losing for that.
-    let is_optional = edit.summary.rewrite == "add_type" && COMBINING[..3].contains(&&*obstacle.keyword);
+    let is_optional =
+        edit.summary.rewrite == "add_type" && COMBINING[..3].contains(&&*obstacle.keyword);
     let removals = removals(&obstacle, site).into_iter().flatten();
-    let removals = removals.filter(|removal| !is_optional || removal.summary.kind == Kind::Equivalent);
+    let removals =
+        removals.filter(|removal| !is_optional || removal.summary.kind == Kind::Equivalent);
     let each = removals.flat_map(|removal| unobstructed(removal, site, may_reshape, steps - 1));
     each.chain(is_optional.then_some(edit)).collect()
 }

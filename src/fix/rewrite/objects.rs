@@ -37,7 +37,11 @@ pub fn remember_declared<'a>(
         else {
             continue;
         };
-        if other.contains_key("patternProperties") || other.get("additionalProperties").is_some_and(|rule| rule.is_object() && !is_free(rule)) {
+        if other.contains_key("patternProperties")
+            || other
+                .get("additionalProperties")
+                .is_some_and(|rule| rule.is_object() && !is_free(rule))
+        {
             *mark_mut(keywords, HAS_MAP) = true.into();
         }
         let own = mark(other, DECLARED).as_object();
@@ -121,14 +125,17 @@ pub fn close(site: &Site) -> Option<Edit> {
     };
     (site.is_about(&["open_object"]) && is_meant).then_some(())?;
     // An earlier fix left it open, for the sake of properties that are now only in its description.
-    let is_described = site.schema["description"]
-        .as_str()
-        .is_some_and(|text| text.contains(r#""properties":{"#));
+    let is_described = site.schema["description"].as_str().is_some_and(|text| {
+        text.contains(r#"roperties":{"#) || text.contains("patternProperties: {")
+    });
     (!is_described || !mark(site.keywords, NOTES).is_null()).then_some(())?;
     let mut found = Keywords::new();
     *mark_mut(&mut found, DECLARED) = mark(site.keywords, DECLARED).clone();
     remember_declared(site.whole, &mut found, declaring(site.keywords));
-    [site.keywords, &found].iter().all(|own| mark(own, HAS_MAP).is_null()).then_some(())?;
+    [site.keywords, &found]
+        .iter()
+        .all(|own| mark(own, HAS_MAP).is_null())
+        .then_some(())?;
     let mut added = mark(&found, DECLARED)
         .as_object()
         .cloned()

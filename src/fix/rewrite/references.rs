@@ -86,6 +86,15 @@ pub fn name_for(at: &str) -> String {
     named.last().unwrap_or_default()
 }
 
+fn remove_definition(root: &mut Value, at: &str) {
+    let named = at
+        .rsplit_once('/')
+        .and_then(|(holder, _)| root.pointer_mut(holder)?.as_object_mut());
+    if let Some((named, name)) = named.zip(steps(at).last()) {
+        named.shift_remove(&name);
+    }
+}
+
 pub fn make_plain(root: &mut Value) {
     let links = links(root, &Refs::new(root));
     let mut held = foldhash::HashSet::default();
@@ -112,6 +121,10 @@ pub fn make_plain(root: &mut Value) {
             });
         if let Some((place, schema)) = root.pointer_mut(&reference[1..]).zip(schema) {
             *place = schema;
+        }
+        // Nothing refers to the old place of a definition any more.
+        if held.contains(&target) && walk::Child::at(&target, &Value::Null).is_definition() {
+            remove_definition(root, &target);
         }
     }
     let mut is_root = true;
@@ -196,16 +209,9 @@ pub fn remove_unused(site: &Site) -> Option<Edit> {
     let edit = site.edit_root(
         Equivalent,
         "remove_unused",
-        "removes the definitions that nothing refers to",
+        "removes the unused definitions",
         move |root| {
-            for at in unused {
-                let named = at
-                    .rsplit_once('/')
-                    .and_then(|(holder, _)| root.pointer_mut(holder)?.as_object_mut());
-                named
-                    .zip(steps(&at).last())
-                    .map(|(named, name)| named.shift_remove(&name));
-            }
+            unused.iter().for_each(|at| remove_definition(root, at));
             each_mut(root, &mut |keywords| {
                 keywords.retain(|key, named| {
                     !DEFINITIONS.contains(&key.as_str()) || *named != json!({})

@@ -1,14 +1,16 @@
 //! What a rewrite is given, and what it gives back.
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 
+use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::boundaries::gate::{GateFinding, Level};
 use crate::fix::account::{Kind, Loss, Summary};
 use crate::fix::context::{Context, contexts};
-use crate::fix::draft::{WON, add_to_mark, unmarked};
+use crate::fix::draft::{Draft, ORIGIN, WON, add_to_mark, mark_mut, unmarked};
 use crate::schema::instance::Builder;
 use crate::schema::recursion::recursive_refs;
 use crate::schema::refs::Refs;
@@ -209,15 +211,23 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub fn apply(&mut self, root: &mut Value) {
-        let Some((schema, change)) = root.pointer_mut(&self.at).zip(self.change.take()) else {
+    /// The same for this edit in another attempt.
+    pub fn key(&self) -> u64 {
+        FixedState::default().hash_one((&self.at, self.summary.rewrite, &self.summary.keyword))
+    }
+
+    pub fn apply(&mut self, draft: &mut Draft) {
+        let origin = draft.origin(&self.at, None);
+        let Some((schema, change)) = draft.root.pointer_mut(&self.at).zip(self.change.take())
+        else {
             return;
         };
         change(schema);
-        if let Some(keywords) = schema.as_object_mut().filter(|_| !self.is_preparation) {
-            self.wins
-                .iter()
-                .for_each(|won| add_to_mark(keywords, WON, won));
+        if let Some(keywords) = schema.as_object_mut() {
+            // It may have been `true`, which has no marks.
+            *mark_mut(keywords, ORIGIN) = origin.into();
+            let wins = self.wins.iter().filter(|_| !self.is_preparation);
+            wins.for_each(|won| add_to_mark(keywords, WON, won));
         }
     }
 

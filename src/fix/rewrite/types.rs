@@ -126,7 +126,8 @@ pub fn every_type(site: &Site) -> Option<Edit> {
 }
 
 pub fn split_types(site: &Site) -> Option<Edit> {
-    (site.is_about(&["type"]) && !site.finding.is_about_root).then(|| split(site))?
+    let would_lose_root = site.finding.is_about_root && types_of(site.keywords).len() > 1;
+    (site.is_about(&["type"]) && !would_lose_root).then(|| split(site))?
 }
 
 /// An `anyOf` with a branch for each type.

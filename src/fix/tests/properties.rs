@@ -217,6 +217,6 @@ fn survey<S>(_: u32, _: S, f: impl Fn((u64, usize, bool))) {
     let _ = std::panic::take_hook();
     all.sort_by_key(String::len);
     println!("FAILED {}", all.len());
-    all.iter().take(4).for_each(|m| println!("* {m}"));
+    all.iter().take(3).for_each(|m| println!("* {m}"));
     assert!(all.is_empty());
 }
