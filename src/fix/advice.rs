@@ -18,6 +18,9 @@ use crate::schema::instance::Builder;
 use crate::schema::walk::Child;
 use crate::schema::{Metric, Metrics};
 
+/// A gate must answer at once. What this is too little for stays unmarked.
+const MOST_WORK: usize = 4 << 20;
+
 /// `reviewed` is what `review` gave for `document`. The gates must not be those that gave it, since
 /// a gate names each thing that was never measured only once.
 pub fn mark_mendable(document: &Document, gates: &[Gate], reviewed: &mut [Reviewed]) {
@@ -48,9 +51,8 @@ pub fn mark_mendable(document: &Document, gates: &[Gate], reviewed: &mut [Review
         is_unsure.push(!is_sure || !lists.is_empty());
     }
     let fixer = Fixer {
-        gates,
-        accepts: None,
-        may_reshape: true,
+        most_work: MOST_WORK,
+        ..Fixer::new(gates, true)
     };
     let all = LazyCell::new(|| fixer.fix(document, |index| is_unsure[index]));
     for (index, reviewed) in schemas

@@ -19,10 +19,15 @@ use crate::schema::file::{Document, Found, Replacement};
 use crate::schema::instance::Builder;
 use crate::schema::{Metrics, walk};
 
+/// In bytes of schema that go through a gate, which is some seconds' worth.
+const MOST_WORK: usize = 100 << 20;
+
 pub struct Fixer<'a, 'b> {
     pub gates: &'a [Gate<'b>],
     pub accepts: Option<Accepts<'a>>,
     pub may_reshape: bool,
+    /// For each schema.
+    pub most_work: usize,
 }
 
 pub struct Fixed {
@@ -36,7 +41,16 @@ pub struct Fixed {
     declined: HashMap<(String, String), String>,
 }
 
-impl Fixer<'_, '_> {
+impl<'a, 'b> Fixer<'a, 'b> {
+    pub fn new(gates: &'a [Gate<'b>], may_reshape: bool) -> Self {
+        Self {
+            gates,
+            accepts: None,
+            may_reshape,
+            most_work: MOST_WORK,
+        }
+    }
+
     /// One for each schema. Those for which `is_wanted` is false stay as they are.
     pub fn fix(&self, document: &Document, is_wanted: impl Fn(usize) -> bool) -> Vec<Fixed> {
         let mut all = Vec::new();
@@ -72,7 +86,7 @@ impl Fixer<'_, '_> {
                     found,
                     accepts: self.accepts,
                 };
-                let mut fixed = Fixed::of(&targets, self.may_reshape);
+                let mut fixed = Fixed::of(&targets, self);
                 if let Some((name, change)) = names::rename(found, gates, &taken, self.may_reshape)
                     && !self.accepts.is_some_and(|accepts| {
                         change.reasons.iter().all(|reason| accepts(found, reason))
@@ -91,9 +105,9 @@ impl Fixer<'_, '_> {
 }
 
 impl Fixed {
-    fn of(targets: &Targets, may_reshape: bool) -> Self {
+    fn of(targets: &Targets, fixer: &Fixer) -> Self {
         let input = Builder::new(&targets.found.value);
-        let mut search = Search::new(targets, &input, may_reshape);
+        let mut search = Search::new(targets, &input, fixer.may_reshape, fixer.most_work);
         let Attempt { state, mut changes } = search.run();
         // Each copy of a subschema was changed in the same way.
         let mut seen = HashSet::default();

@@ -18,6 +18,8 @@ pub const ORIGIN: &str = "origin";
 pub const MERGED: &str = "merged";
 /// The origin of each keyword that came from one of those.
 pub const KEYWORD_ORIGINS: &str = "keyword_origins";
+/// The references that were written in place here.
+pub const INLINED: &str = "inlined";
 /// Constraints to add to its description.
 pub const NOTES: &str = "notes";
 /// Properties that only a removed subschema declared. Closing the object must keep them.

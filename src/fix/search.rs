@@ -16,10 +16,10 @@ use crate::schema::Metric;
 use crate::schema::instance::Builder;
 use crate::schema::walk::Child;
 
-/// Of schema text that goes through the gates, over all attempts.
-const MOST_WORK: usize = 200 << 20;
-/// Counted for each round, however small the schema.
-const LEAST_WORK: usize = 20_000;
+/// Work is counted in bytes of schema that go through a gate. A round takes at least this much.
+const LEAST_WORK: usize = 10_000;
+/// For each finding that a round looks at.
+const WORK_PER_OBJECTION: usize = 100;
 const MOST_ATTEMPTS: usize = 6;
 /// Writing references in place can grow a schema without bound.
 const MOST_GROWTH: usize = 20;
@@ -45,7 +45,7 @@ pub struct Search<'a, 'b> {
     may_reshape: bool,
     start: State,
     banned: HashSet<Ban>,
-    work: usize,
+    work_left: usize,
     /// By the origin and the subject of a finding: why the edit for it was not made.
     pub declined: HashMap<(String, String), String>,
 }
@@ -81,20 +81,25 @@ struct Memory {
 }
 
 impl<'a, 'b> Search<'a, 'b> {
-    pub fn new(targets: &'a Targets<'a, 'b>, input: &'a Builder<'a>, may_reshape: bool) -> Self {
+    pub fn new(
+        targets: &'a Targets<'a, 'b>,
+        input: &'a Builder<'a>,
+        may_reshape: bool,
+        most_work: usize,
+    ) -> Self {
         Self {
             start: State::of(Draft::new(input.root()), targets),
             targets,
             input,
             may_reshape,
             banned: HashSet::default(),
-            work: 0,
+            work_left: most_work,
             declined: HashMap::default(),
         }
     }
 
     pub fn is_spent(&self) -> bool {
-        self.work > MOST_WORK
+        self.work_left == 0
     }
 
     /// An edit that was of no use on the input may be of use on the result, so this goes on from
@@ -300,7 +305,7 @@ impl<'a, 'b> Search<'a, 'b> {
                     }
                 }
             }
-            Some(innermost(steps, width)).filter(|steps| !steps.is_empty())
+            Some(innermost(steps, width, state)).filter(|steps| !steps.is_empty())
         };
         let of_features = |is_error| {
             let is_meant = move |objection: &Objection| {
@@ -360,7 +365,9 @@ impl<'a, 'b> Search<'a, 'b> {
             .iter_mut()
             .for_each(|step| step.edit.apply(&mut draft));
         let after = State::of(draft, self.targets);
-        self.work += after.bytes.max(LEAST_WORK) * self.targets.gates.len();
+        let work = after.bytes.max(LEAST_WORK) * self.targets.gates.len()
+            + WORK_PER_OBJECTION * before.objections.len();
+        self.work_left = self.work_left.saturating_sub(work);
 
         let refused = steps.iter().filter(|step| !step.helps(before, &after));
         let refused = Vec::from_iter(refused.map(|step| step.digest));
@@ -473,13 +480,18 @@ fn reasons(state: &State, cause: &Objection) -> Vec<GateFinding> {
     [cause].into_iter().chain(alike).map(placed).collect()
 }
 
-/// At most `width` of `steps`, none of them inside another.
-fn innermost(mut steps: Vec<Step>, width: usize) -> Vec<Step> {
+/// At most `width` of `steps`, innermost first. Only one that works in place may hold another.
+fn innermost(mut steps: Vec<Step>, width: usize, state: &State) -> Vec<Step> {
     steps.sort_by_key(|step| std::cmp::Reverse(step.edit.at.matches('/').count()));
-    let mut taken = HashSet::<String>::default();
+    // Any other is judged by what is then found at its pointer, which must not move.
+    let are_all_certain = steps
+        .iter()
+        .all(|step| step.edit.clears.is_empty() && state.objections[step.cause].is_error());
+    let (mut taken, mut own) = (HashSet::<String>::default(), HashSet::default());
     steps.retain(|step| {
         let at = &step.edit.at;
-        let is_free = taken.insert(at.clone());
+        let is_free = (taken.insert(at.clone()) || (step.edit.is_in_place && are_all_certain))
+            && own.insert(at.clone());
         for (end, _) in at.rmatch_indices('/') {
             if !taken.insert(at[..end].to_owned()) {
                 break;

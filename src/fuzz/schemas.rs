@@ -59,11 +59,7 @@ fn schemas() {
         )
         .unwrap();
         let all = [&profile, &others[0], &others[1]].map(|profile| Gate::new(profile, POLICY));
-        let fixer = Fixer {
-            gates: &all,
-            accepts: None,
-            may_reshape: true,
-        };
+        let fixer = Fixer::new(&all, true);
         let fixed = fixer.fix(&document, |_| true);
         let text = rewritten(
             &source,

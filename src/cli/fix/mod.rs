@@ -393,9 +393,8 @@ impl<'a> Project<'a> {
                 .is_some_and(|accepted| accepted.position(file.name(), &pointer, finding).is_some())
         };
         let fixer = Fixer {
-            gates: &gates,
             accepts: self.accepted.as_ref().map(|_| &accepts as _),
-            may_reshape: self.args.map.is_some(),
+            ..Fixer::new(&gates, self.args.map.is_some())
         };
         let schemas = fixer.fix(&document, |index| {
             !of_schemas[index].findings.is_empty() || !of_lists.is_empty()

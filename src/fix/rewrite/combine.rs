@@ -6,11 +6,20 @@ use super::merge::{Merger, Unmerged, settle_unevaluated};
 use super::site::{Edit, Site, replace_key};
 use crate::fix::account::Kind::Equivalent;
 use crate::fix::context::{has_exclusive_branches, joining};
-use crate::fix::draft::{DECLARED, MARKS, MERGED, ORIGIN, add_to_mark, mark, mark_mut, unmarked};
+use crate::fix::draft::{
+    DECLARED, INLINED, MARKS, MERGED, NOTES, ORIGIN, add_to_mark, listed, mark, mark_mut, unmarked,
+};
+use crate::input::json::steps;
 use crate::schema::instance::same;
+use crate::schema::selector::siblings;
 use crate::schema::walk::{self, Keywords, constrains};
 
 const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
+
+/// Of compact JSON. A longer definition is not copied just to describe one use of it.
+const LONGEST_COPIED: usize = 4000;
+/// Each condition on one object doubles the branches of its union.
+const MOST_CONDITIONS: usize = 3;
 
 fn replace(site: &Site, rewrite: &'static str, message: &str, new: Keywords) -> Edit {
     site.edit(Equivalent, rewrite, message, |keywords| *keywords = new)
@@ -29,11 +38,50 @@ pub fn merge(site: &Site) -> Option<Edit> {
         Some(holder) => merged(&site.at(holder)?),
         None => {
             let is_root_type = site.is_about(&["type", "properties"]) && site.finding.is_about_root;
-            let is_about_ref =
-                site.is_about(&["ref_siblings"]) || (site.is_about(&["$ref"]) && site.is_error());
+            let is_about_ref = (site.is_about(&["ref_siblings"]) && !describes_a_long_target(site))
+                || (site.is_about(&["$ref"]) && site.is_error());
             (site.is_about(&["allOf"]) || is_about_ref || is_root_type).then(|| merged(site))?
         }
     }
+}
+
+fn describes_a_long_target(site: &Site) -> bool {
+    let is_long = |(_, target)| {
+        // It will be, if its own described references are written in place. Those go first.
+        let mut may_grow = false;
+        walk::walk(target, &mut |at, keywords| {
+            may_grow |= !at.is_empty()
+                && keywords.contains_key("$ref")
+                && siblings(keywords).any(|key| key != MARKS)
+        });
+        may_grow || unmarked(target).to_string().len() > LONGEST_COPIED
+    };
+    !site.pointer.is_empty()
+        && joining(site.keywords).is_none()
+        && site.whole.refs.follow(site.keywords).is_some_and(is_long)
+}
+
+/// Whether `reference` was written in place here, or around here. Doing it again might never end.
+fn is_inlined(site: &Site, reference: &str) -> bool {
+    let mut value = site.whole.root;
+    let inner = steps(site.pointer).map(|step| {
+        value = step
+            .parse::<usize>()
+            .ok()
+            .and_then(|index| value.get(index))
+            .unwrap_or(&value[&step]);
+        value
+    });
+    let way = [site.whole.root]
+        .into_iter()
+        .chain(inner)
+        .filter_map(Value::as_object);
+    // Definitions stand under the root, but not inside what was written there.
+    let start = usize::from(
+        site.pointer.starts_with("/$defs/") || site.pointer.starts_with("/definitions/"),
+    );
+    way.skip(start)
+        .any(|keywords| listed(keywords, INLINED).any(|own| own == reference))
 }
 
 pub fn merged(site: &Site) -> Option<Edit> {
@@ -62,7 +110,20 @@ pub fn merged(site: &Site) -> Option<Edit> {
         );
     }
     (!is_recursive(site.schema) && !branches.iter().any(is_recursive)).then_some(())?;
-    let flat = Merger::new(site.whole).flatten(site.keywords).ok()?;
+    let references = Vec::from_iter(
+        branches
+            .iter()
+            .chain([site.schema])
+            .filter_map(|part| part["$ref"].as_str()),
+    );
+    (!references
+        .iter()
+        .any(|reference| is_inlined(site, reference)))
+    .then_some(())?;
+    let mut flat = Merger::new(site.whole).flatten(site.keywords).ok()?;
+    references
+        .iter()
+        .for_each(|reference| add_to_mark(&mut flat, INLINED, reference));
     (unmarked(&flat.clone().into()) != unmarked(site.schema)).then_some(())?;
     let (rewrite, message) = match keyword {
         "allOf" => ("merge", "merges the branches of `allOf`"),
@@ -90,7 +151,7 @@ pub fn reference_into_union(site: &Site) -> Option<Edit> {
     let (mut bare, reference) = (own.clone(), own.get("$ref")?.clone());
     replace_key(&mut own, "$ref", "anyOf", json!([{"$ref": reference}]));
     bare.retain(|key, _| key == MARKS || key.starts_with('$') || key == "definitions");
-    mark_mut(&mut bare, crate::fix::draft::NOTES).take();
+    mark_mut(&mut bare, NOTES).take();
     let edits = [
         replace(
             site,
@@ -105,7 +166,8 @@ pub fn reference_into_union(site: &Site) -> Option<Edit> {
             bare,
         ),
     ];
-    Edit::first_of(edits.map(|edit| edit.of_keyword("$ref")))
+    let [union, bare] = edits.map(|edit| edit.of_keyword("$ref"));
+    Edit::first_of([union].into_iter().chain(merged(site)).chain([bare]))
 }
 
 pub fn exclusive_union(site: &Site) -> Option<Edit> {
@@ -175,6 +237,16 @@ pub fn condition_to_union(site: &Site) -> Option<Edit> {
 pub fn as_union(site: &Site) -> Option<Edit> {
     let mut own = site.keywords.clone();
     (walk::types(&own).eq(["object"]) && !site.has("anyOf")).then_some(())?;
+    let list = site
+        .pointer
+        .rsplit_once('/')
+        .and_then(|(list, _)| site.whole.root.pointer(list)?.as_array());
+    let beside = list
+        .into_iter()
+        .flatten()
+        .filter(|_| site.pointer.contains("/allOf/"))
+        .chain(walk::members(&own, "allOf"));
+    (beside.filter(|other| other.get("if").is_some()).count() <= MOST_CONDITIONS).then_some(())?;
     let condition = own.shift_remove("if")?;
     let [then, otherwise] =
         ["then", "else"].map(|name| own.shift_remove(name).unwrap_or(true.into()));

@@ -189,6 +189,7 @@ pub fn close(site: &Site) -> Option<Edit> {
     Some(Edit {
         moves,
         is_firm,
+        is_in_place: !is_firm,
         ..edit
     })
 }

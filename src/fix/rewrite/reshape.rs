@@ -441,6 +441,10 @@ pub fn optional_to_nullable(site: &Site) -> Option<Edit> {
         "maxProperties",
         "dependentRequired",
     ]);
+    let edit = Edit {
+        is_in_place: true,
+        ..edit
+    };
     Some(match kept.is_empty() {
         true => edit,
         false => edit.losing(

@@ -167,6 +167,7 @@ impl<'a> Site<'a> {
             wins: &[],
             is_preparation: false,
             is_firm: false,
+            is_in_place: false,
             otherwise: None,
             change: Some(Box::new(change)),
         }
@@ -205,6 +206,8 @@ pub struct Edit {
     pub is_preparation: bool,
     /// It is kept even for a warning, whatever findings it brings.
     pub is_firm: bool,
+    /// It has no copy of what the subschema holds, so edits in there can come first.
+    pub is_in_place: bool,
     /// What to try if this is refused.
     pub otherwise: Option<Box<Edit>>,
     pub(super) change: Option<Change>,

@@ -66,14 +66,10 @@ fn document(schema: &Value) -> Document {
 }
 
 fn fix(schema: &Value, gates: &[Gate], may_reshape: bool) -> (Fixed, Entry) {
-    let (document, accepts) = (document(schema), None);
-    let fixed = Fixer {
-        gates,
-        accepts,
-        may_reshape,
-    }
-    .fix(&document, |_| true)
-    .remove(0);
+    let document = document(schema);
+    let fixed = Fixer::new(gates, may_reshape)
+        .fix(&document, |_| true)
+        .remove(0);
     // Through its stored form.
     let entry =
         serde_json::from_value(json!(fixed.entry(&document.schemas[0], String::new()))).unwrap();

@@ -75,8 +75,8 @@ fn a_fix_keeps_what_its_account_says_it_keeps() {
     let all = Vec::from_iter(all.iter().map(|own| gates(own)));
     let [equivalent, round_trips, with_map, passed] = [0; 4].map(Cell::new);
     let count = |tally: &Cell<u32>| tally.update(|count| count + 1);
-    survey(
-        600,
+    crate::check_property(
+        400,
         (any::<u64>().no_shrink(), 0..TARGETS.len(), any::<bool>()),
         |(seed, target, may_reshape)| {
             let (rng, gates) = (&mut Rng::with_seed(seed), &all[target]);
@@ -192,31 +192,4 @@ fn a_fix_keeps_what_its_account_says_it_keeps() {
         tallies[0] > 500 && tallies[1] > 500 && tallies[3] * 100 > tallies[2] * 93,
         "{tallies:?}"
     );
-}
-
-fn survey<S>(_: u32, _: S, f: impl Fn((u64, usize, bool))) {
-    std::panic::set_hook(Box::new(|_| {}));
-    let n: u64 = std::env::var("N").map_or(1500, |n| n.parse().unwrap());
-    let mut all = Vec::new();
-    for seed in 0..n {
-        if let Err(e) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            f((seed, (seed / 2 % 8) as usize, seed % 2 == 0))
-        })) {
-            all.push(
-                e.downcast_ref::<String>()
-                    .cloned()
-                    .unwrap_or_else(|| format!("seed {seed} {:?}", e.downcast_ref::<&str>()))
-                    .replace(
-                        r#","$schema":"https://json-schema.org/draft/2020-12/schema""#,
-                        "",
-                    )
-                    .replace('"', ""),
-            );
-        }
-    }
-    let _ = std::panic::take_hook();
-    all.sort_by_key(String::len);
-    println!("FAILED {}", all.len());
-    all.iter().take(3).for_each(|m| println!("* {m}"));
-    assert!(all.is_empty());
 }

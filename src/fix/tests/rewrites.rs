@@ -288,3 +288,39 @@ fn a_default_shows_the_shape_that_the_model_is_to_write() {
         json!([{"key": "a", "value": 1}])
     );
 }
+
+#[test]
+fn what_could_grow_without_end_is_mended_in_another_way() {
+    let to = |name: String| json!({"$ref": format!("#/$defs/{name}"), "description": "Reused"});
+    let layer = |at: u32| {
+        (
+            at.to_string(),
+            object(Value::from_iter(
+                ["a", "b", "c"].map(|key| (key, to((at + 1).to_string()))),
+            )),
+        )
+    };
+    let mut layers = object(json!({"a": to("0".into())}));
+    layers["$defs"] = (0..12)
+        .map(layer)
+        .chain([("12".into(), json!({"type": "string"}))])
+        .collect();
+
+    let mut cycle = object(json!({"a": to("node".into())}));
+    let again = json!({"$ref": "#/$defs/node", "required": ["next"]});
+    cycle["$defs"] = json!({"node": object(json!({"next": {"anyOf": [again, {"type": "null"}]}}))});
+
+    let mut conditions = object(
+        (0..12)
+            .map(|at| (format!("k{at}"), json!({"type": "boolean"})))
+            .collect(),
+    );
+    let holding = |at: u32| json!({"properties": {format!("k{}", at % 12): {"const": true}}});
+    conditions["allOf"] = (0..12)
+        .map(|at| json!({"if": holding(at), "then": holding(at + 1)}))
+        .collect();
+
+    for given in [layers, cycle, conditions] {
+        assert!(fixed(&profiles("openai"), &given, true).0.to_string().len() < 100_000);
+    }
+}
