@@ -52,7 +52,10 @@ def validator(schema: Any, keywords: dict[str, Any] | None = None) -> Any:
     """For the schema's own draft, or else the newest that allows it. The empty registry fetches nothing."""
     named = jsonschema.validators.validator_for(schema, None) if isinstance(schema, dict) and isinstance(schema.get("$schema"), str) else None
     draft = named or next((draft for draft in DRAFTS if draft(draft.META_SCHEMA).is_valid(schema)), DRAFTS[1])
-    if keywords:
+    if named is None:
+        # Whoever wrote `dependencies` meant it, though the newest draft has dropped it.
+        keywords = {"dependencies": jsonschema.Draft7Validator.VALIDATORS["dependencies"], **(keywords or {})}
+    if keywords and isinstance(schema, dict):
         # Else a `$ref` to the root would bring back the plain draft.
         draft, schema = jsonschema.validators.extend(draft, keywords), {k: v for k, v in schema.items() if k != "$schema"}
     return draft(schema, format_checker=CHECKER, registry=Registry())

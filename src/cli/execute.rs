@@ -1,6 +1,6 @@
 //! Runs a plan with progress, the journal and Ctrl-C.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io;
 use std::path::Path;
@@ -15,7 +15,7 @@ use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::report::estimate::Forecast;
 use crate::runner::journal::{Header, Writer};
-use crate::runner::{self, Event, Plan};
+use crate::runner::{self, Cost, Event, Plan};
 
 pub enum Ending {
     Finished,
@@ -96,6 +96,18 @@ pub fn execute(
         record: record.into_inner(),
         ending,
     })
+}
+
+/// For a command that shows no progress: adds what each request cost to `spent`, and prints warnings.
+pub fn adding_up(spent: &Cell<Cost>) -> impl Fn(Event) {
+    |event| match event {
+        Event::Exchanged(exchange) => spent.update(|mut total| {
+            total += exchange.cost;
+            total
+        }),
+        Event::Warning { message, .. } => warn(message),
+        _ => {}
+    }
 }
 
 /// Runs `work`, whose events go to the journal and then to `show`.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::execute::journalled;
+use super::execute::{adding_up, journalled};
 use super::exit::{Exit, Stopped, printed, warn};
 use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, wrote};
@@ -71,14 +71,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     anstream::eprintln!("{}", report::headline(&task, target));
 
     let spent = Cell::new(Cost::default());
-    let show = |event: Event| match event {
-        Event::Exchanged(exchange) => spent.update(|mut total| {
-            total += exchange.cost;
-            total
-        }),
-        Event::Warning { message, .. } => warn(message),
-        _ => {}
-    };
+    let show = adding_up(&spent);
     let tell =
         |progress: Progress| anstream::eprintln!("{}", report::progress(&progress, spent.get()));
     let shrink = async |emit: &dyn Fn(Event), interrupt| task.run(emit, &tell, interrupt).await;

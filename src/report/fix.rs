@@ -253,14 +253,12 @@ impl<'a> Account<'a> {
                 },
             )| {
                 let mut change = json!({"kind": summary.kind, "rewrite": summary.rewrite});
-                change
-                    .as_object_mut()
-                    .zip(
-                        place
-                            .json(summary.keyword.as_deref(), &summary.message)
-                            .as_object_mut(),
-                    )
-                    .map(|(own, place)| own.append(place));
+                if let (Value::Object(own), Value::Object(place)) = (
+                    &mut change,
+                    place.json(summary.keyword.as_deref(), &summary.message),
+                ) {
+                    own.extend(place);
+                }
                 change["reasons"] = reasons.iter().map(reason).collect();
                 if let Some((loss, words)) = &summary.loss {
                     (change["loss"], change["loss_message"]) = (json!(loss), json!(words));

@@ -13,7 +13,7 @@ use super::profiles::Recipient;
 use crate::boundaries::gate::{Gate, Policy, Profile};
 use crate::boundaries::live::{Record, Records, Unit};
 use crate::boundaries::shipped;
-use crate::cli::execute::until_interrupted;
+use crate::cli::execute::{adding_up, until_interrupted};
 use crate::cli::exit::{Exit, Stopped, warn};
 use crate::cli::folder::replace_file;
 use crate::experiment::Reception;
@@ -21,7 +21,7 @@ use crate::input::{Diagnostic, cannot, excerpt, printable, read_source};
 use crate::provider::Declared;
 use crate::report::{count, spending};
 use crate::runner::live::{OwnRequest, send};
-use crate::runner::{Cost, Event, Plan, Target};
+use crate::runner::{Cost, Plan, Target};
 use crate::schema::file::Document;
 use crate::schema::{Metrics, Schema};
 use crate::spec::Budget;
@@ -177,14 +177,7 @@ impl LiveFile {
             .requests
             .get_or_insert((REQUESTS_EACH * requests.len() as u64).max(LEAST_CAP));
         let (spent, interrupt) = (Cell::new(Cost::default()), CancellationToken::new());
-        let show = |event: Event| match event {
-            Event::Exchanged(exchange) => spent.update(|mut total| {
-                total += exchange.cost;
-                total
-            }),
-            Event::Warning { message, .. } => warn(message),
-            _ => {}
-        };
+        let show = adding_up(&spent);
         let answers =
             until_interrupted(&interrupt, send(&plan, &requests, &show, interrupt.clone()))?;
         let (spent, is_priced) = (

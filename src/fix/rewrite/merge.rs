@@ -443,7 +443,12 @@ fn join_marks(one: &mut Keywords, other: &Keywords) {
             mark_mut(one, KEYWORD_ORIGINS)[keyword] = origin.into();
         }
     }
+    // A chain of references can be long, and its links have no findings to pass on.
+    let has_own = other
+        .keys()
+        .any(|key| constrains(key) && mark(other, KEYWORD_ORIGINS)[key].is_null());
     origin
+        .filter(|_| has_own)
         .into_iter()
         .for_each(|origin| add_to_mark(one, MERGED, origin));
     for name in [MERGED, NOTES, WON] {

@@ -2,6 +2,7 @@
 //! proposes an edit. None knows a provider, and none can tell whether its edit helps.
 
 mod combine;
+mod fields;
 mod keywords;
 mod loosen;
 mod merge;
@@ -24,7 +25,8 @@ use crate::boundaries::gate::Rule;
 use crate::schema::meta::unmet;
 use crate::schema::{Schema, SchemaError};
 use crate::spec::Verdict;
-pub use reshape::{plain_name, wrap};
+pub use fields::plain_name;
+pub use reshape::wrap;
 pub use site::{Edit, Site, Whole, free_name};
 
 pub type Rewrite = fn(&Site) -> Option<Edit>;
@@ -63,11 +65,11 @@ pub const REWRITES: &[Rewrite] = &[
     reshape::wrap_root,
     reshape::map_to_pairs,
     reshape::tuple_to_object,
-    reshape::rename_keys,
+    fields::rename_keys,
     reshape::free_to_string,
     loosen::constraint,
     // These two come last, since they must see what each property has become.
-    reshape::optional_to_nullable,
+    fields::optional_to_nullable,
     recursion::cut,
 ];
 /// For findings on a size.

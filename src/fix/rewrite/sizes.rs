@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::references::{define, name_for};
 use super::site::{Edit, Site, replace_key};
-use super::{loosen, reshape};
+use super::{fields, loosen, reshape};
 use crate::fix::account::Kind::Equivalent;
 use crate::fix::draft::{FIELDS, FORM, MARKS, NOTES, each_mut, mark};
 use crate::input::json::is_within;
@@ -24,7 +24,7 @@ pub fn reduce(site: &Site) -> Option<Edit> {
         LargeEnumChars => [split_enum(site), loosened("enum")],
         EnumValues | NameChars => [share(site, metric), loosened("enum")],
         Properties | RequestBytes => [share(site, metric), None],
-        OptionalProperties => [reshape::optional_to_nullable(site), None],
+        OptionalProperties => [fields::optional_to_nullable(site), None],
         Depth | DepthWithArrays | DepthViaRefs => [make_shallower(site, metric), None],
         PropertiesPerUse | UnionProperties => [None, None],
     };
@@ -264,7 +264,7 @@ fn make_shallower(site: &Site, metric: Metric) -> Option<Edit> {
     let flattened = above
         .iter()
         .rev()
-        .filter_map(|(at, key)| reshape::flatten(&site.at(at)?, (*key)?));
+        .filter_map(|(at, key)| fields::flatten(&site.at(at)?, (*key)?));
     // A string of JSON would have to hold the original shape, of which the marks know nothing.
     let mut is_reshaped = false;
     walk_used(too_deep.schema, |_| true, &mut |_, node| {

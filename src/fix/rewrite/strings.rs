@@ -83,9 +83,9 @@ pub fn length_into_pattern(site: &Site) -> Option<Edit> {
     (is_length || (site.is_about(&["pattern"]) && LENGTHS.iter().any(|name| site.has(name))))
         .then_some(())?;
     let bound = |name| {
-        site.keywords
-            .get(name)
-            .map_or(Some(None), |bound| bound.as_u64().map(Some))
+        site.keywords.get(name).map_or(Some(None), |bound| {
+            bound.as_f64().map(|bound| Some(bound as u64))
+        })
     };
     let bounded =
         pattern_of(site)?.with_length(bound("minLength")?.unwrap_or(0), bound("maxLength")?)?;

@@ -50,6 +50,12 @@ fn is_same_but_for_null(given: &Value, restored: &Value) -> bool {
     }
 }
 
+/// Unlike `==`, it minds the order of keys.
+fn is_same_text(one: &Value, other: &Value) -> bool {
+    let [one, other] = [one, other].map(Value::to_string);
+    one == other
+}
+
 fn names(fixed: &Fixed, loss: Loss) -> bool {
     fixed.changes.iter().any(|change| {
         change
@@ -100,7 +106,7 @@ fn a_fix_keeps_what_its_account_says_it_keeps() {
 
             let again = fix(&fixed.sent, gates, may_reshape).0;
             assert!(
-                again.changes.is_empty() && again.sent.to_string() == fixed.sent.to_string(),
+                again.changes.is_empty() && is_same_text(&again.sent, &fixed.sent),
                 "a second fix gave {}\n{case}",
                 again.sent
             );
@@ -110,7 +116,7 @@ fn a_fix_keeps_what_its_account_says_it_keeps() {
             assert!(has_findings || fixed.changes.is_empty(), "{case}");
             assert_eq!(
                 fixed.changes.is_empty(),
-                fixed.sent.to_string() == given.to_string(),
+                is_same_text(&fixed.sent, &given),
                 "{case}"
             );
             assert!(

@@ -1,0 +1,70 @@
+//! The flags of `fix`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::cli::Format;
+use crate::cli::gate::Against;
+use crate::cli::output::DEFAULT_FOLDER;
+use crate::cli::targets::Live;
+use crate::spec::parse_percent;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What `check` reads: files, folders, or `-` for standard input [default: the config's]
+    #[arg(value_name = "SCHEMA")]
+    pub(super) schemas: Vec<PathBuf>,
+    /// Allow rewrites that change the shape of a reply, and write what `restore` needs to this file
+    #[arg(long, value_name = "FILE")]
+    pub(super) map: Option<PathBuf>,
+    /// Also write a file beside the map, with which an application restores replies itself (repeatable)
+    #[arg(long, value_name = "LANGUAGE", value_enum, requires = "map")]
+    pub(super) emit: Vec<Language>,
+    /// Write the results into this folder, and not to standard output
+    #[arg(long, value_name = "DIR")]
+    pub(super) write: Option<PathBuf>,
+    /// Write nothing, and fail if the files that would be written are out of date
+    #[arg(long, requires = "write", conflicts_with = "is_live")]
+    pub(super) check: bool,
+    /// How much of an exact limit must stay unused [default: 20%]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    pub(super) margin: Option<f64>,
+    /// With `json`, the account and the results are one object on standard output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Send the results to --target, and audit the constraints that were won back
+    #[arg(
+        long = "live",
+        requires = "targets",
+        help_heading = "Asking the target"
+    )]
+    pub(super) is_live: bool,
+    /// The audit's journal goes to the folder `fix` inside this one
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER, help_heading = "Asking the target")]
+    pub(super) out: PathBuf,
+    #[command(flatten)]
+    pub(super) against: Against,
+    #[command(flatten)]
+    pub(super) live: Live,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Language {
+    Python,
+    Typescript,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  schemaprobe fix schemas/order.json --profile ollama
+  schemaprobe fix schemas/ --profile openai --profile anthropic --write fixed --map fixed.map.json --emit python
+  schemaprobe fix schemas/ --profile openai --profile anthropic --write fixed --map fixed.map.json --check
+  schemaprobe fix schemas/order.json --live --target prod";
+
+impl Args {
+    pub(super) fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+}

@@ -1,0 +1,225 @@
+//! Reads each file, fixes it for all the gates that hold it, and puts the result through them.
+
+use std::path::{Path, PathBuf};
+
+use super::args::Args;
+use super::files;
+use crate::boundaries::gate::{Gate, GateFinding, Rule};
+use crate::boundaries::review::{Placed, Reviewed, review};
+use crate::cli::exit::warn;
+use crate::cli::gate::accepted::Accepted;
+use crate::cli::gate::{BASELINE_FILE, Ready, project_folder};
+use crate::fix::{Fixed, Fixer, mark_mendable};
+use crate::input::{Diagnostic, Source};
+use crate::report::fix::FixedFile;
+use crate::runner::Plan;
+use crate::schema::file::{Found, document_of, read_schema_source, rewritten};
+use crate::spec::config::Config;
+
+/// A file to fix, with the indexes of the groups that hold it.
+pub struct Input {
+    pub file: (PathBuf, Option<Diagnostic>),
+    pub groups: Vec<usize>,
+    pub output: Option<PathBuf>,
+}
+
+/// All that is known of the targets.
+pub struct Project<'a> {
+    args: &'a Args,
+    pub config: Option<&'a Config>,
+    accepted: Option<Accepted<'a>>,
+    pub groups: Vec<Ready>,
+}
+
+impl<'a> Project<'a> {
+    pub fn open(
+        args: &'a Args,
+        config: Option<&'a Config>,
+    ) -> Result<(Self, Vec<Option<Plan>>), Diagnostic> {
+        let baseline = project_folder(config).join(BASELINE_FILE);
+        let ours = Vec::from_iter(
+            [args.live.config.path(), &baseline]
+                .into_iter()
+                .chain(args.map.as_deref()),
+        );
+        let mut project = Self {
+            args,
+            config,
+            accepted: config.and_then(Accepted::of),
+            groups: Vec::new(),
+        };
+        let mut plans = Vec::new();
+        for group in args
+            .against
+            .groups(&args.schemas, &args.live.targets, config, &ours)?
+        {
+            let (mut ready, plan) = Ready::new(group, config, &args.live, args.is_live)?;
+            ready.use_records(config);
+            project.groups.push(ready);
+            plans.push(plan);
+        }
+        Ok((project, plans))
+    }
+
+    /// A file that several gates hold gets one schema that fits them all.
+    pub fn inputs(&self) -> Result<Vec<Input>, Diagnostic> {
+        let configured = self
+            .config
+            .iter()
+            .flat_map(|config| &config.check.gates)
+            .flat_map(|gate| &gate.paths);
+        let roots = match self.args.schemas.is_empty() {
+            true => configured
+                .map(|path| project_folder(self.config).join(path))
+                .collect(),
+            false => self.args.schemas.clone(),
+        };
+        // The results of the last run are no input, where they lie inside a folder of inputs.
+        let written = self.args.write.as_deref().map(files::resolved);
+        let written = written.filter(|folder| {
+            roots
+                .iter()
+                .all(|root| !files::resolved(root).starts_with(folder))
+        });
+        let mut inputs: Vec<Input> = Vec::new();
+        let mut places = std::collections::HashMap::new();
+        for (index, file) in self
+            .groups
+            .iter()
+            .enumerate()
+            .flat_map(|(index, ready)| ready.group.files.iter().map(move |file| (index, file)))
+        {
+            let path = files::resolved(&file.0);
+            if written
+                .as_ref()
+                .is_some_and(|folder| path.starts_with(folder))
+            {
+                continue;
+            }
+            let place = *places.entry(path).or_insert(inputs.len());
+            if place == inputs.len() {
+                let name = if file.0 == Path::new("-") {
+                    "schema.json".into()
+                } else {
+                    files::relative_name(&file.0, &roots)
+                };
+                let output = self.args.write.as_ref().map(|folder| folder.join(name));
+                inputs.push(Input {
+                    file: file.clone(),
+                    groups: Vec::new(),
+                    output,
+                });
+            }
+            inputs[place].groups.push(index);
+        }
+        match inputs.len() {
+            0 => Err(Diagnostic::plain(
+                "there is no schema to fix outside the folder of --write",
+            )),
+            several @ 2.. if self.args.write.is_none() && !self.args.is_json() => {
+                let help = "give --write DIR to write them into a folder";
+                Err(
+                    Diagnostic::plain(format!("{several} files cannot all go to standard output"))
+                        .help(help),
+                )
+            }
+            _ => Ok(inputs),
+        }
+    }
+
+    fn gates(&self, input: &Input) -> Vec<Gate<'_>> {
+        let own = input.groups.iter().map(|index| &self.groups[*index]);
+        own.flat_map(|ready| ready.gates(ready.group.policy(self.args.margin, self.config)))
+            .collect()
+    }
+
+    pub fn fix(&self, input: &Input) -> Result<FixedFile, Diagnostic> {
+        let (path, mistake) = &input.file;
+        let source = mistake
+            .clone()
+            .map_or_else(|| read_schema_source(path), Err)?;
+        let (document, gates) = (document_of(&source)?, self.gates(input));
+        let before = review(&document, &gates, &String::new);
+        let (of_schemas, of_lists) = before.split_at(document.schemas.len());
+        let accepts = |found: &Found, finding: &GateFinding| {
+            let (file, pointer) = match finding.rule {
+                Rule::Request => (&source, finding.pointer.clone()),
+                _ => found.locate(&finding.pointer),
+            };
+            (self.accepted.as_ref())
+                .is_some_and(|accepted| accepted.position(file.name(), &pointer, finding).is_some())
+        };
+        let fixer = Fixer {
+            accepts: self.accepted.as_ref().map(|_| &accepts as _),
+            ..Fixer::new(&gates, self.args.map.is_some())
+        };
+        let schemas = fixer.fix(&document, |index| {
+            !of_schemas[index].findings.is_empty() || !of_lists.is_empty()
+        });
+        for (found, _) in document
+            .schemas
+            .iter()
+            .zip(&schemas)
+            .filter(|(_, fixed)| fixed.is_unfinished)
+        {
+            warn(format!(
+                "{} is too large or too intricate to be fixed in full; split it",
+                found.name
+            ));
+        }
+        let text = rewritten(
+            &source,
+            &document,
+            &Vec::from_iter(schemas.iter().map(Fixed::replacement)),
+        )?;
+        let unwritten =
+            || Path::new("<fixed>").join(Path::new(source.name()).file_name().unwrap_or_default());
+        let name = input.output.clone().unwrap_or_else(unwritten);
+        let output = Source::decode(&name.to_string_lossy(), text.as_bytes())?;
+        // It may have grown past a limit, and then must not be written.
+        document_of(&output).map_err(|why| {
+            why.note(format!(
+                "this is the result for {}, which was not written",
+                source.name()
+            ))
+        })?;
+        Ok(FixedFile {
+            output,
+            document,
+            schemas,
+            left: Vec::new(),
+        })
+    }
+
+    /// The last word is the gate's, on the very text that is written.
+    pub fn review_result(&self, input: &Input, file: &mut FixedFile) -> Result<(), Diagnostic> {
+        let (result, gates) = (document_of(&file.output)?, self.gates(input));
+        let mut left = review(&result, &gates, &String::new);
+        if self.args.map.is_none() && left.iter().any(Reviewed::has_errors) {
+            mark_mendable(&result, &gates, &mut left);
+        }
+        let source = &file.document.source;
+        for (index, reviewed) in left.iter_mut().enumerate() {
+            match file
+                .schemas
+                .get(index)
+                .zip(file.document.schemas.get(index))
+            {
+                Some((fixed, found)) => fixed.place_in_input(reviewed, found, source),
+                None => {
+                    let in_input =
+                        |placed: Placed| Placed::new(placed.finding, source, placed.pointer);
+                    reviewed.findings = std::mem::take(&mut reviewed.findings)
+                        .into_iter()
+                        .map(in_input)
+                        .collect();
+                }
+            }
+        }
+        self.accepted
+            .iter()
+            .for_each(|accepted| _ = accepted.apply(&mut left));
+        file.left = left;
+        Ok(())
+    }
+}
