@@ -1,157 +1,246 @@
 //! Tells, for `check`, which findings `fix` can mend and how.
 //!
-//! Fixing a schema takes ten times as long as checking it. So where the first rewrite that fits an
-//! error is sure to be kept, its word is taken, and the search runs only for the other schemas.
+//! Fixing a schema takes many times as long as checking it. So where the first rewrite that fits is
+//! sure to be kept, its word is taken. A subschema with nothing inside is fixed alone, once for all
+//! its likes. Only for what is left does the whole search run, and only on a small schema.
 
-use std::cell::LazyCell;
+use std::cell::RefCell;
 
-use strum::IntoEnumIterator;
+use foldhash::HashMap;
+use serde_json::{Value, json};
 
 use super::account::{Kind, Summary};
-use super::document::Fixer;
-use super::rewrite::{self, REWRITES, Site, Whole};
-use super::targets::{allowed, is_mendable};
-use crate::boundaries::gate::{Gate, GateFinding, Level, Mend, Rule};
+use super::document::{Fixed, Fixer};
+use super::rewrite::{self, REDUCE, REWRITES, Site, Whole};
+use super::targets::{Targets, allowed, is_mendable};
+use crate::boundaries::gate::{Gate, GateFinding, Mend, Rule};
 use crate::boundaries::review::Reviewed;
 use crate::schema::file::{Document, Found};
 use crate::schema::instance::Builder;
-use crate::schema::walk::Child;
+use crate::schema::walk::{self, Child, Keywords};
 use crate::schema::{Metric, Metrics};
 
-/// A gate must answer at once. What this is too little for stays unmarked.
-const MOST_WORK: usize = 4 << 20;
+/// A gate must answer at once. What these are too little for stays unmarked.
+const MOST_WORK: usize = 2 << 20;
+const MOST_BYTES: u64 = 12_000;
+/// Where a subschema stands while it is fixed alone.
+const ALONE: &str = "/properties/v";
 
-/// `reviewed` is what `review` gave for `document`. The gates must not be those that gave it, since
-/// a gate names each thing that was never measured only once.
-pub fn mark_mendable(document: &Document, gates: &[Gate], reviewed: &mut [Reviewed]) {
-    let (schemas, lists) = reviewed.split_at_mut(document.schemas.len());
-    let mut sum = Metrics::default();
-    for (_, reviewed) in document
-        .schemas
-        .iter()
-        .zip(&*schemas)
-        .filter(|(found, _)| found.is_tool)
-    {
-        reviewed
-            .metrics
-            .iter()
-            .flat_map(Metrics::iter)
-            .for_each(|(metric, size)| sum.include(metric, size));
-    }
-    let mut is_unsure = Vec::new();
-    for (found, reviewed) in document.schemas.iter().zip(&mut *schemas) {
-        let sizes = if found.is_tool {
-            Some(&sum)
-        } else {
-            reviewed.metrics.as_ref().ok()
-        };
-        let has_room = || sizes.is_some_and(|sizes| gates.iter().all(|gate| has_room(gate, sizes)));
-        let is_sure = reviewed.findings.is_empty()
-            || (has_room() && mark_by_first_rewrite(found, gates, reviewed).is_some());
-        is_unsure.push(!is_sure || !lists.is_empty());
-    }
-    let fixer = Fixer {
-        most_work: MOST_WORK,
-        ..Fixer::new(gates, true)
-    };
-    let all = LazyCell::new(|| fixer.fix(document, |index| is_unsure[index]));
-    for (index, reviewed) in schemas
-        .iter_mut()
-        .enumerate()
-        .filter(|(index, _)| is_unsure[*index])
-    {
-        for finding in reviewed
-            .findings
-            .iter_mut()
-            .map(|placed| &mut placed.finding)
-        {
-            let change = (is_mendable(finding) || finding.rule == Rule::Request)
-                .then(|| all[index].mending(finding));
-            change
-                .flatten()
-                .into_iter()
-                .for_each(|change| mark(finding, &change.summary));
+pub struct Adviser<'a, 'b> {
+    fixer: Fixer<'a, 'b>,
+    /// By the subschema, and by how it is sent.
+    fixed_alone: RefCell<HashMap<(String, bool, Option<bool>), Fixed>>,
+}
+
+enum Advice {
+    Mend(Summary),
+    Leave,
+    Search,
+}
+
+impl<'a, 'b> Adviser<'a, 'b> {
+    /// The gates must not be those that gave the findings, since a gate names each thing that was
+    /// never measured only once.
+    pub fn new(gates: &'a [Gate<'b>]) -> Self {
+        Self {
+            fixer: Fixer {
+                most_work: MOST_WORK,
+                ..Fixer::new(gates, true)
+            },
+            fixed_alone: RefCell::default(),
         }
     }
-    // A sum over all tools is mended once the last of them has done its part.
-    for finding in lists
-        .iter_mut()
-        .flat_map(|list| &mut list.findings)
-        .map(|placed| &mut placed.finding)
-        .filter(|finding| is_mendable(finding))
-    {
-        let is_gone = all.last().is_some_and(|last| !last.has_left(finding));
-        let change = all
+
+    /// `reviewed` is what `review` gave for `document`.
+    pub fn mark(&self, document: &Document, reviewed: &mut [Reviewed]) {
+        let (schemas, lists) = reviewed.split_at_mut(document.schemas.len());
+        let sizes = Vec::from_iter(
+            schemas
+                .iter()
+                .map(|reviewed| reviewed.metrics.as_ref().copied().unwrap_or_default()),
+        );
+        let mut of_tools = Metrics::default();
+        for (_, own) in document
+            .schemas
             .iter()
-            .filter(|_| is_gone)
-            .flat_map(|fixed| &fixed.changes)
-            .find(|change| {
+            .zip(&sizes)
+            .filter(|(found, _)| found.is_tool)
+        {
+            own.iter()
+                .for_each(|(metric, size)| of_tools.include(metric, size));
+        }
+        let mut is_searched = Vec::new();
+        for ((found, reviewed), own) in document.schemas.iter().zip(&mut *schemas).zip(&sizes) {
+            let is_sure = reviewed.findings.is_empty()
+                || self.mark_at_once(found, reviewed, if found.is_tool { &of_tools } else { own });
+            is_searched.push(
+                (!is_sure || !lists.is_empty()) && own.get(Metric::RequestBytes) <= MOST_BYTES,
+            );
+        }
+        if !is_searched.contains(&true) {
+            return;
+        }
+
+        let all = self.fixer.fix(document, |index| is_searched[index]);
+        for (index, reviewed) in schemas
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| is_searched[*index])
+        {
+            let findings = reviewed
+                .findings
+                .iter_mut()
+                .map(|placed| &mut placed.finding);
+            for finding in findings.filter(|finding| {
+                finding.fix.is_none() && (is_mendable(finding) || finding.rule == Rule::Request)
+            }) {
+                all[index]
+                    .mending(finding)
+                    .into_iter()
+                    .for_each(|change| mark(finding, &change.summary));
+            }
+        }
+        // A sum over all tools is mended once the last of them has done its part.
+        let of_lists = lists
+            .iter_mut()
+            .flat_map(|list| &mut list.findings)
+            .map(|placed| &mut placed.finding);
+        for finding in
+            of_lists.filter(|finding| is_mendable(finding) && !is_searched.contains(&false))
+        {
+            let changes = all
+                .iter()
+                .flat_map(|fixed| &fixed.changes)
+                .filter(|_| all.last().is_some_and(|last| !last.has_left(finding)));
+            let change = changes.into_iter().find(|change| {
                 change
                     .reasons
                     .iter()
                     .any(|reason| reason.subject == finding.subject)
             });
-        change
-            .into_iter()
-            .for_each(|change| mark(finding, &change.summary));
+            change
+                .into_iter()
+                .for_each(|change| mark(finding, &change.summary));
+        }
     }
-}
 
-/// Whether no usual rewrite could take a schema of these sizes past a limit.
-fn has_room(gate: &Gate, sizes: &Metrics) -> bool {
-    Metric::iter().all(|metric| {
-        let size = match metric {
-            Metric::UnionProperties => sizes.get(metric) + sizes.get(Metric::OptionalProperties),
-            _ => sizes.get(metric),
+    /// Gives whether that settled every finding.
+    fn mark_at_once(&self, found: &Found, reviewed: &mut Reviewed, sizes: &Metrics) -> bool {
+        let gates = self.fixer.gates;
+        // Each optional property may become a union, and many rewrites add one.
+        let unions = sizes.get(Metric::UnionProperties) + sizes.get(Metric::OptionalProperties);
+        let has_room = |gate| {
+            allowed(gate, Metric::UnionProperties)
+                .is_none_or(|allowed| unions + unions / 2 <= allowed)
         };
-        allowed(gate, metric).is_none_or(|allowed| size + size / 2 <= allowed)
-    })
-}
-
-/// `None`, with nothing marked, if only the search can tell.
-fn mark_by_first_rewrite(found: &Found, gates: &[Gate], reviewed: &mut Reviewed) -> Option<()> {
-    let input = Builder::new(&found.value);
-    let whole = Whole::new(
-        &found.value,
-        &input,
-        gates.iter().any(|gate| gate.policy.sending.is_tool(found)),
-    );
-    let mut summaries = Vec::new();
-    for finding in reviewed.findings.iter().map(|placed| &placed.finding) {
-        (finding.subject != "name" && found.typed.is_none()).then_some(())?;
-        let edit = found
-            .value
-            .pointer(&finding.pointer)
-            .filter(|_| is_mendable(finding))
-            .and_then(|schema| {
-                let site = Site {
-                    whole: &whole,
-                    pointer: &finding.pointer,
-                    schema,
-                    keywords: Child::root(schema).keywords(),
-                    finding,
-                    allowed: 0,
-                    enforces_patterns: true,
-                };
-                REWRITES
-                    .iter()
-                    .find_map(|rewrite| rewrite::proposals(*rewrite, &site).next())
-            });
-        let is_sure = match &edit {
-            Some(edit) => {
-                finding.level == Level::Error && edit.clears.is_empty() && !edit.is_preparation
+        let has_room = gates.iter().all(has_room);
+        let input = Builder::new(&found.value);
+        let whole = Whole::new(
+            &found.value,
+            &input,
+            gates.iter().any(|gate| gate.policy.sending.is_tool(found)),
+        );
+        let mut is_sure = true;
+        for finding in reviewed
+            .findings
+            .iter_mut()
+            .map(|placed| &mut placed.finding)
+        {
+            let advice = match found.value.pointer(&finding.pointer) {
+                _ if finding.subject == "name" || found.typed.is_some() => Advice::Search,
+                Some(schema) if is_mendable(finding) => {
+                    let site = Site {
+                        whole: &whole,
+                        pointer: &finding.pointer,
+                        schema,
+                        keywords: Child::root(schema).keywords(),
+                        finding,
+                        allowed: 0,
+                        enforces_patterns: true,
+                    };
+                    self.advice(found, &site, has_room)
+                }
+                _ => Advice::Leave,
+            };
+            match advice {
+                Advice::Mend(summary) => mark(finding, &summary),
+                Advice::Leave => {}
+                Advice::Search => is_sure = false,
             }
-            // Mending what stands around it may mend it too.
-            None => !is_mendable(finding) || finding.level == Level::Warning,
+        }
+        is_sure
+    }
+
+    fn advice(&self, found: &Found, site: &Site, has_room: bool) -> Advice {
+        let rewrites = match site.finding.figures {
+            None => REWRITES,
+            Some(_) if site.is_about(&["max_length", "max_items"]) => &[REDUCE],
+            Some(_) => return Advice::Search,
         };
-        summaries.push(is_sure.then_some(edit.map(|edit| edit.summary))?);
+        let Some(edit) = rewrites
+            .iter()
+            .find_map(|rewrite| rewrite::proposals(*rewrite, site).next())
+        else {
+            // Mending what stands around an error may mend it too.
+            return if site.is_error() {
+                Advice::Search
+            } else {
+                Advice::Leave
+            };
+        };
+        let adds_no_union =
+            ["close", "describe"].contains(&edit.summary.rewrite) && !site.is_about(&["oneOf"]);
+        let is_kept =
+            site.is_error() || (edit.summary.rewrite == "close" && !is_in_a_combination(site));
+        let is_leaf = !site.pointer.is_empty()
+            && !site.has("$ref")
+            && walk::children(site.keywords).is_empty();
+        if !has_room && !adds_no_union {
+            Advice::Search
+        } else if is_kept && edit.clears.is_empty() && !edit.is_preparation {
+            Advice::Mend(edit.summary)
+        } else if is_leaf && (site.is_error() || !is_in_a_combination(site)) {
+            self.alone(found, site).map_or(Advice::Leave, Advice::Mend)
+        } else {
+            Advice::Search
+        }
     }
-    for (placed, summary) in reviewed.findings.iter_mut().zip(summaries) {
-        summary
-            .into_iter()
-            .for_each(|summary| mark(&mut placed.finding, &summary));
+
+    fn alone(&self, found: &Found, site: &Site) -> Option<Summary> {
+        let blank = |(key, rule): (&String, &Value)| match key.as_str() {
+            "title" | "description" => (key.clone(), "".into()),
+            _ => (key.clone(), rule.clone()),
+        };
+        let leaf = match site.schema {
+            Value::Object(keywords) => Keywords::from_iter(keywords.iter().map(blank)).into(),
+            other => other.clone(),
+        };
+        let mut known = self.fixed_alone.borrow_mut();
+        let fixed = known.entry((leaf.to_string(), found.is_tool, found.strict)).or_insert_with(|| {
+            let holder = json!({"type": "object", "properties": {"v": leaf}, "required": ["v"], "additionalProperties": false});
+            let gates = self.fixer.gates;
+            let targets = Targets { gates, found: &found.holding(holder), others: vec![None; gates.len()], accepts: None };
+            Fixed::of(&targets, &self.fixer)
+        });
+        let finding = GateFinding {
+            pointer: ALONE.into(),
+            ..site.finding.clone()
+        };
+        fixed.mending(&finding).map(|change| change.summary.clone())
     }
-    Some(())
+}
+
+/// Then what stands around it may keep a warning from being mended.
+fn is_in_a_combination(site: &Site) -> bool {
+    let context = site.whole.context(site.pointer);
+    [
+        context.inverted,
+        context.conditional,
+        context.shared,
+        context.one_of,
+    ]
+    .iter()
+    .any(Option::is_some)
 }
 
 fn mark(finding: &mut GateFinding, summary: &Summary) {

@@ -105,7 +105,7 @@ impl<'a, 'b> Fixer<'a, 'b> {
 }
 
 impl Fixed {
-    fn of(targets: &Targets, fixer: &Fixer) -> Self {
+    pub(super) fn of(targets: &Targets, fixer: &Fixer) -> Self {
         let input = Builder::new(&targets.found.value);
         let mut search = Search::new(targets, &input, fixer.may_reshape, fixer.most_work);
         let Attempt { state, mut changes } = search.run();

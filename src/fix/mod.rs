@@ -18,6 +18,6 @@ mod targets;
 mod tests;
 
 pub use account::{Change, Kind};
-pub use advice::mark_mendable;
+pub use advice::Adviser;
 pub use document::{Fixed, Fixer};
 pub use rewrite::validator;

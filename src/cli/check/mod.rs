@@ -12,7 +12,7 @@ use super::gate::{Against, Group, Ready, accepted, project_folder, read};
 use super::targets::Live;
 use crate::boundaries::gate::Policy;
 use crate::boundaries::review::{Reviewed, review};
-use crate::fix::mark_mendable;
+use crate::fix::Adviser;
 use crate::report::check::terminal::{self, Applied};
 use crate::report::check::{github, json, junit, sarif};
 use crate::spec::parse_percent;
@@ -118,6 +118,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     for (ready, _) in &ready {
         let gates = ready.gates(policy(&ready.group));
         let for_fix = ready.gates(ready.group.policy(args.margin, config));
+        let adviser = Adviser::new(&for_fix);
         let first = reviewed.len();
         for (index, file) in ready.group.files.iter().enumerate() {
             let late = ready.documents.is_empty().then(|| read(file));
@@ -127,7 +128,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                     reviewed.extend(review(document, &gates, &|| {
                         ready.records.name_of(document.source.name())
                     }));
-                    mark_mendable(document, &for_fix, &mut reviewed[start..]);
+                    adviser.mark(document, &mut reviewed[start..]);
                 }
                 Err(why) => reviewed.push(Reviewed::unreadable(
                     &file.0.display().to_string(),

@@ -9,7 +9,7 @@ use crate::boundaries::review::{Placed, Reviewed, review};
 use crate::cli::exit::warn;
 use crate::cli::gate::accepted::Accepted;
 use crate::cli::gate::{BASELINE_FILE, Ready, project_folder};
-use crate::fix::{Fixed, Fixer, mark_mendable};
+use crate::fix::{Adviser, Fixed, Fixer};
 use crate::input::{Diagnostic, Source};
 use crate::report::fix::FixedFile;
 use crate::runner::Plan;
@@ -196,7 +196,7 @@ impl<'a> Project<'a> {
         let (result, gates) = (document_of(&file.output)?, self.gates(input));
         let mut left = review(&result, &gates, &String::new);
         if self.args.map.is_none() && left.iter().any(Reviewed::has_errors) {
-            mark_mendable(&result, &gates, &mut left);
+            Adviser::new(&gates).mark(&result, &mut left);
         }
         let source = &file.document.source;
         for (index, reviewed) in left.iter_mut().enumerate() {
