@@ -26,10 +26,12 @@ const MOST_BYTES: u64 = 12_000;
 /// Where a subschema stands while it is fixed alone.
 const ALONE: &str = "/properties/v";
 
+/// A subschema, whether it is in a tool, and the flag that it is sent with.
+type Leaf = (String, bool, Option<bool>);
+
 pub struct Adviser<'a, 'b> {
     fixer: Fixer<'a, 'b>,
-    /// By the subschema, and by how it is sent.
-    fixed_alone: RefCell<HashMap<(String, bool, Option<bool>), Fixed>>,
+    fixed_alone: RefCell<HashMap<Leaf, Fixed>>,
 }
 
 enum Advice {
