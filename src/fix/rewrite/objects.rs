@@ -22,6 +22,8 @@ const DECLARING: [&str; 8] = [
     "dependencies",
 ];
 
+const MOST_DECLARED: usize = 16;
+
 /// Marks `keywords` with the properties that `others`, which apply to the same value, declare.
 pub fn remember_declared<'a>(
     whole: &'a Whole<'a>,
@@ -104,6 +106,8 @@ pub fn declared(site: &Site) -> Option<Edit> {
         && !added.values().any(|rule| *rule == false)
         && !site.has("unevaluatedProperties"))
     .then_some(())?;
+    // Many copies of one rule can make a grammar too large, and no warning is worth that risk.
+    (site.is_error() || added.len() <= MOST_DECLARED).then_some(())?;
     let message = format!(
         "lists the required {} under `properties`",
         some_names(names)

@@ -324,3 +324,18 @@ fn what_could_grow_without_end_is_mended_in_another_way() {
         assert!(fixed(&profiles("openai"), &given, true).0.to_string().len() < 100_000);
     }
 }
+
+#[test]
+fn a_warning_does_not_bring_dozens_of_new_properties() {
+    let requiring = |count: u32| {
+        let names = Vec::from_iter((0..count).map(|at| format!("p{at}")));
+        object(
+            json!({"v": {"type": "object", "required": names, "additionalProperties": {"type": "string"}}}),
+        )
+    };
+    assert_eq!(
+        fixed(&profiles("ollama"), &requiring(2), false).1,
+        ["declare_required"]
+    );
+    assert_eq!(fixed(&profiles("ollama"), &requiring(60), false).1, [""; 0]);
+}
