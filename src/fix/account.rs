@@ -38,6 +38,20 @@ pub struct Summary {
     pub unchecked: Vec<(String, String)>,
 }
 
+impl Summary {
+    /// Of a rewrite that loses nothing, and is about no one keyword.
+    pub(super) fn new(kind: Kind, rewrite: &'static str, message: String) -> Self {
+        Self {
+            kind,
+            rewrite,
+            keyword: None,
+            message,
+            loss: None,
+            unchecked: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Change {
     pub summary: Summary,
@@ -57,14 +71,7 @@ impl Change {
     /// One that loses nothing, and that the search did not choose.
     pub(super) fn plain(kind: Kind, rewrite: &'static str, message: String) -> Self {
         Self {
-            summary: Summary {
-                kind,
-                rewrite,
-                keyword: None,
-                message,
-                loss: None,
-                unchecked: Vec::new(),
-            },
+            summary: Summary::new(kind, rewrite, message),
             pointer: String::new(),
             reasons: Vec::new(),
             is_preparation: false,

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::account::{Kind, Summary};
 use super::document::{Fixed, Fixer};
 use super::rewrite::{self, REDUCE, REWRITES, Site, Whole};
-use super::targets::{Targets, allowed, is_mendable};
+use super::targets::{Targets, allowed, is_mendable, is_tool};
 use crate::boundaries::gate::{Gate, GateFinding, Mend, Rule};
 use crate::boundaries::review::Reviewed;
 use crate::schema::file::{Document, Found};
@@ -137,11 +137,7 @@ impl<'a, 'b> Adviser<'a, 'b> {
         };
         let has_room = gates.iter().all(has_room);
         let input = Builder::new(&found.value);
-        let whole = Whole::new(
-            &found.value,
-            &input,
-            gates.iter().any(|gate| gate.policy.sending.is_tool(found)),
-        );
+        let whole = Whole::new(&found.value, &input, is_tool(gates, found));
         let mut is_sure = true;
         for finding in reviewed
             .findings

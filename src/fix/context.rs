@@ -112,7 +112,7 @@ pub fn contexts(root: &Value, builder: &Builder) -> HashMap<*const Value, Contex
         let is_overlapping = !has_exclusive_branches(keywords, root);
         let inside = |keyword: &str, slot: Slot| {
             let mut inner = context.clone();
-            let unevaluated = present(&["unevaluatedProperties", "unevaluatedItems"]);
+            let unevaluated = present(&walk::UNEVALUATED);
             let (place, cause) = match keyword {
                 "not" | "if" | "contains" => (&mut inner.inverted, Some(keyword)),
                 _ if unevaluated.is_some()
@@ -154,18 +154,24 @@ pub fn contexts(root: &Value, builder: &Builder) -> HashMap<*const Value, Contex
 
 /// Whether it takes a regular expression to tell what applies to these entries, which a map lacks.
 fn is_under_a_pattern(holder: &Keywords, keyword: &str, slot: Slot, builder: &Builder) -> bool {
-    let mut patterns = (holder
-        .get("patternProperties")
-        .and_then(Value::as_object)
-        .into_iter())
-    .flat_map(Keywords::keys);
     match (keyword, slot) {
-        ("properties", Slot::Name(name)) => patterns.any(|pattern| matches(builder, pattern, name)),
-        ("patternProperties" | "additionalProperties", _) => patterns.next().is_some(),
+        ("properties", Slot::Name(name)) => rule_by_pattern(holder, name, builder).is_some(),
+        ("patternProperties" | "additionalProperties", _) => patterns(holder).next().is_some(),
         _ => false,
     }
 }
 
-pub fn matches(builder: &Builder, pattern: &str, text: &str) -> bool {
-    builder.allows(&serde_json::json!({"pattern": pattern}), &text.into())
+fn patterns(keywords: &Keywords) -> impl Iterator<Item = (&String, &Value)> {
+    let named = keywords.get("patternProperties").and_then(Value::as_object);
+    named.into_iter().flatten()
+}
+
+/// The first subschema under `patternProperties` whose pattern matches `name`.
+pub fn rule_by_pattern<'a>(
+    keywords: &'a Keywords,
+    name: &str,
+    builder: &Builder,
+) -> Option<&'a Value> {
+    let matches = |pattern| builder.allows(&serde_json::json!({"pattern": pattern}), &name.into());
+    patterns(keywords).find_map(|(pattern, rule)| matches(pattern).then_some(rule))
 }

@@ -215,11 +215,7 @@ impl Fixed {
             ..
         } in std::mem::take(&mut reviewed.findings)
         {
-            let origin = finding.figures.map_or_else(
-                || self.draft.origin(&finding.pointer, None),
-                |_| String::new(),
-            );
-            if let Some(why) = self.declined.get(&(origin, finding.subject.clone())) {
+            if let Some(why) = self.declined.get(&self.draft.lasting_key(&finding)) {
                 finding.advice = why.clone().into();
             }
             let (source, pointer) = match finding.rule {

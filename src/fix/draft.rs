@@ -4,6 +4,7 @@
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
+use crate::boundaries::gate::GateFinding;
 use crate::input::json::{pointer, steps};
 use crate::schema::refs::Refs;
 use crate::schema::usage::unused_definitions;
@@ -58,6 +59,29 @@ pub fn mark_mut<'a>(keywords: &'a mut Keywords, name: &str) -> &'a mut Value {
 pub fn listed<'a>(keywords: &'a Keywords, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let members = mark(keywords, name).as_array().into_iter().flatten();
     members.filter_map(Value::as_str)
+}
+
+/// Whether this very subschema is reshaped, whatever those inside it are.
+pub fn has_reshape_marks(keywords: &Keywords) -> bool {
+    !mark(keywords, FORM).is_null() || !mark(keywords, FIELDS).is_null()
+}
+
+/// Each object on the way from `root` to `at`, both included.
+pub fn way_to<'a>(root: &'a Value, at: &str) -> Vec<&'a Keywords> {
+    let (mut value, mut way) = (root, vec![root]);
+    for step in steps(at) {
+        value = match step.parse::<usize>() {
+            Ok(index) if value.is_array() => &value[index],
+            _ => &value[step],
+        };
+        way.push(value);
+    }
+    way.into_iter().filter_map(Value::as_object).collect()
+}
+
+/// The first two steps of `at`: the root's definition that holds it, if one does.
+pub fn definition_around(at: &str) -> String {
+    Vec::from_iter(at.split('/').take(3)).join("/")
 }
 
 pub fn add_to_mark(keywords: &mut Keywords, name: &str, member: &str) {
@@ -146,7 +170,7 @@ impl Draft {
             walk::descend(Child::root(schema), &mut start, &mut |at, node| {
                 let stays = !(node.is_definition() && gone.contains(at));
                 if let Some((target, _)) = refs.follow(node.keywords()).filter(|_| stays) {
-                    let kept = gone.take(&Vec::from_iter(target.split('/').take(3)).join("/"));
+                    let kept = gone.take(&definition_around(&target));
                     pending.extend(kept.and_then(|at| Some((at.clone(), sent.pointer(&at)?))));
                 }
                 stays
@@ -167,16 +191,7 @@ impl Draft {
 
     /// The nearest subschema at or around `at` that has the mark `name`.
     fn marked(&self, at: &str, name: &str) -> Option<&Keywords> {
-        let (mut value, mut way) = (&self.root, vec![&self.root]);
-        for step in steps(at) {
-            value = match step.parse::<usize>() {
-                Ok(index) if value.is_array() => &value[index],
-                _ => &value[step],
-            };
-            way.push(value);
-        }
-        (way.into_iter().rev().filter_map(Value::as_object))
-            .find(|keywords| !mark(keywords, name).is_null())
+        (way_to(&self.root, at).into_iter().rev()).find(|keywords| !mark(keywords, name).is_null())
     }
 
     pub fn is_in_marked(&self, at: &str, name: &str) -> bool {
@@ -198,7 +213,24 @@ impl Draft {
         }
     }
 
-    /// The same for every subschema that went into the one at `at`.
+    /// `finding`, with its pointer in the input.
+    pub fn in_input(&self, finding: &GateFinding) -> GateFinding {
+        GateFinding {
+            pointer: self.origin(&finding.pointer, finding.keyword.as_deref()),
+            ..finding.clone()
+        }
+    }
+
+    /// The origin and the subject of `finding`, which stay as the draft changes. A size has no origin.
+    pub fn lasting_key(&self, finding: &GateFinding) -> (String, String) {
+        let origin = finding
+            .figures
+            .is_none()
+            .then(|| self.origin(&finding.pointer, None));
+        (origin.unwrap_or_default(), finding.subject.clone())
+    }
+
+    /// The origins of every subschema that went into the one at `at`.
     pub fn origins(&self, at: &str) -> Vec<String> {
         let merged = self
             .marked(at, ORIGIN)

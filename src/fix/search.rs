@@ -9,7 +9,7 @@ use super::draft::{DECLARED, Draft};
 use super::map::ambiguous_branches;
 use super::rewrite::{self, Edit, REDUCE, REWRITES, Rewrite, Site, Whole};
 use super::state::State;
-use super::targets::{Objection, Targets};
+use super::targets::{Objection, Targets, is_tool};
 use crate::boundaries::gate::GateFinding;
 use crate::input::json::is_within;
 use crate::schema::Metric;
@@ -46,7 +46,7 @@ pub struct Search<'a, 'b> {
     start: State,
     banned: HashSet<Ban>,
     work_left: usize,
-    /// By the origin and the subject of a finding: why the edit for it was not made.
+    /// By [`Draft::lasting_key`] of a finding: why the edit for it was not made.
     pub declined: HashMap<(String, String), String>,
 }
 
@@ -122,13 +122,17 @@ impl<'a, 'b> Search<'a, 'b> {
         }
     }
 
+    fn unchanged(&self) -> Attempt {
+        Attempt {
+            state: self.start.clone(),
+            changes: Vec::new(),
+        }
+    }
+
     /// An attempt that ends with a new error, or with changes that were of no use, is made again
     /// without the edits to blame. No result has an error that the input did not have.
     fn best_attempt(&mut self) -> Attempt {
-        let mut best = Attempt {
-            state: self.start.clone(),
-            changes: Vec::new(),
-        };
+        let mut best = self.unchanged();
         let mut fewest = None;
         for _ in 0..MOST_ATTEMPTS {
             let attempt = self.attempt();
@@ -141,14 +145,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 || attempt.changes.iter().any(|change| !change.is_preparation);
             if is_sound && fewest.is_none_or(|fewest| errors <= fewest) {
                 fewest = Some(errors);
-                best = if is_useful {
-                    attempt
-                } else {
-                    Attempt {
-                        state: self.start.clone(),
-                        changes: Vec::new(),
-                    }
-                };
+                best = if is_useful { attempt } else { self.unchanged() };
             }
             let before = self.banned.len();
             self.banned.extend(bans);
@@ -225,10 +222,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     fn attempt(&mut self) -> Attempt {
-        let mut attempt = Attempt {
-            state: self.start.clone(),
-            changes: Vec::new(),
-        };
+        let mut attempt = self.unchanged();
         let mut memory = Memory::default();
         memory.seen.insert(attempt.state.digest);
         loop {
@@ -258,12 +252,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// The edits of the first rewrite that has any. Errors come first, then sizes, then warnings.
     fn next_steps(&self, state: &State, memory: &Memory, width: usize) -> Option<Vec<Step>> {
-        let found = self.targets.found;
-        let is_tool = self
-            .targets
-            .gates
-            .iter()
-            .any(|gate| gate.policy.sending.is_tool(found));
+        let is_tool = is_tool(self.targets.gates, self.targets.found);
         let whole = Whole::new(state.root(), self.input, is_tool);
         let enforces = Vec::from_iter(
             self.targets
@@ -393,12 +382,8 @@ impl<'a, 'b> Search<'a, 'b> {
                 "`fix` does not mend this, since on {} then {}",
                 limit.basis.target, limit.message
             );
-            let origin = cause.figures.map_or_else(
-                || before.draft.origin(&cause.pointer, None),
-                |_| String::new(),
-            );
             self.declined.insert(
-                (origin, cause.subject.clone()),
+                before.draft.lasting_key(cause),
                 format!("{why}; {}", limit.advice),
             );
         }
@@ -470,13 +455,7 @@ fn reasons(state: &State, cause: &Objection) -> Vec<GateFinding> {
         .into_iter()
         .flat_map(|at| state.exactly(at))
         .filter(is_alike);
-    let placed = |objection: &Objection| GateFinding {
-        pointer: state.draft.origin(
-            &objection.finding.pointer,
-            objection.finding.keyword.as_deref(),
-        ),
-        ..objection.finding.clone()
-    };
+    let placed = |objection: &Objection| state.draft.in_input(&objection.finding);
     [cause].into_iter().chain(alike).map(placed).collect()
 }
 

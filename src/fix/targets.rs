@@ -41,6 +41,16 @@ impl Objection {
     pub fn kind(&self) -> (usize, &str) {
         (self.gate, &self.finding.subject)
     }
+
+    /// `None` for a size, which belongs to no one subschema.
+    pub fn place(&self) -> Option<&str> {
+        self.size.is_none().then_some(&self.finding.pointer)
+    }
+}
+
+/// Whether it is sent to any of the targets as a tool.
+pub fn is_tool(gates: &[Gate], found: &Found) -> bool {
+    gates.iter().any(|gate| gate.policy.sending.is_tool(found))
 }
 
 pub fn is_mendable(finding: &GateFinding) -> bool {
@@ -77,16 +87,7 @@ impl Targets<'_, '_> {
                 gate.check_together(sum)
             });
             for (finding, is_shared) in own.chain(together.map(|finding| (finding, true))) {
-                let is_accepted = |accepts: Accepts| {
-                    let pointer = draft.origin(&finding.pointer, finding.keyword.as_deref());
-                    accepts(
-                        self.found,
-                        &GateFinding {
-                            pointer,
-                            ..finding.clone()
-                        },
-                    )
-                };
+                let is_accepted = |accepts: Accepts| accepts(self.found, &draft.in_input(&finding));
                 if is_mendable(&finding) && !self.accepts.is_some_and(is_accepted) {
                     let metric = finding.figures.and(finding.subject.parse().ok());
                     let objection = Objection {
@@ -102,13 +103,6 @@ impl Targets<'_, '_> {
         // Sizes keep their order, which is from the largest share down.
         all.sort_by(|one, other| one.place().cmp(&other.place()));
         all
-    }
-}
-
-impl Objection {
-    /// `None` for a size, which belongs to no one subschema.
-    pub fn place(&self) -> Option<&str> {
-        self.size.is_none().then_some(&self.finding.pointer)
     }
 }
 

@@ -42,7 +42,7 @@ fn are_disjoint(one: &Value, other: &Value, judge: Judge, depth: u32) -> bool {
     let (Some(one), Some(other)) = (followed(one, judge.root), followed(other, judge.root)) else {
         return one == false || other == false;
     };
-    if let (Some(these), Some(those)) = (members(one), members(other)) {
+    if let (Some(these), Some(those)) = (walk::listed_values(one), walk::listed_values(other)) {
         return !these
             .iter()
             .any(|this| those.iter().any(|that| same(this, that)));
@@ -58,8 +58,7 @@ fn are_disjoint(one: &Value, other: &Value, judge: Judge, depth: u32) -> bool {
 
 /// Whether `one` requires a property that `other` forbids, or allows only other values for.
 fn is_ruled_out(one: &Keywords, other: &Keywords, judge: Judge, depth: u32) -> bool {
-    let is_closed = other.get("additionalProperties") == Some(&false.into())
-        && !other.contains_key("patternProperties");
+    let is_closed = walk::is_closed(other);
     let mut required = walk::members(one, "required")
         .iter()
         .filter_map(Value::as_str);
@@ -82,24 +81,18 @@ fn followed<'a>(mut schema: &'a Value, root: &'a Value) -> Option<&'a Keywords> 
     schema.as_object()
 }
 
-fn members(keywords: &Keywords) -> Option<&[Value]> {
-    let listed = keywords.get("enum").and_then(Value::as_array);
-    (keywords.get("const").map(std::slice::from_ref)).or(listed.map(Vec::as_slice))
-}
-
 /// The types that it allows, with an integer as a number.
 fn kinds(keywords: &Keywords, implies_object: bool) -> Vec<&str> {
     let mut kinds = Vec::from_iter(walk::types(keywords));
     if kinds.is_empty() {
-        kinds = match members(keywords) {
+        kinds = match walk::listed_values(keywords) {
             Some(members) => members.iter().map(type_of).collect(),
             // Branches of objects often leave `type` to their union.
             None if implies_object && walk::is_object(keywords) => vec!["object"],
-            None => vec!["null", "boolean", "number", "string", "array", "object"],
+            None => walk::KINDS.to_vec(),
         };
     }
-    let as_number = |kind| if kind == "integer" { "number" } else { kind };
-    kinds.into_iter().map(as_number).collect()
+    kinds.into_iter().map(walk::kind_of_type).collect()
 }
 
 #[cfg(test)]

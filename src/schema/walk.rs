@@ -19,6 +19,10 @@ pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $i
     patternProperties prefixItems properties propertyNames readOnly required then title type \
     unevaluatedItems unevaluatedProperties uniqueItems writeOnly";
 
+/// The types of values, with an integer as a number.
+pub const KINDS: [&str; 6] = ["null", "boolean", "number", "string", "array", "object"];
+pub const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
+
 /// How a keyword holds its subschemas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holds {
@@ -228,6 +232,18 @@ pub fn members<'a>(keywords: &'a Keywords, keyword: &str) -> &'a [Value] {
         .map_or(&[], Vec::as_slice)
 }
 
+/// The value of `const`, or else those of `enum`.
+pub fn listed_values(keywords: &Keywords) -> Option<&[Value]> {
+    let listed = keywords.get("enum").and_then(Value::as_array);
+    (keywords.get("const").map(std::slice::from_ref)).or(listed.map(Vec::as_slice))
+}
+
+/// Whether it allows no key but those under `properties`.
+pub fn is_closed(keywords: &Keywords) -> bool {
+    keywords.get("additionalProperties") == Some(&Value::Bool(false))
+        && !keywords.contains_key("patternProperties")
+}
+
 pub fn properties(keywords: &Keywords) -> Option<&Keywords> {
     keywords.get("properties").and_then(Value::as_object)
 }
@@ -270,7 +286,12 @@ pub fn constrains(key: &str) -> bool {
     }
 }
 
-/// The type of a value, with an integer as a number.
+/// Which of [`KINDS`] the values of a type are.
+pub fn kind_of_type(name: &str) -> &str {
+    if name == "integer" { "number" } else { name }
+}
+
+/// Which of [`KINDS`] a value is.
 pub fn kind_of(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",

@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::derive::{Deriver, KINDS};
+use super::derive::Deriver;
 use super::shape::{Field, Null, Shape};
 use crate::schema::instance::same;
-use crate::schema::walk::kind_of;
+use crate::schema::walk::{KINDS, kind_of};
 
 /// The pointer of each branch that must be tagged, and the key to put it under.
 pub fn ambiguous_branches(root: &Value) -> Vec<(String, String)> {
@@ -217,14 +217,9 @@ impl<'a> Ambiguity<'a> {
                             .find(|twin| twin.key == own.key)
                             .map(|twin| &twin.shape)
                             .or(their_rest);
-                        let judge = Ambiguity {
-                            definitions: self.definitions,
-                            compared: HashSet::default(),
-                        };
                         twin.is_some_and(|twin| {
-                            judge.ways(&own.shape).iter().any(|own| {
-                                judge
-                                    .ways(twin)
+                            self.ways(&own.shape).iter().any(|own| {
+                                self.ways(twin)
                                     .iter()
                                     .any(|twin| self.overlap(own, twin, level + 1))
                             })

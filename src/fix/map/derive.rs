@@ -4,12 +4,10 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::shape::{Field, Shape};
-use crate::fix::draft::{FIELDS, FORM, mark};
+use crate::fix::draft::{FIELDS, FORM, has_reshape_marks, mark};
 use crate::input::json::pointer;
 use crate::schema::refs::Refs;
-use crate::schema::walk::{self, Child, Keywords};
-
-pub(super) const KINDS: [&str; 6] = ["null", "boolean", "number", "string", "array", "object"];
+use crate::schema::walk::{self, Child, KINDS, Keywords};
 
 pub struct Deriver<'a> {
     refs: Refs<'a>,
@@ -18,12 +16,6 @@ pub struct Deriver<'a> {
     /// Each target that a shape refers to, and whether it must tell the branches of a union apart.
     wanted: Vec<(String, &'a Value, bool)>,
     pub definitions: Vec<Shape>,
-}
-
-fn is_marked(keywords: &Keywords) -> bool {
-    [FORM, FIELDS]
-        .iter()
-        .any(|name| !mark(keywords, name).is_null())
 }
 
 fn reshaped(root: &Value, refs: &Refs) -> HashSet<*const Value> {
@@ -41,7 +33,8 @@ fn reshaped(root: &Value, refs: &Refs) -> HashSet<*const Value> {
                 .or_default()
                 .push(std::ptr::from_ref(node.schema));
         }
-        pending.extend(is_marked(node.keywords()).then_some(std::ptr::from_ref(node.schema)));
+        pending
+            .extend(has_reshape_marks(node.keywords()).then_some(std::ptr::from_ref(node.schema)));
     });
     let mut found = HashSet::default();
     while let Some(schema) = pending.pop() {
@@ -163,16 +156,11 @@ impl<'a> Deriver<'a> {
             return self.derive(&format!("{at}/allOf/0"), only, is_exact);
         }
 
-        let mut kinds = Vec::from_iter(
-            walk::types(keywords).map(|name| if name == "integer" { "number" } else { name }),
-        );
+        let mut kinds = Vec::from_iter(walk::types(keywords).map(walk::kind_of_type));
         if kinds.is_empty() && *schema != false {
             kinds = KINDS.to_vec();
         }
-        let listed = keywords
-            .get("const")
-            .map(|only| vec![only.clone()])
-            .or(keywords.get("enum").and_then(Value::as_array).cloned());
+        let listed = walk::listed_values(keywords).map(<[Value]>::to_vec);
         let mut branches = Vec::new();
         let mut take = |kind: &str, is_described: bool| {
             listed.is_none() && is_described && kinds.extract_if(.., |own| *own == kind).count() > 0

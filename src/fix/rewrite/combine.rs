@@ -3,18 +3,16 @@
 use serde_json::{Value, json};
 
 use super::merge::{Merger, Unmerged, settle_unevaluated};
-use super::site::{Edit, Site, replace_key};
+use super::site::{Edit, Site, rename_key, replace_key};
 use crate::fix::account::Kind::Equivalent;
 use crate::fix::context::{has_exclusive_branches, joining};
 use crate::fix::draft::{
     DECLARED, INLINED, MARKS, MERGED, NOTES, ORIGIN, add_to_mark, listed, mark, mark_mut, unmarked,
+    way_to,
 };
-use crate::input::json::steps;
 use crate::schema::instance::same;
 use crate::schema::selector::siblings;
-use crate::schema::walk::{self, Keywords, constrains};
-
-const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
+use crate::schema::walk::{self, Keywords, UNEVALUATED, constrains};
 
 /// Of compact JSON. A longer definition is not copied just to describe one use of it.
 const LONGEST_COPIED: usize = 4000;
@@ -63,19 +61,7 @@ fn describes_a_long_target(site: &Site) -> bool {
 
 /// Whether `reference` was written in place here, or around here. Doing it again might never end.
 fn is_inlined(site: &Site, reference: &str) -> bool {
-    let mut value = site.whole.root;
-    let inner = steps(site.pointer).map(|step| {
-        value = step
-            .parse::<usize>()
-            .ok()
-            .and_then(|index| value.get(index))
-            .unwrap_or(&value[&step]);
-        value
-    });
-    let way = [site.whole.root]
-        .into_iter()
-        .chain(inner)
-        .filter_map(Value::as_object);
+    let way = way_to(site.whole.root, site.pointer).into_iter();
     // Definitions stand under the root, but not inside what was written there.
     let start = usize::from(
         site.pointer.starts_with("/$defs/") || site.pointer.starts_with("/definitions/"),
@@ -179,8 +165,7 @@ pub fn as_any_of(site: &Site) -> Option<Edit> {
     (is_a_union && has_exclusive_branches(site.keywords, site.whole.root)).then_some(())?;
     let message = "writes `oneOf` as `anyOf`, since no value fits two branches";
     let edit = site.edit(Equivalent, "exclusive_union", message, |keywords| {
-        let branches = keywords["oneOf"].take();
-        replace_key(keywords, "oneOf", "anyOf", branches);
+        rename_key(keywords, "oneOf", "anyOf")
     });
     Some(edit.moving().of_keyword("oneOf").winning(&["anyOf"]))
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::combine;
 use super::reshape::require;
-use super::site::{Edit, Site, free_name, replace_key, some_names};
+use super::site::{Edit, Site, free_name, rename_key, some_names};
 use super::types::types_of;
 use crate::fix::account::Kind::Reshaped;
 use crate::fix::account::Loss;
@@ -36,8 +36,7 @@ fn rename(keywords: &mut Keywords, key: &str, new: &str) {
     }
     mark_mut(keywords, FIELDS)[new] = field;
     if let Some(named) = keywords["properties"].as_object_mut() {
-        let rule = named[key].take();
-        replace_key(named, key, new, rule);
+        rename_key(named, key, new);
     }
     let required = keywords
         .get_mut("required")

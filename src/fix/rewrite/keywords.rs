@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::site::{Edit, Site, any_of, is_free, replace_key};
+use super::site::{Edit, Site, any_of, distinct, is_free, rename_key, replace_key};
 use super::types::{applies_to, types_of};
 use crate::boundaries::gate::Rule;
 use crate::fix::account::Kind::Equivalent;
@@ -36,8 +36,7 @@ pub fn to_current_draft(root: &mut Value) {
             .for_each(|draft| *draft = CURRENT_DRAFT.into());
         keywords.retain(|key, value| key != "$id" || unmet(key, value).is_none());
         if keywords.get("items").is_some_and(Value::is_array) {
-            let prefix = keywords["items"].take();
-            replace_key(keywords, "items", "prefixItems", prefix);
+            rename_key(keywords, "items", "prefixItems");
             keywords.retain(|key, prefix| key != "prefixItems" || *prefix != json!([]));
             if let Some(rest) = keywords.get("additionalItems").cloned() {
                 replace_key(keywords, "additionalItems", "items", rest);
@@ -89,19 +88,12 @@ pub fn corrected(keyword: &str, value: &Value) -> Option<Value> {
         "list" => "array".into(),
         other => Value::from(other),
     };
-    let distinct = |list: Vec<Value>| {
-        Value::from_iter(
-            (list.iter().enumerate())
-                .filter(|(at, name)| !list[..*at].contains(name))
-                .map(|(_, name)| name.clone()),
-        )
-    };
     let meant = match (keyword, value) {
         ("type", Value::Array(names)) if !names.iter().any(Value::is_object) => {
-            distinct(names.iter().map(type_name).collect())
+            distinct(names.iter().map(type_name)).into()
         }
         ("type", Value::String(_)) => type_name(value),
-        ("required", Value::Array(names)) => distinct(names.clone()),
+        ("required", Value::Array(names)) => distinct(names.clone()).into(),
         (_, Value::String(text)) => serde_json::from_str(text)
             .ok()
             .filter(|meant: &Value| meant.is_number() || meant.is_boolean())?,

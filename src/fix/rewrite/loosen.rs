@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use super::keywords::{further_items, pool_items};
 use super::merge::GROUPS;
 use super::objects::remember_declared;
-use super::site::{Edit, Site, any_of, is_free, replace_key};
+use super::site::{Edit, Site, any_of, is_free, rename_key};
 use super::types::{applies_to, listed_types, set_types};
 use crate::boundaries::gate::Rule;
 use crate::fix::account::Kind::Looser;
 use crate::fix::draft::{DECLARED, HAS_MAP, NOTES, add_to_mark, mark, mark_mut, unmarked};
 use crate::input::excerpt;
-use crate::schema::walk::{self, Keywords, constrains};
+use crate::schema::walk::{self, Keywords, UNEVALUATED, constrains};
 
 /// Nothing but loosening mends these, and they stand in the way of other rewrites.
 const CONDITIONS: [&str; 12] = [
@@ -28,7 +28,6 @@ const CONDITIONS: [&str; 12] = [
     "unevaluatedProperties",
     "unevaluatedItems",
 ];
-const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
 
 /// A rule as the model and the user read it.
 pub fn in_words(keyword: &str, rule: &Value) -> String {
@@ -82,8 +81,7 @@ pub fn keyword(site: &Site, name: &str) -> Option<Edit> {
     {
         let note = "oneOf: exactly one branch must fit".to_owned();
         let edit = with_note(site, name, note, |keywords| {
-            let branches = keywords["oneOf"].take();
-            replace_key(keywords, "oneOf", "anyOf", branches);
+            rename_key(keywords, "oneOf", "anyOf")
         });
         let mut edit = edit.moving();
         edit.summary.message =

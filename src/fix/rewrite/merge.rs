@@ -5,11 +5,11 @@ use std::cmp::Ordering;
 
 use serde_json::{Value, json};
 
-use super::site::{Whole, is_free, replace_key};
-use crate::fix::context::{COMBINING, matches};
+use super::site::{Whole, has_constraints, is_free, replace_key};
+use crate::fix::context::{COMBINING, rule_by_pattern};
 use crate::fix::draft::{
     DECLARED, DEFINITIONS, FIELDS, FORM, KEYWORD_ORIGINS, MARKS, MERGED, NOTES, ORIGIN, WON,
-    add_to_mark, each_mut, listed, mark, mark_mut, unmarked,
+    add_to_mark, each_mut, has_reshape_marks, listed, mark, mark_mut, unmarked,
 };
 use crate::schema::instance::{compare, same};
 use crate::schema::walk::{self, Keywords, constrains};
@@ -130,7 +130,7 @@ impl<'a> Merger<'a> {
         }
         self.open.borrow_mut().extend(opened);
         // A part must not come to see the properties that the others evaluate.
-        if flat_parts.len() > 1 || says_more(&own) {
+        if flat_parts.len() > 1 || has_constraints(&own) {
             flat_parts
                 .iter_mut()
                 .try_for_each(settle_unevaluated)
@@ -148,12 +148,7 @@ impl<'a> Merger<'a> {
             return Err(Unsayable);
         };
         other.retain(|key, _| !DEFINITIONS.contains(&key.as_str()));
-        if says_more(&one) && says_more(&other) {
-            let is_reshaped = |side| {
-                [FORM, FIELDS]
-                    .iter()
-                    .any(|name| !mark(side, name).is_null())
-            };
+        if has_constraints(&one) && has_constraints(&other) {
             let has_flag = |side: &Keywords| {
                 ["exclusiveMinimum", "exclusiveMaximum"]
                     .iter()
@@ -162,7 +157,7 @@ impl<'a> Merger<'a> {
             if self.steps.get() > MOST_STEPS
                 || [&one, &other]
                     .iter()
-                    .any(|side| is_reshaped(side) || has_flag(side))
+                    .any(|side| has_reshape_marks(side) || has_flag(side))
             {
                 return Err(Unsayable);
             }
@@ -293,17 +288,11 @@ impl<'a> Merger<'a> {
         {
             return Err(Unsayable);
         }
-        let rule_for = |side: &Keywords, name: &str| {
-            let patterns = side.get("patternProperties").and_then(Value::as_object);
-            match patterns
-                .into_iter()
-                .flat_map(Keywords::keys)
-                .any(|pattern| matches(&self.whole.builder, pattern, name))
-            {
-                true => true.into(),
-                false => extra(side),
-            }
-        };
+        let rule_for =
+            |side: &Keywords, name: &str| match rule_by_pattern(side, name, &self.whole.builder) {
+                Some(_) => true.into(),
+                None => extra(side),
+            };
         let [ours, theirs] =
             [&*one, &*other].map(|side| walk::properties(side).cloned().unwrap_or_default());
         let (our_extra, their_extra, mut joined) = (extra(one), extra(other), Keywords::new());
@@ -346,8 +335,7 @@ impl<'a> Merger<'a> {
     }
 
     fn drop_impossible_properties(&self, mut keywords: Keywords) -> Result<Keywords, Unmerged> {
-        let is_closed = keywords.get("additionalProperties") == Some(&false.into())
-            && !keywords.contains_key("patternProperties");
+        let is_closed = walk::is_closed(&keywords);
         let is_impossible = |name: &str| {
             walk::properties(&keywords)
                 .and_then(|all| all.get(name))
@@ -364,10 +352,6 @@ impl<'a> Merger<'a> {
         }
         Ok(keywords)
     }
-}
-
-fn says_more(keywords: &Keywords) -> bool {
-    keywords.keys().any(|key| constrains(key))
 }
 
 fn is_same(one: &Keywords, other: &Keywords) -> bool {
@@ -387,10 +371,8 @@ fn or_false(merged: Result<Value, Unmerged>) -> Result<Value, Unmerged> {
 
 /// Keeps the members of `enum` that `const` and `type` allow, so that a dead branch shows.
 fn narrow_members(keywords: &mut Keywords) -> Result<(), Unmerged> {
-    let kinds = Vec::from_iter(
-        walk::types(keywords)
-            .map(|name| if name == "integer" { "number" } else { name }.to_owned()),
-    );
+    let kinds =
+        Vec::from_iter(walk::types(keywords).map(|name| walk::kind_of_type(name).to_owned()));
     let only = keywords.get("const").cloned();
     let is_allowed = |member: &Value| {
         only.as_ref().is_none_or(|only| same(only, member))

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::merge::anonymous;
 use super::site::{Edit, Site, Whole, any_of, is_free, some_names};
 use crate::fix::account::Kind;
-use crate::fix::context::matches;
+use crate::fix::context::rule_by_pattern;
 use crate::fix::draft::{DECLARED, HAS_MAP, NOTES, mark, mark_mut};
 use crate::schema::walk::{self, Keywords};
 
@@ -82,19 +82,9 @@ pub fn declare_required(site: &Site) -> Option<Edit> {
 /// Each required name gets the subschema that already holds for it.
 pub fn declared(site: &Site) -> Option<Edit> {
     let names = walk::undeclared_required(site.keywords);
-    let patterns = site
-        .keywords
-        .get("patternProperties")
-        .and_then(Value::as_object);
     let mut added = Keywords::new();
     for name in &names {
-        let mut matching = patterns
-            .into_iter()
-            .flatten()
-            .filter(|(pattern, _)| matches(&site.whole.builder, pattern, name));
-        let rule = matching
-            .next()
-            .map(|(_, rule)| rule)
+        let rule = rule_by_pattern(site.keywords, name, &site.whole.builder)
             .or(site.keywords.get("additionalProperties"));
         added.insert(
             (*name).to_owned(),

@@ -7,7 +7,7 @@ use super::loosen;
 use super::references::{define, define_root};
 use super::site::{Edit, Site, replace_key};
 use crate::fix::account::{Kind, Loss};
-use crate::fix::draft::{FIELDS, mark};
+use crate::fix::draft::{FIELDS, definition_around, mark};
 use crate::input::json::steps;
 use crate::schema::recursion::recursive_refs;
 use crate::schema::walk::{self, Keywords};
@@ -40,7 +40,7 @@ fn unroll(root: &mut Value, levels: usize) {
     let mut cycles: Vec<(String, Vec<(String, String)>)> = Vec::new();
     walk::walk(root, &mut |at, keywords| {
         if recursive.contains(&std::ptr::from_ref(keywords)) {
-            let own = Vec::from_iter(at.split('/').take(3)).join("/");
+            let own = definition_around(at);
             let link = (
                 at[own.len()..].to_owned(),
                 keywords["$ref"].as_str().unwrap_or_default().to_owned(),
@@ -97,7 +97,7 @@ fn prune(schema: &mut Value, is_needed: bool) {
     let mut is_never = false;
     for keyword in ["anyOf", "oneOf", "allOf", "prefixItems"] {
         if let Some(Value::Array(branches)) = keywords.get_mut(keyword) {
-            let is_union = keyword.ends_with("Of") && keyword != "allOf";
+            let is_union = matches!(keyword, "anyOf" | "oneOf");
             branches
                 .iter_mut()
                 .for_each(|branch| prune(branch, is_needed || !is_union));
@@ -201,8 +201,7 @@ pub fn remove_false(site: &Site) -> Option<Edit> {
             Some(equivalent(holder, Box::new(retain)))
         }
         "properties" if !walk::members(holder.keywords, "required").contains(&json!(name)) => {
-            let is_closed = holder.keywords.get("additionalProperties") == Some(&false.into())
-                && !holder.has("patternProperties");
+            let is_closed = walk::is_closed(holder.keywords);
             let note = format!("no property {}", json!(name));
             let remove = move |own: &mut Keywords| {
                 _ = own["properties"]

@@ -13,8 +13,6 @@ use crate::fix::account::Kind::Reshaped;
 use crate::fix::draft::{DECLARED, DEFINITIONS, FIELDS, FORM, NOTES, add_to_mark, mark_mut};
 use crate::schema::walk::{self, Keywords, constrains};
 
-const OF_MAPS: [&str; 3] = ["additionalProperties", "patternProperties", "propertyNames"];
-
 fn closed_object(properties: Keywords, required: Vec<String>) -> Keywords {
     let keys = ["type", "properties", "required", "additionalProperties"].map(str::to_owned);
     Keywords::from_iter(keys.into_iter().zip([
@@ -171,7 +169,7 @@ pub fn as_pairs(site: &Site) -> Option<Edit> {
         );
         let edit = site.edit(Reshaped, "map_to_pairs", message, move |keywords| {
             *mark_mut(&mut list, FORM) = json!({"kind": "pairs"});
-            keywords.retain(|key, _| !OF_MAPS[1..].contains(&key.as_str()));
+            keywords.retain(|key, _| key != "patternProperties" && key != "propertyNames");
             keywords["properties"][&name] = list.into();
             keywords.insert("additionalProperties".into(), false.into());
             mark_mut(keywords, FIELDS)[&name]["path"] = json!([]);
@@ -192,10 +190,8 @@ pub fn as_pairs(site: &Site) -> Option<Edit> {
         });
         edit.breaking(&["dependentRequired"])
     };
-    let keyword = OF_MAPS
+    let keyword = ["patternProperties", "additionalProperties"]
         .into_iter()
-        .rev()
-        .skip(1)
         .find(|name| site.has(name))
         .unwrap_or("properties");
     Some(edit.moving().of_keyword(keyword).unchecking(unchecked))
@@ -272,9 +268,7 @@ pub fn free_to_string(site: &Site) -> Option<Edit> {
 }
 
 pub fn as_string(site: &Site) -> Edit {
-    let kinds = Vec::from_iter(
-        walk::types(site.keywords).map(|name| if name == "integer" { "number" } else { name }),
-    );
+    let kinds = Vec::from_iter(walk::types(site.keywords).map(walk::kind_of_type));
     let what = match kinds[..] {
         [only] => format!("a JSON {only}, written as a string"),
         _ => "any JSON value, written as a string".to_owned(),

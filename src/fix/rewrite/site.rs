@@ -15,7 +15,7 @@ use crate::schema::instance::Builder;
 use crate::schema::recursion::recursive_refs;
 use crate::schema::refs::Refs;
 use crate::schema::usage::unused_definitions;
-use crate::schema::walk::{Child, Keywords};
+use crate::schema::walk::{Child, Keywords, constrains};
 
 /// A schema as it stands before a round of edits, and what rewrites ask of the whole of it.
 pub struct Whole<'a> {
@@ -154,12 +154,8 @@ impl<'a> Site<'a> {
             at: self.pointer.to_owned(),
             shown_at: None,
             summary: Summary {
-                kind,
-                rewrite,
                 keyword: self.rule().map(|(keyword, _)| keyword.to_owned()),
-                message: message.into(),
-                loss: None,
-                unchecked: Vec::new(),
+                ..Summary::new(kind, rewrite, message.into())
             },
             moves: false,
             clears: &[],
@@ -309,6 +305,23 @@ pub fn replace_key(keywords: &mut Keywords, old: &str, new: &str, value: Value) 
     }
 }
 
+/// Gives the value of `old`, which must be there, the key `new` in the same place.
+pub fn rename_key(keywords: &mut Keywords, old: &str, new: &str) {
+    let value = keywords[old].take();
+    replace_key(keywords, old, new, value);
+}
+
+/// The first of each that is repeated.
+pub fn distinct<T: PartialEq>(all: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut found = Vec::new();
+    for one in all {
+        if !found.contains(&one) {
+            found.push(one);
+        }
+    }
+    found
+}
+
 /// `wanted`, or the first of `wanted_2`, `wanted_3` and so on that is not taken.
 pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{wanted}_{number}"));
@@ -327,14 +340,13 @@ pub fn any_of(mut branches: Vec<Value>) -> Value {
     }
 }
 
+pub fn has_constraints(keywords: &Keywords) -> bool {
+    keywords.keys().any(|key| constrains(key))
+}
+
 /// Whether it allows every value.
 pub fn is_free(schema: &Value) -> bool {
-    *schema == true
-        || (schema.as_object()).is_some_and(|keywords| {
-            !keywords
-                .keys()
-                .any(|key| crate::schema::walk::constrains(key))
-        })
+    *schema == true || schema.as_object().is_some_and(|own| !has_constraints(own))
 }
 
 /// Names for a message, as in "`a`, `b` and 3 more".

@@ -7,7 +7,7 @@ use super::references::{define, name_for};
 use super::site::{Edit, Site, replace_key};
 use super::{fields, loosen, reshape};
 use crate::fix::account::Kind::Equivalent;
-use crate::fix::draft::{FIELDS, FORM, MARKS, NOTES, each_mut, mark};
+use crate::fix::draft::{FIELDS, FORM, MARKS, NOTES, each_mut, has_reshape_marks, mark};
 use crate::input::json::is_within;
 use crate::schema::metrics::LARGE_ENUM;
 use crate::schema::usage::walk_used;
@@ -268,10 +268,7 @@ fn make_shallower(site: &Site, metric: Metric) -> Option<Edit> {
     // A string of JSON would have to hold the original shape, of which the marks know nothing.
     let mut is_reshaped = false;
     walk_used(too_deep.schema, |_| true, &mut |_, node| {
-        is_reshaped |= node.keywords().contains_key("$ref")
-            || [FORM, FIELDS]
-                .iter()
-                .any(|name| !mark(node.keywords(), name).is_null());
+        is_reshaped |= node.keywords().contains_key("$ref") || has_reshape_marks(node.keywords());
         true
     });
     Edit::first_of(

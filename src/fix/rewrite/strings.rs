@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::regex::{Pattern, RESPELLINGS};
-use super::site::{Edit, Site, replace_key};
+use super::site::{Edit, Site, distinct, replace_key};
 use crate::fix::account::Kind::Equivalent;
 use crate::input::excerpt;
 
@@ -31,20 +31,15 @@ fn pattern_of(site: &Site) -> Option<Pattern> {
 fn spellings(pattern: &Pattern) -> Vec<String> {
     let mut choices = Vec::from_iter(0..1_u32 << RESPELLINGS.len());
     choices.sort_by_key(|choice| choice.count_ones());
-    let mut found = Vec::new();
-    for choice in choices {
+    distinct(choices.into_iter().map(|choice| {
         let mut respelled = pattern.clone();
         let chosen = RESPELLINGS
             .iter()
             .enumerate()
             .filter(|(bit, _)| choice >> bit & 1 == 1);
         chosen.for_each(|(_, respell)| respell(&mut respelled));
-        let text = respelled.to_string();
-        if !found.contains(&text) {
-            found.push(text);
-        }
-    }
-    found
+        respelled.to_string()
+    }))
 }
 
 /// An edit that sets the pattern, in place of the keywords in `gone`.

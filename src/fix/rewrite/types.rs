@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::site::{Edit, Site, replace_key, some_names};
+use super::site::{Edit, Site, distinct, replace_key, some_names};
 use crate::fix::account::Kind;
 use crate::fix::context::COMBINING;
 use crate::fix::draft::{DECLARED, FIELDS, ORIGIN, mark, mark_mut};
@@ -39,21 +39,14 @@ pub fn types_of(keywords: &Keywords) -> Vec<&str> {
     walk::types(keywords).collect()
 }
 
-fn members(keywords: &Keywords) -> &[Value] {
-    keywords
-        .get("const")
-        .map_or_else(|| walk::members(keywords, "enum"), std::slice::from_ref)
-}
-
-fn distinct(names: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
-    let mut found = Vec::new();
-    names.for_each(|name| found.extend((!found.contains(&name)).then_some(name)));
-    found
-}
-
 /// The types of the values that `enum` or `const` lists.
 pub fn listed_types(keywords: &Keywords) -> Vec<&'static str> {
-    let mut types = distinct(members(keywords).iter().map(type_of));
+    let mut types = distinct(
+        walk::listed_values(keywords)
+            .into_iter()
+            .flatten()
+            .map(type_of),
+    );
     if types.contains(&"number") {
         types.retain(|name| *name != "integer");
     }
@@ -147,14 +140,18 @@ pub fn split(site: &Site) -> Option<Edit> {
                 .map(|(key, rule)| (key.clone(), rule.clone())),
         );
         branch["type"] = name.into();
-        let is_of_type =
-            |member: &Value| kind_of(member) == if name == "integer" { "number" } else { name };
+        let is_of_type = |member: &Value| kind_of(member) == walk::kind_of_type(name);
         branch
             .get_mut("enum")
             .and_then(Value::as_array_mut)
             .into_iter()
             .for_each(|list| list.retain(is_of_type));
-        if (site.has("enum") || site.has("const")) && !members(&branch).iter().any(is_of_type) {
+        if (site.has("enum") || site.has("const"))
+            && !walk::listed_values(&branch)
+                .into_iter()
+                .flatten()
+                .any(is_of_type)
+        {
             continue;
         }
         branch.retain(|key, _| name != "null" || key == "type");
