@@ -58,8 +58,9 @@ impl<'a, 'b> Fixer<'a, 'b> {
             .schemas
             .chunk_by(|one, next| one.request == next.request)
         {
-            let mut sizes = Vec::from_iter(request.iter().map(|found| Metrics::of(&found.value)));
             let is_shared = request.len() > 1 && request.iter().any(|found| found.is_tool);
+            let sharing = if is_shared { request } else { &[] };
+            let mut sizes = Vec::from_iter(sharing.iter().map(|found| Metrics::of(&found.value)));
             let tools = document.requests[request[0].request].tools.iter();
             let mut taken = Vec::from_iter(tools.filter_map(|tool| tool.name.clone()));
             for (index, found) in request.iter().enumerate() {
@@ -96,7 +97,9 @@ impl<'a, 'b> Fixer<'a, 'b> {
                     fixed.renamed = Some(name);
                     fixed.changes.insert(0, change);
                 }
-                sizes[index] = Metrics::of(&fixed.sent);
+                if is_shared {
+                    sizes[index] = Metrics::of(&fixed.sent);
+                }
                 all.push(fixed);
             }
         }

@@ -22,6 +22,8 @@ pub struct FixedFile {
     /// One for each of the document's.
     pub schemas: Vec<Fixed>,
     pub output: Arc<Source>,
+    /// `output`, as `check` reads it.
+    pub result: Document,
     /// What the gate says of the output, at the lines of the input: of each schema, and then of
     /// each list of tools.
     pub left: Vec<Reviewed>,

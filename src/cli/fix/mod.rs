@@ -48,12 +48,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         &outputs,
         read.chain(named).chain(args.live.config.path().to_str()),
     )?;
-    let outdated = Vec::from_iter(
-        files::outdated(&outputs)
-            .map(|(path, _)| path)
-            .filter(|_| args.check),
-    );
-    if !args.check {
+    let mut outdated = Vec::new();
+    if args.check {
+        outdated.extend(files::outdated(&outputs).map(|(path, _)| path));
+    } else {
         files::write(&outputs)?;
     }
 
@@ -79,7 +77,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         }
     }
     for (input, file) in &mut files {
-        project.review_result(input, file)?;
+        project.review_result(input, file);
     }
 
     let shown = Vec::from_iter(files.iter().map(|(_, file)| file));

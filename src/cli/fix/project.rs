@@ -177,7 +177,7 @@ impl<'a> Project<'a> {
         let name = input.output.clone().unwrap_or_else(unwritten);
         let output = Source::decode(&name.to_string_lossy(), text.as_bytes())?;
         // It may have grown past a limit, and then must not be written.
-        document_of(&output).map_err(|why| {
+        let result = document_of(&output).map_err(|why| {
             why.note(format!(
                 "this is the result for {}, which was not written",
                 source.name()
@@ -185,6 +185,7 @@ impl<'a> Project<'a> {
         })?;
         Ok(FixedFile {
             output,
+            result,
             document,
             schemas,
             left: Vec::new(),
@@ -192,11 +193,11 @@ impl<'a> Project<'a> {
     }
 
     /// The last word is the gate's, on the very text that is written.
-    pub fn review_result(&self, input: &Input, file: &mut FixedFile) -> Result<(), Diagnostic> {
-        let (result, gates) = (document_of(&file.output)?, self.gates(input));
-        let mut left = review(&result, &gates, &String::new);
+    pub fn review_result(&self, input: &Input, file: &mut FixedFile) {
+        let gates = self.gates(input);
+        let mut left = review(&file.result, &gates, &String::new);
         if self.args.map.is_none() && left.iter().any(Reviewed::has_errors) {
-            Adviser::new(&gates).mark(&result, &mut left);
+            Adviser::new(&gates).mark(&file.result, &mut left);
         }
         let source = &file.document.source;
         for (index, reviewed) in left.iter_mut().enumerate() {
@@ -220,6 +221,5 @@ impl<'a> Project<'a> {
             .iter()
             .for_each(|accepted| _ = accepted.apply(&mut left));
         file.left = left;
-        Ok(())
     }
 }

@@ -195,7 +195,7 @@ pub fn remove_unused(site: &Site) -> Option<Edit> {
         site.pointer.contains("/$defs/") || site.pointer.contains("/definitions/");
     let is_about_them = site.is_about(&DEFINITIONS);
     (site.is_error() && (is_in_definitions || is_about_them)).then_some(())?;
-    let unused = site.whole.unused_definitions().to_vec();
+    let unused = site.whole.unused_definitions();
     let is_empty = site.rule().is_some_and(|(_, named)| *named == json!({}));
     let is_meant = |at: &String| {
         if is_about_them {
@@ -206,6 +206,7 @@ pub fn remove_unused(site: &Site) -> Option<Edit> {
     };
     (unused.iter().any(is_meant) || (is_about_them && is_empty)).then_some(())?;
     // They go together, since they may refer to each other.
+    let unused = unused.to_vec();
     let edit = site.edit_root(
         Equivalent,
         "remove_unused",
