@@ -10,7 +10,7 @@ use serde_json::Value;
 use strum::Display;
 
 use super::file::{Audited, Axis, Boundaries, Capability, Entry, Key, Noted, Rate};
-use crate::experiment::Stop;
+use crate::experiment::{Counts, DECISIVE, Passes, Stop};
 use crate::spec::{Effect, Mode, Verdict};
 
 #[derive(Debug, Default, PartialEq)]
@@ -281,7 +281,14 @@ impl Found for Rate {
     const ASPECTS: &[Aspect] = &[Aspect::Passes];
 
     fn state(&self, _: Aspect) -> State {
-        State::Rate(*self)
+        State::Rate(self.clone())
+    }
+
+    fn keep_notes(&mut self, old: &Self) {
+        // These are always measured, so a user's note of this name can only stay in their place.
+        if let Some(Noted::Note(_)) = old.counts {
+            self.counts.clone_from(&old.counts);
+        }
     }
 }
 
@@ -301,11 +308,38 @@ fn direction(old: &State, new: &State) -> Option<Direction> {
             &new.effect,
             of_verdict(old.verdict, new.verdict),
         ),
-        (State::Rate(old), State::Rate(new)) if new.passes < old.passes => Direction::Tightened,
-        (State::Rate(_), State::Rate(_)) => Direction::Loosened,
+        (State::Rate(old), State::Rate(new)) => return of_rate(old, new),
         // The probe now asks another question, so its two answers cannot be compared.
         _ => Direction::Changed,
     })
+}
+
+/// Only a change that the counts support is one.
+fn of_rate(old: &Rate, new: &Rate) -> Option<Direction> {
+    let counts = |rate: &Rate| Noted::measured(&rate.counts).copied();
+    // An older file has no counts. It is taken to have had as many samples as the other.
+    let presumed = |passes, other: Counts| {
+        let total = other.total().max(DECISIVE);
+        let failed = match passes {
+            Passes::Always => 0,
+            Passes::Sometimes if other.passed > 0 && other.failed > 0 => return other,
+            Passes::Sometimes => 1,
+            Passes::Never => total,
+        };
+        Counts {
+            passed: total - failed,
+            failed,
+        }
+    };
+    let (is_worse, is_better) = match (counts(old), counts(new)) {
+        (None, None) => (new.passes < old.passes, new.passes > old.passes),
+        (then, now) => {
+            let then = then.or(now.map(|now| presumed(old.passes, now)))?;
+            let now = now.unwrap_or_else(|| presumed(new.passes, then));
+            (now.is_worse_than(then), then.is_worse_than(now))
+        }
+    };
+    (is_worse.then_some(Direction::Tightened)).or(is_better.then_some(Direction::Loosened))
 }
 
 /// Every kind of boundary says that `up_to` passed. Only some say that the next step failed.

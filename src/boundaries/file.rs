@@ -1,4 +1,5 @@
-//! The format of `boundaries.json`. Nothing that changes from run to run is in it, but the date.
+//! The format of `boundaries.json`. Of what changes from run to run, it has only the date, and the
+//! counts of a corpus entry that passes only sometimes.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -11,7 +12,7 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::experiment::{CaseId, Checked, Passes, Stop, share_names};
+use crate::experiment::{CaseId, Checked, Counts, Passes, Stop, share_names};
 use crate::input::typed::even_null;
 use crate::input::{self, Diagnostic, Source};
 use crate::schema::Feature;
@@ -168,7 +169,7 @@ impl Capability {
 #[serde(untagged)]
 pub enum Noted<T> {
     Measured(T),
-    Note(Value),
+    Note(Box<Value>),
 }
 
 impl<T> Noted<T> {
@@ -180,9 +181,11 @@ impl<T> Noted<T> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
     pub passes: Passes,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Noted<Counts>>,
 }
 
 /// A target, a mode, and whether replies are streamed.

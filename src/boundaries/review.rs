@@ -17,6 +17,8 @@ pub struct Reviewed {
     pub metrics: Result<Metrics, Diagnostic>,
     /// No gate held it to strict rules.
     pub is_loose: bool,
+    /// It was exported from code, so no SDK has rewritten it.
+    pub is_raw: bool,
     pub findings: Vec<Placed>,
     /// What it is the first to use of that which was never measured.
     pub gaps: Vec<Placed>,
@@ -55,9 +57,36 @@ impl Placed {
             })
     }
 
+    /// The file that `line` is in.
+    pub fn file(&self) -> &str {
+        self.source.file_of(&self.keyword_pointer())
+    }
+
+    /// The model and field, if the schema was exported from code.
+    pub fn field(&self) -> Option<&str> {
+        Some(&self.source.code_at(&self.keyword_pointer())?.name)
+    }
+
+    /// What the finding rests on.
+    pub fn basis(&self) -> String {
+        match self.source.exported_name() {
+            Some(_) => format!(
+                "{}; a raw model, not yet rewritten by an SDK",
+                self.finding.basis
+            ),
+            None => self.finding.basis.to_string(),
+        }
+    }
+
+    /// The finding, after its field if it has one.
+    pub fn subject(&self) -> String {
+        let field = self.field().map(|field| format!("{field}: "));
+        field.unwrap_or_default() + &self.finding.message
+    }
+
     /// The finding with its basis, in one line.
     pub fn message(&self) -> String {
-        format!("{} ({})", self.finding.message, self.finding.basis)
+        format!("{} ({})", self.subject(), self.basis())
     }
 }
 
@@ -68,6 +97,7 @@ impl Reviewed {
             name: name.to_owned(),
             metrics,
             is_loose: false,
+            is_raw: false,
             findings: Vec::new(),
             gaps: Vec::new(),
             accepted: Vec::new(),
@@ -137,6 +167,7 @@ pub fn review(document: &Document, gates: &[Gate], recorded: &dyn Fn() -> String
     let sizes = Vec::from_iter(schemas.iter().map(|found| Metrics::of(&found.value)));
     let of_schema = |(found, sizes): (&Found, &Metrics)| Reviewed {
         is_loose: !gates.iter().any(|gate| gate.is_strict(found)),
+        is_raw: source.exported_name().is_some(),
         ..Reviewed::new(source.name(), &found.name, Ok(*sizes))
     };
     let mut all = Vec::from_iter(schemas.iter().zip(&sizes).map(of_schema));

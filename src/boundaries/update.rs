@@ -100,7 +100,8 @@ impl Boundaries {
                 }
                 Finding::Corpus(corpus) => {
                     if let Some(passes) = corpus.passes().filter(|_| !corpus.stubbed) {
-                        rates.put(&measured, Rate { passes }, log);
+                        let counts = Some(Noted::Measured(corpus.counts()));
+                        rates.put(&measured, Rate { passes, counts }, log);
                     }
                 }
                 Finding::Confounded(_) => {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 
+use super::code::Code;
 use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped, printed, warn};
 use super::output::{DEFAULT_FOLDER, wrote};
@@ -17,7 +18,7 @@ use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
-use crate::schema::file::{find_schemas, read_document};
+use crate::schema::file::read_all;
 use crate::spec::audit::{self, Audit, Choices, Example};
 use crate::spec::{Budget, Mode, Verdict};
 
@@ -31,9 +32,9 @@ pub const SAMPLES: u32 = 3;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A schema file, tool list or OpenAPI document; a folder of them; or `-` for standard input
-    #[arg(value_name = "SCHEMA")]
-    schema: PathBuf,
+    /// A schema file, tool list, captured file or OpenAPI document; a folder of them; or `-` for standard input
+    #[arg(value_name = "SCHEMA", required_unless_present_any = ["python", "node"])]
+    schema: Option<PathBuf>,
     /// Audit only the schema with this name, in a file that holds several
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
@@ -63,6 +64,8 @@ pub struct Args {
     /// Go on with the audit in the journal, paying only for what it lacks
     #[arg(long, help_heading = "Output")]
     resume: bool,
+    #[command(flatten)]
+    code: Code,
     #[command(flatten)]
     live: Live,
 }
@@ -100,7 +103,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .map(|()| Exit::Passed);
     }
 
-    let header = Header::new(&plan, Header::digest(&plan.specs), false);
+    let header = Header::new(&plan, Header::digest(&plan.specs), Default::default());
     let Executed {
         folder,
         mut record,
@@ -136,13 +139,11 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
             "{mode} mode sends no schema, so there is nothing to audit; use json_schema or tool"
         )));
     }
-    let (mut sources, mut schemas) = (Vec::new(), Vec::new());
-    let arguments = std::slice::from_ref(&args.schema);
-    for (path, mistake) in find_schemas(arguments, &[args.live.config.path()]) {
-        let document = mistake.map_or_else(|| read_document(&path), Err)?;
-        sources.push(document.source);
-        schemas.extend(document.schemas);
-    }
+    let (source, schemas) = read_all(
+        &args
+            .code
+            .files_with(args.schema.as_ref(), args.live.config.path()),
+    )?;
     let example = args.example.as_ref();
     let example = example.map(|path| Example::read(&read_source(path)?));
     let example = example.transpose()?;
@@ -172,7 +173,7 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
         seed: args.live.seed,
         ..Plan::default()
     };
-    let plan = with_audits(plan, &sources[0], &audits, choices);
+    let plan = with_audits(plan, &source, &audits, choices);
     Ok((audits, plan))
 }
 

@@ -9,16 +9,25 @@ use crate::report::Tally;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
-    Passed = 0,
-    Failed = 1,
-    BadInput = 2,
-    Incomplete = 3,
-    Interrupted = 130,
+    Passed,
+    Failed,
+    BadInput,
+    Incomplete,
+    Interrupted,
+    /// The code of a command that was run for the user.
+    OfCommand(u8),
 }
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        Self::from(match exit {
+            Exit::Passed => 0,
+            Exit::Failed => 1,
+            Exit::BadInput => 2,
+            Exit::Incomplete => 3,
+            Exit::Interrupted => 130,
+            Exit::OfCommand(code) => code,
+        })
     }
 }
 

@@ -116,3 +116,8 @@ pub fn replace_file(
 ) -> Result<(), Stopped> {
     replace_atomically(path, write).map_err(|error| Stopped::System(cannot("write", path, error)))
 }
+
+pub fn make_folder_of(file: &Path) -> Result<(), Diagnostic> {
+    let folder = file.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder).map_err(|error| cannot("write to", folder, error))
+}

@@ -23,7 +23,7 @@ pub struct Args {
     output: Output,
 }
 
-pub fn run(mut args: Args) -> Result<Exit, Stopped> {
+pub fn run(args: Args) -> Result<Exit, Stopped> {
     let journals = args
         .folders
         .iter()
@@ -35,7 +35,6 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
             .iter()
             .map(|(folder, journal)| (*folder, &journal.header)),
     ))?;
-    args.output.frozen |= header.frozen;
     let committed = args.output.baseline(&header)?;
 
     // Every shard is read whole before anything is written.
@@ -56,7 +55,8 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
         file.sync_all()
     });
     written.map_err(Stopped::System)?;
-    args.output.conclude(&folder, record, Ok(committed))
+    args.output
+        .conclude(&folder, &header, record, Ok(committed))
 }
 
 /// The header of the whole run, from those of its shards in order.
@@ -102,7 +102,9 @@ fn joined(shards: &[(&Path, &Header)]) -> Result<Header, Vec<Diagnostic>> {
     whole.cases = shards
         .iter()
         .fold(0, |cases, (_, header)| header.cases.saturating_add(cases));
-    whole.frozen = shards.iter().any(|(_, header)| header.frozen);
+    whole.comparison = (shards.iter()).fold(first.comparison, |all, (_, header)| {
+        all.or(header.comparison)
+    });
     whole.started = shards
         .iter()
         .map(|(_, header)| header.started)

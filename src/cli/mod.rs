@@ -1,7 +1,9 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
 mod audit;
+mod capture;
 mod check;
+mod code;
 mod completions;
 mod diff;
 mod execute;
@@ -61,6 +63,8 @@ enum Command {
     Validate(validate::Args),
     /// Show what changed between two boundaries files, and fail on a regression
     Diff(diff::Args),
+    /// Run your tests or a script against a stand-in for the providers, and write down its requests
+    Capture(capture::Args),
     /// Hold your own schemas to the measured or documented limits, offline
     Check(check::Args),
     /// Rewrite your schemas so that the targets take and enforce them
@@ -100,6 +104,7 @@ pub fn main() -> ExitCode {
         Command::Plan(args) => plan::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Capture(args) => capture::run(args),
         Command::Check(args) => check::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Restore(args) => restore::run(args),

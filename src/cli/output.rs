@@ -8,7 +8,7 @@ use crate::boundaries::{self, Boundaries, Update, documented};
 use crate::input::read_source_within;
 use crate::input::{Diagnostic, printable};
 use crate::report::{self, Digest, Record, drift, html, junit, markdown, summary};
-use crate::runner::journal::Header;
+use crate::runner::journal::{Comparison, Header};
 
 pub const DEFAULT_FOLDER: &str = "reports";
 
@@ -22,9 +22,28 @@ pub struct Output {
         help_heading = "Output"
     )]
     pub out: PathBuf,
+    #[command(flatten, next_help_heading = "Output")]
+    pub compare: Compare,
+}
+
+#[derive(clap::Args)]
+pub struct Compare {
     /// Fail on a regression against boundaries.json, and leave that file as it is
-    #[arg(long, help_heading = "Output")]
-    pub frozen: bool,
+    #[arg(long)]
+    frozen: bool,
+    /// As --frozen, but a failure that is no worse than in boundaries.json does not fail the run
+    #[arg(long)]
+    regressions_only: bool,
+}
+
+impl Compare {
+    /// What the flags ask for, or the run itself did.
+    pub fn with(&self, run: Comparison) -> Comparison {
+        run.or(Comparison {
+            frozen: self.frozen || self.regressions_only,
+            regressions_only: self.regressions_only,
+        })
+    }
 }
 
 impl Output {
@@ -53,7 +72,7 @@ impl Output {
                 .map(|target| target.as_str()),
         );
         // A shard writes to a folder of its own, and `merge` does the comparing.
-        if !self.frozen
+        if !self.compare.with(run.comparison).frozen
             || run.shard.count > 1
             || targets.iter().any(|target| known.contains(target))
         {
@@ -77,14 +96,16 @@ impl Output {
     pub fn conclude(
         &self,
         folder: &Folder,
+        run: &Header,
         mut record: Record,
         baseline: Result<Boundaries, Diagnostic>,
     ) -> Result<Exit, Stopped> {
         let (update, boundaries) = match baseline {
             Ok(mut file) => {
-                let update = record.conclude(&mut file, self.frozen);
+                let comparison = self.compare.with(run.comparison);
+                let update = record.conclude(&mut file, comparison);
                 let write = || folder.replace(boundaries::FILE_NAME, |out| file.write(out));
-                (update, (!self.frozen).then(write))
+                (update, (!comparison.frozen).then(write))
             }
             Err(unreadable) => {
                 record.close(&Boundaries::default());

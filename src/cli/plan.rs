@@ -116,22 +116,22 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
         anstream::eprintln!("{}", printable(description));
     }
     for target in &plan.targets {
-        if let Some(reason) = target.endpoint.unsupported(case.mode) {
+        if let Some(reason) = target
+            .endpoint
+            .cannot_send(case.mode, case.declared().map(AsRef::as_ref))
+        {
             return Err(Stopped::usage(reason));
         }
         let scope = target.scope(n, nonce(plan.seed, case, 0));
         let schema = case.schema(&scope)?;
         let rendered = case.render(&scope, schema.as_deref())?;
         let max_tokens = target.presumed().cap(rendered.max_tokens);
-        let body = target.endpoint.encode(&Request {
-            mode: case.mode,
-            schema,
-            messages: rendered.messages,
+        let request = Request {
             max_tokens,
-            room_to_reason: rendered.room_to_reason,
-            declared: None,
-        });
-        let body = json::parse(&String::from_utf8_lossy(&body)).map_err(Stopped::usage)?;
+            ..Request::new(case.mode, schema, rendered)
+        };
+        let body = json::parse(&request.as_shown(&target.endpoint.encode(&request)))
+            .map_err(Stopped::usage)?;
         anstream::eprintln!(
             "POST {} on {}",
             target.endpoint.url().path(),

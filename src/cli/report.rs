@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
-use super::output::{DEFAULT_FOLDER, Output};
+use super::output::{Compare, DEFAULT_FOLDER, Output};
 use crate::report::{Record, evidence};
 use crate::runner::Event;
 use crate::runner::journal::Reader;
@@ -24,9 +24,8 @@ pub struct Args {
     /// Where to write [default: DIR, else reports]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Fail on a regression against boundaries.json, and leave that file as it is
-    #[arg(long)]
-    frozen: bool,
+    #[command(flatten)]
+    compare: Compare,
     /// Write nothing; print each request and reply behind SPEC/PROBE or SPEC/PROBE/ENTRY, with a curl command
     #[arg(long, value_name = "GLOB")]
     show: Option<String>,
@@ -40,7 +39,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let mut journal = Reader::open(&folder)?;
     let output = Output {
         out: args.out.unwrap_or(folder.clone()),
-        frozen: args.frozen || journal.header.frozen,
+        compare: args.compare,
     };
     let mut record = Record::new(&journal.header);
     journal.replay(|event| record.take(event))?;
@@ -48,7 +47,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         Some(glob) => show(&folder, record, &glob),
         None => {
             let folder = Folder::claim(&output.out)?;
-            output.conclude(&folder, record, Ok(output.baseline(&journal.header)?))
+            output.conclude(
+                &folder,
+                &journal.header,
+                record,
+                Ok(output.baseline(&journal.header)?),
+            )
         }
     }
 }

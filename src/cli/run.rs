@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         committed: committed.sweeps(),
         ..Plan::default()
     };
-    let header = Header::new(&plan, digest, args.output.frozen);
+    let header = Header::new(&plan, digest, args.output.compare.with(Default::default()));
     args.output.check_baseline(&committed, &header)?;
     drop(committed);
     let Executed {
@@ -83,7 +83,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     // The file is read again, since a long run gives a checkout time to change it.
     let concluded = args
         .output
-        .conclude(&folder, record, args.output.baseline(&header));
+        .conclude(&folder, &header, record, args.output.baseline(&header));
     ending.outranking(concluded)
 }
 
@@ -92,7 +92,7 @@ fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Di
     let mut journal = Reader::open(&output.out)?;
     let mut record = Record::new(&journal.header);
     journal.replay(|event| record.take(event))?;
-    record.conclude(&mut output.committed()?, journal.header.frozen);
+    record.conclude(&mut output.committed()?, journal.header.comparison);
     if record.unfinished() > 0 {
         return Err(Diagnostic::plain("the last run was killed before its end")
             .help("finish it with --resume first"));
@@ -103,8 +103,12 @@ fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Di
             .iter()
             .map(move |result| (target.status(result), &result.id))
     });
-    let failures =
-        results.filter(|(status, _)| matches!(status, Status::Failed(_) | Status::Error(_)));
+    let failures = results.filter(|(status, _)| {
+        matches!(
+            status,
+            Status::Failed(_) | Status::Tolerated(_) | Status::Error(_)
+        )
+    });
     let failed: HashSet<_> = failures
         .map(|(_, id)| (id.spec.clone(), id.probe.clone(), id.entry.clone()))
         .collect();

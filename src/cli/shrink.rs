@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::code::Code;
 use super::execute::{adding_up, journalled};
 use super::exit::{Exit, Stopped, printed, warn};
 use super::folder::Folder;
@@ -22,7 +23,7 @@ use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::shrink::{Ending, Progress, Task};
 use crate::runner::{Cost, Event, Plan};
 use crate::schema::file::Found;
-use crate::schema::file::{find_schemas, read_document};
+use crate::schema::file::read_all;
 use crate::schema::{Schema, Validity};
 use crate::spec::Mode;
 
@@ -32,9 +33,9 @@ const FOLDER: &str = "shrink";
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// A schema file, tool list or OpenAPI document; a folder of them; or `-` for standard input
-    #[arg(value_name = "SCHEMA")]
-    schema: PathBuf,
+    /// A schema file, tool list, captured file or OpenAPI document; a folder of them; or `-` for standard input
+    #[arg(value_name = "SCHEMA", required_unless_present_any = ["python", "node"])]
+    schema: Option<PathBuf>,
     /// Which schema, where there are several: the name of the tool, component or file
     #[arg(long)]
     name: Option<String>,
@@ -51,6 +52,8 @@ pub struct Args {
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
+    code: Code,
+    #[command(flatten)]
     live: Live,
 }
 
@@ -64,7 +67,7 @@ Examples:
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let mut task = args.task()?;
-    let header = Header::new(&task.plan, task.digest(), false);
+    let header = Header::new(&task.plan, task.digest(), Default::default());
     let target = &header.targets[0];
     let folder = Folder::claim(&args.out.join(FOLDER))?;
     let (_, journal) = open_journal(&mut task.plan, &header, &folder, args.resume)?;
@@ -139,14 +142,18 @@ impl Args {
     }
 
     fn chosen(&self) -> Result<Found, Diagnostic> {
-        let mut all = Vec::new();
-        let arguments = std::slice::from_ref(&self.schema);
-        for (path, mistake) in find_schemas(arguments, &[self.live.config.path()]) {
-            all.extend(mistake.map_or_else(|| read_document(&path), Err)?.schemas);
-        }
+        let (source, mut all) = read_all(
+            &self
+                .code
+                .files_with(self.schema.as_ref(), self.live.config.path()),
+        )?;
         let names = Vec::from_iter(all.iter().map(|found| found.name.as_str())).join(", ");
         all.retain(|found| self.name.as_ref().is_none_or(|name| *name == found.name));
-        let place = self.schema.display();
+        let place = self
+            .schema
+            .as_deref()
+            .unwrap_or(Path::new(source.name()))
+            .display();
         <[_; 1]>::try_from(all)
             .map(|[found]| found)
             .map_err(|left| {

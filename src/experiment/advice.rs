@@ -1,5 +1,6 @@
 //! What to change when a corpus entry fails.
 
+use super::counts::rate_not_ruled_out;
 use super::outcome::Cause;
 use super::search::corpus::CorpusFinding;
 use crate::spec::{Mode, Outcome};
@@ -9,7 +10,9 @@ const FORMAT_LAST: &str = "put the format instruction last, after the input";
 const SHOW_ENVELOPE: &str = "show the exact envelope in the prompt";
 const ASK_FOR_OBJECT: &str = "ask for an object that holds the list, rather than a bare array";
 
-/// A fault that always happens needs another request; one that comes and goes can be retried.
+/// An entry is said to be beyond a retry only if its counts show that it passes less often than this.
+const TOO_RARE_TO_RETRY: f64 = 0.1;
+
 pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
     let failure = finding.commonest_failure()?;
     if finding.expect != Outcome::Valid || finding.stubbed {
@@ -43,9 +46,14 @@ pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
         (Outcome::Rejected | Outcome::Crashed, _) => "change what the endpoint's message names",
         (Outcome::Valid | Outcome::Error, _) => return None,
     };
+    let failed = finding.failed();
     Some(match never {
-        true => format!("Never worked, so a retry will not help: {change}."),
         false => format!("Works only sometimes: {change}, and add repair and retry."),
+        true if failed == 1 => format!("Failed its only sample: {change}."),
+        true if rate_not_ruled_out(failed) < TOO_RARE_TO_RETRY => {
+            format!("Failed all {failed} samples, so a retry is unlikely to help: {change}.")
+        }
+        true => format!("Failed all {failed} samples: {change}."),
     })
 }
 
@@ -67,6 +75,16 @@ mod tests {
             None,
         );
         advise(&finding, Mode::JsonObject).unwrap()
+    }
+
+    #[test]
+    fn a_retry_is_advised_against_only_after_many_failures() {
+        let mut finding = CorpusFinding::new(Outcome::Valid, 1.0, false, false);
+        for index in 0..40 {
+            finding.record(index, Sample::new(Outcome::NotJson, None, ""), None);
+            let advice = advise(&finding, Mode::JsonObject).unwrap();
+            assert_eq!(advice.contains("retry"), finding.failed() >= 29, "{advice}");
+        }
     }
 
     #[test]

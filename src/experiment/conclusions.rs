@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::counts::rate_not_ruled_out;
 use super::outcome::{Cause, NotMeasured};
 use super::result::{CaseResult, Finding, Subject};
 use crate::input::{json, thousands};
 use crate::spec::Verdict;
-
-/// The chance of missing a leak that is as large as the stated one.
-const LEAK_RISK: f64 = 0.05;
 
 /// Takes back every result that a contradiction or a change of model taints, and gives the
 /// positions of those that are now not measured for one of these causes.
@@ -101,7 +99,7 @@ pub fn leak_note(results: &[CaseResult]) -> Option<String> {
             f64::from(evidence.held) * f64::from(evidence.taken) / f64::from(evidence.controls);
     }
     (held > 0).then(|| {
-        let percent = (1000.0 * (1.0 - LEAK_RISK.powf(1.0 / tempted))).ceil() / 10.0;
+        let percent = (1000.0 * rate_not_ruled_out(tempted)).ceil() / 10.0;
         format!(
             "Enforcement rests on {} samples. They cannot rule out a leak of up to {percent}% of requests; \
              more --samples lower that.",

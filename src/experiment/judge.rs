@@ -41,12 +41,14 @@ pub fn judge(answer: &Answer, schema: Option<&Schema>) -> Judged {
             Some(not_measured.cause),
             not_measured.message.clone(),
         ),
-        Answer::Replied { reply, .. } => {
-            let mut judged = read(reply, schema).unwrap_or_else(Judged::from);
-            judged.sample.excerpt = Some(excerpt(&reply.text, EXCERPT_CHARS));
-            judged
-        }
+        Answer::Replied { reply, .. } => judge_text(reply, schema),
     }
+}
+
+pub fn judge_text(reply: &Reply, schema: Option<&Schema>) -> Judged {
+    let mut judged = read(reply, schema).unwrap_or_else(Judged::from);
+    judged.sample.excerpt = Some(excerpt(&reply.text, EXCERPT_CHARS));
+    judged
 }
 
 fn read(reply: &Reply, schema: Option<&Schema>) -> Result<Judged, Sample> {
@@ -192,6 +194,7 @@ mod tests {
             reasoned,
             model: None,
             usage: None,
+            calls: Vec::new(),
         };
         judge(
             &Answer::Replied {

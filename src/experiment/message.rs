@@ -25,6 +25,14 @@ impl CaseResult {
         }
     }
 
+    /// What a corpus entry that failed had asked.
+    pub fn input(&self) -> Option<String> {
+        let Finding::Corpus(corpus) = &self.finding else {
+            return None;
+        };
+        Some(format!("Input: {}", corpus.input.as_ref()?))
+    }
+
     pub fn advice(&self) -> Option<String> {
         match &self.finding {
             Finding::Corpus(corpus) => advise(corpus, self.id.mode),

@@ -4,8 +4,10 @@
 //! decides. What concerns a whole route is kept in `route`, and a whole run in `conclusions`.
 
 mod advice;
+mod assess;
 mod bait;
 pub mod conclusions;
+mod counts;
 mod evidence;
 mod follow_up;
 mod judge;
@@ -26,6 +28,8 @@ mod status;
 mod token_cap;
 mod trial;
 
+pub use assess::{assess, stub_answer};
+pub use counts::{Counts, DECISIVE, rate_not_ruled_out};
 pub use follow_up::{contradiction, note_finding, unheeded};
 pub use models::ModelHistory;
 pub use notes::Notes;
@@ -45,7 +49,7 @@ pub use search::blame::BlameSearch;
 pub use search::checks::{CopyingSearch, HeedingSearch, LeakSearch};
 pub use search::constraint::ConstraintSearch;
 pub use search::controls::{MOST_CONTROLS, MOST_SAMPLES};
-pub use search::corpus::{CorpusFinding, Passes, assess, stub_answer};
+pub use search::corpus::{CorpusFinding, Passes};
 pub use search::extent::{BaitSearch, DamageSearch};
 pub use search::reach::ReachSearch;
 pub use search::reception::{Reception, ReceptionSearch};

@@ -228,6 +228,7 @@ mod tests {
             reasoned: false,
             model: None,
             usage: None,
+            calls: Vec::new(),
         };
         let answer = Answer::Replied {
             reply,

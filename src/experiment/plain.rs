@@ -29,7 +29,7 @@ pub fn canary(mode: Mode, max_tokens: u32) -> Request {
 /// server may spell a schema out at greater length.
 pub fn as_plain_text(request: &Request) -> Request {
     let mut plain = canary(request.mode, request.max_tokens);
-    let schema = &*String::from_iter(request.parts().iter().map(|part| part.schema.get()));
+    let schema = &*String::from_iter(request.parts().map(|part| part.schema.get()));
     let messages = request.messages.iter().map(|message| &*message.content);
     let text = Vec::from_iter(messages.chain([schema, schema])).join("\n");
     plain.messages = vec![Message::user(format!(

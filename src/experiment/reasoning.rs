@@ -145,6 +145,7 @@ mod tests {
                 output,
                 reasoning,
             }),
+            calls: Vec::new(),
         }
     }
 

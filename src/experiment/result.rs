@@ -26,6 +26,17 @@ pub struct CaseId {
 }
 
 impl CaseId {
+    /// What the boundaries file knows it by. `probe` is its [`Self::probe_path`].
+    pub fn key<'a>(&'a self, probe: &'a str) -> (&'a str, Mode, bool, &'a str, Option<&'a str>) {
+        (
+            &self.target,
+            self.mode,
+            self.stream,
+            probe,
+            self.entry.as_deref(),
+        )
+    }
+
     /// `SPEC/PROBE`, as the boundaries file and `--only` name a probe.
     pub fn probe_path(&self) -> String {
         format!("{}/{}", self.spec, self.probe)

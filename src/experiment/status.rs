@@ -9,12 +9,19 @@ pub enum Status {
     Passed,
     /// The target failed, in the way named.
     Failed(String),
+    /// It failed in the way named, and the run lets that pass.
+    Tolerated(String),
     /// It could not be measured, for the cause named.
     Error(String),
     Skipped,
 }
 
 impl CaseResult {
+    /// Whether it failed, on too few samples to tell that from chance.
+    pub fn is_unconfirmed(&self) -> bool {
+        matches!(&self.finding, Finding::Corpus(corpus) if corpus.lacking() > 0)
+    }
+
     pub fn status(&self) -> Status {
         match &self.finding {
             Finding::Skipped(_) | Finding::Confounded(_) => Status::Skipped,

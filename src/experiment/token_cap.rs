@@ -76,6 +76,7 @@ mod tests {
             reasoned: false,
             model: None,
             usage,
+            calls: Vec::new(),
         };
         let answer = Answer::Replied {
             reply,

@@ -25,6 +25,7 @@ fn load_beside(bytes: &[u8], sibling: &[u8]) {
         text: "{}",
         usage: Default::default(),
         latency_ms: 1,
+        calls: None,
     };
     match loaded {
         Err(mistakes) => drop(Vec::from_iter(mistakes.iter().map(Diagnostic::render))),

@@ -26,7 +26,13 @@ fn journals() {
             record.take(event);
         });
         let mut boundaries = journal.header.first_guesses.sweeps();
-        let update = record.conclude(&mut boundaries, true);
+        let update = record.conclude(
+            &mut boundaries,
+            crate::runner::journal::Comparison {
+                frozen: true,
+                regressions_only: true,
+            },
+        );
         let digest = Digest::of(&record, &update);
         summary::render(&record);
         drift::of_run(&update);

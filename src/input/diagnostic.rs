@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Source, excerpt, printable};
+use super::{CodeLine, Source, excerpt, printable};
 
 /// Bytes of a long line that are shown before the underline, under it and after it.
 const SHOWN_BEFORE: usize = 100;
@@ -50,6 +50,9 @@ impl Diagnostic {
 
     /// An error in the value at a JSON Pointer, or in the nearest one around it that is written out.
     pub fn at(source: &Arc<Source>, pointer: &str, message: impl Into<String>) -> Self {
+        if let Some(code) = source.code_at(pointer) {
+            return Self::in_code(code, message);
+        }
         let found = source.find(pointer);
         let (underline, value) = found.map_or((0..0, 0..0), |at| (at.label(), at.span()));
         Self::placed(source, underline, value, message.into())
@@ -58,9 +61,16 @@ impl Diagnostic {
     /// An error in the key that a JSON Pointer ends with.
     pub fn at_key(source: &Arc<Source>, pointer: &str, message: impl Into<String>) -> Self {
         match source.find(pointer).and_then(|found| found.key()) {
-            Some(key) => Self::spanning(source, key, message),
-            None => Self::at(source, pointer, message),
+            Some(key) if source.code_at(pointer).is_none() => Self::spanning(source, key, message),
+            _ => Self::at(source, pointer, message),
         }
+    }
+
+    /// An error in a line of code.
+    pub fn in_code(code: &CodeLine, message: impl Into<String>) -> Self {
+        let line = code.source.line_range(code.line);
+        let written = code.source.text()[line.clone()].trim_start();
+        Self::spanning(&code.source, line.end - written.len()..line.end, message)
     }
 
     /// An error in a range of bytes.

@@ -1,10 +1,12 @@
 //! One decoded input file, and the way from a JSON Pointer to a place in it.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
+use serde_json::Value;
 
 use super::positions::{Cursor, Positions};
 
@@ -19,27 +21,84 @@ pub struct Source {
     positions: OnceLock<Positions>,
     /// Set only if `positions` came from the text alone, and so can be made again.
     unindexed: OnceLock<Arc<Source>>,
+    export: Option<Arc<Export>>,
+}
+
+/// What is known of a schema that was exported from code. Its text is then in no file.
+struct Export {
+    name: String,
+    /// By pointer.
+    lines: HashMap<String, CodeLine>,
+}
+
+/// Where a model or a field is written.
+#[derive(Clone)]
+pub struct CodeLine {
+    pub source: Arc<Source>,
+    pub line: usize,
+    /// Such as `Invoice.total`.
+    pub name: String,
 }
 
 impl Source {
     pub(super) fn new(name: &str, text: String, secrets: Vec<Range<usize>>) -> Arc<Self> {
-        Self::sharing(name.into(), Arc::new(text), secrets)
+        Arc::new(Self::sharing(name.into(), Arc::new(text), secrets))
     }
 
-    fn sharing(name: ArcStr, text: Arc<String>, secrets: Vec<Range<usize>>) -> Arc<Self> {
-        Arc::new(Self {
+    fn sharing(name: ArcStr, text: Arc<String>, secrets: Vec<Range<usize>>) -> Self {
+        Self {
             name,
             text,
             secrets,
             line_starts: OnceLock::new(),
             positions: OnceLock::new(),
             unindexed: OnceLock::new(),
+            export: None,
+        }
+    }
+
+    /// The schema `name` of the module in `file`, as `FILE:NAME`. Places in it are shown as `lines` of code.
+    pub fn exported(
+        file: &str,
+        name: String,
+        schema: &Value,
+        lines: HashMap<String, CodeLine>,
+    ) -> Arc<Self> {
+        let text = super::json::for_terminal(schema) + "\n";
+        let whole = format!("{file}:{name}");
+        Arc::new(Self {
+            export: Some(Arc::new(Export { name, lines })),
+            ..Self::sharing(whole.into(), Arc::new(text), Vec::new())
         })
+    }
+
+    /// The name that code gives the schema, if it was exported.
+    pub fn exported_name(&self) -> Option<&str> {
+        Some(&self.export.as_ref()?.name)
+    }
+
+    /// The code behind the value at `pointer`, or behind the nearest one around it.
+    pub fn code_at(&self, pointer: &str) -> Option<&CodeLine> {
+        let lines = &self.export.as_ref()?.lines;
+        let outer = pointer.rmatch_indices('/').map(|(at, _)| &pointer[..at]);
+        [pointer]
+            .into_iter()
+            .chain(outer)
+            .find_map(|own| lines.get(own))
+    }
+
+    /// The file in which the value at `pointer` is written.
+    pub fn file_of(&self, pointer: &str) -> &str {
+        self.code_at(pointer)
+            .map_or(&self.name, |code| &code.source.name)
     }
 
     /// The same file, whose diagnostics never show the given byte ranges.
     pub fn hiding(&self, secrets: Vec<Range<usize>>) -> Arc<Self> {
-        Self::sharing(self.name.clone(), self.text.clone(), secrets)
+        Arc::new(Self {
+            export: self.export.clone(),
+            ..Self::sharing(self.name.clone(), self.text.clone(), secrets)
+        })
     }
 
     /// The same file, to keep for a diagnostic that may never be shown. Positions take more memory
@@ -69,6 +128,9 @@ impl Source {
 
     /// The line of the value at `pointer`, or of the nearest value around it that is written out.
     pub fn line_of(&self, pointer: &str) -> usize {
+        if let Some(code) = self.code_at(pointer) {
+            return code.line;
+        }
         let start = self.find(pointer).map_or(0, |found| found.label().start);
         self.line_at(start)
     }

@@ -228,6 +228,11 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 }
 
+/// The items of a list. Any other value has none.
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

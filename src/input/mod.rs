@@ -23,7 +23,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use diagnostic::Diagnostic;
-pub use file::Source;
+pub use file::{CodeLine, Source};
 use json::JsonError;
 pub use read::{
     MAX_FILE_BYTES, cannot, files_under, is_visible, read_from, read_source, read_source_within,

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::exchange::Part;
-use crate::spec::Message;
+use crate::spec::{Message, Role, ToolCall};
 
 pub enum Node<'a> {
     /// A field that is left out.
@@ -16,8 +16,6 @@ pub enum Node<'a> {
     Count(u32),
     Number(f64),
     Text(&'a str),
-    Message(&'a Message),
-    Messages(&'a [Message]),
     Raw(&'a RawValue),
     Json(&'a Value),
     List(Vec<Node<'a>>),
@@ -27,6 +25,31 @@ pub enum Node<'a> {
 impl<'a> Node<'a> {
     pub fn object<const N: usize>(fields: [(&'a str, Self); N]) -> Self {
         Self::Object(fields.into())
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::List(items.into_iter().collect())
+    }
+
+    pub fn of(fields: &'a Map<String, Value>) -> Self {
+        Self::Object(Vec::from_iter(
+            fields
+                .iter()
+                .map(|(key, value)| (key.as_str(), Self::Json(value))),
+        ))
+    }
+
+    /// The `role` and `content` of a message.
+    pub fn message(message: &'a Message) -> Self {
+        Self::object([
+            ("role", Self::Text(message.role.into())),
+            ("content", Self::Text(&message.content)),
+        ])
+    }
+
+    /// An object whose `type` names its other field.
+    pub fn typed(kind: &'a str, inner: Self) -> Self {
+        Self::object([("type", Self::Text(kind)), (kind, inner)])
     }
 
     pub fn number(value: Option<f64>) -> Self {
@@ -77,6 +100,10 @@ impl<'a> Node<'a> {
     pub fn merge(&mut self, patch: impl Iterator<Item = (&'a String, &'a Value)>) {
         let mut fields = match std::mem::replace(self, Self::Absent) {
             Self::Object(fields) => fields,
+            Self::Json(Value::Object(fields)) => {
+                *self = Self::of(fields);
+                return self.merge(patch);
+            }
             _ => Vec::new(),
         };
         for (key, value) in patch {
@@ -102,6 +129,34 @@ impl<'a> Node<'a> {
     }
 }
 
+/// How a protocol writes a turn as a list of blocks, with tools' results as the user's.
+pub struct Blocks {
+    /// Its words for the user and the assistant.
+    pub roles: [&'static str; 2],
+    /// The field that holds the blocks.
+    pub key: &'static str,
+    pub text: fn(&str) -> Node<'_>,
+    pub call: fn(&ToolCall) -> Node<'_>,
+    pub result: for<'a> fn(&'a ToolCall, &'a str) -> Node<'a>,
+}
+
+impl Blocks {
+    pub fn turn<'a>(&self, messages: &'a [Message]) -> Node<'a> {
+        let mut blocks = Vec::new();
+        for message in messages {
+            match message.answered() {
+                Some(call) => blocks.push((self.result)(call, &message.content)),
+                None if message.content.is_empty() && !message.made().is_empty() => {}
+                None => blocks.push((self.text)(&message.content)),
+            }
+            blocks.extend(message.made().iter().map(self.call));
+        }
+        let is_assistant = messages.iter().any(|own| own.role == Role::Assistant);
+        let role = Node::Text(self.roles[usize::from(is_assistant)]);
+        Node::object([("role", role), (self.key, Node::List(blocks))])
+    }
+}
+
 impl Serialize for Node<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -111,8 +166,6 @@ impl Serialize for Node<'_> {
             Self::Number(value) => value.serialize(out),
             Self::Text(value) => value.serialize(out),
             Self::List(items) => items.serialize(out),
-            Self::Message(value) => value.serialize(out),
-            Self::Messages(value) => value.serialize(out),
             Self::Raw(value) => value.serialize(out),
             Self::Json(value) => value.serialize(out),
             Self::Object(fields) => out.collect_map(
@@ -125,18 +178,20 @@ impl Serialize for Node<'_> {
     }
 }
 
-/// Takes the field at `path` out of `patch`, along with any object that this leaves empty.
+/// Takes the field at `path` out of `patch`, along with any object that this leaves empty. Case is
+/// ignored, as in [`touches`].
 pub fn remove(patch: &mut Map<String, Value>, path: &[&str]) {
     let Some((first, rest)) = path.split_first() else {
         return;
     };
-    if let (Some(Value::Object(inner)), [_, ..]) = (patch.get_mut(*first), rest) {
-        remove(inner, rest);
-        if !inner.is_empty() {
-            return;
+    patch.retain(|key, value| match (value, rest) {
+        _ if !key.eq_ignore_ascii_case(first) => true,
+        (Value::Object(inner), [_, ..]) => {
+            remove(inner, rest);
+            !inner.is_empty()
         }
-    }
-    patch.shift_remove(*first);
+        _ => false,
+    });
 }
 
 /// The keys by which `patch` would set, remove or replace what is at `path`. Case is ignored,

@@ -11,7 +11,7 @@ use super::lenient::is_json;
 use super::protocol::Protocol;
 use super::stream;
 use crate::input::excerpt;
-use crate::spec::{Mode, Usage};
+use crate::spec::Usage;
 
 pub struct Decoder {
     pub protocol: &'static dyn Protocol,
@@ -105,7 +105,8 @@ fn conclude(
         });
     }
     let used_cap = answer.used_cap(request.max_tokens.into(), reasons_outside_cap);
-    let wants_call = request.mode == Mode::Tool;
+    let wants_call = request.tool_use().is_forced();
+    let calls = Vec::from_iter(request.declared.iter().flat_map(|_| answer.calls.clone()));
     let finish = match finish(&answer)? {
         // Some servers report a normal stop, or a broken call, for a reply that they cut off.
         Finish::Stop | Finish::BrokeFormat if used_cap => Finish::Length,
@@ -116,7 +117,14 @@ fn conclude(
     let text = match (answer.refusal, finish) {
         (Some(words), _) => words,
         (None, Finish::NoCall | Finish::Refused) => answer.text,
-        (None, _) if wants_call => answer.calls.into_iter().next().unwrap_or_default(),
+        (None, _) if wants_call || !calls.is_empty() => {
+            answer
+                .calls
+                .into_iter()
+                .next()
+                .unwrap_or_default()
+                .arguments
+        }
         (None, _) => answer.text,
     };
     // Half a count, or the zeros that a gateway fills in, would let a budget undercount.
@@ -134,6 +142,7 @@ fn conclude(
         reasoned: answer.reasoned || answer.reasoning_tokens > Some(0),
         model: answer.model.filter(|model| !model.is_empty()),
         usage,
+        calls,
     })
 }
 
@@ -187,7 +196,15 @@ fn finish(answer: &Decoded) -> Result<Finish, Failure> {
         "abort" | "aborted" | "server_interrupted" | "cancelled" | "queued" | "in_progress"
         | "steered" | "pause_turn" | "load" | "unload" => ErrorClass::Unreadable,
         // An unknown reason may mean "cut off", so only whole JSON is fit to be judged.
-        _ if is_json(answer.calls.first().unwrap_or(&answer.text)) => return Ok(Finish::Stop),
+        _ if is_json(
+            answer
+                .calls
+                .first()
+                .map_or(&answer.text, |call| &call.arguments),
+        ) =>
+        {
+            return Ok(Finish::Stop);
+        }
         _ => ErrorClass::Unreadable,
     };
     let message = format!("the reply ended for the reason `{}`", excerpt(reason, 80));

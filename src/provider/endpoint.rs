@@ -7,39 +7,22 @@ use reqwest::Url;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 
-use super::body::{remove, touches};
+use super::body::{Node, remove, touches};
 use super::decode::Decoder;
 use super::exchange::{HttpResponse, Reply, Request};
 use super::failure::Failure;
 use super::form::{FormChange, RequestForm, ToolChoice};
 use super::hosts::{self, Host};
 use super::key::ApiKey;
-use super::protocol::{Protocol, Settings, azure};
+use super::protocol::{self, Protocol, Settings, azure};
+use super::replay::{self, CAP_FIELDS};
 use super::stream::EndWatch;
-use crate::input::nearest;
+use crate::input::{excerpt, nearest};
 use crate::spec::config::{Effort, TargetConfig};
-use crate::spec::{Mode, is_variable_name};
+use crate::spec::recorded::Recorded;
+use crate::spec::{Declarations, Mode, ProtocolName, ToolUse, is_variable_name};
 
-/// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
-pub(super) const CAP_FIELDS: [&[&str]; 16] = [
-    &["max_tokens"],
-    &["max_completion_tokens"],
-    &["max_output_tokens"],
-    &["max_new_tokens"],
-    &["n_predict"],
-    &["num_predict"],
-    &["options", "num_predict"],
-    &["n"],
-    &["n_cmpl"],
-    &["best_of"],
-    &["generationConfig", "maxOutputTokens"],
-    &["generationConfig", "max_output_tokens"],
-    &["generationConfig", "candidateCount"],
-    &["generationConfig", "candidate_count"],
-    &["inferenceConfig", "maxTokens"],
-    &["additionalModelRequestFields", "max_tokens"],
-];
-const KEY_HEADERS: [&str; 4] = ["authorization", "api-key", "x-api-key", "x-goog-api-key"];
+pub const KEY_HEADERS: [&str; 4] = ["authorization", "api-key", "x-api-key", "x-goog-api-key"];
 const KEY_PARAMETERS: [&str; 6] = [
     "key",
     "api_key",
@@ -48,7 +31,6 @@ const KEY_PARAMETERS: [&str; 6] = [
     "token",
     "access_token",
 ];
-const ASK_FOR_A_CALL: &str = "Answer only with one call of the tool `probe`.";
 const FRAMING_HEADERS: [&str; 2] = ["content-length", "transfer-encoding"];
 
 /// No message repeats a URL, a header's value or `api_key_env`, any of which may hold a key.
@@ -119,6 +101,7 @@ pub struct Endpoint {
     names_own_key: bool,
     headers: HeaderMap,
     temperature: Option<f64>,
+    allows_provider_tools: bool,
     /// The part of each request that holds a router to one upstream.
     pin: Map<String, Value>,
     /// The part that sets how much the model reasons.
@@ -143,7 +126,7 @@ impl Endpoint {
             return Err(EndpointError::BadKeyVariable);
         }
         check_extra_body(&config.extra_body, host)?;
-        if config.stream && !host.protocol.protocol().streams() {
+        if config.stream && !protocol::of(host.protocol).streams() {
             return Err(EndpointError::NoStream(provider.clone()));
         }
         let mut endpoint = Self {
@@ -163,6 +146,7 @@ impl Endpoint {
             names_own_key: config.api_key_env.is_some(),
             headers: headers(host, config)?,
             temperature: config.temperature,
+            allows_provider_tools: config.provider_tools,
             pin,
             effort: match (config.reasoning_effort, &host.no_reasoning) {
                 (Some(Effort::None), Some(fields)) => fields.clone(),
@@ -275,14 +259,54 @@ impl Endpoint {
         Some(format!("provider `{provider}` has no {mode} mode: {why}"))
     }
 
+    /// Why a request in this mode, with a team's own tools or turns, cannot be sent, if it cannot.
+    pub fn cannot_send(&self, mode: Mode, declared: Option<&Declarations>) -> Option<String> {
+        let Some(declared) = declared else {
+            return self.unsupported(mode);
+        };
+        let own = self.host.protocol;
+        if let Some(recorded) = &declared.recorded {
+            if let Some(why) = &recorded.unsendable {
+                return Some(format!("the request cannot be sent again: {why}"));
+            }
+            if let Some(why) =
+                (recorded.untranslatable.as_ref()).filter(|_| recorded.protocol != own)
+            {
+                let from = recorded.protocol;
+                return Some(format!(
+                    "the request cannot be translated from {from} to {own}: {why}"
+                ));
+            }
+            if !recorded.provider_tools.is_empty() && !self.allows_provider_tools {
+                return Some(format!(
+                    "the provider would run {} itself, at a cost that no budget covers; `provider_tools: true` on the target allows that",
+                    excerpt(&recorded.provider_tools.join(", "), 100)
+                ));
+            }
+        }
+        match (&declared.tool_use, mode) {
+            (ToolUse::None, _) if own == ProtocolName::Bedrock => {
+                Some("Converse cannot list tools and forbid their use".into())
+            }
+            (ToolUse::Required | ToolUse::Named(_), _) => self
+                .unsupported(Mode::Tool)
+                .or_else(|| self.unsupported(mode)),
+            // All that a host lacks of this mode is a way to force the call.
+            (_, Mode::Tool) => None,
+            _ => self.unsupported(mode),
+        }
+    }
+
+    /// The recorded request, if it is in this endpoint's protocol.
+    fn replayed<'a>(&self, request: &'a Request) -> Option<&'a Recorded> {
+        (request.recorded()).filter(|recorded| recorded.protocol == self.host.protocol)
+    }
+
     pub fn encode(&self, request: &Request) -> Bytes {
         self.encode_as(&self.form, request)
     }
 
     pub fn encode_as(&self, form: &RequestForm, request: &Request) -> Bytes {
-        let must_ask = request.mode == Mode::Tool && form.tool_choice == ToolChoice::Auto;
-        let instructed = must_ask.then(|| request.instructed(ASK_FOR_A_CALL));
-        let request = instructed.as_ref().unwrap_or(request);
         let mut own = self.extra_body.clone();
         for (mode, field) in self.protocol().mode_fields() {
             if *mode != request.mode {
@@ -290,20 +314,28 @@ impl Endpoint {
             }
         }
         let mut settings = self.settings(form);
-        if request.leaves_tools_free() {
-            settings.tool_choice = ToolChoice::Auto;
-        }
-        let mut body = self.protocol().body(settings, request);
+        let (replayed, instructed);
+        let mut body = match self.replayed(request) {
+            Some(recorded) => {
+                replayed = replay::body(recorded, settings, request.max_tokens);
+                Node::of(&replayed)
+            }
+            None => {
+                let recorded = request.recorded().and_then(Recorded::temperature);
+                settings.temperature = settings.temperature.or(recorded);
+                let must_ask = form.tool_choice == ToolChoice::Auto;
+                instructed = must_ask.then(|| request.asking_for_its_call()).flatten();
+                (self.protocol()).body(settings, instructed.as_ref().unwrap_or(request))
+            }
+        };
         let left_out = form.left_out.iter();
         body.merge(left_out.map(|field| (field, &Value::Null)));
-        body.merge(
-            self.host
-                .extra_body
-                .iter()
-                .chain(&self.pin)
-                .chain(&self.effort),
-        );
-        if request.mode == Mode::Tool {
+        // A router's fields hold it to the upstream, which is part of the model's name.
+        if self.replayed(request).is_none() || self.is_router() {
+            body.merge(self.host.extra_body.iter());
+        }
+        body.merge(self.pin.iter().chain(&self.effort));
+        if request.tool_use().is_forced() && self.replayed(request).is_none() {
             body.merge(self.host.tool_body.iter());
         }
         body.merge(own.iter());
@@ -314,7 +346,7 @@ impl Endpoint {
     pub fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
         let decoder = Decoder {
             protocol: self.protocol(),
-            streamed: self.stream,
+            streamed: self.stream || self.replayed(request).is_some_and(Recorded::is_streamed),
             reasons_outside_cap: self.reasons_outside_cap(),
         };
         decoder.decode(request, response)
@@ -326,7 +358,7 @@ impl Endpoint {
     }
 
     fn protocol(&self) -> &'static dyn Protocol {
-        self.host.protocol.protocol()
+        protocol::of(self.host.protocol)
     }
 
     fn settings<'a>(&'a self, form: &'a RequestForm) -> Settings<'a> {
@@ -437,7 +469,7 @@ fn check_extra_body(extra: &Map<String, Value>, host: &Host) -> Result<(), Endpo
     if let Some(field) = CAP_FIELDS.iter().find_map(|path| touched(path)) {
         return Err(EndpointError::ChangesCap(field));
     }
-    let of_protocol = host.protocol.protocol().reserved().iter();
+    let of_protocol = protocol::of(host.protocol).reserved().iter();
     let of_host = host.reserved.iter().map(|path| path.split('.').collect());
     let mut reserved = of_protocol.map(|path| path.to_vec()).chain(of_host);
     reserved

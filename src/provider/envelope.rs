@@ -1,5 +1,8 @@
 //! What a 2xx body holds, whichever protocol wrote it. The content is never changed.
 
+use super::exchange::Call;
+use super::lenient::{Lenient, read};
+
 pub enum Envelope {
     Decoded(Decoded),
     /// An error in spite of the status: the body, or the event that holds it.
@@ -19,8 +22,7 @@ impl Envelope {
 #[derive(Default)]
 pub struct Decoded {
     pub text: String,
-    /// The arguments of each tool call, as the text that they came in.
-    pub calls: Vec<String>,
+    pub calls: Vec<Call>,
     pub refusal: Option<String>,
     pub reasoned: bool,
     pub stop_reason: Option<String>,
@@ -60,6 +62,13 @@ impl Decoded {
         let output = self.output_tokens.unwrap_or(0);
         let visible = output.saturating_sub(self.reasoning_tokens.unwrap_or(0));
         visible >= cap || (output == cap && !reasons_outside_cap)
+    }
+
+    pub fn call(&mut self, name: Lenient, arguments: impl Into<String>) {
+        self.calls.push(Call {
+            name: read(name).unwrap_or_default(),
+            arguments: arguments.into(),
+        });
     }
 
     /// Adds to the words of a refusal. No words are no refusal.

@@ -1,6 +1,7 @@
 //! One request and its answer, in terms that no protocol owns.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -8,8 +9,13 @@ use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::form::ToolChoice;
+use crate::input::json;
 use crate::schema::Schema;
-use crate::spec::{Message, Mode, Role, Usage};
+use crate::spec::recorded::{Recorded, without_secrets};
+use crate::spec::{
+    Declarations, Declared, Message, Mode, PROBE_NAME, Rendered, Role, ToolUse, Usage,
+};
 
 const TOO_FEW_FOR_A_CALL: u32 = 16;
 
@@ -22,19 +28,7 @@ pub struct Request {
     pub max_tokens: u32,
     /// The cap is meant for the reply alone, and may be raised for a model that reasons.
     pub room_to_reason: bool,
-    /// A team's own format or tools, in place of one strict `schema`. That is then the first of these.
-    pub declared: Option<Arc<[Declared]>>,
-}
-
-/// A schema with what its file says around it.
-#[derive(Debug)]
-pub struct Declared {
-    pub name: Option<String>,
-    pub description: Option<String>,
-    pub strict: Option<bool>,
-    pub schema: Arc<Schema>,
-    /// As written, if that is in one of Gemini's OpenAPI-style fields.
-    pub typed: Option<Box<RawValue>>,
+    pub declared: Option<Arc<Declarations>>,
 }
 
 /// A format or a tool, ready to be written.
@@ -47,84 +41,158 @@ pub struct Part<'a> {
     pub typed: Option<&'a RawValue>,
 }
 
-/// What a schema or a tool is called where the protocol wants a name.
-const PROBE_NAME: &str = "probe";
+/// The tools of a request, and which of them the server is told to call.
+pub struct Tools<'a> {
+    pub parts: Vec<Part<'a>>,
+    pub calling: Calling<'a>,
+    /// Only one call is wanted.
+    pub is_single: bool,
+}
 
-impl Request {
-    /// The schema, if the endpoint is to be given it.
-    pub fn sent_schema(&self) -> Option<&Schema> {
-        self.schema.as_deref().filter(|_| self.mode.sends_schema())
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Calling<'a> {
+    Named(&'a str),
+    Any,
+    Auto,
+    None,
+}
 
-    /// The format, or the tools. Empty in the modes that send no schema.
-    pub fn parts(&self) -> Vec<Part<'_>> {
-        let Some(declared) = &self.declared else {
-            let probe = |schema| Part {
-                name: PROBE_NAME,
-                description: None,
-                strict: Some(true),
-                schema,
-                typed: None,
-            };
-            return Vec::from_iter(self.sent_schema().map(Schema::text).map(probe));
-        };
-        let parts = declared.iter().map(|own| Part {
-            name: own.name.as_deref().unwrap_or(PROBE_NAME),
+static PROBE_CALL: LazyLock<ToolUse> = LazyLock::new(|| ToolUse::Named(PROBE_NAME.into()));
+
+impl<'a> From<&'a Declared> for Part<'a> {
+    fn from(own: &'a Declared) -> Self {
+        Self {
+            name: &own.name,
             description: own.description.as_deref(),
             strict: own.strict,
             schema: own.schema.text(),
             typed: own.typed.as_deref(),
-        });
-        parts.collect()
+        }
+    }
+}
+
+impl Request {
+    /// `rendered` is what a case gave for `schema`.
+    pub fn new(mode: Mode, schema: Option<Arc<Schema>>, rendered: Rendered) -> Self {
+        Self {
+            mode,
+            schema,
+            messages: rendered.messages,
+            max_tokens: rendered.max_tokens,
+            room_to_reason: rendered.room_to_reason,
+            declared: rendered.declared,
+        }
     }
 
-    /// Every server takes a free choice among tools, and looks at all of them then.
-    pub(super) fn leaves_tools_free(&self) -> bool {
-        (self.declared.as_deref()).is_some_and(|tools| {
-            !matches!(
-                tools,
-                [Declared {
-                    strict: Some(true),
-                    ..
-                }]
-            )
+    pub fn recorded(&self) -> Option<&Recorded> {
+        self.declared.as_ref()?.recorded.as_ref()
+    }
+
+    /// Its encoded `body`, without the credentials that a recorded request may have in it.
+    pub fn as_shown<'b>(&self, body: &'b [u8]) -> Cow<'b, str> {
+        let text = String::from_utf8_lossy(body);
+        match self.recorded().map(|_| json::parse(&text)) {
+            Some(Ok(body)) => without_secrets(body).to_string().into(),
+            _ => text,
+        }
+    }
+
+    /// `schema` as a strict format or tool, if that is how `mode` sends it.
+    fn probe(&self, mode: Mode) -> Option<Part<'_>> {
+        let schema = self.schema.as_deref().filter(|_| self.mode == mode)?;
+        Some(Part {
+            name: PROBE_NAME,
+            description: None,
+            strict: Some(true),
+            schema: schema.text(),
+            typed: None,
+        })
+    }
+
+    /// The schema that the endpoint is to hold the text of the reply to.
+    pub fn format(&self) -> Option<Part<'_>> {
+        let own = self.declared.as_ref().and_then(|own| own.format.as_deref());
+        own.map(Part::from).or_else(|| self.probe(Mode::JsonSchema))
+    }
+
+    fn tool_parts(&self) -> Vec<Part<'_>> {
+        match &self.declared {
+            Some(declared) => declared.tools.iter().map(Part::from).collect(),
+            None => Vec::from_iter(self.probe(Mode::Tool)),
+        }
+    }
+
+    /// The format and the tools.
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.format().into_iter().chain(self.tool_parts())
+    }
+
+    pub(super) fn tool_use(&self) -> &ToolUse {
+        match (&self.declared, self.mode) {
+            (Some(declared), _) => &declared.tool_use,
+            (None, Mode::Tool) => &PROBE_CALL,
+            (None, _) => &ToolUse::None,
+        }
+    }
+
+    /// `most` is the furthest that the server goes in forcing a call.
+    pub(super) fn tools(&self, most: ToolChoice) -> Option<Tools<'_>> {
+        let mut parts = self.tool_parts();
+        let calling = match (self.tool_use(), most) {
+            (ToolUse::None, _) => Calling::None,
+            (ToolUse::Named(name), ToolChoice::Named) => Calling::Named(name),
+            (ToolUse::Auto, _) | (_, ToolChoice::Auto) => Calling::Auto,
+            _ => Calling::Any,
+        };
+        // Where a tool cannot be named, it is the only one that is offered.
+        if let (ToolUse::Named(name), Calling::Any | Calling::Auto) = (self.tool_use(), calling) {
+            parts.retain(|part| part.name == name);
+        }
+        (!parts.is_empty()).then_some(Tools {
+            parts,
+            calling,
+            is_single: self.declared.is_none(),
         })
     }
 
     /// Of all that a server may put in the prompt.
     pub fn text_bytes(&self) -> usize {
-        let parts = self.parts().into_iter();
-        let schema =
-            parts.map(|part| part.schema.get().len() + part.description.map_or(0, str::len));
+        let schemas = (self.parts())
+            .map(|part| part.schema.get().len() + part.description.map_or(0, str::len));
         let messages = self.messages.iter().map(|message| message.content.len());
-        messages.chain(schema).sum()
+        messages.chain(schemas).sum()
     }
 
     /// The system message, for protocols that keep it apart. A conversation has at most one.
     pub(super) fn instructions(&self) -> Option<&str> {
-        let system = self.messages.iter().find(|m| m.role == Role::System)?;
+        let system = self.messages.first().filter(|m| m.role == Role::System)?;
         Some(&system.content)
     }
 
-    /// The same, with `instruction` at the end of its system message.
-    pub(super) fn instructed(&self, instruction: &str) -> Self {
+    /// The same, with a system message that asks for the call, if one must be made.
+    pub(super) fn asking_for_its_call(&self) -> Option<Self> {
+        let instruction = match self.tool_use() {
+            ToolUse::Named(name) => format!("Answer only with one call of the tool `{name}`."),
+            ToolUse::Required => "Answer only with a call of a tool.".to_owned(),
+            ToolUse::Auto | ToolUse::None => return None,
+        };
         let content = match self.instructions() {
             Some(own) => format!("{own}\n\n{instruction}"),
-            None => instruction.to_owned(),
+            None => instruction,
         };
-        let role = Role::System;
-        let messages = [Message { role, content }].into_iter();
-        Self {
-            messages: messages.chain(self.turns().cloned()).collect(),
+        let system = [Message::new(Role::System, content)].into_iter();
+        Some(Self {
+            messages: system.chain(self.turns().flatten().cloned()).collect(),
             schema: self.schema.clone(),
             declared: self.declared.clone(),
             ..*self
-        }
+        })
     }
 
-    /// Every other message.
-    pub(super) fn turns(&self) -> impl Iterator<Item = &Message> {
-        self.messages.iter().filter(|m| m.role != Role::System)
+    /// Every other message. The results of calls that were made together are one turn.
+    pub(super) fn turns(&self) -> impl Iterator<Item = &[Message]> {
+        let others = &self.messages[usize::from(self.instructions().is_some())..];
+        others.chunk_by(|one, next| one.role == Role::Tool && next.role == Role::Tool)
     }
 }
 
@@ -152,6 +220,16 @@ pub struct Reply {
     pub reasoned: bool,
     pub model: Option<String>,
     pub usage: Option<Usage>,
+    /// Every call, if the request has tools of its own. `text` is then the arguments of the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub name: String,
+    /// As the text that they came in.
+    pub arguments: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

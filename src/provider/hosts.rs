@@ -7,9 +7,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::form::ToolChoice;
-use super::protocol::ProtocolName;
 use crate::input::{Source, yaml};
-use crate::spec::Mode;
+use crate::spec::{Mode, ProtocolName};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -102,6 +101,11 @@ static HOSTS: LazyLock<Vec<Host>> = LazyLock::new(|| {
 pub fn find(name: &str) -> Option<&'static Host> {
     let is_called = |host: &&Host| host.name == name || host.aliases.iter().any(|a| a == name);
     HOSTS.iter().find(is_called)
+}
+
+/// The environment variables in which providers' keys usually are.
+pub fn key_variables() -> impl Iterator<Item = &'static str> {
+    HOSTS.iter().filter_map(|host| host.key_env.as_deref())
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -72,6 +72,11 @@ impl ApiKey {
         self.secret.len() < SHORTEST_REAL_KEY
     }
 
+    /// `text` with `other` wherever it has the whole key.
+    pub fn replaced(&self, text: &str, other: &str) -> String {
+        text.replace(&self.secret, other)
+    }
+
     /// Removes the key, and the parts of it that providers echo in their errors.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match without(text, 0, &self.find(text)) {

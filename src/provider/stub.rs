@@ -1,5 +1,6 @@
 //! Reads a spec's canned reply as if a server had sent it.
 
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use reqwest::header::HeaderMap;
@@ -8,9 +9,9 @@ use super::decode::Decoder;
 use super::exchange::{HttpResponse, Reply, Request};
 use super::failure::{ErrorClass, Failure};
 use super::protocol::chat::Chat;
-use crate::spec::{Mode, Stub};
+use crate::spec::{Declarations, Mode, Stub};
 
-pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
+pub fn read_stub(stub: &Stub, declared: Option<Arc<Declarations>>) -> Result<Reply, Failure> {
     if stub.drop {
         let message = "the connection closed with no reply";
         return Err(Failure::new(ErrorClass::Dropped, message));
@@ -24,7 +25,7 @@ pub fn read_stub(stub: &Stub) -> Result<Reply, Failure> {
         messages: Vec::new(),
         max_tokens: u32::MAX,
         room_to_reason: false,
-        declared: None,
+        declared,
     };
     let response = HttpResponse {
         status,

@@ -161,7 +161,14 @@ fn subject_and_value(side: &Side) -> (String, String) {
             found.keyword.clone(),
             verdict(found.verdict, &found.checked, &found.effect, &found.blocks),
         ),
-        State::Rate(rate) => (String::new(), rate.passes.to_string()),
+        State::Rate(rate) => {
+            let counts = Noted::measured(&rate.counts)
+                .map(|own| format!(" ({}/{})", own.passed, own.total()));
+            (
+                String::new(),
+                rate.passes.to_string() + &counts.unwrap_or_default(),
+            )
+        }
     }
 }
 

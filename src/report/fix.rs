@@ -81,7 +81,7 @@ impl<'a> Place<'a> {
 
     fn of_finding(placed: &'a Placed) -> Self {
         Self {
-            file: placed.source.name(),
+            file: placed.file(),
             pointer: placed.pointer.clone(),
             line: placed.line,
         }

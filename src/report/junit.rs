@@ -43,15 +43,13 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
 }
 
 fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) -> TestCase {
-    let message = match target.regression(result) {
-        Some(change) => format!("regression: {change}. {}", result.message()),
-        None => result.message(),
-    };
+    let message = target.message(result);
     let (name, message) = (safe(&result.id.name()), safe(&message));
     let time = Duration::milliseconds(result.elapsed_ms as i64);
     let mut case = match target.status(result) {
         Status::Passed => TestCaseBuilder::success(&name, time),
         Status::Failed(kind) => TestCaseBuilder::failure(&name, time, &kind, &message),
+        Status::Tolerated(kind) => TestCaseBuilder::skipped_with_cause(&name, &kind, &message),
         Status::Error(cause) => TestCaseBuilder::error(&name, time, &cause, &message),
         Status::Skipped => TestCaseBuilder::skipped_with_cause(&name, "skipped", &message),
     };
@@ -74,6 +72,7 @@ fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) ->
     );
     let identical = matches!(&result.finding, Finding::Corpus(corpus) if corpus.identical);
     let details = [
+        result.input(),
         result.advice(),
         identical.then(|| "All samples were identical.".into()),
         Some(context),

@@ -18,6 +18,7 @@ mod severity;
 pub mod shrink;
 pub mod summary;
 mod text;
+mod tolerance;
 
 pub use digest::Digest;
 pub use record::{Record, Tally};

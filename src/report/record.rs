@@ -8,11 +8,12 @@ use jiff::Timestamp;
 
 use super::drift;
 use super::excerpts::Excerpts;
+use super::tolerance::{self, Tolerated};
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured, Update};
 use crate::experiment::{CaseResult, Finding, Status, conclusions, explain_overlaps};
 use crate::input::thousands;
-use crate::runner::journal::{Header, TargetInfo};
+use crate::runner::journal::{Comparison, Header, TargetInfo};
 use crate::runner::{Cost, Event};
 
 pub struct Record {
@@ -32,12 +33,17 @@ pub struct TargetRecord {
     stopped: Option<String>,
     /// What got worse, by the position of the case, when that is to fail the run.
     regressions: BTreeMap<usize, String>,
+    tolerated: Tolerated,
+    /// The run is held to the boundaries file.
+    is_compared: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub passed: usize,
     pub failed: usize,
+    /// Failures that do not fail the run.
+    pub tolerated: usize,
     pub errors: usize,
     pub skipped: usize,
 }
@@ -47,9 +53,13 @@ impl fmt::Display for Tally {
         let [passed, failed, errors, skipped] =
             [self.passed, self.failed, self.errors, self.skipped]
                 .map(|cases| thousands(cases as u64));
+        let tolerated = match self.tolerated as u64 {
+            0 => String::new(),
+            cases => format!(" {} allowed to fail,", thousands(cases)),
+        };
         write!(
             out,
-            "{passed} passed, {failed} failed, {errors} not measured, {skipped} skipped"
+            "{passed} passed, {failed} failed,{tolerated} {errors} not measured, {skipped} skipped"
         )
     }
 }
@@ -64,6 +74,8 @@ impl Record {
             excerpts: Excerpts::default(),
             stopped: None,
             regressions: BTreeMap::new(),
+            tolerated: Tolerated::new(),
+            is_compared: false,
         };
         Self {
             started: header.started,
@@ -144,6 +156,7 @@ impl Record {
         for target in &mut self.targets {
             target.settle();
             conclusions::book_other_violations(&mut target.results);
+            target.tolerated = tolerance::within_their_share(&target.results);
             target.warnings.extend(target.stopped.take());
             target.explain_overlaps(committed);
             target.warnings.extend(target.effort_note());
@@ -155,12 +168,18 @@ impl Record {
         }
     }
 
-    /// Closes the record, and folds it into `boundaries`. If `frozen`, each case that regressed fails.
-    pub fn conclude(&mut self, boundaries: &mut Boundaries, frozen: bool) -> Update {
+    /// Closes the record, and folds it into `boundaries`.
+    pub fn conclude(&mut self, boundaries: &mut Boundaries, comparison: Comparison) -> Update {
         self.close(boundaries);
         let update = boundaries.update(self.measured());
-        if let Some(drift) = update.drift.as_ref().filter(|_| frozen) {
+        if let Some(drift) = update.drift.as_ref().filter(|_| comparison.frozen) {
             self.fail_regressions(drift);
+            for target in &mut self.targets {
+                target.is_compared = !update.new_targets.contains_key(target.info.name.as_str());
+                if comparison.regressions_only && target.is_compared {
+                    (target.tolerated).extend(tolerance::not_new(&target.results, drift));
+                }
+            }
         }
         update
     }
@@ -176,14 +195,7 @@ impl Record {
         for target in &mut self.targets {
             for CaseResult { id, position, .. } in &target.results {
                 let probe = id.probe_path();
-                let key = (
-                    &*id.target,
-                    id.mode,
-                    id.stream,
-                    &*probe,
-                    id.entry.as_deref(),
-                );
-                if let Some(own) = sentences.get(&key) {
+                if let Some(own) = sentences.get(&id.key(&probe)) {
                     target.regressions.insert(*position, own.join(". "));
                 }
             }
@@ -201,6 +213,7 @@ impl Record {
             *match status {
                 Status::Passed => &mut tally.passed,
                 Status::Failed(_) => &mut tally.failed,
+                Status::Tolerated(_) => &mut tally.tolerated,
                 Status::Error(_) => &mut tally.errors,
                 Status::Skipped => &mut tally.skipped,
             } += 1;
@@ -241,13 +254,39 @@ impl TargetRecord {
         self.results.iter().find_map(|result| result.model.as_ref())
     }
 
-    /// The result's own status, unless a regression outranks it.
+    /// The result's own status, unless a regression outranks it or its failure is tolerated.
     pub fn status(&self, result: &CaseResult) -> Status {
-        match result.status() {
-            Status::Passed | Status::Error(_) if self.regression(result).is_some() => {
-                Status::Failed("regression".into())
+        let is_tolerated = self.tolerated.contains_key(&result.position);
+        match (result.status(), self.regression(result)) {
+            (Status::Passed | Status::Error(_), Some(_)) => Status::Failed("regression".into()),
+            (Status::Failed(_), None) if is_tolerated && self.is_in_doubt(result) => {
+                Status::Error("unconfirmed".into())
             }
-            own => own,
+            (Status::Failed(how), None) if is_tolerated => Status::Tolerated(how),
+            (own, _) => own,
+        }
+    }
+
+    /// Whether more samples could have shown a regression.
+    fn is_in_doubt(&self, result: &CaseResult) -> bool {
+        self.is_compared
+            && matches!(&result.finding, Finding::Corpus(corpus)
+            if corpus.lacking() > 0 || corpus.unmeasured.is_some())
+    }
+
+    /// The result in one line, after what the run makes of it.
+    pub fn message(&self, result: &CaseResult) -> String {
+        let message = result.message();
+        match (
+            self.regression(result),
+            self.tolerated.get(&result.position),
+        ) {
+            (Some(change), _) => format!("regression: {change}. {message}"),
+            (None, Some(_)) if self.is_in_doubt(result) => format!(
+                "too few samples could be drawn to tell a regression from chance; raise the budget, or use --resume. {message}"
+            ),
+            (None, Some(why)) => format!("allowed to fail, since {why}. {message}"),
+            (None, None) => message,
         }
     }
 

@@ -264,7 +264,7 @@ fn problems(target: &TargetRecord) -> Option<String> {
     let mut errors: BTreeMap<String, Vec<&CaseResult>> = BTreeMap::new();
     for result in &target.results {
         match result.status() {
-            Status::Failed(_) => match failures.last_mut() {
+            Status::Failed(_) | Status::Tolerated(_) => match failures.last_mut() {
                 Some((first, others)) if result.repeats(first) => *others += 1,
                 _ => failures.push((result, 0)),
             },
@@ -272,12 +272,13 @@ fn problems(target: &TargetRecord) -> Option<String> {
             Status::Passed | Status::Skipped => {}
         }
     }
+    failures.sort_by_key(|(result, _)| matches!(target.status(result), Status::Tolerated(_)));
     let failures = (failures.into_iter())
-        .map(|(first, others)| problem(first, others))
+        .map(|(first, others)| problem(target, first, others))
         .collect();
     let errors = errors
         .values()
-        .map(|alike| problem(alike[0], alike.len() - 1))
+        .map(|alike| problem(target, alike[0], alike.len() - 1))
         .collect();
     let shown = [failures, errors].map(|mut lines: Vec<String>| {
         if lines.len() > MOST_PROBLEMS {
@@ -292,7 +293,7 @@ fn problems(target: &TargetRecord) -> Option<String> {
     Some(shown.concat()).filter(|text| !text.is_empty())
 }
 
-fn problem(result: &CaseResult, others: usize) -> String {
+fn problem(target: &TargetRecord, result: &CaseResult, others: usize) -> String {
     let others = if others == 0 {
         String::new()
     } else {
@@ -304,7 +305,7 @@ fn problem(result: &CaseResult, others: usize) -> String {
         result.file,
         result.line
     );
-    let details = [Some(result.message()), result.advice()]
+    let details = [Some(target.message(result)), result.advice()]
         .into_iter()
         .flatten();
     let details: String = details
@@ -312,7 +313,7 @@ fn problem(result: &CaseResult, others: usize) -> String {
         .collect();
     format!(
         "{} {}\n{details}",
-        label(&result.status()),
+        label(&target.status(result)),
         printable(&place)
     )
 }

@@ -25,6 +25,7 @@ pub fn label(status: &Status) -> String {
     let (word, style) = match status {
         Status::Passed => ("PASS ", AnsiColor::Green.on_default()),
         Status::Failed(_) => ("FAIL ", AnsiColor::Red.on_default().bold()),
+        Status::Tolerated(_) => ("ALLOW", CAUTION),
         Status::Error(_) => ("ERROR", CAUTION),
         Status::Skipped => ("SKIP ", Style::new().dimmed()),
     };

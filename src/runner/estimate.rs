@@ -7,8 +7,8 @@ use super::cost::Cost;
 use super::spending::{Estimate, Spending};
 use super::target::Target;
 use crate::experiment::{
-    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_ROOM, MOST_SAMPLES, Renderer,
-    RouteEvidence, SweepSearch, TokenCap, nonce, rehearse,
+    Ask, ConstraintSearch, DECISIVE, Hints, MOST_ASKS, MOST_CONTROLS, MOST_ROOM, MOST_SAMPLES,
+    Renderer, RouteEvidence, SweepSearch, TokenCap, nonce, rehearse,
 };
 use crate::input::Diagnostic;
 use crate::provider::Request;
@@ -178,7 +178,8 @@ fn of_case(
                 whole_replies: samples,
             },
             most(small, small.cap),
-            samples,
+            // The most that it takes to confirm a failure.
+            samples.max(2 * u64::from(DECISIVE) - 1),
         ),
         Kind::Sweep(_) => {
             let search =
@@ -215,18 +216,11 @@ fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size
         .as_ref()
         .map_or(0, |schema| schema.text().get().len() as u64);
     let cap = rendered.max_tokens;
-    let request = Request {
-        mode: case.mode,
-        schema,
-        messages: rendered.messages,
-        max_tokens: cap,
-        room_to_reason: rendered.room_to_reason,
-        declared: None,
-    };
-    let reply_tokens = match rendered.bait {
+    let reply_tokens = match &rendered.bait {
         Some(bait) => bait.to_string().len() as u64 / BYTES_PER_TOKEN + 1,
         None => u64::from(cap.div_ceil(4)),
     };
+    let request = Request::new(case.mode, schema, rendered);
     Ok(Size {
         body_bytes: target.endpoint.encode(&request).len() as u64,
         schema_bytes,

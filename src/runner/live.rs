@@ -12,15 +12,14 @@ use super::driver::{Driver, Lane};
 use super::event::Event;
 use super::plan::Plan;
 use crate::experiment::{NotMeasured, Reception, ReceptionSearch};
-use crate::provider::Declared;
-use crate::spec::{Budget, Mode};
+use crate::spec::{Budget, Declarations, Mode};
 
 pub struct OwnRequest {
     /// Its index in the plan.
     pub target: usize,
     pub name: String,
     pub mode: Mode,
-    pub declared: Arc<[Declared]>,
+    pub declared: Arc<Declarations>,
 }
 
 pub type Answered = Result<(Reception, String), NotMeasured>;

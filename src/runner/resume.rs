@@ -42,7 +42,7 @@ impl ResumeState {
                     case.answers.insert(*question, answer.clone().into_owned());
                 }
             }
-            Event::Finished(result) if result.is_complete() => {
+            Event::Finished(result) if result.is_complete() && !result.is_unconfirmed() => {
                 let case = self.case_mut(&result.id.target, result.position);
                 case.is_complete = true;
                 case.showed_copying = result

@@ -96,11 +96,20 @@ impl Queue<'_> {
                 committed: &plan.committed,
                 acceptance: &self.acceptance,
             };
-            account.while_open(job.run()).await
+            (account.while_open(job.run()).await, job, account)
         });
-        let mut results = stream::iter(jobs).buffer_unordered(width);
-        while let Some(result) = results.next().await {
-            (lane.client.run.emit)(Event::Finished(Box::new(result)));
+        let finish = |result| (lane.client.run.emit)(Event::Finished(Box::new(result)));
+        let (mut results, mut failures) = (stream::iter(jobs).buffer_unordered(width), Vec::new());
+        while let Some((result, job, account)) = results.next().await {
+            match result.is_unconfirmed() {
+                true => failures.push((result, job, account)),
+                false => finish(result),
+            }
         }
+        // Further samples come last, so that they never take the budget of a first one.
+        let confirmed = (failures.into_iter())
+            .map(async |(result, job, account)| account.while_open(job.confirm(result)).await);
+        let confirmed = stream::iter(confirmed).buffer_unordered(width);
+        confirmed.for_each(async |result| finish(result)).await;
     }
 }

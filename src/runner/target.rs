@@ -91,6 +91,10 @@ impl Target {
         }
         Ok(match case.kind {
             Kind::Corpus { stub: Some(_), .. } => None,
+            _ if let Some(own) = case.recorded().filter(|own| own.mode != mode) => Some(format!(
+                "the request is in {} mode, and is sent in no other",
+                own.mode
+            )),
             Kind::Sweep(_) | Kind::Feature { .. } | Kind::Constraint { .. }
                 if !mode.sends_schema() =>
             {
@@ -98,10 +102,12 @@ impl Target {
                     "{mode} mode sends no schema, so there is none to measure"
                 ))
             }
-            _ if mode.sends_schema() && !case.has_schema() => Some(format!(
+            _ if case.lacks_schema() => Some(format!(
                 "{mode} mode needs a schema, and the probe has none"
             )),
-            _ => self.endpoint.unsupported(mode),
+            _ => self
+                .endpoint
+                .cannot_send(mode, case.declared().map(AsRef::as_ref)),
         })
     }
 }

@@ -87,6 +87,8 @@ pub struct Completion<'a> {
     pub text: String,
     /// The function whose arguments `text` is.
     pub call: Option<&'a str>,
+    /// Tells its ids from those of the other replies in one conversation.
+    pub turn: usize,
     /// The reasoning that the reply shows.
     pub thoughts: Option<String>,
     /// Where chat completions puts it.
@@ -106,6 +108,10 @@ pub enum Stop<'a> {
 }
 
 impl Completion<'_> {
+    pub fn id(&self, prefix: &str) -> String {
+        format!("{prefix}_simulated_{}", self.turn)
+    }
+
     /// The stop reason, given a protocol's words for a finished text, a call and the cap.
     pub fn stop_reason<'a>(&'a self, [text, call, cap]: [&'a str; 3]) -> &'a str {
         match self.stop {

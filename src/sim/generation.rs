@@ -44,6 +44,7 @@ pub fn generate<'a>(
         _ => left.min(DEFAULT_CAP),
     };
     let mut completion = Completion {
+        turn: ask.messages.len(),
         model,
         text,
         call: None,

@@ -14,6 +14,7 @@ mod refusal;
 mod response;
 mod rng;
 mod server;
+mod stand_in;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -31,7 +32,8 @@ use refusal::Refusal;
 use response::Responder;
 pub use response::SimResponse;
 use rng::SimRng;
-pub use server::serve;
+pub use server::{serve, serve_stand_in};
+pub use stand_in::{Captured, StandIn};
 
 /// The model id in every reply, so that no result can pass for a measurement of a real model.
 pub const MODEL: &str = crate::spec::SIMULATED_MODEL;
@@ -133,7 +135,12 @@ impl Simulator {
         }
         let written = model::write(profile, &ask, &metrics, &mut rng);
         let generated = generation::generate(profile, &ask, given, model, written, &mut rng)?;
-        Ok(responder.reply(given, generated))
+        Ok(responder.reply(
+            given.body,
+            given.is_streamed,
+            &generated.completion,
+            generated.late_error,
+        ))
     }
 }
 

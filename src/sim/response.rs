@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::exchange::Conditions;
-use super::generation::Generated;
+use super::exchange::Completion;
 use super::profile::Profile;
 use super::refusal::{Cause, Refusal};
 use super::wire::{CHAT, Protocol, Streamed};
@@ -81,19 +80,24 @@ pub struct Responder<'a> {
 
 impl Responder<'_> {
     /// The reply, whole or as a stream, as the request asks.
-    pub fn reply(self, given: Conditions, generated: Generated) -> SimResponse {
+    pub fn reply(
+        self,
+        request: &Value,
+        is_streamed: bool,
+        completion: &Completion,
+        late_error: Option<Refusal>,
+    ) -> SimResponse {
         let repeated_key = self.profile.repeat_key.as_deref();
-        let reply = (self.protocol.reply)(&generated.completion);
-        if !given.is_streamed {
+        let reply = (self.protocol.reply)(completion);
+        if !is_streamed {
             return SimResponse::json(200, written(&reply, repeated_key));
         }
         let mut events = (self.protocol.events)(Streamed {
-            request: given.body,
+            request,
             reply: &reply,
-            text: &generated.completion.text,
+            text: &completion.text,
             forces_usage: self.profile.always_stream_usage,
         });
-        let late_error = generated.late_error;
         events.extend(late_error.map(|mut refusal| self.error_body(&mut refusal)));
         SimResponse::stream(self.protocol, &events, repeated_key)
     }

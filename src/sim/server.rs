@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{HeaderValue, StatusCode, Uri};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::Response;
 use axum::routing::{get, post};
 use serde_json::json;
@@ -25,6 +25,21 @@ pub async fn serve(listener: TcpListener, simulator: Arc<Simulator>) -> io::Resu
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .with_state(simulator);
     axum::serve(listener, routes).await
+}
+
+/// The same for `capture`. `answer` gets the path, the headers and the body of each request.
+pub async fn serve_stand_in(
+    listener: TcpListener,
+    answer: impl Fn(&str, &HeaderMap, &[u8]) -> SimResponse + Clone + Send + Sync + 'static,
+) -> io::Result<()> {
+    let routes = Router::new().fallback(move |uri: Uri, headers: HeaderMap, body: Bytes| {
+        std::future::ready(response(answer(uri.path(), &headers, &body)))
+    });
+    axum::serve(
+        listener,
+        routes.layer(DefaultBodyLimit::max(MOST_BODY_BYTES)),
+    )
+    .await
 }
 
 async fn models(State(simulator): State<Arc<Simulator>>) -> Response {

@@ -1,7 +1,7 @@
 //! A spec's `assert` expressions, and what to say when a reply does not meet one.
 
 use minijinja::Value as Variables;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Usage;
 use super::document::{Mistakes, Site};
@@ -9,6 +9,8 @@ use super::template::{Expression, Meter, Read, bind, from_json};
 use crate::input::{excerpt, suggestion};
 
 pub const REPLY_VARIABLES: [&str; 4] = ["value", "text", "usage", "latency_ms"];
+/// They exist only beside tools, since specs that have none may use these names for their `vars`.
+pub const CALL_VARIABLES: [&str; 3] = ["tool", "arguments", "calls"];
 const USAGE_KEYS: [&str; 4] = ["input", "output", "reasoning", "total"];
 const SHOWN_CHARACTERS: usize = 80;
 
@@ -19,6 +21,8 @@ pub struct Observed<'a> {
     pub text: &'a str,
     pub usage: Usage,
     pub latency_ms: u64,
+    /// The name and arguments of each call, if the request has declarations of its own.
+    pub calls: Option<&'a [(&'a str, Value)]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +67,16 @@ impl Assertions {
             Variables::from_pairs(USAGE_KEYS.into_iter().zip(counts)),
             reply.latency_ms.into(),
         ];
-        let variables = bind(outer, REPLY_VARIABLES.into_iter().zip(values).collect());
+        let mut own = Vec::from_iter(REPLY_VARIABLES.into_iter().zip(values));
+        if let Some(calls) = reply.calls {
+            let each = calls.iter();
+            let all = Value::from_iter(
+                each.map(|(name, arguments)| json!({"name": name, "arguments": arguments})),
+            );
+            let values = [&all[0]["name"], &all[0]["arguments"], &all].map(from_json);
+            own.extend(CALL_VARIABLES.into_iter().zip(values));
+        }
+        let variables = bind(outer, own);
         self.expressions.iter().find_map(|expression| {
             let detail = match expression.is_true(&variables) {
                 Ok(true) => return None,

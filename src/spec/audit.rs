@@ -237,6 +237,7 @@ pub fn spec(source: &Arc<Source>, audits: &[Audit], choices: &Choices) -> Spec {
             mode: audit.mode.unwrap_or(choices.mode),
             samples: choices.samples,
             pass_rate: 1.0,
+            entry_pass_rate: 1.0,
             kind: Kind::default(),
             origin: Origin::default(),
             templates: Arc::default(),

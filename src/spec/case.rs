@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::assertion::{FailedAssertion, Observed};
 use super::compiled::{SchemaTemplate, Templates, Vars};
+use super::recorded::Recorded;
 use super::template::{Meter, Shape, bind, from_json};
-use super::{About, Message, Mode, Outcome, Role, Stub, Verdict, prompt};
+use super::{About, Declarations, Message, Mode, Outcome, Role, Stub, Verdict, prompt};
 use crate::input::{Diagnostic, excerpt};
 use crate::schema::bait::Constraint;
 use crate::schema::{Feature, Schema};
@@ -26,6 +27,8 @@ pub struct Case {
     pub samples: u32,
     /// From 0 to 1.
     pub pass_rate: f64,
+    /// The share of its corpus that must pass, from 0 to 1.
+    pub entry_pass_rate: f64,
     pub kind: Kind,
     pub origin: Origin,
     pub(super) templates: Arc<Templates>,
@@ -103,6 +106,7 @@ pub struct Rendered {
     pub max_tokens: u32,
     /// The cap is meant for the reply alone.
     pub room_to_reason: bool,
+    pub declared: Option<Arc<Declarations>>,
 }
 
 impl Case {
@@ -121,8 +125,33 @@ impl Case {
         matches!(self.kind, Kind::Corpus { stub: Some(_), .. })
     }
 
-    pub fn has_schema(&self) -> bool {
-        self.templates.schema.is_some()
+    pub fn declared(&self) -> Option<&Arc<Declarations>> {
+        self.templates.declared.as_ref()
+    }
+
+    pub fn recorded(&self) -> Option<&Recorded> {
+        self.declared()?.recorded.as_ref()
+    }
+
+    /// Whether its mode sends a schema, and it has none to send.
+    pub fn lacks_schema(&self) -> bool {
+        let is_declared = self.declared().is_some_and(|declared| match self.mode {
+            Mode::Tool => !declared.tools.is_empty(),
+            _ => declared.format.is_some(),
+        });
+        self.mode.sends_schema() && self.templates.schema.is_none() && !is_declared
+    }
+
+    /// What tells this entry from the others: its `input`, or else what the model was to answer.
+    pub fn input_among(&self, messages: &[Message]) -> String {
+        let asked = messages.iter().rposition(|own| own.role == Role::User);
+        let line = |message: &Message| match message.answered() {
+            Some(call) => format!("result of {}: {}", call.name, message.content),
+            None => message.content.clone(),
+        };
+        let turns = messages[asked.unwrap_or(0)..].iter();
+        let turns = turns.filter(|own| own.role != Role::Assistant).map(line);
+        (self.input.as_ref()).map_or_else(|| Vec::from_iter(turns).join("; "), as_text)
     }
 
     pub fn has_bait(&self) -> bool {
@@ -209,35 +238,47 @@ impl Case {
             let content = system.template.render(&variables, &mut meter)?;
             // An entry turns its probe's system message off with "".
             if !content.is_empty() {
-                let role = Role::System;
-                messages.push(Message { role, content });
+                messages.push(Message::new(Role::System, content));
             }
         }
-        for (role, content) in templates.turns() {
-            let (role, content) = (*role, content.template.render(&variables, &mut meter)?);
-            messages.push(Message { role, content });
+        for (message, content) in templates.turns() {
+            let content = content.template.render(&variables, &mut meter)?;
+            messages.push(Message {
+                content,
+                ..message.clone()
+            });
         }
         let compact_bait = bait.as_ref().map(Value::to_string);
-        messages.push(Message::user(match (&templates.prompt, &compact_bait) {
-            (Some(prompt), _) => prompt.template.render(&variables, &mut meter)?,
-            (None, Some(bait)) => prompt::with_bait(bait),
-            (None, None) => self
-                .input
-                .as_ref()
-                .map_or_else(|| prompt::WITHOUT_BAIT.into(), as_text),
-        }));
-        let max_tokens = match (&templates.max_tokens, &compact_bait) {
-            (Some(cap), _) => token_cap(cap, templates.is_cap_fixed, &variables)?,
-            (None, Some(bait)) => prompt::tokens_with_bait(bait),
-            (None, None) => prompt::TOKENS_WITHOUT_BAIT,
+        match (self.recorded(), &templates.prompt, &compact_bait) {
+            (Some(recorded), ..) => messages.clone_from(&recorded.messages),
+            (_, Some(prompt), _) => messages.push(Message::user(
+                prompt.template.render(&variables, &mut meter)?,
+            )),
+            (_, None, Some(bait)) => messages.push(Message::user(prompt::with_bait(bait))),
+            _ if templates.ends_in_a_result() => {}
+            _ => messages.push(Message::user(
+                (self.input.as_ref()).map_or_else(|| prompt::WITHOUT_BAIT.into(), as_text),
+            )),
+        }
+        let max_tokens = match (&templates.max_tokens, &compact_bait, self.recorded()) {
+            (Some(cap), ..) => token_cap(cap, templates.is_cap_fixed, &variables)?,
+            (None, Some(bait), _) => prompt::tokens_with_bait(bait),
+            (None, None, Some(own)) => {
+                prompt::TOKENS_RECORDED.saturating_add(own.thinking_tokens())
+            }
+            (None, None, None) => prompt::TOKENS_WITHOUT_BAIT,
         };
+        // The application's own cap is kept, unless it is the higher.
+        let own_cap = self.recorded().and_then(Recorded::max_tokens);
+        let own_cap = own_cap.filter(|own| *own <= max_tokens);
         Ok(Rendered {
             messages,
             own_prompt: templates.prompt.is_some(),
             bait,
             control,
-            max_tokens,
-            room_to_reason: !templates.is_cap_fixed,
+            max_tokens: own_cap.unwrap_or(max_tokens),
+            room_to_reason: !templates.is_cap_fixed && own_cap.is_none(),
+            declared: templates.declared.clone(),
         })
     }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::assertion::Assertions;
 use super::document::Site;
 use super::template::{Expression, Read, Shape, Text};
-use super::{About, Role};
+use super::{About, Declarations, Message, Role};
 use crate::input::Diagnostic;
 use crate::schema::Schema;
 
@@ -24,6 +24,8 @@ pub struct Templates {
     /// It is from `max_tokens`.
     pub is_cap_fixed: bool,
     pub schema: Option<Arc<SchemaTemplate>>,
+    /// The tools, or a whole recorded request.
+    pub declared: Option<Arc<Declarations>>,
     pub bait: Option<Arc<Shape>>,
     /// Those after `bait`.
     pub more_baits: Vec<Arc<Shape>>,
@@ -33,7 +35,8 @@ pub struct Templates {
     pub assertions: Option<Arc<Assertions>>,
 }
 
-pub type Turn = (Role, Arc<Reading<Text>>);
+/// A message, and the template of its content.
+pub type Turn = (Message, Arc<Reading<Text>>);
 
 /// A template with the variables that it reads, which are dear to list.
 #[derive(Debug)]
@@ -45,6 +48,12 @@ pub struct Reading<T> {
 impl Templates {
     pub fn turns(&self) -> impl Iterator<Item = &Turn> {
         self.history.iter().flat_map(|turns| turns.iter())
+    }
+
+    /// Whether the model is to answer a tool's result, and so needs no prompt.
+    pub fn ends_in_a_result(&self) -> bool {
+        let last = self.turns().last();
+        self.prompt.is_none() && last.is_some_and(|(message, _)| message.role == Role::Tool)
     }
 
     /// What any of them reads.

@@ -42,6 +42,12 @@ impl Site {
         Diagnostic::at(&self.source, &self.pointer, message)
     }
 
+    /// `error` came from reading the file that is named here.
+    pub fn unreadable_sibling(&self, error: Diagnostic) -> Diagnostic {
+        let help = "give the path from the folder that holds this spec";
+        error.or_at(&self.source, &self.pointer, help)
+    }
+
     pub fn key_error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::at_key(&self.source, &self.pointer, message)
     }

@@ -4,12 +4,12 @@
 //! the mistakes of its neighbours.
 
 use schemars::{JsonSchema, json_schema};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::units::{Count, Percent, SmallCount, Time, Usd};
 use super::written::{Axes, Expectation, Name, Strings, Version, written_as};
-use super::{Budget, Message, Mode, Outcome, Stub};
+use super::{Budget, Mode, Outcome, Role, Stub};
 use crate::input::typed::even_null;
 use crate::schema::Feature;
 
@@ -66,7 +66,7 @@ impl From<BudgetKeys> for Budget {
     }
 }
 
-/// One measurement. It has at most one of `sweep`, `feature`, `audit`, `corpus` and `corpus_file`.
+/// One measurement. It has at most one of `sweep`, `feature`, `audit`, `corpus`, `corpus_file` and `requests_file`.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Probe {
@@ -97,8 +97,12 @@ pub struct Probe {
     pub system: Option<String>,
     /// A template for the user message.
     pub prompt: Option<String>,
-    /// A conversation, in place of `prompt`. Each `content` is a template; the user speaks last.
-    pub messages: Option<Vec<Message>>,
+    /// A conversation, in place of `prompt`. Each `content` is a template; the user or a tool speaks last.
+    pub messages: Option<Vec<MessageKeys>>,
+    /// Tools that the model may call. They are not templates.
+    pub tools: Option<Vec<ToolKeys>>,
+    /// `auto`, `required`, `none` or the name of a tool. `auto` unless given.
+    pub tool_choice: Option<String>,
     /// A JSON Schema, whose strings are templates.
     pub schema: Option<Value>,
     /// A JSON or YAML file beside the spec that holds the schema. It is not a template.
@@ -116,7 +120,7 @@ pub struct Probe {
     pub advice: Option<String>,
     /// A schema that allows the bait, in place of the derived one.
     pub control: Option<Value>,
-    /// Expressions over `value`, `text`, `usage` and `latency_ms` that a valid reply must meet.
+    /// Expressions over `value`, `text`, `usage` and `latency_ms` that a valid reply must meet. With tools, also `tool`, `arguments` and `calls`.
     #[schemars(with = "Option<Strings>")]
     pub assert: Option<Vec<String>>,
     /// The outcome that counts as a pass; for a feature or an audit, the verdict.
@@ -135,9 +139,56 @@ pub struct Probe {
     pub corpus: Option<Vec<Entry>>,
     /// A CSV, TSV, JSON Lines, JSON or YAML file of entries, from the spec's folder.
     pub corpus_file: Option<String>,
+    /// A JSON Lines file of whole requests, from the spec's folder: what `capture` wrote, or a batch file.
+    pub requests_file: Option<String>,
+    /// The share of a corpus's entries that must pass. 100% unless given.
+    pub entry_pass_rate: Option<Percent>,
     /// Variables, or `mode`, with the values to try. The probe runs once for each combination.
     #[schemars(with = "Option<Axes>")]
     pub matrix: Option<Map<String, Value>>,
+}
+
+/// One turn of a conversation.
+// The names of corpus entries depend on how it is serialized.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MessageKeys {
+    /// Who speaks.
+    pub role: Role,
+    /// A template. Only an assistant that calls a tool needs none.
+    pub content: Option<String>,
+    /// The calls that an assistant makes. Their results must follow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_calls: Option<Vec<CallKeys>>,
+    /// For a tool's result: the `id` of its call. The next call that has no result unless given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_call_id: Option<String>,
+}
+
+/// A call that the model made earlier in the conversation.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CallKeys {
+    /// Needed only if a result names it.
+    pub id: Option<String>,
+    /// The tool that was called.
+    pub name: String,
+    /// They are not templates.
+    pub arguments: Option<Map<String, Value>>,
+}
+
+/// A function that the model may call.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ToolKeys {
+    /// What the model calls it by.
+    pub name: String,
+    /// What it does, for the model.
+    pub description: Option<String>,
+    /// The JSON Schema of its arguments. It takes none unless given.
+    pub parameters: Option<Value>,
+    /// Whether the endpoint is asked to enforce that schema. False unless given.
+    pub strict: Option<bool>,
 }
 
 /// The range of `n`, and what it stands for.
@@ -204,8 +255,12 @@ pub struct Entry {
     pub system: Option<String>,
     /// A template for the user message.
     pub prompt: Option<String>,
-    /// A conversation, in place of `prompt`. Each `content` is a template; the user speaks last.
-    pub messages: Option<Vec<Message>>,
+    /// A conversation, in place of `prompt`. Each `content` is a template; the user or a tool speaks last.
+    pub messages: Option<Vec<MessageKeys>>,
+    /// Tools that the model may call. They are not templates.
+    pub tools: Option<Vec<ToolKeys>>,
+    /// `auto`, `required`, `none` or the name of a tool. `auto` unless given.
+    pub tool_choice: Option<String>,
     /// A JSON Schema, whose strings are templates.
     pub schema: Option<Value>,
     /// A JSON or YAML file beside the spec that holds the schema.
@@ -237,6 +292,8 @@ impl Entry {
             system: self.system,
             prompt: self.prompt,
             messages: self.messages,
+            tools: self.tools,
+            tool_choice: self.tool_choice,
             schema: self.schema,
             schema_file: self.schema_file,
             assert: self.assert,
@@ -270,6 +327,8 @@ impl Probe {
             || self.baits.is_some()
             || self.allows.is_some()
             || self.messages.is_some()
+            || self.tools.is_some()
+            || self.tool_choice.is_some()
             || self.assert.is_some()
     }
 }

@@ -5,6 +5,8 @@ pub mod audit;
 mod case;
 mod compiled;
 pub mod config;
+mod conversation;
+mod declared;
 mod document;
 pub mod editor;
 mod format;
@@ -12,6 +14,7 @@ mod load;
 mod loaded;
 pub mod manifest;
 pub mod prompt;
+pub mod recorded;
 mod reserved;
 mod schema_file;
 mod select;
@@ -24,8 +27,10 @@ mod vocabulary;
 mod written;
 
 pub use assertion::Observed;
-pub use case::{Case, Kind, Origin, Scope, Sweep};
+pub use case::{Case, Kind, Origin, Rendered, Scope, Sweep};
 pub use config::secrets::is_variable_name;
+pub use conversation::{Message, Role, ToolCall, UNSIGNED_CALL};
+pub use declared::{Declarations, Declared, PROBE_NAME, ToolUse};
 #[cfg(test)]
 pub use load::load;
 pub use load::load_in_pack;
@@ -34,5 +39,5 @@ pub use select::Filter;
 pub use stub::Stub;
 pub use units::{parse_count, parse_duration, parse_percent, parse_usd};
 pub use vocabulary::{
-    About, Budget, Effect, Message, Mode, Outcome, Role, SIMULATED_MODEL, Usage, Verdict,
+    About, Budget, Effect, Mode, Outcome, ProtocolName, SIMULATED_MODEL, Usage, Verdict,
 };

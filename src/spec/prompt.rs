@@ -5,6 +5,8 @@ pub const GREETING: &str = "Say hello.";
 
 pub const WITHOUT_BAIT: &str = "Reply with the shortest JSON value that fits the schema.";
 pub const TOKENS_WITHOUT_BAIT: u32 = 512;
+/// A recorded request may well ask for prose.
+pub const TOKENS_RECORDED: u32 = 4096;
 
 const TOKENS_AROUND_BAIT: u32 = 64;
 

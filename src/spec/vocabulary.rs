@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantNames};
+use strum::{Display, EnumIter, EnumString, VariantNames};
 
 /// The model id of the simulator, by which its results are known wherever they turn up.
 pub const SIMULATED_MODEL: &str = "schemaprobe-simulator";
@@ -133,29 +133,29 @@ impl Usage {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Message {
-    pub role: Role,
-    pub content: String,
-}
-
-impl Message {
-    pub fn user(content: impl Into<String>) -> Self {
-        Self {
-            role: Role::User,
-            content: content.into(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, IntoStaticStr)]
+/// The shape of a request and its reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Role {
-    System,
-    User,
-    Assistant,
+pub enum ProtocolName {
+    Chat,
+    Responses,
+    Anthropic,
+    Gemini,
+    Ollama,
+    Bedrock,
+}
+
+impl ProtocolName {
+    /// The object that holds the token cap and the temperature, unless the body itself does.
+    pub fn settings_key(self) -> Option<&'static str> {
+        match self {
+            Self::Chat | Self::Responses | Self::Anthropic => None,
+            Self::Gemini => Some("generationConfig"),
+            Self::Ollama => Some("options"),
+            Self::Bedrock => Some("inferenceConfig"),
+        }
+    }
 }
 
 /// A probe's own words for its subject.

@@ -7,14 +7,16 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use super::code::Code;
 use super::exit::{Exit, Stopped, printed};
-use super::gate::{Against, Group, Ready, accepted, project_folder, read};
+use super::gate::{Against, Group, Ready, accepted, project_folder};
 use super::targets::Live;
 use crate::boundaries::gate::Policy;
 use crate::boundaries::review::{Reviewed, review};
 use crate::fix::Adviser;
 use crate::report::check::terminal::{self, Applied};
 use crate::report::check::{github, json, junit, sarif};
+use crate::schema::file::SchemaFile;
 use crate::spec::parse_percent;
 use baseline::Baseline;
 
@@ -48,6 +50,8 @@ pub struct Args {
     #[arg(long, help_heading = "Asking the target")]
     prune: bool,
     #[command(flatten)]
+    code: Code,
+    #[command(flatten)]
     against: Against,
     #[command(flatten)]
     live: Live,
@@ -68,6 +72,7 @@ const EXAMPLES: &str = "\
 Examples:
   schemaprobe check schemas/
   schemaprobe check schemas/ --profile openai --profile ollama
+  schemaprobe check --python app.models --node src/tools.mjs --profile openai
   schemaprobe check schemas/ --live --target openai:gpt-4o-mini
   schemaprobe check openapi.yaml --boundaries reports/boundaries.json --target prod --format github";
 
@@ -76,9 +81,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let config = config.as_ref();
     let mut baseline = Baseline::open(project_folder(config))?;
     let ours = [args.live.config.path(), &baseline.path];
-    let groups = args
-        .against
-        .groups(&args.schemas, &args.live.targets, config, &ours)?;
+    let groups =
+        args.against
+            .groups(&args.schemas, &args.code, &args.live.targets, config, &ours)?;
     let policy = |group: &Group| Policy {
         strict: args.strict,
         require_measured: args.require_measured,
@@ -94,7 +99,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             .files
             .iter()
             .filter(|_| plan.is_some() || args.prune);
-        own.documents = early.map(read).collect();
+        own.documents = early.map(SchemaFile::read).collect();
         ready.push((own, plan));
     }
     let mut budget = args.live.budget();
@@ -121,7 +126,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         let adviser = Adviser::new(&for_fix);
         let first = reviewed.len();
         for (index, file) in ready.group.files.iter().enumerate() {
-            let late = ready.documents.is_empty().then(|| read(file));
+            let late = ready.documents.is_empty().then(|| file.read());
             match late.as_ref().unwrap_or_else(|| &ready.documents[index]) {
                 Ok(document) => {
                     let start = reviewed.len();
@@ -131,7 +136,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                     adviser.mark(document, &mut reviewed[start..]);
                 }
                 Err(why) => reviewed.push(Reviewed::unreadable(
-                    &file.0.display().to_string(),
+                    &file.path.display().to_string(),
                     why.clone(),
                 )),
             }
@@ -145,7 +150,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     );
     if let Some(config) = config {
         let targets = Vec::from_iter(applied.iter().map(|(gate, _)| gate.profile.target.as_str()));
-        accepted::apply(config, &mut reviewed, &targets, args.schemas.is_empty());
+        accepted::apply(
+            config,
+            &mut reviewed,
+            &targets,
+            args.schemas.is_empty() && args.code.is_empty(),
+        );
     }
     if args.write_baseline {
         baseline.write(&reviewed)?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::cli::Format;
+use crate::cli::code::Code;
 use crate::cli::gate::Against;
 use crate::cli::output::DEFAULT_FOLDER;
 use crate::cli::targets::Live;
@@ -44,6 +45,8 @@ pub struct Args {
     /// The audit's journal goes to the folder `fix` inside this one
     #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER, help_heading = "Asking the target")]
     pub(super) out: PathBuf,
+    #[command(flatten)]
+    pub(super) code: Code,
     #[command(flatten)]
     pub(super) against: Against,
     #[command(flatten)]

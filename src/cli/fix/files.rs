@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::cli::exit::Stopped;
-use crate::cli::folder::replace_file;
-use crate::input::{Diagnostic, cannot, real_path};
+use crate::cli::folder::{make_folder_of, replace_file};
+use crate::input::{Diagnostic, real_path};
 
 /// A path by which two names of one file can be told to be the same, even if it is not there yet.
 pub fn resolved(path: &Path) -> PathBuf {
@@ -75,8 +75,7 @@ pub fn outdated(outputs: &[(PathBuf, String)]) -> impl Iterator<Item = &(PathBuf
 
 pub fn write(outputs: &[(PathBuf, String)]) -> Result<(), Stopped> {
     for (path, text) in outdated(outputs) {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        std::fs::create_dir_all(folder).map_err(|error| cannot("write to", folder, error))?;
+        make_folder_of(path)?;
         replace_file(path, |out| out.write_all(text.as_bytes()))?;
     }
     Ok(())

@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .iter()
         .flat_map(|(_, file)| &file.document.schemas)
         .flat_map(Found::files);
-    let named = inputs.iter().filter_map(|input| input.file.0.to_str());
+    let named = inputs.iter().filter_map(|input| input.file.path.to_str());
     files::check_places(
         &outputs,
         read.chain(named).chain(args.live.config.path().to_str()),
@@ -151,7 +151,7 @@ impl Args {
         if let Some(path) = &self.map {
             let folder = path.parent().unwrap_or(Path::new(""));
             let entries = files.iter().flat_map(|(input, file)| {
-                let name = match input.file.0.exists() {
+                let name = match input.file.path != Path::new("-") {
                     true => named_from(&files::resolved(folder), file.document.source.name()),
                     false => file.document.source.name().to_owned(),
                 };

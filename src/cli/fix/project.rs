@@ -13,12 +13,12 @@ use crate::fix::{Adviser, Fixed, Fixer};
 use crate::input::{Diagnostic, Source};
 use crate::report::fix::FixedFile;
 use crate::runner::Plan;
-use crate::schema::file::{Found, document_of, read_schema_source, rewritten};
+use crate::schema::file::{Content, Found, SchemaFile, document_of, rewritten};
 use crate::spec::config::Config;
 
 /// A file to fix, with the indexes of the groups that hold it.
 pub struct Input {
-    pub file: (PathBuf, Option<Diagnostic>),
+    pub file: SchemaFile,
     pub groups: Vec<usize>,
     pub output: Option<PathBuf>,
 }
@@ -49,9 +49,9 @@ impl<'a> Project<'a> {
             groups: Vec::new(),
         };
         let mut plans = Vec::new();
-        for group in args
-            .against
-            .groups(&args.schemas, &args.live.targets, config, &ours)?
+        for group in
+            args.against
+                .groups(&args.schemas, &args.code, &args.live.targets, config, &ours)?
         {
             let (mut ready, plan) = Ready::new(group, config, &args.live, args.is_live)?;
             ready.use_records(config);
@@ -89,7 +89,10 @@ impl<'a> Project<'a> {
             .enumerate()
             .flat_map(|(index, ready)| ready.group.files.iter().map(move |file| (index, file)))
         {
-            let path = files::resolved(&file.0);
+            let path = match &file.content {
+                Content::Exported(source) => files::resolved(Path::new(source.name())),
+                _ => files::resolved(&file.path),
+            };
             if written
                 .as_ref()
                 .is_some_and(|folder| path.starts_with(folder))
@@ -98,10 +101,10 @@ impl<'a> Project<'a> {
             }
             let place = *places.entry(path).or_insert(inputs.len());
             if place == inputs.len() {
-                let name = if file.0 == Path::new("-") {
-                    "schema.json".into()
-                } else {
-                    files::relative_name(&file.0, &roots)
+                let name = match file.content {
+                    Content::Exported(_) => file.path.clone(),
+                    _ if file.path == Path::new("-") => "schema.json".into(),
+                    _ => files::relative_name(&file.path, &roots),
                 };
                 let output = self.args.write.as_ref().map(|folder| folder.join(name));
                 inputs.push(Input {
@@ -134,10 +137,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn fix(&self, input: &Input) -> Result<FixedFile, Diagnostic> {
-        let (path, mistake) = &input.file;
-        let source = mistake
-            .clone()
-            .map_or_else(|| read_schema_source(path), Err)?;
+        let source = input.file.source()?;
         let (document, gates) = (document_of(&source)?, self.gates(input));
         let before = review(&document, &gates, &String::new);
         let (of_schemas, of_lists) = before.split_at(document.schemas.len());
@@ -146,8 +146,11 @@ impl<'a> Project<'a> {
                 Rule::Request => (&source, finding.pointer.clone()),
                 _ => found.locate(&finding.pointer),
             };
-            (self.accepted.as_ref())
-                .is_some_and(|accepted| accepted.position(file.name(), &pointer, finding).is_some())
+            (self.accepted.as_ref()).is_some_and(|accepted| {
+                accepted
+                    .position(file.file_of(&pointer), &pointer, finding)
+                    .is_some()
+            })
         };
         let fixer = Fixer {
             accepts: self.accepted.as_ref().map(|_| &accepts as _),
@@ -173,7 +176,7 @@ impl<'a> Project<'a> {
             &Vec::from_iter(schemas.iter().map(Fixed::replacement)),
         )?;
         let unwritten =
-            || Path::new("<fixed>").join(Path::new(source.name()).file_name().unwrap_or_default());
+            || Path::new("<fixed>").join(input.file.path.file_name().unwrap_or_default());
         let name = input.output.clone().unwrap_or_else(unwritten);
         let output = Source::decode(&name.to_string_lossy(), text.as_bytes())?;
         // It may have grown past a limit, and then must not be written.

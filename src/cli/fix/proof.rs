@@ -71,7 +71,7 @@ pub fn audit_claims(
         "Constraints that the rewrites should have won back: {}.",
         plan.cases_per_target()
     );
-    let header = Header::new(&plan, Header::digest(&plan.specs), false);
+    let header = Header::new(&plan, Header::digest(&plan.specs), Default::default());
     let Executed {
         mut record, ending, ..
     } = execute(plan, &header, out, false)?;

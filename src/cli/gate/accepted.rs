@@ -46,8 +46,7 @@ impl<'a> Accepted<'a> {
         let mut used = vec![false; self.files.len()];
         for schema in reviewed {
             schema.accept(|placed: &Placed| {
-                let index =
-                    self.position(placed.source.name(), &placed.pointer, &placed.finding)?;
+                let index = self.position(placed.file(), &placed.pointer, &placed.finding)?;
                 used[index] = true;
                 Some(self.config.check.accept[index].reason.clone())
             });

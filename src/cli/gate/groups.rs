@@ -1,5 +1,6 @@
 //! Decides which files are checked against what: by the command line, or else by the config.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -7,9 +8,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::boundaries::gate::Policy;
 use crate::boundaries::live::{self, Sending};
 use crate::boundaries::{documented, shipped};
+use crate::cli::code::Code;
 use crate::cli::selection::mode_parser;
 use crate::input::{Diagnostic, real_path, suggestion};
-use crate::schema::file::find_schemas;
+use crate::schema::file::{SchemaFile, find_schemas};
 use crate::spec::Mode;
 use crate::spec::config::{Config, GateConfig, Tools};
 
@@ -38,7 +40,7 @@ pub struct Against {
 
 /// Some files, and what they are checked against.
 pub struct Group {
-    pub files: Vec<(PathBuf, Option<Diagnostic>)>,
+    pub files: Vec<SchemaFile>,
     pub profiles: Vec<String>,
     /// Never empty.
     pub boundaries: Vec<PathBuf>,
@@ -61,8 +63,16 @@ pub fn project_folder(config: Option<&Config>) -> &Path {
     folder.unwrap_or(Path::new(""))
 }
 
+/// The two parts of `FILE:NAME`, if that names a schema in a file of code under `folder`.
+pub fn exported_from<'a>(folder: &Path, name: &'a str) -> Option<(&'a str, &'a str)> {
+    (name.rsplit_once(':')).filter(|(file, _)| folder.join(file).is_file())
+}
+
 /// `file` as a stored file in `folder` names it.
 pub fn named_from(folder: &Path, file: &str) -> String {
+    if let Some((module, name)) = exported_from(Path::new(""), file) {
+        return format!("{}:{name}", named_from(folder, module));
+    }
     let (file, folder) = (
         real_path(Path::new(file)),
         real_path(&Path::new(".").join(folder)),
@@ -93,6 +103,7 @@ impl Against {
     pub fn groups(
         &self,
         schemas: &[PathBuf],
+        code: &Code,
         targets: &[String],
         config: Option<&Config>,
         ours: &[&Path],
@@ -104,7 +115,8 @@ impl Against {
             ..GateConfig::default()
         };
         let gates = config.map_or(&[][..], |config| &config.check.gates);
-        if schemas.is_empty() && gates.is_empty() {
+        let is_whole_project = schemas.is_empty() && code.is_empty();
+        if is_whole_project && gates.is_empty() {
             let help = "name files or folders, as in `schemaprobe check schemas/`, or list them under `check.gates` in the config";
             return Err(Diagnostic::plain("there is no SCHEMA to check").help(help));
         }
@@ -135,7 +147,7 @@ impl Against {
         let is_overruled =
             !(own.profiles.is_empty() && own.boundaries.is_empty() && own.targets.is_empty());
         let mut groups = Vec::new();
-        for gate in gates.iter().filter(|_| schemas.is_empty() || !is_overruled) {
+        for gate in gates.iter().filter(|_| is_whole_project || !is_overruled) {
             let chosen = match is_overruled {
                 true => GateConfig {
                     mode: gate.mode,
@@ -147,10 +159,7 @@ impl Against {
                     ..gate.clone()
                 },
             };
-            groups.push((
-                self.group(chosen, &folder.join(BOUNDARIES)),
-                within(&gate.paths),
-            ));
+            groups.push((self.group(chosen, &folder.join(BOUNDARIES)), gate));
         }
         let mut rest = self.group(own, Path::new(BOUNDARIES));
 
@@ -164,23 +173,41 @@ impl Against {
                 .map(PathBuf::as_path)
                 .chain(ours.iter().copied()),
         );
-        for (group, paths) in groups.iter_mut().filter(|_| schemas.is_empty()) {
-            group.files = find_schemas(paths, &ours);
-        }
-        for file in find_schemas(schemas, &ours) {
-            let holds_it = |paths: &[PathBuf]| {
-                paths
-                    .iter()
-                    .any(|path| real_path(&file.0).starts_with(real_path(path)))
+        // A module that several gates name is imported once.
+        let mut imported = HashMap::new();
+        let mut exports_of = |gate: &GateConfig| {
+            let code = Code {
+                python: gate.python.clone(),
+                node: gate.node.clone(),
             };
-            let mut holding = groups
-                .iter_mut()
-                .filter(|(_, paths)| holds_it(paths))
+            let each = code.modules().map(|module| {
+                let known = imported.entry(module.clone());
+                known.or_insert_with(|| module.export(folder)).clone()
+            });
+            Vec::from_iter(each.flatten())
+        };
+        for (group, gate) in groups.iter_mut().filter(|_| is_whole_project) {
+            group.files = [find_schemas(&within(&gate.paths), &ours), exports_of(gate)].concat();
+        }
+        let mut assign = |files: Vec<SchemaFile>, is_held_by: &dyn Fn(&GateConfig) -> bool| {
+            let mut holding = (groups.iter_mut())
+                .filter(|(_, gate)| is_held_by(gate))
                 .peekable();
             match holding.peek() {
-                Some(_) => holding.for_each(|(group, _)| group.files.push(file.clone())),
-                None => rest.files.push(file),
+                Some(_) => holding.for_each(|(group, _)| group.files.extend(files.clone())),
+                None => rest.files.extend(files),
             }
+        };
+        for file in find_schemas(schemas, &ours) {
+            let path = real_path(&file.path);
+            assign(vec![file], &|gate| {
+                (within(&gate.paths).iter()).any(|own| path.starts_with(real_path(own)))
+            });
+        }
+        for module in code.modules() {
+            assign(module.export(Path::new("")), &|gate| {
+                module.is_among(&gate.python, &gate.node)
+            });
         }
         let all = groups.into_iter().map(|(group, _)| group).chain([rest]);
         Ok(all.filter(|group| !group.files.is_empty()).collect())

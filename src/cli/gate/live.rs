@@ -18,14 +18,13 @@ use crate::cli::exit::{Exit, Stopped, warn};
 use crate::cli::folder::replace_file;
 use crate::experiment::Reception;
 use crate::input::{Diagnostic, cannot, excerpt, printable, read_source};
-use crate::provider::Declared;
 use crate::report::{count, spending};
 use crate::runner::live::{OwnRequest, send};
 use crate::runner::{Cost, Plan, Target};
+use crate::schema::Metrics;
 use crate::schema::file::Document;
-use crate::schema::{Metrics, Schema};
-use crate::spec::Budget;
 use crate::spec::config::Config;
+use crate::spec::{Budget, Declarations, Declared, Mode, ToolUse};
 
 /// The cap when none is given. A crash takes about eight requests to confirm.
 const REQUESTS_EACH: u64 = 12;
@@ -276,7 +275,10 @@ impl LiveFile {
             .records
             .retain(|record| match held.get(&record.file) {
                 Some(names) => names.contains(&record.name),
-                None => folder.join(&record.file).exists(),
+                None => {
+                    folder.join(&record.file).exists()
+                        || super::groups::exported_from(&folder, &record.file).is_some()
+                }
             });
         let pruned = before - self.stored.records.len();
         anstream::eprintln!("Pruned {}.", count(pruned as u64, "record"));
@@ -301,25 +303,19 @@ fn kills_the_server(gate: &Gate, unit: &Unit) -> bool {
     findings.any(|finding| finding.kills_the_server)
 }
 
-fn declared(unit: &Unit) -> Result<Arc<[Declared]>, Diagnostic> {
-    let each = unit.schemas.iter().map(|(_, found, strict)| {
-        let schema = Schema::lenient(found.value.clone()).map_err(|error| {
-            let (source, pointer) = found.locate(&error.pointer);
-            Diagnostic::at(source, &pointer, error.message)
-        })?;
-        Ok(Declared {
-            name: found.head.as_ref().and_then(|head| head.name.clone()),
-            description: found
-                .head
-                .as_ref()
-                .and_then(|head| head.description.clone()),
-            strict: *strict,
-            schema: Arc::new(schema),
-            typed: found
-                .typed
-                .as_ref()
-                .and_then(|typed| serde_json::value::to_raw_value(typed).ok()),
-        })
-    });
-    each.collect()
+fn declared(unit: &Unit) -> Result<Arc<Declarations>, Diagnostic> {
+    let each = (unit.schemas.iter()).map(|(_, found, strict)| Declared::of(found, *strict));
+    let mut tools = each.collect::<Result<Vec<_>, _>>()?;
+    let format = tools.pop_if(|_| unit.mode != Mode::Tool).map(Arc::new);
+    // Every server takes a free choice among tools, and looks at all of them then.
+    let tool_use = match &tools[..] {
+        [only] if only.strict == Some(true) => ToolUse::Named(only.name.clone()),
+        _ => ToolUse::Auto,
+    };
+    Ok(Arc::new(Declarations {
+        format,
+        tools: tools.into(),
+        tool_use,
+        recorded: None,
+    }))
 }

@@ -5,14 +5,12 @@ mod groups;
 mod live;
 mod profiles;
 
-use std::path::PathBuf;
-
 use super::exit::{Exit, Stopped};
 use super::targets::{Keys, Live};
 use crate::boundaries::gate::{Gate, Policy, Profile};
 use crate::input::Diagnostic;
 use crate::runner::Plan;
-use crate::schema::file::{Document, read_document};
+use crate::schema::file::Document;
 use crate::spec::Budget;
 use crate::spec::config::Config;
 pub use groups::{Against, Group, named_from, project_folder};
@@ -29,10 +27,6 @@ pub struct Ready {
     pub documents: Vec<Result<Document, Diagnostic>>,
     /// How the command ends if the schemas pass.
     pub exit: Exit,
-}
-
-pub fn read((path, mistake): &(PathBuf, Option<Diagnostic>)) -> Result<Document, Diagnostic> {
-    mistake.clone().map_or_else(|| read_document(path), Err)
 }
 
 impl Ready {

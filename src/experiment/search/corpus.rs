@@ -5,54 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use crate::experiment::counts::Counts;
 use crate::experiment::judge::judge;
 use crate::experiment::outcome::{Answer, Cause, NotMeasured, Sample};
-use crate::provider::{self, ErrorClass, Failure};
-use crate::schema::Schema;
-use crate::spec::{Case, Observed, Outcome, Scope, Stub};
-
-/// The outcome of one sample, assertions included.
-pub fn assess(case: &Case, scope: &Scope, answer: &Answer, schema: Option<&Schema>) -> Sample {
-    let judged = judge(answer, schema);
-    let mut sample = judged.sample;
-    if let (Some(value), Outcome::Valid) = (&judged.value, sample.outcome)
-        && let Answer::Replied {
-            reply, latency_ms, ..
-        } = answer
-    {
-        let observed = Observed {
-            value,
-            text: &reply.text,
-            usage: reply.usage.unwrap_or_default(),
-            latency_ms: *latency_ms,
-        };
-        if let Some(failed) = case.failed_assertion(scope, &observed) {
-            sample.outcome = Outcome::Assertion;
-            sample.detail = format!(
-                "`{}` ({}:{}): {}",
-                failed.expression, failed.file, failed.line, failed.detail
-            );
-        }
-    }
-    sample
-}
-
-/// A stub answers the same every time, so one answer says it all, and a canary would pass.
-pub fn stub_answer(stub: &Stub) -> Answer {
-    use ErrorClass::*;
-    match provider::read_stub(stub).or_else(Failure::into_refusal) {
-        Ok(reply) => Answer::Replied {
-            reply,
-            max_tokens: u32::MAX,
-            latency_ms: 0,
-        },
-        Err(failure) => match failure.class {
-            SchemaRejected | JsonWordMissing | BadRequest | TooLarge => Answer::Rejected(failure),
-            ServerError | Dropped => Answer::Crashed(failure),
-            _ => Answer::Unmeasured(NotMeasured::from(&failure)),
-        },
-    }
-}
+use crate::spec::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -75,6 +31,12 @@ pub struct CorpusFinding {
     pub unmeasured: Option<Box<OutcomeCount>>,
     /// Several replies came, and all were the same text.
     pub identical: bool,
+    /// The share of its corpus that must pass, unless that is all of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry_pass_rate: Option<f64>,
+    /// What the model was asked, if a sample failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<arcstr::ArcStr>,
     #[serde(skip)]
     first_reply: Option<blake3::Hash>,
     #[serde(skip)]
@@ -153,6 +115,20 @@ impl CorpusFinding {
 
     pub fn measured(&self) -> u32 {
         self.passed + self.failed()
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts {
+            passed: self.passed,
+            failed: self.failed(),
+        }
+    }
+
+    /// How many more samples a failure needs at least, before it can be told from chance.
+    pub fn lacking(&self) -> u32 {
+        let is_open =
+            self.decisive_failure().is_some() && self.unmeasured.is_none() && !self.stubbed;
+        self.counts().lacking() * u32::from(is_open)
     }
 
     /// `None` unless every sample was measured.

@@ -10,8 +10,8 @@ use crate::experiment::observe::{Observation, Observed};
 use crate::experiment::outcome::NotMeasured;
 use crate::experiment::plain;
 use crate::experiment::trial::{Ask, Trial};
-use crate::provider::{Declared, Request};
-use crate::spec::{Message, Mode, prompt};
+use crate::provider::Request;
+use crate::spec::{Declarations, Message, Mode, prompt};
 
 /// Enough to see how a reply starts.
 const OPENING_TOKENS: u32 = 8;
@@ -36,11 +36,10 @@ pub struct ReceptionSearch {
 }
 
 impl ReceptionSearch {
-    /// `declared` is never empty.
-    pub fn new(mode: Mode, declared: Arc<[Declared]>) -> Self {
+    pub fn new(mode: Mode, declared: Arc<Declarations>) -> Self {
         let request = Request {
             mode,
-            schema: Some(Arc::clone(&declared[0].schema)),
+            schema: None,
             messages: vec![Message::user(prompt::GREETING)],
             max_tokens: if mode == Mode::Tool {
                 1
@@ -88,8 +87,7 @@ impl Experiment for ReceptionSearch {
             ..
         }: Observed,
     ) {
-        let is_held =
-            self.request.mode != Mode::Tool && self.request.parts()[0].strict != Some(false);
+        let is_held = (self.request.format()).is_some_and(|format| format.strict != Some(false));
         let is_prose = is_held
             && answer
                 .reply()

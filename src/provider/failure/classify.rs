@@ -211,6 +211,7 @@ fn failed_output(finish: Finish, complaint: Complaint) -> Reply {
         reasoned,
         model: None,
         usage: None,
+        calls: Vec::new(),
     }
 }
 

@@ -33,6 +33,7 @@ impl Failure {
                 reasoned: false,
                 model: None,
                 usage: None,
+                calls: Vec::new(),
             }),
             _ => Err(self),
         }

@@ -6,10 +6,9 @@ use reqwest::Url;
 use serde::Deserialize;
 
 use super::{Field, Protocol, Settings, event_type, root_of};
-use crate::provider::body::Node;
+use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::Request;
-use crate::provider::form::ToolChoice;
+use crate::provider::exchange::{Call, Calling, Request};
 use crate::provider::lenient::{Lenient, count, is_json, is_set, parse, read, string_or_json};
 use crate::spec::Mode;
 
@@ -38,38 +37,30 @@ impl Protocol for Anthropic {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let parts = request.parts();
-        let mode = match (request.mode, parts.first().copied()) {
-            (Mode::Tool, Some(first)) => {
-                let tools = parts
-                    .iter()
-                    .map(|part| Node::declared(*part, "input_schema"));
-                let (kind, name) = match settings.tool_choice {
-                    ToolChoice::Named => ("tool", Node::Text(first.name)),
-                    ToolChoice::Any => ("any", Node::Absent),
-                    ToolChoice::Auto => ("auto", Node::Absent),
-                };
-                let choice = Node::object([
-                    ("type", Node::Text(kind)),
-                    ("name", name),
-                    ("disable_parallel_tool_use", Node::Bool(true)),
-                ]);
-                vec![
-                    ("tools", Node::List(tools.collect())),
-                    ("tool_choice", choice),
-                ]
-            }
-            (_, Some(part)) => {
-                let format = Node::object([
-                    ("type", Node::Text("json_schema")),
-                    ("schema", Node::Raw(part.schema)),
-                ]);
-                vec![("output_config", Node::object([("format", format)]))]
-            }
-            (_, None) => Vec::new(),
-        };
+        let mut mode = Vec::from_iter(request.format().map(|part| {
+            let format = Node::object([
+                ("type", Node::Text("json_schema")),
+                ("schema", Node::Raw(part.schema)),
+            ]);
+            ("output_config", Node::object([("format", format)]))
+        }));
+        if let Some(tools) = request.tools(settings.tool_choice) {
+            let (kind, name) = match tools.calling {
+                Calling::Named(name) => ("tool", Node::Text(name)),
+                Calling::Any => ("any", Node::Absent),
+                Calling::Auto => ("auto", Node::Absent),
+                Calling::None => ("none", Node::Absent),
+            };
+            let choice = Node::object([
+                ("type", Node::Text(kind)),
+                ("name", name),
+                ("disable_parallel_tool_use", Node::flag(tools.is_single)),
+            ]);
+            let declared = (tools.parts.iter()).map(|part| Node::declared(*part, "input_schema"));
+            mode.extend([("tools", Node::list(declared)), ("tool_choice", choice)]);
+        }
         let system = request.instructions().map_or(Node::Absent, Node::Text);
-        let turns = request.turns().map(Node::Message).collect();
+        let turns = request.turns().map(turn).collect();
         Node::object([
             ("model", Node::Text(settings.model)),
             (settings.cap_field, Node::Count(request.max_tokens)),
@@ -128,6 +119,35 @@ impl Protocol for Anthropic {
     }
 }
 
+fn turn(messages: &[crate::spec::Message]) -> Node<'_> {
+    if let [plain] = messages
+        && plain.calls.is_empty()
+    {
+        return Node::message(plain);
+    }
+    let blocks = Blocks {
+        roles: ["user", "assistant"],
+        key: "content",
+        text: |text| Node::typed("text", Node::Text(text)),
+        call: |call| {
+            Node::object([
+                ("type", Node::Text("tool_use")),
+                ("id", Node::Text(&call.id)),
+                ("name", Node::Text(&call.name)),
+                ("input", Node::Raw(&call.arguments)),
+            ])
+        },
+        result: |call, text| {
+            Node::object([
+                ("type", Node::Text("tool_result")),
+                ("tool_use_id", Node::Text(&call.id)),
+                ("content", Node::Text(text)),
+            ])
+        },
+    };
+    blocks.turn(messages)
+}
+
 /// A message that is being put together, from its blocks or from events.
 #[derive(Default)]
 struct Draft {
@@ -142,7 +162,7 @@ struct Draft {
 struct Written {
     text: String,
     /// What a tool call began with: in a stream, `{}` to be replaced by the deltas.
-    input: Option<String>,
+    call: Option<Call>,
 }
 
 impl Draft {
@@ -151,7 +171,10 @@ impl Draft {
         match read(block.kind) {
             Some("text") => written.text = string_or_json(block.text)?,
             Some("tool_use") => {
-                written.input = Some(block.input.map_or("", |raw| raw.get()).into())
+                written.call = Some(Call {
+                    name: read(block.name).unwrap_or_default(),
+                    arguments: block.input.map_or("", |raw| raw.get()).into(),
+                })
             }
             Some("thinking" | "redacted_thinking") => self.answer.reasoned = true,
             _ => {}
@@ -182,10 +205,13 @@ impl Draft {
     fn finish(self) -> Envelope {
         let mut answer = self.answer;
         let mut texts = Vec::new();
-        for Written { text, input } in self.blocks.into_values() {
-            match input {
-                Some(input) if text.is_empty() => answer.calls.push(input),
-                Some(_) => answer.calls.push(text),
+        for Written { text, call } in self.blocks.into_values() {
+            match call {
+                Some(call) if text.is_empty() => answer.calls.push(call),
+                Some(call) => answer.calls.push(Call {
+                    arguments: text,
+                    ..call
+                }),
                 None if text.is_empty() => {}
                 None => texts.push(text),
             }
@@ -245,6 +271,8 @@ struct Block<'a> {
     kind: Lenient<'a>,
     #[serde(borrow)]
     text: Lenient<'a>,
+    #[serde(borrow)]
+    name: Lenient<'a>,
     #[serde(borrow)]
     input: Lenient<'a>,
     #[serde(borrow)]

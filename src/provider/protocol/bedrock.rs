@@ -5,12 +5,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Field, Protocol, Settings, path_segment, root_of};
-use crate::provider::body::Node;
+use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Part, Request};
-use crate::provider::form::ToolChoice;
+use crate::provider::exchange::{Calling, Part, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
-use crate::spec::{Message, Mode};
+use crate::spec::Mode;
 
 pub struct Bedrock;
 
@@ -40,23 +39,19 @@ impl Protocol for Bedrock {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let parts = request.parts();
-        let mode = match (request.mode, parts.first().copied()) {
-            (Mode::Tool, Some(_)) => vec![("toolConfig", tools(&parts, settings))],
-            (_, Some(part)) => vec![("outputConfig", format(part))],
-            (_, None) => Vec::new(),
-        };
-        let blocks = |text| Node::List(vec![Node::object([("text", Node::Text(text))])]);
-        let turn = |message: &'a Message| {
-            let role = Node::Text(message.role.into());
-            Node::object([("role", role), ("content", blocks(&message.content))])
-        };
+        let format = request.format().map(|part| ("outputConfig", format(part)));
+        let tools = (request.tools(settings.tool_choice)).map(|own| ("toolConfig", tools(own)));
+        let mode = Vec::from_iter(format.into_iter().chain(tools));
+        let blocks = |text| Node::list([(BLOCKS.text)(text)]);
         let inference = Node::object([
             (settings.cap_field, Node::Count(request.max_tokens)),
             ("temperature", Node::number(settings.temperature)),
         ]);
         Node::object([
-            ("messages", Node::List(request.turns().map(turn).collect())),
+            (
+                "messages",
+                Node::list(request.turns().map(|turn| BLOCKS.turn(turn))),
+            ),
             (
                 "system",
                 request.instructions().map_or(Node::Absent, blocks),
@@ -91,8 +86,9 @@ impl Protocol for Bedrock {
         for block in blocks.unwrap_or_default() {
             answer.text += &string_or_json(block.text)?;
             answer.reasoned |= is_set(block.reasoning_content);
-            let arguments = |call: Call| call.input.map_or("", RawValue::get).to_owned();
-            answer.calls.extend(block.tool_use.map(arguments));
+            if let Some(call) = block.tool_use {
+                answer.call(call.name, call.input.map_or("", RawValue::get));
+            }
         }
         Ok(Envelope::Decoded(answer))
     }
@@ -110,6 +106,25 @@ impl Protocol for Bedrock {
     }
 }
 
+const BLOCKS: Blocks = Blocks {
+    roles: ["user", "assistant"],
+    key: "content",
+    text: |text| Node::object([("text", Node::Text(text))]),
+    call: |call| {
+        let call = Node::object([
+            ("toolUseId", Node::Text(&call.id)),
+            ("name", Node::Text(&call.name)),
+            ("input", Node::Raw(&call.arguments)),
+        ]);
+        Node::object([("toolUse", call)])
+    },
+    result: |call, text| {
+        let content = Node::list([Node::object([("text", Node::Text(text))])]);
+        let result = Node::object([("toolUseId", Node::Text(&call.id)), ("content", content)]);
+        Node::object([("toolResult", result)])
+    },
+};
+
 /// Here the schema is a string of JSON; in a tool it is an object.
 fn format(part: Part<'_>) -> Node<'_> {
     let named = Node::named(part).with(vec![("schema", Node::Text(part.schema.get()))]);
@@ -120,7 +135,7 @@ fn format(part: Part<'_>) -> Node<'_> {
     Node::object([("textFormat", format)])
 }
 
-fn tools<'a>(parts: &[Part<'a>], settings: Settings) -> Node<'a> {
+fn tools<'a>(Tools { parts, calling, .. }: Tools<'a>) -> Node<'a> {
     let tool = |part: &Part<'a>| {
         let schema = Node::object([("json", Node::Raw(part.schema))]);
         let spec = vec![
@@ -129,10 +144,10 @@ fn tools<'a>(parts: &[Part<'a>], settings: Settings) -> Node<'a> {
         ];
         Node::object([("toolSpec", Node::named(*part).with(spec))])
     };
-    let choice = match settings.tool_choice {
-        ToolChoice::Named => ("tool", Node::object([("name", Node::Text(parts[0].name))])),
-        ToolChoice::Any => ("any", Node::object([])),
-        ToolChoice::Auto => ("auto", Node::object([])),
+    let choice = match calling {
+        Calling::Named(name) => ("tool", Node::object([("name", Node::Text(name))])),
+        Calling::Any => ("any", Node::object([])),
+        Calling::Auto | Calling::None => ("auto", Node::object([])),
     };
     Node::object([
         ("tools", Node::List(parts.iter().map(tool).collect())),
@@ -183,6 +198,8 @@ struct Block<'a> {
 
 #[derive(Deserialize)]
 struct Call<'a> {
+    #[serde(borrow)]
+    name: Lenient<'a>,
     #[serde(borrow)]
     input: Lenient<'a>,
 }

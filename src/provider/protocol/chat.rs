@@ -7,13 +7,11 @@ use serde_json::value::RawValue;
 use super::{Field, Protocol, Settings, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::Request;
-use crate::provider::form::ToolChoice;
+use crate::provider::exchange::{Call, Calling, Part as Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_json, is_set, parse, read, string_or_json};
-use crate::spec::Mode;
+use crate::spec::{Mode, ToolCall};
 
 const END_MARKER: &str = "[DONE]";
-/// Only the first is judged; the others are followed so that their pieces stay out of it.
 const MOST_CALLS: usize = 64;
 
 pub struct Chat;
@@ -52,42 +50,26 @@ impl Protocol for Chat {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let parts = request.parts();
-        let typed = |kind, inner| Node::object([("type", Node::Text(kind)), (kind, inner)]);
-        let mode = match (request.mode, parts.first().copied()) {
-            (Mode::Tool, Some(first)) => {
-                let tools = parts
-                    .iter()
-                    .map(|part| typed("function", Node::declared(*part, "parameters")));
-                let choice = match settings.tool_choice {
-                    ToolChoice::Named => {
-                        typed("function", Node::object([("name", Node::Text(first.name))]))
-                    }
-                    ToolChoice::Any => Node::Text("required"),
-                    ToolChoice::Auto => Node::Text("auto"),
-                };
-                vec![
-                    ("tools", Node::List(tools.collect())),
-                    ("tool_choice", choice),
-                    ("parallel_tool_calls", Node::Bool(false)),
-                ]
-            }
-            (_, Some(part)) => {
-                let format = typed("json_schema", Node::declared(part, "schema"));
-                vec![("response_format", format)]
-            }
-            (Mode::JsonObject, None) => {
-                vec![("response_format", typed("json_object", Node::Absent))]
-            }
-            (_, None) => Vec::new(),
-        };
+        let mut mode = Vec::new();
+        if let Some(part) = request.format() {
+            mode.push((
+                "response_format",
+                Node::typed("json_schema", Node::declared(part, "schema")),
+            ));
+        } else if request.mode == Mode::JsonObject {
+            mode.push(("response_format", Node::typed("json_object", Node::Absent)));
+        }
+        if let Some(tools) = request.tools(settings.tool_choice) {
+            let named = |name| Node::typed("function", Node::object([("name", name)]));
+            mode.extend(tool_fields(&tools, function, named));
+        }
         let stream_options = match settings.stream {
             true => Node::object([("include_usage", Node::Bool(true))]),
             false => Node::Absent,
         };
         Node::object([
             ("model", Node::Text(settings.model)),
-            ("messages", Node::Messages(&request.messages)),
+            ("messages", Node::list(request.messages.iter().map(turn))),
             (settings.cap_field, Node::Count(request.max_tokens)),
             ("temperature", Node::number(settings.temperature)),
             ("stream", Node::flag(settings.stream)),
@@ -122,6 +104,52 @@ impl Protocol for Chat {
     }
 }
 
+pub fn function(part: Declaration<'_>) -> Node<'_> {
+    Node::typed("function", Node::declared(part, "parameters"))
+}
+
+/// Responses has the same fields, and writes a tool and its name in another way.
+pub fn tool_fields<'a>(
+    tools: &Tools<'a>,
+    declared: fn(Declaration<'a>) -> Node<'a>,
+    named: fn(Node<'a>) -> Node<'a>,
+) -> [(&'a str, Node<'a>); 3] {
+    let choice = match tools.calling {
+        Calling::Named(name) => named(Node::Text(name)),
+        Calling::Any => Node::Text("required"),
+        Calling::Auto => Node::Text("auto"),
+        Calling::None => Node::Text("none"),
+    };
+    let parallel = if tools.is_single {
+        Node::Bool(false)
+    } else {
+        Node::Absent
+    };
+    [
+        (
+            "tools",
+            Node::list(tools.parts.iter().copied().map(declared)),
+        ),
+        ("tool_choice", choice),
+        ("parallel_tool_calls", parallel),
+    ]
+}
+
+fn turn<'a>(message: &'a crate::spec::Message) -> Node<'a> {
+    let call = |call: &'a ToolCall| {
+        let function = Node::object([
+            ("name", Node::Text(&call.name)),
+            ("arguments", Node::Text(call.arguments.get())),
+        ]);
+        Node::typed("function", function).after("id", Node::Text(&call.id))
+    };
+    Node::message(message).with(match (message.answered(), message.made()) {
+        (Some(call), _) => vec![("tool_call_id", Node::Text(&call.id))],
+        (None, []) => Vec::new(),
+        (None, calls) => vec![("tool_calls", Node::list(calls.iter().map(call)))],
+    })
+}
+
 /// A whole completion is read as a stream of one chunk.
 fn read_chunks(chunks: &[&str]) -> serde_json::Result<Envelope> {
     let (mut answer, mut calls, mut has_message) = (Decoded::default(), Vec::new(), false);
@@ -149,7 +177,7 @@ fn read_chunks(chunks: &[&str]) -> serde_json::Result<Envelope> {
             read_calls(&message, &mut calls)?;
         }
     }
-    answer.calls = calls.into_iter().map(|call| call.arguments).collect();
+    answer.calls = calls.into_iter().map(|(_, call)| call).collect();
     Ok(match has_message || answer.stop_reason.is_some() {
         true => Envelope::Decoded(answer),
         false => Envelope::Nothing,
@@ -190,22 +218,24 @@ fn read_message(message: &Message, answer: &mut Decoded) -> serde_json::Result<(
     Ok(())
 }
 
-struct Call {
-    index: Option<u64>,
-    arguments: String,
-}
-
-fn read_calls(message: &Message, calls: &mut Vec<Call>) -> serde_json::Result<()> {
+/// Each call with the index that its pieces have.
+fn read_calls(message: &Message, calls: &mut Vec<(Option<u64>, Call)>) -> serde_json::Result<()> {
     let pieces: Vec<CallPiece> = read(message.tool_calls).unwrap_or_default();
     for piece in pieces {
         let (index, function) = (count(piece.index), piece.function.unwrap_or_default());
         let arguments = string_or_json(function.arguments)?;
         // Some hosts give every call the same index, or none, so a name may begin a new call.
         let has_room = calls.len() < MOST_CALLS;
-        let begun = calls.iter_mut().rfind(|call| call.index == index);
-        match begun.filter(|call| !(is_set(function.name) && is_json(&call.arguments))) {
-            Some(call) => call.arguments += &arguments,
-            None if has_room => calls.push(Call { index, arguments }),
+        let name = read(function.name).unwrap_or_default();
+        let begun = calls.iter_mut().rfind(|(own, _)| *own == index);
+        match begun.filter(|(_, call)| !(is_set(function.name) && is_json(&call.arguments))) {
+            Some((_, call)) => {
+                call.arguments += &arguments;
+                if call.name.is_empty() {
+                    call.name = name;
+                }
+            }
+            None if has_room => calls.push((index, Call { name, arguments })),
             None => break,
         }
     }
@@ -269,11 +299,11 @@ struct CallPiece<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Function<'a> {
+pub struct Function<'a> {
     #[serde(borrow)]
-    name: Lenient<'a>,
+    pub name: Lenient<'a>,
     #[serde(borrow)]
-    arguments: Lenient<'a>,
+    pub arguments: Lenient<'a>,
 }
 
 #[derive(Deserialize)]

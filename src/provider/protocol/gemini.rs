@@ -5,12 +5,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Field, Protocol, Settings, path_segment, root_of};
-use crate::provider::body::Node;
+use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Part as Declaration, Request};
-use crate::provider::form::ToolChoice;
+use crate::provider::exchange::{Calling, Part as Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
-use crate::spec::{Message, Mode, Role};
+use crate::spec::{Mode, PROBE_NAME, UNSIGNED_CALL};
 
 const VERSIONS: [&str; 3] = ["/v1", "/v1beta", "/v1alpha"];
 /// Some models refuse a function that has no description.
@@ -77,31 +76,28 @@ impl Protocol for Gemini {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let parts = request.parts();
-        let json = || ("responseMimeType", Node::Text("application/json"));
-        let (format, tools) = match (request.mode, parts.first().copied()) {
-            (Mode::Tool, Some(_)) => (
-                Vec::new(),
-                tools(&parts, settings.tool_choice, request.leaves_tools_free()),
-            ),
-            (_, Some(part)) => {
-                let schema = in_its_dialect(part, "responseSchema", "responseJsonSchema");
-                (vec![json(), schema], Vec::new())
-            }
-            (Mode::JsonObject, None) => (vec![json()], Vec::new()),
-            (_, None) => (Vec::new(), Vec::new()),
+        let json = ("responseMimeType", Node::Text("application/json"));
+        let format = match request.format() {
+            Some(part) => vec![
+                json,
+                in_its_dialect(part, "responseSchema", "responseJsonSchema"),
+            ],
+            None => Vec::from_iter((request.mode == Mode::JsonObject).then_some(json)),
         };
-        let turn = |message: &'a Message| match message.role {
-            Role::Assistant => content("model", &message.content),
-            Role::User | Role::System => content("user", &message.content),
-        };
-        let system = (request.instructions()).map_or(Node::Absent, |text| content("user", text));
+        let tools = (request.tools(settings.tool_choice)).map_or_else(Vec::new, tools);
+        let system = request.instructions().map_or(Node::Absent, |text| {
+            let parts = Node::list([(BLOCKS.text)(text)]);
+            Node::object([("role", Node::Text("user")), ("parts", parts)])
+        });
         let generation = Node::object([
             (settings.cap_field, Node::Count(request.max_tokens)),
             ("temperature", Node::number(settings.temperature)),
         ]);
         Node::object([
-            ("contents", Node::List(request.turns().map(turn).collect())),
+            (
+                "contents",
+                Node::list(request.turns().map(|turn| BLOCKS.turn(turn))),
+            ),
             ("systemInstruction", system),
             ("generationConfig", generation.with(format)),
         ])
@@ -169,10 +165,26 @@ impl Protocol for Gemini {
     }
 }
 
-fn content<'a>(role: &'a str, text: &'a str) -> Node<'a> {
-    let parts = Node::List(vec![Node::object([("text", Node::Text(text))])]);
-    Node::object([("role", Node::Text(role)), ("parts", parts)])
-}
+const BLOCKS: Blocks = Blocks {
+    roles: ["user", "model"],
+    key: "parts",
+    text: |text| Node::object([("text", Node::Text(text))]),
+    call: |call| {
+        let call = Node::object([
+            ("name", Node::Text(&call.name)),
+            ("args", Node::Raw(&call.arguments)),
+        ]);
+        Node::object([
+            ("functionCall", call),
+            ("thoughtSignature", Node::Text(UNSIGNED_CALL)),
+        ])
+    },
+    result: |call, text| {
+        let output = Node::object([("output", Node::Text(text))]);
+        let result = Node::object([("name", Node::Text(&call.name)), ("response", output)]);
+        Node::object([("functionResponse", result)])
+    },
+};
 
 fn in_its_dialect<'a>(part: Declaration<'a>, typed: &'a str, json: &'a str) -> (&'a str, Node<'a>) {
     part.typed
@@ -181,14 +193,15 @@ fn in_its_dialect<'a>(part: Declaration<'a>, typed: &'a str, json: &'a str) -> (
         })
 }
 
-fn tools<'a>(
-    parts: &[Declaration<'a>],
-    choice: ToolChoice,
-    is_free: bool,
-) -> Vec<(&'a str, Node<'a>)> {
+fn tools<'a>(Tools { parts, calling, .. }: Tools<'a>) -> Vec<(&'a str, Node<'a>)> {
     let function = |part: &Declaration<'a>| {
+        let unsaid = if part.name == PROBE_NAME {
+            TOOL_DESCRIPTION
+        } else {
+            part.name
+        };
         let described = Declaration {
-            description: part.description.or(Some(TOOL_DESCRIPTION)),
+            description: part.description.or(Some(unsaid)),
             ..*part
         };
         Node::named(described).with(vec![in_its_dialect(
@@ -201,15 +214,15 @@ fn tools<'a>(
         "functionDeclarations",
         Node::List(parts.iter().map(function).collect()),
     )]);
-    let names = Node::List(parts.iter().map(|part| Node::Text(part.name)).collect());
-    let (mode, names) = match choice {
-        _ if is_free && parts.iter().all(|part| part.strict != Some(true)) => {
+    let (mode, names) = match calling {
+        Calling::Named(name) => ("ANY", Node::list([Node::Text(name)])),
+        Calling::Any => ("ANY", Node::Absent),
+        Calling::Auto if parts.iter().all(|part| part.strict != Some(true)) => {
             ("AUTO", Node::Absent)
         }
-        ToolChoice::Named => ("ANY", names),
-        ToolChoice::Any => ("ANY", Node::Absent),
         // Unlike `AUTO`, it still holds a call to its schema.
-        ToolChoice::Auto => ("VALIDATED", Node::Absent),
+        Calling::Auto => ("VALIDATED", Node::Absent),
+        Calling::None => ("NONE", Node::Absent),
     };
     let calling = Node::object([("mode", Node::Text(mode)), ("allowedFunctionNames", names)]);
     let config = Node::object([("functionCallingConfig", calling)]);
@@ -222,7 +235,7 @@ fn read_candidate(candidate: Candidate, answer: &mut Decoded) -> serde_json::Res
     for part in parts.unwrap_or_default() {
         if let Some(call) = part.function_call {
             let arguments = call.args.map_or("{}", RawValue::get);
-            answer.calls.push(arguments.to_owned());
+            answer.call(call.name, arguments);
         } else if is_set(part.thought) {
             answer.reasoned = true;
         } else {
@@ -287,6 +300,8 @@ struct Part<'a> {
 
 #[derive(Deserialize)]
 struct Call<'a> {
+    #[serde(borrow)]
+    name: Lenient<'a>,
     #[serde(borrow)]
     args: Lenient<'a>,
 }

@@ -17,32 +17,19 @@ use super::envelope::Envelope;
 use super::exchange::Request;
 use super::form::ToolChoice;
 use super::lenient::parse;
-use crate::spec::Mode;
+use crate::spec::{Mode, ProtocolName};
 
 /// The keys that lead to one field of a request.
 pub type Field = &'static [&'static str];
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ProtocolName {
-    Chat,
-    Responses,
-    Anthropic,
-    Gemini,
-    Ollama,
-    Bedrock,
-}
-
-impl ProtocolName {
-    pub fn protocol(self) -> &'static dyn Protocol {
-        match self {
-            Self::Chat => &chat::Chat,
-            Self::Responses => &responses::Responses,
-            Self::Anthropic => &anthropic::Anthropic,
-            Self::Gemini => &gemini::Gemini,
-            Self::Ollama => &ollama::Ollama,
-            Self::Bedrock => &bedrock::Bedrock,
-        }
+pub fn of(name: ProtocolName) -> &'static dyn Protocol {
+    match name {
+        ProtocolName::Chat => &chat::Chat,
+        ProtocolName::Responses => &responses::Responses,
+        ProtocolName::Anthropic => &anthropic::Anthropic,
+        ProtocolName::Gemini => &gemini::Gemini,
+        ProtocolName::Ollama => &ollama::Ollama,
+        ProtocolName::Bedrock => &bedrock::Bedrock,
     }
 }
 

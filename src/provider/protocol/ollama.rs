@@ -3,12 +3,12 @@
 use reqwest::Url;
 use serde::Deserialize;
 
-use super::{Field, Protocol, Settings, root_of};
+use super::{Field, Protocol, Settings, chat, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::Request;
-use crate::provider::lenient::{Lenient, count, is_set, parse, read};
-use crate::spec::Mode;
+use crate::provider::exchange::{Calling, Request};
+use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
+use crate::spec::{Mode, ToolCall};
 
 pub struct Ollama;
 
@@ -29,11 +29,18 @@ impl Protocol for Ollama {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let format = match (request.mode, request.sent_schema()) {
-            (_, Some(schema)) => Node::Raw(schema.text()),
+        let format = match (request.mode, request.format()) {
+            (_, Some(part)) => Node::Raw(part.schema),
             (Mode::JsonObject, None) => Node::Text("json"),
             (_, None) => Node::Absent,
         };
+        // It has no tool choice, so tools that may not be called are left out.
+        let tools = request
+            .tools(settings.tool_choice)
+            .filter(|tools| tools.calling != Calling::None);
+        let tools = tools.map_or(Node::Absent, |tools| {
+            Node::list(tools.parts.into_iter().map(chat::function))
+        });
         let options = Node::object([
             // Ollama reads 0 as no cap.
             (settings.cap_field, Node::Count(request.max_tokens.max(1))),
@@ -41,10 +48,11 @@ impl Protocol for Ollama {
         ]);
         Node::object([
             ("model", Node::Text(settings.model)),
-            ("messages", Node::Messages(&request.messages)),
+            ("messages", Node::list(request.messages.iter().map(turn))),
             ("stream", Node::Bool(settings.stream)),
             ("options", options),
             ("format", format),
+            ("tools", tools),
         ])
     }
 
@@ -64,6 +72,9 @@ impl Protocol for Ollama {
                 has_message = true;
                 answer.text += &message.content.unwrap_or_default();
                 answer.reasoned |= is_set(message.thinking);
+                for Call { function } in message.tool_calls.unwrap_or_default() {
+                    answer.call(function.name, string_or_json(function.arguments)?);
+                }
             }
             answer = Decoded {
                 stop_reason: read(chat.done_reason),
@@ -91,6 +102,21 @@ impl Protocol for Ollama {
     }
 }
 
+fn turn<'a>(message: &'a crate::spec::Message) -> Node<'a> {
+    let call = |call: &'a ToolCall| {
+        let function = [
+            ("name", Node::Text(&call.name)),
+            ("arguments", Node::Raw(&call.arguments)),
+        ];
+        Node::object([("function", Node::object(function))])
+    };
+    Node::message(message).with(match (message.answered(), message.made()) {
+        (Some(call), _) => vec![("tool_name", Node::Text(&call.name))],
+        (None, []) => Vec::new(),
+        (None, calls) => vec![("tool_calls", Node::list(calls.iter().map(call)))],
+    })
+}
+
 #[derive(Deserialize)]
 struct ChatResponse<'a> {
     #[serde(borrow)]
@@ -114,6 +140,14 @@ struct Message<'a> {
     content: Option<String>,
     #[serde(borrow)]
     thinking: Lenient<'a>,
+    #[serde(borrow)]
+    tool_calls: Option<Vec<Call<'a>>>,
+}
+
+#[derive(Deserialize)]
+struct Call<'a> {
+    #[serde(borrow)]
+    function: chat::Function<'a>,
 }
 
 #[cfg(test)]
@@ -140,6 +174,7 @@ mod tests {
                 output: 5,
                 reasoning: 0,
             }),
+            calls: Vec::new(),
         };
         assert_eq!(decode("ollama", 200, &body.to_string()), Ok(expected));
     }

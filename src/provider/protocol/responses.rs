@@ -3,26 +3,35 @@
 use reqwest::Url;
 use serde::Deserialize;
 
-use super::{Field, Protocol, Settings, event_type, root_of};
+use super::{Field, Protocol, Settings, chat, event_type, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
-use crate::provider::form::ToolChoice;
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Message, Mode, Role};
 
 pub struct Responses;
 
-/// The protocol makes `type` optional, but llama-server turns down an assistant's turn without it.
-fn turn(message: &Message) -> Node<'_> {
-    let (role, content) = (
-        ("role", Node::Text(message.role.into())),
-        ("content", Node::Text(&message.content)),
-    );
-    match message.role {
-        Role::Assistant => Node::object([("type", Node::Text("message")), role, content]),
-        Role::System | Role::User => Node::object([role, content]),
-    }
+/// A message, its calls and a result are each an item of their own.
+fn items(message: &Message) -> Vec<Node<'_>> {
+    let item = |kind, id| Node::object([("type", Node::Text(kind)), ("call_id", Node::Text(id))]);
+    let own = match (message.answered(), message.role) {
+        (Some(call), _) => Some(
+            item("function_call_output", &call.id)
+                .with(vec![("output", Node::Text(&message.content))]),
+        ),
+        _ if message.content.is_empty() && !message.made().is_empty() => None,
+        // The protocol makes `type` optional, but llama-server turns down an assistant's turn without it.
+        (_, Role::Assistant) => Some(Node::message(message).after("type", Node::Text("message"))),
+        _ => Some(Node::message(message)),
+    };
+    let calls = message.made().iter().map(|call| {
+        item("function_call", &call.id).with(vec![
+            ("name", Node::Text(&call.name)),
+            ("arguments", Node::Text(call.arguments.get())),
+        ])
+    });
+    own.into_iter().chain(calls).collect()
 }
 
 impl Protocol for Responses {
@@ -56,38 +65,26 @@ impl Protocol for Responses {
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
-        let parts = request.parts();
-        let typed = |kind, part, field| Node::declared(part, field).after("type", Node::Text(kind));
-        let text = |format| vec![("text", Node::object([("format", format)]))];
-        let mode = match (request.mode, parts.first().copied()) {
-            (Mode::Tool, Some(first)) => {
-                let tools = parts
-                    .iter()
-                    .map(|part| typed("function", *part, "parameters"));
-                let choice = match settings.tool_choice {
-                    ToolChoice::Named => Node::object([
-                        ("type", Node::Text("function")),
-                        ("name", Node::Text(first.name)),
-                    ]),
-                    ToolChoice::Any => Node::Text("required"),
-                    ToolChoice::Auto => Node::Text("auto"),
-                };
-                vec![
-                    ("tools", Node::List(tools.collect())),
-                    ("tool_choice", choice),
-                    ("parallel_tool_calls", Node::Bool(false)),
-                ]
+        let format = match request.format() {
+            Some(part) => {
+                Some(Node::declared(part, "schema").after("type", Node::Text("json_schema")))
             }
-            (_, Some(part)) => text(typed("json_schema", part, "schema")),
-            (Mode::JsonObject, None) => text(Node::object([("type", Node::Text("json_object"))])),
-            (_, None) => Vec::new(),
+            None => {
+                (request.mode == Mode::JsonObject).then(|| Node::typed("json_object", Node::Absent))
+            }
         };
+        let mut mode =
+            Vec::from_iter(format.map(|format| ("text", Node::object([("format", format)]))));
+        if let Some(tools) = request.tools(settings.tool_choice) {
+            mode.extend(chat::tool_fields(
+                &tools,
+                |part| Node::declared(part, "parameters").after("type", Node::Text("function")),
+                |name| Node::object([("type", Node::Text("function")), ("name", name)]),
+            ));
+        }
         Node::object([
             ("model", Node::Text(settings.model)),
-            (
-                "input",
-                Node::List(request.messages.iter().map(turn).collect()),
-            ),
+            ("input", Node::list(request.messages.iter().flat_map(items))),
             (settings.cap_field, Node::Count(request.max_tokens)),
             ("temperature", Node::number(settings.temperature)),
             // Otherwise the provider keeps every prompt and reply.
@@ -144,10 +141,18 @@ impl Protocol for Responses {
                 match event_type(event) {
                     Some("response.output_text.delta") => answer.text += &piece()?,
                     Some("response.refusal.delta") => answer.refuse(&piece()?),
+                    Some("response.output_item.added") => {
+                        let item = parse::<Event>(event)?.item;
+                        if let Some(call) =
+                            item.filter(|item| read(item.kind) == Some("function_call"))
+                        {
+                            answer.call(call.name, "");
+                        }
+                    }
                     Some("response.function_call_arguments.delta") => {
                         match answer.calls.last_mut() {
-                            Some(call) => *call += &piece()?,
-                            None => answer.calls.push(piece()?),
+                            Some(call) => call.arguments += &piece()?,
+                            None => answer.call(None, piece()?),
                         }
                     }
                     _ => {}
@@ -168,7 +173,7 @@ impl Protocol for Responses {
 fn read_item(item: Item, answer: &mut Decoded) -> serde_json::Result<()> {
     match read(item.kind) {
         Some("reasoning") => answer.reasoned = true,
-        Some("function_call") => answer.calls.push(string_or_json(item.arguments)?),
+        Some("function_call") => answer.call(item.name, string_or_json(item.arguments)?),
         Some("message") if read(item.phase) != Some("commentary") => {
             let content = item.content.map_or("[]", |content| content.get());
             for part in parse::<Vec<Part>>(content)? {
@@ -187,6 +192,8 @@ struct Event<'a> {
     response: Lenient<'a>,
     #[serde(borrow)]
     delta: Lenient<'a>,
+    #[serde(borrow)]
+    item: Option<Item<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -213,6 +220,8 @@ struct Item<'a> {
     phase: Lenient<'a>,
     #[serde(borrow)]
     content: Lenient<'a>,
+    #[serde(borrow)]
+    name: Lenient<'a>,
     #[serde(borrow)]
     arguments: Lenient<'a>,
 }

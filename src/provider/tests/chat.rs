@@ -235,7 +235,7 @@ fn a_prompt_that_ollama_cut_gives_no_verdict() {
 
 #[test]
 fn stubs_are_read_like_replies() {
-    let stub = |value| read_stub(&serde_json::from_value(value).unwrap());
+    let stub = |value| read_stub(&serde_json::from_value(value).unwrap(), None);
     assert_eq!(stub(json!({"content": " "})).unwrap().text, " ");
     assert_eq!(
         stub(json!({"refusal": "No."})).unwrap().finish,

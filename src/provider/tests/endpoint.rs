@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use crate::provider::endpoint::{CAP_FIELDS, EndpointError};
+use crate::provider::endpoint::EndpointError;
+use crate::provider::replay::CAP_FIELDS;
 use crate::provider::tests::support::{changed, endpoint, request, with_extra};
 use crate::provider::{ApiKey, Endpoint, Request, hosts};
 use crate::schema::Schema;

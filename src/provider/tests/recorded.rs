@@ -138,7 +138,10 @@ fn captures_of_local_servers_are_understood() {
         let sent: Value = serde_json::from_str(sent).unwrap_or_default();
         let mode = sent.get("tools").map_or(Mode::JsonSchema, |_| Mode::Tool);
         let mut request = request(mode);
-        request.messages = serde_json::from_value(sent["messages"].clone()).unwrap_or_default();
+        let texts = crate::input::json::list(&sent["messages"])
+            .iter()
+            .filter_map(|own| own["content"].as_str());
+        request.messages = texts.map(crate::spec::Message::user).collect();
         let cap = sent["max_output_tokens"].as_u64();
         request.max_tokens = cap.map_or(u32::MAX, |cap| cap as u32);
 

@@ -93,6 +93,7 @@ fn every_route_gives_the_same_reply() {
                 output: 12,
                 reasoning: if route.provider == "ollama" { 0 } else { 5 },
             }),
+            calls: Vec::new(),
         };
         let body = route.fixture("text");
         let got = route.decode(&request(Mode::JsonSchema), 200, &body);
@@ -119,7 +120,7 @@ fn in_tool_mode_only_a_call_counts() {
     }
     let body: Value = serde_json::from_str(&route("openai", false).fixture("tool")).unwrap();
     let stub = serde_json::from_value(json!({"body": body})).unwrap();
-    assert_eq!(read_stub(&stub).unwrap().text, TEAL);
+    assert_eq!(read_stub(&stub, None).unwrap().text, TEAL);
 }
 
 #[test]

@@ -29,13 +29,7 @@ pub fn render(reviewed: &[Reviewed]) -> String {
                 finding.advice
             );
             let title = format!("{} ({})", finding.rule, finding.subject);
-            text += &command(
-                finding.level,
-                placed.source.name(),
-                placed.line,
-                &title,
-                &message,
-            );
+            text += &command(finding.level, placed.file(), placed.line, &title, &message);
         }
     }
     for gap in gaps(reviewed) {
@@ -45,13 +39,7 @@ pub fn render(reviewed: &[Reviewed]) -> String {
             "notice"
         };
         let message = format!("{}; {}", gap_message(gap), gap.finding.advice);
-        text += &command(
-            level,
-            gap.source.name(),
-            gap.line,
-            "never measured",
-            &message,
-        );
+        text += &command(level, gap.file(), gap.line, "never measured", &message);
     }
     text
 }

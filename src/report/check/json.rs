@@ -30,6 +30,8 @@ struct Gap<'a> {
 struct Schema<'a> {
     file: &'a str,
     name: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    raw: bool,
     #[serde(serialize_with = "empty_if_unread")]
     metrics: Option<Metrics>,
     findings: Vec<JsonFinding<'a>>,
@@ -45,6 +47,8 @@ pub struct JsonFinding<'a> {
     file: &'a str,
     pointer: &'a str,
     line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<&'a str>,
     message: String,
     #[serde(flatten)]
     grounds: Option<Grounds<'a>>,
@@ -94,7 +98,7 @@ fn gap(placed: &Placed) -> Gap<'_> {
         target: &placed.finding.basis.target,
         subject: &placed.finding.subject,
         message: gap_message(placed),
-        file: placed.source.name(),
+        file: placed.file(),
         pointer: &placed.pointer,
         line: placed.line,
         advice: &placed.finding.advice,
@@ -109,12 +113,14 @@ fn schema(reviewed: &Reviewed) -> Schema<'_> {
         file: &reviewed.file,
         pointer: "",
         line: why.line().unwrap_or(1),
+        field: None,
         message: why.to_string(),
         grounds: None,
     });
     Schema {
         file: &reviewed.file,
         name: &reviewed.name,
+        raw: reviewed.is_raw,
         metrics: reviewed.metrics.as_ref().ok().copied(),
         findings: unreadable
             .into_iter()
@@ -134,9 +140,10 @@ pub fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'
         level: found.level,
         rule: found.rule,
         subject: &found.subject,
-        file: placed.source.name(),
+        file: placed.file(),
         pointer: &placed.pointer,
         line: placed.line,
+        field: placed.field(),
         message: placed.message(),
         grounds: Some(Grounds {
             advice: &found.advice,

@@ -22,7 +22,7 @@ pub fn write(reviewed: &[Reviewed], out: impl std::io::Write) -> std::io::Result
         let lines = Vec::from_iter(gaps.iter().map(|gap| {
             safe(&format!(
                 "{}:{}: {}",
-                gap.source.name(),
+                gap.file(),
                 gap.line,
                 gap_message(gap)
             ))
@@ -88,7 +88,7 @@ fn explanation(why: &Diagnostic) -> String {
 fn line(placed: &Placed) -> String {
     safe(&format!(
         "{}:{} #{}: {}; {}",
-        placed.source.name(),
+        placed.file(),
         placed.line,
         placed.pointer,
         placed.message(),

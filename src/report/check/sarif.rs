@@ -68,12 +68,7 @@ pub fn log(reviewed: &[Reviewed]) -> Value {
 
 /// `mild` is the level of what is no error.
 fn placed_result(
-    Placed {
-        finding,
-        source,
-        line,
-        ..
-    }: &Placed,
+    placed @ Placed { finding, line, .. }: &Placed,
     mild: &str,
     message: &str,
 ) -> Value {
@@ -86,7 +81,7 @@ fn placed_result(
         finding.rule,
         level,
         &format!("{message}; {}", finding.advice),
-        source.name(),
+        placed.file(),
         *line,
     )
 }

@@ -61,6 +61,13 @@ pub fn write(reviewed: &[Reviewed], gates: &[Applied], mut out: impl Write) -> i
     sections.extend(never_measured(&gaps));
     sections.extend(own_duties(duties.iter().map(|(_, placed)| *placed)));
 
+    if let raw @ 1.. = reviewed.iter().filter(|schema| schema.is_raw).count() {
+        sections.push(format!(
+            "{BOLD}{}, not yet rewritten by an SDK.{BOLD:#} An SDK mends many such findings before it sends a schema. To check what is sent, run `schemaprobe capture`.\n",
+            count(raw as u64, "raw model")
+        ));
+    }
+
     let mut totals = vec![
         count(errors as u64, "error"),
         count((findings.len() - errors) as u64, "warning"),
@@ -103,8 +110,8 @@ fn distinct(reviewed: &[Reviewed]) -> Vec<(&Reviewed, &Placed)> {
         .iter()
         .flat_map(|schema| schema.findings.iter().map(move |placed| (schema, placed)));
     all.filter(|(_, placed)| {
-        let place =
-            (placed.finding.rule != Rule::Stale).then_some((placed.source.name(), &placed.pointer));
+        let place = (placed.file(), placed.line, &placed.pointer);
+        let place = (placed.finding.rule != Rule::Stale).then_some(place);
         seen.insert((place, &placed.finding.message, &placed.finding.basis.target))
     })
     .collect()
@@ -117,9 +124,13 @@ fn snippet(schema: &Reviewed, placed: &Placed) -> String {
         _ => Diagnostic::at_key(
             &placed.source,
             &placed.keyword_pointer(),
-            format!("{}: {}", schema.name, finding.message),
+            format!(
+                "{}: {}",
+                placed.field().unwrap_or(&schema.name),
+                finding.message
+            ),
         )
-        .note(format!("at #{}; {}", placed.pointer, finding.basis)),
+        .note(format!("at #{}; {}", placed.pointer, placed.basis())),
     };
     let diagnostic = diagnostic.help(&*finding.advice);
     let diagnostic = if finding.level == Level::Warning {
@@ -133,9 +144,9 @@ fn snippet(schema: &Reviewed, placed: &Placed) -> String {
 fn line(placed: &Placed, message: &str) -> String {
     let Placed {
         finding,
-        source,
         line,
         pointer,
+        ..
     } = placed;
     let mend = (finding.fix).map_or(String::new(), |_| format!("; {}", finding.advice));
     format!(
@@ -143,7 +154,7 @@ fn line(placed: &Placed, message: &str) -> String {
         printable(&format!(
             "{}: {}:{line} #{pointer}: {message}{mend}",
             finding.level,
-            source.name()
+            placed.file()
         ))
     )
 }
@@ -208,14 +219,8 @@ fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
 
 fn never_measured(gaps: &[&Placed]) -> Vec<String> {
     let mut by_target: BTreeMap<&str, String> = BTreeMap::new();
-    for Placed {
-        finding,
-        source,
-        line,
-        ..
-    } in gaps
-    {
-        let place = format!("{} (first at {}:{line})", finding.message, source.name());
+    for placed @ Placed { finding, line, .. } in gaps {
+        let place = format!("{} (first at {}:{line})", finding.message, placed.file());
         *by_target.entry(&finding.basis.target).or_default() +=
             &format!(" {}\n", printable(&place));
     }
@@ -235,9 +240,7 @@ fn never_measured(gaps: &[&Placed]) -> Vec<String> {
 fn own_duties<'a>(duties: impl Iterator<Item = &'a Placed>) -> Vec<String> {
     let mut by_basis: BTreeMap<String, String> = BTreeMap::new();
     for placed in duties {
-        *by_basis
-            .entry(placed.finding.basis.to_string())
-            .or_default() += &line(placed, &placed.finding.message);
+        *by_basis.entry(placed.basis()).or_default() += &line(placed, &placed.subject());
     }
     let section = |(basis, lines): (String, String)| {
         format!(

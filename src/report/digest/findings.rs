@@ -2,7 +2,7 @@
 
 use super::{Item, Line};
 use crate::experiment::{
-    CaseResult, ConstraintFinding, Finding, Passes, Status, Stop, SweepFinding,
+    CaseResult, ConstraintFinding, Finding, Passes, Status, Stop, SweepFinding, rate_not_ruled_out,
 };
 use crate::input::thousands;
 use crate::report::record::TargetRecord;
@@ -20,11 +20,6 @@ pub struct Findings<'a>(pub &'a TargetRecord);
 
 impl Findings<'_> {
     pub fn safe(&self) -> Vec<Option<Line>> {
-        let always = |result: &&CaseResult| {
-            matches!(&result.finding, Finding::Corpus(corpus)
-                if !corpus.stubbed && corpus.expect == Outcome::Valid && corpus.passes() == Some(Passes::Always))
-        };
-        let entries = self.0.results.iter().filter(always).count();
         let lines = vec![
             self.sweeps("Proven to hold", |sweep| {
                 sweep
@@ -33,10 +28,35 @@ impl Findings<'_> {
             }),
             self.features(Verdict::Enforced, "proven to be enforced"),
             self.constraints(Verdict::Enforced, "proven to be enforced"),
-            (entries > 0)
-                .then(|| Line::plain(format!("{} passed every sample.", corpus_entries(entries)))),
         ];
         or_say(lines, "Nothing was shown to be safe.")
+    }
+
+    /// A few samples cannot show that an entry is safe, so this says what they do show.
+    pub fn sampled(&self) -> Vec<Option<Line>> {
+        let always = self
+            .0
+            .results
+            .iter()
+            .filter_map(|result| match &result.finding {
+                Finding::Corpus(corpus)
+                    if !corpus.stubbed
+                        && corpus.expect == Outcome::Valid
+                        && corpus.passes() == Some(Passes::Always) =>
+                {
+                    Some(corpus.passed)
+                }
+                _ => None,
+            });
+        let line = always.clone().min().map(|fewest| {
+            Line::plain(format!(
+                "{} passed every sample. With {}, an entry may still fail up to {:.0}% of the time.",
+                corpus_entries(always.count()),
+                count(fewest.into(), "sample"),
+                (100.0 * rate_not_ruled_out(fewest)).ceil(),
+            ))
+        });
+        vec![line]
     }
 
     pub fn silent(&self) -> Vec<Option<Line>> {
@@ -83,7 +103,17 @@ impl Findings<'_> {
             Status::Failed(how) => Some(format!("{} ({how})", result.id.name())),
             _ => None,
         };
-        vec![self.line(|cases| count(cases as u64, "case"), label)]
+        let tolerated = |result: &CaseResult| match self.0.status(result) {
+            Status::Tolerated(how) => Some(format!("{} ({how})", result.id.name())),
+            _ => None,
+        };
+        vec![
+            self.line(|cases| count(cases as u64, "case"), label),
+            self.line(
+                |cases| format!("{} allowed to fail", count(cases as u64, "case")),
+                tolerated,
+            ),
+        ]
     }
 
     pub fn refused(&self) -> Vec<Option<Line>> {

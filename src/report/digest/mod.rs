@@ -87,6 +87,7 @@ impl TargetDigest {
         let findings = Findings(target);
         let groups = [
             group("honoured", "Safe", findings.safe()),
+            group("honoured", "No failure seen", findings.sampled()),
             group("unenforced", "Silently unenforced", findings.silent()),
             group("failed", "Failed", findings.failed()),
             group("rejected", "Turned down", findings.refused()),

@@ -169,6 +169,7 @@ pub fn standing(case: CaseCard) -> (&'static str, String) {
     };
     let words = match (case.target.status(case.result), &case.result.finding) {
         (Status::Failed(how), _) => format!("failed: {how}"),
+        (Status::Tolerated(how), _) => format!("allowed to fail: {how}"),
         (Status::Error(cause), _) => format!("not measured: {cause}"),
         (Status::Skipped, _) => "skipped".into(),
         (_, Finding::Constraint(constraint)) => constraint.standing(),

@@ -122,7 +122,7 @@ impl Client<'_> {
         failure: &Failure,
     ) -> Result<Option<Failure>, NotMeasured> {
         let (bytes, cap) = (request.text_bytes(), request.max_tokens);
-        let is_long = bytes >= SMALL_TEXT && request.sent_schema().is_some();
+        let is_long = bytes >= SMALL_TEXT && request.parts().next().is_some();
         let is_high = cap > self.largest_cap_taken.get().max(SMALL_CAP);
         if failure.class != ErrorClass::BadRequest || !(is_long || is_high) {
             return Ok(None);

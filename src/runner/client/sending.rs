@@ -59,7 +59,7 @@ impl Client<'_> {
             target: self.name(),
             question: context.question,
             canary,
-            request: String::from_utf8_lossy(&body),
+            request: request.as_shown(&body),
             status: response.as_ref().map(|response| response.status),
             response: text.as_deref().map(|text| match self.real_key() {
                 Some(key) => redact_body(key, text),
@@ -129,11 +129,21 @@ impl Client<'_> {
 
     pub(super) fn without_key<'t>(&self, answer: &'t Answer) -> Cow<'t, Answer> {
         let mut stored = Cow::Borrowed(answer);
-        if let (Some(key), Some(reply)) = (self.real_key(), answer.reply())
-            && let Cow::Owned(clean) = key.redact(&reply.text)
+        let has_key = |text: &String| {
+            matches!(
+                self.real_key().map(|key| key.redact(text)),
+                Some(Cow::Owned(_))
+            )
+        };
+        let is_in_calls = |reply: &Reply| {
+            (reply.calls.iter()).any(|call| has_key(&call.name) || has_key(&call.arguments))
+        };
+        if (answer.reply()).is_some_and(|reply| has_key(&reply.text) || is_in_calls(reply))
             && let Answer::Replied { reply, .. } = stored.to_mut()
         {
-            reply.text = clean;
+            let calls = reply.calls.iter_mut();
+            let of_calls = calls.flat_map(|call| [&mut call.name, &mut call.arguments]);
+            (of_calls.chain([&mut reply.text])).for_each(|text| self.redact_reply(text));
         }
         stored
     }

@@ -33,7 +33,7 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub async fn run(self) -> CaseResult {
+    pub async fn run(&self) -> CaseResult {
         let started = Instant::now();
         let found = self.find().await;
         let finding = match (self.driver.model_change.take(), found) {
@@ -42,8 +42,8 @@ impl Job<'_> {
         };
         CaseResult {
             position: self.driver.position(),
-            model: self.driver.model.take().map(Into::into),
-            id: self.driver.id,
+            model: self.driver.model.borrow().as_deref().map(Into::into),
+            id: self.driver.id.clone(),
             file: self.case.origin.file.clone(),
             line: self.case.origin.line,
             date: today(),
@@ -52,6 +52,19 @@ impl Job<'_> {
             about: (Some(self.case.about()).filter(|about| **about != About::default()))
                 .map(|about| Box::new(about.clone())),
         }
+    }
+
+    /// `result`, which [`Self::run`] gave, with as many more samples as its failure needs.
+    pub async fn confirm(&self, mut result: CaseResult) -> CaseResult {
+        let started = Instant::now();
+        if let Finding::Corpus(finding) = &mut result.finding {
+            corpus::confirm(self, finding).await;
+        }
+        if let Some(why) = self.driver.model_change.take() {
+            result.finding = Finding::Unmeasured(why);
+        }
+        result.elapsed_ms += started.elapsed().as_millis() as u64;
+        result
     }
 
     async fn find(&self) -> Result<Finding, NotMeasured> {

@@ -22,10 +22,30 @@ pub struct Header {
     pub shard: Shard,
     /// For each target, in this shard.
     pub cases: usize,
-    pub frozen: bool,
+    #[serde(flatten)]
+    pub comparison: Comparison,
     pub targets: Vec<TargetInfo>,
     /// The boundaries that sweeps started from. A resumed sweep must start from the same.
     pub first_guesses: Boundaries,
+}
+
+/// How a run is held to the boundaries file.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Comparison {
+    /// A regression fails it.
+    pub frozen: bool,
+    /// Nothing else that the file knows of does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub regressions_only: bool,
+}
+
+impl Comparison {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            frozen: self.frozen || other.frozen,
+            regressions_only: self.regressions_only || other.regressions_only,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,7 +67,7 @@ pub struct TargetInfo {
 
 impl Header {
     /// `specs` is from [`Header::digest`].
-    pub fn new(plan: &Plan, specs: String, frozen: bool) -> Self {
+    pub fn new(plan: &Plan, specs: String, comparison: Comparison) -> Self {
         Self {
             journal: super::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -56,7 +76,7 @@ impl Header {
             specs,
             shard: plan.shard,
             cases: plan.cases_per_target(),
-            frozen,
+            comparison,
             targets: plan.targets.iter().map(TargetInfo::of).collect(),
             first_guesses: plan.committed.clone(),
         }

@@ -96,7 +96,7 @@ async fn run_once(seed: u64, features: &Spec, claims: &mut Claims) {
     plan.seed = seed;
     let mut record = execute(&plan).await;
     let mut file = Boundaries::default();
-    record.conclude(&mut file, false);
+    record.conclude(&mut file, Default::default());
 
     let mut claim = |kind: &str, is_true: bool| {
         let (all, false_ones) = claims.entry(kind.to_owned()).or_default();

@@ -213,7 +213,7 @@ async fn execute_until(plan: &Plan, interrupt: CancellationToken) -> Record {
     let record = RefCell::new(Record::new(&super::journal::Header::new(
         plan,
         String::new(),
-        false,
+        Default::default(),
     )));
     run(plan, &|event| record.borrow_mut().take(event), interrupt).await;
     let mut record = record.into_inner();
@@ -229,7 +229,7 @@ fn statuses(record: &Record, target: usize) -> Vec<String> {
     let status = |result: &CaseResult| match result.status() {
         Status::Passed => "passed".into(),
         Status::Skipped => "skipped".into(),
-        Status::Failed(kind) | Status::Error(kind) => kind,
+        Status::Failed(kind) | Status::Tolerated(kind) | Status::Error(kind) => kind,
     };
     record.targets[target].results.iter().map(status).collect()
 }

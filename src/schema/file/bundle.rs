@@ -148,13 +148,19 @@ impl Copier<'_> {
             self.references.push((self.to.clone(), target));
         }
         let mut copy = Keywords::with_capacity(keywords.len());
-        for (keyword, value) in keywords {
+        for (written, value) in keywords {
+            let keyword = self.dialect.keyword(written);
+            if keyword != written {
+                self.note_origin(&pointer("", keyword), &pointer("", written));
+            }
             if self.keeps(keyword) {
                 let value = match walk::holds(keyword) {
-                    Some(holds) => self.inside(keyword, |copier| copier.subschemas(holds, value)),
+                    Some(holds) => {
+                        self.inside(written, keyword, |copier| copier.subschemas(holds, value))
+                    }
                     None => value.clone(),
                 };
-                copy.insert(keyword.clone(), value);
+                copy.insert(keyword.to_owned(), value);
             }
         }
         self.dialect.translate(&mut copy);
@@ -176,7 +182,7 @@ impl Copier<'_> {
     }
 
     fn subschemas(&mut self, holds: Holds, value: &Value) -> Value {
-        let mut copy = |step: &str, schema| self.inside(step, |copier| copier.schema(schema));
+        let mut copy = |step: &str, schema| self.inside(step, step, |copier| copier.schema(schema));
         match (holds, value) {
             (Holds::Named, Value::Object(named)) => named
                 .iter()
@@ -189,9 +195,14 @@ impl Copier<'_> {
         }
     }
 
-    fn inside(&mut self, step: &str, copy: impl FnOnce(&mut Self) -> Value) -> Value {
+    fn inside(
+        &mut self,
+        written: &str,
+        step: &str,
+        copy: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         let (from, to) = (self.from.len(), self.to.len());
-        push_step(&mut self.from, step);
+        push_step(&mut self.from, written);
         push_step(&mut self.to, step);
         let value = copy(self);
         self.from.truncate(from);

@@ -9,6 +9,19 @@ use crate::schema::walk::{self, Keywords};
 /// Keywords that can turn null away whatever `type` says.
 const BEYOND_TYPE: [&str; 6] = ["$ref", "allOf", "anyOf", "oneOf", "not", "const"];
 
+/// Gemini takes both spellings, and its Python SDK sends the first.
+const SNAKE_CASE: [(&str, &str); 9] = [
+    ("additional_properties", "additionalProperties"),
+    ("any_of", "anyOf"),
+    ("max_items", "maxItems"),
+    ("max_length", "maxLength"),
+    ("max_properties", "maxProperties"),
+    ("min_items", "minItems"),
+    ("min_length", "minLength"),
+    ("min_properties", "minProperties"),
+    ("property_ordering", "propertyOrdering"),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     JsonSchema,
@@ -36,6 +49,14 @@ impl Dialect {
         }
     }
 
+    /// How JSON Schema spells a key of this dialect.
+    pub fn keyword(self, written: &str) -> &str {
+        let known = SNAKE_CASE
+            .iter()
+            .find(|(snake, _)| self == Self::Gemini && *snake == written);
+        known.map_or(written, |(_, camel)| camel)
+    }
+
     /// The number in a bound that this dialect writes as text.
     pub fn quoted_count(self, keyword: &str, value: &Value) -> Option<u64> {
         let is_bound = keyword.starts_with("min") || keyword.starts_with("max");
@@ -45,7 +66,9 @@ impl Dialect {
 
     /// Whether the subschema is nullable in a way that only an `anyOf` around it can say.
     pub fn needs_null_branch(self, keywords: &Keywords) -> bool {
-        self != Self::JsonSchema && is_nullable(keywords) && looks_beyond_type(keywords)
+        self != Self::JsonSchema
+            && is_nullable(keywords)
+            && (looks_beyond_type(keywords) || keywords.contains_key("any_of"))
     }
 
     /// Rewrites one subschema's own keywords. No subschema moves.

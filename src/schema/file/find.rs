@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Document, is_lines, is_wrapped};
+use super::{Document, Found, is_lines, is_wrapped};
 use crate::input::{Diagnostic, MAX_FILE_BYTES, Source, json};
 use crate::input::{files_under, read_from, read_source, read_source_within, real_path};
 
@@ -14,9 +14,52 @@ const STANDARD_INPUT: &str = "-";
 /// Providers take batch files of up to 200 or 256 MB.
 const MAX_BATCH_BYTES: usize = 256 << 20;
 
+#[derive(Clone)]
+pub struct SchemaFile {
+    /// For a schema that was exported from code, the name that it would be written under.
+    pub path: PathBuf,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    /// It is read when it is needed.
+    OnDisk,
+    Exported(Arc<Source>),
+    Unreadable(Diagnostic),
+}
+
+impl SchemaFile {
+    pub fn source(&self) -> Result<Arc<Source>, Diagnostic> {
+        match &self.content {
+            Content::OnDisk => read_schema_source(&self.path),
+            Content::Exported(source) => Ok(Arc::clone(source)),
+            Content::Unreadable(why) => Err(why.clone()),
+        }
+    }
+
+    pub fn read(&self) -> Result<Document, Diagnostic> {
+        document_of(&self.source()?)
+    }
+}
+
+/// The schemas of all `files`, with the first file. A schema that several requests send comes once.
+pub fn read_all(files: &[SchemaFile]) -> Result<(Arc<Source>, Vec<Found>), Diagnostic> {
+    let documents = files
+        .iter()
+        .map(SchemaFile::read)
+        .collect::<Result<Vec<_>, _>>()?;
+    let first = documents.first().map(|first| Arc::clone(&first.source));
+    let first = first.ok_or_else(|| Diagnostic::plain("no schemas were found"))?;
+    let mut seen = HashSet::new();
+    let all = documents.into_iter().flat_map(|document| document.schemas);
+    let distinct = all.filter(|own| seen.insert((own.name.clone(), own.value.to_string())));
+    Ok((first, distinct.collect()))
+}
+
 /// The files that `arguments` name, each once, or why an argument names none. Inside folders, the
 /// files in `ours` are passed over.
-pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<(PathBuf, Option<Diagnostic>)> {
+pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<SchemaFile> {
     let is_ours = |path: &PathBuf| {
         ours.iter()
             .any(|own| own.file_name() == path.file_name() && real_path(own) == real_path(path))
@@ -32,21 +75,24 @@ pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<(PathBuf, Opti
             }),
             false => Ok(vec![argument.clone()]),
         };
-        match files {
+        let why = match files {
             Ok(files) if files.is_empty() => {
-                let empty =
-                    Diagnostic::plain(format!("no schemas were found in {}", argument.display()));
-                found.push((
-                    argument.clone(),
-                    Some(empty.help("schema files end in .json, .yaml or .yml")),
-                ));
+                Diagnostic::plain(format!("no schemas were found in {}", argument.display()))
+                    .help("schema files end in .json, .jsonl, .yaml or .yml; for schemas in code, use --python or --node")
             }
-            Ok(files) => found.extend(files.into_iter().map(|path| (path, None))),
-            Err(why) => found.push((argument.clone(), Some(why))),
-        }
+            Ok(files) => {
+                found.extend(files.into_iter().map(|path| SchemaFile { path, content: Content::OnDisk }));
+                continue;
+            }
+            Err(why) => why,
+        };
+        found.push(SchemaFile {
+            path: argument.clone(),
+            content: Content::Unreadable(why),
+        });
     }
     let mut seen = HashSet::new();
-    found.retain(|(path, _)| seen.insert(path_clean::clean(path)));
+    found.retain(|file| seen.insert(path_clean::clean(&file.path)));
     found
 }
 
@@ -62,11 +108,16 @@ fn opens_with_a_schema(path: &Path) -> bool {
     row.is_some_and(|row| is_wrapped(&row))
 }
 
-pub fn read_document(path: &Path) -> Result<Document, Diagnostic> {
-    document_of(&read_schema_source(path)?)
-}
-
-pub fn read_schema_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
+fn read_schema_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
+    let flag = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("py") => Some("--python"),
+        Some("js" | "mjs" | "cjs" | "ts" | "mts" | "cts") => Some("--node"),
+        _ => None,
+    };
+    if let (Some(flag), name) = (flag, path.display()) {
+        return Err(Diagnostic::plain(format!("{name} is code, and is run only if you ask for that"))
+            .help(format!("write `{flag} {name}` to import it; or, to see what your SDK sends, run `schemaprobe capture --out requests.jsonl -- YOUR_TESTS`")));
+    }
     if path.is_dir() {
         let folder = Diagnostic::plain(format!("{} is a folder", path.display()));
         return Err(folder.help("name one of its files"));

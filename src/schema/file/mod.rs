@@ -23,8 +23,8 @@ use crate::input::{self, Diagnostic, Source};
 use bundle::Allowance;
 use dialect::Dialect;
 pub use dialect::fold_exclusive_flags;
-pub use find::{document_of, find_schemas, read_document, read_schema_source};
-pub use request::{Head, Owner, Request};
+pub use find::{Content, SchemaFile, document_of, find_schemas, read_all};
+pub use request::{Head, Owner, Request, body_of};
 use resolver::Resolver;
 use wrapper::{Entry, Role};
 pub use write::{Replacement, rewritten};
@@ -188,7 +188,7 @@ pub fn is_wrapped(file: &Value) -> bool {
     entries.iter().any(|entry| !entry.pointer.is_empty())
 }
 
-fn is_lines(path: &Path) -> bool {
+pub fn is_lines(path: &Path) -> bool {
     let ending = path.extension().unwrap_or_default();
     ending.eq_ignore_ascii_case("jsonl") || ending.eq_ignore_ascii_case("ndjson")
 }
@@ -221,7 +221,11 @@ fn likeness(line: &Value) -> Option<blake3::Hash> {
 
 fn name(entry: &Entry, source: &Source) -> String {
     let title = || entry.schema.get("title")?.as_str();
-    let given = entry.name.or_else(title).filter(|name| !name.is_empty());
+    let given = source
+        .exported_name()
+        .or(entry.name)
+        .or_else(title)
+        .filter(|name| !name.is_empty());
     given.unwrap_or_else(|| stem(source)).to_owned()
 }
 
@@ -231,6 +235,10 @@ fn stem(source: &Source) -> &str {
 }
 
 fn no_schema(source: &Arc<Source>) -> Diagnostic {
+    if let Some(name) = source.exported_name() {
+        return Diagnostic::at(source, "", format!("{name} allows any value"))
+            .help("give it a type");
+    }
     Diagnostic::spanning(source, 0..0, "this file holds no JSON Schema").help(
         "give a schema with `type`, `properties` or `$schema`, a response format, \
          tools that take parameters, or an OpenAPI file with `components.schemas`",

@@ -103,9 +103,11 @@ pub fn body_of(row: &Value) -> (String, &Value) {
             .iter()
             .any(|key| body.get(key).is_some())
     };
-    let key = BATCH_BODIES
-        .into_iter()
-        .find(|key| is_request(&row[key]) && !declares_itself(row));
+    let key = BATCH_BODIES.into_iter().find(|key| {
+        // `capture --schemas-only` leaves the messages out.
+        let is_captured = row["protocol"].is_string() && row[key].is_object();
+        (is_captured || is_request(&row[key])) && !declares_itself(row)
+    });
     key.map_or((String::new(), row), |key| (pointer("", key), &row[key]))
 }
 

@@ -7,8 +7,10 @@ use super::stream::{Framing, pieces};
 use super::{Protocol, Streamed, arguments, asks_for_stream};
 use crate::sim::exchange::{Completion, Format, SimRequest};
 use crate::sim::refusal::Refusal;
+use crate::spec::ProtocolName;
 
 pub const ANTHROPIC: Protocol = Protocol {
+    name: ProtocolName::Anthropic,
     routes: &["/v1/messages"],
     read,
     checks_cap: true,
@@ -73,7 +75,7 @@ fn reply(completion: &Completion) -> Value {
     match completion.call {
         Some(name) => content.push(json!({
             "type": "tool_use",
-            "id": "toolu_simulated",
+            "id": completion.id("toolu"),
             "name": name,
             "input": arguments(completion),
         })),

@@ -10,8 +10,10 @@ use super::{Protocol, arguments};
 use crate::input::json;
 use crate::sim::exchange::{Completion, Format, SimRequest};
 use crate::sim::refusal::Refusal;
+use crate::spec::ProtocolName;
 
 pub const BEDROCK: Protocol = Protocol {
+    name: ProtocolName::Bedrock,
     routes: &["/converse"],
     read,
     checks_cap: true,
@@ -76,7 +78,7 @@ fn reply(completion: &Completion) -> Value {
     }
     match completion.call {
         Some(name) => content.push(json!({"toolUse": {
-            "toolUseId": "tooluse_simulated",
+            "toolUseId": completion.id("tooluse"),
             "name": name,
             "input": arguments(completion),
         }})),

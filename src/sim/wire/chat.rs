@@ -7,8 +7,10 @@ use super::stream::{Framing, pieces};
 use super::{Protocol, Streamed, asks_for_stream};
 use crate::sim::exchange::{Completion, Format, SimRequest, Stop};
 use crate::sim::refusal::{Cause, Refusal};
+use crate::spec::ProtocolName;
 
 pub const CHAT: Protocol = Protocol {
+    name: ProtocolName::Chat,
     routes: &["/chat/completions"],
     read,
     checks_cap: true,
@@ -70,7 +72,7 @@ fn reply(completion: &Completion) -> Value {
         Some(name) => {
             let function = json!({"name": name, "arguments": completion.text});
             message["tool_calls"] =
-                json!([{"id": "call_simulated", "type": "function", "function": function}]);
+                json!([{"id": completion.id("call"), "type": "function", "function": function}]);
         }
         None => message["content"] = json!(completion.text),
     }

@@ -7,10 +7,12 @@ use super::stream::{Framing, pieces};
 use super::{Protocol, Streamed, arguments};
 use crate::sim::exchange::{Completion, Format, Message, SimRequest, Stop};
 use crate::sim::refusal::Refusal;
+use crate::spec::{ProtocolName, UNSIGNED_CALL};
 
 const STREAM_ROUTE: &str = ":streamGenerateContent";
 
 pub const GEMINI: Protocol = Protocol {
+    name: ProtocolName::Gemini,
     routes: &[":generateContent", STREAM_ROUTE],
     read,
     checks_cap: true,
@@ -119,7 +121,9 @@ fn candidate(completion: &Completion) -> Value {
         // A call comes whole or not at all.
         Some(_) if completion.stop != Stop::Finished => {}
         Some(name) => {
-            parts.push(json!({"functionCall": {"name": name, "args": arguments(completion)}}));
+            let call =
+                json!({"id": completion.id("call"), "name": name, "args": arguments(completion)});
+            parts.push(json!({"functionCall": call, "thoughtSignature": UNSIGNED_CALL}));
         }
         None if completion.text.is_empty() => {}
         None => parts.push(json!({"text": completion.text})),

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::exchange::{Completion, Effort, SimRequest};
 use super::refusal::Refusal;
 use crate::input::json;
+use crate::spec::ProtocolName;
 pub use chat::CHAT;
 use stream::Framing;
 
@@ -27,6 +28,7 @@ const PROTOCOLS: [&Protocol; 6] = [
 ];
 
 pub struct Protocol {
+    pub name: ProtocolName,
     /// How its path may end. What comes before is the client's base URL, and maybe a model id.
     routes: &'static [&'static str],
     pub read: fn(&Value) -> Result<SimRequest<'_>, Refusal>,

@@ -4,12 +4,14 @@ use serde_json::{Value, json};
 
 use super::request::{self, list};
 use super::stream::{Framing, pieces};
-use super::{Protocol, Streamed};
+use super::{Protocol, Streamed, arguments};
 use crate::sim::MODEL;
 use crate::sim::exchange::{Completion, Format, SimRequest};
 use crate::sim::refusal::Refusal;
+use crate::spec::ProtocolName;
 
 pub const OLLAMA: Protocol = Protocol {
+    name: ProtocolName::Ollama,
     routes: &["/api/chat"],
     read,
     checks_cap: false,
@@ -47,6 +49,11 @@ fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
 
 fn reply(completion: &Completion) -> Value {
     let mut message = json!({"role": "assistant", "content": completion.text});
+    if let Some(name) = completion.call {
+        let function = json!({"name": name, "arguments": arguments(completion)});
+        message["content"] = json!("");
+        message["tool_calls"] = json!([{"id": completion.id("call"), "function": function}]);
+    }
     if let Some(thoughts) = &completion.thoughts {
         message["thinking"] = json!(thoughts);
     }
@@ -78,6 +85,9 @@ fn events(Streamed { reply, .. }: Streamed) -> Vec<Value> {
     }
     let mut last = reply.clone();
     last["message"] = empty;
+    if let Some(calls) = reply["message"].get("tool_calls") {
+        last["message"]["tool_calls"] = calls.clone();
+    }
     lines.push(last);
     lines
 }

@@ -4,15 +4,12 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+pub use crate::input::json::list;
 use crate::sim::exchange::{Forced, Format, Message, Tool};
 use crate::sim::refusal::Refusal;
 
 pub fn must(field: &str, rule: &str) -> Refusal {
     Refusal::invalid(None, format!("'{field}' must {rule}."))
-}
-
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 pub fn strict(schema: &Value) -> Format<'_> {

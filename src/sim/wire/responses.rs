@@ -7,8 +7,10 @@ use super::stream::{Framing, pieces};
 use super::{Protocol, Streamed, asks_for_stream, chat};
 use crate::sim::exchange::{Completion, Message, SimRequest, Stop};
 use crate::sim::refusal::Refusal;
+use crate::spec::ProtocolName;
 
 pub const RESPONSES: Protocol = Protocol {
+    name: ProtocolName::Responses,
     routes: &["/responses"],
     read,
     checks_cap: true,
@@ -62,8 +64,8 @@ fn reply(completion: &Completion) -> Value {
     match completion.call {
         Some(name) => output.push(json!({
             "type": "function_call",
-            "id": "fc_simulated",
-            "call_id": "call_simulated",
+            "id": completion.id("fc"),
+            "call_id": completion.id("call"),
             "status": status,
             "name": name,
             "arguments": text,
@@ -71,7 +73,7 @@ fn reply(completion: &Completion) -> Value {
         None if text.is_empty() => {}
         None => output.push(json!({
             "type": "message",
-            "id": "msg_simulated",
+            "id": completion.id("msg"),
             "role": "assistant",
             "status": status,
             "content": [{"type": "output_text", "text": text, "annotations": []}],

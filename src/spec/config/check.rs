@@ -31,7 +31,14 @@ pub struct CheckKeys {
 #[serde(deny_unknown_fields)]
 pub struct GateConfig {
     /// Schema files and folders, relative to this file.
+    #[serde(default)]
     pub paths: Vec<PathBuf>,
+    /// Python modules or files to import for their pydantic models, from this file's folder.
+    #[serde(default)]
+    pub python: Vec<String>,
+    /// JavaScript or TypeScript files to import for their zod exports, relative to this file.
+    #[serde(default)]
+    pub node: Vec<String>,
     /// Built-in profiles, such as `openai` or `ollama`.
     #[serde(default)]
     pub profiles: Vec<String>,
@@ -99,11 +106,11 @@ impl CheckKeys {
         );
         for (index, gate) in gates.iter().enumerate() {
             let site = site.join("gates").join(index);
-            if gate.paths.is_empty() {
+            if gate.paths.is_empty() && gate.python.is_empty() && gate.node.is_empty() {
                 mistakes.push(
                     site.join("paths")
                         .error("there are no paths")
-                        .help("list the files or folders that hold the schemas"),
+                        .help("list the files or folders that hold the schemas under `paths`, or code under `python` or `node`"),
                 );
             }
             if !gate.mode.sends_schema() {

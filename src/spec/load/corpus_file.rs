@@ -83,10 +83,7 @@ impl<'a> CorpusFile<'a> {
             let unknown = site.error("the ending of this name is not that of a corpus file");
             unknown.help("save it as .csv, .tsv, .jsonl, .json or .yaml")
         })?;
-        let file = read_sibling(path).map_err(|error| {
-            let help = "give the path from the folder that holds this spec";
-            error.or_at(&site.source, &site.pointer, help)
-        })?;
+        let file = read_sibling(path).map_err(|error| site.unreadable_sibling(error))?;
         let reads = probe.templates.reads().map(|read| read.name.as_str());
         let reads: Vec<_> = reads.collect();
         let rows = rows(&file, format, &reads)?;

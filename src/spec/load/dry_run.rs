@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::tools;
 use crate::input::{Diagnostic, json};
 use crate::schema::{Feature, Metric, Schema, Validity, lint, walk};
 use crate::spec::compiled::SchemaTemplate;
@@ -227,12 +228,13 @@ fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic>
             .key_error("a `control` is of no use without a `bait`");
         return Err(alone.help("add a bait, or remove the control"));
     }
+    tools::check_use(case, probe)?;
     if templates.schema.is_none() {
         if let Some(bait) = &templates.bait {
             let alone = bait.site().key_error("the bait has no schema to break");
             return Err(alone.help("add `schema` or `schema_file`"));
         }
-        if case.mode.sends_schema() && !case.is_stubbed() {
+        if case.lacks_schema() && !case.is_stubbed() {
             // Said once for the probe, and not for each of its entries.
             let message = format!("mode `{}` needs a schema", case.mode);
             return Err(probe.error(message).help(match is_corpus {
@@ -241,7 +243,11 @@ fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic>
             }));
         }
     }
-    let has_prompt = templates.prompt.is_some() || templates.bait.is_some() || case.input.is_some();
+    let has_prompt = templates.prompt.is_some()
+        || templates.bait.is_some()
+        || case.input.is_some()
+        || templates.ends_in_a_result()
+        || case.recorded().is_some();
     if is_corpus && !has_prompt && !case.is_stubbed() {
         return Err(site
             .error("there is nothing to send")
@@ -255,7 +261,8 @@ fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic>
 
 fn has_unread_input(case: &Case) -> bool {
     let templates = &case.templates;
-    let is_default_prompt = templates.prompt.is_none() && templates.bait.is_none();
+    let is_default_prompt =
+        templates.prompt.is_none() && templates.bait.is_none() && !templates.ends_in_a_result();
     let is_used = is_default_prompt || templates.reads().any(|read| read.name == "input");
     case.input.is_some() && !is_used && !case.is_stubbed()
 }

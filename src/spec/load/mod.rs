@@ -7,7 +7,9 @@ mod matrix;
 mod namer;
 mod names;
 mod probes;
+mod requests_file;
 pub(super) mod settings;
+mod tools;
 mod variables;
 
 use std::cell::RefCell;

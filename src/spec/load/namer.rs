@@ -47,7 +47,7 @@ fn subject(entry: &Entry) -> String {
     let prompt = entry
         .prompt
         .as_ref()
-        .or(last_message.map(|last| &last.content));
+        .or(last_message.and_then(|last| last.content.as_ref()));
     match &entry.input {
         Some(Value::String(text)) => text.clone(),
         Some(other) => other.to_string(),

@@ -9,17 +9,26 @@ use super::dry_run::{self, DryRun};
 use super::kind;
 use super::matrix::{Combination, Matrix};
 use super::names::Names;
+use super::requests_file;
 use super::settings::{Compiler, Settings};
 use super::variables::{self, Given};
 use crate::input::Diagnostic;
+use crate::spec::compiled::Templates;
 use crate::spec::document::Site;
 use crate::spec::format::{Entry, Probe};
 use crate::spec::template::from_json;
-use crate::spec::{Case, Kind, Origin, audit};
+use crate::spec::{Case, Declarations, Kind, Mode, Origin, audit};
 
 const DEFAULT_SAMPLES: u32 = 3;
 const MOST_CASES: usize = 200_000;
-const KIND_KEYS: [&str; 5] = ["sweep", "feature", "audit", "corpus", "corpus_file"];
+const KIND_KEYS: [&str; 6] = [
+    "sweep",
+    "feature",
+    "audit",
+    "corpus",
+    "corpus_file",
+    "requests_file",
+];
 
 pub struct Loader<'a> {
     pub spec: ArcStr,
@@ -35,6 +44,24 @@ struct Parent<'a> {
     matrix: &'a Matrix,
     settings: &'a Settings,
     site: &'a Site,
+}
+
+/// One entry of a corpus, from whichever kind of file.
+struct Row {
+    input: Option<serde_json::Value>,
+    keys: Probe,
+    recorded: Option<Arc<Declarations>>,
+}
+
+impl From<Entry> for Row {
+    fn from(entry: Entry) -> Self {
+        let (input, keys) = entry.split();
+        Self {
+            input,
+            keys,
+            recorded: None,
+        }
+    }
 }
 
 /// A case before its checks.
@@ -154,11 +181,20 @@ impl Loader<'_> {
                 return mistakes.push(misplaced.help("add a `feature`, or remove the key"));
             }
         }
+        let is_corpus = kinds_in(&probe).any(|key| KIND_KEYS[3..].contains(&key));
+        if probe.entry_pass_rate.is_some() && !is_corpus {
+            let misplaced = (site.join("entry_pass_rate")).key_error("this probe has no entries");
+            return mistakes
+                .push(misplaced.help("the share of samples that must pass is `pass_rate`"));
+        }
         if probe.audit.is_some() {
             return self.audit(parent, &probe);
         }
         if let Some(path) = &probe.corpus_file {
             return self.corpus_file(parent, path);
+        }
+        if let Some(path) = &probe.requests_file {
+            return self.requests_file(parent, path, &probe);
         }
         if let Some(entries) = probe.corpus {
             return self.inline_corpus(parent, entries);
@@ -235,7 +271,7 @@ impl Loader<'_> {
         let sited = entries.into_iter().enumerate();
         self.corpus(
             parent,
-            sited.map(|(index, entry)| Ok((entry, list.join(index)))),
+            sited.map(|(index, entry)| Ok((entry.into(), list.join(index)))),
         );
     }
 
@@ -247,15 +283,61 @@ impl Loader<'_> {
                 takes_data: true,
                 ..parent.settings.clone()
             };
-            self.corpus(Parent { settings, ..parent }, file.entries());
+            let rows = file
+                .entries()
+                .map(|read| read.map(|(entry, site)| (entry.into(), site)));
+            self.corpus(Parent { settings, ..parent }, rows);
         }
+    }
+
+    fn requests_file(&mut self, parent: Parent, path: &str, probe: &Probe) {
+        let site = parent.site.join("requests_file");
+        let lines = requests_file::check_keys(probe, parent.site)
+            .and_then(|()| requests_file::lines(path, &site, self.compiler.read_sibling));
+        let Some(lines) = self.compiler.mistakes.keep(lines) else {
+            return;
+        };
+        // Whatever else `defaults` says of a request is for the other probes.
+        let outer = &parent.settings.templates;
+        let templates = Templates {
+            when: outer.when.clone(),
+            max_tokens: outer.max_tokens.clone(),
+            is_cap_fixed: outer.is_cap_fixed,
+            about: outer.about.clone(),
+            assertions: outer.assertions.clone(),
+            ..Templates::default()
+        };
+        let settings = &Settings {
+            templates: Arc::new(templates),
+            mode: None,
+            takes_data: true,
+            ..parent.settings.clone()
+        };
+        let row = |(line, site): (requests_file::Line, Site)| {
+            let keys = Probe {
+                name: Some(line.name),
+                ..Probe::default()
+            };
+            (
+                Row {
+                    input: None,
+                    keys,
+                    recorded: Some(line.declared),
+                },
+                site,
+            )
+        };
+        self.corpus(
+            Parent { settings, ..parent },
+            lines.into_iter().map(|line| line.map(row)),
+        );
     }
 
     /// Compiles each entry once, however many combinations share it, and then lets go of it.
     fn corpus(
         &mut self,
         parent: Parent,
-        entries: impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>>,
+        entries: impl ExactSizeIterator<Item = Result<(Row, Site), Diagnostic>>,
     ) {
         if !self.has_room(parent, entries.len()) {
             return;
@@ -269,11 +351,21 @@ impl Loader<'_> {
         for entry in entries {
             let mistakes = &mut self.compiler.mistakes;
             let before = mistakes.count();
-            if let Some((entry, site)) = mistakes.keep(entry) {
-                let (input, mut keys) = entry.split();
+            if let Some((
+                Row {
+                    input,
+                    mut keys,
+                    recorded,
+                },
+                site,
+            )) = mistakes.keep(entry)
+            {
                 let name = names.claim(keys.name.take(), &site, "entry", mistakes);
                 parent.matrix.check_overrides(&keys, &site, mistakes);
-                let settings = self.compiler.lay_over(parent.settings, &keys, &site);
+                let mut settings = self.compiler.lay_over(parent.settings, &keys, &site);
+                if recorded.is_some() {
+                    Arc::make_mut(&mut settings.templates).declared = recorded;
+                }
                 let kind = kind::corpus(&settings, &mut self.compiler.mistakes);
                 let input = input.as_ref().map(from_json);
                 for (combination, (probe, cases)) in combinations.iter().zip(&mut groups) {
@@ -337,13 +429,11 @@ impl Loader<'_> {
             entry: draft.entry,
             description: settings.description.clone(),
             tags: settings.tags.clone(),
-            mode: settings
-                .mode
-                .as_ref()
-                .map(|(mode, _)| *mode)
-                .unwrap_or_default(),
+            mode: (settings.mode.as_ref())
+                .map_or_else(|| implied_mode(&settings.templates), |(mode, _)| *mode),
             samples: settings.samples.unwrap_or(DEFAULT_SAMPLES),
             pass_rate: settings.pass_rate.unwrap_or(1.0),
+            entry_pass_rate: settings.entry_pass_rate.unwrap_or(1.0),
             kind: draft.kind,
             origin: Origin {
                 file: site.source.shared_name(),
@@ -357,6 +447,17 @@ impl Loader<'_> {
     }
 }
 
+fn implied_mode(templates: &Templates) -> Mode {
+    match templates.declared.as_deref() {
+        Some(Declarations {
+            recorded: Some(recorded),
+            ..
+        }) => recorded.mode,
+        Some(_) if templates.schema.is_none() => Mode::Tool,
+        _ => Mode::default(),
+    }
+}
+
 fn kinds_in(probe: &Probe) -> impl Iterator<Item = &'static str> + use<> {
     let present = [
         probe.sweep.is_some(),
@@ -364,6 +465,7 @@ fn kinds_in(probe: &Probe) -> impl Iterator<Item = &'static str> + use<> {
         probe.audit.is_some(),
         probe.corpus.is_some(),
         probe.corpus_file.is_some(),
+        probe.requests_file.is_some(),
     ];
     let keys = KIND_KEYS.into_iter().zip(present);
     keys.filter_map(|(key, is_present)| is_present.then_some(key))

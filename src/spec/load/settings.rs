@@ -6,16 +6,17 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use serde_json::{Map, Value};
 
+use super::tools;
 use crate::input::Diagnostic;
 use crate::spec::assertion::Assertions;
 use crate::spec::compiled::{Reading, SchemaTemplate, Templates, Turn, Vars};
 use crate::spec::document::ReadSibling;
 use crate::spec::document::{Mistakes, Site};
-use crate::spec::format::Probe;
+use crate::spec::format::{MessageKeys, Probe};
 use crate::spec::reserved;
 use crate::spec::schema_file;
 use crate::spec::template::{Expression, Shape, Text, from_json};
-use crate::spec::{Message, Mode, Role, Stub};
+use crate::spec::{Mode, Role, Stub};
 
 /// A value with the place where it was written.
 pub type Sited<T> = (T, Site);
@@ -28,6 +29,7 @@ pub struct Settings {
     pub mode: Option<Sited<Mode>>,
     pub samples: Option<u32>,
     pub pass_rate: Option<f64>,
+    pub entry_pass_rate: Option<f64>,
     pub expect: Option<Sited<String>>,
     pub stub: Option<Sited<Arc<Stub>>>,
     pub templates: Arc<Templates>,
@@ -41,7 +43,7 @@ pub struct Settings {
 const MOST_VALUES: usize = 100;
 
 /// Keys whose loss changes what is sent.
-const REQUEST_KEYS: [&str; 15] = [
+const REQUEST_KEYS: [&str; 18] = [
     "vars",
     "mode",
     "system",
@@ -57,6 +59,9 @@ const REQUEST_KEYS: [&str; 15] = [
     "sweep",
     "corpus",
     "corpus_file",
+    "requests_file",
+    "tools",
+    "tool_choice",
 ];
 
 pub struct Compiler<'a> {
@@ -95,6 +100,10 @@ impl<'a> Compiler<'a> {
         set(&mut settings.samples, keys.samples.map(|count| count.0));
         set(&mut settings.pass_rate, keys.pass_rate.map(|share| share.0));
         set(
+            &mut settings.entry_pass_rate,
+            keys.entry_pass_rate.map(|share| share.0),
+        );
+        set(
             &mut settings.mode,
             keys.mode.map(|mode| (mode, site.join("mode"))),
         );
@@ -115,7 +124,11 @@ impl<'a> Compiler<'a> {
             self.compile_conditions(templates, keys, site);
             is_whole = self.compile_request(templates, keys, site, outer.takes_data)
                 & self.compile_messages(templates, keys, site, outer.takes_data)
-                & self.compile_values(templates, keys, site);
+                & self.compile_values(templates, keys, site)
+                & self
+                    .mistakes
+                    .keep(tools::declare(&mut templates.declared, keys, site))
+                    .is_some();
             set(&mut templates.about.title, keys.title.clone());
             set(&mut templates.about.advice, keys.advice.clone());
         }
@@ -253,17 +266,24 @@ impl<'a> Compiler<'a> {
             return true;
         };
         let list = site.join("messages");
-        let order = self.mistakes.keep(check_messages(messages, keys, &list));
-        let turns = messages.iter().enumerate().map(|(index, message)| {
-            let site = list.join(index).join("content");
-            Some((message.role, self.text(&message.content, site, is_data)?))
+        let conversation = check_messages(messages, keys, &list)
+            .and_then(|()| tools::conversation(messages, &list));
+        let conversation = self.mistakes.keep(conversation);
+        let texts = messages.iter().enumerate().map(|(index, message)| {
+            let content = message.content.as_deref().unwrap_or_default();
+            self.text(content, list.join(index).join("content"), is_data)
         });
-        let turns: Vec<Option<Turn>> = turns.collect();
-        let Some(mut turns) = order.and(turns.into_iter().collect::<Option<Vec<_>>>()) else {
+        let texts = Option::<Vec<_>>::from_iter(Vec::from_iter(texts));
+        let Some((conversation, texts)) = conversation.zip(texts) else {
             return false;
         };
-        templates.prompt = turns.pop().map(|(_, content)| content);
-        if matches!(turns.first(), Some((Role::System, _))) {
+        let mut turns: Vec<Turn> = conversation.into_iter().zip(texts).collect();
+        let prompt = turns.pop_if(|(message, _)| message.role == Role::User);
+        templates.prompt = prompt.map(|(_, content)| content);
+        if turns
+            .first()
+            .is_some_and(|(first, _)| first.role == Role::System)
+        {
             templates.system = Some(turns.remove(0).1);
         }
         templates.history = Some(turns.into());
@@ -283,10 +303,8 @@ impl<'a> Compiler<'a> {
         if let Some(known) = self.schema_files.get(path) {
             return known.clone();
         }
-        let read = schema_file::read_one(path, self.read_sibling).map_err(|error| {
-            let help = "give the path from the folder that holds this spec";
-            error.or_at(&site.source, &site.pointer, help)
-        });
+        let read = schema_file::read_one(path, self.read_sibling)
+            .map_err(|error| site.unreadable_sibling(error));
         let shape = read.map(|(schema, site)| Shape::fixed(&schema, site));
         let template = self.mistakes.keep(shape).map(SchemaTemplate::new);
         self.schema_files.insert(path.to_owned(), template.clone());
@@ -296,7 +314,7 @@ impl<'a> Compiler<'a> {
 
 /// Holds a conversation to the order that every provider reads alike. After an assistant's
 /// message some would start a new reply and others would finish that one.
-fn check_messages(messages: &[Message], keys: &Probe, list: &Site) -> Result<(), Diagnostic> {
+fn check_messages(messages: &[MessageKeys], keys: &Probe, list: &Site) -> Result<(), Diagnostic> {
     let role_at = |index: usize| list.join(index).join("role");
     let system = messages
         .iter()
@@ -318,8 +336,8 @@ fn check_messages(messages: &[Message], keys: &Probe, list: &Site) -> Result<(),
             role_at(0).error("there is a `system` here already"),
             "keep one of the two",
         ),
-        (Some(last), _) if last.role != Role::User => (
-            role_at(messages.len() - 1).error("the last message must be the user's"),
+        (Some(last), _) if !matches!(last.role, Role::User | Role::Tool) => (
+            role_at(messages.len() - 1).error("the last message must be the user's or a tool's"),
             "end with the message that the model is to answer",
         ),
         _ => return Ok(()),

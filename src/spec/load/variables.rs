@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use crate::input::{Diagnostic, nearest};
-use crate::spec::assertion::REPLY_VARIABLES;
+use crate::spec::assertion::{CALL_VARIABLES, REPLY_VARIABLES};
 use crate::spec::document::Mistakes;
 use crate::spec::reserved::{TARGET_VARIABLES, home_of};
 use crate::spec::template::Read;
@@ -43,7 +43,12 @@ pub fn check_reads(settings: &Settings, given: &Given, mistakes: &mut Mistakes) 
     ]);
     let of_target = TARGET_VARIABLES.as_slice();
     let mut assertions = templates.assertions.iter().flat_map(|all| &all.reads);
-    check(&mut assertions, &[of_target, &of_sample, &REPLY_VARIABLES]);
+    let has_tools = templates.declared.is_some() || settings.is_damaged;
+    let of_calls = present(&CALL_VARIABLES.map(|name| (name, has_tools)));
+    check(
+        &mut assertions,
+        &[of_target, &of_sample, &REPLY_VARIABLES, &of_calls],
+    );
     check(
         &mut templates.when.iter().flat_map(|when| &when.reads),
         &[of_target],
@@ -61,6 +66,11 @@ fn undefined(read: &Read, built_in: &[&str], settings: &Settings, given: &Given)
     let meant = nearest(name, known.chain(["names", "object", "range"]));
     let help = match (home_of(name), meant) {
         (Some(home), _) => format!("`{name}` exists {home}"),
+        _ if CALL_VARIABLES.contains(&name) => {
+            format!(
+                "`{name}` exists only in the `assert` of a probe with `tools` or a `requests_file`"
+            )
+        }
         (None, Some(meant)) => format!("did you mean `{meant}`?"),
         (None, None) if name == "null" => "write `none`".to_owned(),
         (None, None) => format!(

@@ -104,7 +104,9 @@ fn a_bait_makes_the_prompt_and_the_token_cap() {
     let sweep = &loaded(SHOP).cases[0];
     let rendered = request(sweep, Some(3));
     let prompt = r#"Repeat this JSON exactly: {"size":"huge_1234"}"#;
-    assert_eq!(rendered.messages, [Message::user(prompt)]);
+    assert!(
+        matches!(&rendered.messages[..], [only] if only.role == Role::User && only.content == prompt)
+    );
     assert_eq!(rendered.max_tokens, 64 + 20);
     assert!(!rendered.own_prompt && rendered.control.is_none() && !sweep.schema_varies());
 }
@@ -145,6 +147,7 @@ fn a_failed_assertion_gives_its_line_and_the_values() {
             text: "",
             usage: Usage::default(),
             latency_ms,
+            calls: None,
         };
         let failure = case.failed_assertion(&SCOPE, &reply)?;
         Some((failure.line, failure.detail))

@@ -135,6 +135,7 @@ fn failure(assertion: &str, value: &Value) -> Option<String> {
         text: &value.to_string(),
         usage: Usage::default(),
         latency_ms: 1,
+        calls: None,
     };
     let failed = loaded(&with_probes(&probe)).cases[0].failed_assertion(&SCOPE, &reply)?;
     assert_eq!(failed.expression, assertion);

@@ -1,0 +1,58 @@
+//! Sends a recorded request in its own protocol: as it is, but for the model and the token cap.
+
+use serde_json::{Map, Value, json};
+
+use super::body::remove;
+use super::protocol::Settings;
+use crate::spec::ProtocolName;
+use crate::spec::recorded::Recorded;
+
+/// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
+pub const CAP_FIELDS: [&[&str]; 16] = [
+    &["max_tokens"],
+    &["max_completion_tokens"],
+    &["max_output_tokens"],
+    &["max_new_tokens"],
+    &["n_predict"],
+    &["num_predict"],
+    &["options", "num_predict"],
+    &["n"],
+    &["n_cmpl"],
+    &["best_of"],
+    &["generationConfig", "maxOutputTokens"],
+    &["generationConfig", "max_output_tokens"],
+    &["generationConfig", "candidateCount"],
+    &["generationConfig", "candidate_count"],
+    &["inferenceConfig", "maxTokens"],
+    &["additionalModelRequestFields", "max_tokens"],
+];
+
+/// The temperature and streaming change only if the target asks for that.
+pub fn body(recorded: &Recorded, settings: Settings, cap: u32) -> Map<String, Value> {
+    let (protocol, mut body) = (recorded.protocol, recorded.body.clone());
+    CAP_FIELDS.iter().for_each(|field| remove(&mut body, field));
+    // A batch for Bedrock has in its body what the Messages API takes as a header.
+    for field in ["model", "modelId", "anthropic_version"] {
+        remove(&mut body, &[field]);
+    }
+    // These two have the model and the stream in their address.
+    if !matches!(protocol, ProtocolName::Gemini | ProtocolName::Bedrock) {
+        body.shift_insert(0, "model".into(), settings.model.into());
+        if settings.stream {
+            body.insert("stream".into(), true.into());
+        }
+    }
+    let mut body = Value::Object(body);
+    let holder = match protocol.settings_key() {
+        Some(key) => &mut body[key],
+        None => &mut body,
+    };
+    if !holder.is_object() {
+        *holder = json!({});
+    }
+    holder[settings.cap_field] = cap.into();
+    if let Some(temperature) = settings.temperature {
+        holder["temperature"] = temperature.into();
+    }
+    body.as_object_mut().map(std::mem::take).unwrap_or_default()
+}

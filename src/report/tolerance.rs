@@ -1,0 +1,59 @@
+//! Decides which failures do not fail a run.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::boundaries::diff::{Direction, Drift};
+use crate::experiment::{CaseResult, Finding, Status};
+
+/// Why each is let pass, by the position of its case.
+pub type Tolerated = BTreeMap<usize, &'static str>;
+
+fn has_failed(result: &CaseResult) -> bool {
+    matches!(result.status(), Status::Failed(_))
+}
+
+/// The failures of each corpus in which enough entries pass, or may once all are measured.
+pub fn within_their_share(results: &[CaseResult]) -> Tolerated {
+    let mut tolerated = Tolerated::new();
+    for entries in results.chunk_by(|a, b| (&a.id.spec, &a.id.probe) == (&b.id.spec, &b.id.probe)) {
+        let ran = entries.iter().filter(|own| own.status() != Status::Skipped);
+        let failures = Vec::from_iter(entries.iter().filter(|own| has_failed(own)));
+        let best = 1.0 - failures.len() as f64 / ran.count().max(1) as f64;
+        let is_enough = |failure: &&&CaseResult| {
+            matches!(&failure.finding, Finding::Corpus(corpus)
+                if corpus.entry_pass_rate.is_some_and(|share| best + 1e-9 >= share))
+        };
+        let allowed = failures.iter().filter(is_enough);
+        tolerated.extend(allowed.map(|own| (own.position, "enough entries of its corpus pass")));
+    }
+    tolerated
+}
+
+/// The failures that are no news beside the boundaries file. A case that the file lacks is news,
+/// unless it passes more often than not.
+pub fn not_new(results: &[CaseResult], drift: &Drift) -> Tolerated {
+    let appeared = (drift.changes.iter()).filter(|change| change.change == Direction::Appeared);
+    let appeared = HashSet::<_>::from_iter(appeared.map(|change| change.key()));
+    let is_known = |result: &&CaseResult| {
+        let probe = result.id.probe_path();
+        let is_new = appeared.contains(&result.id.key(&probe));
+        match &result.finding {
+            Finding::Corpus(corpus) => {
+                !corpus.stubbed && (!is_new || corpus.counts().mostly_passes())
+            }
+            _ => !is_new,
+        }
+    };
+    let known = results
+        .iter()
+        .filter(|own| has_failed(own))
+        .filter(is_known);
+    known
+        .map(|own| {
+            (
+                own.position,
+                "it is not shown to be worse than in the boundaries file",
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,111 @@
+//! The lines of a `requests_file`, each a whole request that an application sent.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::corpus_file::MOST_ROWS;
+use super::names::derived_name;
+use crate::input::{Diagnostic, json_lines, typed};
+use crate::schema::file::body_of;
+use crate::spec::document::{ReadSibling, Site};
+use crate::spec::format::Probe;
+use crate::spec::recorded::{Reader, protocol_of, without_secrets};
+use crate::spec::{Declarations, Role};
+
+/// Ours, and those of the batch files of OpenAI and Anthropic, Gemini and Bedrock.
+const NAME_KEYS: [&str; 4] = ["name", "custom_id", "key", "recordId"];
+
+pub struct Line {
+    pub name: String,
+    is_name_derived: bool,
+    pub declared: Arc<Declarations>,
+}
+
+/// Refuses the keys of `probe` that each request decides for itself.
+pub fn check_keys(probe: &Probe, site: &Site) -> Result<(), Diagnostic> {
+    let keys = [
+        ("mode", probe.mode.is_some()),
+        ("system", probe.system.is_some()),
+        ("prompt", probe.prompt.is_some()),
+        ("messages", probe.messages.is_some()),
+        ("schema", probe.schema.is_some()),
+        ("schema_file", probe.schema_file.is_some()),
+        ("tools", probe.tools.is_some()),
+        ("tool_choice", probe.tool_choice.is_some()),
+        ("bait", probe.bait.is_some()),
+        ("control", probe.control.is_some()),
+    ];
+    let Some((key, _)) = keys.into_iter().find(|(_, is_given)| *is_given) else {
+        return Ok(());
+    };
+    let message =
+        format!("the requests of a `requests_file` are sent whole, so `{key}` has no use");
+    Err(site.join(key).key_error(message).help("remove it"))
+}
+
+/// `site` is where the spec names the file. A line that repeats an earlier one is left out.
+pub fn lines(
+    path: &str,
+    site: &Site,
+    read_sibling: ReadSibling,
+) -> Result<Vec<Result<(Line, Site), Diagnostic>>, Diagnostic> {
+    let file = read_sibling(path).map_err(|error| site.unreadable_sibling(error))?;
+    let (rows, root) = (json_lines::parse(&file, MOST_ROWS)?, Site::root(&file));
+    if rows.count() == 0 {
+        let empty = site.error(format!("{} holds no requests", file.name()));
+        return Err(empty.help("write it with `schemaprobe capture`"));
+    }
+    if rows.count() > MOST_ROWS {
+        let message = format!("the file has more requests than the limit of {MOST_ROWS}");
+        return Err(root
+            .join(MOST_ROWS)
+            .error(message)
+            .help("keep a sample of the lines"));
+    }
+    let (mut reader, mut seen) = (Reader::default(), HashSet::new());
+    let read = (0..rows.count()).filter_map(|index| {
+        let site = root.join(index);
+        match line(&mut reader, &rows.get(index), &site) {
+            Ok(line) if line.is_name_derived && !seen.insert(line.name.clone()) => None,
+            line => Some(line.map(|line| (line, site))),
+        }
+    });
+    Ok(read.collect())
+}
+
+fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Line, Diagnostic> {
+    let protocol = match row.get("protocol") {
+        Some(name) => typed::from_value(&site.source, &site.join("protocol").pointer, name)?,
+        None => protocol_of(row).ok_or_else(|| {
+            site.error("this line is not a request for a model's reply").help(
+                "give what `schemaprobe capture` wrote, or a batch file; inputs for a prompt go in a `corpus_file`",
+            )
+        })?,
+    };
+    let body = body_of(row).1;
+    let declared = reader.read(protocol, body.clone()).map_err(|why| {
+        let unreadable = site.error(format!("this request cannot be read: {why}"));
+        unreadable.help("run `schemaprobe check` on the file, or remove the line")
+    })?;
+    let own_name = NAME_KEYS.into_iter().find_map(|key| row[key].as_str());
+    let name = match own_name {
+        Some(name) => name.replace('/', "-"),
+        None => {
+            let mut messages = declared.recorded.iter().flat_map(|own| &own.messages);
+            let asked = messages.rfind(|message| message.role == Role::User);
+            // Neither another model nor a new token makes it another request.
+            let mut identity = without_secrets(body.clone());
+            identity["model"] = Value::Null;
+            identity.sort_all_objects();
+            let words = asked.map_or("", |message| &message.content);
+            derived_name(words, &format!("{protocol}{identity}"))
+        }
+    };
+    Ok(Line {
+        name,
+        is_name_derived: own_name.is_none(),
+        declared: Arc::new(declared),
+    })
+}
