@@ -228,6 +228,17 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 }
 
+/// Whether a field is there, and is neither `false` nor an empty list.
+pub fn is_set(value: &Value) -> bool {
+    !(value.is_null() || *value == false || value.as_array().is_some_and(Vec::is_empty))
+}
+
+/// The value under the first of `keys` that is there.
+pub fn either<'a>(holder: &'a Value, keys: &[&str]) -> &'a Value {
+    let mut given = keys.iter().map(|key| &holder[key]);
+    given.find(|value| !value.is_null()).unwrap_or(&Value::Null)
+}
+
 /// The items of a list. Any other value has none.
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)

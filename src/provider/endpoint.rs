@@ -19,8 +19,7 @@ use super::replay::{self, CAP_FIELDS};
 use super::stream::EndWatch;
 use crate::input::{excerpt, nearest};
 use crate::spec::config::{Effort, TargetConfig};
-use crate::spec::recorded::Recorded;
-use crate::spec::{Declarations, Mode, ProtocolName, ToolUse, is_variable_name};
+use crate::spec::{Declarations, Mode, ProtocolName, Recorded, ToolUse, is_variable_name};
 
 pub const KEY_HEADERS: [&str; 4] = ["authorization", "api-key", "x-api-key", "x-goog-api-key"];
 const KEY_PARAMETERS: [&str; 6] = [

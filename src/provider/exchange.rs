@@ -12,9 +12,9 @@ use serde_json::value::RawValue;
 use super::form::ToolChoice;
 use crate::input::json;
 use crate::schema::Schema;
-use crate::spec::recorded::{Recorded, without_secrets};
+use crate::spec::recorded::without_secrets;
 use crate::spec::{
-    Declarations, Declared, Message, Mode, PROBE_NAME, Rendered, Role, ToolUse, Usage,
+    Declarations, Declared, Message, Mode, PROBE_NAME, Recorded, Rendered, Role, ToolUse, Usage,
 };
 
 const TOO_FEW_FOR_A_CALL: u32 = 16;

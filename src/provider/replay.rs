@@ -4,8 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::body::remove;
 use super::protocol::Settings;
-use crate::spec::ProtocolName;
-use crate::spec::recorded::Recorded;
+use crate::spec::{ProtocolName, Recorded};
 
 /// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
 pub const CAP_FIELDS: [&[&str]; 16] = [

@@ -214,7 +214,7 @@ fn corpora(target: &TargetRecord) -> Option<String> {
             .iter()
             .filter(|entry| entry.expect == Outcome::Valid && !entry.stubbed);
         let (mut samples, mut parsed, mut shaped) = (0, 0, 0);
-        for entry in plain {
+        for entry in plain.map(|entry| entry.planned()) {
             let (syntax, shape) = entry.syntax_and_shape();
             (samples, parsed, shaped) =
                 (samples + entry.measured(), parsed + syntax, shaped + shape);

@@ -65,6 +65,8 @@ pub struct Tool<'a> {
     pub name: &'a str,
     /// `None` leaves it to the model whether to call.
     pub forced: Option<Forced>,
+    /// The schema of the text, if the model does not.
+    pub otherwise: Option<&'a Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -19,6 +19,7 @@ mod stand_in;
 mod tests;
 mod wire;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
@@ -131,7 +132,8 @@ impl Simulator {
         }
         let metrics = admission::admit(profile, &ask, given)?;
         if model::passes_over_tool(&ask) {
-            (ask.format, ask.tool) = (Format::Prose, None);
+            let schema = ask.tool.take().and_then(|tool| tool.otherwise);
+            ask.format = schema.map_or(Format::Prose, |own| Format::Schema(Cow::Borrowed(own)));
         }
         let written = model::write(profile, &ask, &metrics, &mut rng);
         let generated = generation::generate(profile, &ask, given, model, written, &mut rng)?;

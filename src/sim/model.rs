@@ -21,11 +21,13 @@ pub struct Written {
     pub is_withheld: bool,
 }
 
-/// A model that is free not to call its tool calls it only if a message speaks of it.
+/// A model that is free not to call its tool calls it only if a message speaks of it, and it has not
+/// just been given a result.
 pub fn passes_over_tool(ask: &SimRequest) -> bool {
     ask.tool.is_some_and(|tool| {
         let words = [tool.name, "tool", "function"];
-        tool.forced.is_none() && !words.into_iter().any(|word| ask.mentions(word))
+        let has_result = ask.messages.last().is_some_and(|last| last.role == "tool");
+        tool.forced.is_none() && (has_result || !words.into_iter().any(|word| ask.mentions(word)))
     })
 }
 

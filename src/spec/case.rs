@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::assertion::{FailedAssertion, Observed};
 use super::compiled::{SchemaTemplate, Templates, Vars};
-use super::recorded::Recorded;
+use super::declared::Recorded;
 use super::template::{Meter, Shape, bind, from_json};
 use super::{About, Declarations, Message, Mode, Outcome, Role, Stub, Verdict, prompt};
 use crate::input::{Diagnostic, excerpt};

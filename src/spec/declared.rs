@@ -1,16 +1,26 @@
-//! A team's own format and tools, which a request sends in place of one probe's schema.
+//! A team's own format and tools, or its whole request, which are sent in place of one probe's schema.
 
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
-use super::recorded::Recorded;
+use super::{Message, Mode, ProtocolName};
 use crate::input::Diagnostic;
+use crate::input::json::is_set;
 use crate::schema::Schema;
 use crate::schema::file::Found;
 
 /// What a schema or a tool is called where the protocol wants a name, and it has none.
 pub const PROBE_NAME: &str = "probe";
+const CAP_KEYS: [&str; 6] = [
+    "max_completion_tokens",
+    "max_tokens",
+    "max_output_tokens",
+    "maxOutputTokens",
+    "maxTokens",
+    "num_predict",
+];
 
 #[derive(Debug, Default)]
 pub struct Declarations {
@@ -92,5 +102,53 @@ impl Declared {
             schema: Arc::new(Schema::lenient(schema).expect("it is one level deep")),
             typed: None,
         }
+    }
+}
+
+/// A request as an application sent it.
+#[derive(Debug)]
+pub struct Recorded {
+    pub protocol: ProtocolName,
+    pub body: Map<String, Value>,
+    pub mode: Mode,
+    /// Their text, calls and results. Whole only if the request can be translated.
+    pub messages: Vec<Message>,
+    /// The tools that are not the application's own functions.
+    pub provider_tools: Vec<String>,
+    /// Why it cannot be sent again at all.
+    pub unsendable: Option<String>,
+    /// Why it cannot be sent in another protocol.
+    pub untranslatable: Option<String>,
+}
+
+impl Recorded {
+    /// The first of `keys` that is set, among those that steer generation.
+    pub(super) fn setting(&self, keys: &[&str]) -> Option<&Value> {
+        let holder = match self.protocol.settings_key() {
+            Some(key) => self.body.get(key)?.as_object()?,
+            None => &self.body,
+        };
+        let mut given = keys.iter().filter_map(|key| holder.get(*key));
+        given.find(|value| is_set(value))
+    }
+
+    pub fn max_tokens(&self) -> Option<u32> {
+        let cap = self.setting(&CAP_KEYS)?.as_u64().filter(|cap| *cap > 0)?;
+        Some(cap.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Anthropic refuses a cap that is not above this.
+    pub fn thinking_tokens(&self) -> u32 {
+        let budget = (self.setting(&["thinking"])).and_then(|own| own["budget_tokens"].as_u64());
+        budget.unwrap_or(0).try_into().unwrap_or(u32::MAX)
+    }
+
+    pub fn temperature(&self) -> Option<f64> {
+        self.setting(&["temperature"])?.as_f64()
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        let asked = self.body.get("stream").and_then(Value::as_bool);
+        asked.unwrap_or(self.protocol == ProtocolName::Ollama)
     }
 }

@@ -30,7 +30,7 @@ pub use assertion::Observed;
 pub use case::{Case, Kind, Origin, Rendered, Scope, Sweep};
 pub use config::secrets::is_variable_name;
 pub use conversation::{Message, Role, ToolCall, UNSIGNED_CALL};
-pub use declared::{Declarations, Declared, PROBE_NAME, ToolUse};
+pub use declared::{Declarations, Declared, PROBE_NAME, Recorded, ToolUse};
 #[cfg(test)]
 pub use load::load;
 pub use load::load_in_pack;

@@ -6,6 +6,8 @@ use walkdir::WalkDir;
 
 use crate::support::{Project, Ran};
 
+/// They start in `examples/app`, and run its code.
+const APP_PAGES: [&str; 2] = ["docs/tutorial.md", "docs/capture.md"];
 const BUILD_AND_RUN: &str = "cargo run --release -- ";
 
 fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
@@ -32,18 +34,17 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
         .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
-fn example_project() -> Project {
+fn copy_of(folder: &str) -> Project {
     let project = Project::new();
-    for path in files("examples/shop") {
-        project.write(
-            path.strip_prefix("examples/shop")
-                .unwrap()
-                .to_str()
-                .unwrap(),
-            std::fs::read(&path).unwrap(),
-        );
+    for path in files(folder) {
+        let name = path.strip_prefix(folder).unwrap().to_str().unwrap();
+        project.write(name, std::fs::read(&path).unwrap());
     }
     project
+}
+
+fn example_project() -> Project {
+    copy_of("examples/shop")
 }
 
 /// The arguments of each command on a page that starts the program.
@@ -57,7 +58,7 @@ fn commands(page: &str) -> impl Iterator<Item = &str> {
 
 /// A comment `# exits N` gives the code to expect. A command that would need a real endpoint is
 /// checked as far as its missing key, and `simulate` as far as its arguments.
-fn run(project: &Project, arguments: &str) {
+fn run(project: &Project, arguments: &str, programs: &str) {
     let mut words = shlex::split(arguments).unwrap();
     let is_real = words
         .windows(2)
@@ -70,7 +71,7 @@ fn run(project: &Project, arguments: &str) {
             None => words.push("--max-requests=0".into()),
         }
     }
-    let ran = Ran::of(project.command("").args(&words));
+    let ran = Ran::of(project.command("").args(&words).env("PATH", programs));
     let expected = match arguments.split_once("# exits ") {
         Some((_, code)) => code[..1].parse().unwrap(),
         None if is_real && ran.stderr.contains("needs a key") => 2,
@@ -80,33 +81,62 @@ fn run(project: &Project, arguments: &str) {
     assert_eq!(ran.code, Some(expected), "{arguments}\n{}", ran.text());
 }
 
+/// Gives how many commands the page has. `programs` is their `PATH`.
+fn run_page(path: &Path, project: &Project, programs: &str) -> usize {
+    let page = std::fs::read_to_string(path).unwrap();
+    // The live tests run this section.
+    let sections = page.split("\n## ");
+    let page = String::from_iter(sections.filter(|text| !text.starts_with("On a real model")));
+    // A block that opens with a comment naming a file is that file.
+    for (name, text) in named_blocks(&page) {
+        project.write(name, text);
+    }
+    commands(&page)
+        .map(|arguments| run(project, arguments, programs))
+        .count()
+}
+
+fn named_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    let all = blocks(page, "yaml").chain(blocks(page, "csv"));
+    all.filter_map(|block| block.strip_prefix("# file: ")?.split_once('\n'))
+}
+
 #[test]
 fn every_command_in_the_docs_does_what_it_says() {
-    let mut count = 0;
-    // The commands of that page need a git repository, which its own test makes.
-    for path in pages()
-        .into_iter()
-        .filter(|path| !path.ends_with("packs.md"))
-    {
-        let (page, project) = (std::fs::read_to_string(&path).unwrap(), example_project());
-        // The live tests run this section.
-        let sections = page.split("\n## ");
-        let page = String::from_iter(sections.filter(|text| !text.starts_with("On a real model")));
-        // A block that opens with a comment naming a file is that file.
-        for block in blocks(&page, "yaml").chain(blocks(&page, "csv")) {
-            if let Some((name, rest)) = block
-                .strip_prefix("# file: ")
-                .and_then(|named| named.split_once('\n'))
-            {
-                project.write(name, rest);
-            }
-        }
-        for arguments in commands(&page) {
-            run(&project, arguments);
-            count += 1;
-        }
-    }
+    // The commands of `packs.md` need a git repository, which its own test makes.
+    let is_apart =
+        |path: &PathBuf| path.ends_with("packs.md") || APP_PAGES.iter().any(|page| path == page);
+    let pages = pages().into_iter().filter(|path| !is_apart(path));
+    let count: usize = pages
+        .map(|path| run_page(&path, &example_project(), ""))
+        .sum();
     assert!(count > 20, "only {count} commands were found");
+}
+
+#[test]
+#[ignore = "needs pydantic, zod and OpenAI's SDK"]
+fn the_pages_that_start_from_the_application_work_with_real_sdks() {
+    let sdks = std::env::var("SCHEMAPROBE_TEST_SDKS")
+        .expect("set SCHEMAPROBE_TEST_SDKS; see docs/architecture.md");
+    let programs = format!("{sdks}/bin:{}", std::env::var("PATH").unwrap());
+    for page in APP_PAGES {
+        let project = copy_of("examples/app");
+        std::os::unix::fs::symlink(format!("{sdks}/node_modules"), project.path("node_modules"))
+            .unwrap();
+        assert!(run_page(Path::new(page), &project, &programs) > 5);
+    }
+}
+
+#[test]
+fn the_files_that_the_tutorial_shows_are_those_of_the_application() {
+    let shown = Vec::from_iter(named_blocks(include_str!("../../docs/tutorial.md")));
+    assert_eq!(shown.len(), 2);
+    for (name, text) in shown {
+        assert_eq!(
+            std::fs::read_to_string(format!("examples/app/{name}")).unwrap(),
+            text
+        );
+    }
 }
 
 #[test]

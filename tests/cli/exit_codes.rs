@@ -12,7 +12,8 @@ fn a_pass_is_0_a_failure_1_and_an_unmeasured_case_3() {
         let (project, mock) = (Project::with_spec(ONE_REQUEST), Mock::always(response));
         project.run_on(&mock, "").exits(code);
         assert_eq!(project.junit()[0].status, status);
-        assert_eq!(mock.received().len(), 1);
+        // A failure is sampled until it has come five times.
+        assert_eq!(mock.received().len(), if code == 1 { 5 } else { 1 });
     }
 }
 

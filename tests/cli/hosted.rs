@@ -200,7 +200,7 @@ fn a_cap_that_a_spec_writes_is_sent_as_written() {
         .sent()
         .into_iter()
         .map(|(_, body)| body["max_tokens"].clone());
-    assert_eq!(Vec::from_iter(caps), [50]);
+    assert_eq!(Vec::from_iter(caps), [50; 5]);
 }
 
 #[test]

@@ -197,7 +197,7 @@ fn a_large_corpus_shows_its_worst_entry_and_says_what_is_left_out() {
         &[
             "599 corpus entries passed every sample",
             "1 corpus entry broke a schema that was sent: colour/e599",
-            "All entries599/600 99–100% e599 failed: not_json0/1 0–80%",
+            "All entries599/600 99–100% e599 failed: not_json identical0/5 0–80%",
             "say 599",
             "Entries left out: 480.",
             "Cases left out: 480.",

@@ -179,7 +179,7 @@ fn report_rebuilds_the_outputs_and_shows_a_command_that_sends_the_same_request()
     let received = mock.received();
     assert_eq!(
         (received.len(), &*received[sent].headers["authorization"]),
-        (sent + 3, "Bearer other")
+        (sent + 5, "Bearer other")
     );
     assert!(
         received[..sent]

@@ -3,7 +3,10 @@
 mod architecture;
 mod audit;
 mod authoring;
+mod capture;
 mod check;
+mod code;
+mod corpus;
 mod docs;
 mod documented;
 mod drift;
@@ -23,6 +26,7 @@ mod mistakes;
 mod outputs;
 mod packs;
 mod protocols;
+mod replay;
 mod requests;
 mod selection;
 mod shrink;

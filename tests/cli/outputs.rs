@@ -55,7 +55,7 @@ fn junit_has_a_suite_per_target_and_spec_and_a_case_per_entry() {
         assert_eq!(case.body, case.output);
         assert_eq!(case.body.lines().next(), Some(&*case.message));
     }
-    for words in ["0/1 passed", "code fence", "```json"] {
+    for words in ["0/5 passed", "code fence", "```json"] {
         assert!(cases[2].message.contains(words), "{}", cases[2].message);
     }
     assert!(cases[3].message.contains("specs/shop.yaml:9"));

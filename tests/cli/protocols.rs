@@ -92,7 +92,7 @@ fn a_reply_with_no_tool_call_fails_even_if_its_text_is_valid() {
     let mock = Mock::always(Response::reply(VALID_REPLY));
     let ran = Project::with_spec(ONE_REQUEST).run_on(&mock, "--mode tool");
     ran.exits(1).says("no tool call");
-    assert_eq!(mock.received().len(), 1);
+    assert_eq!(mock.received().len(), 5);
 }
 
 #[test]

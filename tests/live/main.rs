@@ -2,6 +2,7 @@
 //! starts them. They run only when asked for: `cargo test --test live -- --ignored`.
 
 mod readme;
+mod replay;
 mod routes;
 
 use std::path::PathBuf;

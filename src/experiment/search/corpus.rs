@@ -37,6 +37,9 @@ pub struct CorpusFinding {
     /// What the model was asked, if a sample failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<arcstr::ArcStr>,
+    /// The tally before further samples were drawn to confirm a failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unconfirmed: Option<Box<Self>>,
     #[serde(skip)]
     first_reply: Option<blake3::Hash>,
     #[serde(skip)]
@@ -115,6 +118,20 @@ impl CorpusFinding {
 
     pub fn measured(&self) -> u32 {
         self.passed + self.failed()
+    }
+
+    /// Call it before further samples are recorded.
+    pub fn start_confirming(&mut self) {
+        self.unconfirmed = Some(Box::new(Self {
+            input: None,
+            ..self.clone()
+        }));
+    }
+
+    /// The samples that the spec asked for. Only these can be added up over entries, since further
+    /// ones are drawn only of those that fail.
+    pub fn planned(&self) -> &Self {
+        self.unconfirmed.as_deref().unwrap_or(self)
     }
 
     pub fn counts(&self) -> Counts {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{Field, Protocol, Settings, chat, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Calling, Request};
+use crate::provider::exchange::{Calling, Part, Request};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Mode, ToolCall};
 
@@ -39,7 +39,12 @@ impl Protocol for Ollama {
             .tools(settings.tool_choice)
             .filter(|tools| tools.calling != Calling::None);
         let tools = tools.map_or(Node::Absent, |tools| {
-            Node::list(tools.parts.into_iter().map(chat::function))
+            Node::list(tools.parts.into_iter().map(|part| {
+                chat::function(Part {
+                    strict: None,
+                    ..part
+                })
+            }))
         });
         let options = Node::object([
             // Ollama reads 0 as no cap.

@@ -4,5 +4,6 @@ mod chat;
 mod endpoint;
 mod hosts;
 mod recorded;
+mod replay;
 mod replies;
 pub mod support;

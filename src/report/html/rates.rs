@@ -86,7 +86,7 @@ impl Rates {
         let mut pools: BTreeMap<_, Pool> = BTreeMap::new();
         for (key, _, corpus) in CaseCard::all(record).filter_map(sampled) {
             let pool = pools.entry(key).or_default();
-            *pool = pool.with(corpus);
+            *pool = pool.with(corpus.planned());
         }
         let (mut corpora, mut places) = (Vec::new(), HashMap::new());
         for (key, case, corpus) in chosen.iter().copied().filter_map(sampled) {

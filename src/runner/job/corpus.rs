@@ -48,6 +48,7 @@ pub async fn run(
 /// Draws more samples of an entry that failed, until they show whether that was chance. What the
 /// spec asked for is measured already, so a sample that cannot be had only ends this.
 pub async fn confirm(job: &Job<'_>, finding: &mut CorpusFinding) {
+    finding.start_confirming();
     while let lacking @ 1.. = finding.lacking() {
         let first = finding.measured();
         let drawn = draw(job, finding, first..first + lacking).await;

@@ -3,6 +3,7 @@
 mod caps;
 mod costs;
 mod faults;
+mod flaky;
 mod miscopies;
 mod mixed;
 mod reruns;

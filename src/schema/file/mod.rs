@@ -201,7 +201,8 @@ fn distinct_lines(source: &Arc<Source>) -> Result<(Arc<Source>, Value), Diagnost
         likeness(line).is_some_and(|digest| {
             let alike = seen.entry(digest).or_insert(0);
             *alike += 1;
-            *alike <= MOST_ALIKE
+            // A captured conversation repeats them in each turn, which tells nothing new.
+            *alike == 1 || (*alike <= MOST_ALIKE && line.get("protocol").is_none())
         })
     })
 }

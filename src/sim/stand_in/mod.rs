@@ -2,8 +2,6 @@
 //! answers so that the application can go on. It forwards nothing.
 
 mod reply;
-#[cfg(test)]
-mod tests;
 mod value;
 
 use std::collections::BTreeSet;

@@ -24,10 +24,11 @@ pub fn to(request: &Declarations) -> Result<(Option<&str>, String), String> {
                 excerpt(&declared.name, 80)
             )
         })?,
-        None if recorded.is_some_and(|own| own.mode == Mode::JsonObject) => {
-            (schema_in(messages).as_ref().and_then(fitting)).unwrap_or(json!({}))
-        }
-        None => return Ok((None, PROSE.into())),
+        None => match schema_in(messages).as_ref().and_then(fitting) {
+            Some(value) => value,
+            None if recorded.is_some_and(|own| own.mode == Mode::JsonObject) => json!({}),
+            None => return Ok((None, PROSE.into())),
+        },
     };
     Ok((tool.map(|tool| tool.name.as_str()), text.to_string()))
 }
@@ -57,9 +58,12 @@ fn tool_to_call<'a>(request: &'a Declarations, messages: &[Message]) -> Option<&
     }
 }
 
-/// In JSON mode, frameworks put the schema in the prompt.
+/// With no format, frameworks put the schema in the prompt.
 fn schema_in(messages: &[Message]) -> Option<Value> {
-    let texts = messages.iter().map(|message| message.content.as_str());
+    let prompts = messages
+        .iter()
+        .filter(|own| matches!(own.role, Role::System | Role::User));
+    let texts = prompts.map(|message| message.content.as_str());
     let starts = texts.flat_map(|text| text.match_indices('{').map(|(at, _)| &text[at..]));
     let values =
         (starts.take(MOST_STARTS)).filter_map(|rest| json::parse(json::leading(rest)?).ok());

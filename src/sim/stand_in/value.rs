@@ -12,13 +12,21 @@ use crate::schema::walk::{self, Keywords};
 
 /// Those that hold text, however it looks.
 const TEXT_KEYWORDS: [&str; 2] = ["pattern", "format"];
-/// They would change nothing, or need what the SDK took away.
-const SKIPPED_KEYWORDS: [&str; 4] = ["default", "discriminator", "$schema", "examples"];
+/// They only end the keyword before them: in a person's description, they are everyday words.
+const SKIPPED_KEYWORDS: [&str; 7] = [
+    "default",
+    "discriminator",
+    "examples",
+    "type",
+    "items",
+    "required",
+    "not",
+];
 
-/// An SDK moves what its provider refuses to the end of a description, as `{minimum: 1, pattern: ^a$}`
-/// or `(minimum=1, pattern=^a$)`.
+/// An SDK moves what its provider refuses to the last line of a description, as in
+/// `{minLength: 1, pattern: ^a$}`, `(minLength=1, pattern=^a$)` or `min length: 1; pattern: ^a$.`
 static MOVED_KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:[{(]|, )([$A-Za-z]+)(?:: |=)").expect("the pattern is tested")
+    Regex::new(r"(?:^|[{(]|[,;] )([$A-Za-z][A-Za-z ]*)(?:: |=)").expect("the pattern is tested")
 });
 
 /// Always the same for one schema, so that a conversation's later requests are too.
@@ -41,13 +49,15 @@ pub fn fitting(schema: &Value) -> Option<Value> {
 }
 
 fn moved(description: &str) -> Keywords {
-    let Some(text) = description.strip_suffix(['}', ')']) else {
-        return Keywords::new();
+    let line = description.lines().next_back().unwrap_or_default();
+    let text = line.strip_suffix(['}', ')', '.']).unwrap_or(line);
+    let keyword = |words: &str| {
+        let mut known = walk::KEYWORDS.split_whitespace().chain(SKIPPED_KEYWORDS);
+        known.find(|own| own.eq_ignore_ascii_case(&words.replace(' ', "")))
     };
     let marks = MOVED_KEYWORD.captures_iter(text);
-    let marks = marks.filter_map(|mark| Some((mark.get(0)?.range(), mark.get(1)?.as_str())));
     let marks =
-        Vec::from_iter(marks.filter(|(_, key)| walk::is_keyword(key) || *key == "discriminator"));
+        Vec::from_iter(marks.filter_map(|mark| Some((mark.get(0)?.range(), keyword(&mark[1])?))));
     let ends = marks
         .iter()
         .skip(1)
@@ -70,4 +80,36 @@ fn read(keyword: &str, text: &str) -> Value {
         .ok()
         .filter(|_| !TEXT_KEYWORDS.contains(&keyword));
     parsed.unwrap_or_else(|| json!(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn constraints_are_read_back_from_each_way_to_describe_them() {
+        let expected = json!({"minLength": 3, "pattern": "^(a, b){2}$"});
+        for description in [
+            "A code\n\n{default: None, minLength: 3, pattern: ^(a, b){2}$}",
+            "A code (minLength=3, pattern=^(a, b){2}$)",
+            "A code (any will do)\nmin length: 3; pattern: ^(a, b){2}$.",
+        ] {
+            assert_eq!(Value::from(moved(description)), expected, "{description}");
+        }
+        assert_eq!(
+            Value::from(moved("Format: date")),
+            json!({"format": "date"})
+        );
+        assert!(moved("Type: whatever you like (note: short).").is_empty());
+    }
+
+    #[test]
+    fn a_description_never_leads_outside_the_schema() {
+        let schema = json!({"type": "integer", "maximum": 4, "minimum": 4, "description": "{exclusiveMinimum: 9}"});
+        assert_eq!(fitting(&schema), Some(json!(4)));
+        assert_eq!(
+            fitting(&json!({"type": "integer", "minimum": 2, "maximum": 1})),
+            None
+        );
+    }
 }

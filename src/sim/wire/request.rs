@@ -119,12 +119,23 @@ impl<'a> Choice<'a> {
                 None => Ok((None, text_format()?)),
             };
         };
+        let otherwise = match text_format() {
+            Ok(Format::Schema(Cow::Borrowed(schema))) => Some(schema),
+            _ => None,
+        };
         let format = match function.is_strict {
             true => strict(function.schema),
             false => Format::Hint(function.schema),
         };
         match function.name.as_str() {
-            Some(name) if function.schema.is_object() => Ok((Some(Tool { name, forced }), format)),
+            Some(name) if function.schema.is_object() => Ok((
+                Some(Tool {
+                    name,
+                    forced,
+                    otherwise,
+                }),
+                format,
+            )),
             _ => Err(must(
                 "tools",
                 "list functions, each with a name and an object as its parameters",

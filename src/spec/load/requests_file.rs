@@ -72,7 +72,14 @@ pub fn lines(
             line => Some(line.map(|line| (line, site))),
         }
     });
-    Ok(read.collect())
+    let mut lines: Vec<Result<(Line, Site), _>> = read.collect();
+    // Reports show each mode of a probe as one row.
+    lines.sort_by_key(|line| {
+        line.as_ref()
+            .ok()
+            .and_then(|(line, _)| Some(line.declared.recorded.as_ref()?.mode))
+    });
+    Ok(lines)
 }
 
 fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Line, Diagnostic> {

@@ -1,23 +1,21 @@
 //! Reads a request that an application sent, in any protocol: for `capture` to answer it, and for a
 //! corpus to send it again.
 
-mod fields;
 mod secrets;
-#[cfg(test)]
-mod tests;
 mod tools;
 mod turns;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::declared::{Declarations, Declared};
-use super::{Message, Mode, ProtocolName};
-use crate::input::{Diagnostic, Source, json::list};
+use super::{Declarations, Declared, Mode, ProtocolName, Recorded};
+use crate::input::{
+    Diagnostic, Source,
+    json::{is_set, list},
+};
 use crate::schema::{file, walk};
-use fields::is_set;
 pub use secrets::without_secrets;
 
 /// The keys of a body that say what shape a reply may have, and which model is asked.
@@ -38,7 +36,8 @@ const SCHEMA_KEYS: [&str; 14] = [
     "tool_config",
 ];
 /// Keys that lead to something which the provider keeps, and a replay does not have.
-const STATE_KEYS: [&str; 6] = [
+const STATE_KEYS: [&str; 7] = [
+    "thread/previous_message_id",
     "previous_response_id",
     "conversation",
     "prompt",
@@ -47,14 +46,6 @@ const STATE_KEYS: [&str; 6] = [
     "cached_content",
 ];
 const STOP_KEYS: [&str; 3] = ["stop", "stop_sequences", "stopSequences"];
-const CAP_KEYS: [&str; 6] = [
-    "max_completion_tokens",
-    "max_tokens",
-    "max_output_tokens",
-    "maxOutputTokens",
-    "maxTokens",
-    "num_predict",
-];
 const JSON_MODES: [(&str, &str); 5] = [
     ("/response_format/type", "json_object"),
     ("/text/format/type", "json_object"),
@@ -62,53 +53,6 @@ const JSON_MODES: [(&str, &str); 5] = [
     ("/generationConfig/response_mime_type", "application/json"),
     ("/format", "json"),
 ];
-
-#[derive(Debug)]
-pub struct Recorded {
-    pub protocol: ProtocolName,
-    pub body: Map<String, Value>,
-    pub mode: Mode,
-    /// Their text, calls and results. Whole only if the request can be translated.
-    pub messages: Vec<Message>,
-    /// The tools that are not the application's own functions.
-    pub provider_tools: Vec<String>,
-    /// Why it cannot be sent again at all.
-    pub unsendable: Option<String>,
-    /// Why it cannot be sent in another protocol.
-    pub untranslatable: Option<String>,
-}
-
-impl Recorded {
-    /// The first of `keys` that is set, among those that steer generation.
-    fn setting(&self, keys: &[&str]) -> Option<&Value> {
-        let holder = match self.protocol.settings_key() {
-            Some(key) => self.body.get(key)?.as_object()?,
-            None => &self.body,
-        };
-        let mut given = keys.iter().filter_map(|key| holder.get(*key));
-        given.find(|value| is_set(value))
-    }
-
-    pub fn max_tokens(&self) -> Option<u32> {
-        let cap = self.setting(&CAP_KEYS)?.as_u64().filter(|cap| *cap > 0)?;
-        Some(cap.try_into().unwrap_or(u32::MAX))
-    }
-
-    /// Anthropic refuses a cap that is not above this.
-    pub fn thinking_tokens(&self) -> u32 {
-        let budget = (self.setting(&["thinking"])).and_then(|own| own["budget_tokens"].as_u64());
-        budget.unwrap_or(0).try_into().unwrap_or(u32::MAX)
-    }
-
-    pub fn temperature(&self) -> Option<f64> {
-        self.setting(&["temperature"])?.as_f64()
-    }
-
-    pub fn is_streamed(&self) -> bool {
-        let asked = self.body.get("stream").and_then(Value::as_bool);
-        asked.unwrap_or(self.protocol == ProtocolName::Ollama)
-    }
-}
 
 /// `body` without its prompts, or `None` if it has no schema.
 pub fn only_schemas(body: &Value) -> Option<Value> {
@@ -171,7 +115,9 @@ impl Reader {
         };
         let (messages, untranslatable) = turns::read(&body);
         let (tool_use, limits_tools) = tools::tool_use(&body);
-        let state = STATE_KEYS.into_iter().find(|key| is_set(&body[key]));
+        let state = STATE_KEYS
+            .into_iter()
+            .find(|key| body.pointer(&format!("/{key}")).is_some_and(is_set));
         let unsendable = match state {
             Some(key) => Some(format!("its `{key}` needs something that the provider keeps")),
             None if list(&body["input"]).iter().any(|item| item["type"] == "item_reference") => {

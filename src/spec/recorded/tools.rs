@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::fields::{either, is_set};
-use crate::input::json::list;
+use crate::input::json::{either, is_set, list};
 use crate::schema::file::{Found, Head, Request};
 use crate::spec::ProtocolName;
 use crate::spec::declared::{Declared, ToolUse};
@@ -19,7 +18,13 @@ const PROVIDER_KEYS: [&str; 6] = [
     "plugins",
     "container",
 ];
-const FUNCTION_LISTS: [&str; 2] = ["functionDeclarations", "function_declarations"];
+/// Among the keys by which Gemini and Bedrock tell one kind of tool from another.
+const HARMLESS_KINDS: [&str; 4] = [
+    "functionDeclarations",
+    "function_declarations",
+    "toolSpec",
+    "cachePoint",
+];
 
 /// Whether the application runs it, with JSON for arguments.
 fn is_function(tool: &Value) -> bool {
@@ -33,7 +38,7 @@ fn is_function(tool: &Value) -> bool {
 pub fn of_the_provider(body: &Value) -> Vec<String> {
     let keys = PROVIDER_KEYS.into_iter().filter(|key| is_set(&body[key]));
     let mut names = Vec::from_iter(keys);
-    let tools = &body["tools"];
+    let tools = body.get("tools").unwrap_or(&body["toolConfig"]["tools"]);
     for tool in list(tools).iter().chain(tools.is_object().then_some(tools)) {
         if !is_function(tool) {
             names.extend(tool["type"].as_str());
@@ -41,7 +46,7 @@ pub fn of_the_provider(body: &Value) -> Vec<String> {
             let keys = tool.as_object().into_iter().flat_map(|tool| tool.keys());
             names.extend(
                 keys.map(String::as_str)
-                    .filter(|key| !FUNCTION_LISTS.contains(key)),
+                    .filter(|key| !HARMLESS_KINDS.contains(key)),
             );
         }
     }

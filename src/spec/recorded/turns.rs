@@ -3,8 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::fields::{either, is_set};
-use crate::input::json::{self, list};
+use crate::input::json::{self, either, is_set, list};
 use crate::spec::conversation::{Message, Role, ToolCall, pair_calls};
 
 /// The messages, and why they do not say all that the request does, if they do not.

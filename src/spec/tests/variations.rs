@@ -182,8 +182,10 @@ fn a_corpus_file_knows_every_key_of_an_entry() {
         .as_object()
         .unwrap()
         .clone();
-    // In a file it is a variable, as it was before it became a key.
-    keys.remove("reply_tokens").unwrap();
+    // In a file these are variables, as they were before they became keys.
+    for newer in ["reply_tokens", "tools", "tool_choice"] {
+        keys.remove(newer).unwrap();
+    }
     assert_eq!(keys.len(), corpus_file::ENTRY_KEYS.len());
     assert!(
         corpus_file::ENTRY_KEYS

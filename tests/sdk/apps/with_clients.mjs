@@ -15,7 +15,6 @@ const parsed = async (client) => (await client.chat.completions.parse(CHAT_REQUE
 export default {
   order_chat: () => parsed(new OpenAI()),
   order_azure: () => parsed(new AzureOpenAI({ apiVersion })),
-  order_azure_endpoint: () => parsed(new AzureOpenAI({ apiVersion, endpoint: process.env.AZURE_OPENAI_ENDPOINT })),
 
   async order_responses_streamed() {
     const text = { format: zodTextFormat(Order, "order") };
