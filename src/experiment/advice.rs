@@ -36,6 +36,9 @@ pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
         (Outcome::NotJson | Outcome::Invalid, _) if mode.sends_schema() => {
             "validate replies yourself, since the endpoint does not enforce this schema"
         }
+        (Outcome::Empty, _) if mode == Mode::Tool => {
+            "read the exchange with `report --show`; a server may drop a call that it cannot parse"
+        }
         (Outcome::Invalid, Some(Cause::BareArray)) => ASK_FOR_OBJECT,
         (Outcome::Invalid, _) if finding.schema_is_array => ASK_FOR_OBJECT,
         (Outcome::Invalid | Outcome::Empty, _) => SHOW_ENVELOPE,

@@ -4,6 +4,7 @@
 
 mod mutate;
 mod replies;
+mod requests;
 mod schemas;
 mod specs;
 mod stored;

@@ -53,7 +53,7 @@ impl FixedFile {
             }
             changes.sort_by_key(|(place, _)| (place.file, place.line));
             Account {
-                file: self.document.source.name(),
+                file: self.document.source.file_of(""),
                 name: own.map_or(&left.name, |(found, _)| &found.name),
                 fixed: own.map(|(_, fixed)| fixed),
                 changes,
@@ -73,7 +73,7 @@ struct Place<'a> {
 impl<'a> Place<'a> {
     fn of(source: &'a Source, at: String, keyword: Option<&str>) -> Self {
         Self {
-            file: source.name(),
+            file: source.file_of(&at),
             line: source.line_of(&keyword.map_or(at.clone(), |keyword| pointer(&at, keyword))),
             pointer: at,
         }

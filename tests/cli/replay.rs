@@ -261,3 +261,21 @@ fn a_spec_with_no_tools_keeps_these_names_for_its_own_variables() {
         .run_on(&Mock::always(Response::reply(r#"{"a": "saw"}"#)), "")
         .exits(0);
 }
+
+#[test]
+fn a_stored_capture_replays_under_the_names_that_its_results_are_kept_by() {
+    let project = replaying(&[], "");
+    project.write(
+        "specs/sent.jsonl",
+        include_str!("../fixtures/formats/requests-1.jsonl"),
+    );
+    project.run("run --target sim").exits(0);
+    let names = project
+        .junit()
+        .into_iter()
+        .map(|case| case.name.replace("real/order-ord-20417-has-", ""));
+    assert_eq!(
+        Vec::from_iter(names),
+        ["67055933", "caf0955d", "abd7b0a3", "95ae33a1", "5793cc76"]
+    );
+}

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Declarations, Declared, Mode, ProtocolName, Recorded};
+use super::{Declarations, Declared, Mode, ProtocolName, Recorded, ToolUse};
 use crate::input::{
     Diagnostic, Source,
     json::{is_set, list},
@@ -159,9 +159,11 @@ impl Reader {
         }
         Ok(Declarations {
             format,
-            tool_use: match tools.is_empty() {
-                true => Default::default(),
-                false => tool_use,
+            // A call of the provider's own tool would meet the demand, and is not seen in the reply.
+            tool_use: match tool_use {
+                _ if tools.is_empty() => ToolUse::Auto,
+                ToolUse::Required if !recorded.provider_tools.is_empty() => ToolUse::Auto,
+                asked => asked,
             },
             tools,
             recorded: Some(recorded),
