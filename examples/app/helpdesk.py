@@ -2,10 +2,12 @@
 
 import json
 
-from openai import OpenAI
-from openai.types.chat import ChatCompletionFunctionToolParam, ChatCompletionMessageParam
-
 from models import Labels, Triage
+from openai import OpenAI
+from openai.types.chat import (
+    ChatCompletionFunctionToolParam,
+    ChatCompletionMessageParam,
+)
 
 MODEL = "gpt-4o-mini"
 FIND_ORDER: ChatCompletionFunctionToolParam = {

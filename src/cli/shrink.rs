@@ -106,10 +106,7 @@ impl Args {
             )));
         }
         let found = self.chosen()?;
-        let mistake = |error: crate::schema::SchemaError| {
-            let (source, pointer) = found.locate(&error.pointer);
-            Diagnostic::at(source, &pointer, error.message)
-        };
+        let mistake = |error| found.mistake(error);
         let schema = Schema::lenient(found.value.clone()).map_err(mistake)?;
         let bait = match &self.bait {
             Some(path) => {

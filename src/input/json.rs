@@ -239,6 +239,14 @@ pub fn either<'a>(holder: &'a Value, keys: &[&str]) -> &'a Value {
     given.find(|value| !value.is_null()).unwrap_or(&Value::Null)
 }
 
+/// The JSON objects that stand in a text, inner ones too, as far as its first few braces lead.
+pub fn objects_in(text: &str) -> impl Iterator<Item = Value> {
+    // Each try may read the rest of the text.
+    const MOST_STARTS: usize = 64;
+    let starts = text.match_indices('{').take(MOST_STARTS);
+    starts.filter_map(|(at, _)| parse(leading(&text[at..])?).ok())
+}
+
 /// The items of a list. Any other value has none.
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)

@@ -17,7 +17,7 @@ use super::key::ApiKey;
 use super::protocol::{self, Protocol, Settings, azure};
 use super::replay::{self, CAP_FIELDS};
 use super::stream::EndWatch;
-use crate::input::{excerpt, nearest};
+use crate::input::nearest;
 use crate::spec::config::{Effort, TargetConfig};
 use crate::spec::{Declarations, Mode, ProtocolName, Recorded, ToolUse, is_variable_name};
 
@@ -264,24 +264,10 @@ impl Endpoint {
             return self.unsupported(mode);
         };
         let own = self.host.protocol;
-        if let Some(recorded) = &declared.recorded {
-            if let Some(why) = &recorded.unsendable {
-                return Some(format!("the request cannot be sent again: {why}"));
-            }
-            if let Some(why) =
-                (recorded.untranslatable.as_ref()).filter(|_| recorded.protocol != own)
-            {
-                let from = recorded.protocol;
-                return Some(format!(
-                    "the request cannot be translated from {from} to {own}: {why}"
-                ));
-            }
-            if !recorded.provider_tools.is_empty() && !self.allows_provider_tools {
-                return Some(format!(
-                    "the provider would run {} itself, at a cost that no budget covers; `provider_tools: true` on the target allows that",
-                    excerpt(&recorded.provider_tools.join(", "), 100)
-                ));
-            }
+        if let Some(recorded) = &declared.recorded
+            && let Some(why) = replay::obstacle(recorded, own, self.allows_provider_tools)
+        {
+            return Some(why);
         }
         match (&declared.tool_use, mode) {
             (ToolUse::None, _) if own == ProtocolName::Bedrock => {

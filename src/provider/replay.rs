@@ -1,9 +1,11 @@
-//! Sends a recorded request in its own protocol: as it is, but for the model and the token cap.
+//! Whether a recorded request may be sent, and its body in its own protocol: as it is,
+//! but for the model and the token cap.
 
 use serde_json::{Map, Value, json};
 
 use super::body::remove;
 use super::protocol::Settings;
+use crate::input::excerpt;
 use crate::spec::{ProtocolName, Recorded};
 
 /// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
@@ -25,6 +27,26 @@ pub const CAP_FIELDS: [&[&str]; 16] = [
     &["inferenceConfig", "maxTokens"],
     &["additionalModelRequestFields", "max_tokens"],
 ];
+
+/// Why it must not go to an endpoint that speaks `own`, if it must not.
+pub fn obstacle(
+    recorded: &Recorded,
+    own: ProtocolName,
+    allows_provider_tools: bool,
+) -> Option<String> {
+    let from = recorded.protocol;
+    Some(match (&recorded.unsendable, &recorded.untranslatable) {
+        (Some(why), _) => format!("the request cannot be sent again: {why}"),
+        (_, Some(why)) if from != own => {
+            format!("the request cannot be translated from {from} to {own}: {why}")
+        }
+        _ if recorded.provider_tools.is_empty() || allows_provider_tools => return None,
+        _ => format!(
+            "the provider would run {} itself, at a cost that no budget covers; `provider_tools: true` on the target allows that",
+            excerpt(&recorded.provider_tools.join(", "), 100)
+        ),
+    })
+}
 
 /// The temperature and streaming change only if the target asks for that.
 pub fn body(recorded: &Recorded, settings: Settings, cap: u32) -> Map<String, Value> {

@@ -88,7 +88,7 @@ pub fn write(
             let system = ask.messages.iter().filter(|message| message.is_system());
             let mut texts = system.map(|message| message.text.as_str()).chain([prompt]);
             texts
-                .find_map(first_object)
+                .find_map(|text| json::objects_in(text).next())
                 .unwrap_or_else(|| json!({"answer": rng.u16(..)}))
         }
     };
@@ -172,11 +172,6 @@ fn constraints(description: &str) -> Option<walk::Keywords> {
             _ => None,
         },
     )
-}
-
-fn first_object(text: &str) -> Option<Value> {
-    let mut starts = text.match_indices('{').take(MOST_STARTS);
-    starts.find_map(|(at, _)| leading_json(&text[at..]))
 }
 
 fn leading_json(text: &str) -> Option<Value> {

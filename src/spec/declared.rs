@@ -77,10 +77,7 @@ impl Declarations {
 
 impl Declared {
     pub fn of(found: &Found, strict: Option<bool>) -> Result<Self, Diagnostic> {
-        let schema = Schema::lenient(found.value.clone()).map_err(|error| {
-            let (source, pointer) = found.locate(&error.pointer);
-            Diagnostic::at(source, &pointer, error.message)
-        })?;
+        let schema = Schema::lenient(found.value.clone()).map_err(|error| found.mistake(error))?;
         let head = found.head.as_ref();
         Ok(Self {
             name: (head.and_then(|head| head.name.clone())).unwrap_or_else(|| PROBE_NAME.into()),

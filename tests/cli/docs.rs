@@ -104,8 +104,9 @@ fn named_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 #[test]
 fn every_command_in_the_docs_does_what_it_says() {
     // The commands of `packs.md` need a git repository, which its own test makes.
-    let is_apart =
-        |path: &PathBuf| path.ends_with("packs.md") || APP_PAGES.iter().any(|page| path == page);
+    let is_apart = |path: &PathBuf| {
+        path.ends_with("packs.md") || APP_PAGES.iter().any(|page| path == Path::new(page))
+    };
     let pages = pages().into_iter().filter(|path| !is_apart(path));
     let count: usize = pages
         .map(|path| run_page(&path, &example_project(), ""))

@@ -156,6 +156,18 @@ fn only_the_config_allows_a_providers_own_tools_and_their_token_stays_out_of_the
 }
 
 #[test]
+fn a_request_whose_reply_could_not_be_judged_is_not_paid_for() {
+    let mut body = asking("Hi");
+    body["tools"][1]["function"]["parameters"]["minProperties"] = "many".into();
+    let (project, mock) = (
+        replaying(&[body], ""),
+        Mock::always(Response::reply("Hello!")),
+    );
+    project.run_on(&mock, "").says("its invalid schema");
+    assert!(mock.received().is_empty());
+}
+
+#[test]
 fn a_line_that_is_no_request_is_named() {
     let project = replaying(&[asking("Hi"), json!({"input": "Hi"})], "");
     project

@@ -20,6 +20,7 @@ use serde_json::Value;
 use typed_arena::Arena;
 
 use crate::input::{self, Diagnostic, Source};
+use crate::schema::SchemaError;
 use bundle::Allowance;
 use dialect::Dialect;
 pub use dialect::fold_exclusive_flags;
@@ -84,6 +85,12 @@ impl Found {
         };
         let rest = &pointer_in_value[head.len()..];
         (&origin.source, format!("{}{rest}", origin.pointer))
+    }
+
+    /// `error`, at the place that it is about.
+    pub fn mistake(&self, error: SchemaError) -> Diagnostic {
+        let (source, pointer) = self.locate(&error.pointer);
+        Diagnostic::at(source, &pointer, error.message)
     }
 
     /// The name of each file that a part of it was read from, at least once.

@@ -9,8 +9,6 @@ use crate::spec::{Declarations, Declared, Message, Mode, Role, ToolUse};
 const PROSE: &str = "This is a made-up reply from schemaprobe capture.";
 /// How frameworks begin the name of a tool that takes the final answer.
 const ANSWER_TOOLS: [&str; 3] = ["final_result", "final_answer", "final_output"];
-/// Places in the prompt that are tried as the start of a schema.
-const MOST_STARTS: usize = 64;
 
 /// The tool to call, if any, and the text of its arguments or of the answer.
 pub fn to(request: &Declarations) -> Result<(Option<&str>, String), String> {
@@ -63,11 +61,6 @@ fn schema_in(messages: &[Message]) -> Option<Value> {
     let prompts = messages
         .iter()
         .filter(|own| matches!(own.role, Role::System | Role::User));
-    let texts = prompts.map(|message| message.content.as_str());
-    let starts = texts.flat_map(|text| text.match_indices('{').map(|(at, _)| &text[at..]));
-    let values =
-        (starts.take(MOST_STARTS)).filter_map(|rest| json::parse(json::leading(rest)?).ok());
-    values
-        .into_iter()
-        .find(|value| value["properties"].is_object())
+    let mut objects = prompts.flat_map(|message| json::objects_in(&message.content));
+    objects.find(|value| value["properties"].is_object())
 }

@@ -297,22 +297,7 @@ impl Loader<'_> {
         let Some(lines) = self.compiler.mistakes.keep(lines) else {
             return;
         };
-        // Whatever else `defaults` says of a request is for the other probes.
-        let outer = &parent.settings.templates;
-        let templates = Templates {
-            when: outer.when.clone(),
-            max_tokens: outer.max_tokens.clone(),
-            is_cap_fixed: outer.is_cap_fixed,
-            about: outer.about.clone(),
-            assertions: outer.assertions.clone(),
-            ..Templates::default()
-        };
-        let settings = &Settings {
-            templates: Arc::new(templates),
-            mode: None,
-            takes_data: true,
-            ..parent.settings.clone()
-        };
+        let settings = &requests_file::settings(parent.settings);
         let row = |(line, site): (requests_file::Line, Site)| {
             let keys = Probe {
                 name: Some(line.name),

@@ -7,8 +7,10 @@ use serde_json::Value;
 
 use super::corpus_file::MOST_ROWS;
 use super::names::derived_name;
+use super::settings::Settings;
 use crate::input::{Diagnostic, json_lines, typed};
 use crate::schema::file::body_of;
+use crate::spec::compiled::Templates;
 use crate::spec::document::{ReadSibling, Site};
 use crate::spec::format::Probe;
 use crate::spec::recorded::{Reader, protocol_of, without_secrets};
@@ -22,6 +24,9 @@ pub struct Line {
     is_name_derived: bool,
     pub declared: Arc<Declarations>,
 }
+
+/// A line with its place, or its mistake.
+type Read = Result<(Line, Site), Diagnostic>;
 
 /// Refuses the keys of `probe` that each request decides for itself.
 pub fn check_keys(probe: &Probe, site: &Site) -> Result<(), Diagnostic> {
@@ -45,12 +50,27 @@ pub fn check_keys(probe: &Probe, site: &Site) -> Result<(), Diagnostic> {
     Err(site.join(key).key_error(message).help("remove it"))
 }
 
+/// What `probe` has that applies to whole requests. The rest of `defaults` is for other probes.
+pub fn settings(probe: &Settings) -> Settings {
+    let outer = &probe.templates;
+    let templates = Templates {
+        when: outer.when.clone(),
+        max_tokens: outer.max_tokens.clone(),
+        is_cap_fixed: outer.is_cap_fixed,
+        about: outer.about.clone(),
+        assertions: outer.assertions.clone(),
+        ..Templates::default()
+    };
+    Settings {
+        templates: Arc::new(templates),
+        mode: None,
+        takes_data: true,
+        ..probe.clone()
+    }
+}
+
 /// `site` is where the spec names the file. A line that repeats an earlier one is left out.
-pub fn lines(
-    path: &str,
-    site: &Site,
-    read_sibling: ReadSibling,
-) -> Result<Vec<Result<(Line, Site), Diagnostic>>, Diagnostic> {
+pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<Read>, Diagnostic> {
     let file = read_sibling(path).map_err(|error| site.unreadable_sibling(error))?;
     let (rows, root) = (json_lines::parse(&file, MOST_ROWS)?, Site::root(&file));
     if rows.count() == 0 {
@@ -72,7 +92,7 @@ pub fn lines(
             line => Some(line.map(|line| (line, site))),
         }
     });
-    let mut lines: Vec<Result<(Line, Site), _>> = read.collect();
+    let mut lines: Vec<Read> = read.collect();
     // Reports show each mode of a probe as one row.
     lines.sort_by_key(|line| {
         line.as_ref()
@@ -92,10 +112,22 @@ fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Line, Diagnosti
         })?,
     };
     let body = body_of(row).1;
-    let declared = reader.read(protocol, body.clone()).map_err(|why| {
+    let mut declared = reader.read(protocol, body.clone()).map_err(|why| {
         let unreadable = site.error(format!("this request cannot be read: {why}"));
         unreadable.help("run `schemaprobe check` on the file, or remove the line")
     })?;
+    let mut schemas = declared
+        .format
+        .as_deref()
+        .into_iter()
+        .chain(&*declared.tools);
+    if let Some(error) = schemas.find_map(|own| own.schema.compile().err())
+        && let Some(recorded) = &mut declared.recorded
+    {
+        recorded.unsendable = Some(format!(
+            "no reply could be held to its invalid schema ({error})"
+        ));
+    }
     let own_name = NAME_KEYS.into_iter().find_map(|key| row[key].as_str());
     let name = match own_name {
         Some(name) => name.replace('/', "-"),
