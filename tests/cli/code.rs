@@ -111,6 +111,7 @@ fn a_baseline_tells_one_model_from_another() {
 #[test]
 fn code_is_run_only_by_a_flag_or_the_config() {
     let project = project();
+    project.write("tools.ts", "export const a = z.object({});");
     run(&project, "check models.py --profile openai")
         .exits(2)
         .says("`--python models.py`");

@@ -109,15 +109,6 @@ fn opens_with_a_schema(path: &Path) -> bool {
 }
 
 fn read_schema_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
-    let flag = match path.extension().and_then(|ending| ending.to_str()) {
-        Some("py") => Some("--python"),
-        Some("js" | "mjs" | "cjs" | "ts" | "mts" | "cts") => Some("--node"),
-        _ => None,
-    };
-    if let (Some(flag), name) = (flag, path.display()) {
-        return Err(Diagnostic::plain(format!("{name} is code, and is run only if you ask for that"))
-            .help(format!("write `{flag} {name}` to import it; or, to see what your SDK sends, run `schemaprobe capture --out requests.jsonl -- YOUR_TESTS`")));
-    }
     if path.is_dir() {
         let folder = Diagnostic::plain(format!("{} is a folder", path.display()));
         return Err(folder.help("name one of its files"));
@@ -135,5 +126,20 @@ pub fn document_of(source: &Arc<Source>) -> Result<Document, Diagnostic> {
         let folder = Path::new(from.name()).parent().unwrap_or(Path::new(""));
         read_source(&path_clean::clean(folder.join(relative)))
     };
-    super::read(source, &read_sibling)
+    super::read(source, &read_sibling).map_err(|why| as_code(source.name()).unwrap_or(why))
+}
+
+/// What to run, if the file that could not be read is named like code.
+fn as_code(name: &str) -> Option<Diagnostic> {
+    let flag = match Path::new(name).extension()?.to_str()? {
+        "py" => "--python",
+        "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => "--node",
+        _ => return None,
+    };
+    let code = Diagnostic::plain(format!(
+        "{name} is code, and is run only if you ask for that"
+    ));
+    Some(code.help(format!(
+        "write `{flag} {name}` to import it; or, to see what your SDK sends, run `schemaprobe capture --out requests.jsonl -- YOUR_TESTS`"
+    )))
 }

@@ -148,6 +148,19 @@ fn a_typed_gemini_schema_becomes_json_schema() {
 }
 
 #[test]
+fn a_typed_gemini_schema_may_spell_its_keys_in_snake_case() {
+    let code = json!({"any_of": [{"type": "STRING", "max_length": 3}]});
+    let written = json!({"type": "OBJECT", "properties": {"max_length": code}});
+    let found = &read_value(&json!({"responseSchema": written})).schemas[0];
+    let code = json!({"anyOf": [{"type": "string", "maxLength": 3}]});
+    assert_eq!(found.value["properties"], json!({"max_length": code}));
+    assert_eq!(
+        found.locate("/properties/max_length/anyOf/0/maxLength").1,
+        "/responseSchema/properties/max_length/any_of/0/max_length"
+    );
+}
+
+#[test]
 fn only_geminis_openapi_style_fields_are_typed() {
     let tool = |key: &str, kind| json!({"name": "save", key: {"type": kind}});
     let declared = |key| json!({"tools": [{"functionDeclarations": [tool(key, "object")]}]});
