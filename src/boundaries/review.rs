@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::gate::{Gate, GateFinding, Kind, Level, Origin, Rule};
 use super::live::{ALL_TOOLS, Unit};
 use crate::input::json::{is_within, pointer};
-use crate::input::{Diagnostic, Source};
+use crate::input::{CodeLine, Diagnostic, Source};
 use crate::schema::Metrics;
 use crate::schema::file::{Document, Found};
 
@@ -57,14 +57,21 @@ impl Placed {
             })
     }
 
+    /// Where it is written, if the schema was exported from code.
+    fn code(&self) -> Option<&CodeLine> {
+        // Most schemas are not, and every finding asks several times.
+        self.source.exported_name()?;
+        self.source.code_at(&self.keyword_pointer())
+    }
+
     /// The file that `line` is in.
     pub fn file(&self) -> &str {
-        self.source.file_of(&self.keyword_pointer())
+        self.code().map_or(&self.source, |code| &code.source).name()
     }
 
     /// The model and field, if the schema was exported from code.
     pub fn field(&self) -> Option<&str> {
-        Some(&self.source.code_at(&self.keyword_pointer())?.name)
+        Some(&self.code()?.name)
     }
 
     /// What the finding rests on.

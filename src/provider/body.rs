@@ -146,7 +146,7 @@ impl Blocks {
         for message in messages {
             match message.answered() {
                 Some(call) => blocks.push((self.result)(call, &message.content)),
-                None if message.content.is_empty() && !message.made().is_empty() => {}
+                None if message.is_only_calls() => {}
                 None => blocks.push((self.text)(&message.content)),
             }
             blocks.extend(message.made().iter().map(self.call));

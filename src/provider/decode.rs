@@ -106,7 +106,7 @@ fn conclude(
     }
     let used_cap = answer.used_cap(request.max_tokens.into(), reasons_outside_cap);
     let wants_call = request.tool_use().is_forced();
-    let calls = Vec::from_iter(request.declared.iter().flat_map(|_| answer.calls.clone()));
+
     let finish = match finish(&answer)? {
         // Some servers report a normal stop, or a broken call, for a reply that they cut off.
         Finish::Stop | Finish::BrokeFormat if used_cap => Finish::Length,
@@ -114,17 +114,16 @@ fn conclude(
         Finish::Stop if wants_call && answer.calls.is_empty() => Finish::NoCall,
         finish => finish,
     };
+    let first_call = answer.calls.first().map(|call| call.arguments.clone());
+    let calls = if request.declared.is_some() {
+        answer.calls
+    } else {
+        Vec::new()
+    };
     let text = match (answer.refusal, finish) {
         (Some(words), _) => words,
         (None, Finish::NoCall | Finish::Refused) => answer.text,
-        (None, _) if wants_call || !calls.is_empty() => {
-            answer
-                .calls
-                .into_iter()
-                .next()
-                .unwrap_or_default()
-                .arguments
-        }
+        (None, _) if wants_call || !calls.is_empty() => first_call.unwrap_or_default(),
         (None, _) => answer.text,
     };
     // Half a count, or the zeros that a gateway fills in, would let a budget undercount.

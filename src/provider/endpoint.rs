@@ -299,8 +299,9 @@ impl Endpoint {
             }
         }
         let mut settings = self.settings(form);
+        let in_own_protocol = self.replayed(request);
         let (replayed, instructed);
-        let mut body = match self.replayed(request) {
+        let mut body = match in_own_protocol {
             Some(recorded) => {
                 replayed = replay::body(recorded, settings, request.max_tokens);
                 Node::of(&replayed)
@@ -316,11 +317,11 @@ impl Endpoint {
         let left_out = form.left_out.iter();
         body.merge(left_out.map(|field| (field, &Value::Null)));
         // A router's fields hold it to the upstream, which is part of the model's name.
-        if self.replayed(request).is_none() || self.is_router() {
+        if in_own_protocol.is_none() || self.is_router() {
             body.merge(self.host.extra_body.iter());
         }
         body.merge(self.pin.iter().chain(&self.effort));
-        if request.tool_use().is_forced() && self.replayed(request).is_none() {
+        if request.tool_use().is_forced() && in_own_protocol.is_none() {
             body.merge(self.host.tool_body.iter());
         }
         body.merge(own.iter());

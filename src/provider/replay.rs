@@ -1,7 +1,7 @@
 //! Whether a recorded request may be sent, and its body in its own protocol: as it is,
 //! but for the model and the token cap.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::body::remove;
 use super::protocol::Settings;
@@ -63,17 +63,19 @@ pub fn body(recorded: &Recorded, settings: Settings, cap: u32) -> Map<String, Va
             body.insert("stream".into(), true.into());
         }
     }
-    let mut body = Value::Object(body);
-    let holder = match protocol.settings_key() {
-        Some(key) => &mut body[key],
-        None => &mut body,
-    };
-    if !holder.is_object() {
-        *holder = json!({});
+    let mut own = vec![(settings.cap_field.to_owned(), cap.into())];
+    own.extend(
+        settings
+            .temperature
+            .map(|value| ("temperature".into(), value.into())),
+    );
+    match protocol
+        .settings_key()
+        .map(|key| body.entry(key).or_insert(Value::Null))
+    {
+        None => body.extend(own),
+        Some(Value::Object(holder)) => holder.extend(own),
+        Some(unset) => *unset = Value::from_iter(own),
     }
-    holder[settings.cap_field] = cap.into();
-    if let Some(temperature) = settings.temperature {
-        holder["temperature"] = temperature.into();
-    }
-    body.as_object_mut().map(std::mem::take).unwrap_or_default()
+    body
 }

@@ -16,15 +16,20 @@ fn has_failed(result: &CaseResult) -> bool {
 pub fn within_their_share(results: &[CaseResult]) -> Tolerated {
     let mut tolerated = Tolerated::new();
     for entries in results.chunk_by(|a, b| (&a.id.spec, &a.id.probe) == (&b.id.spec, &b.id.probe)) {
-        let ran = entries.iter().filter(|own| own.status() != Status::Skipped);
-        let failures = Vec::from_iter(entries.iter().filter(|own| has_failed(own)));
-        let best = 1.0 - failures.len() as f64 / ran.count().max(1) as f64;
-        let is_enough = |failure: &&&CaseResult| {
-            matches!(&failure.finding, Finding::Corpus(corpus)
-                if corpus.entry_pass_rate.is_some_and(|share| best + 1e-9 >= share))
+        let with_share = entries.iter().filter_map(|own| match &own.finding {
+            Finding::Corpus(corpus) => Some((own, corpus.entry_pass_rate?)),
+            _ => None,
+        });
+        let failures = Vec::from_iter(with_share.filter(|(own, _)| has_failed(own)));
+        // A corpus has one share, and most have none.
+        let Some((_, share)) = failures.first() else {
+            continue;
         };
-        let allowed = failures.iter().filter(is_enough);
-        tolerated.extend(allowed.map(|own| (own.position, "enough entries of its corpus pass")));
+        let ran = entries.iter().filter(|own| own.status() != Status::Skipped);
+        if 1.0 - failures.len() as f64 / ran.count() as f64 + 1e-9 >= *share {
+            let positions = failures.iter().map(|(own, _)| own.position);
+            tolerated.extend(positions.map(|at| (at, "enough entries of its corpus pass")));
+        }
     }
     tolerated
 }

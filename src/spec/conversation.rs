@@ -73,6 +73,11 @@ impl Message {
         self.calls.first().filter(|_| self.role == Role::Tool)
     }
 
+    /// Whether it has calls and no text. Some providers refuse an empty text beside them.
+    pub fn is_only_calls(&self) -> bool {
+        self.content.is_empty() && !self.made().is_empty()
+    }
+
     /// The calls that this makes.
     pub fn made(&self) -> &[ToolCall] {
         match self.role {

@@ -15,9 +15,9 @@ use crate::boundaries::live::{Record, Records, Unit};
 use crate::boundaries::shipped;
 use crate::cli::execute::{adding_up, until_interrupted};
 use crate::cli::exit::{Exit, Stopped, warn};
-use crate::cli::folder::replace_file;
+use crate::cli::folder::{make_folder_of, replace_file};
 use crate::experiment::Reception;
-use crate::input::{Diagnostic, cannot, excerpt, printable, read_source};
+use crate::input::{Diagnostic, excerpt, printable, read_source};
 use crate::report::{count, spending};
 use crate::runner::live::{OwnRequest, send};
 use crate::runner::{Cost, Plan, Target};
@@ -289,8 +289,7 @@ impl LiveFile {
         if !self.is_kept {
             return Ok(());
         }
-        std::fs::create_dir_all(self.folder())
-            .map_err(|error| cannot("write to", self.folder(), error))?;
+        make_folder_of(&self.path)?;
         replace_file(&self.path, |out| self.stored.write(out))
     }
 }

@@ -135,16 +135,26 @@ pub fn tool_fields<'a>(
     ]
 }
 
-fn turn<'a>(message: &'a crate::spec::Message) -> Node<'a> {
-    let call = |call: &'a ToolCall| {
+fn turn(message: &crate::spec::Message) -> Node<'_> {
+    let call: fn(&ToolCall) -> Node<'_> = |call| {
         let function = Node::object([
             ("name", Node::Text(&call.name)),
             ("arguments", Node::Text(call.arguments.get())),
         ]);
         Node::typed("function", function).after("id", Node::Text(&call.id))
     };
-    Node::message(message).with(match (message.answered(), message.made()) {
-        (Some(call), _) => vec![("tool_call_id", Node::Text(&call.id))],
+    turn_with(message, call, |call| ("tool_call_id", &call.id))
+}
+
+/// Ollama has the same turns. It writes a `call` in another way, and the field by which a result
+/// `names` its call.
+pub fn turn_with<'a>(
+    message: &'a crate::spec::Message,
+    call: fn(&ToolCall) -> Node<'_>,
+    names: fn(&ToolCall) -> (&str, &str),
+) -> Node<'a> {
+    Node::message(message).with(match (message.answered().map(names), message.made()) {
+        (Some((field, name)), _) => vec![(field, Node::Text(name))],
         (None, []) => Vec::new(),
         (None, calls) => vec![("tool_calls", Node::list(calls.iter().map(call)))],
     })

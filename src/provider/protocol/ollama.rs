@@ -107,19 +107,15 @@ impl Protocol for Ollama {
     }
 }
 
-fn turn<'a>(message: &'a crate::spec::Message) -> Node<'a> {
-    let call = |call: &'a ToolCall| {
+fn turn(message: &crate::spec::Message) -> Node<'_> {
+    let call: fn(&ToolCall) -> Node<'_> = |call| {
         let function = [
             ("name", Node::Text(&call.name)),
             ("arguments", Node::Raw(&call.arguments)),
         ];
         Node::object([("function", Node::object(function))])
     };
-    Node::message(message).with(match (message.answered(), message.made()) {
-        (Some(call), _) => vec![("tool_name", Node::Text(&call.name))],
-        (None, []) => Vec::new(),
-        (None, calls) => vec![("tool_calls", Node::list(calls.iter().map(call)))],
-    })
+    chat::turn_with(message, call, |call| ("tool_name", &call.name))
 }
 
 #[derive(Deserialize)]

@@ -20,7 +20,7 @@ fn items(message: &Message) -> Vec<Node<'_>> {
             item("function_call_output", &call.id)
                 .with(vec![("output", Node::Text(&message.content))]),
         ),
-        _ if message.content.is_empty() && !message.made().is_empty() => None,
+        _ if message.is_only_calls() => None,
         // The protocol makes `type` optional, but llama-server turns down an assistant's turn without it.
         (_, Role::Assistant) => Some(Node::message(message).after("type", Node::Text("message"))),
         _ => Some(Node::message(message)),

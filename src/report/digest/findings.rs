@@ -99,20 +99,11 @@ impl Findings<'_> {
     }
 
     pub fn failed(&self) -> Vec<Option<Line>> {
-        let label = |result: &CaseResult| match self.0.status(result) {
-            Status::Failed(how) => Some(format!("{} ({how})", result.id.name())),
-            _ => None,
-        };
-        let tolerated = |result: &CaseResult| match self.0.status(result) {
-            Status::Tolerated(how) => Some(format!("{} ({how})", result.id.name())),
-            _ => None,
-        };
         vec![
-            self.line(|cases| count(cases as u64, "case"), label),
-            self.line(
-                |cases| format!("{} allowed to fail", count(cases as u64, "case")),
-                tolerated,
-            ),
+            self.cases("", |status| matches!(status, Status::Failed(_))),
+            self.cases(" allowed to fail", |status| {
+                matches!(status, Status::Tolerated(_))
+            }),
         ]
     }
 
@@ -137,10 +128,6 @@ impl Findings<'_> {
     }
 
     pub fn unknown(&self) -> Vec<Option<Line>> {
-        let unmeasured = |result: &CaseResult| match self.0.status(result) {
-            Status::Error(cause) => Some(format!("{} ({cause})", result.id.name())),
-            _ => None,
-        };
         vec![
             self.sweeps("Accepted, with no proof that it holds", |sweep| {
                 let is_open = match sweep.honoured.up_to {
@@ -155,11 +142,21 @@ impl Findings<'_> {
             }),
             self.features(Verdict::Unproven, "accepted, and unproven"),
             self.constraints(Verdict::Unproven, "accepted, and unproven"),
-            self.line(
-                |cases| format!("{} could not be measured", count(cases as u64, "case")),
-                unmeasured,
-            ),
+            self.cases(" could not be measured", |status| {
+                matches!(status, Status::Error(_))
+            }),
         ]
+    }
+
+    /// The cases with such a status, each with the way that it failed or the cause.
+    fn cases(&self, fate: &str, is_meant: fn(&Status) -> bool) -> Option<Line> {
+        let label = |result: &CaseResult| match Some(self.0.status(result)).filter(is_meant)? {
+            Status::Failed(how) | Status::Tolerated(how) | Status::Error(how) => {
+                Some(format!("{} ({how})", result.id.name()))
+            }
+            Status::Passed | Status::Skipped => None,
+        };
+        self.line(|cases| count(cases as u64, "case") + fate, label)
     }
 
     fn sweeps(&self, lead: &str, extent: impl Fn(&SweepFinding) -> Option<String>) -> Option<Line> {

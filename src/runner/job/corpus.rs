@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
@@ -12,7 +13,7 @@ use crate::experiment::{
 use crate::input::excerpt;
 use crate::provider::Request;
 use crate::runner::event::Question;
-use crate::schema::walk;
+use crate::schema::{Schema, walk};
 use crate::spec::{Outcome, Stub};
 
 const LONGEST_INPUT: usize = 1000;
@@ -34,7 +35,7 @@ pub async fn run(
         return Ok(Finding::Corpus(Box::new(finding)));
     }
 
-    if let Some((unsent, why)) = draw(job, &mut finding, 0..case.samples).await? {
+    if let Some((unsent, why)) = draw(job, &schema, &mut finding, 0..case.samples).await? {
         finding.record_unsent(unsent, &why);
     }
     if finding.failed() > 0 {
@@ -48,10 +49,13 @@ pub async fn run(
 /// Draws more samples of an entry that failed, until they show whether that was chance. What the
 /// spec asked for is measured already, so a sample that cannot be had only ends this.
 pub async fn confirm(job: &Job<'_>, finding: &mut CorpusFinding) {
+    let Ok(schema) = job.case.schema(&job.scope(0)) else {
+        return;
+    };
     finding.start_confirming();
     while let lacking @ 1.. = finding.lacking() {
         let first = finding.measured();
-        let drawn = draw(job, finding, first..first + lacking).await;
+        let drawn = draw(job, &schema, finding, first..first + lacking).await;
         if finding.unmeasured.take().is_some() || drawn.is_err() {
             return;
         }
@@ -61,11 +65,11 @@ pub async fn confirm(job: &Job<'_>, finding: &mut CorpusFinding) {
 /// Gives how many samples were never sent, and why, if something ended the case.
 async fn draw(
     job: &Job<'_>,
+    shared: &Option<Arc<Schema>>,
     finding: &mut CorpusFinding,
     indexes: Range<u32>,
 ) -> Result<Option<(u32, NotMeasured)>, NotMeasured> {
     let (case, driver, client) = (job.case, &job.driver, &job.driver.lane.client);
-    let shared = case.schema(&job.scope(0))?;
     let sample = async |index| {
         let scope = job.scope(index);
         let schema = match case.schema_varies() {

@@ -66,9 +66,11 @@ impl Dialect {
 
     /// Whether the subschema is nullable in a way that only an `anyOf` around it can say.
     pub fn needs_null_branch(self, keywords: &Keywords) -> bool {
-        self != Self::JsonSchema
-            && is_nullable(keywords)
-            && (looks_beyond_type(keywords) || keywords.contains_key("any_of"))
+        self != Self::JsonSchema && is_nullable(keywords) && self.looks_beyond_type(keywords)
+    }
+
+    fn looks_beyond_type(self, keywords: &Keywords) -> bool {
+        (keywords.keys()).any(|key| BEYOND_TYPE.contains(&self.keyword(key)))
     }
 
     /// Rewrites one subschema's own keywords. No subschema moves.
@@ -85,7 +87,7 @@ impl Dialect {
                 }
             }
         }
-        if is_nullable(keywords) && !looks_beyond_type(keywords) {
+        if is_nullable(keywords) && !self.looks_beyond_type(keywords) {
             allow_null(keywords);
         }
         keywords.shift_remove("nullable");
@@ -97,7 +99,10 @@ impl Dialect {
         let mut written = schema.clone();
         let reword = &mut |keywords: &mut Keywords| {
             let mut names = Vec::from_iter(walk::types(keywords).map(str::to_ascii_uppercase));
-            if names.len() == 2 && names.contains(&"NULL".into()) && !looks_beyond_type(keywords) {
+            if names.len() == 2
+                && names.contains(&"NULL".into())
+                && !self.looks_beyond_type(keywords)
+            {
                 names.retain(|name| name != "NULL");
                 keywords.insert("nullable".into(), true.into());
                 let members = keywords.get_mut("enum").and_then(Value::as_array_mut);
@@ -125,10 +130,6 @@ pub fn fold_exclusive_flags(keywords: &mut Keywords) {
 
 fn is_nullable(keywords: &Keywords) -> bool {
     keywords.get("nullable") == Some(&Value::Bool(true))
-}
-
-fn looks_beyond_type(keywords: &Keywords) -> bool {
-    BEYOND_TYPE.iter().any(|key| keywords.contains_key(*key))
 }
 
 fn allow_null(keywords: &mut Keywords) {

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::request::{self, Choice, Function, list, must};
+use super::request::{self, Choice, Function, must};
 use super::stream::{Framing, pieces};
 use super::{Protocol, Streamed, arguments, asks_for_stream};
+use crate::input::json::list;
 use crate::sim::exchange::{Completion, Format, SimRequest};
 use crate::sim::refusal::Refusal;
 use crate::spec::ProtocolName;

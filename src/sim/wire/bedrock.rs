@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::request::{self, Choice, Function, list, must};
+use super::request::{self, Choice, Function, must};
 use super::stream::Framing;
 use super::{Protocol, arguments};
 use crate::input::json;
+use crate::input::json::list;
 use crate::sim::exchange::{Completion, Format, SimRequest};
 use crate::sim::refusal::Refusal;
 use crate::spec::ProtocolName;

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::request::{self, Choice, Function, list};
+use super::request::{self, Choice, Function};
 use super::stream::{Framing, pieces};
 use super::{Protocol, Streamed, asks_for_stream};
+use crate::input::json::list;
 use crate::sim::exchange::{Completion, Format, SimRequest, Stop};
 use crate::sim::refusal::{Cause, Refusal};
 use crate::spec::ProtocolName;

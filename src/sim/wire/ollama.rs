@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::request::{self, list};
+use super::request;
 use super::stream::{Framing, pieces};
 use super::{Protocol, Streamed, arguments};
+use crate::input::json::list;
 use crate::sim::MODEL;
 use crate::sim::exchange::{Completion, Format, SimRequest};
 use crate::sim::refusal::Refusal;

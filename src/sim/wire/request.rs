@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-pub use crate::input::json::list;
+use crate::input::json::list;
 use crate::sim::exchange::{Forced, Format, Message, Tool};
 use crate::sim::refusal::Refusal;
 

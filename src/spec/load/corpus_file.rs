@@ -9,8 +9,9 @@ use super::namer::Namer;
 use super::settings::Settings;
 use crate::input::table::{self, Headings};
 use crate::input::{self, Diagnostic, Rows, Source, json_lines, nearest, typed};
+use crate::spec::Declarations;
 use crate::spec::document::{ReadSibling, Site};
-use crate::spec::format::Entry;
+use crate::spec::format::{Entry, Probe};
 use crate::spec::reserved;
 use crate::spec::units::parse_count;
 
@@ -60,6 +61,36 @@ impl Format {
     }
 }
 
+/// One entry of a corpus, from whichever kind of file.
+pub struct Row {
+    pub input: Option<Value>,
+    pub keys: Probe,
+    pub recorded: Option<Arc<Declarations>>,
+}
+
+impl From<Entry> for Row {
+    fn from(entry: Entry) -> Self {
+        let (input, keys) = entry.split();
+        Self {
+            input,
+            keys,
+            recorded: None,
+        }
+    }
+}
+
+/// Refuses more than [`MOST_ROWS`]. The words are for what the file holds, and for its parts.
+pub fn check_count(rows: &Rows, root: &Site, [held, parts]: [&str; 2]) -> Result<(), Diagnostic> {
+    if rows.count() <= MOST_ROWS {
+        return Ok(());
+    }
+    let message = format!("the file has more {held} than the limit of {MOST_ROWS}");
+    Err(root
+        .join(MOST_ROWS)
+        .error(message)
+        .help(format!("keep a sample of the {parts}")))
+}
+
 pub struct CorpusFile<'a> {
     root: Site,
     format: Format,
@@ -92,13 +123,7 @@ impl<'a> CorpusFile<'a> {
             let empty = site.error(format!("{} holds no entries", file.name()));
             return Err(empty.help("add a row with an `input`"));
         }
-        if rows.count() > MOST_ROWS {
-            let message = format!("the file has more entries than the limit of {MOST_ROWS}");
-            return Err(root
-                .join(MOST_ROWS)
-                .error(message)
-                .help("keep a sample of the rows"));
-        }
+        check_count(&rows, &root, ["entries", "rows"])?;
         Ok(Self {
             root,
             format,
@@ -110,7 +135,7 @@ impl<'a> CorpusFile<'a> {
     }
 
     /// One at a time, since an entry is far larger than the case that is made of it. All have names.
-    pub fn entries(mut self) -> impl ExactSizeIterator<Item = Result<(Entry, Site), Diagnostic>> {
+    pub fn entries(mut self) -> impl ExactSizeIterator<Item = Result<(Row, Site), Diagnostic>> {
         let (mut filled, mut namer) = (Vec::new(), Namer::default());
         for index in 0..self.rows.count() {
             let row = self.rows.get(index);
@@ -128,7 +153,7 @@ impl<'a> CorpusFile<'a> {
             let site = self.root.join(index);
             let mut entry = self.entry(self.rows.get(index), &site)?;
             entry.name = entry.name.take().or_else(|| Some(namer.name(&entry)));
-            Ok((entry, site))
+            Ok((entry.into(), site))
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arcstr::ArcStr;
 
-use super::corpus_file::{CorpusFile, MOST_BAD_ROWS};
+use super::corpus_file::{CorpusFile, MOST_BAD_ROWS, Row};
 use super::dry_run::{self, DryRun};
 use super::kind;
 use super::matrix::{Combination, Matrix};
@@ -44,24 +44,6 @@ struct Parent<'a> {
     matrix: &'a Matrix,
     settings: &'a Settings,
     site: &'a Site,
-}
-
-/// One entry of a corpus, from whichever kind of file.
-struct Row {
-    input: Option<serde_json::Value>,
-    keys: Probe,
-    recorded: Option<Arc<Declarations>>,
-}
-
-impl From<Entry> for Row {
-    fn from(entry: Entry) -> Self {
-        let (input, keys) = entry.split();
-        Self {
-            input,
-            keys,
-            recorded: None,
-        }
-    }
 }
 
 /// A case before its checks.
@@ -181,7 +163,8 @@ impl Loader<'_> {
                 return mistakes.push(misplaced.help("add a `feature`, or remove the key"));
             }
         }
-        let is_corpus = kinds_in(&probe).any(|key| KIND_KEYS[3..].contains(&key));
+        let is_corpus =
+            probe.corpus.is_some() || probe.corpus_file.is_some() || probe.requests_file.is_some();
         if probe.entry_pass_rate.is_some() && !is_corpus {
             let misplaced = (site.join("entry_pass_rate")).key_error("this probe has no entries");
             return mistakes
@@ -283,10 +266,7 @@ impl Loader<'_> {
                 takes_data: true,
                 ..parent.settings.clone()
             };
-            let rows = file
-                .entries()
-                .map(|read| read.map(|(entry, site)| (entry.into(), site)));
-            self.corpus(Parent { settings, ..parent }, rows);
+            self.corpus(Parent { settings, ..parent }, file.entries());
         }
     }
 
@@ -298,24 +278,7 @@ impl Loader<'_> {
             return;
         };
         let settings = &requests_file::settings(parent.settings);
-        let row = |(line, site): (requests_file::Line, Site)| {
-            let keys = Probe {
-                name: Some(line.name),
-                ..Probe::default()
-            };
-            (
-                Row {
-                    input: None,
-                    keys,
-                    recorded: Some(line.declared),
-                },
-                site,
-            )
-        };
-        self.corpus(
-            Parent { settings, ..parent },
-            lines.into_iter().map(|line| line.map(row)),
-        );
+        self.corpus(Parent { settings, ..parent }, lines.into_iter());
     }
 
     /// Compiles each entry once, however many combinations share it, and then lets go of it.

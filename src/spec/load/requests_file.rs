@@ -5,28 +5,22 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::corpus_file::MOST_ROWS;
+use super::corpus_file::{MOST_ROWS, Row, check_count};
 use super::names::derived_name;
 use super::settings::Settings;
 use crate::input::{Diagnostic, json_lines, typed};
 use crate::schema::file::body_of;
+use crate::spec::Role;
 use crate::spec::compiled::Templates;
 use crate::spec::document::{ReadSibling, Site};
 use crate::spec::format::Probe;
 use crate::spec::recorded::{Reader, protocol_of, without_secrets};
-use crate::spec::{Declarations, Role};
 
 /// Ours, and those of the batch files of OpenAI and Anthropic, Gemini and Bedrock.
 const NAME_KEYS: [&str; 4] = ["name", "custom_id", "key", "recordId"];
 
-pub struct Line {
-    pub name: String,
-    is_name_derived: bool,
-    pub declared: Arc<Declarations>,
-}
-
 /// A line with its place, or its mistake.
-type Read = Result<(Line, Site), Diagnostic>;
+type Read = Result<(Row, Site), Diagnostic>;
 
 /// Refuses the keys of `probe` that each request decides for itself.
 pub fn check_keys(probe: &Probe, site: &Site) -> Result<(), Diagnostic> {
@@ -77,19 +71,13 @@ pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<R
         let empty = site.error(format!("{} holds no requests", file.name()));
         return Err(empty.help("write it with `schemaprobe capture`"));
     }
-    if rows.count() > MOST_ROWS {
-        let message = format!("the file has more requests than the limit of {MOST_ROWS}");
-        return Err(root
-            .join(MOST_ROWS)
-            .error(message)
-            .help("keep a sample of the lines"));
-    }
+    check_count(&rows, &root, ["requests", "lines"])?;
     let (mut reader, mut seen) = (Reader::default(), HashSet::new());
     let read = (0..rows.count()).filter_map(|index| {
-        let site = root.join(index);
-        match line(&mut reader, &rows.get(index), &site) {
-            Ok(line) if line.is_name_derived && !seen.insert(line.name.clone()) => None,
-            line => Some(line.map(|line| (line, site))),
+        let (row, site) = (rows.get(index), root.join(index));
+        match line(&mut reader, &row, &site) {
+            Ok(read) if own_name(&row).is_none() && !seen.insert(read.keys.name.clone()) => None,
+            read => Some(read.map(|read| (read, site))),
         }
     });
     let mut lines: Vec<Read> = read.collect();
@@ -97,12 +85,16 @@ pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<R
     lines.sort_by_key(|line| {
         line.as_ref()
             .ok()
-            .and_then(|(line, _)| Some(line.declared.recorded.as_ref()?.mode))
+            .and_then(|(line, _)| Some(line.recorded.as_ref()?.recorded.as_ref()?.mode))
     });
     Ok(lines)
 }
 
-fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Line, Diagnostic> {
+fn own_name(row: &Value) -> Option<&str> {
+    NAME_KEYS.into_iter().find_map(|key| row[key].as_str())
+}
+
+fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Row, Diagnostic> {
     let protocol = match row.get("protocol") {
         Some(name) => typed::from_value(&site.source, &site.join("protocol").pointer, name)?,
         None => protocol_of(row).ok_or_else(|| {
@@ -128,8 +120,7 @@ fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Line, Diagnosti
             "no reply could be held to its invalid schema ({error})"
         ));
     }
-    let own_name = NAME_KEYS.into_iter().find_map(|key| row[key].as_str());
-    let name = match own_name {
+    let name = match own_name(row) {
         Some(name) => name.replace('/', "-"),
         None => {
             let mut messages = declared.recorded.iter().flat_map(|own| &own.messages);
@@ -142,9 +133,12 @@ fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Line, Diagnosti
             derived_name(words, &format!("{protocol}{identity}"))
         }
     };
-    Ok(Line {
-        name,
-        is_name_derived: own_name.is_none(),
-        declared: Arc::new(declared),
+    Ok(Row {
+        input: None,
+        keys: Probe {
+            name: Some(name),
+            ..Probe::default()
+        },
+        recorded: Some(Arc::new(declared)),
     })
 }

@@ -18,14 +18,16 @@ pub fn declare(
     keys: &Probe,
     site: &Site,
 ) -> Result<(), Diagnostic> {
+    if keys.tools.is_none() && keys.tool_choice.is_none() {
+        return Ok(());
+    }
     let (list, choice) = (site.join("tools"), site.join("tool_choice"));
-    let tools: Arc<[Declared]> = match (&keys.tools, &keys.tool_choice, &*declared) {
-        (None, None, _) => return Ok(()),
-        (Some(own), ..) => (own.iter().enumerate())
+    let tools: Arc<[Declared]> = match (&keys.tools, &*declared) {
+        (Some(own), _) => (own.iter().enumerate())
             .map(|(index, keys)| tool(keys, &own[..index], &list.join(index)))
             .collect::<Result<_, _>>()?,
-        (None, _, Some(outer)) => Arc::clone(&outer.tools),
-        (None, _, None) => Arc::default(),
+        (None, Some(outer)) => Arc::clone(&outer.tools),
+        (None, None) => Arc::default(),
     };
     let tool_use = match &keys.tool_choice {
         Some(word) if tools.is_empty() => {
@@ -121,12 +123,14 @@ fn message(keys: &MessageKeys, site: &Site) -> Result<Message, Diagnostic> {
 
 /// Refuses tools where they could not be sent, or where an assertion could not see them.
 pub fn check_use(case: &Case, probe: &Site) -> Result<(), Diagnostic> {
+    if case.declared().is_none() {
+        return Ok(());
+    }
     let hidden = CALL_VARIABLES.into_iter().find(|name| {
         let mut reads = case.templates.assertions.iter().flat_map(|all| &all.reads);
         case.vars.contains_key(*name) && reads.any(|read| read.name == *name)
     });
     let (message, help) = match hidden {
-        _ if case.declared().is_none() => return Ok(()),
         _ if !matches!(case.kind, Kind::Corpus { .. }) => (
             "a sweep, a feature or an audit cannot have `tools`".to_owned(),
             "write `mode: tool` to send its schema as a tool".to_owned(),

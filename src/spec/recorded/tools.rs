@@ -64,7 +64,7 @@ pub fn declared(
             && !head.pointer.starts_with("/functions")
             && body.pointer(&head.pointer).is_some_and(is_function)
     };
-    let mode = either(&body["toolConfig"]["functionCallingConfig"], &["mode"]);
+    let mode = &body["toolConfig"]["functionCallingConfig"]["mode"];
     let unsaid = match protocol {
         ProtocolName::Gemini => Some(mode == "ANY" || mode == "VALIDATED"),
         ProtocolName::Responses => None,
