@@ -15,6 +15,8 @@ defaults:
 
 probes:
   - name: key-order
+    title: The order of keys
+    advice: Do not count on the order of keys here. Ask for the reasoning in a request of its own.
     description: Keys come back in schema order, so that reasoning is written before the answer
     assert:
       - value | list == wanted | list
@@ -30,6 +32,8 @@ probes:
         vars: { wanted: { "20": 1, "3": 2, "100": 3 } }
 
   - name: maps
+    title: The entries of a map
+    advice: Ask for an array of key and value pairs in place of a map.
     description: An object with free keys keeps its entries
     # These providers refuse maps outright, which the keywords spec records.
     when: "provider not in ['openai', 'openai-responses', 'azure', 'azure-responses', 'anthropic', 'bedrock', 'bedrock-anthropic', 'bedrock-openai', 'groq']"
@@ -42,6 +46,8 @@ probes:
         vars: { wanted: { labels: { size: large, count: 2 } } }
 
   - name: escapes
+    title: Text with awkward characters
+    advice: Compare copied text with its source in your own code, or try a larger model.
     description: Text survives the decoder character for character
     schema: "{{ object(['text'], {'type': 'string'}) }}"
     prompt: "Repeat this JSON exactly: {{ {'text': input} | json }}"
@@ -60,6 +66,8 @@ probes:
         prompt: 'Repeat this JSON exactly: {"text":"{{ input[:3] }}\u00e9"}'
 
   - name: numbers
+    title: Long and exact numbers
+    advice: Ask for such numbers as strings, and parse them in your own code.
     description: Numbers are not rounded or cut short
     corpus:
       - name: past-32-bits
@@ -73,6 +81,8 @@ probes:
         vars: { wanted: { change: -0.125 } }
 
   - name: enum-reach
+    title: The choice of any enum value
+    advice: Make the values differ early in their text, or try a larger model.
     description: Any value of an enum can be chosen
     corpus:
       - name: last-of-250
@@ -86,6 +96,8 @@ probes:
         vars: { wanted: { choice: open_later } }
 
   - name: unions
+    title: The choice of any branch of a union
+    advice: Put the tag of each branch first, or try a larger model.
     description: The last branch of a union can be chosen
     corpus:
       - name: "null"

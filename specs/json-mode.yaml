@@ -28,6 +28,7 @@ defaults:
 
 probes:
   - name: json-object
+    title: An awkward input in JSON mode
     mode: json_object
     corpus: &inputs
       - { name: plain, input: The ferry leaves at nine and returns before dark. }
@@ -93,5 +94,6 @@ probes:
         expect: rejected
 
   - name: json-schema
+    title: An awkward input with a schema
     mode: json_schema
     corpus: *inputs

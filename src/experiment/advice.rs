@@ -3,26 +3,49 @@
 use super::counts::rate_not_ruled_out;
 use super::outcome::Cause;
 use super::search::corpus::CorpusFinding;
-use crate::spec::{Mode, Outcome};
+use crate::schema::walk::{self, Keywords};
+use crate::spec::{Message, Mode, Outcome};
 
 const SEND_A_SCHEMA: &str = "send a schema (mode: json_schema) rather than the word JSON";
-const FORMAT_LAST: &str = "put the format instruction last, after the input";
+const FORMAT_LAST: &str =
+    "end the prompt with the format instruction if it does not, or send a schema";
 const SHOW_ENVELOPE: &str = "show the exact envelope in the prompt";
+const ALREADY_SHOWN: &str =
+    "the prompt already shows the shape, so send a schema (mode: json_schema) or try another model";
 const ASK_FOR_OBJECT: &str = "ask for an object that holds the list, rather than a bare array";
 
 /// An entry is said to be beyond a retry only if its counts show that it passes less often than this.
 const TOO_RARE_TO_RETRY: f64 = 0.1;
 
-pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
+/// Whether one message names, in quotes, each key that the root of a schema requires.
+pub fn shows_shape(messages: &[Message], root: &Keywords) -> bool {
+    let keys = walk::members(root, "required");
+    let has_all = |message: &Message| {
+        keys.iter()
+            .all(|key| message.content.contains(&key.to_string()))
+    };
+    !keys.is_empty() && messages.iter().any(has_all)
+}
+
+/// `own` is the probe's advice, which knows best what a failed assertion means.
+pub fn advise(finding: &CorpusFinding, mode: Mode, own: Option<&str>) -> Option<String> {
     let failure = finding.commonest_failure()?;
     if finding.expect != Outcome::Valid || finding.stubbed {
         return None;
     }
+    if let (Outcome::Assertion, Some(own)) = (failure.outcome, own) {
+        return Some(own.to_owned());
+    }
     let never = finding.passed == 0;
     let change = match (failure.outcome, failure.cause) {
-        (Outcome::Truncated, Some(Cause::RunawayWhitespace)) => {
-            "ask for JSON in the prompt and show its shape; a higher cap would only buy more whitespace"
-        }
+        (Outcome::Truncated, Some(Cause::RunawayWhitespace)) => match finding.prompt_shows_shape {
+            true => {
+                "ask for JSON on one line, or try another model; a higher cap would only buy more whitespace"
+            }
+            false => {
+                "ask for JSON in the prompt and show its shape; a higher cap would only buy more whitespace"
+            }
+        },
         (Outcome::Truncated, Some(Cause::Reasoning)) => {
             "raise max_tokens or lower the reasoning effort"
         }
@@ -39,13 +62,17 @@ pub fn advise(finding: &CorpusFinding, mode: Mode) -> Option<String> {
         (Outcome::Empty, _) if mode == Mode::Tool => {
             "read the exchange with `report --show`; a server may drop a call that it cannot parse"
         }
+        (Outcome::Empty, _) if mode.sends_schema() => "try another model, or another prompt",
+        (Outcome::Invalid | Outcome::Empty, _) if finding.prompt_shows_shape => ALREADY_SHOWN,
         (Outcome::Invalid, Some(Cause::BareArray)) => ASK_FOR_OBJECT,
         (Outcome::Invalid, _) if finding.schema_is_array => ASK_FOR_OBJECT,
         (Outcome::Invalid | Outcome::Empty, _) => SHOW_ENVELOPE,
         (Outcome::NotJson, _) if never => SEND_A_SCHEMA,
         (Outcome::NotJson, _) => FORMAT_LAST,
         (Outcome::Refused, _) => "handle refusals before parsing",
-        (Outcome::Assertion, _) => "say in the prompt what the assertion needs",
+        (Outcome::Assertion, _) => {
+            "say in the prompt what the assertion needs or, if it does, try another model"
+        }
         (Outcome::Rejected | Outcome::Crashed, _) => "change what the endpoint's message names",
         (Outcome::Valid | Outcome::Error, _) => return None,
     };
@@ -77,7 +104,7 @@ mod tests {
             },
             None,
         );
-        advise(&finding, Mode::JsonObject).unwrap()
+        advise(&finding, Mode::JsonObject, None).unwrap()
     }
 
     #[test]
@@ -85,8 +112,28 @@ mod tests {
         let mut finding = CorpusFinding::new(Outcome::Valid, 1.0, false, false);
         for index in 0..40 {
             finding.record(index, Sample::new(Outcome::NotJson, None, ""), None);
-            let advice = advise(&finding, Mode::JsonObject).unwrap();
+            let advice = advise(&finding, Mode::JsonObject, None).unwrap();
             assert_eq!(advice.contains("retry"), finding.failed() >= 29, "{advice}");
+        }
+    }
+
+    #[test]
+    fn a_prompt_that_shows_the_shape_is_not_told_to_show_it() {
+        let schema = serde_json::json!({"required": ["summary", "mood"]});
+        let shows = |text: &str| shows_shape(&[Message::user(text)], schema.as_object().unwrap());
+        assert!(shows(r#"Reply with {"summary": "...", "mood": "..."}"#));
+        assert!(!shows(r#"Give a "summary" and a mood."#));
+        for (outcome, cause) in [
+            (Outcome::Invalid, None),
+            (Outcome::Invalid, Some(Cause::BareArray)),
+            (Outcome::Empty, None),
+            (Outcome::Truncated, Some(Cause::RunawayWhitespace)),
+        ] {
+            let mut finding = CorpusFinding::new(Outcome::Valid, 1.0, false, false);
+            finding.prompt_shows_shape = true;
+            finding.record(0, Sample::new(outcome, cause, ""), None);
+            let advice = advise(&finding, Mode::JsonObject, None).unwrap();
+            assert!(advice.contains("another model"), "{advice}");
         }
     }
 

@@ -35,7 +35,13 @@ impl CaseResult {
 
     pub fn advice(&self) -> Option<String> {
         match &self.finding {
-            Finding::Corpus(corpus) => advise(corpus, self.id.mode),
+            Finding::Corpus(corpus) => {
+                let own = self
+                    .about
+                    .as_ref()
+                    .and_then(|about| about.advice.as_deref());
+                advise(corpus, self.id.mode, own)
+            }
             Finding::Constraint(found)
                 if found.feature().is_none()
                     && matches!(found.verdict, Verdict::Rejected | Verdict::Crashed) =>

@@ -28,6 +28,7 @@ mod status;
 mod token_cap;
 mod trial;
 
+pub use advice::shows_shape;
 pub use assess::{assess, stub_answer};
 pub use counts::{Counts, DECISIVE, rate_not_ruled_out};
 pub use follow_up::{contradiction, note_finding, unheeded};

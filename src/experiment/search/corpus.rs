@@ -37,6 +37,9 @@ pub struct CorpusFinding {
     /// What the model was asked, if a sample failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<arcstr::ArcStr>,
+    /// A sample failed, though the prompt names each key that the schema requires at its root.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prompt_shows_shape: bool,
     /// The tally before further samples were drawn to confirm a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     unconfirmed: Option<Box<Self>>,

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::Job;
 use crate::experiment::{
-    Answer, Ask, Confirm, CorpusFinding, Finding, NotMeasured, assess, stub_answer,
+    Answer, Ask, Confirm, CorpusFinding, Finding, NotMeasured, assess, shows_shape, stub_answer,
 };
 use crate::input::excerpt;
 use crate::provider::Request;
@@ -39,7 +39,9 @@ pub async fn run(
         finding.record_unsent(unsent, &why);
     }
     if finding.failed() > 0 {
-        let mut input = case.input_among(&case.render(&scope, schema.as_deref())?.messages);
+        let messages = case.render(&scope, schema.as_deref())?.messages;
+        finding.prompt_shows_shape = root.is_some_and(|root| shows_shape(&messages, root));
+        let mut input = case.input_among(&messages);
         job.driver.lane.client.redact_reply(&mut input);
         finding.input = Some(excerpt(&input, LONGEST_INPUT).into());
     }
