@@ -1,8 +1,9 @@
 # Set these CI/CD variables: OPENAI_API_KEY, and PUSH_TOKEN (a project access token with the api and
 # write_repository scopes). Add two schedules: a weekly one with PROBE=corpus, and a quarterly one with PROBE=sweeps.
 variables:
-  SCHEMAPROBE_REPOSITORY: https://git.example.com/schemaprobe.git
-  SCHEMAPROBE_REVISION: REPLACE-WITH-A-COMMIT
+  # The address of a release's wheel for your runners, and its checksum from that release's SHA256SUMS.
+  SCHEMAPROBE_WHEEL: https://git.example.com/OWNER/schemaprobe/releases/download/vVERSION/schemaprobe-VERSION-py3-none-manylinux_2_28_x86_64.whl
+  SCHEMAPROBE_SHA256: REPLACE-WITH-THE-CHECKSUM
 
 workflow:
   rules:
@@ -10,13 +11,9 @@ workflow:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
 
 default:
-  image: rust:1.95
-  cache:
-    key: schemaprobe-$SCHEMAPROBE_REVISION
-    paths: [.tools]
+  image: python:3.13
   before_script:
-    - test -x .tools/bin/schemaprobe || cargo install --locked --root .tools --git "$SCHEMAPROBE_REPOSITORY" --rev "$SCHEMAPROBE_REVISION" schemaprobe
-    - export PATH="$PWD/.tools/bin:$PATH"
+    - pip install "$SCHEMAPROBE_WHEEL#sha256=$SCHEMAPROBE_SHA256"
 
 # On every commit: no key, no network, no cost.
 gate:
@@ -38,7 +35,7 @@ corpus:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
       changes: ["specs/**/*", "schemas/**/*", "prompts/**/*", schemaprobe.yaml, schemaprobe.lock]
   script:
-    - schemaprobe run specs --skip-tag fast --target prod --frozen --max-usd 2
+    - schemaprobe run specs --skip-tag fast --target prod --regressions-only --max-usd 2
   artifacts:
     when: always
     reports:

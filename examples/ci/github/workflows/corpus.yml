@@ -1,4 +1,5 @@
 # When a prompt or a schema changes, and weekly: your own specs, against the committed results.
+# Replace OWNER and TAG with the repository and the release that you take schemaprobe from.
 name: schemaprobe corpus
 
 on:
@@ -22,8 +23,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: ./.github/actions/schemaprobe
-      - run: schemaprobe run specs --skip-tag fast --target prod --frozen --max-usd 2
+      - uses: OWNER/schemaprobe@TAG
+      - run: schemaprobe run specs --skip-tag fast --target prod --regressions-only --max-usd 2
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       - if: always()

@@ -1,5 +1,6 @@
 # Each quarter: measure the limits again on three machines, and propose the new boundaries file.
 # Needs "Allow GitHub Actions to create and approve pull requests", under Settings > Actions > General.
+# Replace OWNER and TAG with the repository and the release that you take schemaprobe from.
 name: schemaprobe sweeps
 
 on:
@@ -53,7 +54,7 @@ jobs:
         shard: [1, 2, 3]
     steps:
       - uses: actions/checkout@v4
-      - uses: ./.github/actions/schemaprobe
+      - uses: OWNER/schemaprobe@TAG
       # Writing to reports/ lets each sweep start from the committed boundary.
       - run: schemaprobe run builtin:limits builtin:keywords --target prod --shard "$SHARD/3" --max-usd 10
         env:
@@ -77,7 +78,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           ref: ${{ needs.open.outputs.branch }}
-      - uses: ./.github/actions/schemaprobe
+      - uses: OWNER/schemaprobe@TAG
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
