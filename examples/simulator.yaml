@@ -1,5 +1,5 @@
 # The profile behind `--target sim`. Every limit here is planted, not measured.
-# docs/simulator.md lists all the keys.
+# docs/targets.md lists all the keys.
 seed: 1
 
 # Past these, the schema is turned down with a 400 that names the limit.

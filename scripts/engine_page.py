@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes docs/engines.md from the boundaries files and versions.json in reports/."""
+"""Writes the last section of docs/benchmarks.md from the boundaries files and versions.json in reports/."""
 
 import argparse
 import json
@@ -17,6 +17,7 @@ HEADINGS = {"ollama": "Ollama"}
 EXAMPLE_CHARS = 36
 BLOCKS_SHOWN = 2
 UNMEASURED = "not measured"
+MARK = "<!-- scripts/engine_page.py writes the rest of this page from reports/. Do not edit it. -->\n"
 
 METRICS = {
     "depth": "Nested objects",
@@ -47,25 +48,23 @@ EFFECTS = {"partial": "**in part**", "whole_schema": "**drops the whole schema**
 OBJECT_KEYWORDS = re.compile(r"[Pp]ropert|required|dependen|_object|^(if|then|else)$")
 
 INTRODUCTION = """\
-# What each engine enforces
+## What each engine enforces
 
-<!-- Written by scripts/engine_page.py from reports/. Do not edit. -->
-
-The [built-in pack](builtin-pack.md) on five constrained decoders. xgrammar, llguidance and outlines are the engines
-behind vLLM and SGLang. Here those three are **real engines driven without a model**: a
+These are the results of the [built-in pack](measure.md#the-built-in-pack) on five targets. xgrammar, llguidance and
+outlines are the engines behind vLLM and SGLang. Here those three are **real engines driven without a model**: a
 [stand-in](../examples/engines/README.md) copies the prompt's JSON for as far as the engine allows. A server built on
 one may refuse more schemas, or choose another engine for each schema. llama-server and Ollama are real servers with a
-small model. [The reports](../reports/README.md) give the hardware and the commands.
+small model. [The reports](../reports/README.md) give the commands, and the results for JSON mode and for SGLang.
 """
 LIMITS = """\
-## Limits
+### Limits
 
-The largest size accepted, by [metric](boundaries.md#metrics). "At least" means that no limit was met. "Held to" is the
-largest size at which replies were seen to keep to the schema, where that is less: larger ones were not judged, most
-often for lack of time.
+Each cell is the largest size that was accepted, by [metric](formats.md#metrics). "At least" means that no limit was met.
+"Held to" means that replies kept to the schema up to that size, and that larger sizes were not judged, most often for
+lack of time. A limit holds for the shape that was swept: Ollama's limit on depth, for one, falls as keys get longer.
 """
 FEATURES = """\
-## Features
+### Features
 
 | A cell says | Meaning |
 |---|---|
@@ -213,7 +212,7 @@ def feature_rows(reports: list[Report]) -> list[list[str]]:
     ]
 
 
-def page(reports: list[Report]) -> str:
+def section(reports: list[Report]) -> str:
     about = [
         ["Version", *(prose(report.version) for report in reports)],
         ["Measured", *(report.dates for report in reports)],
@@ -232,28 +231,32 @@ def page(reports: list[Report]) -> str:
         LIMITS,
         table("Limit", reports, limit_rows(reports)),
         FEATURES,
-        "### Where they differ\n",
+        "#### Where they differ\n",
         table("Feature", reports, differing),
     ]
     if agreed:
         items = (f"- All five, {cell}: {' · '.join(titles)}\n" for cell, titles in sorted(agreed.items()))
-        parts += ["### Where all five agree\n", "".join(items)]
+        parts += ["#### Where all five agree\n", "".join(items)]
     return "\n".join(parts)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if the page is out of date")
+    parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if the section is out of date")
     parser.add_argument("--reports", type=Path, default=ROOT / "reports", metavar="DIR")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/engines.md", metavar="FILE")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks.md", metavar="FILE")
     args = parser.parse_args()
     try:
-        text = page([Report.read(args.reports, folder) for folder in FOLDERS]).encode()
+        old = args.page.read_text(encoding="utf-8")
+        by_hand, mark, _ = old.partition(MARK)
+        if not mark:
+            raise ValueError(f"{args.page} lacks the line {MARK.strip()}")
+        text = f"{by_hand}{MARK}\n{section([Report.read(args.reports, folder) for folder in FOLDERS])}"
     except (OSError, ValueError) as error:
         parser.exit(2, f"{error}\n")
     if not args.check:
-        args.page.write_bytes(text)
-    elif not args.page.exists() or args.page.read_bytes() != text:
+        args.page.write_bytes(text.encode())
+    elif old != text:
         print(f"{args.page} is out of date: run scripts/engine_page.py", file=sys.stderr)
         return 1
     return 0

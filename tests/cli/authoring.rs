@@ -138,7 +138,7 @@ fn the_schemas_catch_slips_and_carry_help() {
         );
     }
     let config = validator("config");
-    let documented = yaml_blocks(include_str!("../../docs/config.md"))
+    let documented = yaml_blocks(include_str!("../../docs/targets.md"))
         .next()
         .unwrap();
     assert!(config.is_valid(&yaml(documented)));

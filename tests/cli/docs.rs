@@ -1,4 +1,4 @@
-//! Runs the commands that the docs show, each page in a fresh copy of the example project.
+//! Runs the commands that the docs show, each page in a fresh copy of an example project.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,27 @@ use walkdir::WalkDir;
 
 use crate::support::{Project, Ran};
 
-/// They start in `examples/app`, and run its code.
-const APP_PAGES: [&str; 2] = ["docs/tutorial.md", "docs/capture.md"];
 const BUILD_AND_RUN: &str = "cargo run --release -- ";
+
+/// Where the commands of a section run.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Shop,
+    /// They run the code of `examples/app`, and so need its SDKs.
+    App,
+    /// They need a real model or a git repository, and have a test of their own.
+    Elsewhere,
+}
+
+fn place(page: &Path, section: &str) -> Place {
+    let heading = section.lines().next().unwrap_or("");
+    match (page.to_str().unwrap(), heading) {
+        ("docs/tutorial.md", _)
+        | ("docs/gate.md", "Schemas in your code" | "Capturing real requests") => Place::App,
+        ("docs/share.md", _) | ("README.md", "On a real model") => Place::Elsewhere,
+        _ => Place::Shop,
+    }
+}
 
 fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
     WalkDir::new(folder)
@@ -81,12 +99,12 @@ fn run(project: &Project, arguments: &str, programs: &str) {
     assert_eq!(ran.code, Some(expected), "{arguments}\n{}", ran.text());
 }
 
-/// Gives how many commands the page has. `programs` is their `PATH`.
-fn run_page(path: &Path, project: &Project, programs: &str) -> usize {
+/// Runs the sections that belong in `wanted`, and gives how many commands they have. `programs` is
+/// their `PATH`.
+fn run_page(path: &Path, wanted: Place, project: &Project, programs: &str) -> usize {
     let page = std::fs::read_to_string(path).unwrap();
-    // The live tests run this section.
     let sections = page.split("\n## ");
-    let page = String::from_iter(sections.filter(|text| !text.starts_with("On a real model")));
+    let page = String::from_iter(sections.filter(|text| place(path, text) == wanted));
     // A block that opens with a comment naming a file is that file.
     for (name, text) in named_blocks(&page) {
         project.write(name, text);
@@ -103,13 +121,9 @@ fn named_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 
 #[test]
 fn every_command_in_the_docs_does_what_it_says() {
-    // The commands of `packs.md` need a git repository, which its own test makes.
-    let is_apart = |path: &PathBuf| {
-        path.ends_with("packs.md") || APP_PAGES.iter().any(|page| path == Path::new(page))
-    };
-    let pages = pages().into_iter().filter(|path| !is_apart(path));
-    let count: usize = pages
-        .map(|path| run_page(&path, &example_project(), ""))
+    let count: usize = pages()
+        .iter()
+        .map(|path| run_page(path, Place::Shop, &example_project(), ""))
         .sum();
     assert!(count > 20, "only {count} commands were found");
 }
@@ -120,11 +134,11 @@ fn the_pages_that_start_from_the_application_work_with_real_sdks() {
     let sdks = std::env::var("SCHEMAPROBE_TEST_SDKS")
         .expect("set SCHEMAPROBE_TEST_SDKS; see docs/architecture.md");
     let programs = format!("{sdks}/bin:{}", std::env::var("PATH").unwrap());
-    for page in APP_PAGES {
+    for page in ["docs/tutorial.md", "docs/gate.md"] {
         let project = copy_of("examples/app");
         std::os::unix::fs::symlink(format!("{sdks}/node_modules"), project.path("node_modules"))
             .unwrap();
-        assert!(run_page(Path::new(page), &project, &programs) > 5);
+        assert!(run_page(Path::new(page), Place::App, &project, &programs) > 5);
     }
 }
 
@@ -156,8 +170,8 @@ fn the_first_command_of_the_readme_builds_and_prints_the_table_shown() {
 fn the_boundaries_file_and_the_config_shown_for_the_gate_load() {
     let project = example_project();
     for (page, language, file) in [
-        ("boundaries", "json", "reports/boundaries.json"),
-        ("check", "yaml", "schemaprobe.yaml"),
+        ("formats", "json", "reports/boundaries.json"),
+        ("gate", "yaml", "schemaprobe.yaml"),
     ] {
         let page = std::fs::read_to_string(format!("docs/{page}.md")).unwrap();
         project.write(file, blocks(&page, language).next().unwrap());
@@ -168,22 +182,39 @@ fn the_boundaries_file_and_the_config_shown_for_the_gate_load() {
         .says("small-2026-01-01");
 }
 
+/// The anchor that GitHub gives each heading.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = page.split("```").step_by(2).flat_map(str::lines);
+    let headings = prose.filter(|line| line.starts_with('#'));
+    Vec::from_iter(headings.map(|line| {
+        let mut anchor = line.trim_start_matches('#').trim().to_lowercase();
+        anchor.retain(|letter| letter.is_alphanumeric() || " -_".contains(letter));
+        anchor.replace(' ', "-")
+    }))
+}
+
 #[test]
-fn every_link_leads_to_a_file() {
-    let link = regex::Regex::new(r"\]\(([^)#:]+)(#[^)]*)?\)").unwrap();
+fn every_link_leads_to_a_file_and_its_heading() {
+    let link = regex::Regex::new(r"\]\(([^)#:]*)(?:#([^)]*))?\)").unwrap();
+    let mut broken = Vec::new();
     for path in pages() {
-        for found in link.captures_iter(&std::fs::read_to_string(&path).unwrap()) {
-            assert!(
-                path.parent()
-                    .unwrap_or(Path::new(""))
-                    .join(&found[1])
-                    .exists(),
-                "{} in {}",
-                &found[1],
-                path.display()
-            );
+        let page = std::fs::read_to_string(&path).unwrap();
+        for found in link.captures_iter(&page) {
+            let file = match &found[1] {
+                "" => path.clone(),
+                relative => path.parent().unwrap().join(relative),
+            };
+            let is_there = match found.get(2) {
+                None => file.exists(),
+                Some(anchor) => std::fs::read_to_string(&file)
+                    .is_ok_and(|text| anchors(&text).contains(&anchor.as_str().to_owned())),
+            };
+            if !is_there {
+                broken.push(format!("{} in {}", &found[0], path.display()));
+            }
         }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]

@@ -245,11 +245,13 @@ fn a_wrong_documented_limit_is_reported_and_never_recorded() {
 }
 
 #[test]
-fn the_commands_on_the_drift_page_run() {
+fn the_documented_commands_for_drift_run() {
     let project = Project::new();
-    let page = include_str!("../../docs/drift.md");
-    let commands = page
+    let page = include_str!("../../docs/measure.md");
+    let (_, rest) = page.split_once("\n## Watching for drift\n").unwrap();
+    let commands = rest
         .lines()
+        .take_while(|line| !line.starts_with("## "))
         .filter_map(|line| line.strip_prefix("schemaprobe "));
     let ran: Vec<_> = commands.map(|command| project.run(command)).collect();
     for command in &ran {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::{Mock, Project, Ran, Response, VALID_REPLY};
 
-const PAGE: &str = include_str!("../../docs/packs.md");
+const PAGE: &str = include_str!("../../docs/share.md");
 const PAGE_URL: &str = "https://git.example/search/probes.git";
 
 fn blocks(language: &str) -> Vec<&'static str> {

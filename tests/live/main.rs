@@ -55,8 +55,9 @@ impl Drop for Server {
 }
 
 fn server(variable: &str, target: &'static str, turn: &'static Mutex<()>) -> Server {
-    let url = std::env::var(variable)
-        .unwrap_or_else(|_| panic!("set {variable} to the server's address; see docs/routes.md"));
+    let url = std::env::var(variable).unwrap_or_else(|_| {
+        panic!("set {variable} to the server's address; see docs/architecture.md")
+    });
     Server {
         target,
         url,

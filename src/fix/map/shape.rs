@@ -1,5 +1,5 @@
 //! How a value as the model writes it differs from the value that the application wants.
-//! `docs/fix.md` describes this as a stored format.
+//! `docs/formats.md` describes this as a stored format.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

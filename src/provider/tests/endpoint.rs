@@ -139,7 +139,7 @@ fn extra_body_cannot_touch_the_cap_or_the_probe() {
 
 #[test]
 fn every_host_is_usable_guarded_and_documented() {
-    let page = include_str!("../../../docs/providers.md");
+    let page = include_str!("../../../docs/targets.md");
     for name in hosts::names() {
         assert_eq!(endpoint(name).provider, name);
         let host = hosts::find(name).unwrap();

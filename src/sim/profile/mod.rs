@@ -275,7 +275,8 @@ mod tests {
 
     #[test]
     fn the_documented_profile_loads() {
-        let page = include_str!("../../../docs/simulator.md");
+        let page = include_str!("../../../docs/targets.md");
+        let (_, page) = page.split_once("\n## The simulator\n").unwrap();
         let yaml = page
             .split("```")
             .find_map(|block| block.strip_prefix("yaml"));

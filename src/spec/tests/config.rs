@@ -10,7 +10,8 @@ fn try_load(text: &str) -> Result<Config, Vec<Diagnostic>> {
 
 #[test]
 fn every_config_in_the_docs_loads() {
-    let blocks = yaml_blocks(include_str!("../../../docs/config.md"));
+    let page = include_str!("../../../docs/targets.md");
+    let blocks = yaml_blocks(page.split_once("\n## The simulator\n").unwrap().0);
     let load = |block| try_load(block).unwrap_or_else(|mistakes| panic!("{}", report(&mistakes)));
     let configs: Vec<_> = blocks.into_iter().map(load).collect();
     let prod = &configs[0].targets["prod"];

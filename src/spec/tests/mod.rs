@@ -22,6 +22,7 @@ const SCOPE: Scope = Scope {
 fn sibling(path: &str) -> Result<std::sync::Arc<Source>, Diagnostic> {
     let text = match path {
         "order.json" => r#"{"type": "object", "description": "{{ not a template"}"#,
+        "../schemas/order.json" => r#"{"type": "object", "required": ["id"]}"#,
         "order.yaml" => "type: object\nrequired: [id]\n",
         "broken.json" => "{\n  \"title\": \"\\ud83d\\ude00\",\n  \"minLength\": \"3\"\n}",
         "tickets.csv" => fenced(SPECS_PAGE, "csv")[0],

@@ -70,7 +70,8 @@ fn broken(files: &[(&str, &str)]) -> String {
 
 #[test]
 fn the_example_in_the_docs_gives_the_schema_shown() {
-    let page = include_str!("../../../../docs/schema-files.md");
+    let page = include_str!("../../../../docs/formats.md");
+    let (_, page) = page.split_once("\n### OpenAPI\n").unwrap();
     let block = |language| {
         page.split(language)
             .nth(1)
