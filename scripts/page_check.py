@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Checks report.html in Chromium, at phone and desktop width, in light and dark."""
+"""Checks report.html in Chromium, at phone and desktop width, in light and dark.
+
+With --repeat it also runs the commands of some cards, as the browser shows them, in an empty folder.
+"""
 
 import argparse
 import html
@@ -16,13 +19,14 @@ WIDTHS = {"phone": 360, "desktop": 1200}
 # Values of Blink's preferredColorScheme setting.
 SCHEMES = {"dark": 0, "light": 1}
 SCREENSHOT_HEIGHT = 2400
+WINDOW_HEIGHT = 800
 
 # The report forbids scripts, and a headless window is never as narrow as a phone. So the report
 # goes in a frame, and is measured from outside.
 FRAME = """<!doctype html>
 <body style="margin:0">
 <script>
-function inspect(view) {
+async function inspect(view) {
   const page = view.document, root = page.documentElement, faults = [];
   const overflow = when => {
     const excess = root.scrollWidth - root.clientWidth;
@@ -39,11 +43,33 @@ function inspect(view) {
       faults.push(`the link ${href} leads nowhere in the page`);
   }
   overflow("as it opens");
-  const evidence = page.querySelectorAll("article > div");
-  evidence.forEach(body => body.style.display = "block");
+  const cards = [...page.querySelectorAll(".card")];
+  const nav = page.querySelector("nav");
+  const follow = async (link, what) => {
+    const id = link.getAttribute("href").slice(1), place = page.getElementById(id);
+    view.location.hash = id;
+    await new Promise(done => setTimeout(done, 20));
+    const top = place.getBoundingClientRect().top;
+    if (!place.checkVisibility() || top < nav.getBoundingClientRect().bottom || top > view.innerHeight)
+      faults.push(`${what} does not bring #${id} into view`);
+    if (nav.getBoundingClientRect().top !== 0) faults.push(`the navigation is out of reach at #${id}`);
+  };
+  const sentence = cards.at(-1)?.querySelector(".sentence");
+  // Find-in-page sees into a closed <details>, and not into anything that a style hides.
+  for (let part = sentence; part; part = part.parentElement)
+    if (view.getComputedStyle(part).display === "none") faults.push("a closed card cannot be searched");
+  for (const [selector, what] of [[".more", "a list's link"], [".plot a", "a mark"], [".group li a", "a name"]])
+    for (const link of [...page.querySelectorAll(selector)].slice(0, 3)) await follow(link, what);
+  for (const card of cards)
+    if (!card.querySelector(".sentence") || !card.querySelector(".advice")) faults.push("a card lacks its words");
+
+  page.querySelectorAll("details").forEach(part => part.open = true);
   overflow("with the evidence open");
-  evidence.forEach(body => body.style.display = "");
-  document.querySelector("output").textContent = JSON.stringify(faults);
+  const repeats = cards.map(card => card.querySelector(":scope > div > .command")).filter(Boolean).slice(0, $REPEAT)
+    .map(command => [command.innerText, command.previousElementSibling.previousElementSibling.innerText]);
+  page.querySelectorAll("details").forEach(part => part.open = false);
+  view.location.hash = "";
+  document.querySelector("output").textContent = JSON.stringify({faults, repeats});
 }
 </script>
 <output hidden></output>
@@ -52,13 +78,14 @@ function inspect(view) {
 """
 
 
-def faults_of(report: Path, width: int, scheme: str, screenshot: Path | None) -> list[str]:
+def faults_of(report: Path, width: int, scheme: str, screenshot: Path | None, repeat: int) -> list[str]:
     """What is wrong with the report at one width and in one colour scheme."""
     values = {
         "DARK": json.dumps(scheme == "dark"),
         "URL": html.escape(report.resolve().as_uri()),
         "WIDTH": str(width),
-        "HEIGHT": str(SCREENSHOT_HEIGHT),
+        "HEIGHT": str(SCREENSHOT_HEIGHT if screenshot else WINDOW_HEIGHT),
+        "REPEAT": str(repeat),
     }
     with tempfile.TemporaryDirectory() as scratch:
         frame = Path(scratch, "frame.html")
@@ -76,6 +103,7 @@ def faults_of(report: Path, width: int, scheme: str, screenshot: Path | None) ->
             f"--user-data-dir={scratch}/profile",
             f"--blink-settings=preferredColorScheme={SCHEMES[scheme]}",
             f"--window-size={width},{SCREENSHOT_HEIGHT}",
+            "--virtual-time-budget=5000",
             "--dump-dom",
             frame.as_uri(),
         ]
@@ -88,13 +116,28 @@ def faults_of(report: Path, width: int, scheme: str, screenshot: Path | None) ->
     found = re.search(r"<output[^>]*>(.+?)</output>", ran.stdout)
     if not found:
         return [f"Chromium gave no result: {ran.stderr[-300:]}"]
-    return [str(fault) for fault in json.loads(html.unescape(found[1]))]
+    result = json.loads(html.unescape(found[1]))
+    faults = [str(fault) for fault in result["faults"]]
+    if len(result["repeats"]) < repeat:
+        faults.append(f"only {len(result['repeats'])} cards have a command")
+    for command_shown, reply in result["repeats"]:
+        if not repeats(command_shown, reply):
+            faults.append(f"this command does not give its card's reply: {command_shown[:300]}")
+    return faults
+
+
+def repeats(command: str, reply: str) -> bool:
+    """Whether the command, with no other file at hand, gets the reply: as a whole body, or as a string in one."""
+    with tempfile.TemporaryDirectory() as empty:
+        ran = subprocess.run(["sh"], input=command, cwd=empty, capture_output=True, text=True, timeout=60, check=False)
+    return ran.stdout.strip() == reply.strip() or json.dumps(reply, ensure_ascii=False) in ran.stdout
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reports", type=Path, nargs="+", metavar="REPORT", help="a report.html")
     parser.add_argument("--screenshots", type=Path, metavar="DIR", help="save one of each view")
+    parser.add_argument("--repeat", type=int, default=0, metavar="N", help="run the commands of the first N cards")
     arguments = parser.parse_args()
     reports: list[Path] = arguments.reports
     folder: Path | None = arguments.screenshots
@@ -107,7 +150,8 @@ def main() -> int:
     failed = False
     for report, (device, width), scheme in itertools.product(reports, WIDTHS.items(), SCHEMES):
         view = f"{report.resolve().parent.name}-{device}-{scheme}"
-        faults = faults_of(report, width, scheme, folder / f"{view}.png" if folder else None)
+        repeat = arguments.repeat if (device, scheme) == ("desktop", "light") else 0
+        faults = faults_of(report, width, scheme, folder / f"{view}.png" if folder else None, repeat)
         print(f"{view}: {'; '.join(faults) or 'ok'}")
         failed |= bool(faults)
     return int(failed)

@@ -66,6 +66,6 @@ note() {
     *) exit "$1" ;;
   esac
 }
-probe llama-server llama-server "http://127.0.0.1:$llama_port/v1" --config "$here/servers.yaml" "$@" || note $?
-probe ollama ollama "http://127.0.0.1:$ollama_port" --config "$here/servers.yaml" "$@" || note $?
+probe llama-server llama-server "http://127.0.0.1:$llama_port/v1" --config "$here/schemaprobe.yaml" "$@" || note $?
+probe ollama ollama "http://127.0.0.1:$ollama_port" --config "$here/schemaprobe.yaml" "$@" || note $?
 exit "$status"

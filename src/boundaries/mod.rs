@@ -1,5 +1,6 @@
 //! The committed record of what each target accepts and enforces. No I/O.
 
+pub mod compare;
 pub mod diff;
 pub mod documented;
 mod file;
@@ -7,7 +8,8 @@ pub mod gate;
 pub mod live;
 pub mod review;
 pub mod shipped;
+pub mod support;
 mod update;
 
-pub use file::{Boundaries, FILE_NAME, MAX_BYTES, Noted};
+pub use file::{Boundaries, FILE_NAME, MAX_BYTES, Noted, Route};
 pub use update::{Measured, Update};

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::gate::{Gate, GateFinding, Kind, Level, Origin, Rule};
 use super::live::{ALL_TOOLS, Unit};
-use crate::input::json::{is_within, pointer};
+use crate::input::json::{is_within, pointer, steps};
 use crate::input::{CodeLine, Diagnostic, Source};
 use crate::schema::Metrics;
 use crate::schema::file::{Document, Found};
+
+const LONGEST_NAME: usize = 80;
 
 /// One schema, or a file that could not be read.
 pub struct Reviewed {
@@ -33,6 +35,8 @@ pub struct Placed {
     /// Of the subschema, in that file.
     pub pointer: String,
     pub line: usize,
+    /// Which of the schema's gates found it. `None` if it holds whatever the target.
+    pub gate: Option<usize>,
 }
 
 impl Placed {
@@ -42,6 +46,7 @@ impl Placed {
             source: source.clone(),
             pointer,
             line: 0,
+            gate: None,
         };
         placed.line = source.line_of(&placed.keyword_pointer());
         placed.source = source.for_later();
@@ -49,12 +54,11 @@ impl Placed {
     }
 
     pub fn keyword_pointer(&self) -> String {
-        self.finding
-            .keyword
-            .as_ref()
-            .map_or(self.pointer.clone(), |keyword| {
-                pointer(&self.pointer, keyword)
-            })
+        match (&self.finding.keyword, &self.finding.property) {
+            (Some(keyword), _) => pointer(&self.pointer, keyword),
+            (_, Some(name)) => pointer(&pointer(&self.pointer, "properties"), name),
+            _ => self.pointer.clone(),
+        }
     }
 
     /// Where it is written, if the schema was exported from code.
@@ -85,15 +89,15 @@ impl Placed {
         }
     }
 
-    /// The finding, after its field if it has one.
-    pub fn subject(&self) -> String {
-        let field = self.field().map(|field| format!("{field}: "));
-        field.unwrap_or_default() + &self.finding.message
-    }
-
-    /// The finding with its basis, in one line.
+    /// The finding with its field and its basis, in one line.
     pub fn message(&self) -> String {
-        format!("{} ({})", self.subject(), self.basis())
+        let field = self.field().map(|field| format!("{field}: "));
+        format!(
+            "{}{} ({})",
+            field.unwrap_or_default(),
+            self.finding.message,
+            self.basis()
+        )
     }
 }
 
@@ -113,6 +117,37 @@ impl Reviewed {
 
     pub fn unreadable(file: &str, why: Diagnostic) -> Self {
         Self::new(file, file, Err(why))
+    }
+
+    /// What the user calls the part that a finding is about, such as `Invoice.items[].price`.
+    pub fn name_of(&self, placed: &Placed) -> String {
+        if let Some(field) = placed.field() {
+            return field.to_owned();
+        }
+        let (mut name, mut steps) = (self.name.clone(), steps(&placed.finding.pointer));
+        while let Some(step) = steps.next() {
+            match &*step {
+                "$defs" | "definitions" => name = steps.next().unwrap_or(name),
+                "properties" => name.extend(steps.next().map(|key| format!(".{key}"))),
+                "items" | "prefixItems" => name += "[]",
+                "additionalProperties" => name += ".*",
+                "patternProperties" => name.extend(steps.next().map(|_| ".*")),
+                "dependentSchemas" | "dependencies" => _ = steps.next(),
+                _ => {}
+            }
+        }
+        name.extend(
+            placed
+                .finding
+                .property
+                .as_ref()
+                .map(|key| format!(".{key}")),
+        );
+        // The end of a long path says most.
+        match name.char_indices().nth_back(LONGEST_NAME) {
+            Some((start, _)) => format!("…{}", &name[start..]),
+            None => name,
+        }
     }
 
     /// Two gates may find the same, as when it follows from the schema alone.
@@ -138,6 +173,7 @@ impl Reviewed {
         } else if is_shared
             && let Some(twin) = self.findings.iter_mut().filter(is_candidate).find(is_same)
         {
+            twin.gate = None;
             twin.finding.level = twin.finding.level.min(placed.finding.level);
         } else {
             self.findings.push(placed);
@@ -179,7 +215,7 @@ pub fn review(document: &Document, gates: &[Gate], recorded: &dyn Fn() -> String
     };
     let mut all = Vec::from_iter(schemas.iter().zip(&sizes).map(of_schema));
     let mut lists = BTreeMap::new();
-    for gate in gates {
+    for (number, gate) in gates.iter().enumerate() {
         for unit in gate.policy.sending.units(document) {
             let seen = gate.live.check(&unit, source.name(), recorded);
             let (mut found, sum) = predict(gate, document, &unit, &sizes);
@@ -206,6 +242,7 @@ pub fn review(document: &Document, gates: &[Gate], recorded: &dyn Fn() -> String
                 };
                 reviewed.add(Placed {
                     finding: gate.graded(placed.finding),
+                    gate: Some(number),
                     ..placed
                 });
             }

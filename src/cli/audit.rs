@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use super::code::Code;
 use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped, printed, warn};
-use super::output::{DEFAULT_FOLDER, wrote};
+use super::output::{DEFAULT_FOLDER, Verbosity, wrote};
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::boundaries::Boundaries;
@@ -56,6 +56,7 @@ pub struct Args {
     /// Show the baits and the cost, and send nothing
     #[arg(long, conflicts_with = "resume")]
     dry_run: bool,
+    /// How to print the verdicts
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: Format,
     /// The journal and junit.xml go to the folder `audit` inside this one
@@ -64,6 +65,8 @@ pub struct Args {
     /// Go on with the audit in the journal, paying only for what it lacks
     #[arg(long, help_heading = "Output")]
     resume: bool,
+    #[command(flatten)]
+    verbosity: Verbosity,
     #[command(flatten)]
     code: Code,
     #[command(flatten)]
@@ -108,7 +111,13 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         folder,
         mut record,
         ending,
-    } = execute(plan, &header, &args.out.join(FOLDER), args.resume)?;
+    } = execute(
+        plan,
+        &header,
+        &args.out.join(FOLDER),
+        args.resume,
+        args.verbosity.detail(),
+    )?;
     record.close(&Boundaries::default());
 
     let written = folder.replace(junit::FILE_NAME, |out| junit::write(&record, out));
@@ -142,7 +151,7 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
     let (source, schemas) = read_all(
         &args
             .code
-            .files_with(args.schema.as_ref(), args.live.config.path()),
+            .files_with(args.schema.as_slice(), args.live.config.path()),
     )?;
     let example = args.example.as_ref();
     let example = example.map(|path| Example::read(&read_source(path)?));

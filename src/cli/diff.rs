@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::exit::{Exit, Stopped, both};
+use super::exit::{Exit, Stopped, both, print_diagnostics};
 use super::output::read_boundaries;
 use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
@@ -40,7 +40,19 @@ Examples:
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (old, new) = both(load(&args.old), load(&args.new))?;
     let drift = Drift::between(&old, &new);
+    let unrelated = drift::unrelated(&old, &new);
+    if let Some(why) = &unrelated {
+        let help = format!(
+            "to see where two targets differ, run `schemaprobe compare {} {}`",
+            args.old.display(),
+            args.new.display()
+        );
+        print_diagnostics([&Diagnostic::plain(why).help(help).warning()]);
+    }
     let shown = match args.format {
+        Format::Text | Format::Markdown if unrelated.is_some() => {
+            "No target is in both files.\n".into()
+        }
         Format::Text => drift::text(&drift),
         Format::Markdown => markdown::of_drift(&drift),
         Format::Json => format!("{:#}\n", drift::json(&drift)),

@@ -12,8 +12,8 @@ use super::folder::Folder;
 use super::progress::Progress;
 use super::resume::open_journal;
 use crate::input::Diagnostic;
-use crate::report::Record;
 use crate::report::estimate::Forecast;
+use crate::report::{Detail, Record};
 use crate::runner::journal::{Header, Writer};
 use crate::runner::{self, Cost, Event, Plan};
 
@@ -59,6 +59,7 @@ pub fn execute(
     header: &Header,
     out: &Path,
     resume: bool,
+    detail: Detail,
 ) -> Result<Executed, Stopped> {
     let estimates = Forecast::of(&plan)?.into_estimates();
     let folder = Folder::claim(out)?;
@@ -75,7 +76,7 @@ pub fn execute(
     forecast.borrow().warnings().iter().for_each(warn);
 
     let (progress, record) = (
-        Progress::new(all.saturating_sub(done)),
+        Progress::new(all.saturating_sub(done), detail),
         RefCell::new(record),
     );
     let show = |event: Event| {

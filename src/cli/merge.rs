@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     });
     written.map_err(Stopped::System)?;
     args.output
-        .conclude(&folder, &header, record, Ok(committed))
+        .conclude(&folder, &args.output.out, &header, record, Ok(committed))
 }
 
 /// The header of the whole run, from those of its shards in order.

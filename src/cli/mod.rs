@@ -4,6 +4,7 @@ mod audit;
 mod capture;
 mod check;
 mod code;
+mod compare;
 mod completions;
 mod diff;
 mod execute;
@@ -26,6 +27,8 @@ mod shrink;
 mod simulate;
 mod spec_schema;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use std::process::ExitCode;
@@ -63,6 +66,8 @@ enum Command {
     Validate(validate::Args),
     /// Show what changed between two boundaries files, and fail on a regression
     Diff(diff::Args),
+    /// Show where two targets differ, before you move from one to the other
+    Compare(compare::Args),
     /// Run your tests or a script against a stand-in for the providers, and write down its requests
     Capture(capture::Args),
     /// Hold your own schemas to the measured or documented limits, offline
@@ -104,6 +109,7 @@ pub fn main() -> ExitCode {
         Command::Plan(args) => plan::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Capture(args) => capture::run(args),
         Command::Check(args) => check::run(args),
         Command::Fix(args) => fix::run(args),

@@ -7,8 +7,8 @@ use super::folder::Folder;
 use crate::boundaries::{self, Boundaries, Update, documented};
 use crate::input::read_source_within;
 use crate::input::{Diagnostic, printable};
-use crate::report::{self, Digest, Record, drift, html, junit, markdown, summary};
-use crate::runner::journal::{Comparison, Header};
+use crate::report::{self, Detail, Digest, Record, drift, html, junit, markdown, summary};
+use crate::runner::journal::{Comparison, Header, Reader};
 
 pub const DEFAULT_FOLDER: &str = "reports";
 
@@ -24,6 +24,24 @@ pub struct Output {
     pub out: PathBuf,
     #[command(flatten, next_help_heading = "Output")]
     pub compare: Compare,
+    #[command(flatten)]
+    pub verbosity: Verbosity,
+}
+
+#[derive(clap::Args)]
+pub struct Verbosity {
+    /// Print every detail
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl Verbosity {
+    pub fn detail(&self) -> Detail {
+        match self.verbose {
+            true => Detail::Full,
+            false => Detail::Brief,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -92,10 +110,11 @@ impl Output {
             .help("run once without --frozen and commit the file, or give its folder with --out"))
     }
 
-    /// Tries each file, whatever became of the others, and prints the summary in any case.
+    /// `journal` is the folder that has the run's. Tries each file, whatever became of the others, and prints the summary in any case.
     pub fn conclude(
         &self,
         folder: &Folder,
+        journal: &Path,
         run: &Header,
         mut record: Record,
         baseline: Result<Boundaries, Diagnostic>,
@@ -113,29 +132,41 @@ impl Output {
             }
         };
         let digest = Digest::of(&record, &update);
+        // A journal that could not be written has been reported, and leaves the page short of evidence.
+        let events = Reader::open(journal).into_iter().flat_map(Reader::events);
         let reports = [
-            folder.replace(html::FILE_NAME, |out| html::write(&record, &digest, out)),
+            folder.replace(html::FILE_NAME, |out| {
+                html::write(&record, &digest, events, out)
+            }),
             folder.replace(markdown::FILE_NAME, |out| {
                 out.write_all(markdown::render(&digest).as_bytes())
             }),
             folder.replace(junit::FILE_NAME, |out| junit::write(&record, out)),
         ];
 
-        anstream::print!("\n{}", summary::render(&record));
+        let detail = self.verbosity.detail();
+        anstream::print!("\n{}", summary::render(&record, &digest, detail));
         for target in &record.targets {
             let profile = documented::for_provider(&target.info.provider);
-            if let Some(differences) =
-                profile.and_then(|profile| report::documented::differences(&profile, target))
+            if let Some(differences) = profile
+                .and_then(|profile| report::documented::differences(&profile, target, detail))
             {
                 anstream::print!("\n{differences}");
             }
         }
-        anstream::print!("\n{}", drift::of_run(&update));
+        anstream::print!("\n{}", drift::of_run(&update, detail));
         let written: Vec<_> = reports
             .into_iter()
             .chain(boundaries)
             .collect::<Result<_, _>>()?;
-        anstream::println!("{}", wrote(&written));
+        let more = match detail {
+            Detail::Brief => format!(
+                "\nFor every result, open the page, or run `schemaprobe report {} -v`.",
+                printable(&journal.display().to_string())
+            ),
+            Detail::Full => String::new(),
+        };
+        anstream::println!("{}{more}", wrote(&written));
         Ok(record.tally().into())
     }
 }

@@ -22,6 +22,7 @@ pub struct Args {
     /// The sweep point to show [default: the sweep's `from`]
     #[arg(long, value_name = "N", requires = "show")]
     n: Option<u64>,
+    /// How to print the cost
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Taken so that `plan` can stand in for `run` in any command line

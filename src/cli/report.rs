@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
-use super::output::{Compare, DEFAULT_FOLDER, Output};
+use super::output::{Compare, DEFAULT_FOLDER, Output, Verbosity};
 use crate::report::{Record, evidence};
 use crate::runner::Event;
 use crate::runner::journal::Reader;
@@ -26,7 +26,9 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     compare: Compare,
-    /// Write nothing; print each request and reply behind SPEC/PROBE or SPEC/PROBE/ENTRY, with a curl command
+    #[command(flatten)]
+    verbosity: Verbosity,
+    /// Write nothing; print each request and reply behind SPEC/PROBE or SPEC/PROBE/ENTRY, with a command that repeats it
     #[arg(long, value_name = "GLOB")]
     show: Option<String>,
 }
@@ -40,20 +42,19 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let output = Output {
         out: args.out.unwrap_or(folder.clone()),
         compare: args.compare,
+        verbosity: args.verbosity,
     };
     let mut record = Record::new(&journal.header);
     journal.replay(|event| record.take(event))?;
     match args.show {
         Some(glob) => show(&folder, record, &glob),
-        None => {
-            let folder = Folder::claim(&output.out)?;
-            output.conclude(
-                &folder,
-                &journal.header,
-                record,
-                Ok(output.baseline(&journal.header)?),
-            )
-        }
+        None => output.conclude(
+            &Folder::claim(&output.out)?,
+            &folder,
+            &journal.header,
+            record,
+            Ok(output.baseline(&journal.header)?),
+        ),
     }
 }
 

@@ -79,11 +79,21 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         folder,
         record,
         ending,
-    } = execute(plan, &header, &args.output.out, args.resume)?;
+    } = execute(
+        plan,
+        &header,
+        &args.output.out,
+        args.resume,
+        args.output.verbosity.detail(),
+    )?;
     // The file is read again, since a long run gives a checkout time to change it.
-    let concluded = args
-        .output
-        .conclude(&folder, &header, record, args.output.baseline(&header));
+    let concluded = args.output.conclude(
+        &folder,
+        &args.output.out,
+        &header,
+        record,
+        args.output.baseline(&header),
+    );
     ending.outranking(concluded)
 }
 

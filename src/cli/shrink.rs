@@ -142,7 +142,7 @@ impl Args {
         let (source, mut all) = read_all(
             &self
                 .code
-                .files_with(self.schema.as_ref(), self.live.config.path()),
+                .files_with(self.schema.as_slice(), self.live.config.path()),
         )?;
         let names = Vec::from_iter(all.iter().map(|found| found.name.as_str())).join(", ");
         all.retain(|found| self.name.as_ref().is_none_or(|name| *name == found.name));

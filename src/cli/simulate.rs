@@ -8,7 +8,8 @@ use std::sync::Arc;
 use super::exit::{Exit, Stopped};
 use super::selection::load_with_config;
 use super::targets::{ConfigArg, load_profile};
-use crate::input::printable;
+use crate::input::json::escape_for_terminal;
+use crate::input::{MAX_FILE_BYTES, printable, read_from};
 use crate::pack::builtin;
 use crate::sim::{self, Profile, Simulator};
 use crate::spec::{Kind, Spec, Stub};
@@ -27,6 +28,9 @@ pub struct Args {
     /// Serve this spec's stubs, each to requests that give its name as `model` (repeatable) [default: builtin]
     #[arg(long, value_name = "SPEC")]
     stubs: Vec<PathBuf>,
+    /// Do not listen: answer the one request on standard input, as if it came to this path
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["host", "port", "stubs"])]
+    answer: Option<String>,
     #[command(flatten)]
     config: ConfigArg,
 }
@@ -43,6 +47,13 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .map(load_profile)
         .transpose()?
         .unwrap_or_else(Profile::demo);
+    if let Some(path) = &args.answer {
+        let body = read_from(MAX_FILE_BYTES, "standard input", Ok(std::io::stdin()))?;
+        let answer = Simulator::new(profile, BTreeMap::new()).answer(path, body.text().as_bytes());
+        let lines = String::from_utf8_lossy(&answer.body);
+        (lines.lines()).for_each(|line| anstream::println!("{}", escape_for_terminal(line)));
+        return Ok(Exit::Passed);
+    }
     let builtin = [builtin::NAME.into()];
     let named: &[PathBuf] = if args.stubs.is_empty() {
         &builtin

@@ -7,7 +7,8 @@ use super::result::{
 };
 use super::search::corpus::CorpusFinding;
 use crate::input::{some_values, thousands};
-use crate::spec::{Effect, Mode, Outcome, Verdict};
+use crate::schema::Metric;
+use crate::spec::{Mode, Outcome, Standing, Verdict};
 
 const CHECKED_AFTER: &str = " (checked after generation)";
 
@@ -33,41 +34,41 @@ impl CaseResult {
         Some(format!("Input: {}", corpus.input.as_ref()?))
     }
 
+    /// The probe's own words for what it tests.
+    pub fn title(&self) -> Option<&str> {
+        self.about.as_ref()?.title.as_deref()
+    }
+
     pub fn advice(&self) -> Option<String> {
-        match &self.finding {
-            Finding::Corpus(corpus) => {
-                let own = self
-                    .about
-                    .as_ref()
-                    .and_then(|about| about.advice.as_deref());
-                advise(corpus, self.id.mode, own)
-            }
-            Finding::Constraint(found)
-                if found.feature().is_none()
-                    && matches!(found.verdict, Verdict::Rejected | Verdict::Crashed) =>
-            {
-                Some("The whole schema fails; `schemaprobe shrink` finds the part at fault.".into())
-            }
-            Finding::Constraint(found)
-                if (!matches!(found.verdict, Verdict::Enforced | Verdict::Accepted)
-                    || !found.blocks.is_empty())
-                    && let Some(advice) =
-                        self.about.as_ref().and_then(|about| about.advice.clone()) =>
-            {
-                Some(advice)
-            }
-            Finding::Constraint(found) if found.checked.is_some() => {
-                Some("A bad reply is withheld, not prevented: expect errors, and retry.".into())
-            }
+        let own = self
+            .about
+            .as_ref()
+            .and_then(|about| about.advice.as_deref());
+        let advice = match &self.finding {
+            Finding::Corpus(corpus) => return advise(corpus, self.id.mode, own),
+            Finding::Sweep(sweep) => own.filter(|_| sweep.edge().stopped_by.is_exact()),
+            Finding::Constraint(found) => match found.standing() {
+                Standing::Enforced | Standing::Accepted => None,
+                Standing::CheckedAfter => {
+                    Some("A bad reply is withheld, not prevented: expect errors, and retry.")
+                }
+                Standing::Rejected | Standing::Crashed if found.feature().is_none() => {
+                    Some("The whole schema fails; `schemaprobe shrink` finds the part at fault.")
+                }
+                _ => own,
+            },
             _ => None,
-        }
+        };
+        advice.map(str::to_owned)
     }
 }
 
 fn sweep_message(sweep: &SweepFinding) -> String {
     let mut message = format!(
         "{}: accepted {}; honoured {}",
-        sweep.metric, sweep.accepted, sweep.honoured
+        Metric::title_of(&sweep.metric),
+        sweep.accepted,
+        sweep.honoured
     );
     if sweep.evidence.held + sweep.evidence.broke > 0 {
         let proof = if sweep.is_proven() {
@@ -97,45 +98,30 @@ fn sweep_message(sweep: &SweepFinding) -> String {
 
 impl std::fmt::Display for Boundary {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let up_to = thousands(self.up_to);
-        let why = match self.stopped_by {
-            Stop::Rejected => return write!(out, "up to {up_to}, then rejected"),
-            Stop::Crashed => return write!(out, "up to {up_to}, then crashed"),
-            Stop::Unenforced => return write!(out, "up to {up_to}, then silently unenforced"),
-            Stop::Unstable => return write!(out, "{up_to}, but unstable"),
-            Stop::OtherLimit => &format!(
-                "met the {} limit",
-                self.explained_by.as_deref().unwrap_or("other")
-            ),
-            Stop::Ceiling => "no limit met",
-            Stop::Truncated => "too long to measure",
-            Stop::Timeout => "timed out",
-            Stop::ContextOverflow => "context full",
-            Stop::Budget => "budget spent",
-            Stop::Error => "error",
-        };
-        match self.last_passed {
-            Some(_) => write!(out, "at least {up_to} ({why})"),
-            None => write!(out, "not measured ({why})"),
+        let (up_to, stop) = (self.up_to, self.stopped_by);
+        match (&self.explained_by, self.last_passed) {
+            (_, None) if !stop.is_exact() && stop != Stop::Unstable => {
+                write!(out, "not measured ({})", stop.in_words())
+            }
+            (Some(other), _) if stop == Stop::OtherLimit => {
+                let (up_to, other) = (thousands(up_to), Metric::title_of(other));
+                write!(out, "at least {up_to} (met the limit on the {other})")
+            }
+            _ => out.write_str(&stop.at(up_to)),
         }
     }
 }
 
 impl ConstraintFinding {
-    /// The verdict and what qualifies it, short enough for a table's cell.
-    pub fn standing(&self) -> String {
-        let effect = self.effect.map(|effect| match effect {
-            Effect::Partial => " in part",
-            Effect::WholeSchema => ", with the whole schema",
-            Effect::BrokenJson => ", breaks the JSON",
-        });
-        let blocks = (!self.blocks.is_empty()).then_some(", keeps out valid values");
-        format!(
-            "{}{}{}",
-            self.verdict,
-            effect.unwrap_or_default(),
-            blocks.unwrap_or_default()
-        )
+    pub fn standing(&self) -> Standing {
+        Standing::of(self.verdict, self.effect)
+            .or_if(self.checked.is_some(), Standing::CheckedAfter)
+            .or_if(!self.blocks.is_empty(), Standing::Blocks)
+    }
+
+    /// A feature may keep out valid values beside something worse.
+    pub fn has(&self, standing: Standing) -> bool {
+        self.standing() == standing || (standing == Standing::Blocks && !self.blocks.is_empty())
     }
 }
 
@@ -148,8 +134,8 @@ fn verdict_message(found: &ConstraintFinding) -> String {
     if found.checked.is_some() {
         message += CHECKED_AFTER;
     }
-    if let Some(effect) = found.effect {
-        message += &format!(" (it {})", effect.in_words());
+    if found.effect.is_some() {
+        message += &format!(" (it {})", found.standing().predicate());
     }
     if let Some(expect) = found.expect.filter(|expect| *expect != verdict) {
         message += &format!(", expected {expect}");

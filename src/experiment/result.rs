@@ -318,6 +318,14 @@ impl Point {
 }
 
 impl SweepFinding {
+    /// The lowest limit that was met or, with none, how far the schema was seen to hold.
+    pub fn edge(&self) -> &Boundary {
+        match self.accepted.stopped_by.is_exact() && !self.honoured.stopped_by.is_exact() {
+            true => &self.accepted,
+            false => &self.honoured,
+        }
+    }
+
     /// A violation at the first point is proof too: of a boundary at 0.
     pub fn is_proven(&self) -> bool {
         self.evidence.proves_enforcement()

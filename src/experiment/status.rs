@@ -16,7 +16,39 @@ pub enum Status {
     Skipped,
 }
 
+impl Status {
+    /// The way that it failed, or the cause.
+    pub fn in_words(&self) -> Option<String> {
+        match self {
+            Self::Failed(how) | Self::Tolerated(how) | Self::Error(how) => {
+                Some(how.replace("not_json", "not JSON").replace('_', " "))
+            }
+            Self::Passed | Self::Skipped => None,
+        }
+    }
+}
+
+/// What it says that a case did not fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The target did what the spec demands.
+    Assertion,
+    /// Something was found out, good or bad.
+    Measurement,
+    /// A canned reply was judged as expected. It says nothing of the target.
+    SelfTest,
+}
+
 impl CaseResult {
+    pub fn role(&self) -> Role {
+        match &self.finding {
+            Finding::Corpus(corpus) if corpus.stubbed => Role::SelfTest,
+            Finding::Sweep(sweep) if sweep.at_least.is_none() => Role::Measurement,
+            Finding::Constraint(found) if found.expect.is_none() => Role::Measurement,
+            _ => Role::Assertion,
+        }
+    }
+
     /// Whether it failed, on too few samples to tell that from chance.
     pub fn is_unconfirmed(&self) -> bool {
         matches!(&self.finding, Finding::Corpus(corpus) if corpus.lacking() > 0)

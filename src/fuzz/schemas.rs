@@ -12,7 +12,7 @@ use crate::boundaries::review::review;
 use crate::boundaries::{documented, shipped};
 use crate::fix::{Fixed, Fixer};
 use crate::input::{Diagnostic, Source};
-use crate::report::check;
+use crate::report::{Detail, check};
 use crate::schema::edit::{self, Parts, SchemaWithBait};
 use crate::schema::file::rewritten;
 use crate::schema::{Schema, Validity, instance};
@@ -51,13 +51,9 @@ fn schemas() {
         else {
             return;
         };
-        let gates = [Gate::new(&profile, POLICY)];
-        check::terminal::write(
-            &review(&document, &gates, &String::new),
-            &[(&gates[0], 0..0)],
-            std::io::sink(),
-        )
-        .unwrap();
+        let gates = vec![Gate::new(&profile, POLICY)];
+        let reviewed = review(&document, &gates, &String::new);
+        check::terminal::render(&reviewed, &[(gates, 0..reviewed.len())], Detail::Full);
         let all = [&profile, &others[0], &others[1]].map(|profile| Gate::new(profile, POLICY));
         let fixer = Fixer::new(&all, true);
         let fixed = fixer.fix(&document, |_| true);

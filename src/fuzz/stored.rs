@@ -8,8 +8,8 @@ use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
 use crate::boundaries::gate::{Gate, Profile};
 use crate::input::{Diagnostic, Source};
+use crate::report::{Detail, Record, junit, summary};
 use crate::report::{Digest, drift, html, markdown};
-use crate::report::{Record, junit, summary};
 use crate::runner::ResumeState;
 use crate::runner::journal::Reader;
 use crate::schema::Metrics;
@@ -34,10 +34,11 @@ fn journals() {
             },
         );
         let digest = Digest::of(&record, &update);
-        summary::render(&record);
-        drift::of_run(&update);
+        summary::render(&record, &digest, Detail::Full);
+        drift::of_run(&update, Detail::Full);
         markdown::render(&digest);
-        html::write(&record, &digest, std::io::sink()).unwrap();
+        let events = Reader::new("journal".into(), bytes).unwrap().events();
+        html::write(&record, &digest, events, std::io::sink()).unwrap();
         let mut xml = Vec::new();
         junit::write(&record, &mut xml).unwrap();
         roxmltree::Document::parse(str::from_utf8(&xml).unwrap()).unwrap();

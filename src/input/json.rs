@@ -1,5 +1,6 @@
 //! Strict JSON parsing that goes past serde_json's 128 levels and notices repeated keys.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -39,6 +40,7 @@ fn read(text: &str, keeps_items: bool) -> Result<Value, JsonError> {
     let seed = Strict {
         depth: 0,
         keeps_items,
+        is_kept: true,
         failure: &failure,
     };
     let error = match seed.deserialize(&mut reader) {
@@ -128,6 +130,8 @@ enum ParseFailure {
 struct Strict<'a> {
     depth: usize,
     keeps_items: bool,
+    /// False inside a list that is left empty, where nothing need be built.
+    is_kept: bool,
     failure: &'a RefCell<Option<ParseFailure>>,
 }
 
@@ -191,11 +195,14 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Value, E> {
-        Ok(value.into())
+        Ok(self.is_kept.then_some(value).into())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        let inner = self.inside()?;
+        let inner = Self {
+            is_kept: self.keeps_items,
+            ..self.inside()?
+        };
         let (mut list, mut index) = (Vec::new(), 0_usize);
         while let Some(item) = items
             .next_element_seed(inner)
@@ -211,6 +218,19 @@ impl<'de> Visitor<'de> for Strict<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let inner = self.inside()?;
+        if !self.is_kept {
+            #[derive(serde::Deserialize)]
+            struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+            let mut keys = foldhash::HashSet::default();
+            keys.reserve(16);
+            while let Some(Key(key)) = entries.next_key()? {
+                if !keys.insert(key.clone()) {
+                    return Err(self.fail(ParseFailure::RepeatedKey(pointer("", &key))));
+                }
+                (entries.next_value_seed(inner)).inspect_err(|_| self.note_step(&key))?;
+            }
+            return Ok(Value::Null);
+        }
         let mut map = Map::new();
         while let Some(key) = entries.next_key::<String>()? {
             let slot = match map.entry(key) {

@@ -31,7 +31,7 @@ pub use read::{
 };
 pub use rows::Rows;
 pub use suggest::{nearest, suggestion};
-pub use text::{excerpt, printable, quoted, some_values, thousands};
+pub use text::{excerpt, printable, quoted, some_names, some_values, thousands};
 pub use write::{add_lines, replace_atomically};
 
 /// The stack that parsing, validating and dropping the deepest allowed input needs.
@@ -65,7 +65,7 @@ pub fn json_outline(source: &Arc<Source>) -> Result<Value, Diagnostic> {
 fn json_mistake(source: &Arc<Source>, error: JsonError) -> Diagnostic {
     match &error {
         JsonError::Syntax(cause) | JsonError::Unrepresentable(cause) => {
-            let at = source.line_range(cause.line()).start + cause.column().saturating_sub(1);
+            let at = offset_of(source, cause);
             let cause = without_position(&cause.to_string()).to_owned();
             let (message, help) = match error {
                 JsonError::Syntax(_) => (
@@ -85,6 +85,10 @@ fn json_mistake(source: &Arc<Source>, error: JsonError) -> Diagnostic {
         JsonError::TooDeep => Diagnostic::spanning(source, 0..0, error.to_string())
             .help("move inner parts into `$defs`"),
     }
+}
+
+fn offset_of(source: &Source, error: &serde_json::Error) -> usize {
+    source.line_range(error.line()).start + error.column().saturating_sub(1)
 }
 
 /// A parser's message without the position that it appends.

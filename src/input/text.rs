@@ -56,6 +56,14 @@ pub fn some_values(values: &[serde_json::Value]) -> String {
     Vec::from_iter(shown).join(" or ")
 }
 
+/// The first few of `names`, each in backticks.
+pub fn some_names(names: &[&str]) -> String {
+    let (shown, rest) = names.split_at(names.len().min(4));
+    let shown = shown.iter().map(|name| format!("`{}`", excerpt(name, 60)));
+    let rest = (!rest.is_empty()).then(|| format!("and {} more", rest.len()));
+    Vec::from_iter(shown.chain(rest)).join(", ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

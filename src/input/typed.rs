@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
 
 use super::positions::Cursor;
-use super::{Diagnostic, Source, json, nearest, suggestion, without_position};
+use super::{Diagnostic, Source, json, nearest, offset_of, suggestion, without_position};
 
 /// Each mistake costs one more pass over the document.
 const MOST_MISTAKES: usize = 50;
@@ -29,9 +29,9 @@ pub fn from_value<T: DeserializeOwned>(
 pub fn from_json<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Diagnostic> {
     let mut reader = serde_json::Deserializer::from_str(source.text());
     reader.disable_recursion_limit();
-    serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-        let (pointer, message) = (extended("", error.path()), error.inner().to_string());
-        Diagnostic::at(source, &pointer, without_position(&message))
+    T::deserialize(&mut reader).map_err(|error| {
+        let at = offset_of(source, &error);
+        Diagnostic::spanning(source, at..at, without_position(&error.to_string()))
     })
 }
 

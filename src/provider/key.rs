@@ -99,7 +99,13 @@ impl ApiKey {
 
     /// Where the echoes are: in order, and none overlapping.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut found = Vec::from_iter(self.spellings.iter().flat_map(|key| echoes(key, text)));
+        // Every echo has one end of the key, and nearly every text has neither.
+        let has_an_end = |key: &&String| {
+            let length = MASKED_ECHO.min(key.len());
+            text.contains(&key[..length]) || text.contains(&key[key.len() - length..])
+        };
+        let spellings = self.spellings.iter().filter(has_an_end);
+        let mut found = Vec::from_iter(spellings.flat_map(|key| echoes(key, text)));
         found.sort_by_key(|echo| echo.start);
         found.dedup_by(|next, last| {
             let overlaps = next.start < last.end;

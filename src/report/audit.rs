@@ -9,8 +9,8 @@ use super::summary::{heading, warnings};
 use super::text::{BOLD, spent_on, table};
 use crate::experiment::{CaseResult, ConstraintFinding, Finding, Status};
 use crate::input::{Diagnostic, Source, json, some_values};
+use crate::spec::Verdict;
 use crate::spec::audit::Audit;
-use crate::spec::{Effect, Verdict};
 
 /// A constraint as it stands in its file.
 struct Place<'a> {
@@ -176,8 +176,8 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
 }
 
 fn snippet((place, result): &Row) -> String {
-    let effect = finding(result).and_then(|found| found.effect);
-    let fate = effect.map_or("is not enforced", Effect::in_words);
+    let qualified = finding(result).filter(|found| found.effect.is_some());
+    let fate = qualified.map_or("is not enforced", |found| found.standing().predicate());
     let message = format!("{}: `{}` {fate}", place.schema, place.keyword);
     let witness = finding(result).and_then(|found| found.witness.as_ref());
     let seen = witness.map(|witness| format!("; {witness}"));

@@ -1,22 +1,23 @@
 //! Words where a run contradicts what its provider documents.
 
-use super::drift::edge;
 use super::record::TargetRecord;
-use super::text::{BOLD, named, route, table};
+use super::text::{Detail, named, route, section};
 use crate::boundaries::documented::{Documented, contradicts};
 use crate::experiment::{CaseResult, Finding};
 use crate::input::printable;
 
+const MOST_ROWS: usize = 10;
+
 /// The results that contradict `profile`.
-pub fn differences(profile: &Documented, target: &TargetRecord) -> Option<String> {
+pub fn differences(profile: &Documented, target: &TargetRecord, detail: Detail) -> Option<String> {
     let difference = |result: &CaseResult| {
         let (documented, found) = match &result.finding {
             Finding::Sweep(sweep) => {
                 let limit = profile.limit(&sweep.metric)?;
                 let found = limit.contradicted_by(sweep)?;
                 (
-                    edge(limit.up_to, limit.past_it),
-                    edge(found.up_to, found.stopped_by),
+                    limit.past_it.at(limit.up_to),
+                    found.stopped_by.at(found.up_to),
                 )
             }
             Finding::Constraint(found) => {
@@ -28,7 +29,12 @@ pub fn differences(profile: &Documented, target: &TargetRecord) -> Option<String
             _ => return None,
         };
         let probe = result.id.probe_path() + &route(result.id.mode, result.id.stream);
-        Some(vec![probe, documented, found])
+        Some(vec![
+            result.title().unwrap_or_default().to_owned(),
+            probe,
+            documented,
+            found,
+        ])
     };
     let rows: Vec<_> = target.results.iter().filter_map(difference).collect();
     let found = if target.info.simulated {
@@ -36,13 +42,18 @@ pub fn differences(profile: &Documented, target: &TargetRecord) -> Option<String
     } else {
         "measured"
     };
-    (!rows.is_empty()).then(|| {
-        format!(
-            "{BOLD}Not as documented{BOLD:#}  {} against what {} documents, as of {}.\n{}",
-            printable(&named(&target.info.name, target.info.simulated)),
-            profile.provider,
-            profile.date,
-            table(&["probe", "documented", found], rows)
-        )
-    })
+    let explanation = format!(
+        "{} against what {} documents, as of {}.",
+        printable(&named(&target.info.name, target.info.simulated)),
+        profile.provider,
+        profile.date
+    );
+    let header = ["what", "probe", "documented", found];
+    section(
+        "Not as documented",
+        &explanation,
+        &header,
+        rows,
+        detail.most(MOST_ROWS),
+    )
 }

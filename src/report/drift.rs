@@ -1,22 +1,41 @@
 //! Words what changed between two boundaries files.
 
+use std::collections::BTreeSet;
+
+use arcstr::ArcStr;
 use serde_json::{Value, json};
 
-use super::text::{BOLD, CAUTION, count, named, route, table};
-use crate::boundaries::Noted;
-use crate::boundaries::Update;
+use super::text::{BOLD, CAUTION, Detail, count, named, route, table};
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
-use crate::experiment::{Checked, Stop};
+use crate::boundaries::gate::topic;
+use crate::boundaries::{Boundaries, Noted, Update};
+use crate::experiment::Checked;
 use crate::input::{printable, some_values, thousands};
-use crate::spec::{Effect, Verdict};
+use crate::schema::Metric;
+use crate::spec::{Effect, Standing, Verdict};
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 
 /// A run can add a whole corpus, and its summary should not scroll away.
-const MOST_ROWS_OF_A_RUN: usize = 200;
+const MOST_ROWS_OF_A_RUN: usize = 10;
 
 pub fn text(drift: &Drift) -> String {
     first_rows(drift, usize::MAX)
+}
+
+/// What `diff` says in place of a row for everything in both files.
+pub fn unrelated(old: &Boundaries, new: &Boundaries) -> Option<String> {
+    let [old, new] = [old, new].map(Boundaries::targets);
+    let names = |targets: &BTreeSet<&ArcStr>| {
+        Vec::from_iter(targets.iter().map(|name| name.as_str())).join(", ")
+    };
+    (!old.is_empty() && !new.is_empty() && old.is_disjoint(&new)).then(|| {
+        format!(
+            "the two files have no target in common, so nothing was compared: the first has {}, and the second {}",
+            names(&old),
+            names(&new)
+        )
+    })
 }
 
 fn first_rows(drift: &Drift, most: usize) -> String {
@@ -42,12 +61,12 @@ pub(super) fn left_out(more: usize) -> String {
 }
 
 /// The changes that a run made, or would have made.
-pub fn of_run(update: &Update) -> String {
+pub fn of_run(update: &Update, detail: Detail) -> String {
     let mut shown =
         String::from_iter(first_results(update).map(|line| format!("{}\n", printable(&line))));
     if let Some(drift) = &update.drift {
         shown += &format!("{BOLD}Drift{BOLD:#}  Against the boundaries file as it was.\n");
-        shown += &first_rows(drift, MOST_ROWS_OF_A_RUN);
+        shown += &first_rows(drift, detail.most(MOST_ROWS_OF_A_RUN));
     }
     shown
 }
@@ -110,7 +129,8 @@ pub(super) fn rows(drift: &Drift) -> impl Iterator<Item = Vec<String>> {
 
 fn row(change: &Change) -> Vec<String> {
     let direction = match change.change {
-        Direction::Tightened => "tightened: REGRESSION".into(),
+        Direction::Tightened => "worse: REGRESSION".into(),
+        Direction::Loosened => "better".into(),
         other => other.to_string(),
     };
     let mut probe = change.probe.to_string();
@@ -151,10 +171,10 @@ fn subject_and_value(side: &Side) -> (String, String) {
             } else {
                 ""
             };
-            (metric.clone(), edge(*up_to, *stopped_by) + proof)
+            (Metric::title_of(metric), stopped_by.at(*up_to) + proof)
         }
         State::Capability(found) => (
-            found.feature.to_string(),
+            topic(&found.feature, None, "the probe"),
             verdict(found.verdict, &found.checked, &found.effect, &found.blocks),
         ),
         State::Constraint(found) => (
@@ -181,17 +201,13 @@ fn verdict(
     let parts = [
         Some(verdict.to_string()),
         Noted::measured(checked).map(|Checked::After| "checked after generation".into()),
-        Noted::measured(effect).map(|effect| format!("and it {}", effect.in_words())),
+        Noted::measured(effect).map(|effect| {
+            format!(
+                "and it {}",
+                Standing::of(Verdict::Unenforced, Some(*effect)).predicate()
+            )
+        }),
         Noted::measured(blocks).map(|values| format!("and cannot produce {}", some_values(values))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
-}
-
-pub(super) fn edge(up_to: u64, stop: Stop) -> String {
-    let up_to = thousands(up_to);
-    match stop {
-        Stop::Unstable => format!("{up_to}, but unstable"),
-        _ if stop.is_exact() => format!("{up_to}, then {stop}"),
-        _ => format!("at least {up_to} ({stop})"),
-    }
 }

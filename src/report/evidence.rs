@@ -33,12 +33,7 @@ pub fn exchange(target: &TargetInfo, exchange: &Exchange) -> String {
         .response
         .as_ref()
         .map(|body| comment(&format!("Reply: {}", body.trim_end())));
-    let command = curl(
-        &target.url,
-        &target.headers,
-        target.key_env.as_deref(),
-        &exchange.request,
-    );
+    let command = command(target, &exchange.request);
     format!(
         "\n{}{command}{}",
         comment(&title),
@@ -55,7 +50,7 @@ pub fn purpose(exchange: &Exchange) -> String {
 
 pub(super) fn purpose_of(ask: Ask) -> String {
     let purpose = match ask {
-        Ask::Accept(_) => "Acceptance",
+        Ask::Accept(_) => "Test of acceptance",
         Ask::Sample(_) => "Sample",
         Ask::Unbaited(_) => "The same schema with no bait",
         Ask::Plain(_) => "The same prompt with a plain schema",
@@ -75,9 +70,28 @@ pub(super) fn purpose_of(ask: Ask) -> String {
     }
 }
 
-/// The body goes on standard input, since it can be longer than an argument may be. It is one line
-/// of JSON, so it cannot end the here-document.
-pub fn curl(url: &str, headers: &[(String, String)], key_env: Option<&str>, body: &str) -> String {
+/// A shell command that sends `body` again. The body goes on standard input, since it can be longer
+/// than an argument may be. It is one line of JSON, so it cannot end the here-document.
+pub fn command(target: &TargetInfo, body: &str) -> String {
+    let program = match target.is_in_process() {
+        true => simulate(target),
+        false => curl(&target.url, &target.headers, target.key_env.as_deref()),
+    };
+    let body = escape_for_terminal(&body.replace('\n', " "));
+    format!("{program} <<'BODY'\n{body}\nBODY\n")
+}
+
+fn simulate(target: &TargetInfo) -> String {
+    let path = target.url.split_once(".invalid").unwrap_or_default().1;
+    let answer = format!("schemaprobe simulate --answer {}", quoted(path));
+    match target.name.strip_prefix("sim:") {
+        Some(profile) => format!("{answer} -- {}", quoted(profile)),
+        None if target.name == "sim" => answer,
+        None => comment("If the config gives this target a profile, add its file.") + &answer,
+    }
+}
+
+fn curl(url: &str, headers: &[(String, String)], key_env: Option<&str>) -> String {
     let variable = key_env
         .filter(|name| crate::spec::is_variable_name(name))
         .map(|name| format!("${name}"));
@@ -92,10 +106,7 @@ pub fn curl(url: &str, headers: &[(String, String)], key_env: Option<&str>, body
             None => format!(" -H {}", quoted(&header)),
         };
     }
-    format!(
-        "{command} --data-binary @- <<'BODY'\n{}\nBODY\n",
-        escape_for_terminal(&body.replace('\n', " "))
-    )
+    command + " --data-binary @-"
 }
 
 fn comment(text: &str) -> String {
@@ -111,13 +122,14 @@ mod tests {
         let headers = [
             ("authorization", "Bearer $KEY"),
             ("x-team", "it's `id` $HOME"),
-        ]
-        .map(|(name, value)| (name.into(), value.into()));
+        ];
+        let target = serde_json::json!({
+            "name": "t", "provider": "p", "requested_model": "m", "simulated": false, "priced": false,
+            "settings": "", "url": "http://h/?a&b", "headers": headers, "key_env": "KEY",
+        });
         assert_eq!(
-            curl(
-                "http://h/?a&b",
-                &headers,
-                Some("KEY"),
+            command(
+                &serde_json::from_value(target).unwrap(),
                 "{\"a\":\"$(id)\u{9b}\"}"
             ),
             "curl -sS 'http://h/?a&b' -H 'authorization: Bearer '\"$KEY\" -H 'x-team: it'\\''s `id` $HOME' \

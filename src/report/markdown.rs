@@ -1,13 +1,16 @@
 //! Markdown, for a pull request or a CI job's summary: the digest of a run, or a drift.
 
-use super::digest::{Changes, Digest, Line, TargetDigest};
+use super::digest::{Changes, Differences, Digest, Line, TargetDigest};
 use super::drift::{self, left_out};
 use super::html;
+use super::text::code_spans;
 use crate::boundaries::diff::Drift;
 use crate::input::{excerpt, printable, thousands};
 
 pub const FILE_NAME: &str = "summary.md";
 const LONGEST_TEXT: usize = 300;
+const MOST_ITEMS: usize = 8;
+const MOST_DIFFERENCES: usize = 20;
 
 /// What `diff` prints.
 pub fn of_drift(drift: &Drift) -> String {
@@ -27,6 +30,17 @@ pub fn render(digest: &Digest) -> String {
         "## schemaprobe\n\n**{}.** Started {}.",
         digest.tally, digest.started
     )];
+    let scope =
+        |target: &TargetDigest| format!("**{}:** {}", text(&target.name), text(&target.scope));
+    blocks.extend(digest.targets.iter().map(scope));
+    let steps = Vec::from_iter(digest.steps.iter().map(|step| format!("1. {step}")));
+    blocks.extend((!steps.is_empty()).then(|| steps.join("\n")));
+    blocks.extend(
+        digest
+            .differences
+            .iter()
+            .flat_map(|it| differences(digest, it)),
+    );
     blocks.extend(digest.targets.iter().flat_map(target));
     blocks.extend(changes(&digest.changes));
     blocks.push(format!(
@@ -34,6 +48,16 @@ pub fn render(digest: &Digest) -> String {
         html::FILE_NAME
     ));
     blocks.join("\n\n")
+}
+
+fn differences(digest: &Digest, differences: &Differences) -> Vec<String> {
+    let names = Vec::from_iter(digest.targets.iter().map(|target| text(&target.name)));
+    let header = Vec::from_iter(["what"].into_iter().chain(names.iter().map(String::as_str)));
+    let rows = (differences.rows.iter().take(MOST_DIFFERENCES))
+        .map(|row| [std::slice::from_ref(&row.title), &row.cells].concat());
+    let mut blocks = vec!["### Side by side".to_owned(), differences.sentence.clone()];
+    blocks.extend((rows.len() > 0).then(|| table(&header, rows, text)));
+    blocks
 }
 
 fn target(target: &TargetDigest) -> Vec<String> {
@@ -57,8 +81,11 @@ fn target(target: &TargetDigest) -> Vec<String> {
 }
 
 fn line(line: &Line) -> String {
-    let mut items: Vec<_> = line.items.iter().map(|item| text(&item.label)).collect();
-    items.extend((line.more > 0).then(|| format!("and {} more", thousands(line.more as u64))));
+    let items = line.items.iter().take(MOST_ITEMS);
+    let mut items = Vec::from_iter(items.map(|item| text(&item.label)));
+    if let more @ 1.. = line.total - items.len() {
+        items.push(format!("and {} more", thousands(more as u64)));
+    }
     let colon = if items.is_empty() { "" } else { ": " };
     format!("- {}{colon}{}", line.lead, items.join("; "))
 }
@@ -87,8 +114,15 @@ fn table(
     )
 }
 
+/// What stands between backticks becomes code.
 fn text(anyones: &str) -> String {
-    escaped(&excerpt(anyones, LONGEST_TEXT))
+    let piece = |(piece, is_code)| match is_code {
+        true => as_code(piece),
+        false => escaped(piece),
+    };
+    code_spans(&excerpt(anyones, LONGEST_TEXT))
+        .map(piece)
+        .collect()
 }
 
 /// Text that is not plainly harmless goes inside `<code>`, where forges make no mentions or issue
@@ -98,7 +132,6 @@ fn escaped(text: &str) -> String {
     let is_word = |part: &str| {
         part.starts_with(char::is_alphanumeric) && part.ends_with(char::is_alphanumeric)
     };
-    let is_inert = |character: char| character.is_alphanumeric() || " ,-/()".contains(character);
     let links = text.contains("://") || text.to_lowercase().contains("www.");
     let emphasises = (text.split([' ', '(', ')', ',']))
         .any(|word| word.contains('_') && !word.split('_').all(is_word));
@@ -110,6 +143,15 @@ fn escaped(text: &str) -> String {
     {
         return text.into_owned();
     }
+    as_code(&text)
+}
+
+fn is_inert(character: char) -> bool {
+    character.is_alphanumeric() || " ,-/()".contains(character)
+}
+
+fn as_code(text: &str) -> String {
+    let text = printable(text);
     let escaped = text.chars().map(|character| match character {
         _ if is_inert(character) || !character.is_ascii() => character.to_string(),
         _ => format!("&#{};", u32::from(character)),

@@ -2,13 +2,12 @@
 
 pub mod audit;
 pub mod check;
-mod comparison;
+pub mod compare;
 mod digest;
 pub mod documented;
 pub mod drift;
 pub mod estimate;
 pub mod evidence;
-mod excerpts;
 pub mod fix;
 pub mod html;
 pub mod junit;
@@ -17,10 +16,10 @@ mod record;
 mod severity;
 pub mod shrink;
 pub mod summary;
+mod tables;
 mod text;
 mod tolerance;
 
 pub use digest::Digest;
 pub use record::{Record, Tally};
-pub use text::case_line;
-pub use text::{count, spending};
+pub use text::{Detail, case_line, count, spending};

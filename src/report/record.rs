@@ -7,11 +7,11 @@ use arcstr::ArcStr;
 use jiff::Timestamp;
 
 use super::drift;
-use super::excerpts::Excerpts;
+use super::text::count;
 use super::tolerance::{self, Tolerated};
 use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured, Update};
-use crate::experiment::{CaseResult, Finding, Status, conclusions, explain_overlaps};
+use crate::experiment::{CaseResult, Finding, Role, Status, conclusions, explain_overlaps};
 use crate::input::thousands;
 use crate::runner::journal::{Comparison, Header, TargetInfo};
 use crate::runner::{Cost, Event};
@@ -28,7 +28,6 @@ pub struct TargetRecord {
     pub spent: Cost,
     pub results: Vec<CaseResult>,
     pub warnings: Vec<String>,
-    pub excerpts: Excerpts,
     /// Why the target was given up in the last attempt.
     stopped: Option<String>,
     /// What got worse, by the position of the case, when that is to fail the run.
@@ -40,7 +39,10 @@ pub struct TargetRecord {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
+    /// Only assertions pass.
     pub passed: usize,
+    pub measurements: usize,
+    pub self_tests: usize,
     pub failed: usize,
     /// Failures that do not fail the run.
     pub tolerated: usize,
@@ -50,17 +52,33 @@ pub struct Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let [passed, failed, errors, skipped] =
-            [self.passed, self.failed, self.errors, self.skipped]
-                .map(|cases| thousands(cases as u64));
-        let tolerated = match self.tolerated as u64 {
-            0 => String::new(),
-            cases => format!(" {} allowed to fail,", thousands(cases)),
-        };
-        write!(
-            out,
-            "{passed} passed, {failed} failed,{tolerated} {errors} not measured, {skipped} skipped"
-        )
+        let number = |cases: usize| thousands(cases as u64);
+        let parts = [
+            (
+                self.passed + self.failed + self.tolerated,
+                format!(
+                    "{} passed, {} failed",
+                    number(self.passed),
+                    number(self.failed)
+                ),
+            ),
+            (
+                self.tolerated,
+                format!("{} allowed to fail", number(self.tolerated)),
+            ),
+            (
+                self.measurements,
+                count(self.measurements as u64, "measurement"),
+            ),
+            (self.self_tests, count(self.self_tests as u64, "self-test")),
+            (self.errors, format!("{} not measured", number(self.errors))),
+            (self.skipped, format!("{} skipped", number(self.skipped))),
+        ];
+        let parts = parts.into_iter().filter(|(cases, _)| *cases > 0);
+        match Vec::from_iter(parts.map(|(_, words)| words)).join(", ") {
+            none if none.is_empty() => out.write_str("No cases"),
+            words => out.write_str(&words),
+        }
     }
 }
 
@@ -71,7 +89,6 @@ impl Record {
             spent: Cost::default(),
             results: Vec::new(),
             warnings: Vec::new(),
-            excerpts: Excerpts::default(),
             stopped: None,
             regressions: BTreeMap::new(),
             tolerated: Tolerated::new(),
@@ -107,13 +124,7 @@ impl Record {
             return;
         };
         match event {
-            Event::Exchanged(exchange) => {
-                target.spent += exchange.cost;
-                target.excerpts.exchanged(&exchange);
-            }
-            Event::Answered {
-                question, answer, ..
-            } => target.excerpts.answered(question, &answer),
+            Event::Exchanged(exchange) => target.spent += exchange.cost,
             Event::Warning { message, .. } if !target.warnings.contains(&message) => {
                 target.warnings.push(message)
             }
@@ -123,7 +134,6 @@ impl Record {
                     result.share_names_with(last);
                 }
                 target.info.simulated |= result.is_simulated();
-                target.excerpts.finished(&result);
                 target.results.push(*result);
             }
             _ => {}
@@ -207,16 +217,18 @@ impl Record {
             errors: self.unfinished(),
             ..Tally::default()
         };
-        let statuses = (self.targets.iter())
-            .flat_map(|target| target.results.iter().map(|result| target.status(result)));
-        for status in statuses {
-            *match status {
-                Status::Passed => &mut tally.passed,
-                Status::Failed(_) => &mut tally.failed,
-                Status::Tolerated(_) => &mut tally.tolerated,
-                Status::Error(_) => &mut tally.errors,
-                Status::Skipped => &mut tally.skipped,
-            } += 1;
+        for target in &self.targets {
+            for result in &target.results {
+                *match (target.status(result), result.role()) {
+                    (Status::Passed, Role::Assertion) => &mut tally.passed,
+                    (Status::Passed, Role::Measurement) => &mut tally.measurements,
+                    (Status::Passed, Role::SelfTest) => &mut tally.self_tests,
+                    (Status::Failed(_), _) => &mut tally.failed,
+                    (Status::Tolerated(_), _) => &mut tally.tolerated,
+                    (Status::Error(_), _) => &mut tally.errors,
+                    (Status::Skipped, _) => &mut tally.skipped,
+                } += 1;
+            }
         }
         tally
     }

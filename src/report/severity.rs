@@ -24,8 +24,8 @@ impl Severity {
             _ if is_silent(result) => Self::Silent,
             (Status::Error(_), _) => Self::Unmeasured,
             (Status::Skipped, _) => Self::Idle,
-            (_, Finding::Sweep(sweep)) if sweep.honoured.stopped_by.is_exact() => Self::Refused,
-            (_, Finding::Sweep(sweep)) if !sweep.is_proven() => Self::Doubtful,
+            (_, Finding::Sweep(sweep)) if sweep.edge().stopped_by.is_exact() => Self::Refused,
+            (_, Finding::Sweep(sweep)) if !sweep.is_safe() => Self::Doubtful,
             (_, Finding::Constraint(_)) => match result.finding.verdict() {
                 Some(Verdict::Rejected | Verdict::Crashed) => Self::Refused,
                 Some(Verdict::Unproven) => Self::Doubtful,

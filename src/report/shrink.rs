@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::evidence::curl;
+use super::evidence::command;
 use super::text::{count, named, spending, spent_on};
 use crate::experiment::Sample;
 use crate::experiment::shrink::{GREETING, Shrunk, Symptom};
@@ -83,7 +83,11 @@ pub fn summary(shrunk: &Shrunk) -> String {
     }
     let limit = |(metric, passed): &(Metric, u64)| {
         let failed = thousands(schema.metrics().get(*metric));
-        format!("{metric} {} passed and {failed} failed", thousands(*passed))
+        format!(
+            "the {} passed at {} and failed at {failed}",
+            metric.title(),
+            thousands(*passed)
+        )
     };
     if !shrunk.limits.is_empty() {
         let limits: Vec<_> = shrunk.limits.iter().map(limit).collect();
@@ -127,12 +131,7 @@ pub fn request(shrunk: &Shrunk, target: &TargetInfo, body: &str) -> String {
     format!(
         "#!/bin/sh\n# {}\n{}",
         failure(&shrunk.symptom, &shrunk.best.sample),
-        curl(
-            &target.url,
-            &target.headers,
-            target.key_env.as_deref(),
-            body
-        )
+        command(target, body)
     )
 }
 

@@ -1,47 +1,94 @@
-//! The summary that ends a run, for someone who has not read the manual.
+//! The summary that ends a run: what is wrong first, and counts for the rest.
 
 use std::collections::BTreeMap;
 
-use super::comparison::Comparison;
+use super::digest::{Digest, Group, Kind, Line};
 use super::record::{Record, TargetRecord};
-use super::text::{BOLD, CAUTION, count, label, spending, table};
-use crate::experiment::{
-    CaseResult, ConstraintFinding, CorpusFinding, Finding, Passes, Status, Stop, SweepFinding,
-    conclusions,
-};
+use super::tables;
+use super::text::{BOLD, CAUTION, Detail, count, label, section, spending};
+use crate::experiment::{CaseResult, Finding, Role, Status, conclusions};
 use crate::input::{printable, thousands};
-use crate::spec::{Effect, Outcome, Verdict};
 
-/// The rest are in the JUnit file.
-const MOST_PROBLEMS: usize = 20;
+const MOST_PROBLEMS: usize = 5;
+const MOST_ITEMS: usize = 5;
+const MOST_DIFFERENCES: usize = 15;
 /// More targets than this do not fit a terminal.
 const MOST_COLUMNS: usize = 10;
 
-pub fn render(record: &Record) -> String {
-    let mut sections = Vec::new();
-    for target in &record.targets {
+pub fn render(record: &Record, digest: &Digest, detail: Detail) -> String {
+    let mut sections = Vec::from_iter(differences(digest, detail));
+    for (target, told) in record.targets.iter().zip(&digest.targets) {
         sections.push(heading(target));
-        sections.extend(
-            [
-                limits(target),
-                features(target),
-                audits(target),
-                corpora(target),
-                problems(target),
-            ]
-            .into_iter()
-            .flatten(),
-        );
+        sections.extend(problems(target, detail));
+        // `problems` has said more of the failures.
+        let groups = told.groups.iter().filter(|it| it.kind != Kind::Failed);
+        sections.extend(groups.map(|it| group(it, detail)));
+        sections.extend(request_bytes(target));
+        if detail == Detail::Full {
+            sections.extend(
+                tables::limits(target)
+                    .into_iter()
+                    .chain(tables::corpora(target)),
+            );
+        }
         sections.extend(warnings(target));
-        sections.extend(
-            record
-                .unfinished_message(target)
-                .map(|message| format!("{} {message}\n", label(&Status::Error(String::new())))),
-        );
+        let error = label(&Status::Error(String::new()), Role::Assertion);
+        let unfinished = record.unfinished_message(target);
+        sections.extend(unfinished.map(|message| format!("{error} {message}\n")));
     }
-    sections.extend(side_by_side(record));
     sections.push(totals(record));
     sections.join("\n")
+}
+
+fn differences(digest: &Digest, detail: Detail) -> Option<String> {
+    let differences =
+        (digest.differences.as_ref()).filter(|_| digest.targets.len() <= MOST_COLUMNS)?;
+    let names = digest.targets.iter().map(|target| target.name.as_str());
+    let header = Vec::from_iter(["what", "probe"].into_iter().chain(names));
+    let rows = (differences.rows.iter())
+        .map(|row| [&[row.title.clone(), row.probe.clone()], &row.cells[..]].concat());
+    let (sentence, most) = (&differences.sentence, detail.most(MOST_DIFFERENCES));
+    let table = section("Side by side", sentence, &header, rows.collect(), most);
+    Some(table.unwrap_or_else(|| format!("{sentence}\n")))
+}
+
+fn group(group: &Group, detail: Detail) -> String {
+    let (is_fine, most) = (
+        matches!(group.kind, Kind::Honoured | Kind::Unmeasured),
+        detail.most(MOST_ITEMS),
+    );
+    let line = |line: &Line| {
+        if line.total == 0 || (is_fine && line.total > most) {
+            return format!(" {}.\n", line.lead);
+        }
+        let items = line.items.iter().take(most);
+        let mut items = Vec::from_iter(items.map(|item| printable(&item.text()).into_owned()));
+        if let more @ 1.. = line.total - items.len() {
+            items.push(format!("and {} more", thousands(more as u64)));
+        }
+        format!(" {}:\n   {}\n", line.lead, items.join("\n   "))
+    };
+    let (style, advice) = match group.kind {
+        Kind::Unenforced => (CAUTION, "  Validate these in your own code."),
+        Kind::Rejected => (BOLD, "  Keep these out of your schemas."),
+        _ => (BOLD, ""),
+    };
+    let lines = String::from_iter(group.lines.iter().map(line));
+    format!("{style}{}{style:#}{advice}\n{lines}", group.title)
+}
+
+fn request_bytes(target: &TargetRecord) -> Option<String> {
+    let limits = target
+        .results
+        .iter()
+        .filter_map(|result| match &result.finding {
+            Finding::Sweep(sweep) => sweep.request_bytes,
+            _ => None,
+        });
+    let bytes = thousands(limits.min()?);
+    Some(format!(
+        "A request may have {bytes} bytes; a larger one is refused.\n"
+    ))
 }
 
 pub(super) fn warnings(target: &TargetRecord) -> Option<String> {
@@ -66,204 +113,12 @@ pub(super) fn heading(target: &TargetRecord) -> String {
     )
 }
 
-fn section(
-    title: &str,
-    explanation: &str,
-    header: &[&str],
-    rows: Vec<Vec<String>>,
-) -> Option<String> {
-    (!rows.is_empty()).then(|| {
-        format!(
-            "{BOLD}{title}{BOLD:#}  {explanation}\n{}",
-            table(header, rows)
-        )
-    })
-}
-
-fn limits(target: &TargetRecord) -> Option<String> {
-    let sweeps: Vec<_> = (target.results.iter())
-        .filter_map(|result| match &result.finding {
-            Finding::Sweep(sweep) => Some((result.id.probe_path(), &**sweep)),
-            _ => None,
-        })
-        .collect();
-    let row = |(probe, sweep): &(String, &SweepFinding)| {
-        let honoured = if sweep.honoured == sweep.accepted {
-            "the same".into()
-        } else {
-            sweep.honoured.to_string()
-        };
-        let proof = match (sweep.evidence.held, sweep.is_proven()) {
-            (0, _) => "",
-            (_, true) => "proven",
-            (_, false) => "unproven",
-        };
-        vec![
-            probe.clone(),
-            sweep.accepted.to_string(),
-            honoured,
-            proof.into(),
-        ]
-    };
-    let explanation =
-        "Accepted: the endpoint takes a schema this large. Honoured: it also holds replies to it.";
-    let mut text = section(
-        "Limits",
-        explanation,
-        &["probe", "accepted", "honoured", "proof"],
-        sweeps.iter().map(row).collect(),
-    )?;
-    for (_, sweep) in sweeps
-        .iter()
-        .filter(|(_, sweep)| sweep.honoured.stopped_by == Stop::Unenforced)
-    {
-        let (metric, honoured) = (printable(&sweep.metric), thousands(sweep.honoured.up_to));
-        text += &format!(
-            " {CAUTION}Silent limit:{CAUTION:#} with {metric} above {honoured}, requests succeed and replies can break the schema.\n"
-        );
-    }
-    if let Some(bytes) = sweeps
-        .iter()
-        .filter_map(|(_, sweep)| sweep.request_bytes)
-        .min()
-    {
-        let bytes = thousands(bytes);
-        text += &format!(
-            " A request may have {bytes} bytes (request_bytes); a larger one is refused.\n"
-        );
-    }
-    Some(text)
-}
-
-fn features(target: &TargetRecord) -> Option<String> {
-    type Meaning = (&'static str, fn(&ConstraintFinding) -> bool);
-    #[rustfmt::skip]
-    let meanings: [Meaning; 11] = [
-        ("switches off the whole schema", |found| found.effect == Some(Effect::WholeSchema)),
-        ("breaks the JSON", |found| found.effect == Some(Effect::BrokenJson)),
-        ("silently ignored", |found| found.verdict == Verdict::Unenforced && found.effect.is_none()),
-        ("enforced only in part", |found| found.effect == Some(Effect::Partial)),
-        ("keeps out valid values", |found| !found.blocks.is_empty()),
-        ("accepted, unproven", |found| found.verdict == Verdict::Unproven),
-        ("rejected", |found| found.verdict == Verdict::Rejected),
-        ("crashed the server", |found| found.verdict == Verdict::Crashed),
-        ("enforced, by an error after generation", |found| found.checked.is_some()),
-        ("enforced", |found| found.verdict == Verdict::Enforced && found.checked.is_none()),
-        ("accepted", |found| found.verdict == Verdict::Accepted),
-    ];
-    let rows = meanings.into_iter().filter_map(|(meaning, is_meant)| {
-        let meant = target.results.iter().filter(|result| {
-            matches!(&result.finding, Finding::Constraint(found) if found.feature().is_some() && is_meant(found))
-        });
-        let names = Vec::from_iter(meant.map(|result| result.id.probe.as_str()));
-        (!names.is_empty()).then(|| vec![format!("{meaning} ({})", names.len()), names.join(", ")])
-    });
-    section(
-        "Schema features",
-        "Validate in your own code whatever is ignored or unproven.",
-        &["verdict", "probes"],
-        rows.collect(),
-    )
-}
-
-fn audits(target: &TargetRecord) -> Option<String> {
-    let mut probes: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-    for result in &target.results {
-        if let Finding::Constraint(found) = &result.finding
-            && found.feature().is_none()
-        {
-            let alike = probes.entry((result.id.probe_path(), found.standing()));
-            let is_named = matches!(found.verdict, Verdict::Unenforced | Verdict::Unproven)
-                || !found.blocks.is_empty();
-            let entry = result.id.entry.as_deref().filter(|_| is_named);
-            alike.or_default().push(entry.unwrap_or_default());
-        }
-    }
-    let rows = probes.into_iter().map(|((probe, verdict), entries)| {
-        let verdict = format!("{verdict} ({})", entries.len());
-        vec![probe, verdict, entries.join(" ").trim().to_owned()]
-    });
-    section(
-        "Audited schemas",
-        "Validate in your own code whatever is unenforced or unproven.",
-        &["probe", "verdict", "constraints"],
-        rows.collect(),
-    )
-}
-
-fn corpora(target: &TargetRecord) -> Option<String> {
-    let probes = target.results.chunk_by(|a, b| {
-        (&a.id.spec, &a.id.probe, a.id.mode) == (&b.id.spec, &b.id.probe, b.id.mode)
-    });
-    let rows = probes.filter_map(|results| {
-        let entries: Vec<&CorpusFinding> = (results.iter())
-            .filter_map(|result| match &result.finding {
-                Finding::Corpus(corpus) => Some(&**corpus),
-                _ => None,
-            })
-            .collect();
-        let stubbed = entries.first()?.stubbed && entries.iter().all(|entry| entry.stubbed);
-        let passing = |passes| {
-            entries
-                .iter()
-                .filter(|entry| entry.passes() == Some(passes))
-                .count()
-                .to_string()
-        };
-        let plain = entries
-            .iter()
-            .filter(|entry| entry.expect == Outcome::Valid && !entry.stubbed);
-        let (mut samples, mut parsed, mut shaped) = (0, 0, 0);
-        for entry in plain.map(|entry| entry.planned()) {
-            let (syntax, shape) = entry.syntax_and_shape();
-            (samples, parsed, shaped) =
-                (samples + entry.measured(), parsed + syntax, shaped + shape);
-        }
-        let rate = |count| {
-            if samples == 0 {
-                String::new()
-            } else {
-                format!("{count}/{samples}")
-            }
-        };
-        let id = &results[0].id;
-        Some(vec![
-            id.probe_path(),
-            if stubbed {
-                "stubbed".into()
-            } else {
-                id.mode.to_string()
-            },
-            passing(Passes::Always),
-            passing(Passes::Sometimes),
-            passing(Passes::Never),
-            rate(parsed),
-            rate(shaped),
-        ])
-    });
-    let explanation = "Entries that pass always, sometimes or never; replies that parse, and that fit the schema.";
-    section(
-        "Corpora",
-        explanation,
-        &[
-            "probe",
-            "mode",
-            "always",
-            "sometimes",
-            "never",
-            "syntax",
-            "shape",
-        ],
-        rows.collect(),
-    )
-}
-
 /// Failures one by one, and errors by their message: one bad key should take one line.
-fn problems(target: &TargetRecord) -> Option<String> {
+fn problems(target: &TargetRecord, detail: Detail) -> Option<String> {
     let mut failures: Vec<(&CaseResult, usize)> = Vec::new();
     let mut errors: BTreeMap<String, Vec<&CaseResult>> = BTreeMap::new();
     for result in &target.results {
-        match result.status() {
+        match target.status(result) {
             Status::Failed(_) | Status::Tolerated(_) => match failures.last_mut() {
                 Some((first, others)) if result.repeats(first) => *others += 1,
                 _ => failures.push((result, 0)),
@@ -281,12 +136,13 @@ fn problems(target: &TargetRecord) -> Option<String> {
         .map(|alike| problem(target, alike[0], alike.len() - 1))
         .collect();
     let shown = [failures, errors].map(|mut lines: Vec<String>| {
-        if lines.len() > MOST_PROBLEMS {
+        let most = detail.most(MOST_PROBLEMS);
+        if lines.len() > most {
             let more = format!(
-                "      and {} more like these, in the JUnit file\n",
-                lines.len() - MOST_PROBLEMS
+                "      and {} more like these; -v lists them\n",
+                lines.len() - most
             );
-            lines.splice(MOST_PROBLEMS.., [more]);
+            lines.splice(most.., [more]);
         }
         lines.concat()
     });
@@ -313,34 +169,9 @@ fn problem(target: &TargetRecord, result: &CaseResult, others: usize) -> String 
         .collect();
     format!(
         "{} {}\n{details}",
-        label(&target.status(result)),
+        label(&target.status(result), result.role()),
         printable(&place)
     )
-}
-
-fn side_by_side(record: &Record) -> Option<String> {
-    let Comparison { targets, rows } = Comparison::of(record);
-    let header: Vec<_> = ["probe"]
-        .into_iter()
-        .chain(targets.iter().map(String::as_str))
-        .collect();
-    let all = rows.len();
-    // Features are many, and where the targets agree the sections above have said it.
-    let shown = rows
-        .into_iter()
-        .filter(|row| !row.is_feature || row.cells.iter().any(|cell| *cell != row.cells[0]));
-    let shown: Vec<_> = shown
-        .map(|row| [vec![row.probe], row.cells].concat())
-        .collect();
-    let explanation = match all - shown.len() {
-        0 => "For a limit, how far it is honoured.".to_owned(),
-        same => format!(
-            "For a limit, how far it is honoured. {} the same everywhere.",
-            count(same as u64, "feature") + if same == 1 { " is" } else { " are" }
-        ),
-    };
-    section("Side by side", &explanation, &header, shown)
-        .filter(|_| (2..=MOST_COLUMNS).contains(&targets.len()))
 }
 
 fn totals(record: &Record) -> String {

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 
-use crate::experiment::{CaseResult, Status};
+use crate::experiment::{CaseResult, Role, Status};
 use crate::input::{printable, thousands};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
@@ -14,15 +14,38 @@ pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 const UNDERLINED: Style = Style::new().underline();
 const WIDTH: u16 = 120;
 
+/// How much a terminal is told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Brief,
+    Full,
+}
+
+impl Detail {
+    /// How many of a list are shown.
+    pub fn most(self, in_brief: usize) -> usize {
+        match self {
+            Self::Brief => in_brief,
+            Self::Full => usize::MAX,
+        }
+    }
+}
+
 /// One line for a finished case.
 pub fn case_line(result: &CaseResult) -> String {
     let target = named(&result.id.target, result.is_simulated());
     let text = format!("{target} {}: {}", result.id.path(), result.message());
-    format!("{} {}", label(&result.status()), printable(&text))
+    format!(
+        "{} {}",
+        label(&result.status(), result.role()),
+        printable(&text)
+    )
 }
 
-pub fn label(status: &Status) -> String {
+pub fn label(status: &Status, role: Role) -> String {
     let (word, style) = match status {
+        Status::Passed if role == Role::Measurement => ("FOUND", Style::new()),
+        Status::Passed if role == Role::SelfTest => ("SELF ", Style::new().dimmed()),
         Status::Passed => ("PASS ", AnsiColor::Green.on_default()),
         Status::Failed(_) => ("FAIL ", AnsiColor::Red.on_default().bold()),
         Status::Tolerated(_) => ("ALLOW", CAUTION),
@@ -46,6 +69,37 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> St
     let text = table.trim_fmt();
     let (titles, body) = text.split_once('\n').unwrap_or((&text, ""));
     format!("{UNDERLINED}{titles}{UNDERLINED:#}\n{body}\n")
+}
+
+/// A table under a title, cut to `most` rows. `None` if it has none.
+pub fn section(
+    title: &str,
+    explanation: &str,
+    header: &[&str],
+    rows: Vec<Vec<String>>,
+    most: usize,
+) -> Option<String> {
+    let more = match rows.len().saturating_sub(most) {
+        0 => String::new(),
+        more => format!(" and {} more; -v lists them\n", thousands(more as u64)),
+    };
+    let heading = format!("{BOLD}{title}{BOLD:#}  {explanation}");
+    (!rows.is_empty()).then(|| {
+        let table = table(header, rows.into_iter().take(most));
+        format!("{}\n{table}{more}", heading.trim_end())
+    })
+}
+
+/// The pieces of a title or a sentence, each with whether it stands between backticks.
+pub fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    let pieces = text.split(move |character| is_paired && character == '`');
+    pieces.zip([false, true].into_iter().cycle())
+}
+
+pub fn corpus_entries(number: u64) -> String {
+    let noun = if number == 1 { "entry" } else { "entries" };
+    format!("{} corpus {noun}", thousands(number))
 }
 
 pub fn count(number: u64, noun: &str) -> String {

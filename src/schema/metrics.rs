@@ -50,6 +50,35 @@ pub enum Metric {
 }
 
 impl Metric {
+    /// What a reader is told, after "the".
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Depth => "nesting depth",
+            Self::DepthWithArrays => "nesting depth with arrays",
+            Self::DepthViaRefs => "nesting depth through `$ref`",
+            Self::Properties => "number of properties",
+            Self::PropertiesPerUse => "number of properties with `$ref` written out",
+            Self::EnumValues => "number of enum values",
+            Self::NameChars => "total length of names and enum values",
+            Self::LargeEnumChars => "total length of one large enum",
+            Self::OptionalProperties => "number of optional properties",
+            Self::UnionProperties => "number of properties with several types",
+            Self::MaxLength => "largest `maxLength`",
+            Self::MaxItems => "largest `maxItems`",
+            Self::TotalMaxItems => "sum of all `maxItems`",
+            Self::RequestBytes => "size of the request in bytes",
+        }
+    }
+
+    /// The title of what a sweep measures, which may be an axis of the user's own.
+    pub fn title_of(name: &str) -> String {
+        match name.parse::<Self>() {
+            Ok(metric) => metric.title().to_owned(),
+            Err(_) if name == "n" => "size".to_owned(),
+            Err(_) => name.replace('_', " "),
+        }
+    }
+
     /// Whether the metric adds up over subschemas, as opposed to taking the largest.
     pub fn is_sum(self) -> bool {
         use Metric::*;

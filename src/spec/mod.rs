@@ -18,6 +18,7 @@ pub mod recorded;
 mod reserved;
 mod schema_file;
 mod select;
+mod standing;
 mod stub;
 mod template;
 #[cfg(test)]
@@ -36,6 +37,7 @@ pub use load::load;
 pub use load::load_in_pack;
 pub use loaded::Spec;
 pub use select::Filter;
+pub use standing::Standing;
 pub use stub::Stub;
 pub use units::{parse_count, parse_duration, parse_percent, parse_usd};
 pub use vocabulary::{

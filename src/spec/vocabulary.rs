@@ -97,6 +97,13 @@ pub enum Verdict {
     Accepted,
 }
 
+impl Verdict {
+    /// Whether the feature was taken, and no reply broke it.
+    pub fn holds(self) -> bool {
+        matches!(self, Self::Enforced | Self::Accepted | Self::Unproven)
+    }
+}
+
 /// Hard caps on spending. `None` is no cap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Budget {
@@ -181,14 +188,5 @@ impl Effect {
     /// Whether checking the one constraint oneself is no remedy.
     pub fn is_wide(self) -> bool {
         self != Self::Partial
-    }
-
-    /// What a feature with this effect does.
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Partial => "is enforced only in part",
-            Self::WholeSchema => "switches off enforcement of the whole schema",
-            Self::BrokenJson => "makes replies that are not JSON",
-        }
     }
 }

@@ -214,7 +214,7 @@ fn a_probe_records_its_constraints_apart_and_drift_finds_one_that_is_lost() {
     project
         .run("run --target sim:sim.yaml")
         .exits(0)
-        .says("enforced (9)");
+        .says("9 audited constraints proven to be enforced");
     let file = project.boundaries();
     assert_eq!(file["capabilities"], json!([]));
     assert_eq!(file["constraints"].as_array().unwrap().len(), 9);
@@ -246,7 +246,8 @@ fn a_probe_follows_references_to_other_files() {
         .write("parts/n.yaml", "$ref: small.yaml")
         .write("parts/small.yaml", "type: integer\nmaximum: 9");
     let ran = project.run("run --target sim:sim.yaml");
-    ran.exits(0).says("unenforced (1)");
+    ran.exits(0)
+        .says("1 audited constraint accepted and ignored");
     assert!(project.read("reports/junit.xml").contains("small.yaml:2"));
 }
 

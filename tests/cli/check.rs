@@ -66,7 +66,7 @@ fn the_margin_decides_and_a_pass_shows_the_headroom() {
     project
         .run("check seven.json")
         .exits(0)
-        .says("1 before the margin");
+        .says("room for 1 more");
     project
         .run("check nine.json")
         .exits(1)
@@ -211,7 +211,7 @@ fn a_finding_behind_a_reference_is_in_the_file_that_holds_it() {
     project
         .run("check s/order.yaml")
         .exits(0)
-        .says("s/parts/price.json:6 #/properties/price");
+        .says("s/parts/price.json:6  price.price");
 }
 
 #[test]
@@ -267,5 +267,5 @@ fn tools_are_summed_where_the_provider_caps_the_request() {
     project
         .run("check three.json --documented anthropic")
         .exits(1)
-        .says("over all tools of the request, optional_properties is 27");
+        .says("over all tools of the request, the number of optional properties is 27");
 }

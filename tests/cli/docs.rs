@@ -21,9 +21,13 @@ enum Place {
 fn place(page: &Path, section: &str) -> Place {
     let heading = section.lines().next().unwrap_or("");
     match (page.to_str().unwrap(), heading) {
+        ("docs/share.md", _)
+        | ("docs/tutorial.md", "5. Measure a real model" | "6. Compare two engines") => {
+            Place::Elsewhere
+        }
         ("docs/tutorial.md", _)
+        | ("README.md", "Check and fix a model class")
         | ("docs/gate.md", "Schemas in your code" | "Capturing real requests") => Place::App,
-        ("docs/share.md", _) | ("README.md", "On a real model") => Place::Elsewhere,
         _ => Place::Shop,
     }
 }
@@ -76,7 +80,7 @@ fn commands(page: &str) -> impl Iterator<Item = &str> {
 
 /// A comment `# exits N` gives the code to expect. A command that would need a real endpoint is
 /// checked as far as its missing key, and `simulate` as far as its arguments.
-fn run(project: &Project, arguments: &str, programs: &str) {
+fn run(project: &Project, arguments: &str, programs: &str) -> String {
     let mut words = shlex::split(arguments).unwrap();
     let is_real = words
         .windows(2)
@@ -97,6 +101,7 @@ fn run(project: &Project, arguments: &str, programs: &str) {
         None => 0,
     };
     assert_eq!(ran.code, Some(expected), "{arguments}\n{}", ran.text());
+    ran.stdout
 }
 
 /// Runs the sections that belong in `wanted`, and gives how many commands they have. `programs` is
@@ -109,9 +114,21 @@ fn run_page(path: &Path, wanted: Place, project: &Project, programs: &str) -> us
     for (name, text) in named_blocks(&page) {
         project.write(name, text);
     }
-    commands(&page)
-        .map(|arguments| run(project, arguments, programs))
-        .count()
+    let outputs =
+        Vec::from_iter(commands(&page).map(|arguments| run(project, arguments, programs)));
+    // The README shows what its commands print.
+    for shown in
+        blocks(&page, "text").filter(|_| path.ends_with("README.md") && wanted == Place::App)
+    {
+        for line in shown.lines() {
+            assert!(
+                outputs[0].contains(line),
+                "`{line}` is not in:\n{}",
+                outputs[0]
+            );
+        }
+    }
+    outputs.len()
 }
 
 fn named_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -134,11 +151,11 @@ fn the_pages_that_start_from_the_application_work_with_real_sdks() {
     let sdks = std::env::var("SCHEMAPROBE_TEST_SDKS")
         .expect("set SCHEMAPROBE_TEST_SDKS; see docs/architecture.md");
     let programs = format!("{sdks}/bin:{}", std::env::var("PATH").unwrap());
-    for page in ["docs/tutorial.md", "docs/gate.md"] {
+    for page in ["README.md", "docs/tutorial.md", "docs/gate.md"] {
         let project = copy_of("examples/app");
         std::os::unix::fs::symlink(format!("{sdks}/node_modules"), project.path("node_modules"))
             .unwrap();
-        assert!(run_page(Path::new(page), Place::App, &project, &programs) > 5);
+        assert!(run_page(Path::new(page), Place::App, &project, &programs) > 1);
     }
 }
 
@@ -151,18 +168,6 @@ fn the_files_that_the_tutorial_shows_are_those_of_the_application() {
             std::fs::read_to_string(format!("examples/app/{name}")).unwrap(),
             text
         );
-    }
-}
-
-#[test]
-fn the_first_command_of_the_readme_builds_and_prints_the_table_shown() {
-    let page = include_str!("../../README.md");
-    let first = blocks(page, "sh").next().unwrap();
-    let ran = Project::new().run(first.strip_prefix(BUILD_AND_RUN).unwrap());
-    let printed = Vec::from_iter(ran.exits(0).stdout.split_whitespace()).join(" ");
-    for row in blocks(page, "text").next().unwrap().lines() {
-        let row = Vec::from_iter(row.split_whitespace()).join(" ");
-        assert!(printed.contains(&row), "`{row}` is not in:\n{}", ran.stdout);
     }
 }
 
@@ -221,7 +226,7 @@ fn every_link_leads_to_a_file_and_its_heading() {
 fn the_commands_of_the_ci_examples_work_in_their_order() {
     let command = regex::Regex::new(r"(?m)^\s*(?:- )?(?:run: )?schemaprobe ([^>|\n]+)").unwrap();
     let shard = regex::Regex::new(r#""\$\S+""#).unwrap();
-    for path in files("examples/ci").filter(|path| !path.ends_with("action.yml")) {
+    for path in files("examples/ci") {
         let project = example_project();
         project
             .write("specs/shop.yaml", crate::support::ONE_REQUEST)

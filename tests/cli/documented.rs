@@ -134,7 +134,7 @@ fn a_converse_request_is_held_to_bedrocks_rules() {
         .write("a.json", format!("{request:#}"))
         .write("b.json", format("{").to_string());
     let check = |file| project.run(&format!("check {file} --documented bedrock"));
-    check("a.json").exits(1).says("a.json:8 #");
+    check("a.json").exits(1).says("a.json:8  reply.a");
     check("b.json")
         .exits(2)
         .says("this string is not valid JSON");

@@ -55,14 +55,14 @@ fn a_frozen_run_fails_on_a_regression_and_leaves_the_file() {
     frozen
         .exits(1)
         .says("REGRESSION")
-        .says("1 passed, 1 failed");
+        .says("0 passed, 1 failed, 1 measurement");
     assert_eq!(project.read("reports/boundaries.json"), committed);
     let cases = project.junit();
     assert_eq!(
         [&cases[0].status, &cases[1].status],
         ["failure regression", "passed"]
     );
-    let expected = "accepted was 50, then rejected; now 40, then rejected";
+    let expected = "accepted was up to 50, then rejected; now up to 40, then rejected";
     assert!(cases[0].message.contains(expected), "{}", cases[0].message);
 
     project.run("run --target prod").exits(0).says("REGRESSION");
@@ -78,7 +78,7 @@ fn a_frozen_run_passes_when_a_limit_rises() {
     let project = measured();
     plant(&project, "{ accept: { enum_values: 60 } }");
     let frozen = project.run("run --target prod --frozen");
-    frozen.exits(0).says("loosened").says("no regressions");
+    frozen.exits(0).says("better").says("no regressions");
     assert_eq!(
         project.boundaries()["boundaries"][0]["accepted"]["up_to"],
         50
@@ -140,7 +140,7 @@ fn diff_gives_one_answer_in_every_format() {
 | change | target | probe | what | was | now |
 |---|---|---|---|---|---|
 | changed | prod |  | model | small-1 | small-2 |
-| tightened: REGRESSION | prod | shop/fruit/plain (json_object) | passes | always | sometimes |
+| worse: REGRESSION | prod | shop/fruit/plain (json_object) | passes | always | sometimes |
 "
     );
     let side = |model, passes| json!({"model": model, "date": "2026-01-01", "simulated": false, "passes": passes});
@@ -159,7 +159,7 @@ fn diff_gives_one_answer_in_every_format() {
     project
         .run("diff new.json old.json")
         .exits(0)
-        .says("loosened");
+        .says("better");
     project
         .run("diff old.json old.json")
         .exits(0)
@@ -276,9 +276,9 @@ fn a_new_corpus_on_a_known_target_does_not_flood_the_summary() {
 
     let ran = project.run("run many.yaml --target sim");
     ran.exits(0)
-        .says("30 more are left out")
+        .says("220 more are left out")
         .says("230 changes, no regressions.");
-    assert_eq!(ran.stdout.matches("appeared").count(), 200);
+    assert_eq!(ran.stdout.matches("appeared").count(), 10);
 }
 
 #[test]

@@ -136,7 +136,8 @@ fn a_check_after_generation_is_enforcement() {
         let profile =
             json!({"check_after": status, "ignore": ["minItems"], "accept": {"enum_values": 90}});
         let (project, ran) = run(profile, &format!("{FEATURES} {ENUM}"));
-        ran.exits(0).says("by an error after generation (9)");
+        ran.exits(0)
+            .says("9 features enforced by an error after generation");
         for entry in entries(&project, "capabilities") {
             let expected = match entry["feature"]["keyword"] == "type" {
                 true => json!(["enforced", "after"]),
@@ -171,7 +172,7 @@ fn a_server_that_refuses_every_schema_is_not_measured() {
         json!({"refuse_schemas": true}),
         &format!("{FEATURES} {ENUM}"),
     );
-    ran.exits(3).says("0 passed, 0 failed, 11 not measured");
+    ran.exits(3).says("\n11 not measured");
     ran.says("even the smallest json_schema request fails: HTTP 400: Failed to compile");
     assert_eq!(
         (verdicts(&project).1, entries(&project, "boundaries").len()),
@@ -217,7 +218,7 @@ fn a_proxys_limit_is_on_bytes_and_the_gate_applies_it() {
     project
         .run("check long.json")
         .exits(1)
-        .says("request_bytes is 7,034, past the limit of 6,000");
+        .says("the size of the request in bytes is 7,034, past the limit of 6,000");
 
     let again = "run builtin:limits --only limits/width --target odd";
     project.run(again).exits(0).says("No changes");
@@ -249,7 +250,7 @@ probes:
     project.write("profile.yaml", "ignore: [minLength]");
     let simulation = project.simulate("profile.yaml");
     let arguments = format!(
-        "run specs --target compatible:m --base-url {} --api-key-env KEY",
+        "run specs -v --target compatible:m --base-url {} --api-key-env KEY",
         simulation.url
     );
     let ran = Ran::of(project.command(&arguments).env("KEY", "anything"));
@@ -300,8 +301,7 @@ fn a_refused_keyword_is_no_limit_on_the_sweep_that_needs_it() {
     let what =
         "builtin:limits --only limits/depth-* --only limits/*-per-use --only limits/max-items";
     let (project, ran) = run(json!({"reject": ["minItems", "maxItems", "$ref"]}), what);
-    ran.exits(0)
-        .says("1 passed, 0 failed, 0 not measured, 3 skipped");
+    ran.exits(0).says("1 measurement, 3 skipped");
     let [only] = &entries(&project, "boundaries")[..] else {
         panic!("{}", project.boundaries())
     };

@@ -71,7 +71,7 @@ fn a_subtle_bait_that_passes_is_partial_in_whatever_order_it_is_listed() {
     );
     for spec in [SPEC, &subtle_first] {
         let (project, ran) = run(spec, json!({"let_through": [on("format", "02-30")]}));
-        ran.says("enforced only in part (1)");
+        ran.says("1 feature enforced only in part");
         let example = json!({"day": "2025-02-30"});
         assert_eq!(
             recorded(&project),
@@ -91,7 +91,7 @@ fn a_subtle_bait_that_passes_is_partial_in_whatever_order_it_is_listed() {
         assert!(
             project
                 .read("reports/summary.md")
-                .contains("Enforced only in part")
+                .contains("1 feature enforced only in part")
         );
         assert!(
             project
@@ -112,7 +112,7 @@ fn an_ignored_keyword_is_neither_partial_nor_wider() {
 #[test]
 fn a_value_that_cannot_be_produced_is_unreachable() {
     let (project, ran) = run(SPEC, json!({"keep_out": [on("format", "02-29")]}));
-    ran.says("keeps out valid values (1)");
+    ran.says("1 feature that cannot give every valid value");
     let blocked = json!({"day": "2024-02-29"});
     assert_eq!(
         recorded(&project),
@@ -155,7 +155,7 @@ fn damage_to_the_whole_reply_fails_the_gate_and_is_a_regression() {
         project
             .run("run specs --target odd --frozen")
             .exits(1)
-            .says("tightened");
+            .says("worse: REGRESSION");
         project.run("run specs --target odd").exits(0);
         assert_eq!(recorded(&project)[1], effect);
         let [finding] = &findings(&project, 1)[..] else {

@@ -100,7 +100,7 @@ fn what_cannot_be_made_to_fit_is_said_with_the_reason() {
     );
     let ran = project.run(&format!("fix wide.json {ALL} --map map.json"));
     ran.exits(1)
-        .says("on anthropic then union_properties is 20");
+        .says("on anthropic then the number of properties with several types is 20");
 }
 
 #[test]

@@ -295,7 +295,7 @@ fn what_was_never_measured_is_named_once_and_fails_only_on_request() {
         );
     }
     for format in ["text", "json", "junit", "github", "sarif"] {
-        let ran = project.run(&format!("check in --strict --format {format}"));
+        let ran = project.run(&format!("check in --strict -v --format {format}"));
         for words in ["a non-capturing group", "measured only up to 1"] {
             assert_eq!(
                 ran.exits(0).stdout.matches(words).count(),

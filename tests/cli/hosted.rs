@@ -159,7 +159,7 @@ fn the_whole_pack_and_its_quick_part_come_out_right_on_each_preset() {
 #[test]
 fn the_quick_run_fits_400_requests_with_a_silent_limit_to_find() {
     let ran = Project::new().run("run builtin --tag quick --target sim --max-requests 400");
-    ran.exits(0).says("up to 300, then silently unenforced");
+    ran.exits(0).says("number of enum values above 300");
 }
 
 #[test]

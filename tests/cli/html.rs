@@ -1,6 +1,7 @@
 //! The page and the Markdown summary. `scripts/page_check.py` looks at the page in a browser.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regex::Regex;
 use serde_json::json;
@@ -23,7 +24,7 @@ fn page(project: &Project) -> String {
     let ids = captures(r#" id="([^"]*)""#, &page);
     let known: HashSet<_> = ids.iter().copied().collect();
     assert_eq!(known.len(), ids.len(), "an id is repeated");
-    for link in captures(r#" (?:href|src)="([^"]*)""#, &page) {
+    for link in captures(r#"<[^<>]* (?:href|src)="([^"]*)""#, &page) {
         let id = link.strip_prefix('#');
         assert!(id.is_some_and(|id| known.contains(id)), "{link}");
     }
@@ -51,10 +52,12 @@ fn the_planted_limits_are_told_plotted_and_labelled_as_simulated() {
     project.run(&format!("run --target sim {DEMO}")).exits(0);
     let (page, summary) = (page(&project), project.read("reports/summary.md"));
     let told = [
-        "Proven to hold: enum values up to 300",
-        "enum values above 300 (accepted up to 1,000)",
-        "1 feature accepted and ignored: number-minimum",
-        "1 feature rejected: not",
+        "Tried 1 size limit and 2 schema features on the built-in simulator.",
+        "Validate in your own code whatever is silently unenforced (2 cases)",
+        "number of enum values up to 300",
+        "number of enum values above 300",
+        "1 feature accepted and ignored: A minimum on a decimal number",
+        "1 feature rejected: A value ruled out by not",
         "These results were planted",
         "First results for sim (simulated)",
         "tokens (no price is set)",
@@ -66,25 +69,13 @@ fn the_planted_limits_are_told_plotted_and_labelled_as_simulated() {
         &[
             "honoured 1–300 unenforced 301–1,000 rejected from 1,001",
             "Sample at n = 301: HTTP 200",
-            "Acceptance at n = 1001: HTTP 400",
+            "Test of acceptance at n = 1001: HTTP 400",
         ],
     );
-    let headings = captures(
-        r"(?s)<(?:figcaption|article[^>]*>\s*<h3)>(.*?)</(?:figcaption|h3)>",
-        &page,
-    );
-    assert_eq!(headings.len(), 5);
-    headings
-        .iter()
-        .for_each(|heading| has(heading, &["sim (simulated)"]));
-
-    let text = words(&page);
-    let command = captures(r"schemaprobe (report \. --show '[^']*')", &text)[0];
-    let mut show = project.command("");
-    show.args(shlex::split(command).unwrap());
-    Ran::of(show.current_dir(project.path("reports")))
-        .exits(0)
-        .says("curl");
+    let headings = captures(r"(?s)<figcaption>(.*?)</figcaption>", &page);
+    let cards = captures(r#"(?s)class="card">\s*<summary>(.*?)</summary>"#, &page);
+    assert_eq!((headings.len(), cards.len()), (2, 3));
+    (headings.iter().chain(&cards)).for_each(|heading| has(heading, &["sim (simulated)"]));
 }
 
 #[test]
@@ -117,10 +108,13 @@ fn a_regression_is_told_and_two_targets_share_the_matrix() {
     let told = [
         "1 change, 1 regression.",
         "enum (regression)",
-        "40, then unenforced",
+        "up to 40, then silently unenforced",
     ];
     has(&words(&page), &told);
     has(&project.read("reports/summary.md"), &told);
+    let text = words(&page);
+    let at = |words| text.find(words).expect(words);
+    assert!(at("The targets differ on 2 of 2 probes") < at("Silently unenforced"));
     let cells = captures(r#"<td class="(\w+)">"#, &page);
     assert_eq!(cells, ["honoured", "unenforced"]);
 }
@@ -197,7 +191,7 @@ fn a_large_corpus_shows_its_worst_entry_and_says_what_is_left_out() {
         &[
             "599 corpus entries passed every sample",
             "1 corpus entry broke a schema that was sent: colour/e599",
-            "All entries599/600 99–100% e599 failed: not_json identical0/5 0–80%",
+            "All entries599/600 99–100% e599 failed: not JSON identical0/5 0–80%",
             "say 599",
             "Entries left out: 480.",
             "Cases left out: 480.",
@@ -217,11 +211,95 @@ fn an_audited_constraint_that_is_ignored_is_named_at_the_top() {
         &text,
         &[
             "1 audited constraint accepted and ignored: own/#/properties/p/minimum",
-            "own/#/properties/p/minimum audited unenforced",
+            "own/#/properties/p/minimum silently ignored",
         ],
     );
     assert!(
         !text.contains("minimum passed") && !text.contains(" feature "),
         "{text}"
+    );
+}
+
+/// The text of the first block of a kind, as a browser shows it.
+fn block(html: &str, kind: &str) -> String {
+    let found = captures(&format!(r#"(?s)<pre class="{kind}">\n(.*?)</pre>"#), html);
+    (found[0].replace("&lt;", "<").replace("&gt;", ">")).replace("&amp;", "&")
+}
+
+#[test]
+fn a_card_has_the_whole_request_the_reply_that_failed_and_a_command_that_needs_nothing_else() {
+    let input = format!(
+        "{} <b>it's</b> $(id)\nthe end",
+        "Name a colour. ".repeat(90)
+    );
+    let spec = ONE_REQUEST.replace("Name a colour, as JSON.", &json!(input).to_string());
+    let project = Project::with_spec(&spec.replace("samples: 1", "samples: 9"));
+    // Only the eighth reply fails, and it starts as the others do.
+    let start = format!(r#"{{"colour":"{}""#, "teal ".repeat(40));
+    let (sent, bad) = (AtomicUsize::new(0), format!(r#"{start},"x":1}}"#));
+    let replies = [format!("{start}}}"), bad.clone()];
+    let mock = Mock::start(move |_| {
+        Response::reply(&replies[usize::from(sent.fetch_add(1, Ordering::SeqCst) == 7)])
+    });
+    project.run_on(&mock, "").exits(1);
+    let page = page(&project);
+    assert_eq!(block(&page, "reply"), bad);
+    assert!(block(&page, "sent").contains("\n  \"required\": [\n    \"colour\"\n  ]"));
+    has(&page, &["&lt;b&gt;it's&lt;/b&gt; $(id)\nthe end"]);
+    has(
+        &words(&page),
+        &["8 of 9 replies passed; the one below is JSON, but does not fit the schema."],
+    );
+
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", &block(&page, "command")])
+        .env("NO_PROXY", "127.0.0.1");
+    let elsewhere = Project::new();
+    Ran::of(shell.current_dir(elsewhere.path("")))
+        .exits(0)
+        .says("teal teal");
+    let bodies = Vec::from_iter(mock.received().into_iter().map(|request| request.body));
+    assert_eq!(bodies[9].trim_end(), bodies[7]);
+}
+
+#[test]
+fn a_sweep_that_crashed_or_timed_out_shows_no_limit_that_it_did_not_find() {
+    let project = Project::new();
+    project.run("run --target sim --only limits/depth").exits(0);
+    let rebuilt = |accepted: &str, honoured: &str| {
+        let edit = |line: &str| {
+            let mut event: serde_json::Value = serde_json::from_str(line).unwrap();
+            if let Some(sweep) = event.pointer_mut("/finished/finding/sweep") {
+                sweep["accepted"]["stopped_by"] = accepted.into();
+                sweep["honoured"]["stopped_by"] = honoured.into();
+                sweep["honoured"]["up_to"] = 8.into();
+            }
+            format!("{event}\n")
+        };
+        let journal = project.read("reports/journal.jsonl");
+        project.write(
+            "reports/journal.jsonl",
+            String::from_iter(journal.lines().map(edit)),
+        );
+        project.run("report").exits(0);
+        page(&project)
+    };
+    let crashed = rebuilt("crashed", "timeout");
+    assert_eq!(
+        captures(r#"<summary>.*<span class="(\w+)">"#, &crashed),
+        ["crashed"]
+    );
+    has(
+        &words(&crashed),
+        &["When the nesting depth is above 10, the server crashes."],
+    );
+    has(
+        &words(&rebuilt("ceiling", "timeout")),
+        &[
+            "which is not a limit: nesting depth at least 8 (the test timed out)",
+            "No limit on the nesting depth was found",
+            "a higher --timeout",
+        ],
     );
 }

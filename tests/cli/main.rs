@@ -3,9 +3,11 @@
 mod architecture;
 mod audit;
 mod authoring;
+mod brevity;
 mod capture;
 mod check;
 mod code;
+mod compare;
 mod corpus;
 mod docs;
 mod documented;

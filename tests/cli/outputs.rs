@@ -123,7 +123,7 @@ fn a_dot_stays_in_a_junit_suite_and_leaves_its_classname() {
 #[test]
 fn piped_output_is_plain_lines() {
     let project = Project::with_spec(ONE_REQUEST);
-    let ran = project.run_on(&Mock::always(Response::reply(VALID_REPLY)), "");
+    let ran = project.run_on(&Mock::always(Response::reply(VALID_REPLY)), "-v");
     ran.says("PASS  compatible:small shop/colour: 1/1 passed");
     ran.never_says("\x1b").never_says("\r");
 }
@@ -142,7 +142,7 @@ fn a_signal_writes_what_is_finished_and_exits_130() {
             }
             Response::reply(VALID_REPLY)
         });
-        let run = format!("run {}", mock.target());
+        let run = format!("run -v {}", mock.target());
         let mut child = project.command(&run).spawn().unwrap();
         let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();
         assert!(progress.any(|line| line.unwrap().starts_with("PASS")));
@@ -183,7 +183,7 @@ fn several_targets_stand_side_by_side_and_a_dead_one_stops_no_other() {
         .filter(|cell| !cell.is_empty())
         .collect();
     assert_eq!(
-        cells[1..],
+        cells[2..],
         [
             "not measured (auth)",
             "up to 10, then rejected",

@@ -195,7 +195,7 @@ fn a_size_limit_is_found_exactly_without_trying_each_member() {
         );
         let said = ran.exits(1).stderr.replace(',', "");
         assert!(
-            said.contains(&format!("{metric} {limit} passed and {} failed", limit + 1)),
+            said.contains(&format!("passed at {limit} and failed at {}", limit + 1)),
             "{said}"
         );
         within(60, &format!("limit on {metric}, {shape}"), &ran);

@@ -33,7 +33,7 @@ fn a_users_own_axis_is_measured_on_every_route() {
         format!("bedrock:any --base-url {}", server.url),
     ] {
         let ran = project.run(&format!("run --target {target}"));
-        ran.exits(0).says("SIMULATED").says("Silent limit");
+        ran.exits(0).says("SIMULATED").says("colour pairs above");
         assert!(project.junit()[0].output.contains("(simulated)"));
     }
     let file = project.boundaries();

@@ -1,9 +1,9 @@
 //! The built binary against real llama.cpp and Ollama servers, as `examples/local-model/serve.sh`
 //! starts them. They run only when asked for: `cargo test --test live -- --ignored`.
 
-mod readme;
 mod replay;
 mod routes;
+mod tutorial;
 
 use std::path::PathBuf;
 use std::process::Command;

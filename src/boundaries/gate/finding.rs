@@ -8,9 +8,9 @@ use serde_json::Value;
 use strum::Display;
 
 use super::basis::Basis;
-use crate::spec::{Effect, Verdict};
+use crate::spec::{Effect, Standing, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Level {
@@ -54,7 +54,13 @@ pub struct GateFinding {
     pub pointer: String,
     /// The keyword of that subschema to point at.
     pub keyword: Option<String>,
+    /// Or else the property of that subschema to point at.
+    pub property: Option<String>,
     pub message: String,
+    /// For a feature: what the message says of any schema that has it.
+    pub kind: Option<(Arc<str>, Standing)>,
+    /// What the message says of this schema alone: a keyword's value, or the names at fault.
+    pub detail: Option<String>,
     pub advice: Cow<'static, str>,
     /// The schema's figure and the boundary, for a metric.
     pub figures: Option<(u64, u64)>,
@@ -104,7 +110,10 @@ impl GateFinding {
             subject,
             pointer: String::new(),
             keyword: None,
+            property: None,
             message,
+            kind: None,
+            detail: None,
             advice: advice.into(),
             figures: None,
             verdict: None,

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::finding::{GateFinding, Rule};
 use super::profile::{Kind, Limit, Profile, Side};
+use crate::boundaries::support::Support;
 use crate::experiment::Stop;
 use crate::input::thousands;
 use crate::schema::{Metric, metrics};
@@ -33,7 +34,7 @@ pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<G
         ..GateFinding::new(
             rule,
             metric.to_string(),
-            format!("{metric} is {}, {what}", thousands(size)),
+            format!("the {} is {}, {what}", metric.title(), thousands(size)),
             advice,
             &limit.basis,
         )
@@ -85,9 +86,9 @@ pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<G
             "enforcement"
         };
         let what = format!(
-            "but {what} was measured only up to {} (stopped by {})",
+            "but {what} was measured only up to {} ({})",
             thousands(limit.up_to),
-            limit.stop
+            limit.stop.in_words()
         );
         Some(finding(
             Rule::Unmeasured,
@@ -120,6 +121,20 @@ pub fn headroom(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Op
         left: allowed(limit.up_to, margin).saturating_sub(size),
     });
     exact.or(lowest_at_least(profile, metric).map(|limit| Headroom::AtLeast { limit: limit.up_to }))
+}
+
+impl Profile {
+    /// The limit that binds or, with none, how far the size is known to work.
+    pub fn support(&self, metric: Metric) -> Support {
+        let never = (self.limits.iter()).find(|it| it.metric == metric && is_never_enforced(it));
+        let limit = never
+            .or(lowest_exact(self, metric))
+            .or(lowest_at_least(self, metric));
+        limit.map_or(Support::Unknown, |limit| Support::Size {
+            up_to: limit.up_to,
+            stopped_by: limit.stop,
+        })
+    }
 }
 
 /// The subschema that adds most to a metric.

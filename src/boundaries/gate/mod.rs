@@ -8,6 +8,7 @@ mod limits;
 mod profile;
 mod records;
 mod request;
+mod topic;
 mod typed_fields;
 mod validity;
 mod wording;
@@ -32,6 +33,7 @@ pub use limits::Headroom;
 pub use profile::{Kind, Profile};
 use records::LiveGate;
 use request::RequestGate;
+pub use topic::topic;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Policy {
@@ -163,7 +165,7 @@ impl<'a> Gate<'a> {
             return None;
         }
         self.named_gaps.borrow_mut().insert(key.to_owned());
-        let what = title.map_or_else(|| format!("`{subject}`"), wording::within_a_sentence);
+        let what = title.map_or_else(|| format!("`{subject}`"), topic::within_a_sentence);
         let advice = match self.profile.kind {
             Kind::Measured => {
                 "measure it with `schemaprobe run builtin:keywords`; some probes need `--tag destructive`"

@@ -6,13 +6,14 @@ use serde_json::Value;
 
 use super::basis::{Basis, Origin};
 use super::catalog::{CATALOG, Probed};
+use super::topic::topic;
 use crate::boundaries::documented::{Claim, Documented, Holds, Strictness, Way};
 use crate::boundaries::file::{Boundaries, Entry, Noted};
 use crate::boundaries::live::Record;
 use crate::boundaries::shipped::Shipped;
 use crate::experiment::Stop;
 use crate::schema::{Feature, Metric};
-use crate::spec::{About, Effect, Mode, Verdict};
+use crate::spec::{About, Effect, Mode, Standing, Verdict};
 
 #[derive(Debug, Default)]
 pub struct Profile {
@@ -64,6 +65,8 @@ pub struct KnownFeature {
     pub example: Option<Value>,
     pub blocks: Vec<Value>,
     pub about: About,
+    /// The feature in plain words.
+    pub topic: Arc<str>,
     pub holds: Holds,
     /// It may not only fail the request, but take the server down.
     pub is_destructive: bool,
@@ -71,6 +74,10 @@ pub struct KnownFeature {
 }
 
 impl KnownFeature {
+    pub fn standing(&self) -> Standing {
+        Standing::of(self.verdict, self.effect).or_if(!self.blocks.is_empty(), Standing::Blocks)
+    }
+
     fn claimed(claim: &Claim, basis: &Arc<Basis>) -> Self {
         Self {
             feature: claim.feature.clone(),
@@ -79,6 +86,12 @@ impl KnownFeature {
             example: None,
             blocks: Vec::new(),
             about: claim.about.clone(),
+            topic: topic(
+                &claim.feature,
+                claim.about.title.as_deref(),
+                "the provider's rule",
+            )
+            .into(),
             holds: claim.holds,
             is_destructive: false,
             basis: basis.clone(),
@@ -168,7 +181,14 @@ impl Profile {
             let (found, is_unenforced) = (&entry.found, entry.found.verdict == Verdict::Unenforced);
             let is_it = |probed: &Probed| probed.is(&entry.probe, &found.feature);
             profile.unmeasured.retain(|probed| !is_it(probed));
+            let probed = CATALOG
+                .iter()
+                .find(|probed| probed.feature == found.feature);
+            // Older files have no titles.
+            let title = (entry.text("title")).or(probed.map(|probed| probed.title.clone()));
+            let source = format!("the probe {}", entry.probe);
             profile.features.push(KnownFeature {
+                topic: topic(&found.feature, title.as_deref(), &source).into(),
                 feature: found.feature.clone(),
                 verdict: found.verdict,
                 effect: Noted::measured(&found.effect)
@@ -239,6 +259,11 @@ impl Profile {
             true if known.holds != Holds::WhenTyped => known.holds == Holds::WhenStrict,
             _ => known.holds.applies(way),
         })
+    }
+
+    /// Without what a provider documents.
+    pub fn measured_features(&self) -> impl Iterator<Item = &KnownFeature> {
+        (self.features.iter()).filter(|known| known.basis.origin != Origin::Documented)
     }
 
     /// Takes over the crashes of `shipped` that kill a server, where nothing is known of them here.

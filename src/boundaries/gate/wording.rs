@@ -6,48 +6,37 @@ use serde_json::Value;
 
 use super::finding::{GateFinding, Level, Rule};
 use super::profile::KnownFeature;
-use crate::input::{excerpt, some_values};
+use super::topic::with_conditions;
+use crate::input::{excerpt, some_names, some_values};
 use crate::schema::Feature;
 use crate::schema::feature::Trait;
-use crate::schema::walk::{Keywords, is_object, unknown_keyword};
-use crate::spec::{Effect, Verdict};
+use crate::schema::walk::{self, Keywords};
+use crate::spec::Standing;
 
 pub fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Option<GateFinding> {
-    const OWN_DUTY: &str = "check it in your own code after parsing";
-    let way_around = way_around(&known.feature);
-    let (rule, fate, advice) = match (known.verdict, known.effect) {
-        (Verdict::Enforced | Verdict::Accepted, _) => return None,
-        (Verdict::Rejected, _) => (Rule::Rejected, "is rejected", way_around),
-        (Verdict::Crashed, _) => (Rule::Crashed, "crashes the server", way_around),
-        (_, Some(effect)) if effect.is_wide() => (Rule::Unenforced, effect.in_words(), way_around),
-        (_, Some(effect)) => (Rule::Unenforced, effect.in_words(), OWN_DUTY),
-        (Verdict::Unenforced, _) => (Rule::Unenforced, "is accepted and not enforced", OWN_DUTY),
-        (Verdict::Unproven, _) => (
-            Rule::Unenforced,
-            "is accepted, and not proven to be enforced",
-            OWN_DUTY,
-        ),
+    let standing = Standing::of(known.verdict, known.effect);
+    let rule = match standing {
+        Standing::Enforced | Standing::Accepted => return None,
+        Standing::Rejected => Rule::Rejected,
+        Standing::Crashed => Rule::Crashed,
+        _ => Rule::Unenforced,
     };
-    let fate = match (known.effect, &known.example) {
-        (Some(Effect::Partial), Some(example)) => {
-            format!(
-                "{fate}: in a test, {} got through",
-                shown(std::slice::from_ref(example), keywords)
-            )
-        }
-        _ => fate.to_owned(),
-    };
-    let found = placed(known, rule, &fate, advice, pointer, keywords);
+    let mut found = placed(known, rule, standing, pointer, keywords);
+    if let (Standing::Partial, Some(example)) = (standing, &known.example) {
+        let example = shown(std::slice::from_ref(example), keywords);
+        found.message += &format!(": in a test, {example} got through");
+    }
+    let drops_the_grammar = standing == Standing::WholeSchema;
     Some(GateFinding {
-        level: if known.effect.is_some_and(Effect::is_wide) {
+        level: if standing.is_fatal() {
             Level::Error
         } else {
             found.level
         },
-        predicts_failure: found.predicts_failure || known.effect == Some(Effect::WholeSchema),
+        predicts_failure: found.predicts_failure || drops_the_grammar,
         // A server that is held to a memory cap drops the grammar where another dies.
         kills_the_server: known.is_destructive
-            && (known.verdict == Verdict::Crashed || known.effect == Some(Effect::WholeSchema)),
+            && (standing == Standing::Crashed || drops_the_grammar),
         effect: known.effect,
         example: known.example.clone(),
         ..found
@@ -55,21 +44,23 @@ pub fn finding(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> Opti
 }
 
 pub fn unreachable(known: &KnownFeature, pointer: &str, keywords: &Keywords) -> GateFinding {
-    let fate = format!(
-        "keeps out valid values: in a test, {} could not be produced",
-        shown(&known.blocks, keywords)
+    let mut found = placed(
+        known,
+        Rule::Unreachable,
+        Standing::Blocks,
+        pointer,
+        keywords,
     );
-    let advice = "if you need such values, remove the constraint and check it in your own code";
-    GateFinding {
-        example: known.blocks.first().cloned(),
-        ..placed(known, Rule::Unreachable, &fate, advice, pointer, keywords)
-    }
+    let blocked = shown(&known.blocks, keywords);
+    found.message += &format!(": in a test, {blocked} could not be produced");
+    found.example = known.blocks.first().cloned();
+    found
 }
 
 /// A probe wraps the value under test in an object, whose key would mean nothing to the reader.
 fn shown(replies: &[Value], keywords: &Keywords) -> String {
     let unwrapped = |reply: &Value| match reply.as_object() {
-        Some(entries) if entries.len() == 1 && !is_object(keywords) => {
+        Some(entries) if entries.len() == 1 && !walk::is_object(keywords) => {
             entries.values().next().cloned()
         }
         _ => Some(reply.clone()),
@@ -77,91 +68,73 @@ fn shown(replies: &[Value], keywords: &Keywords) -> String {
     some_values(&Vec::from_iter(replies.iter().filter_map(unwrapped)))
 }
 
-/// `advice` is for a probe that gave none.
 fn placed(
     known: &KnownFeature,
     rule: Rule,
-    fate: &str,
-    advice: &'static str,
+    standing: Standing,
     pointer: &str,
     keywords: &Keywords,
 ) -> GateFinding {
-    let message = format!("{} {fate}", described(known, keywords));
+    let feature = &known.feature;
+    let names: Vec<&str> = match feature.shape {
+        Some(Trait::OptionalProperty) => Vec::from_iter(
+            walk::optional_properties(keywords)
+                .into_iter()
+                .map(|name| &**name),
+        ),
+        Some(Trait::UndeclaredRequired) => walk::undeclared_required(keywords),
+        Some(Trait::UnknownKeyword) => {
+            Vec::from_iter(walk::unknown_keyword(keywords).map(|name| &**name))
+        }
+        _ => Vec::new(),
+    };
+    let own = (feature.keyword.as_ref()).and_then(|keyword| keywords.get_key_value(keyword));
+    let detail = match own {
+        _ if !names.is_empty() => Some(some_names(&names)),
+        None | Some((_, Value::Array(_) | Value::Object(_))) => None,
+        Some((keyword, value)) => Some(format!("`{keyword}: {}`", excerpt(&value.to_string(), 60))),
+    };
+    let subject = match &detail {
+        None => known.topic.to_string(),
+        Some(names) if own.is_none() => format!("{} ({names})", known.topic),
+        Some(_) if is_intricate(feature) => known.topic.to_string(),
+        Some(own) if feature.value_matches.is_some() => format!("{own} ({})", known.topic),
+        Some(own) => with_conditions(own.clone(), feature),
+    };
+    let advice = match standing {
+        Standing::Blocks => {
+            "if you need such values, remove the constraint and check it in your own code"
+        }
+        _ if standing.is_fatal() => way_around(feature),
+        _ => "check it in your own code after parsing",
+    };
+    let first_name = |shape| {
+        let first = names.first().filter(|_| feature.shape == Some(shape));
+        first.map(|name| (*name).to_owned())
+    };
     GateFinding {
         pointer: pointer.to_owned(),
-        keyword: match known.feature.shape {
-            Some(Trait::UnknownKeyword) => unknown_keyword(keywords).cloned(),
-            _ => known.feature.keyword.clone(),
-        },
+        keyword: first_name(Trait::UnknownKeyword).or_else(|| feature.keyword.clone()),
+        property: first_name(Trait::OptionalProperty),
+        kind: Some((known.topic.clone(), standing)),
+        detail,
         verdict: Some(known.verdict),
-        is_about_root: known.feature.at.is_some(),
+        is_about_root: feature.at.is_some(),
         title: known.about.title.clone(),
         advice: known.about.advice.clone().map_or(advice.into(), Cow::Owned),
         ..GateFinding::new(
             rule,
-            known.feature.subject().to_owned(),
-            message,
+            feature.subject().to_owned(),
+            format!("{subject} {}", standing.predicate()),
             advice,
             &known.basis,
         )
     }
 }
 
-/// The constraint as the schema has it, and what about it the verdict turns on.
-fn described(known: &KnownFeature, keywords: &Keywords) -> String {
-    let feature = &known.feature;
-    let title = known.about.title.as_deref().map(within_a_sentence);
-    let is_intricate = feature.shape.is_some()
-        || feature.inner.is_some()
-        || !feature.without.is_empty()
-        || feature.keyword.is_none();
-    if let Some(title) = title.clone().filter(|_| is_intricate) {
-        return title;
-    }
-    let own = (feature.keyword.as_ref()).and_then(|keyword| keywords.get_key_value(keyword));
-    let mut text = match (own, feature.shape) {
-        (Some((keyword, Value::Array(_) | Value::Object(_))), None) => format!("`{keyword}`"),
-        (Some((keyword, value)), None) => {
-            format!("`{keyword}: {}`", excerpt(&value.to_string(), 60))
-        }
-        (_, Some(shape)) => shape.in_words().to_owned(),
-        (None, None) => "a value".to_owned(),
-    };
-    if let Some(name) = &feature.of_type {
-        text += &format!(" of type {name}");
-    }
-    match (title, &feature.value_matches, &feature.inner) {
-        (_, None, None) => {}
-        (Some(title), ..) => text += &format!(" ({title})"),
-        (_, Some(regex), _) => text += &format!(" (it matches /{}/)", excerpt(regex, 60)),
-        (.., Some(inner)) => text += &format!(" (it holds a subschema {inner})"),
-    }
-    if let Some(bound) = &feature.value_above {
-        text += &format!(" (over {bound})");
-    }
-    if let Some(bound) = &feature.value_below {
-        text += &format!(" (under {bound})");
-    }
-    if !feature.with.is_empty() {
-        text += &format!(" beside `{}`", feature.with.join("` and `"));
-    }
-    if !feature.without.is_empty() {
-        text += &format!(" with no `{}`", feature.without.join("` or `"));
-    }
-    if feature.at.is_some() {
-        text += " at the root";
-    }
-    text
-}
-
-pub fn within_a_sentence(title: &str) -> String {
-    let title = excerpt(title.trim_end_matches('.'), 120);
-    match title.split_once(' ') {
-        Some((article @ ("A" | "An" | "The"), rest)) => {
-            format!("{} {rest}", article.to_lowercase())
-        }
-        _ => title,
-    }
+/// Whether a keyword and its value would not say what the verdict turns on.
+fn is_intricate(feature: &Feature) -> bool {
+    feature.shape.is_some() || feature.inner.is_some() || !feature.without.is_empty()
 }
 
 fn way_around(feature: &Feature) -> &'static str {

@@ -9,13 +9,13 @@ use clap::ValueEnum;
 
 use super::code::Code;
 use super::exit::{Exit, Stopped, printed};
-use super::gate::{Against, Group, Ready, accepted, project_folder};
+use super::gate::{self, Against, Group, Ready, accepted, project_folder};
+use super::output::Verbosity;
 use super::targets::Live;
 use crate::boundaries::gate::Policy;
 use crate::boundaries::review::{Reviewed, review};
 use crate::fix::Adviser;
-use crate::report::check::terminal::{self, Applied};
-use crate::report::check::{github, json, junit, sarif};
+use crate::report::check::{Applied, github, json, junit, sarif, terminal};
 use crate::schema::file::SchemaFile;
 use crate::spec::parse_percent;
 use baseline::Baseline;
@@ -32,8 +32,11 @@ pub struct Args {
     /// Treat warnings as errors
     #[arg(long)]
     strict: bool,
+    /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    verbosity: Verbosity,
     /// Fail if the schemas use anything that has no verdict
     #[arg(long)]
     require_measured: bool,
@@ -87,7 +90,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let policy = |group: &Group| Policy {
         strict: args.strict,
         require_measured: args.require_measured,
-        ..group.policy(args.margin, config)
+        ..gate::policy(group.sending, args.margin, config)
     };
     // Every mistake in what was asked for is found before any request is sent.
     let mut ready = Vec::new();
@@ -122,7 +125,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (mut reviewed, mut applied) = (Vec::new(), Vec::new());
     for (ready, _) in &ready {
         let gates = ready.gates(policy(&ready.group));
-        let for_fix = ready.gates(ready.group.policy(args.margin, config));
+        let for_fix = ready.gates(gate::policy(ready.group.sending, args.margin, config));
         let adviser = Adviser::new(&for_fix);
         let first = reviewed.len();
         for (index, file) in ready.group.files.iter().enumerate() {
@@ -143,13 +146,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         }
         applied.push((gates, first..reviewed.len()));
     }
-    let applied = Vec::from_iter(
-        applied
-            .iter()
-            .flat_map(|(gates, schemas)| gates.iter().map(|gate| (gate, schemas.clone()))),
-    );
     if let Some(config) = config {
-        let targets = Vec::from_iter(applied.iter().map(|(gate, _)| gate.profile.target.as_str()));
+        let gates = applied.iter().flat_map(|(gates, _)| gates);
+        let targets = Vec::from_iter(gates.map(|gate| gate.profile.target.as_str()));
         accepted::apply(
             config,
             &mut reviewed,
@@ -162,7 +161,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }
     baseline.apply(&mut reviewed);
 
-    printed(print(args.format, &reviewed, &applied))?;
+    printed(print(&args, &reviewed, &applied))?;
     Ok(if reviewed.iter().any(|schema| schema.metrics.is_err()) {
         Exit::BadInput
     } else if reviewed.iter().any(Reviewed::has_errors) {
@@ -177,12 +176,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     })
 }
 
-fn print(format: Format, reviewed: &[Reviewed], gates: &[Applied]) -> io::Result<()> {
+fn print(args: &Args, reviewed: &[Reviewed], gates: &[Applied]) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    match format {
+    match args.format {
         Format::Text => {
-            let mut styled = BufWriter::with_capacity(1 << 16, anstream::stdout());
-            terminal::write(reviewed, gates, &mut styled).and_then(|()| styled.flush())?
+            let text = terminal::render(reviewed, gates, args.verbosity.detail());
+            write!(anstream::stdout(), "{text}")?
         }
         Format::Github => out.write_all(github::render(reviewed).as_bytes())?,
         Format::Json => write_json(&mut out, &json::output(reviewed))?,

@@ -80,9 +80,9 @@ impl Code {
         python.chain(self.node.iter().cloned().map(Module::Node))
     }
 
-    /// The files of `schema` and the exports of the modules, but for the config at `ours`.
-    pub fn files_with(&self, schema: Option<&PathBuf>, ours: &Path) -> Vec<SchemaFile> {
-        let mut files = find_schemas(&Vec::from_iter(schema.cloned()), &[ours]);
+    /// The files of `schemas` and the exports of the modules, but for the config at `ours`.
+    pub fn files_with(&self, schemas: &[PathBuf], ours: &Path) -> Vec<SchemaFile> {
+        let mut files = find_schemas(schemas, &[ours]);
         files.extend(
             self.modules()
                 .flat_map(|module| module.export(Path::new(""))),

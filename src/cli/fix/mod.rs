@@ -9,7 +9,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped, print_diagnostics, printed};
-use super::gate::named_from;
+use super::gate::{self, named_from};
 use super::targets::Keys;
 use crate::fix::map::{self, Map};
 use crate::input::{Diagnostic, json, printable};
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             ready.send(
                 plan,
                 &mut budget,
-                ready.group.policy(args.margin, project.config),
+                gate::policy(ready.group.sending, args.margin, project.config),
                 false,
             )?;
             ready.use_records(project.config);

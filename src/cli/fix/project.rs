@@ -8,7 +8,7 @@ use crate::boundaries::gate::{Gate, GateFinding, Rule};
 use crate::boundaries::review::{Placed, Reviewed, review};
 use crate::cli::exit::warn;
 use crate::cli::gate::accepted::Accepted;
-use crate::cli::gate::{BASELINE_FILE, Ready, project_folder};
+use crate::cli::gate::{self, BASELINE_FILE, Ready, project_folder};
 use crate::fix::{Adviser, Fixed, Fixer};
 use crate::input::{Diagnostic, Source};
 use crate::report::fix::FixedFile;
@@ -132,8 +132,14 @@ impl<'a> Project<'a> {
 
     fn gates(&self, input: &Input) -> Vec<Gate<'_>> {
         let own = input.groups.iter().map(|index| &self.groups[*index]);
-        own.flat_map(|ready| ready.gates(ready.group.policy(self.args.margin, self.config)))
-            .collect()
+        own.flat_map(|ready| {
+            ready.gates(gate::policy(
+                ready.group.sending,
+                self.args.margin,
+                self.config,
+            ))
+        })
+        .collect()
     }
 
     pub fn fix(&self, input: &Input) -> Result<FixedFile, Diagnostic> {

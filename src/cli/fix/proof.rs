@@ -10,8 +10,8 @@ use crate::boundaries::live::Sending;
 use crate::cli::audit::{SAMPLES, with_audits};
 use crate::cli::execute::{Executed, execute};
 use crate::cli::exit::{Exit, Stopped, warn};
-use crate::report::audit as report;
 use crate::report::fix::FixedFile;
+use crate::report::{Detail, audit as report};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
 use crate::schema::file::document_of;
@@ -74,7 +74,7 @@ pub fn audit_claims(
     let header = Header::new(&plan, Header::digest(&plan.specs), Default::default());
     let Executed {
         mut record, ending, ..
-    } = execute(plan, &header, out, false)?;
+    } = execute(plan, &header, out, false, Detail::Brief)?;
     record.close(&Boundaries::default());
     anstream::eprintln!("\n{}", report::text(&audits, &record));
 

@@ -50,11 +50,19 @@ pub struct Group {
     pub sending: Sending,
 }
 
-fn profile_names() -> Vec<&'static str> {
-    documented::names()
-        .into_iter()
-        .chain(shipped::ALL.iter().map(|shipped| shipped.name))
-        .collect()
+pub fn profile_names() -> Vec<&'static str> {
+    let shipped = shipped::ALL.iter().map(|shipped| shipped.name);
+    documented::names().into_iter().chain(shipped).collect()
+}
+
+pub fn policy(sending: Sending, margin: Option<f64>, config: Option<&Config>) -> Policy {
+    let configured = config.and_then(|config| config.check.margin);
+    Policy {
+        margin: margin.or(configured).unwrap_or(DEFAULT_MARGIN),
+        sending,
+        today: crate::runner::today(),
+        ..Policy::default()
+    }
 }
 
 /// The folder that the config's paths start from.
@@ -83,16 +91,6 @@ pub fn named_from(folder: &Path, file: &str) -> String {
 }
 
 impl Group {
-    pub fn policy(&self, margin: Option<f64>, config: Option<&Config>) -> Policy {
-        Policy {
-            margin: (margin.or(config.and_then(|config| config.check.margin)))
-                .unwrap_or(DEFAULT_MARGIN),
-            sending: self.sending,
-            today: crate::runner::today(),
-            ..Policy::default()
-        }
-    }
-
     pub fn live_file(&self) -> PathBuf {
         self.boundaries[0].with_file_name(live::FILE_NAME)
     }

@@ -3,7 +3,7 @@
 pub mod accepted;
 mod groups;
 mod live;
-mod profiles;
+pub mod profiles;
 
 use super::exit::{Exit, Stopped};
 use super::targets::{Keys, Live};
@@ -13,7 +13,7 @@ use crate::runner::Plan;
 use crate::schema::file::Document;
 use crate::spec::Budget;
 use crate::spec::config::Config;
-pub use groups::{Against, Group, named_from, project_folder};
+pub use groups::{Against, Group, named_from, policy, profile_names, project_folder};
 use live::LiveFile;
 
 pub const BASELINE_FILE: &str = "schemaprobe-baseline.json";

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::groups::Group;
 use crate::boundaries::gate::{Kind, Profile};
 use crate::boundaries::live::Record;
-use crate::boundaries::{self, Boundaries, documented, shipped};
+use crate::boundaries::{self, Boundaries, Route, documented, shipped};
 use crate::cli::exit::warn;
 use crate::input::{Diagnostic, Source, read_source_within};
 use crate::spec::config::Config;
@@ -60,18 +60,18 @@ impl Recipient<'_> {
     }
 }
 
+pub fn built_in(name: &str) -> Option<Profile> {
+    let documented = documented::profile(name).map(Profile::documented);
+    documented.or_else(|| shipped::named(name).map(Profile::shipped))
+}
+
 pub fn load(
     group: &Group,
     recipients: &BTreeSet<Recipient>,
     config: Option<&Config>,
     stream: bool,
 ) -> Result<Vec<Profile>, Diagnostic> {
-    let named = |name: &String| {
-        documented::profile(name)
-            .map(Profile::documented)
-            .or_else(|| shipped::named(name).map(Profile::shipped))
-    };
-    let mut profiles = Vec::from_iter(group.profiles.iter().filter_map(named));
+    let mut profiles = Vec::from_iter(group.profiles.iter().filter_map(|name| built_in(name)));
     if !group.uses_boundaries {
         return Ok(profiles);
     }
@@ -106,7 +106,12 @@ pub fn load(
     for target in targets {
         let before = profiles.len();
         for (file, source) in &files {
-            profiles.extend(of_target(file, source, target, group, config, stream)?);
+            profiles.extend(of_target(
+                file,
+                source,
+                (target, group.sending.mode, stream),
+                config,
+            )?);
         }
         match recipients.iter().find(|it| it.target == target) {
             _ if profiles.len() > before => has_any = true,
@@ -144,18 +149,17 @@ pub fn load(
     Ok(profiles)
 }
 
-fn of_target(
+/// `None` if the file has nothing on it. A target that the config streams is taken as streamed.
+pub fn of_target(
     file: &Boundaries,
     source: &Arc<Source>,
-    target: &str,
-    group: &Group,
+    (target, mode, stream): Route,
     config: Option<&Config>,
-    stream: bool,
 ) -> Result<Option<Profile>, Diagnostic> {
     let configured = config.and_then(|config| config.targets.get(target));
     let route = (
         target,
-        group.sending.mode,
+        mode,
         stream || configured.is_some_and(|target| target.stream),
     );
     let profile = Profile::measured(file, target, route.1, route.2);

@@ -54,6 +54,7 @@ enum Action {
     Copy {
         /// `builtin`, or a pack that was added
         name: String,
+        /// The folder to write to
         dir: PathBuf,
         #[command(flatten)]
         config: ConfigArg,

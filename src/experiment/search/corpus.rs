@@ -177,6 +177,16 @@ impl CorpusFinding {
             .map(|counted| &counted.example)
     }
 
+    /// The numbers of the samples that show each way of failing, the commonest first. With no
+    /// failure, that of the first sample.
+    pub fn examples(&self) -> Vec<u32> {
+        let mut failures = Vec::from_iter(self.failures.values());
+        failures.sort_by_key(|counted| counted.count);
+        let all = failures.into_iter().rev().chain(&self.unmeasured);
+        let numbers = Vec::from_iter(all.map(|counted| counted.index));
+        if numbers.is_empty() { vec![0] } else { numbers }
+    }
+
     /// Of the measured samples of an entry that expects `valid`: how many parsed, and how many of
     /// those had the right shape.
     pub fn syntax_and_shape(&self) -> (u32, u32) {

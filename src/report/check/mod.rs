@@ -2,7 +2,12 @@
 
 mod gaps;
 pub mod github;
+mod groups;
+mod headroom;
 pub mod json;
 pub mod junit;
+mod overview;
 pub mod sarif;
 pub mod terminal;
+
+pub use overview::Applied;

@@ -1,252 +1,197 @@
-//! `check` for a person: findings with their source lines, the headroom, and last the constraints
-//! that nobody else will enforce.
+//! `check` for a person: a table of schemas by targets, each kind of finding once, and the totals.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
-use std::ops::Range;
-
-use foldhash::HashSet;
-use strum::IntoEnumIterator;
 
 use super::gaps::gaps;
-use crate::boundaries::gate::{Gate, Headroom, Kind, Level, Rule};
+use super::groups::{Group, groups};
+use super::headroom::headroom;
+use super::overview::{Applied, overview};
+use crate::boundaries::gate::{Kind, Level};
 use crate::boundaries::review::{Placed, Reviewed};
-use crate::input::{Diagnostic, printable, thousands};
-use crate::report::text::{BOLD, count, table};
-use crate::schema::Metric;
+use crate::input::printable;
+use crate::report::text::{BOLD, Detail, count};
 
-/// Further findings get a line each.
-const MOST_SNIPPETS: usize = 50;
+/// Up to so many kinds of finding are each shown with a line of source.
+const MOST_SNIPPETS: usize = 5;
+/// What the findings may take, so that the whole stays under 150.
+const MOST_LINES: usize = 115;
+/// For each kind of finding, the first of these that leaves room for all kinds.
+const PLACES: [usize; 5] = [20, 5, 3, 2, 1];
 
-/// A gate, and which of the schemas went through it.
-pub type Applied<'a, 'b> = (&'a Gate<'b>, Range<usize>);
-
-pub fn write(reviewed: &[Reviewed], gates: &[Applied], mut out: impl Write) -> io::Result<()> {
-    let findings = distinct(reviewed);
-    let (duties, others): (Vec<_>, Vec<_>) = findings
-        .iter()
-        .partition(|(_, placed)| placed.finding.is_own_duty());
-    let unreadable: Vec<_> = reviewed
-        .iter()
-        .filter_map(|schema| schema.metrics.as_ref().err())
-        .collect();
-    let errors = findings
-        .iter()
-        .filter(|(_, placed)| placed.finding.level == Level::Error)
-        .count();
-
-    for why in &unreadable {
-        writeln!(out, "{}\n", why.render())?;
+pub fn render(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> String {
+    let (groups, gaps) = (groups(reviewed), gaps(reviewed));
+    let mut sections = Vec::from_iter(overview(reviewed, applied, detail));
+    let unreadable = reviewed.iter().filter_map(|it| it.metrics.as_ref().err());
+    sections.extend(unreadable.map(|why| why.render() + "\n"));
+    sections.extend(findings(&groups, detail));
+    if (groups.iter()).all(|group| group.first().finding.level != Level::Error) {
+        for (gates, schemas) in applied {
+            let measured = gates.iter().filter(|gate| gate.profile.kind != Kind::Live);
+            let schemas = &reviewed[schemas.clone()];
+            sections.extend(measured.filter_map(|gate| headroom(schemas, gate, detail)));
+        }
     }
-    let (shown, listed) = others.split_at(others.len().min(MOST_SNIPPETS));
-    for (schema, placed) in shown {
-        writeln!(out, "{}", snippet(schema, placed))?;
-    }
-    for (_, placed) in listed {
-        out.write_all(line(placed, &placed.message()).as_bytes())?;
-    }
-    if !listed.is_empty() {
-        writeln!(out)?;
-    }
-    let mut sections = Vec::new();
-    if errors == 0 {
-        let measured = gates
-            .iter()
-            .filter(|(gate, _)| gate.profile.kind != Kind::Live);
-        sections.extend(
-            measured.filter_map(|(gate, schemas)| headroom(&reviewed[schemas.clone()], gate)),
-        );
-    }
-    let gaps = gaps(reviewed);
-    sections.extend(never_measured(&gaps));
-    sections.extend(own_duties(duties.iter().map(|(_, placed)| *placed)));
-
+    sections.extend(never_measured(&gaps, detail));
     if let raw @ 1.. = reviewed.iter().filter(|schema| schema.is_raw).count() {
         sections.push(format!(
-            "{BOLD}{}, not yet rewritten by an SDK.{BOLD:#} An SDK mends many such findings before it sends a schema. To check what is sent, run `schemaprobe capture`.\n",
+            "{BOLD}{}, not yet rewritten by an SDK.{BOLD:#} An SDK mends many such findings before it sends a schema.\n\
+             To check what is sent, run `schemaprobe capture`.\n",
             count(raw as u64, "raw model")
         ));
     }
-
-    let mut totals = vec![
-        count(errors as u64, "error"),
-        count((findings.len() - errors) as u64, "warning"),
-    ];
-    let required = gaps
-        .iter()
-        .filter(|gap| gap.finding.level == Level::Error)
-        .count();
-    totals.extend((required > 0).then(|| format!("{required} never measured")));
-    let mendable = findings
-        .iter()
-        .filter(|(_, placed)| placed.finding.fix.is_some())
-        .count();
-    totals.extend((mendable > 0).then(|| format!("{mendable} that `schemaprobe fix` can mend")));
-    let loose = reviewed.iter().filter(|schema| schema.is_loose).count();
-    totals.extend(
-        (loose > 0).then(|| format!("{loose} not strict, and so not held to strict rules")),
-    );
-    let accepted: usize = reviewed.iter().map(|schema| schema.accepted.len()).sum();
-    totals.extend((accepted > 0).then(|| format!("{accepted} accepted in the config or baseline")));
-    totals.extend(
-        (!unreadable.is_empty()).then(|| count(unreadable.len() as u64, "unreadable file")),
-    );
-    let mut seen = HashSet::default();
-    let against = gates.iter().map(|(gate, _)| gate.profile.basis());
-    let against = Vec::from_iter(against.filter(|basis| seen.insert(basis.clone())));
-    sections.push(format!(
-        "{BOLD}Checked {}: {}.{BOLD:#} Boundaries: {}.\n",
-        count((reviewed.len() - unreadable.len()) as u64, "schema"),
-        totals.join(", "),
-        printable(&against.join("; ")),
-    ));
-    out.write_all(sections.join("\n").as_bytes())
+    sections.push(totals(reviewed, &groups, &gaps) + &bases(applied));
+    sections.join("\n")
 }
 
-/// A definition that many schemas share is shown once, and so is an old measurement.
-fn distinct(reviewed: &[Reviewed]) -> Vec<(&Reviewed, &Placed)> {
-    let mut seen = HashSet::default();
-    let all = reviewed
+fn findings(groups: &[Group], detail: Detail) -> Vec<String> {
+    let (duties, others): (Vec<_>, Vec<_>) =
+        (groups.iter()).partition(|group| group.first().finding.is_own_duty());
+    let with_source = detail == Detail::Full || others.len() <= MOST_SNIPPETS;
+    let lines = |group: &Group, most: usize| {
+        let around = match group.first().finding.is_own_duty() {
+            true => 1,
+            false if with_source => 9,
+            false => 3,
+        };
+        around + group.places().min(most)
+    };
+    let mut room = detail.most(MOST_LINES);
+    let all_fit = |most: &usize| groups.iter().map(|it| lines(it, *most)).sum::<usize>() <= room;
+    let most = detail.most(PLACES.into_iter().find(all_fit).unwrap_or(1));
+    let mut left_out = 0;
+    let mut fits = |group: &&Group| {
+        let left = room
+            .checked_sub(lines(group, most))
+            .filter(|_| left_out == 0);
+        left_out += u64::from(left.is_none());
+        left.map(|left| room = left).is_some()
+    };
+
+    let shown = |group: &Group| match with_source {
+        true => group.with_source(most),
+        false => group.compact(most),
+    };
+    let mut sections = Vec::from_iter(others.into_iter().filter(&mut fits).map(shown));
+    let duties = duties
+        .into_iter()
+        .filter(&mut fits)
+        .map(|group| match detail {
+            Detail::Full => group.with_source(most),
+            Detail::Brief => group.compact(most),
+        });
+    match String::from_iter(duties) {
+        none if none.is_empty() => {}
+        duties => sections.push(format!(
+            "{BOLD}The constraints you must validate yourself{BOLD:#}\n{duties}"
+        )),
+    }
+    if left_out > 0 {
+        let kinds = count(left_out, "more kind");
+        sections.push(format!(
+            "{kinds} of finding did not fit. -v shows them, and every place.\n"
+        ));
+    } else if groups
         .iter()
-        .flat_map(|schema| schema.findings.iter().map(move |placed| (schema, placed)));
-    all.filter(|(_, placed)| {
-        let place = (placed.file(), placed.line, &placed.pointer);
-        let place = (placed.finding.rule != Rule::Stale).then_some(place);
-        seen.insert((place, &placed.finding.message, &placed.finding.basis.target))
-    })
-    .collect()
+        .any(|group| group.places() > most.saturating_add(1))
+        || !with_source
+    {
+        sections.push("-v shows every place, and lines of source.\n".into());
+    }
+    sections
 }
 
-fn snippet(schema: &Reviewed, placed: &Placed) -> String {
-    let finding = &placed.finding;
-    let diagnostic = match finding.rule {
-        Rule::Stale => Diagnostic::plain(placed.message()),
-        _ => Diagnostic::at_key(
-            &placed.source,
-            &placed.keyword_pointer(),
-            format!(
-                "{}: {}",
-                placed.field().unwrap_or(&schema.name),
-                finding.message
-            ),
+fn never_measured(gaps: &[&Placed], detail: Detail) -> Option<String> {
+    let mut by_target: BTreeMap<&str, Vec<&Placed>> = BTreeMap::new();
+    for gap in gaps {
+        (by_target.entry(&gap.finding.basis.target).or_default()).push(gap);
+    }
+    let is_required = gaps.first()?.finding.level == Level::Error;
+    let section = |(target, gaps): (&str, Vec<&Placed>)| {
+        let title = format!("{BOLD}Never measured on {}{BOLD:#}", printable(target));
+        let fate = match detail {
+            _ if is_required => "These fail the gate, because of --require-measured.",
+            Detail::Full => "These fail the gate only under --require-measured.",
+            Detail::Brief => {
+                let features = gaps.iter().filter(|gap| gap.finding.figures.is_none());
+                let some = Vec::from_iter(features.take(3).map(|gap| &*gap.finding.message));
+                let such_as = match printable(&some.join("; ")) {
+                    none if none.is_empty() => String::new(),
+                    some => format!(", such as {some}"),
+                };
+                let things = count(gaps.len() as u64, "thing");
+                return format!(
+                    "{title}: {things} that the schemas use{such_as}. -v lists them.\n"
+                );
+            }
+        };
+        let line = |gap: &&Placed| {
+            let text = format!(
+                "{} (first at {}:{})",
+                gap.finding.message,
+                gap.file(),
+                gap.line
+            );
+            format!(" {}\n", printable(&text))
+        };
+        format!(
+            "{title}  {fate}\n{}",
+            String::from_iter(gaps.iter().map(line))
         )
-        .note(format!("at #{}; {}", placed.pointer, placed.basis())),
     };
-    let diagnostic = diagnostic.help(&*finding.advice);
-    let diagnostic = if finding.level == Level::Warning {
-        diagnostic.warning()
-    } else {
-        diagnostic
-    };
-    diagnostic.render() + "\n"
+    Some(by_target.into_iter().map(section).collect())
 }
 
-fn line(placed: &Placed, message: &str) -> String {
-    let Placed {
-        finding,
-        line,
-        pointer,
-        ..
-    } = placed;
-    let mend = (finding.fix).map_or(String::new(), |_| format!("; {}", finding.advice));
+fn totals(reviewed: &[Reviewed], groups: &[Group], gaps: &[&Placed]) -> String {
+    let findings = |is_meant: fn(&Placed) -> bool| {
+        let all = groups.iter().flat_map(Group::findings);
+        all.filter(|placed| is_meant(placed)).count()
+    };
+    let schemas =
+        |is_meant: fn(&Reviewed) -> bool| reviewed.iter().filter(|it| is_meant(it)).count();
+    let required = gaps.iter().filter(|gap| gap.finding.level == Level::Error);
+    let others = [
+        (required.count(), "never measured"),
+        (
+            findings(|it| it.finding.fix.is_some()),
+            "that `schemaprobe fix` can mend",
+        ),
+        (
+            schemas(|it| it.is_loose),
+            "not strict, and so not held to strict rules",
+        ),
+        (
+            reviewed.iter().map(|schema| schema.accepted.len()).sum(),
+            "accepted in the config or baseline",
+        ),
+    ];
+    let mut totals = vec![
+        count(
+            findings(|it| it.finding.level == Level::Error) as u64,
+            "error",
+        ),
+        count(
+            findings(|it| it.finding.level == Level::Warning) as u64,
+            "warning",
+        ),
+    ];
+    let others = others.into_iter().filter(|(number, _)| *number > 0);
+    totals.extend(others.map(|(number, what)| format!("{number} {what}")));
+    let unreadable = schemas(|it| it.metrics.is_err());
+    totals.extend((unreadable > 0).then(|| count(unreadable as u64, "unreadable file")));
     format!(
-        " {}\n",
-        printable(&format!(
-            "{}: {}:{line} #{pointer}: {message}{mend}",
-            finding.level,
-            placed.file()
-        ))
+        "{BOLD}Checked {}: {}.{BOLD:#}\n",
+        count((reviewed.len() - unreadable) as u64, "schema"),
+        totals.join(", ")
     )
 }
 
-fn headroom(reviewed: &[Reviewed], gate: &Gate) -> Option<String> {
-    let mut unknown = Vec::new();
-    let mut rows = Vec::new();
-    for metric in Metric::iter() {
-        let sizes = reviewed
-            .iter()
-            .filter_map(|schema| Some((schema.metrics.as_ref().ok()?.get(metric), schema)));
-        let (size, largest) = sizes.max_by_key(|(size, _)| *size)?;
-        let (boundary, room) = match gate.headroom(metric, size) {
-            _ if size == 0 => continue,
-            Some(Headroom::Exact { limit, left }) => (
-                thousands(limit),
-                format!("{} before the margin", thousands(left)),
-            ),
-            Some(Headroom::AtLeast { limit }) if size <= limit => (
-                format!("at least {}", thousands(limit)),
-                format!("at least {}", thousands(limit - size)),
-            ),
-            Some(Headroom::AtLeast { limit }) => {
-                (format!("at least {}", thousands(limit)), "unknown".into())
-            }
-            // It has no sweep, so most files rightly have no such boundary.
-            None if metric == Metric::RequestBytes => continue,
-            None => {
-                unknown.push(metric.to_string());
-                continue;
-            }
-        };
-        rows.push(vec![
-            metric.to_string(),
-            thousands(size),
-            boundary,
-            room,
-            largest.name.clone(),
-        ]);
+fn bases(applied: &[Applied]) -> String {
+    let mut lines = Vec::new();
+    for gate in applied.iter().flat_map(|(gates, _)| gates) {
+        let line = format!(" Boundaries: {}.\n", printable(&gate.profile.basis()));
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
     }
-    let mut text = format!(
-        "{BOLD}Headroom on {}{BOLD:#}\n",
-        printable(&gate.profile.target)
-    );
-    if !rows.is_empty() {
-        text += &table(
-            &["metric", "largest", "boundary", "headroom", "in schema"],
-            rows,
-        );
-    }
-    if !unknown.is_empty() {
-        text += &format!(" No boundary is known for {}.\n", unknown.join(", "));
-    }
-    if !gate.profile.foreign_axes.is_empty() {
-        text += &format!(
-            " Not checked, since a schema has no such metric: {}.\n",
-            printable(&gate.profile.foreign_axes.join(", "))
-        );
-    }
-    Some(text)
-}
-
-fn never_measured(gaps: &[&Placed]) -> Vec<String> {
-    let mut by_target: BTreeMap<&str, String> = BTreeMap::new();
-    for placed @ Placed { finding, line, .. } in gaps {
-        let place = format!("{} (first at {}:{line})", finding.message, placed.file());
-        *by_target.entry(&finding.basis.target).or_default() +=
-            &format!(" {}\n", printable(&place));
-    }
-    let fate = match gaps.first().map(|gap| gap.finding.level) {
-        Some(Level::Error) => "These fail the gate, because of --require-measured.",
-        _ => "These fail the gate only under --require-measured.",
-    };
-    let section = |(target, lines): (&str, String)| {
-        format!(
-            "{BOLD}Never measured on {}{BOLD:#}  {fate}\n{lines}",
-            printable(target)
-        )
-    };
-    by_target.into_iter().map(section).collect()
-}
-
-fn own_duties<'a>(duties: impl Iterator<Item = &'a Placed>) -> Vec<String> {
-    let mut by_basis: BTreeMap<String, String> = BTreeMap::new();
-    for placed in duties {
-        *by_basis.entry(placed.basis()).or_default() += &line(placed, &placed.subject());
-    }
-    let section = |(basis, lines): (String, String)| {
-        format!(
-            "{BOLD}The constraints you must validate yourself{BOLD:#} ({})\n{lines}",
-            printable(&basis)
-        )
-    };
-    by_basis.into_iter().map(section).collect()
+    lines.concat()
 }

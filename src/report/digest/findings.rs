@@ -1,104 +1,88 @@
 //! Sorts one target's results into the sentences of the digest.
 
-use super::{Item, Line};
+use serde::Serialize;
+
 use crate::experiment::{
-    CaseResult, ConstraintFinding, Finding, Passes, Status, Stop, SweepFinding, rate_not_ruled_out,
+    CaseResult, Finding, Passes, Status, Stop, SweepFinding, rate_not_ruled_out,
 };
 use crate::input::thousands;
 use crate::report::record::TargetRecord;
 use crate::report::severity::is_silent;
-use crate::report::text::{count, route};
+use crate::report::text::{corpus_entries, count, route};
 use crate::schema::Metric;
-use crate::spec::{Effect, Outcome, Verdict};
+use crate::spec::{Outcome, Standing};
 
-/// In one line. Limits get more room, since nothing else gives their figures.
-const MOST_NAMES: usize = 8;
-const MOST_LIMITS: usize = 16;
+/// Each output shows the first few, and some can show the rest.
+const MOST_ITEMS: usize = 200;
 
-/// One target's results, sorted into sentences.
-pub struct Findings<'a>(pub &'a TargetRecord);
+#[derive(Serialize)]
+pub struct Group {
+    pub kind: Kind,
+    pub title: &'static str,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Failed,
+    Unenforced,
+    Rejected,
+    Unproven,
+    Honoured,
+    Unmeasured,
+}
+
+#[derive(Serialize)]
+pub struct Line {
+    pub lead: String,
+    pub items: Vec<Item>,
+    /// With the items that were left out.
+    pub total: usize,
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    pub label: String,
+    /// The case, where the label does not name it.
+    pub name: Option<String>,
+    pub position: usize,
+}
+
+impl Item {
+    pub fn text(&self) -> String {
+        match &self.name {
+            Some(name) => format!("{} [{name}]", self.label),
+            None => self.label.clone(),
+        }
+    }
+}
+
+/// What is wrong comes first.
+pub fn groups(target: &TargetRecord) -> Vec<Group> {
+    let findings = Findings(target);
+    let all = [
+        (Kind::Failed, "Failed", findings.failed()),
+        (Kind::Unenforced, "Silently unenforced", findings.silent()),
+        (Kind::Rejected, "Turned down", findings.refused()),
+        (Kind::Unproven, "Not known", findings.unknown()),
+        (Kind::Honoured, "Safe", findings.safe()),
+        (Kind::Honoured, "No failure seen", findings.sampled()),
+        (Kind::Unmeasured, "Skipped", findings.skipped()),
+    ];
+    let group = |(kind, title, lines): (_, _, Lines)| {
+        let lines = Vec::from_iter(lines.into_iter().flatten());
+        (!lines.is_empty()).then_some(Group { kind, title, lines })
+    };
+    all.into_iter().filter_map(group).collect()
+}
+
+type Lines = Vec<Option<Line>>;
+
+struct Findings<'a>(&'a TargetRecord);
 
 impl Findings<'_> {
-    pub fn safe(&self) -> Vec<Option<Line>> {
-        let lines = vec![
-            self.sweeps("Proven to hold", |sweep| {
-                sweep
-                    .is_safe()
-                    .then(|| format!("up to {}", thousands(sweep.honoured.up_to)))
-            }),
-            self.features(Verdict::Enforced, "proven to be enforced"),
-            self.constraints(Verdict::Enforced, "proven to be enforced"),
-        ];
-        or_say(lines, "Nothing was shown to be safe.")
-    }
-
-    /// A few samples cannot show that an entry is safe, so this says what they do show.
-    pub fn sampled(&self) -> Vec<Option<Line>> {
-        let always = self
-            .0
-            .results
-            .iter()
-            .filter_map(|result| match &result.finding {
-                Finding::Corpus(corpus)
-                    if !corpus.stubbed
-                        && corpus.expect == Outcome::Valid
-                        && corpus.passes() == Some(Passes::Always) =>
-                {
-                    Some(corpus.passed)
-                }
-                _ => None,
-            });
-        let line = always.clone().min().map(|fewest| {
-            Line::plain(format!(
-                "{} passed every sample. With {}, an entry may still fail up to {:.0}% of the time.",
-                corpus_entries(always.count()),
-                count(fewest.into(), "sample"),
-                (100.0 * rate_not_ruled_out(fewest)).ceil(),
-            ))
-        });
-        vec![line]
-    }
-
-    pub fn silent(&self) -> Vec<Option<Line>> {
-        let lines = vec![
-            self.sweeps(
-                "Requests succeed, and replies can break the schema",
-                |sweep| {
-                    let (held, taken) = (sweep.honoured.up_to, sweep.accepted.up_to);
-                    (sweep.honoured.stopped_by == Stop::Unenforced).then(|| match held {
-                        0 => "from the smallest size tried".to_owned(),
-                        _ => format!(
-                            "above {} (accepted up to {})",
-                            thousands(held),
-                            thousands(taken)
-                        ),
-                    })
-                },
-            ),
-            self.qualified("Switches off the whole schema", |found| {
-                found.effect == Some(Effect::WholeSchema)
-            }),
-            self.qualified("Makes replies that are not JSON", |found| {
-                found.effect == Some(Effect::BrokenJson)
-            }),
-            self.features(Verdict::Unenforced, "accepted and ignored"),
-            self.constraints(Verdict::Unenforced, "accepted and ignored"),
-            self.qualified("Enforced only in part", |found| {
-                found.effect == Some(Effect::Partial)
-            }),
-            self.qualified("Keeps out valid values", |found| !found.blocks.is_empty()),
-            self.line(
-                |cases| format!("{} broke a schema that was sent", corpus_entries(cases)),
-                |result| {
-                    (matches!(result.finding, Finding::Corpus(_)) && is_silent(result))
-                        .then(|| result.id.name())
-                },
-            ),
-        ];
-        or_say(lines, "No probe found any.")
-    }
-
-    pub fn failed(&self) -> Vec<Option<Line>> {
+    fn failed(&self) -> Lines {
         vec![
             self.cases("", |status| matches!(status, Status::Failed(_))),
             self.cases(" allowed to fail", |status| {
@@ -107,167 +91,225 @@ impl Findings<'_> {
         ]
     }
 
-    pub fn refused(&self) -> Vec<Option<Line>> {
+    fn silent(&self) -> Lines {
+        use Standing::*;
+        let limits = self.sweeps(
+            "Requests succeed, and replies can break the schema",
+            |sweep| {
+                (sweep.honoured.stopped_by == Stop::Unenforced).then(|| above(sweep.honoured.up_to))
+            },
+        );
+        let entries = self.line(
+            |cases| format!("{} broke a schema that was sent", corpus_entries(cases)),
+            |result| {
+                let is_meant = matches!(result.finding, Finding::Corpus(_)) && is_silent(result);
+                is_meant.then(|| (result.id.name(), false))
+            },
+        );
+        let features = self.features(&[WholeSchema, BrokenJson, Ignored, Partial, Blocks]);
+        [limits]
+            .into_iter()
+            .chain(features)
+            .chain([entries])
+            .collect()
+    }
+
+    fn refused(&self) -> Lines {
         let past = |stop| {
             move |sweep: &SweepFinding| {
                 let mut edges = [&sweep.honoured, &sweep.accepted].into_iter();
-                Some(match edges.find(|edge| edge.stopped_by == stop)?.up_to {
-                    0 => "from the smallest size tried".to_owned(),
-                    up_to => format!("above {}", thousands(up_to)),
-                })
+                Some(above(edges.find(|edge| edge.stopped_by == stop)?.up_to))
             }
         };
-        vec![
-            self.sweeps("Rejected", past(Stop::Rejected)),
-            self.sweeps("Crashed the server", past(Stop::Crashed)),
-            self.features(Verdict::Rejected, "rejected"),
-            self.features(Verdict::Crashed, "crashed the server"),
-            self.constraints(Verdict::Rejected, "in a schema that was rejected"),
-            self.constraints(Verdict::Crashed, "in a schema that crashed the server"),
-        ]
+        let mut lines = vec![
+            self.sweeps("Sizes that crash the server", past(Stop::Crashed)),
+            self.sweeps("Sizes that are rejected", past(Stop::Rejected)),
+        ];
+        lines.extend(self.features(&[Standing::Crashed, Standing::Rejected]));
+        lines
     }
 
-    pub fn unknown(&self) -> Vec<Option<Line>> {
-        vec![
+    fn unknown(&self) -> Lines {
+        let mut lines = vec![
             self.sweeps("Accepted, with no proof that it holds", |sweep| {
                 let is_open = match sweep.honoured.up_to {
                     0 => !sweep.honoured.stopped_by.is_exact() && sweep.accepted.up_to > 0,
                     _ => !sweep.is_safe(),
                 };
-                let up_to = match sweep.honoured.stopped_by.is_exact() {
-                    true => sweep.honoured.up_to,
-                    false => sweep.accepted.up_to,
+                let edge = match sweep.honoured.stopped_by.is_exact() {
+                    true => &sweep.honoured,
+                    false => &sweep.accepted,
                 };
-                is_open.then(|| format!("up to {}", thousands(up_to)))
+                is_open.then(|| edge.to_string())
             }),
-            self.features(Verdict::Unproven, "accepted, and unproven"),
-            self.constraints(Verdict::Unproven, "accepted, and unproven"),
-            self.cases(" could not be measured", |status| {
-                matches!(status, Status::Error(_))
-            }),
-        ]
+        ];
+        lines.extend(self.features(&[Standing::Unproven]));
+        lines.push(self.cases(" could not be measured", |status| {
+            matches!(status, Status::Error(_))
+        }));
+        lines
+    }
+
+    fn safe(&self) -> Lines {
+        let held = |is_exact| {
+            move |sweep: &SweepFinding| {
+                let edge = &sweep.honoured;
+                let words = match is_exact {
+                    true => format!("up to {}", thousands(edge.up_to)),
+                    false => edge.to_string(),
+                };
+                (sweep.is_safe() && edge.stopped_by.is_exact() == is_exact).then_some(words)
+            }
+        };
+        let sizes = |how| move |cases| format!("{} proven to hold {how}", count(cases, "size"));
+        let mut lines = vec![
+            self.sizes(sizes("up to a limit"), held(true)),
+            self.sizes(
+                sizes("as far as the test went, which is not a limit"),
+                held(false),
+            ),
+        ];
+        lines.extend(self.features(&[Standing::Enforced, Standing::CheckedAfter]));
+        lines
+    }
+
+    /// Neither an accepted feature nor a few samples show that something is safe.
+    fn sampled(&self) -> Lines {
+        let always = (self.0.results.iter()).filter_map(|result| match &result.finding {
+            Finding::Corpus(corpus)
+                if !corpus.stubbed
+                    && corpus.expect == Outcome::Valid
+                    && corpus.passes() == Some(Passes::Always) =>
+            {
+                Some(corpus.passed)
+            }
+            _ => None,
+        });
+        let entries = always.clone().min().map(|fewest| Line {
+            lead: format!(
+                "{} passed every sample. With {}, an entry may still fail up to {:.0}% of the time",
+                corpus_entries(always.count() as u64),
+                count(fewest.into(), "sample"),
+                (100.0 * rate_not_ruled_out(fewest)).ceil(),
+            ),
+            items: Vec::new(),
+            total: 0,
+        });
+        let mut lines = self.features(&[Standing::Accepted]);
+        lines.push(entries);
+        lines
+    }
+
+    fn skipped(&self) -> Lines {
+        let label = |result: &CaseResult| {
+            let is_skipped = result.status() == Status::Skipped;
+            is_skipped.then(|| (format!("{}: {}", result.id.name(), result.message()), false))
+        };
+        vec![self.line(|cases| count(cases, "case"), label)]
     }
 
     /// The cases with such a status, each with the way that it failed or the cause.
     fn cases(&self, fate: &str, is_meant: fn(&Status) -> bool) -> Option<Line> {
-        let label = |result: &CaseResult| match Some(self.0.status(result)).filter(is_meant)? {
-            Status::Failed(how) | Status::Tolerated(how) | Status::Error(how) => {
-                Some(format!("{} ({how})", result.id.name()))
-            }
-            Status::Passed | Status::Skipped => None,
+        let label = |result: &CaseResult| {
+            let status = Some(self.0.status(result)).filter(is_meant)?;
+            Some((
+                format!("{} ({})", result.id.name(), status.in_words()?),
+                false,
+            ))
         };
-        self.line(|cases| count(cases as u64, "case") + fate, label)
+        self.line(|cases| count(cases, "case") + fate, label)
     }
 
     fn sweeps(&self, lead: &str, extent: impl Fn(&SweepFinding) -> Option<String>) -> Option<Line> {
-        let label = |result: &CaseResult| {
-            let Finding::Sweep(sweep) = &result.finding else {
-                return None;
-            };
-            let extent = extent(sweep)?;
-            Some(format!("{} {extent}", self.axis_name(result, sweep)))
-        };
-        self.line_of(MOST_LIMITS, |_| lead.to_owned(), label)
+        self.sizes(|_| lead.to_owned(), extent)
     }
 
-    /// The metric, with the probe too where the metric alone would not say which.
-    fn axis_name(&self, result: &CaseResult, sweep: &SweepFinding) -> String {
-        let twins = self.0.results.iter().filter(
-            |other| matches!(&other.finding, Finding::Sweep(other) if other.metric == sweep.metric),
-        );
-        let words = sweep.metric.replace('_', " ");
-        let name = match (sweep.metric.parse::<Metric>(), twins.count()) {
-            (Ok(_), 1) => words,
-            _ => format!("{}: {words}", result.id.name()),
-        };
-        name + &route(result.id.mode, result.id.stream)
-    }
-
-    fn features(&self, verdict: Verdict, fate: &str) -> Option<Line> {
-        let lead = |cases| format!("{} {fate}", count(cases as u64, "feature"));
-        self.judged(lead, |found| {
-            found.feature().is_some() && is_only(found, verdict)
-        })
-    }
-
-    fn constraints(&self, verdict: Verdict, fate: &str) -> Option<Line> {
-        let lead = |cases| format!("{} {fate}", count(cases as u64, "audited constraint"));
-        self.judged(lead, |found| {
-            found.feature().is_none() && is_only(found, verdict)
-        })
-    }
-
-    fn qualified(&self, lead: &str, is_meant: fn(&ConstraintFinding) -> bool) -> Option<Line> {
-        self.judged(|_| lead.to_owned(), is_meant)
-    }
-
-    fn judged(
+    fn sizes(
         &self,
-        lead: impl Fn(usize) -> String,
-        is_meant: impl Fn(&ConstraintFinding) -> bool,
+        lead: impl Fn(u64) -> String,
+        extent: impl Fn(&SweepFinding) -> Option<String>,
     ) -> Option<Line> {
-        self.line(lead, |CaseResult { id, finding, .. }| {
-            matches!(finding, Finding::Constraint(found) if is_meant(found))
-                .then(|| id.name() + &route(id.mode, id.stream))
+        self.line(lead, |result| match &result.finding {
+            Finding::Sweep(sweep) => {
+                let label = format!("{} {}", Metric::title_of(&sweep.metric), extent(sweep)?);
+                Some((label, true))
+            }
+            _ => None,
         })
     }
 
+    /// For each standing, a line of features and one of audited constraints.
+    fn features(&self, standings: &[Standing]) -> Lines {
+        let line = |standing: Standing, is_audited: bool| {
+            let fate = match standing {
+                Standing::Enforced => "proven to be enforced",
+                Standing::Accepted => "accepted, with nothing to enforce",
+                Standing::CheckedAfter => "enforced by an error after generation",
+                Standing::Unproven => "accepted, and unproven",
+                Standing::Blocks => "that cannot give every valid value",
+                Standing::Partial => "enforced only in part",
+                Standing::Ignored => "accepted and ignored",
+                Standing::BrokenJson => "that can make replies that are not JSON",
+                Standing::WholeSchema => "that can switch off the whole schema",
+                Standing::Rejected if is_audited => "in a schema that was rejected",
+                Standing::Crashed if is_audited => "in a schema that crashed the server",
+                Standing::Rejected => "rejected",
+                Standing::Crashed => "that crashed the server",
+            };
+            let noun = if is_audited {
+                "audited constraint"
+            } else {
+                "feature"
+            };
+            let label = |result: &CaseResult| match (&result.finding, result.title()) {
+                (Finding::Constraint(found), title)
+                    if found.has(standing) && found.feature().is_none() == is_audited =>
+                {
+                    let title = title
+                        .filter(|_| !is_audited)
+                        .map(|title| (title.to_owned(), true));
+                    Some(title.unwrap_or_else(|| (case_name(result), false)))
+                }
+                _ => None,
+            };
+            self.line(|cases| format!("{} {fate}", count(cases, noun)), label)
+        };
+        let both = |standing: &Standing| [false, true].map(|audited| line(*standing, audited));
+        standings.iter().flat_map(both).collect()
+    }
+
+    /// The results that `label` names, under a lead that knows how many they are. A label comes with
+    /// whether the case's name should follow it.
     fn line(
         &self,
-        lead: impl Fn(usize) -> String,
-        label: impl Fn(&CaseResult) -> Option<String>,
-    ) -> Option<Line> {
-        self.line_of(MOST_NAMES, lead, label)
-    }
-
-    /// The results that `label` names, under a lead that knows how many they are.
-    fn line_of(
-        &self,
-        most: usize,
-        lead: impl Fn(usize) -> String,
-        label: impl Fn(&CaseResult) -> Option<String>,
+        lead: impl Fn(u64) -> String,
+        label: impl Fn(&CaseResult) -> Option<(String, bool)>,
     ) -> Option<Line> {
         let mut named = self.0.results.iter().filter_map(|result| {
+            let (label, needs_name) = label(result)?;
             Some(Item {
-                label: label(result)?,
+                label,
+                name: needs_name.then(|| case_name(result)),
                 position: result.position,
             })
         });
-        let items: Vec<_> = named.by_ref().take(most).collect();
-        let more = named.count();
-        (!items.is_empty()).then(|| Line {
-            lead: lead(items.len() + more),
+        let items: Vec<_> = named.by_ref().take(MOST_ITEMS).collect();
+        let total = items.len() + named.count();
+        (total > 0).then(|| Line {
+            lead: lead(total as u64),
             items,
-            more,
+            total,
         })
     }
 }
 
-impl Line {
-    fn plain(lead: String) -> Self {
-        Self {
-            lead,
-            items: Vec::new(),
-            more: 0,
-        }
+fn case_name(CaseResult { id, .. }: &CaseResult) -> String {
+    id.name() + &route(id.mode, id.stream)
+}
+
+fn above(size: u64) -> String {
+    match size {
+        0 => "from the smallest tried".to_owned(),
+        _ => format!("above {}", thousands(size)),
     }
-}
-
-/// An effect has a line of its own, and what keeps out valid values is not listed as safe.
-fn is_only(found: &ConstraintFinding, verdict: Verdict) -> bool {
-    found.verdict == verdict
-        && found.effect.is_none()
-        && (verdict != Verdict::Enforced || found.blocks.is_empty())
-}
-
-fn or_say(mut lines: Vec<Option<Line>>, nothing: &str) -> Vec<Option<Line>> {
-    if lines.iter().all(Option::is_none) {
-        lines.push(Some(Line::plain(nothing.to_owned())));
-    }
-    lines
-}
-
-fn corpus_entries(number: usize) -> String {
-    let noun = if number == 1 { "entry" } else { "entries" };
-    format!("{} corpus {noun}", thousands(number as u64))
 }

@@ -1,16 +1,20 @@
-//! A run in plain words: what is safe, what is silently unenforced, what changed and what it cost.
-//! The top of the page and the Markdown summary both show this. Its text is not yet escaped.
+//! A run in plain words: what was measured, what is wrong, what to do, what changed and what it cost.
+//! The terminal, the page and the Markdown summary all show this. Its text is not yet escaped.
 
+mod differences;
 mod findings;
 
 use serde::Serialize;
 
 use super::drift;
 use super::record::{Record, TargetRecord};
-use super::text::{named, spent_on};
+use super::severity::Severity;
+use super::text::{corpus_entries, count, named, spent_on};
 use crate::boundaries::Update;
+use crate::experiment::{CaseResult, Finding, Role};
 use crate::input::excerpt;
-use findings::Findings;
+pub use differences::Differences;
+pub use findings::{Group, Kind, Line};
 
 const LONGEST_MODEL: usize = 100;
 const MOST_CHANGES: usize = 40;
@@ -21,6 +25,9 @@ pub struct Digest {
     pub started: String,
     pub tally: String,
     pub targets: Vec<TargetDigest>,
+    pub differences: Option<Differences>,
+    /// What to do, the most urgent first.
+    pub steps: Vec<String>,
     pub changes: Changes,
 }
 
@@ -30,30 +37,11 @@ pub struct TargetDigest {
     pub name: String,
     pub model: String,
     pub simulated: bool,
+    /// What was measured, and on which server.
+    pub scope: String,
     pub groups: Vec<Group>,
     pub cost: String,
     pub warnings: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub struct Group {
-    pub kind: &'static str,
-    pub title: &'static str,
-    pub lines: Vec<Line>,
-}
-
-#[derive(Serialize)]
-pub struct Line {
-    pub lead: String,
-    pub items: Vec<Item>,
-    /// How many items were left out.
-    pub more: usize,
-}
-
-#[derive(Serialize)]
-pub struct Item {
-    pub label: String,
-    pub position: usize,
 }
 
 #[derive(Serialize)]
@@ -73,45 +61,96 @@ impl Digest {
             targets: (record.targets.iter())
                 .map(|target| TargetDigest::of(record, target))
                 .collect(),
+            differences: Differences::of(record),
+            steps: steps(record),
             changes: Changes::of(update),
         }
     }
 }
 
+fn steps(record: &Record) -> Vec<String> {
+    let (mut severities, mut can_gate) = ([0; Severity::Idle as usize + 1], false);
+    for target in &record.targets {
+        for result in &target.results {
+            let is_entry = matches!(result.finding, Finding::Corpus(_));
+            match Severity::of(result, &target.status(result)) {
+                // It failed no more often than its `pass_rate` allows.
+                Severity::Doubtful if is_entry => {}
+                severity => severities[severity as usize] += 1,
+            }
+            can_gate |=
+                matches!(result.finding, Finding::Sweep(_)) || result.finding.feature().is_some();
+        }
+    }
+    severities[Severity::Unmeasured as usize] += record.unfinished() as u64;
+    let step = |severity: Severity, what: &str| {
+        let cases = Some(severities[severity as usize]).filter(|cases| *cases > 0)?;
+        Some(what.replace("CASES", &count(cases, "case")))
+    };
+    let steps = [
+        step(Severity::Failed, "Start with the CASES that failed. Each has its reply and its advice."),
+        step(
+            Severity::Silent,
+            "Validate in your own code whatever is silently unenforced (CASES). No error will tell you.",
+        ),
+        step(Severity::Refused, "Keep what is turned down (CASES) out of your schemas."),
+        step(Severity::Unmeasured, "Remove the cause of what was not measured (CASES), then run again with `--resume`."),
+        step(Severity::Doubtful, "Treat what is unproven (CASES) as not enforced."),
+        can_gate.then(|| {
+            "See which of this touches your own schemas: `schemaprobe check SCHEMAS --boundaries boundaries.json`. \
+             `schemaprobe fix` rewrites them to fit.".to_owned()
+        }),
+    ];
+    steps.into_iter().flatten().collect()
+}
+
 impl TargetDigest {
     fn of(record: &Record, target: &TargetRecord) -> Self {
-        let group = |kind, title, lines: Vec<Option<Line>>| {
-            let lines: Vec<_> = lines.into_iter().flatten().collect();
-            (!lines.is_empty()).then_some(Group { kind, title, lines })
-        };
-        let findings = Findings(target);
-        let groups = [
-            group("honoured", "Safe", findings.safe()),
-            group("honoured", "No failure seen", findings.sampled()),
-            group("unenforced", "Silently unenforced", findings.silent()),
-            group("failed", "Failed", findings.failed()),
-            group("rejected", "Turned down", findings.refused()),
-            group("unproven", "Not known", findings.unknown()),
-        ];
         let mut warnings = Vec::from_iter(record.unfinished_message(target));
         warnings.extend(target.warnings.iter().take(MOST_WARNINGS).cloned());
         if let more @ 1.. = target.warnings.len().saturating_sub(MOST_WARNINGS) {
             warnings.push(format!("{more} more were printed by the run"));
         }
-
+        let (info, model) = (&target.info, excerpt(target.model(), LONGEST_MODEL));
+        let server = match info.is_in_process() {
+            true => "the built-in simulator".to_owned(),
+            false => format!("the model {model} at {}", info.url),
+        };
+        let unpriced = if info.priced {
+            ""
+        } else {
+            " (no price is set)"
+        };
         Self {
-            name: named(&target.info.name, target.info.simulated),
-            model: excerpt(target.model(), LONGEST_MODEL),
-            simulated: target.info.simulated,
-            groups: groups.into_iter().flatten().collect(),
-            cost: spent_on(&target.info, target.spent)
-                + if target.info.priced {
-                    ""
-                } else {
-                    " (no price is set)"
-                },
+            name: named(&info.name, info.simulated),
+            scope: format!("Tried {} on {server}.", subjects(&target.results)),
+            model,
+            simulated: info.simulated,
+            groups: findings::groups(target),
+            cost: spent_on(info, target.spent) + unpriced,
             warnings,
         }
+    }
+}
+
+fn subjects(results: &[CaseResult]) -> String {
+    let cases = |is_meant: fn(&CaseResult) -> bool| {
+        let number = results.iter().filter(|result| is_meant(result)).count();
+        Some(number as u64).filter(|number| *number > 0)
+    };
+    let is_entry =
+        |it: &CaseResult| matches!(it.finding, Finding::Corpus(_)) && it.role() != Role::SelfTest;
+    let kinds = [
+        cases(|it| matches!(it.finding, Finding::Sweep(_))).map(|it| count(it, "size limit")),
+        cases(|it| it.finding.feature().is_some()).map(|it| count(it, "schema feature")),
+        cases(|it| it.finding.is_audited()).map(|it| count(it, "audited constraint")),
+        cases(is_entry).map(corpus_entries),
+    ];
+    let mut kinds = Vec::from_iter(kinds.into_iter().flatten());
+    match kinds.pop() {
+        None => "nothing to its end".into(),
+        Some(only) if kinds.is_empty() => only,
+        Some(last) => format!("{} and {last}", kinds.join(", ")),
     }
 }
 

@@ -2,18 +2,19 @@
 
 use serde::Serialize;
 
-use super::cards::CaseCard;
+use super::choice::Case;
 use super::geometry::{LogScale, Region, Zone, percent, regions};
 use super::points::{counts, shown_points, tallies};
 use crate::boundaries::documented::Documented;
 use crate::experiment::{Point, SweepFinding};
 use crate::input::thousands;
 use crate::report::text::duration;
+use crate::schema::Metric;
 
 #[derive(Serialize)]
 pub struct Axis {
     anchor: String,
-    title: String,
+    path: String,
     target: String,
     metric: String,
     /// Why the plot ends where it does, if no failure was seen.
@@ -66,7 +67,7 @@ struct Stem {
 }
 
 impl Axis {
-    pub fn of(case: CaseCard, sweep: &SweepFinding, profile: Option<&Documented>) -> Self {
+    pub fn of(case: Case, sweep: &SweepFinding, profile: Option<&Documented>) -> Self {
         let limit = profile.and_then(|profile| profile.limit(&sweep.metric));
         let sizes = sweep.points.iter().map(|point| point.size);
         let scale = LogScale::covering(sizes.chain(limit.map(|limit| limit.up_to)));
@@ -78,9 +79,9 @@ impl Axis {
         let regions = regions(sweep).into_iter();
         Self {
             anchor: case.anchor(),
-            title: case.title(),
+            path: case.path(),
             target: case.target_name(),
-            metric: sweep.metric.replace('_', " "),
+            metric: Metric::title_of(&sweep.metric),
             note: note(sweep),
             ticks: scale.ticks().map(|size| rule(size, short(size))).collect(),
             bands: regions.map(|region| band(region, &scale)).collect(),

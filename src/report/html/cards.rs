@@ -1,101 +1,39 @@
-//! Chooses the cases that the page has room for, worst first, and gathers the evidence of each.
+//! The evidence of each case: a sentence, advice, what was sent, what came back, and a command.
 
 use serde::Serialize;
 
-use super::points;
-use crate::experiment::{CaseResult, Finding, Status};
-use crate::input::quoted;
+use super::choice::Case;
+use super::exchanges::{Exchanges, Kept, edges};
+use super::{points, sentences};
+use crate::experiment::{Answer, Finding, Point};
 use crate::input::thousands;
-use crate::report::excerpts::{Shown, witnesses};
-use crate::report::record::{Record, TargetRecord};
-use crate::report::severity::Severity;
-use crate::report::text::{duration, named, route};
+use crate::report::evidence::{command, purpose_of};
+use crate::report::text::duration;
+use crate::spec::{Declared, Message};
 
-/// Each kind has room of its own, so that a failing corpus cannot crowd out the plots.
-const MOST_SWEEPS: usize = 40;
-const MOST_FEATURES: usize = 260;
-const MOST_OTHERS: usize = 120;
-const EXCERPT_BYTES: usize = 40_000;
-
-/// A result, and the place of its target in the record.
-#[derive(Clone, Copy)]
-pub struct CaseCard<'a> {
-    pub column: usize,
-    pub target: &'a TargetRecord,
-    pub result: &'a CaseResult,
-}
-
-impl<'a> CaseCard<'a> {
-    pub fn all(record: &'a Record) -> impl Iterator<Item = Self> {
-        (record.targets.iter().enumerate()).flat_map(|(column, target)| {
-            target.results.iter().map(move |result| Self {
-                column,
-                target,
-                result,
-            })
-        })
-    }
-
-    /// The template spells this too, for the names in the digest.
-    pub fn anchor(self) -> String {
-        format!("t{}-{}", self.column, self.result.position)
-    }
-
-    pub fn severity(self) -> Severity {
-        Severity::of(self.result, &self.target.status(self.result))
-    }
-
-    pub fn title(self) -> String {
-        let id = &self.result.id;
-        id.path() + &route(id.mode, id.stream)
-    }
-
-    pub fn target_name(self) -> String {
-        named(&self.target.info.name, self.target.info.simulated)
-    }
-
-    /// Of two corpus entries that are equally worrying, the one that passes less comes first.
-    fn pass_permille(self) -> u64 {
-        match &self.result.finding {
-            Finding::Corpus(corpus) => {
-                u64::from(corpus.passed) * 1000 / u64::from(corpus.measured().max(1))
-            }
-            _ => 0,
-        }
-    }
-}
-
-/// Worst first.
-pub fn choose(record: &Record) -> Vec<CaseCard<'_>> {
-    let mut cases: Vec<_> = CaseCard::all(record)
-        .filter(|case| case.severity() != Severity::Idle)
-        .collect();
-    cases.sort_by_cached_key(|case| (case.severity(), case.pass_permille(), case.result.position));
-    let mut room = [MOST_SWEEPS, MOST_FEATURES, MOST_OTHERS];
-    cases.retain(|case| {
-        let room = &mut room[match case.result.finding {
-            Finding::Sweep(_) => 0,
-            Finding::Constraint(_) => 1,
-            _ => 2,
-        }];
-        room.checked_sub(1).map(|left| *room = left).is_some()
-    });
-    cases
-}
+/// Of requests and replies, over the whole page.
+const MOST_BYTES: usize = 4_000_000;
+/// A larger request is shown only in its command.
+const LONGEST_LAID_OUT: usize = 16_000;
 
 #[derive(Serialize)]
-pub struct Card<'a> {
+pub struct Card {
     anchor: String,
     title: String,
+    path: String,
     target: String,
     zone: &'static str,
-    standing: String,
+    badge: String,
+    sentence: String,
+    regression: Option<String>,
+    advice: String,
+    /// The counts, as the JUnit file has them.
     message: String,
-    notes: Vec<String>,
     origin: String,
     points: Vec<PointRow>,
-    exchanges: Vec<Shown<'a>>,
-    glob: String,
+    exchanges: Vec<Shown>,
+    /// The page had no room for some of its exchanges.
+    is_cut: bool,
 }
 
 #[derive(Serialize)]
@@ -103,81 +41,136 @@ struct PointRow {
     n: u64,
     size: String,
     counts: String,
-    latency: String,
+    is_edge: bool,
+    exchange: Option<Shown>,
 }
 
-pub fn cards<'a>(cases: &[CaseCard<'a>]) -> Vec<Card<'a>> {
-    let mut room = EXCERPT_BYTES;
-    // Sweeps are few and each is a headline, so their excerpts are never the ones to go.
-    let mut fits = |case: CaseCard, bytes| {
-        matches!(case.result.finding, Finding::Sweep(_))
-            || room.checked_sub(bytes).map(|left| room = left).is_some()
-    };
-    let with_excerpts = cases.iter().map(|&case| {
-        let excerpts = case.target.excerpts.of(case.result).iter();
-        let shown = excerpts.filter(|excerpt| fits(case, excerpt.bytes()));
-        card(case, shown.map(|excerpt| excerpt.shown()).collect())
-    });
-    with_excerpts.collect()
+#[derive(Serialize)]
+struct Shown {
+    title: String,
+    /// The schemas and the messages.
+    sent: Vec<Block>,
+    request_bytes: usize,
+    reply: Block,
+    command: Option<String>,
 }
 
-fn card<'a>(case: CaseCard<'a>, exchanges: Vec<Shown<'a>>) -> Card<'a> {
-    let CaseCard { target, result, .. } = case;
-    let message = result.message();
-    let regression = (target.regression(result)).map(|change| format!("Regression: {change}."));
-    let others = witnesses(result).into_iter().map(ToString::to_string);
-    let others = others.filter(|witness| !message.contains(witness));
-    let notes = regression
-        .into_iter()
-        .chain(others.map(|witness| format!("Also seen: {witness}")))
-        .chain(result.advice());
-    let points = match &result.finding {
-        Finding::Sweep(sweep) => points::shown_points(sweep),
-        _ => Vec::new(),
+#[derive(Serialize)]
+struct Block {
+    label: String,
+    text: String,
+}
+
+pub fn cards<'a>(cases: &[Case<'a>], exchanges: &Exchanges<'a>) -> Vec<Card> {
+    let mut room = MOST_BYTES;
+    (cases.iter())
+        .map(|case| card(*case, exchanges, &mut room))
+        .collect()
+}
+
+fn card<'a>(case: Case<'a>, exchanges: &Exchanges<'a>, room: &mut usize) -> Card {
+    let (Case { target, result, .. }, mut is_cut) = (case, false);
+    let mut show = |kept: &Kept| {
+        let bytes = kept.request.as_ref().map_or(0, String::len) + kept.reply().len();
+        is_cut |= bytes > *room;
+        *room = room.checked_sub(bytes)?;
+        Some(shown(case, kept))
     };
-    let points = points.into_iter().map(|point| PointRow {
-        n: point.n,
-        size: thousands(point.size),
-        counts: points::counts(point),
-        latency: point.latency_ms.map(duration).unwrap_or_default(),
-    });
-    let (zone, standing) = standing(case);
+    let (points, shown) = match &result.finding {
+        Finding::Sweep(sweep) => {
+            let edges = edges(sweep);
+            let row = |point: &Point| PointRow {
+                n: point.n,
+                size: thousands(point.size),
+                counts: points::counts(point),
+                is_edge: edges.contains(&point.n),
+                exchange: exchanges.at(result, point).and_then(&mut show),
+            };
+            (
+                points::shown_points(sweep).into_iter().map(row).collect(),
+                Vec::new(),
+            )
+        }
+        _ => (
+            Vec::new(),
+            exchanges
+                .behind(result)
+                .into_iter()
+                .filter_map(show)
+                .collect(),
+        ),
+    };
+    let (zone, badge) = case.badge();
     Card {
         anchor: case.anchor(),
         title: case.title(),
+        path: case.path(),
         target: case.target_name(),
         zone,
-        standing,
-        notes: notes.collect(),
-        message,
+        badge,
+        sentence: sentences::finding(result),
+        regression: target.regression(result).map(str::to_owned),
+        advice: result
+            .advice()
+            .unwrap_or_else(|| sentences::general_advice(case).into()),
+        message: result.message(),
         origin: format!("{}:{}", result.file, result.line),
-        points: points.collect(),
-        exchanges,
-        glob: quoted(&result.id.path()),
+        points,
+        exchanges: shown,
+        is_cut,
     }
 }
 
-/// The style of a case's badge, and its words.
-pub fn standing(case: CaseCard) -> (&'static str, String) {
-    let zone = match case.severity() {
-        Severity::Failed => "failed",
-        Severity::Silent => "unenforced",
-        Severity::Unmeasured | Severity::Idle => "unmeasured",
-        Severity::Refused => "rejected",
-        Severity::Doubtful => "unproven",
-        Severity::Fine => "honoured",
-    };
-    let words = match (case.target.status(case.result), &case.result.finding) {
-        (Status::Failed(how), _) => format!("failed: {how}"),
-        (Status::Tolerated(how), _) => format!("allowed to fail: {how}"),
-        (Status::Error(cause), _) => format!("not measured: {cause}"),
-        (Status::Skipped, _) => "skipped".into(),
-        (_, Finding::Constraint(constraint)) => constraint.standing(),
-        (_, Finding::Sweep(sweep)) if zone == "rejected" => {
-            format!("limit: {}", sweep.honoured.stopped_by)
+fn shown(case: Case, kept: &Kept) -> Shown {
+    let asked = (kept.request_bytes <= LONGEST_LAID_OUT).then(|| kept.asked());
+    let mut sent = Vec::new();
+    if let Some(asked) = asked.flatten() {
+        sent.extend((asked.format.iter()).map(|format| schema("Schema".into(), format)));
+        let tools = asked.tools.iter();
+        sent.extend(tools.map(|tool| schema(format!("Schema of the tool {}", tool.name), tool)));
+        let messages = asked.recorded.iter().flat_map(|request| &request.messages);
+        sent.extend(messages.map(message));
+    }
+    let label = match kept.answer.as_ref().and_then(Answer::reply) {
+        Some(reply) if !reply.calls.is_empty() => {
+            format!("Reply, a call of {}", reply.calls[0].name)
         }
-        (_, Finding::Sweep(_)) => zone.into(),
-        _ => "passed".into(),
+        Some(reply) if reply.text.trim().is_empty() => "Reply, which is blank".into(),
+        Some(_) => "Reply".into(),
+        None => "Error".into(),
     };
-    (zone, words)
+    let status = (kept.status).map_or("no reply".into(), |status| format!("HTTP {status}"));
+    Shown {
+        title: format!(
+            "{}: {status} after {}",
+            purpose_of(kept.question.ask),
+            duration(kept.latency_ms)
+        ),
+        sent,
+        request_bytes: kept.request_bytes,
+        reply: Block {
+            label,
+            text: kept.reply().to_owned(),
+        },
+        command: (kept.request.as_ref()).map(|body| command(&case.target.info, body)),
+    }
+}
+
+fn schema(label: String, declared: &Declared) -> Block {
+    let indented = format!("{:#}", declared.schema.value());
+    // A deep schema would be mostly indentation.
+    let text = match indented.len() <= 4 * LONGEST_LAID_OUT {
+        true => indented,
+        false => declared.schema.text().to_string(),
+    };
+    Block { label, text }
+}
+
+fn message(message: &Message) -> Block {
+    let calls = (message.made().iter()).map(|call| format!("{}({})", call.name, call.arguments));
+    let content = Some(message.content.clone()).filter(|_| !message.is_only_calls());
+    Block {
+        label: format!("Input ({})", <&str>::from(message.role)),
+        text: Vec::from_iter(content.into_iter().chain(calls)).join("\n"),
+    }
 }

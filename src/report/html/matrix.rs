@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::cards::{CaseCard, standing};
+use super::choice::Case;
 use crate::boundaries::documented::contradicts;
 use crate::experiment::Finding;
 use crate::report::record::Record;
@@ -19,8 +19,9 @@ pub struct Matrix {
 
 #[derive(Serialize)]
 struct Row {
-    probe: String,
-    feature: String,
+    /// Unless the title is that.
+    probe: Option<String>,
+    title: String,
     /// `None` where the run ended before the case.
     cells: Vec<Option<Cell>>,
 }
@@ -36,38 +37,29 @@ struct Cell {
 
 impl Matrix {
     /// Rows come in the order of `chosen`, which is worst first.
-    pub fn of(record: &Record, chosen: &[CaseCard]) -> Self {
-        let has_verdict = |case: &CaseCard| case.result.finding.verdict().is_some();
-        let mut unshown: BTreeSet<_> = (CaseCard::all(record).filter(has_verdict))
+    pub fn of(record: &Record, chosen: &[Case]) -> Self {
+        let has_verdict = |case: &Case| case.result.finding.verdict().is_some();
+        let mut unshown: BTreeSet<_> = (Case::all(record).filter(has_verdict))
             .map(|case| case.result.position)
             .collect();
-        let cases: HashMap<_, _> = CaseCard::all(record)
+        let cases: HashMap<_, _> = Case::all(record)
             .filter(|case| unshown.contains(&case.result.position))
             .map(|case| ((case.result.position, case.column), case))
             .collect();
         let columns = record.targets.len();
-        let rows = chosen.iter().filter_map(|case| {
-            let feature = match &case.result.finding {
-                Finding::Constraint(found) => {
-                    let title = case
-                        .result
-                        .about
-                        .as_ref()
-                        .and_then(|about| about.title.clone());
-                    let selector = || found.feature().map(ToString::to_string);
-                    title.or_else(selector).unwrap_or("audited".to_owned())
-                }
-                _ => return None,
-            };
-            let position = case.result.position;
-            unshown.remove(&position).then(|| Row {
-                probe: case.result.id.name(),
-                feature,
-                cells: (0..columns)
-                    .map(|column| cases.get(&(position, column)).copied().map(cell))
-                    .collect(),
-            })
-        });
+        let rows = chosen
+            .iter()
+            .filter(|case| has_verdict(case))
+            .filter_map(|case| {
+                let position = case.result.position;
+                unshown.remove(&position).then(|| Row {
+                    probe: case.result.title().map(|_| case.result.id.name()),
+                    title: case.title(),
+                    cells: (0..columns)
+                        .map(|column| cases.get(&(position, column)).copied().map(cell))
+                        .collect(),
+                })
+            });
         let rows = rows.take(MOST_CELLS / columns.max(1)).collect();
         Self {
             rows,
@@ -76,8 +68,8 @@ impl Matrix {
     }
 }
 
-fn cell(case: CaseCard) -> Cell {
-    let (zone, standing) = standing(case);
+fn cell(case: Case) -> Cell {
+    let (zone, standing) = case.badge();
     let documented = match &case.result.finding {
         Finding::Constraint(found) => {
             (found.documented).filter(|documented| contradicts(*documented, found.verdict))

@@ -3,10 +3,13 @@
 
 mod axis;
 mod cards;
+mod choice;
+mod exchanges;
 mod geometry;
 mod matrix;
 mod points;
 mod rates;
+mod sentences;
 
 use std::io;
 
@@ -18,11 +21,15 @@ use serde::Serialize;
 use super::digest::Digest;
 use super::record::Record;
 use super::severity::Severity;
+use super::text::code_spans;
 use crate::boundaries::documented;
 use crate::experiment::Finding;
 use crate::input::{excerpt, printable, thousands};
+use crate::runner::Event;
 use axis::Axis;
-use cards::{Card, CaseCard};
+use cards::Card;
+use choice::Case;
+use exchanges::Exchanges;
 use matrix::Matrix;
 use rates::Rates;
 
@@ -37,28 +44,36 @@ struct Page<'a> {
     axes_left_out: usize,
     matrix: Matrix,
     rates: Rates,
-    cards: Vec<Card<'a>>,
+    cards: Vec<Card>,
     cards_left_out: usize,
 }
 
-pub fn write(record: &Record, digest: &Digest, out: impl io::Write) -> io::Result<()> {
-    render(&Page::of(record, digest), out).map_err(io::Error::other)
+/// `events` are those of the run once more, for the requests and replies that the page quotes.
+pub fn write<'e>(
+    record: &Record,
+    digest: &Digest,
+    events: impl Iterator<Item = Event<'e>>,
+    out: impl io::Write,
+) -> io::Result<()> {
+    let chosen = choice::choose(record);
+    let exchanges = Exchanges::gather(&chosen, events);
+    let page = Page::of(record, digest, &chosen, cards::cards(&chosen, &exchanges));
+    render(&page, out).map_err(io::Error::other)
 }
 
 impl<'a> Page<'a> {
-    fn of(record: &'a Record, digest: &'a Digest) -> Self {
-        let chosen = cards::choose(record);
-        let axes = axes(record, &chosen);
+    fn of(record: &Record, digest: &'a Digest, chosen: &[Case], cards: Vec<Card>) -> Self {
+        let axes = axes(record, chosen);
         let sweeps =
-            CaseCard::all(record).filter(|case| matches!(case.result.finding, Finding::Sweep(_)));
-        let worth_a_card = CaseCard::all(record).filter(|case| case.severity() != Severity::Idle);
+            Case::all(record).filter(|case| matches!(case.result.finding, Finding::Sweep(_)));
+        let worth_a_card = Case::all(record).filter(|case| case.severity() != Severity::Idle);
         Self {
             digest,
             axes_left_out: sweeps.count() - axes.len(),
             axes,
-            matrix: Matrix::of(record, &chosen),
-            rates: Rates::of(record, &chosen),
-            cards: cards::cards(&chosen),
+            matrix: Matrix::of(record, chosen),
+            rates: Rates::of(record, chosen),
+            cards,
             cards_left_out: worth_a_card.count() - chosen.len(),
         }
     }
@@ -66,7 +81,7 @@ impl<'a> Page<'a> {
 
 /// The worst axis comes first, with its plots for every target together. One that was cut short
 /// everywhere has least to show, and comes last.
-fn axes(record: &Record, chosen: &[CaseCard]) -> Vec<Axis> {
+fn axes(record: &Record, chosen: &[Case]) -> Vec<Axis> {
     let mut sweeps: Vec<_> = (chosen.iter())
         .filter_map(|case| match &case.result.finding {
             Finding::Sweep(sweep) => Some((*case, sweep)),
@@ -77,7 +92,7 @@ fn axes(record: &Record, chosen: &[CaseCard]) -> Vec<Axis> {
         return Vec::new();
     }
     sweeps.sort_by_cached_key(|(case, _)| {
-        let same_axis = |other: &CaseCard| {
+        let same_axis = |other: &Case| {
             other.result.position == case.result.position
                 && other.severity() != Severity::Unmeasured
         };
@@ -90,6 +105,30 @@ fn axes(record: &Record, chosen: &[CaseCard]) -> Vec<Axis> {
     (sweeps.into_iter())
         .map(|(case, sweep)| Axis::of(case, sweep, profiles[case.column].as_ref()))
         .collect()
+}
+
+/// A title or a sentence, in which backticks mark code.
+fn prose(text: &str) -> Value {
+    let piece = |(piece, is_code)| match is_code {
+        true => format!("<code>{}</code>", as_content(piece)),
+        false => as_content(piece),
+    };
+    Value::from_safe_string(
+        code_spans(&excerpt(text, LONGEST_TEXT))
+            .map(piece)
+            .collect(),
+    )
+}
+
+/// Text of any length, with its line breaks.
+fn lines(text: &str) -> Value {
+    Value::from_safe_string(Vec::from_iter(text.split('\n').map(as_content)).join("\n"))
+}
+
+/// Not for an attribute. Quotes stay as they are, since JSON would grow threefold otherwise.
+fn as_content(text: &str) -> String {
+    let text = printable(text).replace('&', "&amp;");
+    text.replace('<', "&lt;").replace('>', "&gt;")
 }
 
 fn render(page: &Page, out: impl io::Write) -> Result<(), minijinja::Error> {
@@ -109,6 +148,8 @@ fn render(page: &Page, out: impl io::Write) -> Result<(), minijinja::Error> {
         _ => escape_formatter(out, state, value),
     });
     engine.add_filter("thousands", thousands);
+    engine.add_filter("prose", prose);
+    engine.add_filter("lines", lines);
     engine.add_global(
         "style",
         Value::from_safe_string(include_str!("style.css").into()),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::cards::{CaseCard, standing};
+use super::choice::Case;
 use super::geometry::{percent, wilson};
 use crate::experiment::{CorpusFinding, Finding};
 use crate::input::thousands;
@@ -82,9 +82,9 @@ impl Pool {
 
 impl Rates {
     /// Corpora and entries come in the order of `chosen`, which is worst first.
-    pub fn of(record: &Record, chosen: &[CaseCard]) -> Self {
+    pub fn of(record: &Record, chosen: &[Case]) -> Self {
         let mut pools: BTreeMap<_, Pool> = BTreeMap::new();
-        for (key, _, corpus) in CaseCard::all(record).filter_map(sampled) {
+        for (key, _, corpus) in Case::all(record).filter_map(sampled) {
             let pool = pools.entry(key).or_default();
             *pool = pool.with(corpus.planned());
         }
@@ -101,7 +101,7 @@ impl Rates {
                 });
                 corpora.len() - 1
             });
-            let (id, (zone, standing)) = (&case.result.id, standing(case));
+            let (id, (zone, standing)) = (&case.result.id, case.badge());
             corpora[place].left_out -= 1;
             corpora[place].entries.push(Entry {
                 anchor: case.anchor(),
@@ -122,7 +122,7 @@ impl Rates {
 type ProbeOnTarget<'a> = (usize, &'a str, &'a str);
 
 /// A corpus entry of which the target answered at least one sample.
-fn sampled(case: CaseCard<'_>) -> Option<(ProbeOnTarget<'_>, CaseCard<'_>, &CorpusFinding)> {
+fn sampled(case: Case<'_>) -> Option<(ProbeOnTarget<'_>, Case<'_>, &CorpusFinding)> {
     let id = &case.result.id;
     match &case.result.finding {
         Finding::Corpus(corpus) if !corpus.stubbed && corpus.measured() > 0 => {

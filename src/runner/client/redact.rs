@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::provider::ApiKey;
 
 static STRING_FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""([A-Za-z_]+)"\s*:\s*("(?:[^"\\\n]|\\.)*")"#).expect("the pattern is tested")
+    Regex::new(r#""[A-Za-z_]+"\s*:\s*"(?:[^"\\\n]|\\.)*""#).expect("the pattern is tested")
 });
 
 /// Only the strings that hold some of the key are rewritten, so the body remains evidence.
@@ -36,12 +36,14 @@ pub fn redact_body<'a>(key: &ApiKey, body: &'a str) -> Cow<'a, str> {
 /// The place and the new text of each string that must change.
 fn edits(key: &ApiKey, body: &str) -> Vec<(Range<usize>, String)> {
     let mut by_name = BTreeMap::<&str, (Vec<Range<usize>>, Vec<String>)>::new();
-    for field in STRING_FIELD.captures_iter(body) {
-        if let (Some(name), Some(literal)) = (field.get(1), field.get(2))
-            && let Ok(piece) = serde_json::from_str(literal.as_str())
+    // Asking the regex for its groups would cost several times as much.
+    for field in STRING_FIELD.find_iter(body) {
+        if let Some((name, rest)) = field.as_str().split_once(':')
+            && let literal = rest.trim_start()
+            && let Ok(piece) = serde_json::from_str(literal)
         {
-            let (places, pieces) = by_name.entry(name.as_str()).or_default();
-            places.push(literal.range());
+            let (places, pieces) = by_name.entry(name.trim_end()).or_default();
+            places.push(field.end() - literal.len()..field.end());
             pieces.push(piece);
         }
     }

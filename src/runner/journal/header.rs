@@ -65,6 +65,13 @@ pub struct TargetInfo {
     pub key_env: Option<String>,
 }
 
+impl TargetInfo {
+    /// Whether it is a simulator that no other program can reach.
+    pub fn is_in_process(&self) -> bool {
+        self.url.starts_with("http://simulator.invalid/")
+    }
+}
+
 impl Header {
     /// `specs` is from [`Header::digest`].
     pub fn new(plan: &Plan, specs: String, comparison: Comparison) -> Self {

@@ -129,6 +129,11 @@ impl<R: BufRead> Reader<R> {
         Ok(())
     }
 
+    /// As many as can be read.
+    pub fn events(mut self) -> impl Iterator<Item = Event<'static>> {
+        std::iter::from_fn(move || self.next_event().ok()?)
+    }
+
     /// The length of the lines read so far. A torn last line is not among them.
     pub fn whole_bytes(&self) -> u64 {
         self.lines.whole_bytes

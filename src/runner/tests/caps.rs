@@ -112,7 +112,8 @@ async fn each_target_reaches_its_own_rate_and_never_passes_it() {
     plan.targets[0].config.rate.rpm = Some(20);
     plan.targets[1].config.rate.tpm = Some(4000);
     plan.targets[2].config.rate.concurrency = Some(7);
-    assert_eq!(execute(&plan).await.tally().passed, 12);
+    let tally = execute(&plan).await.tally();
+    assert_eq!(tally.passed + tally.measurements, 12);
 
     assert_eq!(fullest_minute(&logs[0], |_| 1), 20);
     let paced = logs[0].visits();

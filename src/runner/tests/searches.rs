@@ -55,7 +55,11 @@ async fn a_timeout_gives_at_least() {
     let found = edges(first(&record));
     assert_eq!(found, [(64, Stop::Ceiling), (16, Stop::Timeout)]);
     assert_eq!(statuses(&record, 0), ["passed"]);
-    assert!(first(&record).message().contains("at least 16 (timed out)"));
+    assert!(
+        first(&record)
+            .message()
+            .contains("at least 16 (the test timed out)")
+    );
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,36 +1,27 @@
-//! The README's walk-through, with the test server in place of the one that it starts.
+//! The tutorial's steps on real servers, with the test servers in place of those that it starts.
 
 use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::ollama;
+use crate::{llama, ollama};
 
 #[test]
-#[ignore = "needs Ollama"]
-fn the_walk_through_ends_in_a_small_schema_and_a_fix_that_works() {
-    let server = ollama();
+#[ignore = "needs Ollama and llama-server"]
+fn the_tutorial_measures_mends_and_compares() {
+    let (server, other) = (ollama(), llama());
     let project = server.folder();
     let write = |name: &str, text: &str| fs::write(project.join(name), text).unwrap();
-    let config = include_str!("../../examples/local-model/schemaprobe.yaml");
-    write(
-        "schemaprobe.yaml",
-        &config.replace("http://127.0.0.1:18434", &server.url),
-    );
+    let config = include_str!("../../examples/local-model/schemaprobe.yaml")
+        .replace("http://127.0.0.1:18434", &server.url)
+        .replace("http://127.0.0.1:18080/v1", &other.url);
+    write("schemaprobe.yaml", &config);
     fs::create_dir(project.join("schemas")).unwrap();
     write(
         "schemas/order.json",
         include_str!("../../examples/local-model/schemas/order.json"),
     );
-
-    let mut sections = include_str!("../../README.md").split("\n## ");
-    let section = sections
-        .find(|text| text.starts_with("On a real model"))
-        .unwrap();
-    let (_, file) = section.split_once("# file: ").unwrap();
-    let (name, spec) = file.split("```").next().unwrap().split_once('\n').unwrap();
-    write(name, spec);
 
     let run = |line: &str| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_schemaprobe"));
@@ -43,13 +34,15 @@ fn the_walk_through_ends_in_a_small_schema_and_a_fix_that_works() {
         assert_eq!(output.status.code(), Some(expected), "{line}\n{output:?}");
         String::from_utf8(output.stdout).unwrap()
     };
-    let commands = section
-        .lines()
+    let commands = (include_str!("../../docs/tutorial.md").split("\n## "))
+        .filter(|section| section.starts_with(['5', '6']))
+        .flat_map(str::lines)
         .filter_map(|line| line.strip_prefix("schemaprobe "));
-    let [measured, _, gated, shrunk, fixed] = &Vec::from_iter(commands.map(run))[..] else {
-        panic!("the section has other commands now");
+    let [measured, gated, shrunk, fixed, compared, _] = &Vec::from_iter(commands.map(run))[..]
+    else {
+        panic!("the tutorial has other commands now");
     };
-    assert!(measured.contains("silently ignored") && measured.contains("crashed the server"));
+    assert!(measured.contains("accepted and ignored"), "{measured}");
     assert!(
         gated.contains("order.json:10") && gated.contains("`minimum: 0.01`"),
         "{gated}"
@@ -59,5 +52,10 @@ fn the_walk_through_ends_in_a_small_schema_and_a_fix_that_works() {
     assert_eq!(
         shrunk["properties"],
         json!({"zip": {"type": "string", "pattern": r"^\d{5}$"}})
+    );
+    assert!(
+        compared.contains("crashes the server")
+            && compared.contains("switches off the whole schema"),
+        "{compared}"
     );
 }

@@ -1,0 +1,168 @@
+//! Where two targets differ: on every feature and size, or on those that some schemas use.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use strum::IntoEnumIterator;
+
+use super::gate::{Kind, Level, Profile, Rule};
+use super::review::{Placed, Reviewed};
+use super::support::Support;
+use crate::schema::{Feature, Metric, Schema};
+use crate::spec::{Mode, Standing};
+
+/// One feature or size, on the two targets.
+pub struct Row {
+    /// A metric, a keyword or a trait.
+    pub subject: String,
+    pub topic: String,
+    pub supports: [Support; 2],
+    /// Where the user's schemas have it.
+    pub places: Vec<Place>,
+}
+
+pub struct Place {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+}
+
+/// A feature probe. Its schema shows what a provider's documented rules make of the feature.
+pub struct Probe {
+    pub feature: Feature,
+    pub topic: String,
+    pub schema: Arc<Schema>,
+    /// Everyday generators emit it.
+    pub is_common: bool,
+}
+
+impl Row {
+    /// `Greater` if the second target is the better.
+    pub fn change(&self) -> Option<Ordering> {
+        self.supports[1].versus(self.supports[0])
+    }
+
+    fn gravity(&self) -> Standing {
+        let standing = |support| match support {
+            Support::Feature(standing) => standing,
+            Support::Size { .. } => Standing::Crashed,
+            Support::Unknown | Support::NoFinding => Standing::Enforced,
+        };
+        standing(self.supports[0]).max(standing(self.supports[1]))
+    }
+}
+
+/// All that either side knows of: sizes, then common features, then the rest, each the gravest first.
+pub fn everything(sides: [&Profile; 2], probes: &[Probe], mode: Mode) -> Vec<Row> {
+    let row = |subject: &str, topic: &str, supports| Row {
+        subject: subject.to_owned(),
+        topic: topic.to_owned(),
+        supports,
+        places: Vec::new(),
+    };
+    let mut features =
+        Vec::from_iter((probes.iter()).map(|it| (&it.feature, &*it.topic, Some(it))));
+    for known in sides.iter().flat_map(|side| side.measured_features()) {
+        if features
+            .iter()
+            .all(|(feature, ..)| **feature != known.feature)
+        {
+            features.push((&known.feature, &known.topic, None));
+        }
+    }
+    let mut features = Vec::from_iter(features.into_iter().map(|(feature, topic, probe)| {
+        let supports = sides.map(|side| support(side, feature, probe, mode));
+        let is_rare = !probe.is_some_and(|probe| probe.is_common);
+        (is_rare, row(feature.subject(), topic, supports))
+    }));
+    features.sort_by_key(|(is_rare, row)| (*is_rare, Reverse(row.gravity())));
+    let sizes = Metric::iter().map(|metric| {
+        let supports = sides.map(|side| side.support(metric));
+        row(metric.into(), metric.title(), supports)
+    });
+    let rows = sizes.chain(features.into_iter().map(|(_, row)| row));
+    rows.filter(|row| row.supports != [Support::Unknown; 2])
+        .collect()
+}
+
+fn support(side: &Profile, feature: &Feature, probe: Option<&Probe>, mode: Mode) -> Support {
+    let standing = match (&side.provider, probe) {
+        (Some((documented, _)), Some(probe)) if side.kind == Kind::Documented => documented
+            .expected_verdict(feature, probe.schema.value(), mode)
+            .map(|verdict| Standing::of(verdict, None)),
+        _ => (side.measured_features())
+            .filter(|known| known.feature == *feature)
+            .map(|known| known.standing())
+            .max(),
+    };
+    standing.map_or(Support::Unknown, Support::Feature)
+}
+
+/// What the gate finds in the same schemas on one side or the other, the gravest first.
+pub fn in_schemas(sides: [&Profile; 2], reviewed: &[Vec<Reviewed>; 2]) -> Vec<Row> {
+    let mut found: BTreeMap<_, (&Reviewed, [Option<&Placed>; 2])> = BTreeMap::new();
+    for (side, schemas) in reviewed.iter().enumerate() {
+        for schema in schemas {
+            let telling = |placed: &&Placed| placed.finding.rule != Rule::Stale;
+            for placed in schema.findings.iter().filter(telling) {
+                let part = (placed.file(), placed.line, &placed.pointer);
+                let key = (part, &placed.finding.subject);
+                let worst = &mut found.entry(key).or_insert((schema, [None; 2])).1[side];
+                if worst.is_none_or(|worst| standing(worst) < standing(placed)) {
+                    *worst = Some(placed);
+                }
+            }
+        }
+    }
+
+    let mut rows: Vec<Row> = Vec::new();
+    for ((_, subject), (schema, findings)) in found {
+        let Some(worst) = findings.into_iter().flatten().max_by_key(|it| standing(it)) else {
+            continue;
+        };
+        let metric = subject.parse::<Metric>().ok();
+        let metric = metric.filter(|_| worst.finding.figures.is_some());
+        let fails = findings.map(|it| it.is_some_and(|it| it.finding.level == Level::Error));
+        let never_measured = |side: usize| {
+            let mut gaps = reviewed[side].iter().flat_map(|schema| &schema.gaps);
+            gaps.any(|gap| gap.finding.subject == *subject)
+        };
+        let supports = [0, 1].map(|side| match (metric, findings[side]) {
+            (Some(metric), _) if fails[0] != fails[1] => match sides[side].support(metric) {
+                Support::Unknown if sides[side].kind == Kind::Documented => Support::NoFinding,
+                known => known,
+            },
+            (_, Some(placed)) => standing(placed).map_or(Support::Unknown, Support::Feature),
+            (_, None) if never_measured(side) => Support::Unknown,
+            (_, None) => Support::NoFinding,
+        });
+        let topic = match (metric, &worst.finding.kind) {
+            (Some(metric), _) => metric.title(),
+            (_, Some((topic, _))) => topic,
+            (_, None) => &worst.finding.message,
+        };
+        let place = Place {
+            name: schema.name_of(worst),
+            file: worst.file().to_owned(),
+            line: worst.line,
+        };
+        match (rows.iter_mut()).find(|row| row.topic == topic && row.supports == supports) {
+            Some(row) => row.places.push(place),
+            None => rows.push(Row {
+                subject: subject.clone(),
+                topic: topic.to_owned(),
+                supports,
+                places: vec![place],
+            }),
+        }
+    }
+    rows.sort_by_key(|row| Reverse((row.gravity(), row.places.len())));
+    rows
+}
+
+/// An error that is about no feature, such as a size past its limit, counts as a rejection.
+fn standing(Placed { finding, .. }: &Placed) -> Option<Standing> {
+    let of_feature = finding.kind.as_ref().map(|(_, standing)| *standing);
+    of_feature.or((finding.level == Level::Error).then_some(Standing::Rejected))
+}

@@ -1,0 +1,163 @@
+//! `schemaprobe compare`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::Format;
+use super::code::Code;
+use super::exit::{Exit, Stopped, both, printed};
+use super::gate::{self, profiles};
+use super::output::Verbosity;
+use super::selection::{load_with_config, mode_parser};
+use super::targets::ConfigArg;
+use crate::boundaries::compare::{self, Probe};
+use crate::boundaries::gate::{Gate, Profile, topic};
+use crate::boundaries::live::Sending;
+use crate::boundaries::review::review;
+use crate::boundaries::{self, Boundaries};
+use crate::input::{Diagnostic, json, read_source_within, suggestion};
+use crate::report::compare::{self as report, Side};
+use crate::schema::file::SchemaFile;
+use crate::spec::config::Config;
+use crate::spec::{Kind, Mode, Scope};
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The target that you use now: a profile's name, a boundaries file, or FILE:TARGET if the file has several
+    a: String,
+    /// The target that you might move to, named in the same way
+    b: String,
+    /// Show only what these schemas use
+    #[arg(value_name = "SCHEMA")]
+    schemas: Vec<PathBuf>,
+    /// The mode in which the schemas are sent
+    #[arg(long, value_parser = mode_parser(), default_value = "json_schema")]
+    mode: Mode,
+    /// How to print the differences
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    verbosity: Verbosity,
+    #[command(flatten)]
+    config: ConfigArg,
+    #[command(flatten)]
+    code: Code,
+}
+
+const EXAMPLES: &str = "\
+Exits 0 whatever the differences are.
+
+Examples:
+  schemaprobe compare ollama llama.cpp
+  schemaprobe compare openai anthropic schemas/
+  schemaprobe compare reports/boundaries.json:old reports/boundaries.json:new --python app.models";
+
+pub fn run(args: Args) -> Result<Exit, Stopped> {
+    let config = args.config.load()?;
+    let load = |name| side(name, args.mode, config.as_ref()).map_err(|mistake| vec![mistake]);
+    let (a, b) = both(load(&args.a), load(&args.b))?;
+    let (profiles, mut failing, mut schemas) = ([&a, &b], [0; 2], None);
+    let rows = if args.schemas.is_empty() && args.code.is_empty() {
+        compare::everything(profiles, &probes(&args.config)?, args.mode)
+    } else {
+        let files = args.code.files_with(&args.schemas, args.config.path());
+        let documents = files.iter().map(SchemaFile::read);
+        let documents = documents.collect::<Result<Vec<_>, _>>()?;
+        let sending = Sending {
+            mode: args.mode,
+            tools_are_strict: None,
+        };
+        let reviewed = profiles.map(|profile| {
+            let gates = [Gate::new(
+                profile,
+                gate::policy(sending, None, config.as_ref()),
+            )];
+            let each = documents.iter();
+            Vec::from_iter(each.flat_map(|document| review(document, &gates, &String::new)))
+        });
+        schemas = Some(reviewed[0].len().max(reviewed[1].len()));
+        failing = (reviewed.each_ref()).map(|all| all.iter().filter(|it| it.has_errors()).count());
+        compare::in_schemas(profiles, &reviewed)
+    };
+
+    let sides = [0, 1].map(|index| Side {
+        name: match a.target == b.target {
+            true => [&args.a, &args.b][index].clone(),
+            false => profiles[index].target.clone(),
+        },
+        basis: profiles[index].basis(),
+        failing: failing[index],
+    });
+    let shown = match args.format {
+        Format::Text => report::text(&sides, schemas, &rows, args.verbosity.detail()),
+        Format::Json => json::for_terminal(&report::json(&sides, &rows)) + "\n",
+    };
+    printed(write!(anstream::stdout(), "{shown}")).map(|()| Exit::Passed)
+}
+
+fn side(name: &str, mode: Mode, config: Option<&Config>) -> Result<Profile, Diagnostic> {
+    if let Some(profile) = profiles::built_in(name) {
+        return Ok(profile);
+    }
+    // Both a path and a target's name may have a colon in them.
+    let splits = name.match_indices(':');
+    let splits = splits.map(|(at, _)| (&name[..at], Some(&name[at + 1..])));
+    let mut choices = [(name, None)].into_iter().chain(splits);
+    let Some((path, wanted)) = choices.find(|(path, _)| Path::new(path).is_file()) else {
+        let unknown = Diagnostic::plain(format!("`{name}` is neither a profile nor a file"));
+        return Err(unknown.help(suggestion(name, &gate::profile_names())));
+    };
+    let source = read_source_within(boundaries::MAX_BYTES, Path::new(path))?;
+    let file = Boundaries::load(&source)?;
+    let mut routes = Vec::from_iter(file.schema_routes().into_iter().filter(|it| it.1 == mode));
+    // Where a target was measured both streamed and not, the latter comes first.
+    routes.dedup_by_key(|(target, ..)| *target);
+    let targets = Vec::from_iter(routes.iter().map(|(target, ..)| *target));
+    routes.retain(|(target, ..)| wanted.is_none_or(|wanted| wanted == *target));
+    let lacking = || {
+        let whose = wanted
+            .map(|target| format!(" for {target}"))
+            .unwrap_or_default();
+        let lack = Diagnostic::plain(format!(
+            "{path} has no limits or verdicts{whose} in {mode} mode"
+        ));
+        match targets.join(", ") {
+            others if others.is_empty() => lack.help("measure with `schemaprobe run builtin`"),
+            others => lack.help(format!("it has them for {others}")),
+        }
+    };
+    match routes[..] {
+        [route] => profiles::of_target(&file, &source, route, config)?.ok_or_else(lacking),
+        [] => Err(lacking()),
+        _ => Err(Diagnostic::plain(format!(
+            "{path} has several targets: {}",
+            targets.join(", ")
+        ))
+        .help(format!("name one, as in `{path}:{}`", targets[0]))),
+    }
+}
+
+/// The feature probes of the built-in pack.
+fn probes(config: &ConfigArg) -> Result<Vec<Probe>, Stopped> {
+    let (specs, _) = load_with_config(&["builtin:keywords".into()], config)?;
+    let scope = Scope {
+        provider: "",
+        model: "",
+        target: "",
+        n: None,
+        nonce: 0,
+    };
+    let mut probes = Vec::new();
+    for case in specs.iter().flat_map(|spec| &spec.cases) {
+        if let (Kind::Feature { feature, .. }, Some(schema)) = (&case.kind, case.schema(&scope)?) {
+            probes.push(Probe {
+                topic: topic(feature, case.about().title.as_deref(), &case.probe),
+                feature: *feature.clone(),
+                schema,
+                is_common: case.tags.iter().any(|tag| tag == "quick"),
+            });
+        }
+    }
+    Ok(probes)
+}

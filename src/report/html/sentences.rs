@@ -1,0 +1,138 @@
+//! What a card says, for a reader who has not seen the manual.
+
+use super::choice::Case;
+use crate::experiment::{
+    CaseResult, ConstraintFinding, CorpusFinding, Finding, Stop, SweepFinding,
+};
+use crate::input::{some_values, thousands};
+use crate::report::severity::Severity;
+use crate::schema::Metric;
+use crate::spec::{Outcome, Standing};
+
+pub fn finding(result: &CaseResult) -> String {
+    match &result.finding {
+        Finding::Skipped(why) | Finding::Confounded(why) => format!("This was skipped: {why}."),
+        Finding::Unmeasured(why) => format!("This could not be measured: {}.", why.message),
+        Finding::Sweep(sweep) => of_sweep(sweep),
+        Finding::Constraint(found) => of_constraint(found),
+        Finding::Corpus(corpus) => of_corpus(corpus),
+    }
+}
+
+/// For a case with no advice of its own.
+pub fn general_advice(case: Case) -> &'static str {
+    let stop = match &case.result.finding {
+        Finding::Sweep(sweep) => Some(sweep.honoured.stopped_by),
+        _ => None,
+    };
+    match (case.severity(), stop) {
+        (Severity::Failed, _) => {
+            "Change the schema or the target, or the spec if it expects too much."
+        }
+        (Severity::Silent, _) => "Validate this in your own code.",
+        (Severity::Refused, _) => "Keep this out of your schemas.",
+        (Severity::Unmeasured, _) => "Remove the cause, then run again with `--resume`.",
+        (Severity::Doubtful, _) => {
+            "Validate replies in your own code, since nothing shows that you need not."
+        }
+        (_, Some(Stop::Timeout)) => {
+            "If your schemas are larger, run again with a higher `--timeout`."
+        }
+        (_, Some(_)) => {
+            "If your schemas are larger, ask about them with `schemaprobe check --live`."
+        }
+        (Severity::Fine | Severity::Idle, None) => "There is nothing to do.",
+    }
+}
+
+fn of_sweep(sweep: &SweepFinding) -> String {
+    let (size, edge) = (Metric::title_of(&sweep.metric), sweep.edge());
+    let when = match edge.up_to {
+        0 => format!("Even with the smallest {size} that was tried"),
+        limit => format!("When the {size} is above {}", thousands(limit)),
+    };
+    let (taken, held) = (thousands(sweep.accepted.up_to), thousands(edge.up_to));
+    match edge.stopped_by {
+        Stop::Rejected => format!("{when}, the endpoint rejects the schema."),
+        Stop::Crashed => format!("{when}, the server crashes."),
+        Stop::Unenforced => {
+            format!("{when}, the endpoint still accepts the schema, but replies can break it.")
+        }
+        Stop::Unstable => format!("{when}, the endpoint gives different answers to one schema."),
+        stop if sweep.accepted.last_passed.is_none() => {
+            format!("Nothing is known of the {size} ({}).", stop.in_words())
+        }
+        stop => format!(
+            "No limit on the {size} was found: the endpoint accepted {taken}, and {} ({}).",
+            match (edge.up_to, sweep.is_safe()) {
+                (0, _) => "no reply showed whether it enforces such a schema".into(),
+                (_, true) => format!("enforced the schema as far as {held}"),
+                (_, false) =>
+                    format!("replies were valid as far as {held}, which may be the model's doing"),
+            },
+            stop.in_words()
+        ),
+    }
+}
+
+fn of_constraint(found: &ConstraintFinding) -> String {
+    let subject = if found.feature().is_some() {
+        "a schema with this"
+    } else {
+        "this schema"
+    };
+    let (held, broke) = (found.evidence.held, found.evidence.broke);
+    match (found.standing(), &found.example) {
+        (Standing::Enforced, _) => format!(
+            "The endpoint enforces this: the model was asked to break it, and all {held} replies kept to it."
+        ),
+        (Standing::Accepted, _) => "The endpoint accepts this, and it has nothing to enforce.".into(),
+        (Standing::CheckedAfter, _) => {
+            "The endpoint lets the model break this, and then returns an error in place of the reply.".into()
+        }
+        (Standing::Unproven, _) => {
+            "The endpoint accepts this and no reply broke it, but that may be the model's doing.".into()
+        }
+        (Standing::Blocks, _) => format!(
+            "The endpoint is too strict about this: it cannot give {}, which is valid.",
+            some_values(&found.blocks)
+        ),
+        (Standing::Partial, Some(example)) => format!(
+            "The endpoint keeps out plain mistakes, but {} got through, which is not valid.",
+            some_values(std::slice::from_ref(example))
+        ),
+        (Standing::Partial | Standing::Ignored, _) => format!(
+            "The endpoint accepts this and does not enforce it: {broke} of {} replies broke it.",
+            held + broke
+        ),
+        (Standing::BrokenJson, _) => "With this in the schema, replies are not JSON.".into(),
+        (Standing::WholeSchema, _) => {
+            "With this in it, the endpoint accepts the schema and enforces none of it.".into()
+        }
+        (Standing::Rejected, _) => format!("The endpoint rejects {subject}."),
+        (Standing::Crashed, _) => format!("The server crashes on {subject}."),
+    }
+}
+
+fn of_corpus(corpus: &CorpusFinding) -> String {
+    let rate = format!("{} of {} replies passed", corpus.passed, corpus.measured());
+    let Some(failure) = corpus.commonest_failure() else {
+        return match &corpus.unmeasured {
+            Some(lost) => format!("{rate}, and {} could not be measured.", lost.count),
+            None => format!("{rate}."),
+        };
+    };
+    let how = match failure.outcome {
+        Outcome::Valid => "is valid, which the spec does not expect",
+        Outcome::Invalid => "is JSON, but does not fit the schema",
+        Outcome::NotJson => "is not JSON",
+        Outcome::Assertion => "fits the schema, but fails an assertion of the spec",
+        Outcome::Truncated => "was cut off at the token cap",
+        Outcome::Empty => "is empty",
+        Outcome::Refused => "is a refusal",
+        Outcome::Rejected => "is a rejection of the request",
+        Outcome::Crashed => "is a crash of the server",
+        Outcome::Error => "could not be judged",
+    };
+    format!("{rate}; the one below {how}.")
+}
