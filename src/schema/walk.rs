@@ -286,6 +286,30 @@ pub fn constrains(key: &str) -> bool {
     }
 }
 
+/// The types whose values `keyword` can rule out, unless that is all of them.
+pub fn applies_to(keyword: &str) -> Option<&'static [&'static str]> {
+    Some(match keyword {
+        "minLength" | "maxLength" | "pattern" | "format" => &["string"],
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+            &["number", "integer"]
+        }
+        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "minItems"
+        | "maxItems" | "uniqueItems" | "contains" | "minContains" | "maxContains" => &["array"],
+        "properties"
+        | "patternProperties"
+        | "additionalProperties"
+        | "unevaluatedProperties"
+        | "propertyNames"
+        | "required"
+        | "minProperties"
+        | "maxProperties"
+        | "dependencies"
+        | "dependentRequired"
+        | "dependentSchemas" => &["object"],
+        _ => return None,
+    })
+}
+
 /// Which of [`KINDS`] the values of a type are.
 pub fn kind_of_type(name: &str) -> &str {
     if name == "integer" { "number" } else { name }

@@ -163,7 +163,7 @@ fn allow_null(schema: &mut Value) {
     ) && mark(keywords, FORM).is_null()
         && rules
             .iter()
-            .all(|key| *key == "type" || super::types::applies_to(key).is_some());
+            .all(|key| *key == "type" || walk::applies_to(key).is_some());
     if is_scalar {
         keywords["type"] = json!([types_of(keywords)[0], "null"]);
     } else if let (true, Some(Value::Array(branches))) =

@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::site::{Edit, Site, any_of, distinct, is_free, rename_key, replace_key};
-use super::types::{applies_to, types_of};
+use super::types::types_of;
 use crate::boundaries::gate::Rule;
 use crate::fix::account::Kind::Equivalent;
 use crate::fix::draft::{DEFINITIONS, NOTES, each_mut, mark_mut, unmarked};
 use crate::schema::meta::{Invalid, unmet};
-use crate::schema::walk::{self, Keywords, constrains};
+use crate::schema::walk::{self, Keywords, applies_to, constrains};
 
 const CURRENT_DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 const BOUNDS: &[&str] = &[

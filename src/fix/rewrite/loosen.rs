@@ -6,12 +6,12 @@ use super::keywords::{further_items, pool_items};
 use super::merge::GROUPS;
 use super::objects::remember_declared;
 use super::site::{Edit, Site, any_of, is_free, rename_key};
-use super::types::{applies_to, listed_types, set_types};
+use super::types::{listed_types, set_types};
 use crate::boundaries::gate::Rule;
 use crate::fix::account::Kind::Looser;
 use crate::fix::draft::{DECLARED, HAS_MAP, NOTES, add_to_mark, mark, mark_mut, unmarked};
 use crate::input::excerpt;
-use crate::schema::walk::{self, Keywords, UNEVALUATED, constrains};
+use crate::schema::walk::{self, Keywords, UNEVALUATED, applies_to, constrains};
 
 /// Nothing but loosening mends these, and they stand in the way of other rewrites.
 const CONDITIONS: [&str; 12] = [

@@ -7,33 +7,9 @@ use crate::fix::account::Kind;
 use crate::fix::context::COMBINING;
 use crate::fix::draft::{DECLARED, FIELDS, ORIGIN, mark, mark_mut};
 use crate::schema::control::type_of;
-use crate::schema::walk::{self, Keywords, constrains, kind_of};
+use crate::schema::walk::{self, Keywords, applies_to, constrains, kind_of};
 
 const ALL: [&str; 6] = ["string", "number", "boolean", "null", "array", "object"];
-
-/// The types whose values `keyword` can rule out, unless that is all of them.
-pub fn applies_to(keyword: &str) -> Option<&'static [&'static str]> {
-    Some(match keyword {
-        "minLength" | "maxLength" | "pattern" | "format" => &["string"],
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
-            &["number", "integer"]
-        }
-        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "minItems"
-        | "maxItems" | "uniqueItems" | "contains" | "minContains" | "maxContains" => &["array"],
-        "properties"
-        | "patternProperties"
-        | "additionalProperties"
-        | "unevaluatedProperties"
-        | "propertyNames"
-        | "required"
-        | "minProperties"
-        | "maxProperties"
-        | "dependencies"
-        | "dependentRequired"
-        | "dependentSchemas" => &["object"],
-        _ => return None,
-    })
-}
 
 pub fn types_of(keywords: &Keywords) -> Vec<&str> {
     walk::types(keywords).collect()

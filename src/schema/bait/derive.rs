@@ -8,14 +8,14 @@ use std::ops::Deref;
 use serde_json::{Value, json};
 
 use super::derived::Bait;
-use super::keywords::{is_union, subject};
+use super::keywords::is_union;
 use super::sites::Site;
 use super::{Constraint, MOST_BAIT_BYTES, MOST_STEPS, NoBait, awkward, mutations};
 use crate::input::json::{is_within, pointer};
 use crate::schema::control::{type_of, without};
 use crate::schema::instance::Builder;
 use crate::schema::refs::rooted;
-use crate::schema::{Schema, Validity, Violation};
+use crate::schema::{Schema, Validity, Violation, walk};
 
 /// The search draws at random, so another seed may find a value, or a shorter one.
 const SEEDS: u64 = 3;
@@ -214,7 +214,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
         keyword: &str,
         instance: &'v Value,
     ) -> Option<Cow<'v, Value>> {
-        let demands = match subject(keyword) {
+        let demands = match walk::applies_to(keyword).map(|types| types[0]) {
             Some("array") => vec![
                 json!({"type": "array", "minItems": 1}),
                 json!({"type": "array"}),

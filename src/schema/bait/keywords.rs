@@ -7,38 +7,15 @@ use crate::schema::instance::Builder;
 use crate::schema::validate::compile;
 use crate::schema::walk::{self, Keywords};
 
-/// The one type of value that `keyword` has a say on, if there is only one.
-pub fn subject(keyword: &str) -> Option<&'static str> {
-    Some(match keyword {
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => "number",
-        "minLength" | "maxLength" | "pattern" | "format" => "string",
-        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "minItems"
-        | "maxItems" | "uniqueItems" | "contains" | "minContains" | "maxContains" => "array",
-        "properties"
-        | "patternProperties"
-        | "additionalProperties"
-        | "unevaluatedProperties"
-        | "required"
-        | "propertyNames"
-        | "minProperties"
-        | "maxProperties"
-        | "dependencies"
-        | "dependentRequired"
-        | "dependentSchemas" => "object",
-        _ => return None,
-    })
-}
-
 pub fn is_union(keyword: &str) -> bool {
     matches!(keyword, "anyOf" | "oneOf")
 }
 
 /// Whether the subschema's `type` lets in a value that `keyword` has a say on.
 pub fn applies(keywords: &Keywords, keyword: &str) -> bool {
-    subject(keyword).is_none_or(|subject| {
+    walk::applies_to(keyword).is_none_or(|own| {
         walk::types(keywords).next().is_none()
-            || walk::types(keywords)
-                .any(|name| name == subject || (name, subject) == ("integer", "number"))
+            || walk::types(keywords).any(|name| own.contains(&name))
     })
 }
 
