@@ -6,17 +6,6 @@ use serde_json::{Map, Value, json};
 use super::feature::{Feature, Place, STRUCTURAL, Trait};
 use super::walk::{self, Keywords};
 
-/// Their subschemas describe the very value that their holder does, and may rely on its `type`.
-const IN_PLACE: [&str; 8] = [
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependentSchemas",
-];
 const OF_PLAIN_OBJECTS: [&str; 4] = ["type", "properties", "required", "additionalProperties"];
 /// Each means nothing without the first of its row.
 const COMPANIONS: [&[&str]; 3] = [
@@ -123,8 +112,10 @@ fn take_keyword(keywords: &mut Keywords, keyword: &str) -> Vec<Value> {
             .as_object()
             .filter(|_| gone.contains(&child.keyword))?
             .clone();
+        // It may rely on the `type` of its holder.
         if let Some(outer) = keywords.get("type")
-            && IN_PLACE.contains(&child.keyword)
+            && walk::IN_PLACE.contains(&child.keyword)
+            && child.keyword != "dependencies"
             && !inner.contains_key("$ref")
         {
             inner.entry("type").or_insert(outer.clone());

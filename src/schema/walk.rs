@@ -22,6 +22,18 @@ pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $i
 /// The types of values, with an integer as a number.
 pub const KINDS: [&str; 6] = ["null", "boolean", "number", "string", "array", "object"];
 pub const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
+/// Their subschemas apply to the same value as their holder does.
+pub const IN_PLACE: [&str; 9] = [
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+];
 
 /// How a keyword holds its subschemas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,18 +10,6 @@ use crate::fix::context::rule_by_pattern;
 use crate::fix::draft::{DECLARED, HAS_MAP, NOTES, mark, mark_mut};
 use crate::schema::walk::{self, Keywords};
 
-/// Their subschemas may declare properties of the value that their holder is about.
-const DECLARING: [&str; 8] = [
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "if",
-    "then",
-    "else",
-    "dependentSchemas",
-    "dependencies",
-];
-
 const MOST_DECLARED: usize = 16;
 
 /// Marks `keywords` with the properties that `others`, which apply to the same value, declare.
@@ -62,10 +50,11 @@ pub fn remember_declared<'a>(
     }
 }
 
+/// The subschemas that may declare properties of the value that `keywords` is about.
 fn declaring(keywords: &Keywords) -> Vec<&Value> {
     let children = walk::children(keywords).into_iter();
     children
-        .filter(|child| DECLARING.contains(&child.keyword))
+        .filter(|child| walk::IN_PLACE.contains(&child.keyword) && child.keyword != "not")
         .map(|child| child.schema)
         .collect()
 }

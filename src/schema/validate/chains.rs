@@ -14,18 +14,6 @@ const LONGEST_CHAIN: usize = 2000;
 /// The validator remembers no verdict inside a loop, and tries every way through it.
 const MOST_LOOP_STEPS: usize = 10_000;
 
-const IN_PLACE: [&str; 9] = [
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependentSchemas",
-    "dependencies",
-];
-
 /// Follows the chains that start at `targets`, each given with its pointer.
 pub fn check<'a>(refs: &Refs<'a>, targets: &[(String, &'a Value)]) -> Result<(), SchemaError> {
     let mut chains = Chains {
@@ -68,7 +56,7 @@ impl<'a> Chains<'_, 'a> {
             return Ok(known);
         }
         let children = walk::children(keywords).into_iter();
-        let inner = children.filter(|child| IN_PLACE.contains(&child.keyword));
+        let inner = children.filter(|child| walk::IN_PLACE.contains(&child.keyword));
         let targets = REFERENCES.map(|keyword| self.refs.follow_keyword(keywords, keyword));
         let targets = targets.into_iter().flatten().map(|(_, target)| target);
         let mut longest = Some(1);
