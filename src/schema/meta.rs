@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::lint::TYPES;
-use super::walk::{Holds, holds};
+use super::walk::{Holds, holds, is_schema};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Invalid {
@@ -19,7 +19,6 @@ pub enum Invalid {
 /// What `keyword` takes in draft 2020-12, if `value` is something else.
 pub fn unmet(keyword: &str, value: &Value) -> Option<(Invalid, &'static str)> {
     use Invalid::*;
-    let is_schema = |value: &Value| value.is_object() || value.is_boolean();
     let is_count = |value: &Value| value.as_f64().is_some_and(|n| n >= 0.0 && n.fract() == 0.0);
     let each = |is_met: &dyn Fn(&Value) -> bool| {
         value

@@ -137,6 +137,11 @@ impl<'a> Child<'a> {
     }
 }
 
+/// Whether `value` is of a kind that can stand for a schema.
+pub fn is_schema(value: &Value) -> bool {
+    value.is_object() || value.is_boolean()
+}
+
 /// The direct subschemas of `keywords`, boolean ones included, in document order.
 pub fn children(keywords: &Keywords) -> Vec<Child<'_>> {
     let mut found = Vec::new();
@@ -163,7 +168,7 @@ pub fn children(keywords: &Keywords) -> Vec<Child<'_>> {
             _ => {}
         }
     }
-    found.retain(|child| child.schema.is_object() || child.schema.is_boolean());
+    found.retain(|child| is_schema(child.schema));
     found
 }
 

@@ -38,7 +38,7 @@ pub fn trace<'a>(
     root: Place<'a>,
     dialect: Dialect,
 ) -> Result<Reach<'a>, Diagnostic> {
-    if !shape::is_schema(root.schema) {
+    if !walk::is_schema(root.schema) {
         let source = resolver.source(root.scope);
         return Err(shape::not_a_schema(source, &root.pointer, root.schema));
     }
@@ -102,7 +102,7 @@ impl<'a> Tracer<'_, 'a> {
                     self.resolver.follow_outside(scope, pointer, reference)?
                 }
             };
-            if !shape::is_schema(target.schema) {
+            if !walk::is_schema(target.schema) {
                 let found = shape::kind(target.schema);
                 let message = format!("`{reference}` leads to {found}, which is not a schema");
                 let at = json::pointer(pointer, "$ref");

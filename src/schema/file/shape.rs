@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::dialect::Dialect;
 use crate::input::json::pointer;
 use crate::input::{Diagnostic, Source};
-use crate::schema::walk::Keywords;
+use crate::schema::walk::{Keywords, is_schema};
 
 pub fn check(
     source: &Arc<Source>,
@@ -81,10 +81,6 @@ fn stray_member<'a>(keyword: &str, value: &'a Value) -> Option<(String, &'a Valu
         }
         _ => None,
     }
-}
-
-pub fn is_schema(value: &Value) -> bool {
-    value.is_object() || value.is_boolean()
 }
 
 pub fn not_a_schema(source: &Arc<Source>, at: &str, value: &Value) -> Diagnostic {

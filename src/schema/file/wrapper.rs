@@ -146,7 +146,7 @@ pub fn entries(file: &Value) -> Vec<Entry<'_>> {
     );
     if !found.is_empty() {
         found
-    } else if is_schema(file) {
+    } else if looks_like_schema(file) {
         bare()
     } else {
         // A description that is split over files keeps its version in only one of them.
@@ -187,7 +187,8 @@ fn format<'a>(wrapper: &'a Value, at: &str) -> Option<Entry<'a>> {
     }
     let entry = Entry::under(Role::Format, wrapper, at, "schema")?;
     let is_own_key = |key: &String| ["name", "description", "schema", "strict"].contains(&&**key);
-    let is_inner_object = wrapper.as_object()?.keys().all(is_own_key) && is_schema(entry.schema);
+    let is_inner_object =
+        wrapper.as_object()?.keys().all(is_own_key) && looks_like_schema(entry.schema);
     let entry = (wrapper["type"] == "json_schema" || is_inner_object).then_some(entry)?;
     Some(match at {
         CONVERSE_FORMAT => Entry {
@@ -235,7 +236,7 @@ fn tools<'a>(
 fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
     if let Some(function) = value.get("function").filter(|inner| inner.is_object()) {
         let entry = Entry::under(Role::Tool, function, &pointer(at, "function"), "parameters")?;
-        return (value["type"] == "function" || is_schema(entry.schema)).then_some(entry);
+        return (value["type"] == "function" || looks_like_schema(entry.schema)).then_some(entry);
     }
     if let Some(spec) = value.get("toolSpec") {
         let input = Entry::under(Role::Tool, spec, &pointer(at, "toolSpec"), "inputSchema")?;
@@ -256,7 +257,7 @@ fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
         // Pipelines and API descriptions have a `name` beside `parameters` too.
         let entry = under("parameters")?;
         let is_named_schema = entry.name.is_some()
-            && (is_schema(entry.schema) || is_listed && entry.schema.is_object());
+            && (looks_like_schema(entry.schema) || is_listed && entry.schema.is_object());
         (value["type"] == "function" || is_named_schema).then_some(entry)
     })
 }
@@ -269,7 +270,7 @@ pub fn declares_itself(value: &Value) -> bool {
     draft.contains("//json-schema.org/") || value.as_object().is_some_and(has_type)
 }
 
-fn is_schema(value: &Value) -> bool {
+fn looks_like_schema(value: &Value) -> bool {
     let is_implied = |keywords| has_only_keywords(keywords) || holds_schemas(keywords);
     declares_itself(value) || value.as_object().is_some_and(is_implied)
 }
