@@ -97,9 +97,8 @@ fn nodes(root: &Value) -> Vec<Node> {
     let mut schemas = vec![root];
     let mut numbers = HashMap::from_iter([(std::ptr::from_ref(root), 0)]);
     let mut nodes = Vec::new();
-    let no_keywords = walk::Keywords::new();
     while let Some(&schema) = schemas.get(nodes.len()) {
-        let keywords = schema.as_object().unwrap_or(&no_keywords);
+        let keywords = walk::Child::root(schema).keywords();
         let mut number = |schema| {
             *numbers
                 .entry(std::ptr::from_ref(schema))

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::control::type_of;
 use super::instance::same;
 use super::walk::{self, Keywords};
 
@@ -86,7 +85,7 @@ fn kinds(keywords: &Keywords, implies_object: bool) -> Vec<&str> {
     let mut kinds = Vec::from_iter(walk::types(keywords));
     if kinds.is_empty() {
         kinds = match walk::listed_values(keywords) {
-            Some(members) => members.iter().map(type_of).collect(),
+            Some(members) => members.iter().map(walk::kind_of).collect(),
             // Branches of objects often leave `type` to their union.
             None if implies_object && walk::is_object(keywords) => vec!["object"],
             None => walk::KINDS.to_vec(),

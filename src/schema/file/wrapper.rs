@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::input::json::{self, pointer};
 use crate::input::{Diagnostic, Source};
 use crate::schema::lint::TYPES;
-use crate::schema::walk::{self, KEYWORDS, Keywords};
+use crate::schema::walk::{self, Keywords};
 
 /// Where requests, and the parts of requests that people save, keep a response format.
 const FORMATS: [&str; 7] = [
@@ -277,9 +277,7 @@ fn looks_like_schema(value: &Value) -> bool {
 
 /// Keywords alone, one of which says something about a value and is no everyday key of data.
 fn has_only_keywords(keywords: &Keywords) -> bool {
-    let is_keyword = |key: &String| {
-        key.starts_with("x-") || KEYWORDS.split_whitespace().any(|keyword| keyword == key)
-    };
+    let is_keyword = |key: &String| key.starts_with("x-") || walk::is_keyword(key);
     let constrains = |(key, value): (&String, &Value)| match key.as_str() {
         "$ref" | "enum" | "const" | "pattern" | "required" => true,
         "dependencies" => false,

@@ -389,15 +389,9 @@ fn has_all(object: &Map<String, Value>, names: &Value) -> bool {
 }
 
 pub fn has_type(value: &Value, name: &str) -> bool {
-    match value {
-        Value::Null => name == "null",
-        Value::Bool(_) => name == "boolean",
-        Value::Number(number) => {
-            name == "number" || name == "integer" && arithmetic::is_whole(number)
-        }
-        Value::String(_) => name == "string",
-        Value::Array(_) => name == "array",
-        Value::Object(_) => name == "object",
+    match name {
+        "integer" => value.as_number().is_some_and(arithmetic::is_whole),
+        _ => name == walk::kind_of(value),
     }
 }
 
