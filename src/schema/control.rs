@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::feature::STRUCTURAL;
+use super::feature::is_structural;
 use super::walk::{self, Keywords};
 use super::{Schema, Validity, Violation};
 use crate::input::json::steps;
@@ -46,7 +46,7 @@ pub fn union(schema: &Schema, pointer: &str, part: &Value) -> Option<Schema> {
 
 /// Gives the subschema as it was.
 fn or_shape(keywords: &mut Keywords, part: &Value) -> Keywords {
-    let stays = |(name, _): &(String, Value)| name != "$ref" && STRUCTURAL.contains(&name.as_str());
+    let stays = |(name, _): &(String, Value)| is_structural(name);
     let (kept, branch): (Keywords, Keywords) =
         std::mem::take(keywords).into_iter().partition(stays);
     *keywords = kept;

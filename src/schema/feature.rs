@@ -22,6 +22,11 @@ pub const STRUCTURAL: [&str; 7] = [
     "$comment",
 ];
 
+/// Whether the keyword stays where it is when the rules beside it move. `$ref` is one of the rules.
+pub fn is_structural(name: &str) -> bool {
+    name != "$ref" && STRUCTURAL.contains(&name)
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Feature {

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::feature::{Feature, Place, STRUCTURAL, Trait};
+use super::feature::{Feature, Place, STRUCTURAL, Trait, is_structural};
 use super::walk::{self, Keywords};
 
 const OF_PLAIN_OBJECTS: [&str; 4] = ["type", "properties", "required", "additionalProperties"];
@@ -75,10 +75,6 @@ impl Feature {
             false => object_of(root, kept),
         }
     }
-}
-
-fn is_structural(name: &str) -> bool {
-    name != "$ref" && STRUCTURAL.contains(&name)
 }
 
 fn below_the_root(root: &Value) -> Value {
