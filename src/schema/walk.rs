@@ -286,6 +286,11 @@ pub fn is_keyword(key: &str) -> bool {
     KNOWN.contains(key)
 }
 
+/// Whether the value of `$schema` names draft 7 or an earlier one.
+pub fn is_old_draft(uri: &Value) -> bool {
+    uri.as_str().is_some_and(|uri| uri.contains("/draft-0"))
+}
+
 /// The first key that no draft has.
 pub fn unknown_keyword(keywords: &Keywords) -> Option<&String> {
     keywords.keys().find(|key| !is_keyword(key))

@@ -23,9 +23,7 @@ const MOST_LISTED: i64 = 12;
 
 /// Says in draft 2020-12 what older drafts say in other ways.
 pub fn to_current_draft(root: &mut Value) {
-    let hides_siblings = root["$schema"]
-        .as_str()
-        .is_some_and(|uri| uri.contains("/draft-0"));
+    let hides_siblings = walk::is_old_draft(&root["$schema"]);
     each_mut(root, &mut |keywords| {
         if hides_siblings && keywords.contains_key("$ref") {
             keywords.retain(|key, _| key == "$ref" || !constrains(key));
@@ -64,8 +62,7 @@ pub fn is_outdated(keywords: &Keywords) -> bool {
 
 pub fn upgrade(site: &Site) -> Option<Edit> {
     let (keyword, value) = site.rule()?;
-    let is_old_draft =
-        keyword == "$schema" && value.as_str().is_some_and(|uri| uri.contains("/draft-0"));
+    let is_old_draft = keyword == "$schema" && walk::is_old_draft(value);
     let is_beside_old =
         (BOUNDS.contains(&keyword) || keyword.ends_with("tems")) && is_outdated(site.keywords);
     let is_old = matches!(unmet(keyword, value), Some((Invalid::Outdated, _)));

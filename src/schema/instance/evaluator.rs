@@ -39,11 +39,10 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(root: &'a Value) -> Self {
-        let draft = root.get("$schema").and_then(Value::as_str);
         Self {
             root,
             refs: Refs::new(root),
-            ref_hides_siblings: draft.is_some_and(|uri| uri.contains("/draft-0")),
+            ref_hides_siblings: walk::is_old_draft(&root["$schema"]),
             fuel: Fuel::new(),
             open: Cell::new(0),
             verdicts: RefCell::default(),
