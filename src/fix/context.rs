@@ -141,8 +141,7 @@ pub fn contexts(root: &Value, builder: &Builder) -> HashMap<*const Value, Contex
             .iter()
             .filter(|child| !child.is_definition())
         {
-            let mut at = pointer.clone();
-            child.extend(&mut at);
+            let at = child.pointer(&pointer);
             pending.push_back((at, child.schema, inside(child.keyword, child.slot)));
         }
         if let Some((at, target)) = refs.follow(keywords) {

@@ -191,8 +191,7 @@ fn constraint(root: &Value, pointer: &str) -> Option<(String, String)> {
         );
         found = Some((holder.clone(), keyword));
         let on_the_way = walk::children(keywords).into_iter().find_map(|child| {
-            let mut inner = holder.clone();
-            child.extend(&mut inner);
+            let inner = child.pointer(&holder);
             let rest = pointer.strip_prefix(&inner)?;
             rest.starts_with('/')
                 .then_some((inner, child.schema.as_object()?))

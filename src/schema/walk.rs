@@ -126,6 +126,13 @@ impl<'a> Child<'a> {
         matches!(self.keyword, "$defs" | "definitions")
     }
 
+    /// Its pointer, given that of its parent.
+    pub fn pointer(&self, parent: &str) -> String {
+        let mut pointer = parent.to_owned();
+        self.extend(&mut pointer);
+        pointer
+    }
+
     /// Extends the parent's pointer to this child.
     pub fn extend(&self, pointer: &mut String) {
         push_step(pointer, self.keyword);

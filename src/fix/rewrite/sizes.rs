@@ -185,8 +185,6 @@ impl<'a> Descent<'a> {
             .into_iter()
             .filter(|child| !child.is_definition())
         {
-            let mut inner = at.clone();
-            child.extend(&mut inner);
             let key = if let ("properties", Slot::Name(key)) = (child.keyword, child.slot) {
                 Some(key)
             } else {
@@ -196,7 +194,7 @@ impl<'a> Descent<'a> {
                 .last_mut()
                 .into_iter()
                 .for_each(|step| step.1 = key);
-            if self.enter(inner, child.schema, level) {
+            if self.enter(child.pointer(&at), child.schema, level) {
                 return true;
             }
         }

@@ -118,8 +118,7 @@ impl<'a, 'b> Sites<'a, 'b> {
 
     fn enter(&mut self, site: &Site<'a>, child: Child<'a>) -> Option<()> {
         let keywords = child.schema.as_object()?;
-        let mut pointer = site.pointer.clone();
-        child.extend(&mut pointer);
+        let pointer = child.pointer(&site.pointer);
         let tuple = |keyword| walk::members(site.keywords, keyword).len();
         let step = match (child.keyword, child.slot) {
             _ if !applies(site.keywords, child.keyword) => return None,

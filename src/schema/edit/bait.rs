@@ -93,8 +93,7 @@ fn places(root: &Value, value: &Value) -> Vec<(String, String)> {
             stack.push((place.clone(), value, target, schema));
         }
         for child in walk::children(keywords) {
-            let mut inner = holder.clone();
-            child.extend(&mut inner);
+            let inner = child.pointer(&holder);
             let mut visit = |step: Option<&str>, value| {
                 let place = step.map_or(place.clone(), |step| pointer(&place, step));
                 stack.push((place, value, inner.clone(), child.schema));

@@ -94,15 +94,13 @@ impl<'a> Outline<'a> {
 }
 
 fn node<'a>(holder: &str, child: &walk::Child<'a>, parent: Option<usize>) -> Node<'a> {
-    let mut pointer = holder.to_owned();
-    child.extend(&mut pointer);
     let location = Location {
         holder: holder.to_owned(),
         keyword: child.keyword,
         slot: child.slot,
     };
     Node {
-        pointer,
+        pointer: child.pointer(holder),
         schema: child.schema,
         parent,
         location: (!matches!(child.slot, Slot::Only)).then_some(location),

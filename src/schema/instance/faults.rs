@@ -110,8 +110,7 @@ impl Faults<'_, '_> {
             let Some(child) = children.find(|child| std::ptr::eq(child.schema, schema)) else {
                 continue;
             };
-            let mut inner = at.to_owned();
-            child.extend(&mut inner);
+            let inner = child.pointer(at);
             // As in the real validator, a part too many is the fault of what holds it.
             if schema != false || !child.keyword.starts_with("additional") {
                 self.visit(schema, &inner, part, &pointer(place, &step));
