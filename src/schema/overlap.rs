@@ -58,16 +58,13 @@ fn are_disjoint(one: &Value, other: &Value, judge: Judge, depth: u32) -> bool {
 /// Whether `one` requires a property that `other` forbids, or allows only other values for.
 fn is_ruled_out(one: &Keywords, other: &Keywords, judge: Judge, depth: u32) -> bool {
     let is_closed = walk::is_closed(other);
-    let mut required = walk::members(one, "required")
-        .iter()
-        .filter_map(Value::as_str);
-    required.any(
-        |name| match [one, other].map(|side| walk::properties(side)?.get(name)) {
+    walk::required(one).any(|name| {
+        match [one, other].map(|side| walk::properties(side)?.get(name)) {
             [Some(this), Some(that)] => are_disjoint(this, that, judge, depth + 1),
             [_, None] => is_closed,
             [None, Some(_)] => false,
-        },
-    )
+        }
+    })
 }
 
 fn followed<'a>(mut schema: &'a Value, root: &'a Value) -> Option<&'a Keywords> {

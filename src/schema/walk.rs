@@ -356,19 +356,24 @@ pub fn kind_of(value: &Value) -> &'static str {
     }
 }
 
+/// The names in `required`.
+pub fn required(keywords: &Keywords) -> impl Iterator<Item = &str> {
+    members(keywords, "required")
+        .iter()
+        .filter_map(Value::as_str)
+}
+
 /// The names in `required` that the subschema's `properties` lacks.
 pub fn undeclared_required(keywords: &Keywords) -> Vec<&str> {
-    let required = members(keywords, "required")
-        .iter()
-        .filter_map(Value::as_str);
     let is_declared = |name: &str| properties(keywords).is_some_and(|all| all.contains_key(name));
-    required.filter(|name| !is_declared(name)).collect()
+    required(keywords)
+        .filter(|name| !is_declared(name))
+        .collect()
 }
 
 /// The names in `properties` that `required` leaves out.
 pub fn optional_properties(keywords: &Keywords) -> Vec<&String> {
-    let required = members(keywords, "required").iter();
-    let required: HashSet<_> = required.filter_map(Value::as_str).collect();
+    let required: HashSet<_> = required(keywords).collect();
     let declared = properties(keywords).into_iter().flat_map(Keywords::keys);
     declared
         .filter(|name| !required.contains(name.as_str()))

@@ -278,9 +278,7 @@ fn opposites(site: &Site, merger: &Merger, condition: &Value) -> Option<Vec<Valu
             || (key == "type" && condition[key] == "object")
     };
     condition.keys().all(is_simple).then_some(())?;
-    let required = walk::members(&condition, "required")
-        .iter()
-        .filter_map(Value::as_str);
+    let required = walk::required(&condition);
     let mut ways = Vec::from_iter(required.map(|name| json!({"properties": {name: false}})));
     for (name, rule) in walk::properties(&condition).into_iter().flatten() {
         let declared = merger

@@ -341,10 +341,7 @@ impl<'a> Merger<'a> {
                 .and_then(|all| all.get(name))
                 .map_or(is_closed, |rule| *rule == false)
         };
-        let mut required = walk::members(&keywords, "required")
-            .iter()
-            .filter_map(Value::as_str);
-        if required.any(is_impossible) && walk::types(&keywords).eq(["object"]) {
+        if walk::required(&keywords).any(is_impossible) && walk::types(&keywords).eq(["object"]) {
             return Err(Never);
         }
         if let Some(Value::Object(named)) = keywords.get_mut("properties").filter(|_| is_closed) {

@@ -213,8 +213,7 @@ fn objects(keywords: &Keywords, keyword: &str, entries: &Keywords) -> Vec<Value>
     match keyword {
         // The last name first: a model that has copied the rest need only stop.
         "required" => {
-            let required = walk::members(keywords, keyword).iter();
-            let required: HashSet<_> = required.filter_map(Value::as_str).collect();
+            let required: HashSet<_> = walk::required(keywords).collect();
             let names = entries.keys().rev();
             let names = (names.filter(|name| required.contains(name.as_str()))).take(MOST_TRIED);
             Vec::from_iter(names.map(|name| changed(&|entries| entries.shift_remove(name))))

@@ -76,14 +76,7 @@ impl Parts {
                 ));
             }
             owners.push(owner);
-            let names = node.schema.get("required").and_then(Value::as_array);
-            required.push(
-                names
-                    .into_iter()
-                    .flatten()
-                    .filter_map(Value::as_str)
-                    .collect(),
-            );
+            required.push(walk::required(walk::Child::root(node.schema).keywords()).collect());
             if let Some(keywords) = node.schema.as_object() {
                 parts.add_values(&node.pointer, keywords, owner);
             }

@@ -81,9 +81,7 @@ impl Faults<'_, '_> {
                 | "items"
                 | "prefixItems" => self.visit_parts(keywords, at, value, place),
                 "required" => {
-                    let names = walk::members(keywords, keyword).iter();
-                    let names = names.filter_map(Value::as_str);
-                    for name in names.filter(|name| value.get(name).is_none()) {
+                    for name in walk::required(keywords).filter(|name| value.get(name).is_none()) {
                         self.add(own.clone(), keyword, value, place, Some(name));
                     }
                 }
