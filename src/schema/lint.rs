@@ -92,9 +92,7 @@ pub fn explain(root: &Value, error: &SchemaError) -> (String, String) {
 }
 
 fn wrong_type(found: &Value) -> Option<(String, String)> {
-    let names = found
-        .as_array()
-        .map_or(std::slice::from_ref(found), Vec::as_slice);
+    let names = json::one_or_many(found);
     names.iter().find_map(|name| match name {
         Value::Null => Some((
             "a type is null, not a name".into(),

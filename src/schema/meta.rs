@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::lint::TYPES;
 use super::walk::{Holds, holds, is_schema};
+use crate::input::json::one_or_many;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Invalid {
@@ -27,9 +28,7 @@ pub fn unmet(keyword: &str, value: &Value) -> Option<(Invalid, &'static str)> {
     };
     let (is_met, wanted) = match keyword {
         "type" => {
-            let names = value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice);
+            let names = one_or_many(value);
             if !names
                 .iter()
                 .all(|name| name.as_str().is_some_and(|name| TYPES.contains(&name)))

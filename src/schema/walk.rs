@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-use crate::input::json::push_step;
+use crate::input::json::{one_or_many, push_step};
 
 pub type Keywords = Map<String, Value>;
 
@@ -240,11 +240,7 @@ pub fn each_mut(schema: &mut Value, change: &mut dyn FnMut(&mut Keywords)) {
 
 /// The names in `type`, whether it is one name or a list.
 pub fn types(keywords: &Keywords) -> impl Iterator<Item = &str> {
-    let names = match keywords.get("type") {
-        Some(Value::Array(names)) => names.as_slice(),
-        Some(name) => std::slice::from_ref(name),
-        None => &[],
-    };
+    let names = keywords.get("type").map(one_or_many).unwrap_or_default();
     names.iter().filter_map(Value::as_str)
 }
 

@@ -11,6 +11,7 @@ use crate::fix::draft::{
     DECLARED, DEFINITIONS, FIELDS, FORM, KEYWORD_ORIGINS, MARKS, MERGED, NOTES, ORIGIN, WON,
     add_to_mark, each_mut, has_reshape_marks, listed, mark, mark_mut, unmarked,
 };
+use crate::input::json::one_or_many;
 use crate::schema::instance::{compare, same};
 use crate::schema::walk::{self, Keywords, constrains};
 
@@ -202,25 +203,19 @@ impl<'a> Merger<'a> {
         ours: &Value,
         theirs: &Value,
     ) -> Result<Option<Value>, Unmerged> {
-        let list = |value: &Value| {
-            value
-                .as_array()
-                .cloned()
-                .unwrap_or_else(|| vec![value.clone()])
-        };
         let nonempty = |list: Vec<Value>| Some(list).filter(|list| !list.is_empty()).ok_or(Never);
         Ok(Some(match (keyword, ours, theirs) {
             ("type", ..) => {
-                let (ours, theirs) = (list(ours), list(theirs));
+                let (ours, theirs) = (one_or_many(ours), one_or_many(theirs));
                 let allows = |side: &[Value], name: &Value| {
                     side.contains(name) || (name == "integer" && side.contains(&"number".into()))
                 };
                 let mut shared =
-                    Vec::from_iter(ours.iter().filter(|name| allows(&theirs, name)).cloned());
+                    Vec::from_iter(ours.iter().filter(|name| allows(theirs, name)).cloned());
                 shared.extend(
                     theirs
                         .iter()
-                        .filter(|name| allows(&ours, name) && !ours.contains(name))
+                        .filter(|name| allows(ours, name) && !ours.contains(name))
                         .cloned(),
                 );
                 match nonempty(shared)? {
