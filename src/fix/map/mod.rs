@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::rewrite::distinct;
 use crate::input::{self, Diagnostic, Source, suggestion, typed};
 use crate::schema::instance::Builder;
 pub use ambiguity::ambiguous_branches;
@@ -47,15 +48,9 @@ pub struct Entry {
 impl Map {
     /// A batch file repeats its schemas, and each is kept once.
     pub fn new(entries: impl IntoIterator<Item = Entry>) -> Self {
-        let mut schemas: Vec<Entry> = Vec::new();
-        for entry in entries {
-            if !schemas.contains(&entry) {
-                schemas.push(entry);
-            }
-        }
         Self {
             format: FORMAT,
-            schemas,
+            schemas: distinct(entries),
         }
     }
 

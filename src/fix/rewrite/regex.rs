@@ -1,5 +1,7 @@
 //! Other ways to write a pattern that match the same strings, by the rules of ECMA-262.
 
+use super::site::distinct;
+
 /// What `\s` stands for.
 const SPACE: &str = r" \t\n\r\x0B\x0C\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000\uFEFF";
 const ANYTHING: &str = r"[\s\S]*";
@@ -356,17 +358,12 @@ impl Pattern {
 
 /// Each member once, with `^` not first and `-` last, where they mean themselves.
 fn tidy(members: Vec<String>) -> Vec<String> {
-    let mut tidy = Vec::new();
-    for member in members {
-        // Another member might come to stand before a range that starts with one of these.
-        let member = match member.len() > 1 && member.starts_with(['-', '^']) {
-            true => format!("\\{member}"),
-            false => member,
-        };
-        if !tidy.contains(&member) {
-            tidy.push(member);
-        }
-    }
+    // Another member might come to stand before a range that starts with one of these.
+    let escaped = |member: String| match member.len() > 1 && member.starts_with(['-', '^']) {
+        true => format!("\\{member}"),
+        false => member,
+    };
+    let mut tidy = distinct(members.into_iter().map(escaped));
     tidy.sort_by_key(|member| (member == "-", member == "^"));
     if tidy[0] == "^" {
         tidy[0] = r"\^".into();
