@@ -27,6 +27,17 @@ enum Token {
 }
 use Token::*;
 
+impl Token {
+    /// What it adds to the number of open groups.
+    fn nesting(&self) -> i32 {
+        match self {
+            Open(_) => 1,
+            Close => -1,
+            _ => 0,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern(Vec<Token>);
 
@@ -177,7 +188,7 @@ fn needlessly_escaped<'a>(text: &'a str, special: &str) -> Option<&'a str> {
 fn alternatives(tokens: &[Token]) -> Vec<&[Token]> {
     let mut open = 0;
     let parts = tokens.split(|token| {
-        open += i32::from(matches!(token, Open(_))) - i32::from(*token == Close);
+        open += token.nesting();
         open == 0 && *token == Or
     });
     parts.collect()
@@ -190,7 +201,7 @@ fn inside_group(tokens: &[Token]) -> Option<&[Token]> {
     };
     let mut level = 0;
     let stays_inside = inner.iter().all(|token| {
-        level += i32::from(matches!(token, Open(_))) - i32::from(*token == Close);
+        level += token.nesting();
         level >= 0
     });
     (stays_inside && (open == "(" || open == "(?:")).then_some(inner)
@@ -224,7 +235,7 @@ impl Pattern {
         let (mut tokens, mut open) = (Vec::new(), 0);
         while !text.is_empty() {
             let (token, length) = token(text)?;
-            open += i32::from(matches!(token, Open(_))) - i32::from(token == Close);
+            open += token.nesting();
             (0..=MOST_OPEN).contains(&open).then_some(())?;
             let is_repeatable = matches!(
                 tokens.last(),
