@@ -122,8 +122,9 @@ impl Source {
 
     /// Without their line breaks.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        let ranges = (1..=self.line_starts().len()).map(|line| self.line_range(line));
-        (ranges.filter(|range| range.start < self.text.len())).map(|range| &self.text[range])
+        self.line_ranges()
+            .filter(|range| range.start < self.text.len())
+            .map(|range| &self.text[range])
     }
 
     /// The line of the value at `pointer`, or of the nearest value around it that is written out.
@@ -192,6 +193,10 @@ impl Source {
         let start = start_of(line.saturating_sub(1)).unwrap_or(self.text.len());
         let next = start_of(line.max(1)).unwrap_or(self.text.len());
         start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len()
+    }
+
+    pub(super) fn line_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        (1..=self.line_starts().len()).map(|line| self.line_range(line))
     }
 
     /// Line and column, from 1. The column counts characters.

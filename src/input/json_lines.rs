@@ -11,7 +11,7 @@ use super::{Diagnostic, Rows, Source, without_position};
 
 /// The values of the lines that are not blank, up to one more than `most`.
 pub fn parse(source: &Arc<Source>, most: usize) -> Result<Rows, Diagnostic> {
-    let lines = (1..=source.line_starts().len()).map(|line| source.line_range(line));
+    let lines = source.line_ranges();
     let lines = lines.filter(|line| !source.text()[line.clone()].trim().is_empty());
     let lines: Vec<_> = lines.take(most + 1).collect();
     for line in &lines {
@@ -32,7 +32,7 @@ pub fn keeping(
     mut keep: impl FnMut(&Value) -> bool,
 ) -> Result<(Arc<Source>, Value), Diagnostic> {
     let (mut text, mut values) = (String::new(), Vec::new());
-    for line in (1..=source.line_starts().len()).map(|line| source.line_range(line)) {
+    for line in source.line_ranges() {
         let written = &source.text()[line.clone()];
         if !written.trim().is_empty() {
             let kept = Some(value(source, &line)?).filter(&mut keep);
