@@ -164,8 +164,8 @@ impl Source {
         positions.root()
     }
 
-    /// Saves a second scan when the parser has made the outline already.
-    pub(super) fn keep_outline(&self, positions: Positions) -> Option<Cursor<'_>> {
+    /// Saves a second scan when the parser has found the positions already.
+    pub(super) fn keep_positions(&self, positions: Positions) -> Option<Cursor<'_>> {
         self.positions.get_or_init(|| positions).root()
     }
 

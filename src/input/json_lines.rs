@@ -18,7 +18,7 @@ pub fn parse(source: &Arc<Source>, most: usize) -> Result<Rows, Diagnostic> {
         value(source, line)?;
     }
     let end = lines.last().map_or(0, |line| line.end);
-    source.keep_outline(Positions::of_json_lines(&source.text()[..end]));
+    source.keep_positions(Positions::of_json_lines(&source.text()[..end]));
     let source = Arc::clone(source);
     Ok(Rows::new(lines.len(), move |index| {
         value(&source, &lines[index]).expect("every line was read above")
@@ -42,7 +42,7 @@ pub fn keeping(
         text.push('\n');
     }
     let source = Source::new(source.name(), text, Vec::new());
-    source.keep_outline(Positions::of_json_lines(source.text()));
+    source.keep_positions(Positions::of_json_lines(source.text()));
     Ok((source, values.into()))
 }
 

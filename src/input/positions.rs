@@ -219,7 +219,7 @@ fn token_end(bytes: &[u8], start: usize) -> usize {
     end.min(bytes.len())
 }
 
-/// One value in an outline.
+/// One value among the [`Positions`].
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     positions: &'a Positions,

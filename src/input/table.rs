@@ -84,7 +84,7 @@ pub fn parse(source: &Arc<Source>, headings: &Headings, most: usize) -> Result<R
         add_row(row, &columns, &mut cells, &mut positions);
     }
     positions.end(None);
-    source.keep_outline(positions);
+    source.keep_positions(positions);
     Ok(Rows::new(
         cells.len() / columns.len().max(1),
         move |index| {

@@ -44,7 +44,7 @@ pub fn parse_past_mistakes(source: &Arc<Source>) -> Result<(Value, Vec<Diagnosti
     let mistakes = RefCell::new(repeats.collect());
     let builder = Builder {
         source,
-        at: source.keep_outline(scan.positions),
+        at: source.keep_positions(scan.positions),
         mistakes: &mistakes,
     };
     if builder.at.is_none() {
@@ -117,7 +117,7 @@ pub fn to_text(value: &Value) -> Result<String, Diagnostic> {
         .map_err(|error| Diagnostic::plain(format!("cannot write YAML: {error}")))
 }
 
-/// Builds the value that the outline shows at `at`. Going through `serde_yaml::Value` would
+/// Builds the value that is written at `at`. Going through `serde_yaml::Value` would
 /// rewrite keys such as `1.10`, and its `apply_merge` reorders keys, which matters to a decoder.
 #[derive(Clone, Copy)]
 struct Builder<'a> {

@@ -1,4 +1,4 @@
-//! A first pass over YAML that builds no values: it outlines the text and holds it to the limits.
+//! A first pass over YAML that builds no values: it finds their positions and checks the limits.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -13,7 +13,7 @@ use crate::input::{self, Diagnostic, Source, json};
 use crate::schema::refs::Refs;
 use crate::schema::walk::Keywords;
 
-/// The number of a [`Scope`] in its library.
+/// The number of a [`Scope`] in its [`Resolver`].
 pub type ScopeId = usize;
 
 const MAIN_FILE: ScopeId = 0;
