@@ -28,18 +28,13 @@ const ESCAPED_IN_FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.');
 
-/// How much the schemas of one document have copied so far.
-#[derive(Default)]
-pub struct Allowance {
-    used: usize,
-}
-
-/// The standalone schema, and where each moved part of it came from.
+/// The standalone schema, and where each moved part of it came from. `copied` counts the values
+/// that the schemas of one document have copied so far.
 pub fn bundle(
     resolver: &Resolver,
     reach: &Reach,
     dialect: Dialect,
-    allowance: &mut Allowance,
+    copied: &mut usize,
 ) -> Result<(Value, HashMap<String, Origin>), Diagnostic> {
     let root = &reach.root;
     let mut copier = Copier {
@@ -73,8 +68,8 @@ pub fn bundle(
         }
     }
 
-    allowance.used += weight(&value);
-    if allowance.used > MOST_COPIED_VALUES {
+    *copied += weight(&value);
+    if *copied > MOST_COPIED_VALUES {
         let message = format!(
             "with all that they refer to, this file's schemas pass the limit of \
              {MOST_COPIED_VALUES} values"

@@ -21,7 +21,6 @@ use typed_arena::Arena;
 
 use crate::input::{self, Diagnostic, Source};
 use crate::schema::SchemaError;
-use bundle::Allowance;
 use dialect::Dialect;
 pub use dialect::fold_exclusive_flags;
 pub use find::{Content, SchemaFile, document_of, find_schemas, read_all};
@@ -143,7 +142,7 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
 
     let siblings = Arena::new();
     let mut resolver = Resolver::new(source, &file, &siblings, read_sibling);
-    let mut allowance = Allowance::default();
+    let mut copied = 0;
     let mut schemas = Vec::with_capacity(entries.len());
     let mut as_written = Vec::new();
     for (request, body, mut entry) in entries {
@@ -156,7 +155,7 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
             as_written.push(schemas.len());
             Default::default()
         } else {
-            bundle::bundle(&resolver, &reach, dialect, &mut allowance)?
+            bundle::bundle(&resolver, &reach, dialect, &mut copied)?
         };
         schemas.push(Found {
             name: name(&entry, source),
