@@ -30,6 +30,7 @@ pub struct Part {
     pub classes: Vec<Class>,
 }
 
+#[derive(Default)]
 pub struct Parts {
     pub all: Vec<Part>,
     groups: Vec<Group>,
@@ -52,7 +53,7 @@ enum Key {
 impl Parts {
     /// Properties, branches, unused definitions, and the members of `enum` and `type`.
     pub fn members(root: &Value) -> Self {
-        let (mut parts, nodes) = (Self::none(), Outline::of(root).nodes);
+        let (mut parts, nodes) = (Self::default(), Outline::of(root).nodes);
         let mut owners: Vec<Option<usize>> = Vec::new();
         let mut required: Vec<HashSet<&str>> = Vec::new();
         for node in &nodes {
@@ -87,7 +88,7 @@ impl Parts {
     /// Every keyword but those that give a schema its shape. `required` and a closed object stay
     /// too: an endpoint that insists on them may not say so, and would seem to fail as before.
     pub fn keywords(root: &Value) -> Self {
-        let mut parts = Self::none();
+        let mut parts = Self::default();
         walk::walk(root, &mut |pointer, keywords| {
             let is_typed = keywords.contains_key("type");
             for (keyword, value) in keywords {
@@ -135,14 +136,6 @@ impl Parts {
         mend(&from.schema, &mut schema);
         let bait = bait::after_cut(from, &schema);
         SchemaWithBait { schema, bait }
-    }
-
-    fn none() -> Self {
-        Self {
-            all: Vec::new(),
-            groups: Vec::new(),
-            by_place: HashMap::new(),
-        }
     }
 
     fn add_values(&mut self, holder: &str, keywords: &Keywords, owner: Option<usize>) {
