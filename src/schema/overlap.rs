@@ -21,24 +21,24 @@ pub fn are_exclusive(branches: &[Value], root: &Value, only_objects: bool) -> bo
 }
 
 fn are_all_disjoint(branches: &[Value], root: &Value, objects_up_to: u32) -> bool {
-    let judge = Judge {
+    let how = Comparison {
         root,
         objects_up_to,
     };
     let mut pairs = (branches.iter().enumerate())
         .flat_map(|(index, one)| branches[..index].iter().map(move |other| (one, other)));
-    branches.len() <= MOST_BRANCHES && pairs.all(|(one, other)| are_disjoint(one, other, judge, 1))
+    branches.len() <= MOST_BRANCHES && pairs.all(|(one, other)| are_disjoint(one, other, how, 1))
 }
 
 #[derive(Clone, Copy)]
-struct Judge<'a> {
+struct Comparison<'a> {
     root: &'a Value,
     /// The depth up to which properties imply an object.
     objects_up_to: u32,
 }
 
-fn are_disjoint(one: &Value, other: &Value, judge: Judge, depth: u32) -> bool {
-    let (Some(one), Some(other)) = (followed(one, judge.root), followed(other, judge.root)) else {
+fn are_disjoint(one: &Value, other: &Value, how: Comparison, depth: u32) -> bool {
+    let (Some(one), Some(other)) = (followed(one, how.root), followed(other, how.root)) else {
         return one == false || other == false;
     };
     if let (Some(these), Some(those)) = (walk::listed_values(one), walk::listed_values(other)) {
@@ -46,21 +46,21 @@ fn are_disjoint(one: &Value, other: &Value, judge: Judge, depth: u32) -> bool {
             .iter()
             .any(|this| those.iter().any(|that| same(this, that)));
     }
-    let [these, those] = [one, other].map(|side| kinds(side, depth <= judge.objects_up_to));
+    let [these, those] = [one, other].map(|side| kinds(side, depth <= how.objects_up_to));
     let mut shared = these.iter().filter(|kind| those.contains(kind));
     let are_told_apart = || {
         depth < MOST_STEPS
-            && (is_ruled_out(one, other, judge, depth) || is_ruled_out(other, one, judge, depth))
+            && (is_ruled_out(one, other, how, depth) || is_ruled_out(other, one, how, depth))
     };
     shared.all(|kind| *kind == "object" && are_told_apart())
 }
 
 /// Whether `one` requires a property that `other` forbids, or allows only other values for.
-fn is_ruled_out(one: &Keywords, other: &Keywords, judge: Judge, depth: u32) -> bool {
+fn is_ruled_out(one: &Keywords, other: &Keywords, how: Comparison, depth: u32) -> bool {
     let is_closed = walk::is_closed(other);
     walk::required(one).any(|name| {
         match [one, other].map(|side| walk::properties(side)?.get(name)) {
-            [Some(this), Some(that)] => are_disjoint(this, that, judge, depth + 1),
+            [Some(this), Some(that)] => are_disjoint(this, that, how, depth + 1),
             [_, None] => is_closed,
             [None, Some(_)] => false,
         }

@@ -185,7 +185,7 @@ impl<'a> Site<'a> {
     }
 }
 
-type Change = Box<dyn FnOnce(&mut Value)>;
+type Mutation = Box<dyn FnOnce(&mut Value)>;
 
 pub struct Edit {
     /// The subschema that it changes. Nothing outside that changes.
@@ -206,7 +206,7 @@ pub struct Edit {
     pub is_in_place: bool,
     /// What to try if this is refused.
     pub otherwise: Option<Box<Edit>>,
-    pub(super) change: Option<Change>,
+    pub(super) change: Option<Mutation>,
 }
 
 impl Edit {
