@@ -7,8 +7,10 @@ use super::references::{define, name_for};
 use super::site::{Edit, Site, replace_key};
 use super::{fields, loosen, reshape};
 use crate::fix::account::Kind::Equivalent;
-use crate::fix::draft::{FIELDS, FORM, MARKS, NOTES, each_mut, has_reshape_marks, mark};
-use crate::input::json::is_within;
+use crate::fix::draft::{
+    FIELDS, FORM, MARKS, NOTES, definition_around, each_mut, has_reshape_marks, mark, mark_mut,
+    unmarked,
+};
 use crate::schema::metrics::LARGE_ENUM;
 use crate::schema::usage::walk_used;
 use crate::schema::walk::{self, Child, Keywords, Slot, constrains};
@@ -105,9 +107,11 @@ fn share(site: &Site, metric: Metric) -> Option<Edit> {
         true
     });
     let saving = |places: &Vec<String>| {
-        let size = site.whole.root.pointer(&places[0]).map_or(0, |schema| {
-            Metrics::of(&crate::fix::draft::unmarked(schema)).get(metric)
-        });
+        let size = site
+            .whole
+            .root
+            .pointer(&places[0])
+            .map_or(0, |schema| Metrics::of(&unmarked(schema)).get(metric));
         size * (places.len() as u64 - 1)
     };
     let repeated = copies.into_values().filter(|places| places.len() > 1);
@@ -141,14 +145,14 @@ fn refer_to_one(root: &mut Value, places: &[String], in_union: bool) {
         return;
     };
     shared.retain(|key, _| constrains(key) || key == MARKS);
-    crate::fix::draft::mark_mut(&mut shared, NOTES).take();
+    mark_mut(&mut shared, NOTES).take();
     let reference = define(root, &name_for(&places[0]), shared.into());
     for at in places {
         if let Some(Value::Object(own)) = root.pointer_mut(at) {
             own.retain(|key, _| !constrains(key));
             [FORM, FIELDS]
                 .iter()
-                .for_each(|name| _ = crate::fix::draft::mark_mut(own, name).take());
+                .for_each(|name| _ = mark_mut(own, name).take());
             match in_union && (own.len() > 1 || !mark(own, NOTES).is_null()) {
                 true => own.insert("anyOf".into(), json!([{"$ref": reference}])),
                 false => own.insert("$ref".into(), reference.clone().into()),
@@ -212,19 +216,11 @@ impl<'a> Descent<'a> {
 
 fn make_shallower(site: &Site, metric: Metric) -> Option<Edit> {
     // Written depth starts anew in each definition.
-    let holder = site
-        .pointer
-        .rmatch_indices('/')
-        .map(|(end, _)| &site.pointer[..end])
-        .chain([site.pointer]);
-    let is_definition = |at: &&str| {
-        site.at(at).is_some_and(|own| {
-            Child::at(at, own.schema).is_definition()
-                && is_within(site.pointer, at)
-                && at.split('/').count() == 3
-        })
-    };
-    let start = site.at(holder.into_iter().find(is_definition).unwrap_or(""))?;
+    let around = definition_around(site.pointer);
+    let definition = site.at(&around).filter(|own| {
+        around.matches('/').count() == 2 && Child::at(&around, own.schema).is_definition()
+    });
+    let start = definition.or_else(|| site.at(""))?;
     let mut descent = Descent {
         site,
         metric,
