@@ -8,7 +8,7 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 use super::positions::{Content, Key, NodeId, Positions, Repeat};
 
 /// serde_yaml's own limit.
-pub const MAX_YAML_NESTING: usize = 128;
+const MAX_YAML_NESTING: usize = 128;
 /// What all the aliases of a file may add to it.
 const MAX_ALIASED_VALUES: usize = 250_000;
 const MAX_ALIASED_BYTES: usize = 16 << 20;

@@ -173,7 +173,7 @@ impl Feature {
     }
 
     /// An inner selector needs no subject: the outer one has it.
-    pub fn mistake_in_conditions(&self) -> Option<&'static str> {
+    fn mistake_in_conditions(&self) -> Option<&'static str> {
         if self.keyword.is_none() && (self.value.is_some() || self.value_matches.is_some()) {
             return Some("`value` and `value_matches` need a `keyword`");
         }

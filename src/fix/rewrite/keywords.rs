@@ -44,17 +44,7 @@ pub fn to_current_draft(root: &mut Value) {
     });
 }
 
-pub fn upgraded(site: &Site) -> Edit {
-    site.edit_root(
-        Equivalent,
-        "upgrade",
-        "writes the schema in draft 2020-12",
-        to_current_draft,
-    )
-    .moving()
-}
-
-pub fn is_outdated(keywords: &Keywords) -> bool {
+fn is_outdated(keywords: &Keywords) -> bool {
     keywords
         .iter()
         .any(|(keyword, value)| matches!(unmet(keyword, value), Some((Invalid::Outdated, _))))
@@ -66,7 +56,11 @@ pub fn upgrade(site: &Site) -> Option<Edit> {
     let is_beside_old =
         (BOUNDS.contains(&keyword) || keyword.ends_with("tems")) && is_outdated(site.keywords);
     let is_old = matches!(unmet(keyword, value), Some((Invalid::Outdated, _)));
-    (site.is_error() && (is_old_draft || is_old || is_beside_old)).then(|| upgraded(site))
+    (site.is_error() && (is_old_draft || is_old || is_beside_old)).then(|| {
+        let message = "writes the schema in draft 2020-12";
+        site.edit_root(Equivalent, "upgrade", message, to_current_draft)
+            .moving()
+    })
 }
 
 /// What the author of an invalid value plainly meant.

@@ -141,7 +141,7 @@ pub fn plain(site: &Site) -> Edit {
         .of_keyword("$ref")
 }
 
-pub fn refers_to_root(root: &Value) -> bool {
+fn refers_to_root(root: &Value) -> bool {
     let mut refers = false;
     each_mut(&mut root.clone(), &mut |keywords| {
         refers |= keywords.get("$ref").is_some_and(|to| to == "#")
