@@ -59,8 +59,10 @@ fn declaring(keywords: &Keywords) -> Vec<&Value> {
         .collect()
 }
 
-fn properties_mut(keywords: &mut Keywords) -> &mut Value {
-    keywords.entry("properties").or_insert_with(|| json!({}))
+fn add_properties(keywords: &mut Keywords, added: Keywords) {
+    for (name, rule) in added {
+        keywords.entry("properties").or_insert_with(|| json!({}))[name] = rule;
+    }
 }
 
 pub fn declare_required(site: &Site) -> Option<Edit> {
@@ -92,9 +94,7 @@ pub fn declared(site: &Site) -> Option<Edit> {
         some_names(names)
     );
     let edit = site.edit(Kind::Equivalent, "declare_required", message, |keywords| {
-        added
-            .into_iter()
-            .for_each(|(name, rule)| properties_mut(keywords)[name] = rule)
+        add_properties(keywords, added)
     });
     Some(edit.of_keyword("required").winning(&["required"]))
 }
@@ -164,9 +164,7 @@ pub fn close(site: &Site) -> Option<Edit> {
     let is_firm = !added.is_empty();
     let moves = extra.is_some_and(Value::is_object) || !added.is_empty();
     let edit = site.edit(Kind::Narrower, "close", message, |keywords| {
-        added
-            .into_iter()
-            .for_each(|(name, rule)| properties_mut(keywords)[name] = rule);
+        add_properties(keywords, added);
         keywords.insert("additionalProperties".into(), false.into());
     });
     Some(Edit {
