@@ -91,13 +91,11 @@ impl Condition<'_> {
                 ]
             }
             Self::Dependency(name, need) => {
-                let keyword = if need.is_array() { "required" } else { "allOf" };
-                let need = if need.is_array() {
-                    need.clone()
-                } else {
-                    json!([need])
+                let met = match need.is_array() {
+                    true => json!({"required": need}),
+                    false => json!({"allOf": [need]}),
                 };
-                vec![json!({keyword: need}), json!({"properties": {name: false}})]
+                vec![met, json!({"properties": {name: false}})]
             }
         }
     }
