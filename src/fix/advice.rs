@@ -96,10 +96,9 @@ impl<'a, 'b> Adviser<'a, 'b> {
             for finding in findings.filter(|finding| {
                 finding.fix.is_none() && (is_mendable(finding) || finding.rule == Rule::Request)
             }) {
-                all[index]
-                    .mending(finding)
-                    .into_iter()
-                    .for_each(|change| mark(finding, &change.summary));
+                if let Some(change) = all[index].mending(finding) {
+                    mark(finding, &change.summary);
+                }
             }
         }
         // A sum over all tools is mended once the last of them has done its part.
@@ -110,19 +109,17 @@ impl<'a, 'b> Adviser<'a, 'b> {
         for finding in
             of_lists.filter(|finding| is_mendable(finding) && !is_searched.contains(&false))
         {
-            let changes = all
-                .iter()
-                .flat_map(|fixed| &fixed.changes)
-                .filter(|_| all.last().is_some_and(|last| !last.has_left(finding)));
-            let change = changes.into_iter().find(|change| {
+            let change = all.iter().flat_map(|fixed| &fixed.changes).find(|change| {
                 change
                     .reasons
                     .iter()
                     .any(|reason| reason.subject == finding.subject)
             });
-            change
-                .into_iter()
-                .for_each(|change| mark(finding, &change.summary));
+            if let Some(change) = change
+                && all.last().is_some_and(|last| !last.has_left(finding))
+            {
+                mark(finding, &change.summary);
+            }
         }
     }
 

@@ -428,11 +428,9 @@ impl<'a, 'b> Search<'a, 'b> {
                 pointer: draft.origin(&at, None),
                 ..Change::plain(Kind::Reshaped, "tag_branch", message)
             });
-            draft
-                .root
-                .pointer_mut(&at)
-                .into_iter()
-                .for_each(|branch| rewrite::wrap(branch, &key));
+            if let Some(branch) = draft.root.pointer_mut(&at) {
+                rewrite::wrap(branch, &key);
+            }
         }
         attempt.state = State::of(draft, self.targets);
     }

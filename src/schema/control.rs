@@ -110,13 +110,11 @@ fn free(keywords: &mut Keywords, part: &Value) {
         (Some(Value::Object(declared)), Value::Object(given))
             if only_wraps && declared.keys().eq(given.keys()) =>
         {
-            let pairs = declared.values_mut().zip(given.values());
-            pairs.for_each(|(inner, part)| {
-                inner
-                    .as_object_mut()
-                    .into_iter()
-                    .for_each(|inner| free(inner, part))
-            });
+            for (inner, part) in declared.values_mut().zip(given.values()) {
+                if let Some(inner) = inner.as_object_mut() {
+                    free(inner, part);
+                }
+            }
         }
         _ => _ = or_shape(keywords, part),
     }

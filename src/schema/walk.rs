@@ -182,10 +182,9 @@ pub fn children(keywords: &Keywords) -> Vec<Child<'_>> {
 /// Visits every object subschema once, as written, with its pointer. No `$ref` is followed.
 pub fn walk<'a>(root: &'a Value, visit: &mut impl FnMut(&str, &'a Keywords)) {
     walk_all(root, &mut |pointer, node| {
-        node.schema
-            .as_object()
-            .into_iter()
-            .for_each(|keywords| visit(pointer, keywords))
+        if let Some(keywords) = node.schema.as_object() {
+            visit(pointer, keywords);
+        }
     });
 }
 

@@ -252,10 +252,9 @@ pub fn flatten(site: &Site, key: &str) -> Option<Edit> {
             }
         }
         keywords["properties"] = after.into();
-        keywords["required"]
-            .as_array_mut()
-            .into_iter()
-            .for_each(|required| required.retain(|name| *name != key));
+        if let Some(required) = keywords["required"].as_array_mut() {
+            required.retain(|name| *name != key);
+        }
     });
     Some(edit.moving().of_keyword("properties").breaking(&[
         "minProperties",

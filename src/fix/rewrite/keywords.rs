@@ -28,10 +28,9 @@ pub fn to_current_draft(root: &mut Value) {
         if hides_siblings && keywords.contains_key("$ref") {
             keywords.retain(|key, _| key == "$ref" || !constrains(key));
         }
-        keywords
-            .get_mut("$schema")
-            .into_iter()
-            .for_each(|draft| *draft = CURRENT_DRAFT.into());
+        if let Some(draft) = keywords.get_mut("$schema") {
+            *draft = CURRENT_DRAFT.into();
+        }
         keywords.retain(|key, value| key != "$id" || unmet(key, value).is_none());
         if keywords.get("items").is_some_and(Value::is_array) {
             rename_key(keywords, "items", "prefixItems");
@@ -217,9 +216,9 @@ pub fn integer_bounds(site: &Site) -> Option<Edit> {
         ("minimum", "exclusiveMinimum", least),
         ("maximum", "exclusiveMaximum", most),
     ] {
-        bound
-            .into_iter()
-            .for_each(|bound| replace_key(&mut inclusive, exclusive, plain, bound.into()));
+        if let Some(bound) = bound {
+            replace_key(&mut inclusive, exclusive, plain, bound.into());
+        }
     }
     let rounded = (inclusive != *site.keywords).then(|| {
         let edit = site.edit(

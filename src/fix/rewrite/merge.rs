@@ -421,10 +421,9 @@ fn join_marks(one: &mut Keywords, other: &Keywords) {
     let has_own = other
         .keys()
         .any(|key| constrains(key) && mark(other, KEYWORD_ORIGINS)[key].is_null());
-    origin
-        .filter(|_| has_own)
-        .into_iter()
-        .for_each(|origin| add_to_mark(one, MERGED, origin));
+    if has_own && let Some(origin) = origin {
+        add_to_mark(one, MERGED, origin);
+    }
     for name in [MERGED, NOTES, WON] {
         listed(other, name).for_each(|member| add_to_mark(one, name, member));
     }

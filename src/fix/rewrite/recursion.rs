@@ -127,14 +127,11 @@ fn prune(schema: &mut Value, is_needed: bool) {
             });
         }
     }
-    keywords
-        .get_mut("additionalProperties")
-        .into_iter()
-        .for_each(|rule| prune(rule, true));
-    keywords
-        .get_mut("items")
-        .into_iter()
-        .for_each(|rule| prune(rule, true));
+    for keyword in ["additionalProperties", "items"] {
+        if let Some(rule) = keywords.get_mut(keyword) {
+            prune(rule, true);
+        }
+    }
     if keywords.get("items") == Some(&false.into()) && !keywords.contains_key("prefixItems") {
         is_never |= !is_needed || keywords.get("minItems").and_then(Value::as_f64) > Some(0.0);
         end_array(keywords);

@@ -155,17 +155,15 @@ pub fn define_root(root: &mut Value) {
         return;
     }
     let mut copy = anonymous(root.clone());
-    copy.as_object_mut()
-        .into_iter()
-        .for_each(|copy| copy.retain(|key, _| !DEFINITIONS.contains(&key.as_str())));
+    if let Some(copy) = copy.as_object_mut() {
+        copy.retain(|key, _| !DEFINITIONS.contains(&key.as_str()));
+    }
     let name = root["title"].as_str().unwrap_or("root").to_owned();
     let reference = define(root, &name, copy);
     each_mut(root, &mut |keywords| {
-        keywords
-            .get_mut("$ref")
-            .filter(|to| *to == "#")
-            .into_iter()
-            .for_each(|to| *to = reference.clone().into())
+        if let Some(to) = keywords.get_mut("$ref").filter(|to| *to == "#") {
+            *to = reference.clone().into();
+        }
     });
 }
 

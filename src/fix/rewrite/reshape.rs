@@ -228,11 +228,11 @@ pub fn tuple_to_object(site: &Site) -> Option<Edit> {
             ),
             ("maxItems", most.map(|most| most - prefix.len())),
         ];
-        bounds.into_iter().for_each(|(name, count)| {
-            count
-                .into_iter()
-                .for_each(|count| rest[name] = count.into())
-        });
+        for (name, count) in bounds {
+            if let Some(count) = count {
+                rest[name] = count.into();
+            }
+        }
         properties.insert("further_items".into(), rest);
         required.push("further_items".into());
         form["rest"] = "further_items".into();

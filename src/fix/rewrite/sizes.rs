@@ -194,10 +194,9 @@ impl<'a> Descent<'a> {
             } else {
                 None
             };
-            self.way
-                .last_mut()
-                .into_iter()
-                .for_each(|step| step.1 = key);
+            if let Some(step) = self.way.last_mut() {
+                step.1 = key;
+            }
             if self.enter(child.pointer(&at), child.schema, level) {
                 return true;
             }

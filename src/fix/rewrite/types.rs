@@ -117,11 +117,9 @@ pub fn split(site: &Site) -> Option<Edit> {
         );
         branch["type"] = name.into();
         let is_of_type = |member: &Value| kind_of(member) == walk::kind_of_type(name);
-        branch
-            .get_mut("enum")
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .for_each(|list| list.retain(is_of_type));
+        if let Some(Value::Array(list)) = branch.get_mut("enum") {
+            list.retain(is_of_type);
+        }
         if (site.has("enum") || site.has("const"))
             && !walk::listed_values(&branch)
                 .into_iter()

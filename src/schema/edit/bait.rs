@@ -101,10 +101,9 @@ fn places(root: &Value, value: &Value) -> Vec<(String, String)> {
             match (child.keyword, child.slot, value) {
                 ("allOf" | "anyOf" | "oneOf" | "then" | "else", ..) => visit(None, value),
                 ("properties", Slot::Name(name), Value::Object(entries)) => {
-                    entries
-                        .get(name)
-                        .into_iter()
-                        .for_each(|entry| visit(Some(name), entry));
+                    if let Some(entry) = entries.get(name) {
+                        visit(Some(name), entry);
+                    }
                 }
                 ("items" | "prefixItems", slot, Value::Array(items)) => {
                     for (index, item) in items.iter().enumerate() {

@@ -105,10 +105,9 @@ impl Dialect {
             {
                 names.retain(|name| name != "NULL");
                 keywords.insert("nullable".into(), true.into());
-                let members = keywords.get_mut("enum").and_then(Value::as_array_mut);
-                members
-                    .into_iter()
-                    .for_each(|members| members.retain(|member| !member.is_null()));
+                if let Some(Value::Array(members)) = keywords.get_mut("enum") {
+                    members.retain(|member| !member.is_null());
+                }
             }
             match &names[..] {
                 [] => {}

@@ -116,10 +116,9 @@ fn replace<'a>(
             }
         }
         if let Some((name, head)) = new.name.zip(head.as_ref()) {
-            request
-                .pointer_mut(head)
-                .into_iter()
-                .for_each(|head| head["name"] = name.into());
+            if let Some(head) = request.pointer_mut(head) {
+                head["name"] = name.into();
+            }
             if found.is_tool {
                 let schemas = Vec::from_iter(places.iter().map(|(at, ..)| at.as_str()));
                 rename_calls(request, &mut String::new(), &schemas, (&found.name, name));
