@@ -157,6 +157,22 @@ fn each_tool_choice_is_kept_or_the_request_is_skipped() {
 }
 
 #[test]
+fn a_forced_gemini_call_is_strict_in_either_spelling() {
+    let schema = json!({"type": "object", "properties": {"city": {"type": "string"}}});
+    let function = json!({"name": "weather", "parametersJsonSchema": schema});
+    for (outer, inner) in [
+        ("toolConfig", "functionCallingConfig"),
+        ("tool_config", "function_calling_config"),
+    ] {
+        let mut body = json!({"contents": "Hi", "tools": [{"functionDeclarations": [function]}]});
+        body[outer][inner] = json!({"mode": "ANY"});
+        let declared = recorded(ProtocolName::Gemini, body).declared.unwrap();
+        assert_eq!(declared.tool_use, ToolUse::Required, "{inner}");
+        assert_eq!(declared.tools[0].strict, Some(true), "{inner}");
+    }
+}
+
+#[test]
 fn in_its_own_protocol_only_the_model_and_the_cap_change() {
     let own = with(
         conversation(),

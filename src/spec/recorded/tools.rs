@@ -53,6 +53,12 @@ pub fn of_the_provider(body: &Value) -> Vec<String> {
     names.into_iter().map(str::to_owned).collect()
 }
 
+/// Gemini's counterpart of `tool_choice`, in either spelling.
+fn gemini_calling(body: &Value) -> &Value {
+    let keys = ["functionCallingConfig", "function_calling_config"];
+    either(&body["toolConfig"], &keys)
+}
+
 /// The functions of `body`, whose schemas are among `found`.
 pub fn declared(
     body: &Value,
@@ -64,7 +70,7 @@ pub fn declared(
             && !head.pointer.starts_with("/functions")
             && body.pointer(&head.pointer).is_some_and(is_function)
     };
-    let mode = &body["toolConfig"]["functionCallingConfig"]["mode"];
+    let mode = &gemini_calling(body)["mode"];
     let unsaid = match protocol {
         ProtocolName::Gemini => Some(mode == "ANY" || mode == "VALIDATED"),
         ProtocolName::Responses => None,
@@ -90,10 +96,7 @@ pub fn declared(
 /// With true if the choice is among some of the tools only.
 pub fn tool_use(body: &Value) -> (ToolUse, bool) {
     let config = &body["toolConfig"];
-    let gemini = either(
-        config,
-        &["functionCallingConfig", "function_calling_config"],
-    );
+    let gemini = gemini_calling(body);
     let bedrock = config["toolChoice"].as_object();
     let bedrock = bedrock.and_then(|choice| choice.iter().next());
     let asked = &body["tool_choice"];
