@@ -10,7 +10,8 @@ use serde_json::value::RawValue;
 /// Above any real count, and low enough that sums and prices of counts cannot overflow.
 const MOST_TOKENS: u64 = u32::MAX as u64;
 
-/// A field of any type, to be read on demand.
+/// A field of any type, to be read on demand. A struct of these needs `#[serde(borrow)]` on one
+/// field only, since that bounds the lifetime that they all share.
 pub type Lenient<'a> = Option<&'a RawValue>;
 
 /// The field, if it has the type asked for.

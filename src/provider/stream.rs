@@ -84,9 +84,8 @@ fn is_error(event: &str) -> bool {
     struct Signs<'a> {
         #[serde(borrow)]
         error: Lenient<'a>,
-        #[serde(borrow, rename = "type")]
+        #[serde(rename = "type")]
         kind: Lenient<'a>,
-        #[serde(borrow)]
         object: Lenient<'a>,
     }
     parse(event).is_ok_and(|signs: Signs| {

@@ -238,13 +238,9 @@ struct Event<'a> {
     #[serde(borrow, rename = "type")]
     kind: Lenient<'a>,
     index: Option<u64>,
-    #[serde(borrow)]
     message: Option<Message<'a>>,
-    #[serde(borrow)]
     content_block: Option<Block<'a>>,
-    #[serde(borrow)]
     delta: Lenient<'a>,
-    #[serde(borrow)]
     usage: Lenient<'a>,
 }
 
@@ -252,15 +248,10 @@ struct Event<'a> {
 struct Message<'a> {
     #[serde(borrow)]
     content: Option<Vec<Block<'a>>>,
-    #[serde(borrow)]
     stop_reason: Lenient<'a>,
-    #[serde(borrow)]
     stop_details: Lenient<'a>,
-    #[serde(borrow)]
     model: Lenient<'a>,
-    #[serde(borrow)]
     usage: Lenient<'a>,
-    #[serde(borrow)]
     error: Lenient<'a>,
 }
 
@@ -269,13 +260,9 @@ struct Message<'a> {
 struct Block<'a> {
     #[serde(borrow, rename = "type")]
     kind: Lenient<'a>,
-    #[serde(borrow)]
     text: Lenient<'a>,
-    #[serde(borrow)]
     name: Lenient<'a>,
-    #[serde(borrow)]
     input: Lenient<'a>,
-    #[serde(borrow)]
     partial_json: Lenient<'a>,
 }
 
@@ -288,13 +275,9 @@ struct StopDetails {
 struct Counts<'a> {
     #[serde(borrow)]
     input_tokens: Lenient<'a>,
-    #[serde(borrow)]
     cache_read_input_tokens: Lenient<'a>,
-    #[serde(borrow)]
     cache_creation_input_tokens: Lenient<'a>,
-    #[serde(borrow)]
     output_tokens: Lenient<'a>,
-    #[serde(borrow)]
     output_tokens_details: Lenient<'a>,
 }
 

@@ -160,16 +160,11 @@ fn tools<'a>(Tools { parts, calling, .. }: Tools<'a>) -> Node<'a> {
 struct Response<'a> {
     #[serde(borrow)]
     output: Option<Output<'a>>,
-    #[serde(borrow)]
     stop_reason: Lenient<'a>,
-    #[serde(borrow)]
     usage: Lenient<'a>,
     /// Bedrock names no model, but a gateway or the simulator may.
-    #[serde(borrow)]
     model: Lenient<'a>,
-    #[serde(borrow)]
     message: Lenient<'a>,
-    #[serde(borrow)]
     error: Lenient<'a>,
 }
 
@@ -190,9 +185,7 @@ struct Content<'a> {
 struct Block<'a> {
     #[serde(borrow)]
     text: Lenient<'a>,
-    #[serde(borrow)]
     tool_use: Option<Call<'a>>,
-    #[serde(borrow)]
     reasoning_content: Lenient<'a>,
 }
 
@@ -200,7 +193,6 @@ struct Block<'a> {
 struct Call<'a> {
     #[serde(borrow)]
     name: Lenient<'a>,
-    #[serde(borrow)]
     input: Lenient<'a>,
 }
 
@@ -209,10 +201,7 @@ struct Call<'a> {
 struct Counts<'a> {
     #[serde(borrow)]
     input_tokens: Lenient<'a>,
-    #[serde(borrow)]
     cache_read_input_tokens: Lenient<'a>,
-    #[serde(borrow)]
     cache_write_input_tokens: Lenient<'a>,
-    #[serde(borrow)]
     output_tokens: Lenient<'a>,
 }

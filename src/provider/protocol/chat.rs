@@ -260,17 +260,11 @@ fn parts(content: &str) -> Option<Vec<Part<'_>>> {
 struct Completion<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
-    #[serde(borrow)]
     model: Lenient<'a>,
-    #[serde(borrow)]
     system_fingerprint: Lenient<'a>,
-    #[serde(borrow)]
     usage: Lenient<'a>,
-    #[serde(borrow)]
     error: Lenient<'a>,
-    #[serde(borrow)]
     message: Lenient<'a>,
-    #[serde(borrow)]
     detail: Lenient<'a>,
 }
 
@@ -278,11 +272,8 @@ struct Completion<'a> {
 struct Choice<'a> {
     #[serde(borrow)]
     message: Option<Message<'a>>,
-    #[serde(borrow)]
     delta: Option<Message<'a>>,
-    #[serde(borrow)]
     finish_reason: Lenient<'a>,
-    #[serde(borrow)]
     error: Lenient<'a>,
 }
 
@@ -290,13 +281,9 @@ struct Choice<'a> {
 struct Message<'a> {
     #[serde(borrow)]
     content: Lenient<'a>,
-    #[serde(borrow)]
     refusal: Lenient<'a>,
-    #[serde(borrow)]
     reasoning: Lenient<'a>,
-    #[serde(borrow)]
     reasoning_content: Lenient<'a>,
-    #[serde(borrow)]
     tool_calls: Lenient<'a>,
 }
 
@@ -304,7 +291,6 @@ struct Message<'a> {
 struct CallPiece<'a> {
     #[serde(borrow)]
     index: Lenient<'a>,
-    #[serde(borrow)]
     function: Option<Function<'a>>,
 }
 
@@ -312,7 +298,6 @@ struct CallPiece<'a> {
 pub struct Function<'a> {
     #[serde(borrow)]
     pub name: Lenient<'a>,
-    #[serde(borrow)]
     pub arguments: Lenient<'a>,
 }
 
@@ -322,7 +307,6 @@ struct Part<'a> {
     kind: &'a str,
     #[serde(borrow)]
     text: Lenient<'a>,
-    #[serde(borrow)]
     refusal: Lenient<'a>,
 }
 
@@ -334,14 +318,10 @@ fn text_kind() -> &'static str {
 struct Counts<'a> {
     #[serde(borrow)]
     prompt_tokens: Lenient<'a>,
-    #[serde(borrow)]
     completion_tokens: Lenient<'a>,
-    #[serde(borrow)]
     total_tokens: Lenient<'a>,
-    #[serde(borrow)]
     completion_tokens_details: Lenient<'a>,
     /// Where SGLang has it.
-    #[serde(borrow)]
     reasoning_tokens: Lenient<'a>,
 }
 

@@ -250,13 +250,9 @@ fn read_candidate(candidate: Candidate, answer: &mut Decoded) -> serde_json::Res
 struct Chunk<'a> {
     #[serde(borrow)]
     candidates: Option<Vec<Candidate<'a>>>,
-    #[serde(borrow)]
     prompt_feedback: Lenient<'a>,
-    #[serde(borrow)]
     model_version: Lenient<'a>,
-    #[serde(borrow)]
     usage_metadata: Lenient<'a>,
-    #[serde(borrow)]
     error: Lenient<'a>,
 }
 
@@ -277,7 +273,6 @@ struct Feedback {
 struct Candidate<'a> {
     #[serde(borrow)]
     content: Option<Content<'a>>,
-    #[serde(borrow)]
     finish_reason: Lenient<'a>,
 }
 
@@ -292,9 +287,7 @@ struct Content<'a> {
 struct Part<'a> {
     #[serde(borrow)]
     text: Lenient<'a>,
-    #[serde(borrow)]
     thought: Lenient<'a>,
-    #[serde(borrow)]
     function_call: Option<Call<'a>>,
 }
 
@@ -302,7 +295,6 @@ struct Part<'a> {
 struct Call<'a> {
     #[serde(borrow)]
     name: Lenient<'a>,
-    #[serde(borrow)]
     args: Lenient<'a>,
 }
 
@@ -311,8 +303,6 @@ struct Call<'a> {
 struct Counts<'a> {
     #[serde(borrow)]
     prompt_token_count: Lenient<'a>,
-    #[serde(borrow)]
     candidates_token_count: Lenient<'a>,
-    #[serde(borrow)]
     thoughts_token_count: Lenient<'a>,
 }

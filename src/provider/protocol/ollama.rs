@@ -122,17 +122,11 @@ fn turn(message: &crate::spec::Message) -> Node<'_> {
 struct ChatResponse<'a> {
     #[serde(borrow)]
     message: Option<Message<'a>>,
-    #[serde(borrow)]
     model: Lenient<'a>,
-    #[serde(borrow)]
     done: Lenient<'a>,
-    #[serde(borrow)]
     done_reason: Lenient<'a>,
-    #[serde(borrow)]
     prompt_eval_count: Lenient<'a>,
-    #[serde(borrow)]
     eval_count: Lenient<'a>,
-    #[serde(borrow)]
     error: Lenient<'a>,
 }
 
@@ -141,7 +135,6 @@ struct Message<'a> {
     content: Option<String>,
     #[serde(borrow)]
     thinking: Lenient<'a>,
-    #[serde(borrow)]
     tool_calls: Option<Vec<Call<'a>>>,
 }
 

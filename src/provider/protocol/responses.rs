@@ -190,9 +190,7 @@ fn read_item(item: Item, answer: &mut Decoded) -> serde_json::Result<()> {
 struct Event<'a> {
     #[serde(borrow)]
     response: Lenient<'a>,
-    #[serde(borrow)]
     delta: Lenient<'a>,
-    #[serde(borrow)]
     item: Option<Item<'a>>,
 }
 
@@ -200,15 +198,10 @@ struct Event<'a> {
 struct Response<'a> {
     #[serde(borrow)]
     output: Option<Vec<Item<'a>>>,
-    #[serde(borrow)]
     status: Lenient<'a>,
-    #[serde(borrow)]
     incomplete_details: Lenient<'a>,
-    #[serde(borrow)]
     model: Lenient<'a>,
-    #[serde(borrow)]
     usage: Lenient<'a>,
-    #[serde(borrow)]
     error: Lenient<'a>,
 }
 
@@ -216,13 +209,9 @@ struct Response<'a> {
 struct Item<'a> {
     #[serde(borrow, rename = "type")]
     kind: Lenient<'a>,
-    #[serde(borrow)]
     phase: Lenient<'a>,
-    #[serde(borrow)]
     content: Lenient<'a>,
-    #[serde(borrow)]
     name: Lenient<'a>,
-    #[serde(borrow)]
     arguments: Lenient<'a>,
 }
 
@@ -230,7 +219,6 @@ struct Item<'a> {
 struct Part<'a> {
     #[serde(borrow)]
     text: Lenient<'a>,
-    #[serde(borrow)]
     refusal: Lenient<'a>,
 }
 
@@ -243,9 +231,7 @@ struct Incomplete {
 struct Counts<'a> {
     #[serde(borrow)]
     input_tokens: Lenient<'a>,
-    #[serde(borrow)]
     output_tokens: Lenient<'a>,
-    #[serde(borrow)]
     output_tokens_details: Lenient<'a>,
 }
 
