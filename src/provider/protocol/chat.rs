@@ -326,7 +326,7 @@ struct Counts<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Details<'a> {
+pub struct Details<'a> {
     #[serde(borrow)]
-    reasoning_tokens: Lenient<'a>,
+    pub reasoning_tokens: Lenient<'a>,
 }

@@ -105,7 +105,7 @@ impl Protocol for Responses {
         }
         let incomplete: Incomplete = read(response.incomplete_details).unwrap_or_default();
         let usage: Counts = read(response.usage).unwrap_or_default();
-        let details: Details = read(usage.output_tokens_details).unwrap_or_default();
+        let details: chat::Details = read(usage.output_tokens_details).unwrap_or_default();
         let mut answer = Decoded {
             stop_reason: incomplete.reason.or(status),
             // Ollama serves this protocol too, and gives no sign of who it is.
@@ -233,10 +233,4 @@ struct Counts<'a> {
     input_tokens: Lenient<'a>,
     output_tokens: Lenient<'a>,
     output_tokens_details: Lenient<'a>,
-}
-
-#[derive(Default, Deserialize)]
-struct Details<'a> {
-    #[serde(borrow)]
-    reasoning_tokens: Lenient<'a>,
 }
