@@ -2,7 +2,6 @@
 
 use reqwest::Url;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::{Field, Protocol, Settings, root_of};
 use crate::provider::body::Node;
@@ -213,7 +212,7 @@ fn read_usage(usage: Counts, answer: &mut Decoded) {
 fn read_message(message: &Message, answer: &mut Decoded) -> serde_json::Result<()> {
     answer.reasoned |= is_set(message.reasoning) || is_set(message.reasoning_content);
     answer.refuse(&read::<String>(message.refusal).unwrap_or_default());
-    let Some(parts) = message.content.map(RawValue::get).and_then(parts) else {
+    let Some(parts) = read::<Vec<Part>>(message.content) else {
         answer.text += &string_or_json(message.content)?;
         return Ok(());
     };
@@ -250,10 +249,6 @@ fn read_calls(message: &Message, calls: &mut Vec<(Option<u64>, Call)>) -> serde_
         }
     }
     Ok(())
-}
-
-fn parts(content: &str) -> Option<Vec<Part<'_>>> {
-    parse(content).ok()
 }
 
 #[derive(Deserialize)]
