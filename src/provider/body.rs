@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::exchange::Part;
+use super::exchange::Declaration;
 use crate::spec::{Message, Role, ToolCall};
 
 pub enum Node<'a> {
@@ -57,7 +57,7 @@ impl<'a> Node<'a> {
     }
 
     /// The `name` and `description` of a format or tool.
-    pub fn named(part: Part<'a>) -> Self {
+    pub fn named(part: Declaration<'a>) -> Self {
         Self::object([
             ("name", Self::Text(part.name)),
             (
@@ -68,7 +68,7 @@ impl<'a> Node<'a> {
     }
 
     /// Those, its flag, and its schema under `field`.
-    pub fn declared(part: Part<'a>, field: &'a str) -> Self {
+    pub fn declared(part: Declaration<'a>, field: &'a str) -> Self {
         Self::named(part).with(vec![
             ("strict", part.strict.map_or(Self::Absent, Self::Bool)),
             (field, Self::Raw(part.schema)),

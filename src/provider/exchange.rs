@@ -33,7 +33,7 @@ pub struct Request {
 
 /// A format or a tool, ready to be written.
 #[derive(Clone, Copy)]
-pub struct Part<'a> {
+pub struct Declaration<'a> {
     pub name: &'a str,
     pub description: Option<&'a str>,
     pub strict: Option<bool>,
@@ -43,7 +43,7 @@ pub struct Part<'a> {
 
 /// The tools of a request, and which of them the server is told to call.
 pub struct Tools<'a> {
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<Declaration<'a>>,
     pub calling: Calling<'a>,
     /// Only one call is wanted.
     pub is_single: bool,
@@ -59,7 +59,7 @@ pub enum Calling<'a> {
 
 static PROBE_CALL: LazyLock<ToolUse> = LazyLock::new(|| ToolUse::Named(PROBE_NAME.into()));
 
-impl<'a> From<&'a Declared> for Part<'a> {
+impl<'a> From<&'a Declared> for Declaration<'a> {
     fn from(own: &'a Declared) -> Self {
         Self {
             name: &own.name,
@@ -98,9 +98,9 @@ impl Request {
     }
 
     /// `schema` as a strict format or tool, if that is how `mode` sends it.
-    fn probe(&self, mode: Mode) -> Option<Part<'_>> {
+    fn probe(&self, mode: Mode) -> Option<Declaration<'_>> {
         let schema = self.schema.as_deref().filter(|_| self.mode == mode)?;
-        Some(Part {
+        Some(Declaration {
             name: PROBE_NAME,
             description: None,
             strict: Some(true),
@@ -110,20 +110,21 @@ impl Request {
     }
 
     /// The schema that the endpoint is to hold the text of the reply to.
-    pub fn format(&self) -> Option<Part<'_>> {
+    pub fn format(&self) -> Option<Declaration<'_>> {
         let own = self.declared.as_ref().and_then(|own| own.format.as_deref());
-        own.map(Part::from).or_else(|| self.probe(Mode::JsonSchema))
+        own.map(Declaration::from)
+            .or_else(|| self.probe(Mode::JsonSchema))
     }
 
-    fn tool_parts(&self) -> Vec<Part<'_>> {
+    fn tool_parts(&self) -> Vec<Declaration<'_>> {
         match &self.declared {
-            Some(declared) => declared.tools.iter().map(Part::from).collect(),
+            Some(declared) => declared.tools.iter().map(Declaration::from).collect(),
             None => Vec::from_iter(self.probe(Mode::Tool)),
         }
     }
 
     /// The format and the tools.
-    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+    pub fn parts(&self) -> impl Iterator<Item = Declaration<'_>> {
         self.format().into_iter().chain(self.tool_parts())
     }
 

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::{Field, Protocol, Settings, path_segment, root_of};
 use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Calling, Part, Request, Tools};
+use crate::provider::exchange::{Calling, Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::Mode;
 
@@ -126,7 +126,7 @@ const BLOCKS: Blocks = Blocks {
 };
 
 /// Here the schema is a string of JSON; in a tool it is an object.
-fn format(part: Part<'_>) -> Node<'_> {
+fn format(part: Declaration<'_>) -> Node<'_> {
     let named = Node::named(part).with(vec![("schema", Node::Text(part.schema.get()))]);
     let format = Node::object([
         ("type", Node::Text("json_schema")),
@@ -136,7 +136,7 @@ fn format(part: Part<'_>) -> Node<'_> {
 }
 
 fn tools<'a>(Tools { parts, calling, .. }: Tools<'a>) -> Node<'a> {
-    let tool = |part: &Part<'a>| {
+    let tool = |part: &Declaration<'a>| {
         let schema = Node::object([("json", Node::Raw(part.schema))]);
         let spec = vec![
             ("strict", Node::flag(part.strict == Some(true))),

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{Field, Protocol, Settings, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Call, Calling, Part as Declaration, Request, Tools};
+use crate::provider::exchange::{Call, Calling, Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_json, is_set, parse, read, string_or_json};
 use crate::spec::{Mode, ToolCall};
 

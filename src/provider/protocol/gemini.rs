@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use super::{Field, Protocol, Settings, path_segment, root_of};
 use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Calling, Part as Declaration, Request, Tools};
+use crate::provider::exchange::{Calling, Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Mode, PROBE_NAME, UNSIGNED_CALL};
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{Field, Protocol, Settings, chat, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Calling, Part, Request};
+use crate::provider::exchange::{Calling, Declaration, Request};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Mode, ToolCall};
 
@@ -40,7 +40,7 @@ impl Protocol for Ollama {
             .filter(|tools| tools.calling != Calling::None);
         let tools = tools.map_or(Node::Absent, |tools| {
             Node::list(tools.parts.into_iter().map(|part| {
-                chat::function(Part {
+                chat::function(Declaration {
                     strict: None,
                     ..part
                 })
