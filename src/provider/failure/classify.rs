@@ -10,7 +10,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::ErrorClass;
 use super::ErrorClass::*;
-use super::complaint::Complaint;
+use super::error_body::ErrorBody;
 use super::{Failure, hints};
 use crate::input::excerpt;
 use crate::provider::exchange::{Finish, HttpResponse, Reply, Request, has_no_room_for_a_call};
@@ -125,38 +125,36 @@ static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 
 /// Reads a response that reports an error. It is a reply if the fault is in the model's output.
 pub fn classify(request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
-    let mut complaint = Complaint::read(&response.body);
+    let mut error = ErrorBody::read(&response.body);
     if let Some(Ok(name)) = response
         .headers
         .get("x-amzn-errortype")
         .map(|name| name.to_str())
     {
-        complaint.codes += name.split(':').next().unwrap_or_default();
+        error.codes += name.split(':').next().unwrap_or_default();
     }
-    if complaint.follows_a_cut {
-        return Ok(failed_output(Finish::Length, complaint));
+    if error.follows_a_cut {
+        return Ok(failed_output(Finish::Length, error));
     }
     // An error inside a 200 may carry the status that it should have had.
     let status = match response.status {
-        200..300 => match complaint.status {
+        200..300 => match error.status {
             Some(status) => status,
-            None if complaint.codes.contains("invalid_request") => 400,
+            None if error.codes.contains("invalid_request") => 400,
             None => 500,
         },
         status => status,
     };
-    let prose = complaint.prose();
-    let class = match meaning(&complaint, &prose, status) {
+    let prose = error.prose();
+    let class = match meaning(&error, &prose, status) {
         Class(class) => class,
-        Unparsed | Output(Finish::BrokeFormat | Finish::NoCall)
-            if is_cut_call(request, &complaint) =>
-        {
-            return Ok(failed_output(Finish::Length, complaint));
+        Unparsed | Output(Finish::BrokeFormat | Finish::NoCall) if is_cut_call(request, &error) => {
+            return Ok(failed_output(Finish::Length, error));
         }
         Unexplained | Unparsed | TimedOut if (400..500).contains(&status) => BadRequest,
         TimedOut => Timeout,
         Unexplained | Unparsed => ServerError,
-        Output(finish) => return Ok(failed_output(finish, complaint)),
+        Output(finish) => return Ok(failed_output(finish, error)),
     };
     let names_a_limit = matches!(
         class,
@@ -165,18 +163,18 @@ pub fn classify(request: &Request, response: &HttpResponse) -> Result<Reply, Fai
     Err(Failure {
         class,
         status: Some(response.status),
-        message: excerpt(&words(&complaint, response), MESSAGE_CHARS),
+        message: excerpt(&words(&error, response), MESSAGE_CHARS),
         limit_hint: names_a_limit.then(|| hints::limit(&prose)).flatten(),
-        wait: hints::wait(response, &complaint),
+        wait: hints::wait(response, &error),
     })
 }
 
-fn meaning(complaint: &Complaint, prose: &str, status: u16) -> Meaning {
+fn meaning(error: &ErrorBody, prose: &str, status: u16) -> Meaning {
     let status = status.to_string();
     let text_of = |part| match part {
-        Code => complaint.codes.as_str(),
+        Code => error.codes.as_str(),
         Prose => prose,
-        Message => &complaint.message,
+        Message => &error.message,
         Status => &status,
     };
     RULES
@@ -187,22 +185,22 @@ fn meaning(complaint: &Complaint, prose: &str, status: u16) -> Meaning {
 }
 
 /// Whether a tool call that the server could not parse had only run into the token cap.
-fn is_cut_call(request: &Request, complaint: &Complaint) -> bool {
-    let output = complaint.failed_generation.as_ref();
-    let echo = output.unwrap_or(&complaint.message);
+fn is_cut_call(request: &Request, error: &ErrorBody) -> bool {
+    let output = error.failed_generation.as_ref();
+    let echo = output.unwrap_or(&error.message);
     let is_open = |open, close| echo.matches(open).count() > echo.matches(close).count();
     let stops_short = is_open("{", "}")
         || is_open("<tool_call>", "</tool_call>")
         || ["unexpected end of", "missing closing quote"]
             .iter()
-            .any(|words| complaint.message.contains(words));
+            .any(|words| error.message.contains(words));
     has_no_room_for_a_call(request) || (request.mode == Mode::Tool && stops_short)
 }
 
-fn failed_output(finish: Finish, complaint: Complaint) -> Reply {
+fn failed_output(finish: Finish, error: ErrorBody) -> Reply {
     // A model that wrote nothing at all broke no format: its reasoning took the cap.
-    let reasoned = (complaint.failed_generation.as_ref()).is_some_and(|output| output.is_empty());
-    let output = complaint.failed_generation.unwrap_or_default();
+    let reasoned = (error.failed_generation.as_ref()).is_some_and(|output| output.is_empty());
+    let output = error.failed_generation.unwrap_or_default();
     // Groq writes this notice in place of the output.
     let ran_out = reasoned || output.starts_with("max completion tokens reached");
     Reply {
@@ -215,9 +213,9 @@ fn failed_output(finish: Finish, complaint: Complaint) -> Reply {
     }
 }
 
-fn words(complaint: &Complaint, response: &HttpResponse) -> String {
-    if !complaint.message.is_empty() {
-        return complaint.message.clone();
+fn words(error: &ErrorBody, response: &HttpResponse) -> String {
+    if !error.message.is_empty() {
+        return error.message.clone();
     }
     match String::from_utf8_lossy(&response.body).trim() {
         "" => format!("status {} with no body", response.status),

@@ -5,7 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use regex::Regex;
 
-use super::complaint::Complaint;
+use super::error_body::ErrorBody;
 use crate::provider::exchange::HttpResponse;
 
 /// Keeps clock arithmetic safe. How long is worth waiting is for the caller to say.
@@ -38,7 +38,7 @@ pub fn limit(prose: &str) -> Option<u64> {
     found[1].replace(',', "").parse().ok()
 }
 
-pub fn wait(response: &HttpResponse, complaint: &Complaint) -> Option<Duration> {
+pub fn wait(response: &HttpResponse, error: &ErrorBody) -> Option<Duration> {
     let header = |name: &str| Some(response.headers.get(name)?.to_str().ok()?.trim());
     let number = |name| header(name)?.parse::<f64>().ok().filter(|n| *n >= 0.0);
     let until_date = || {
@@ -53,9 +53,9 @@ pub fn wait(response: &HttpResponse, complaint: &Complaint) -> Option<Duration> 
         .map(|milliseconds| milliseconds / 1000.0)
         .or_else(|| number("retry-after"))
         .or_else(until_date)
-        .or_else(|| seconds_in(complaint.retry_delay.as_deref()?))
+        .or_else(|| seconds_in(error.retry_delay.as_deref()?))
         .or_else(|| number("x-amz-retry-after").map(|milliseconds| milliseconds / 1000.0))
-        .or_else(|| seconds_asked_for(&complaint.message))
+        .or_else(|| seconds_asked_for(&error.message))
         .or_else(|| seconds_until_reset(response))?;
     Some(Duration::from_secs_f64(
         seconds.min(LONGEST_WAIT.as_secs_f64()),
@@ -209,7 +209,7 @@ mod tests {
             for (name, value) in headers {
                 response.headers.insert(*name, value.parse().unwrap());
             }
-            let waited = wait(&response, &Complaint::read(&response.body));
+            let waited = wait(&response, &ErrorBody::read(&response.body));
             assert_eq!(
                 waited.map(|wait| wait.as_millis()),
                 expected,

@@ -1,7 +1,7 @@
 //! Why an endpoint gave no reply, and what the user can do about it.
 
 pub mod classify;
-mod complaint;
+mod error_body;
 mod hints;
 
 use std::time::Duration;

@@ -35,7 +35,7 @@ const CODE_FIELDS: [&str; 7] = [
 ];
 
 #[derive(Debug, Default)]
-pub struct Complaint {
+pub struct ErrorBody {
     /// What the endpoint wrote for people. May be empty.
     pub message: String,
     /// What it wrote for programs, one to a line.
@@ -50,17 +50,17 @@ pub struct Complaint {
     pub follows_a_cut: bool,
 }
 
-impl Complaint {
+impl ErrorBody {
     pub fn read(body: &[u8]) -> Self {
         let body = String::from_utf8_lossy(body);
         let body = body.trim_start_matches('\u{feff}').trim();
-        let mut complaint = Self::default();
+        let mut error = Self::default();
         match serde_json::from_str(body) {
-            Ok(json) => complaint.gather(&json, MOST_WRAPPERS),
-            Err(_) if body.starts_with('<') => complaint.say(page_title(body)),
-            Err(_) => complaint.gather_text(body, MOST_WRAPPERS),
+            Ok(json) => error.gather(&json, MOST_WRAPPERS),
+            Err(_) if body.starts_with('<') => error.say(page_title(body)),
+            Err(_) => error.gather_text(body, MOST_WRAPPERS),
         }
-        complaint
+        error
     }
 
     /// The message with each quoted name blanked, so that a property which a user called
@@ -179,13 +179,13 @@ mod tests {
             ("<html><title>Bad Gateway</title><p>...", "Bad Gateway"),
             ("No.\n", "No."),
         ] {
-            assert_eq!(Complaint::read(body.as_bytes()).message, message);
+            assert_eq!(ErrorBody::read(body.as_bytes()).message, message);
         }
     }
 
     #[test]
     fn prose_has_no_names_but_keeps_apostrophes_and_numbers() {
-        let complaint = Complaint::read(br#"The model's 'a b' and "c" aren't under `8`"#);
-        assert_eq!(complaint.prose(), "The model's _ and _ aren't under 8");
+        let error = ErrorBody::read(br#"The model's 'a b' and "c" aren't under `8`"#);
+        assert_eq!(error.prose(), "The model's _ and _ aren't under 8");
     }
 }
