@@ -60,12 +60,11 @@ impl Protocol for Anthropic {
             mode.extend([("tools", Node::list(declared)), ("tool_choice", choice)]);
         }
         let system = request.instructions().map_or(Node::Absent, Node::Text);
-        let turns = request.turns().map(turn).collect();
         Node::object([
             ("model", Node::Text(settings.model)),
             (settings.cap_field, Node::Count(request.max_tokens)),
             ("system", system),
-            ("messages", Node::List(turns)),
+            ("messages", Node::list(request.turns().map(turn))),
             ("temperature", Node::number(settings.temperature)),
             ("stream", Node::flag(settings.stream)),
         ])

@@ -150,7 +150,7 @@ fn tools<'a>(Tools { parts, calling, .. }: Tools<'a>) -> Node<'a> {
         Calling::Auto | Calling::None => ("auto", Node::object([])),
     };
     Node::object([
-        ("tools", Node::List(parts.iter().map(tool).collect())),
+        ("tools", Node::list(parts.iter().map(tool))),
         ("toolChoice", Node::object([choice])),
     ])
 }

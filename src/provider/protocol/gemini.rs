@@ -212,7 +212,7 @@ fn tools<'a>(Tools { parts, calling, .. }: Tools<'a>) -> Vec<(&'a str, Node<'a>)
     };
     let tool = Node::object([(
         "functionDeclarations",
-        Node::List(parts.iter().map(function).collect()),
+        Node::list(parts.iter().map(function)),
     )]);
     let (mode, names) = match calling {
         Calling::Named(name) => ("ANY", Node::list([Node::Text(name)])),
@@ -226,7 +226,7 @@ fn tools<'a>(Tools { parts, calling, .. }: Tools<'a>) -> Vec<(&'a str, Node<'a>)
     };
     let calling = Node::object([("mode", Node::Text(mode)), ("allowedFunctionNames", names)]);
     let config = Node::object([("functionCallingConfig", calling)]);
-    vec![("tools", Node::List(vec![tool])), ("toolConfig", config)]
+    vec![("tools", Node::list([tool])), ("toolConfig", config)]
 }
 
 fn read_candidate(candidate: Candidate, answer: &mut Decoded) -> serde_json::Result<()> {
