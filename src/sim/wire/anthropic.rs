@@ -33,7 +33,7 @@ fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
     });
     let (tool, format) = choice(&body["tool_choice"])?
         .pick(functions, || format(&body["output_config"]["format"]))?;
-    let turns = request::messages(body, "messages", "content")?;
+    let turns = request::messages(body, "messages")?;
     let cap = request::cap(body, "max_tokens")?.ok_or_else(|| must("max_tokens", "be given"))?;
     Ok(SimRequest {
         messages: request::conversation(&body["system"], turns, "assistant")?,

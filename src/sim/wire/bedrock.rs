@@ -40,7 +40,7 @@ fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
     });
     let (tool, format) = choice(&config["toolChoice"])?
         .pick(functions, || format(&body["outputConfig"]["textFormat"]))?;
-    let turns = request::messages(body, "messages", "content")?;
+    let turns = request::messages(body, "messages")?;
     Ok(SimRequest {
         messages: request::conversation(&body["system"], turns, "assistant")?,
         format,

@@ -46,7 +46,7 @@ fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
     })?;
     let newer_cap = request::cap(body, "max_completion_tokens")?;
     Ok(SimRequest {
-        messages: request::messages(body, "messages", "content")?,
+        messages: request::messages(body, "messages")?,
         format,
         tool,
         max_tokens: newer_cap.or(request::cap(body, "max_tokens")?),

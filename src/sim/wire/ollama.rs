@@ -40,7 +40,7 @@ fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
         _ => return Err(request::must("format", "be \"json\" or a schema")),
     };
     Ok(SimRequest {
-        messages: request::messages(body, "messages", "content")?,
+        messages: request::messages(body, "messages")?,
         format,
         tool: None,
         // A negative number means no cap.

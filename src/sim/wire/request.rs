@@ -27,14 +27,10 @@ pub fn text(content: &Value) -> String {
 }
 
 /// The list under `field`, whose members keep their text under `content`.
-pub fn messages<'a>(
-    body: &'a Value,
-    field: &str,
-    content: &str,
-) -> Result<Vec<Message<'a>>, Refusal> {
+pub fn messages<'a>(body: &'a Value, field: &str) -> Result<Vec<Message<'a>>, Refusal> {
     let message = |message: &'a Value| {
         let role = message["role"].as_str()?;
-        let text = text(&message[content]);
+        let text = text(&message["content"]);
         Some(Message { role, text })
     };
     let read: Option<Vec<_>> = list(&body[field]).iter().map(message).collect();

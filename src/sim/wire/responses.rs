@@ -38,7 +38,7 @@ fn read(body: &Value) -> Result<SimRequest<'_>, Refusal> {
     })?;
     let turns = match body["input"].as_str().map(str::to_owned) {
         Some(text) => vec![Message { role: "user", text }],
-        None => request::messages(body, "input", "content")?,
+        None => request::messages(body, "input")?,
     };
     Ok(SimRequest {
         messages: request::with_system(&body["instructions"], turns),
