@@ -7,6 +7,10 @@ use serde_json::Value;
 
 pub const BYTES_PER_TOKEN: usize = 4;
 
+pub fn tokens(bytes: usize) -> u64 {
+    bytes.div_ceil(BYTES_PER_TOKEN) as u64
+}
+
 pub struct SimRequest<'a> {
     pub messages: Vec<Message<'a>>,
     pub format: Format<'a>,

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::exchange::{
-    BYTES_PER_TOKEN, Completion, Conditions, Effort, Format, SimRequest, Stop, Usage,
+    BYTES_PER_TOKEN, Completion, Conditions, Effort, Format, SimRequest, Stop, Usage, tokens,
 };
 use super::model::Written;
 use super::profile::{AtCap, Profile, Withholding};
@@ -40,7 +40,7 @@ pub fn generate<'a>(
     let is_withheld = written.as_ref().is_some_and(|it| it.is_withheld);
     let (text, stop) = fit(written.map(|it| it.text), left);
     let visible = match stop {
-        Stop::Finished => text.len().div_ceil(BYTES_PER_TOKEN) as u64,
+        Stop::Finished => tokens(text.len()),
         _ => left.min(DEFAULT_CAP),
     };
     let mut completion = Completion {

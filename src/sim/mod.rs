@@ -26,7 +26,7 @@ use serde_json::Value;
 
 use crate::input::json;
 use crate::spec::Stub;
-use exchange::{BYTES_PER_TOKEN, Conditions, Format, SimRequest};
+use exchange::{Conditions, Format, SimRequest, tokens};
 pub use profile::Profile;
 use profile::TOOL_TAG;
 use refusal::Refusal;
@@ -100,7 +100,7 @@ impl Simulator {
         let ask = (protocol.read)(&request)?;
         let given = Conditions {
             body: &request,
-            input_tokens: body.len().div_ceil(BYTES_PER_TOKEN) as u64,
+            input_tokens: tokens(body.len()),
             is_streamed: (protocol.is_streamed)(path, &request),
             effort: protocol.effort(&request),
             checks_cap: protocol.checks_cap,

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::exchange::{BYTES_PER_TOKEN, Completion, ReasoningUsage, Stop, Usage};
+use super::exchange::{Completion, ReasoningUsage, Stop, Usage, tokens};
 use super::refusal::Refusal;
 use super::response::{Responder, SimResponse};
 use super::{MODEL, Profile, parse, wire};
@@ -85,7 +85,6 @@ impl StandIn {
             .read(protocol, request.clone())
             .map_err(cannot)?;
         let (call, text) = reply::to(&declared).map_err(cannot)?;
-        let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u64;
         let completion = Completion {
             model: request["model"].as_str().unwrap_or(MODEL),
             usage: Usage {
