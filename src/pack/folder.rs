@@ -81,7 +81,5 @@ pub fn confined(folder: &Path, path: &str) -> Result<PathBuf, Diagnostic> {
 /// The way from one folder to another. Both exist.
 pub fn relative(from: &Path, to: &Path) -> io::Result<PathBuf> {
     let (from, to) = (from.canonicalize()?, to.canonicalize()?);
-    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-    let up = from.iter().skip(shared).map(|_| "..".as_ref());
-    Ok(up.chain(to.iter().skip(shared)).collect())
+    Ok(pathdiff::diff_paths(&to, from).unwrap_or(to))
 }
