@@ -15,11 +15,10 @@ use crate::spec::{self, Spec};
 /// `note_read` hears of each file that the spec reads.
 pub fn load(file: &Path, note_read: &dyn Fn(&Path)) -> Result<Spec, Vec<Diagnostic>> {
     let pack = pack_around(file);
-    let read = |place: Result<PathBuf, Diagnostic>| read_source(&place?);
     let mut vars = PackVars::default();
     if let Some((root, path)) = &pack {
         folder::confined(root, path).map_err(|mistake| vec![mistake])?;
-        let manifest = read(folder::confined(root, MANIFEST));
+        let manifest = folder::confined(root, MANIFEST).and_then(|place| read_source(&place));
         vars.shared = Manifest::load(&manifest.map_err(|mistake| vec![mistake])?)?.vars;
     }
     let read_sibling = |relative: &str| {
