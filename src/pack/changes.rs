@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use super::contents::{self, Contents};
 use super::specs::Pack;
+use crate::input::excerpt;
+use crate::input::json::list;
 
 /// Each line starts with `+` (added), `-` (removed) or `~` (changed).
 pub struct Changes {
@@ -21,7 +23,7 @@ impl Changes {
         Self {
             files: compare(&before.files, &after.files, |_| None),
             settings: compare(&before.settings, &after.settings, |value| {
-                Some(crate::input::excerpt(&value.to_string(), 60))
+                Some(excerpt(&value.to_string(), 60))
             }),
             probes: compare(&before.probes, &after.probes, |_| None),
         }
@@ -55,8 +57,8 @@ impl<'a> Parts<'a> {
                     .settings
                     .extend(value.map(|value| (format!("{name}: {key}"), value)));
             }
-            for probe in spec["probes"].as_array().into_iter().flatten() {
-                let entries = probe["corpus"].as_array().into_iter().flatten();
+            for probe in list(&spec["probes"]) {
+                let entries = list(&probe["corpus"]);
                 let owners = [&spec["defaults"], probe].into_iter().chain(entries);
                 let read = owners.flat_map(|owner| files_read(owner, path, &pack.contents));
                 // As text, because the order of a schema's keys is part of a request.
