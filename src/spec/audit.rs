@@ -16,7 +16,7 @@ use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
 use crate::input::{self, Diagnostic, Source, suggestion, typed};
 use crate::schema::bait::{self, Constraint};
 use crate::schema::file::Found;
-use crate::schema::{Schema, SchemaError, Validity, lint};
+use crate::schema::{Schema, Validity, lint};
 
 /// Each takes about ten requests.
 const MOST_CONSTRAINTS: usize = 2000;
@@ -97,12 +97,11 @@ impl Audit {
     }
 
     pub fn of(mut found: Found, example: Option<&Example>) -> Result<Self, Diagnostic> {
-        let schema = Schema::lenient(found.value.take());
+        let schema = Schema::lenient(found.value.take()).map_err(|error| found.mistake(error))?;
         let at = |pointer: &str, message: String| {
             let (source, pointer) = found.locate(pointer);
             Diagnostic::at(source, &pointer, message)
         };
-        let schema = schema.map_err(|SchemaError { pointer, message }| at(&pointer, message))?;
         schema.compile().map_err(|error| {
             let (message, help) = lint::explain(schema.value(), &error);
             at(&error.pointer, format!("invalid schema: {message}")).help(help)
