@@ -8,7 +8,7 @@ mod namer;
 mod names;
 mod probes;
 mod requests_file;
-pub(super) mod settings;
+mod settings;
 mod tools;
 mod variables;
 
@@ -16,7 +16,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::document::{self, ReadSibling, Site};
-use super::format::{BudgetKeys, Probe, SpecFile};
+use super::format::{Probe, SpecFile};
 use super::manifest::PackVars;
 use super::{Budget, Spec};
 use crate::input::{Diagnostic, Source};
@@ -70,10 +70,12 @@ pub fn load_in_pack(
         .lay_over(&Settings::default(), &spec_keys, &root);
     let settings = loader.defaults(&settings, file.defaults, &root.join("defaults"));
     loader.probes(&settings, file.probes, &root);
+    let budget = file.budget.map(Budget::from);
+    let budget = budget.filter(|own| *own != Budget::default());
     Ok(Spec {
         name,
         description: file.description,
-        budget: file.budget.and_then(budget).unwrap_or(Budget {
+        budget: budget.unwrap_or(Budget {
             requests: Some(DEFAULT_REQUESTS),
             ..Budget::default()
         }),
@@ -83,10 +85,4 @@ pub fn load_in_pack(
         source: Arc::clone(source),
         digest: hasher.borrow().finalize(),
     })
-}
-
-/// `None` if it caps nothing.
-fn budget(keys: BudgetKeys) -> Option<Budget> {
-    let budget = Budget::from(keys);
-    (budget != Budget::default()).then_some(budget)
 }
