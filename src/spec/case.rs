@@ -217,7 +217,8 @@ impl Case {
     pub fn render(&self, scope: &Scope, schema: Option<&Schema>) -> Result<Rendered, Diagnostic> {
         let templates = &self.templates;
         let variables = self.variables(scope);
-        let bait = self.bait(&variables)?;
+        let bait = templates.bait.as_ref();
+        let bait = bait.map(|own| own.render(&variables)).transpose()?;
         let control = templates.control.as_ref();
         let control = control.map(|own| own.render(&variables)).transpose()?;
 
@@ -286,11 +287,6 @@ impl Case {
     pub fn failed_assertion(&self, scope: &Scope, reply: &Observed) -> Option<FailedAssertion> {
         let assertions = self.templates.assertions.as_ref()?;
         assertions.first_failure(&self.variables(scope), reply)
-    }
-
-    fn bait(&self, variables: &Variables) -> Result<Option<Value>, Diagnostic> {
-        let bait = self.templates.bait.as_ref();
-        bait.map(|bait| bait.render(variables)).transpose()
     }
 
     fn variables(&self, scope: &Scope) -> Variables {
