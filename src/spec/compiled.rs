@@ -14,11 +14,11 @@ use crate::schema::Schema;
 
 #[derive(Clone, Debug, Default)]
 pub struct Templates {
-    pub when: Option<Arc<Reading<Expression>>>,
-    pub system: Option<Arc<Reading<Text>>>,
+    pub when: Option<Arc<WithReads<Expression>>>,
+    pub system: Option<Arc<WithReads<Text>>>,
     /// The messages between the system message and the prompt.
     pub history: Option<Arc<[Turn]>>,
-    pub prompt: Option<Arc<Reading<Text>>>,
+    pub prompt: Option<Arc<WithReads<Text>>>,
     /// From `max_tokens` or `reply_tokens`, whichever was written last.
     pub max_tokens: Option<Arc<Shape>>,
     /// It is from `max_tokens`.
@@ -36,11 +36,11 @@ pub struct Templates {
 }
 
 /// A message, and the template of its content.
-pub type Turn = (Message, Arc<Reading<Text>>);
+pub type Turn = (Message, Arc<WithReads<Text>>);
 
 /// A template with the variables that it reads, which are dear to list.
 #[derive(Debug)]
-pub struct Reading<T> {
+pub struct WithReads<T> {
     pub template: T,
     pub reads: Vec<Read>,
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::tools;
 use crate::input::Diagnostic;
 use crate::spec::assertion::Assertions;
-use crate::spec::compiled::{Reading, SchemaTemplate, Templates, Turn, Vars};
+use crate::spec::compiled::{SchemaTemplate, Templates, Turn, Vars, WithReads};
 use crate::spec::document::ReadSibling;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::{MessageKeys, Probe};
@@ -151,7 +151,7 @@ impl<'a> Compiler<'a> {
             let compiled = Expression::compile(text.trim(), site.join("when"));
             templates.when = self.mistakes.keep(compiled).map(|template| {
                 let reads = template.reads();
-                Arc::new(Reading { template, reads })
+                Arc::new(WithReads { template, reads })
             });
         }
         if let Some(texts) = &keys.assert {
@@ -290,13 +290,13 @@ impl<'a> Compiler<'a> {
         true
     }
 
-    fn text(&mut self, text: &str, site: Site, is_data: bool) -> Option<Arc<Reading<Text>>> {
+    fn text(&mut self, text: &str, site: Site, is_data: bool) -> Option<Arc<WithReads<Text>>> {
         let template = match is_data {
             true => Text::verbatim(text, site),
             false => self.mistakes.keep(Text::compile(text, site))?,
         };
         let reads = template.reads();
-        Some(Arc::new(Reading { template, reads }))
+        Some(Arc::new(WithReads { template, reads }))
     }
 
     fn schema_file(&mut self, path: &str, site: &Site) -> Option<Arc<SchemaTemplate>> {
