@@ -20,7 +20,7 @@ use crate::spec::recorded::{Reader, protocol_of, without_secrets};
 const NAME_KEYS: [&str; 4] = ["name", "custom_id", "key", "recordId"];
 
 /// A line with its place, or its mistake.
-type Read = Result<(Row, Site), Diagnostic>;
+type Line = Result<(Row, Site), Diagnostic>;
 
 /// Refuses the keys of `probe` that each request decides for itself.
 pub fn check_keys(probe: &Probe, site: &Site) -> Result<(), Diagnostic> {
@@ -64,7 +64,7 @@ pub fn settings(probe: &Settings) -> Settings {
 }
 
 /// `site` is where the spec names the file. A line that repeats an earlier one is left out.
-pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<Read>, Diagnostic> {
+pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<Line>, Diagnostic> {
     let file = read_sibling(path).map_err(|error| site.unreadable_sibling(error))?;
     let (rows, root) = (json_lines::parse(&file, MOST_ROWS)?, Site::root(&file));
     if rows.count() == 0 {
@@ -80,7 +80,7 @@ pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<R
             read => Some(read.map(|read| (read, site))),
         }
     });
-    let mut lines: Vec<Read> = read.collect();
+    let mut lines: Vec<Line> = read.collect();
     // Reports show each mode of a probe as one row.
     lines.sort_by_key(|line| {
         line.as_ref()
