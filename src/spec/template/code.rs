@@ -18,22 +18,22 @@ fn without_strings(expression: &str) -> String {
 
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum Role {
+pub enum Callee {
     Filter,
     Test,
     Method,
 }
 
 /// The filters, tests and methods that an expression names.
-pub fn callees(expression: &str) -> Vec<(Role, String)> {
+pub fn callees(expression: &str) -> Vec<(Callee, String)> {
     static CALLEE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"\|\s*(\w+)|(?:^|[^.\w])is\s+(?:not\s+)?(\w+)|\.(\w+)\s*\("));
     let code = without_strings(expression);
     let callee = |found: Captures| {
-        let mut roles = [Role::Filter, Role::Test, Role::Method]
+        let mut kinds = [Callee::Filter, Callee::Test, Callee::Method]
             .into_iter()
             .zip(1..);
-        roles.find_map(|(role, group)| Some((role, found.get(group)?.as_str().to_owned())))
+        kinds.find_map(|(kind, group)| Some((kind, found.get(group)?.as_str().to_owned())))
     };
     CALLEE.captures_iter(&code).filter_map(callee).collect()
 }

@@ -6,7 +6,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::ValueKind;
 use minijinja::{AutoEscape, Environment, Error, State, UndefinedBehavior, Value};
 
-use super::code::Role;
+use super::code::Callee;
 use super::meter::{Meter, invalid};
 
 /// For one template. A unit is about one instruction, or 64 bytes built.
@@ -53,8 +53,8 @@ pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
 });
 
 /// Whether there is a filter, or a test, of this name.
-pub fn knows(role: Role, name: &str) -> bool {
-    let question = format!("name is {role}");
+pub fn knows(kind: Callee, name: &str) -> bool {
+    let question = format!("name is {kind}");
     let answer = ENGINE
         .compile_expression_owned(question)
         .and_then(|question| question.eval(Value::from_pairs([("name", name)])));

@@ -102,18 +102,18 @@ impl Expression {
 /// minijinja finds unknown filters, tests and methods only on running into them, which for an
 /// assertion is after the request has been paid for.
 fn check_names(written: &Written) -> Result<(), Diagnostic> {
-    for (role, name) in code::callees(&written.text) {
-        let help = match role {
-            code::Role::Method => {
+    for (kind, name) in code::callees(&written.text) {
+        let help = match kind {
+            code::Callee::Method => {
                 "use a filter or a test, as in `text | lower` or `text is startingwith('{')`".into()
             }
-            _ if engine::knows(role, &name) => continue,
+            _ if engine::knows(kind, &name) => continue,
             _ => match nearest(&name, engine::COMMON_NAMES.split_whitespace()) {
-                Some(meant) if engine::knows(role, meant) => format!("did you mean `{meant}`?"),
+                Some(meant) if engine::knows(kind, meant) => format!("did you mean `{meant}`?"),
                 _ => "see the filters and tests under Templates in docs/specs.md".to_owned(),
             },
         };
-        let unknown = written.site.error(format!("unknown {role} `{name}`"));
+        let unknown = written.site.error(format!("unknown {kind} `{name}`"));
         return Err(unknown.narrow(&name).help(help));
     }
     Ok(())
