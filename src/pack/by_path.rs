@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{self, CONFIG, MANIFEST, slashed};
 use super::folder;
-use crate::input::Diagnostic;
-use crate::input::read_source;
+use crate::input::{Diagnostic, read_source};
 use crate::spec::manifest::{Manifest, PackVars};
 use crate::spec::{self, Spec};
 

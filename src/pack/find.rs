@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::specs::repeated_names;
 use super::{Project, builtin, by_path, contents};
-use crate::input::{Diagnostic, nearest};
-use crate::input::{files_under, real_path};
+use crate::input::{Diagnostic, files_under, nearest, real_path};
 use crate::spec::Spec;
 use crate::spec::config::pack_source::check_name;
 

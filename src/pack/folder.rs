@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::contents::{self, Contents, EntryKind, Intake, MANIFEST, slashed};
-use crate::input::Diagnostic;
-use crate::input::{cannot, is_visible};
+use crate::input::{Diagnostic, cannot, is_visible};
 
 pub fn read(folder: &Path) -> Result<Contents, Diagnostic> {
     if folder.join(MANIFEST).symlink_metadata().is_err() {

@@ -8,8 +8,7 @@ use super::git::Repository;
 use super::lock::{self, Lock, Pin};
 use super::specs::Pack;
 use super::{builtin, folder};
-use crate::input::{Diagnostic, json, suggestion};
-use crate::input::{cannot, read_source};
+use crate::input::{Diagnostic, cannot, json, read_source, suggestion};
 use crate::spec::config::Config;
 use crate::spec::config::pack_source::PackSource;
 

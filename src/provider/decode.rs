@@ -3,8 +3,7 @@
 use reqwest::header::LOCATION;
 
 use super::envelope::{Decoded, Envelope};
-use super::exchange::has_no_room_for_a_call;
-use super::exchange::{Finish, HttpResponse, Reply, Request};
+use super::exchange::{Finish, HttpResponse, Reply, Request, has_no_room_for_a_call};
 use super::failure::classify::classify;
 use super::failure::{ErrorClass, Failure};
 use super::lenient::is_json;
