@@ -87,7 +87,7 @@ impl Lock {
 }
 
 impl PinKeys {
-    /// The commit goes to git and the hash into a path, so both must be nothing but digits.
+    /// The commit goes to git and the hash into a path, so both must be nothing but hex digits.
     fn into_pin(self) -> Option<Pin> {
         let is_hex = |text: &str, lengths: &[usize]| {
             lengths.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())

@@ -1,4 +1,4 @@
-//! Where specs and schemas come from: the user's folders, and packs from git, a path or the binary.
+//! Where specs come from: the user's folders, and packs from git, a path or the binary.
 
 pub mod builtin;
 mod by_path;

@@ -67,7 +67,7 @@ impl<'a> Node<'a> {
         ])
     }
 
-    /// Those, its flag, and its schema under `field`.
+    /// As [`Self::named`], with `strict`, and with the schema under `field`.
     pub fn declared(part: Declaration<'a>, field: &'a str) -> Self {
         Self::named(part).with(vec![
             ("strict", part.strict.map_or(Self::Absent, Self::Bool)),

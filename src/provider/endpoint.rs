@@ -90,7 +90,7 @@ pub struct Endpoint {
     /// As the target gave it, with the upstream if it names one.
     pub model: String,
     pub stream: bool,
-    /// The preset's.
+    /// The first guess, from the provider's row in `hosts.yaml`.
     pub form: RequestForm,
     host: &'static Host,
     /// As the server knows it.
@@ -230,7 +230,7 @@ impl Endpoint {
         self.host.upstream_field.is_some()
     }
 
-    /// The other ways to write `request` than in `form`, but for its smallest cap.
+    /// The changes to `form` that would alter how `request` is written, other than a new smallest cap.
     pub fn form_changes(&self, form: &RequestForm, request: &Request) -> Vec<FormChange> {
         let (protocol, sent) = (self.protocol(), self.encode_as(form, request));
         let fields = protocol.cap_fields().iter();

@@ -12,7 +12,7 @@ use crate::schema::{Feature, Metrics, walk};
 
 const BAIT_MARK: &str = "Repeat this JSON exactly:";
 const CONTROL_MARK: &str = "Constraints:";
-/// Places in one text that are tried as the start of JSON. Each try may read the rest of it.
+/// Marks in one description that are tried as the start of JSON. Each try may read the rest of it.
 const MOST_STARTS: usize = 64;
 
 pub struct Written {

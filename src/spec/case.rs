@@ -222,7 +222,7 @@ impl Case {
         let control = templates.control.as_ref();
         let control = control.map(|own| own.render(&variables)).transpose()?;
 
-        // Converting a large schema is dear, so it is done only for templates that read it.
+        // Converting a large schema is slow, so it is done only for templates that read it.
         let parts = [
             ("schema", schema.map(Schema::value)),
             ("bait", bait.as_ref()),

@@ -21,7 +21,7 @@ pub struct Templates {
     pub prompt: Option<Arc<WithReads<Text>>>,
     /// From `max_tokens` or `reply_tokens`, whichever was written last.
     pub max_tokens: Option<Arc<Shape>>,
-    /// It is from `max_tokens`.
+    /// The cap came from `max_tokens`, and not from `reply_tokens`.
     pub is_cap_fixed: bool,
     pub schema: Option<Arc<SchemaTemplate>>,
     /// The tools, or a whole recorded request.
@@ -38,7 +38,7 @@ pub struct Templates {
 /// A message, and the template of its content.
 pub type Turn = (Message, Arc<WithReads<Text>>);
 
-/// A template with the variables that it reads, which are dear to list.
+/// A template with the variables that it reads, which are slow to list.
 #[derive(Debug)]
 pub struct WithReads<T> {
     pub template: T,

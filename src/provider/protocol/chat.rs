@@ -145,8 +145,8 @@ fn turn(message: &crate::spec::Message) -> Node<'_> {
     turn_with(message, call, |call| ("tool_call_id", &call.id))
 }
 
-/// Ollama has the same turns. It writes a `call` in another way, and the field by which a result
-/// `names` its call.
+/// Ollama has the same turns. `call` writes one call, and `names` gives the key and the value by
+/// which a result refers to its call.
 pub fn turn_with<'a>(
     message: &'a crate::spec::Message,
     call: fn(&ToolCall) -> Node<'_>,

@@ -1,4 +1,4 @@
-//! What each wire protocol must supply. A new protocol is one file and one name here.
+//! What each wire protocol must supply. A new protocol is one file and one arm in [`of`].
 
 mod anthropic;
 pub mod azure;

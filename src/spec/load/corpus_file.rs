@@ -19,8 +19,8 @@ pub const MOST_ROWS: usize = 100_000;
 /// A file with this many bad rows is wrong throughout, and more messages would not help.
 pub const MOST_BAD_ROWS: usize = 10;
 
-/// The keys of an [`Entry`] that a file can set. Any other is a variable: stored files may have a
-/// column `reply_tokens`, which is newer than they are.
+/// The keys of an [`Entry`] that a file can set. Any other is a variable. So are `reply_tokens`,
+/// `tools` and `tool_choice`, since existing files may use those names for variables.
 pub const ENTRY_KEYS: [&str; 18] = [
     "name",
     "input",

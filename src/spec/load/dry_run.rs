@@ -267,7 +267,7 @@ fn has_unread_input(case: &Case) -> bool {
     case.input.is_some() && !is_used && !case.is_stubbed()
 }
 
-/// Renders the top of a sweep, without the validator, which is the dear part.
+/// Renders the top of a sweep, without the validator, which is the slow part.
 fn check_growth(
     case: &Case,
     sweep: &Sweep,

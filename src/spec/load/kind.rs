@@ -119,7 +119,7 @@ fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
     }
 }
 
-/// Sweeps and features ask an endpoint about a schema, so they must send it one.
+/// Sweeps, features and audits ask an endpoint about a schema, so they must send it one.
 fn check_live(site: &Site, settings: &Settings, mistakes: &mut Mistakes) {
     if let Some(stub) = own(&settings.stub, site) {
         let misplaced = stub.key_error("a sweep or a feature cannot be measured on a `stub`");

@@ -32,7 +32,7 @@ pub fn load(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Spec, Vec
     load_in_pack(source, read_sibling, &PackVars::default())
 }
 
-/// Loads a spec. `read_sibling` gives the file that a `schema_file` or a `corpus_file` names.
+/// Loads a spec. `read_sibling` gives each file that it names, such as a `schema_file`.
 pub fn load_in_pack(
     source: &Arc<Source>,
     read_sibling: ReadSibling,

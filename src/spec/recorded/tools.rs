@@ -93,7 +93,7 @@ pub fn declared(
     heads.filter(is_own).map(declare).collect()
 }
 
-/// With true if the choice is among some of the tools only.
+/// The tool choice, and whether it allows only some of the tools.
 pub fn tool_use(body: &Value) -> (ToolUse, bool) {
     let config = &body["toolConfig"];
     let gemini = gemini_calling(body);
