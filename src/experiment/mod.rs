@@ -40,7 +40,7 @@ pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop, quote};
 pub use overlap::{KnownLimit, explain_overlaps, is_keyword_refusal};
 pub use plain::{as_plain_text, canary};
 pub use probe::Probe;
-pub use reasoning::{MOST_ROOM, Reasoning, Room};
+pub use reasoning::{MOST_ROOM, Reasoning, ReasoningAllowance};
 pub use render::{Renderer, nonce};
 pub use result::{
     Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Point, Subject,

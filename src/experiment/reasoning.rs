@@ -30,7 +30,7 @@ impl Reasoning {
 
 /// The room for reasoning in the requests of one question.
 #[derive(Debug)]
-pub struct Room {
+pub struct ReasoningAllowance {
     /// The cap of the reply alone.
     wanted: u32,
     mode: Mode,
@@ -41,7 +41,7 @@ pub struct Room {
     too_much: u32,
 }
 
-impl Room {
+impl ReasoningAllowance {
     pub fn new(request: &Request, known: Option<Reasoning>) -> Self {
         Self {
             wanted: request.max_tokens,
@@ -125,13 +125,13 @@ mod tests {
     use crate::experiment::plain::canary;
     use crate::spec::Usage;
 
-    fn room(mode: Mode, known: Option<Reasoning>) -> Room {
+    fn room(mode: Mode, known: Option<Reasoning>) -> ReasoningAllowance {
         let request = Request {
             room_to_reason: true,
             declared: None,
             ..canary(mode, 100)
         };
-        Room::new(&request, known)
+        ReasoningAllowance::new(&request, known)
     }
 
     fn reply(finish: Finish, text: &str, output_and_reasoning: Option<(u64, u64)>) -> Reply {
@@ -149,7 +149,7 @@ mod tests {
         }
     }
 
-    fn caps_tried(mut room: Room, reply: &Reply) -> Vec<u32> {
+    fn caps_tried(mut room: ReasoningAllowance, reply: &Reply) -> Vec<u32> {
         let mut caps = vec![room.cap()];
         while room.grow(reply, room.cap(), None) {
             caps.push(room.cap());
@@ -175,7 +175,7 @@ mod tests {
         ] {
             assert_eq!(caps_tried(room(schema, None), &sound), [100]);
         }
-        let fixed = Room::new(&canary(schema, 100), Some(Reasoning::default()));
+        let fixed = ReasoningAllowance::new(&canary(schema, 100), Some(Reasoning::default()));
         assert_eq!(caps_tried(fixed, &empty), [100]);
     }
 

@@ -13,7 +13,7 @@ use super::learned::Learned;
 use super::plan::Plan;
 use super::target::Target;
 use crate::experiment::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom};
-use crate::experiment::{MOST_ROOM, NotMeasured, Room, Sample, Trial};
+use crate::experiment::{MOST_ROOM, NotMeasured, ReasoningAllowance, Sample, Trial};
 use crate::schema::Schema;
 use crate::spec::{Budget, Mode};
 
@@ -72,7 +72,8 @@ impl Task {
     /// The request of `trial`, as the target needs it.
     fn body(&self, trial: &Trial, learned: &Learned) -> String {
         let mut request = trial.request.clone();
-        request.max_tokens = learned.cap(Room::new(&request, learned.reasoning).cap());
+        request.max_tokens =
+            learned.cap(ReasoningAllowance::new(&request, learned.reasoning).cap());
         let body = self.target().endpoint.encode_as(&learned.form, &request);
         String::from_utf8_lossy(&body).into_owned()
     }

@@ -6,7 +6,7 @@ use super::form_search::{FormSearch, SAFE_CAP, differences};
 use super::retry::{RetryAction, RetryContext, RetryPolicy};
 use super::wording::{gist, numbers};
 use super::{Client, RequestContext};
-use crate::experiment::{Cause, Confirm, NotMeasured, Room, as_plain_text, canary};
+use crate::experiment::{Cause, Confirm, NotMeasured, ReasoningAllowance, as_plain_text, canary};
 use crate::provider::{ErrorClass, Failure, Finish, FormChange, Reply, Request, RequestForm};
 use crate::runner::event::Event;
 use crate::runner::learned::Learned;
@@ -47,7 +47,7 @@ impl Client<'_> {
         outcome
     }
 
-    pub(super) fn learn_reasoning(&self, room: &Room, reply: &Reply, sent: u32) {
+    pub(super) fn learn_reasoning(&self, room: &ReasoningAllowance, reply: &Reply, sent: u32) {
         let is_past_cap = (reply.usage).is_some_and(|usage| {
             usage.reasoning > COUNTING_SLACK && usage.output > u64::from(sent) + COUNTING_SLACK
         });

@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 use super::event::{Event, Question};
 use super::learned::Learned;
 use super::target::Target;
-use crate::experiment::{Answer, CaseId, Confirm, NotMeasured, Room, canary};
+use crate::experiment::{Answer, CaseId, Confirm, NotMeasured, ReasoningAllowance, canary};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, RequestForm};
 use crate::spec::Mode;
 pub use account::{Account, Run};
@@ -203,7 +203,7 @@ impl<'a> Client<'a> {
         mut request: Request,
         confirm: Confirm,
     ) -> Result<Answer, NotMeasured> {
-        let mut room = Room::new(&request, self.learned.borrow().reasoning);
+        let mut room = ReasoningAllowance::new(&request, self.learned.borrow().reasoning);
         loop {
             let learned = self.learned();
             let (form, sent) = (&learned.form, learned.cap(room.cap()));
@@ -255,7 +255,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn needs_more_room(&self, room: &mut Room, reply: &mut Reply, sent: u32) -> bool {
+    fn needs_more_room(&self, room: &mut ReasoningAllowance, reply: &mut Reply, sent: u32) -> bool {
         self.learn_reasoning(room, reply, sent);
         if reply.finish != Finish::Length {
             return false;
