@@ -102,8 +102,8 @@ fn joined(shards: &[(&Path, &Header)]) -> Result<Header, Vec<Diagnostic>> {
     whole.cases = shards
         .iter()
         .fold(0, |cases, (_, header)| header.cases.saturating_add(cases));
-    whole.comparison = (shards.iter()).fold(first.comparison, |all, (_, header)| {
-        all.or(header.comparison)
+    whole.drift_policy = (shards.iter()).fold(first.drift_policy, |all, (_, header)| {
+        all.or(header.drift_policy)
     });
     whole.started = shards
         .iter()

@@ -8,7 +8,7 @@ use crate::boundaries::{self, Boundaries, Update, documented};
 use crate::input::read_source_within;
 use crate::input::{Diagnostic, printable};
 use crate::report::{self, Detail, Digest, Record, drift, html, junit, markdown, summary};
-use crate::runner::journal::{Comparison, Header, Reader};
+use crate::runner::journal::{DriftPolicy, Header, Reader};
 
 pub const DEFAULT_FOLDER: &str = "reports";
 
@@ -23,7 +23,7 @@ pub struct Output {
     )]
     pub out: PathBuf,
     #[command(flatten, next_help_heading = "Output")]
-    pub compare: Compare,
+    pub drift: DriftArgs,
     #[command(flatten)]
     pub verbosity: Verbosity,
 }
@@ -45,7 +45,7 @@ impl Verbosity {
 }
 
 #[derive(clap::Args)]
-pub struct Compare {
+pub struct DriftArgs {
     /// Fail on a regression against boundaries.json, and leave that file as it is
     #[arg(long)]
     frozen: bool,
@@ -54,10 +54,10 @@ pub struct Compare {
     regressions_only: bool,
 }
 
-impl Compare {
+impl DriftArgs {
     /// What the flags ask for, or the run itself did.
-    pub fn with(&self, run: Comparison) -> Comparison {
-        run.or(Comparison {
+    pub fn with(&self, run: DriftPolicy) -> DriftPolicy {
+        run.or(DriftPolicy {
             frozen: self.frozen || self.regressions_only,
             regressions_only: self.regressions_only,
         })
@@ -90,7 +90,7 @@ impl Output {
                 .map(|target| target.as_str()),
         );
         // A shard writes to a folder of its own, and `merge` does the comparing.
-        if !self.compare.with(run.comparison).frozen
+        if !self.drift.with(run.drift_policy).frozen
             || run.shard.count > 1
             || targets.iter().any(|target| known.contains(target))
         {
@@ -121,10 +121,10 @@ impl Output {
     ) -> Result<Exit, Stopped> {
         let (update, boundaries) = match baseline {
             Ok(mut file) => {
-                let comparison = self.compare.with(run.comparison);
-                let update = record.conclude(&mut file, comparison);
+                let drift_policy = self.drift.with(run.drift_policy);
+                let update = record.conclude(&mut file, drift_policy);
                 let write = || folder.replace(boundaries::FILE_NAME, |out| file.write(out));
-                (update, (!comparison.frozen).then(write))
+                (update, (!drift_policy.frozen).then(write))
             }
             Err(unreadable) => {
                 record.close(&Boundaries::default());

@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
-use super::output::{Compare, DEFAULT_FOLDER, Output, Verbosity};
+use super::output::{DEFAULT_FOLDER, DriftArgs, Output, Verbosity};
 use crate::report::{Record, evidence};
 use crate::runner::Event;
 use crate::runner::journal::Reader;
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    compare: Compare,
+    drift: DriftArgs,
     #[command(flatten)]
     verbosity: Verbosity,
     /// Write nothing; print each request and reply behind SPEC/PROBE or SPEC/PROBE/ENTRY, with a command that repeats it
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let mut journal = Reader::open(&folder)?;
     let output = Output {
         out: args.out.unwrap_or(folder.clone()),
-        compare: args.compare,
+        drift: args.drift,
         verbosity: args.verbosity,
     };
     let mut record = Record::new(&journal.header);

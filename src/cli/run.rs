@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         committed: committed.sweeps(),
         ..Plan::default()
     };
-    let header = Header::new(&plan, digest, args.output.compare.with(Default::default()));
+    let header = Header::new(&plan, digest, args.output.drift.with(Default::default()));
     args.output.check_baseline(&committed, &header)?;
     drop(committed);
     let Executed {
@@ -102,7 +102,7 @@ fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Di
     let mut journal = Reader::open(&output.out)?;
     let mut record = Record::new(&journal.header);
     journal.replay(|event| record.take(event))?;
-    record.conclude(&mut output.committed()?, journal.header.comparison);
+    record.conclude(&mut output.committed()?, journal.header.drift_policy);
     if record.unfinished() > 0 {
         return Err(Diagnostic::plain("the last run was killed before its end")
             .help("finish it with --resume first"));

@@ -28,7 +28,7 @@ fn journals() {
         let mut boundaries = journal.header.first_guesses.sweeps();
         let update = record.conclude(
             &mut boundaries,
-            crate::runner::journal::Comparison {
+            crate::runner::journal::DriftPolicy {
                 frozen: true,
                 regressions_only: true,
             },

@@ -13,7 +13,7 @@ use crate::boundaries::diff::Drift;
 use crate::boundaries::{Boundaries, Measured, Update};
 use crate::experiment::{CaseResult, Finding, Role, Status, conclusions, explain_overlaps};
 use crate::input::thousands;
-use crate::runner::journal::{Comparison, Header, TargetInfo};
+use crate::runner::journal::{DriftPolicy, Header, TargetInfo};
 use crate::runner::{Cost, Event};
 
 pub struct Record {
@@ -179,14 +179,14 @@ impl Record {
     }
 
     /// Closes the record, and folds it into `boundaries`.
-    pub fn conclude(&mut self, boundaries: &mut Boundaries, comparison: Comparison) -> Update {
+    pub fn conclude(&mut self, boundaries: &mut Boundaries, drift_policy: DriftPolicy) -> Update {
         self.close(boundaries);
         let update = boundaries.update(self.measured());
-        if let Some(drift) = update.drift.as_ref().filter(|_| comparison.frozen) {
+        if let Some(drift) = update.drift.as_ref().filter(|_| drift_policy.frozen) {
             self.fail_regressions(drift);
             for target in &mut self.targets {
                 target.is_compared = !update.new_targets.contains_key(target.info.name.as_str());
-                if comparison.regressions_only && target.is_compared {
+                if drift_policy.regressions_only && target.is_compared {
                     (target.tolerated).extend(tolerance::not_new(&target.results, drift));
                 }
             }

@@ -23,7 +23,7 @@ pub struct Header {
     /// For each target, in this shard.
     pub cases: usize,
     #[serde(flatten)]
-    pub comparison: Comparison,
+    pub drift_policy: DriftPolicy,
     pub targets: Vec<TargetInfo>,
     /// The boundaries that sweeps started from. A resumed sweep must start from the same.
     pub first_guesses: Boundaries,
@@ -31,7 +31,7 @@ pub struct Header {
 
 /// How a run is held to the boundaries file.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Comparison {
+pub struct DriftPolicy {
     /// A regression fails it.
     pub frozen: bool,
     /// Nothing else that the file knows of does.
@@ -39,7 +39,7 @@ pub struct Comparison {
     pub regressions_only: bool,
 }
 
-impl Comparison {
+impl DriftPolicy {
     pub fn or(self, other: Self) -> Self {
         Self {
             frozen: self.frozen || other.frozen,
@@ -74,7 +74,7 @@ impl TargetInfo {
 
 impl Header {
     /// `specs` is from [`Header::digest`].
-    pub fn new(plan: &Plan, specs: String, comparison: Comparison) -> Self {
+    pub fn new(plan: &Plan, specs: String, drift_policy: DriftPolicy) -> Self {
         Self {
             journal: super::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -83,7 +83,7 @@ impl Header {
             specs,
             shard: plan.shard,
             cases: plan.cases_per_target(),
-            comparison,
+            drift_policy,
             targets: plan.targets.iter().map(TargetInfo::of).collect(),
             first_guesses: plan.committed.clone(),
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::event::Event;
 use crate::input::Diagnostic;
-pub use header::{Comparison, Header, TargetInfo};
+pub use header::{DriftPolicy, Header, TargetInfo};
 
 pub const FILE_NAME: &str = "journal.jsonl";
 const FORMAT: u64 = 1;

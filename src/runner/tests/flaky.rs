@@ -1,11 +1,11 @@
 //! A corpus on a model that fails now and then, recorded and then held to that record.
 
 use super::*;
-use crate::runner::journal::Comparison;
+use crate::runner::journal::DriftPolicy;
 
 const ENTRIES: usize = 30;
 const RERUNS: u64 = 100;
-const REGRESSIONS_ONLY: Comparison = Comparison {
+const REGRESSIONS_ONLY: DriftPolicy = DriftPolicy {
     frozen: true,
     regressions_only: true,
 };
@@ -36,7 +36,7 @@ async fn score(first_seed: u64, reruns: u64, samples: u32) -> (usize, u64) {
     let (mut false_alarms, mut caught) = (0, 0);
     for rerun in 0..reruns {
         let (seed, mut file) = (first_seed + 3 * rerun, Boundaries::default());
-        (run_of(seed, samples, None).await).conclude(&mut file, Comparison::default());
+        (run_of(seed, samples, None).await).conclude(&mut file, DriftPolicy::default());
 
         let mut same = run_of(seed + 1, samples, None).await;
         let drift = same
