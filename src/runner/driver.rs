@@ -17,14 +17,14 @@ use crate::provider::Request;
 use crate::spec::Mode;
 
 /// What the cases of one target share.
-pub struct Lane<'a> {
+pub struct TargetState<'a> {
     pub client: Client<'a>,
     resumed: &'a ResumeState,
     routes: RefCell<HashMap<Mode, RouteEvidence>>,
     models: RefCell<ModelHistory>,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> TargetState<'a> {
     pub fn new(
         target: &'a Target,
         server: &'a Server,
@@ -46,7 +46,7 @@ impl<'a> Lane<'a> {
 
 /// Sends for one case.
 pub struct Driver<'a> {
-    pub lane: &'a Lane<'a>,
+    pub shared: &'a TargetState<'a>,
     pub id: CaseId,
     position: usize,
     account: &'a Account,
@@ -57,9 +57,14 @@ pub struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(lane: &'a Lane<'a>, id: CaseId, position: usize, account: &'a Account) -> Self {
+    pub fn new(
+        shared: &'a TargetState<'a>,
+        id: CaseId,
+        position: usize,
+        account: &'a Account,
+    ) -> Self {
         Self {
-            lane,
+            shared,
             id,
             position,
             account,
@@ -79,10 +84,10 @@ impl<'a> Driver<'a> {
         mut experiment: E,
         mut watch: impl FnMut(&E),
     ) -> E::Found {
-        let (client, mode) = (&self.lane.client, self.id.mode);
+        let (client, mode) = (&self.shared.client, self.id.mode);
         let mut seen = Vec::new();
         loop {
-            let route = self.lane.route(mode).clone();
+            let route = self.shared.route(mode).clone();
             let context = Context {
                 route,
                 requests_left: client.run.requests_left(),
@@ -114,7 +119,7 @@ impl<'a> Driver<'a> {
             for (trial, observed) in &mut seen {
                 observed.sample.redact(|text| client.redact_reply(text));
                 (observed.example.iter_mut()).for_each(|text| client.redact_reply(text));
-                self.lane.route(mode).record(trial, observed.observation);
+                self.shared.route(mode).record(trial, observed.observation);
             }
         }
     }
@@ -122,17 +127,17 @@ impl<'a> Driver<'a> {
     /// Why no more trials can be sent for this case, if that is so.
     fn obstacle(&self) -> Option<NotMeasured> {
         self.taint()
-            .or(self.lane.client.obstacle(self.id.mode))
-            .or(self.lane.client.run.overtime())
+            .or(self.shared.client.obstacle(self.id.mode))
+            .or(self.shared.client.run.overtime())
     }
 
     fn taint(&self) -> Option<NotMeasured> {
-        let contradiction = self.lane.route(self.id.mode).contradiction.clone();
+        let contradiction = self.shared.route(self.id.mode).contradiction.clone();
         self.model_change.borrow().clone().or(contradiction)
     }
 
     async fn send(&self, mut trial: Trial) -> (Trial, Answer) {
-        let body = self.lane.client.target.endpoint.encode(&trial.request);
+        let body = self.shared.client.target.endpoint.encode(&trial.request);
         trial.body_bytes = body.len() as u64;
         let number = self.asked.replace(self.asked.get() + 1);
         let question = Question::new(self.position, number, trial.ask).about(&body);
@@ -154,12 +159,12 @@ impl<'a> Driver<'a> {
             account: self.account,
             sends: &Cell::new(0),
         };
-        let answer = match self.lane.resumed.answer(&self.id.target, question) {
+        let answer = match self.shared.resumed.answer(&self.id.target, question) {
             Some(paid_for) => paid_for.clone(),
-            None => self.lane.client.ask(context, request, confirm).await,
+            None => self.shared.client.ask(context, request, confirm).await,
         };
         let reported = answer.reply().and_then(|reply| reply.model.as_deref());
-        let (mut models, mut own) = (self.lane.models.borrow_mut(), self.model.borrow_mut());
+        let (mut models, mut own) = (self.shared.models.borrow_mut(), self.model.borrow_mut());
         match reported.and_then(|model| models.note(&mut own, model)) {
             Some(change) => {
                 Answer::Unmeasured(self.model_change.borrow_mut().insert(change).clone())

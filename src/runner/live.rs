@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
 use super::client::{Account, Run, Server};
-use super::driver::{Driver, Lane};
+use super::driver::{Driver, TargetState};
 use super::event::Event;
 use super::plan::Plan;
 use crate::experiment::{NotMeasured, Reception, ReceptionSearch};
@@ -39,7 +39,7 @@ pub async fn send(
     );
     let on_target = async |index: usize| {
         let target = &plan.targets[index];
-        let lane = Lane::new(target, &servers[&target.server], &run, &plan.resumed);
+        let shared = TargetState::new(target, &servers[&target.server], &run, &plan.resumed);
         let account = Account::of_spec("check", Budget::default(), None);
         let own = requests
             .iter()
@@ -50,7 +50,9 @@ pub async fn send(
             let search = ReceptionSearch::new(request.mode, Arc::clone(&request.declared));
             (
                 position,
-                Driver::new(&lane, id, position, &account).run(search).await,
+                Driver::new(&shared, id, position, &account)
+                    .run(search)
+                    .await,
             )
         });
         stream::iter(sent)

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
 use super::client::{Account, Run, Server};
-use super::driver::{Driver, Lane};
+use super::driver::{Driver, TargetState};
 use super::event::Event;
 use super::job::{AcceptanceCache, Job};
 use super::plan::Plan;
@@ -28,13 +28,13 @@ pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken
         .iter()
         .map(|target| Queue {
             plan,
-            lane: Lane::new(target, &servers[&target.server], &run, &plan.resumed),
+            shared: TargetState::new(target, &servers[&target.server], &run, &plan.resumed),
             accounts: accounts(&plan.specs),
             acceptance: AcceptanceCache::default(),
         })
         .collect();
 
-    let width = |queue: &Queue| queue.lane.client.target.concurrency();
+    let width = |queue: &Queue| queue.shared.client.target.concurrency();
     join_all(queues.iter().map(|queue| queue.work(false, width(queue)))).await;
     // One at a time, so that a dead server has one suspect and takes no other result with it.
     for queue in &queues {
@@ -58,7 +58,7 @@ fn accounts(specs: &[Spec]) -> Vec<Account> {
 /// The work of one target.
 struct Queue<'a> {
     plan: &'a Plan,
-    lane: Lane<'a>,
+    shared: TargetState<'a>,
     accounts: Vec<Account>,
     acceptance: AcceptanceCache,
 }
@@ -67,7 +67,7 @@ impl Queue<'_> {
     /// Opens only `width` cases at a time: if the budget ends, finished cases are worth more than
     /// many half-done ones.
     async fn work(&self, destructive: bool, width: usize) {
-        let (plan, lane, target) = (self.plan, &self.lane, self.lane.client.target);
+        let (plan, shared, target) = (self.plan, &self.shared, self.shared.client.target);
         let mut positions = plan.shard.positions();
         let cases = plan
             .specs
@@ -81,7 +81,7 @@ impl Queue<'_> {
                     .map(move |(case, position)| (case, position, account))
             });
         let chosen = cases.filter(|(case, position, _)| {
-            (plan.resumed).inform(&mut lane.route(case.mode), &target.name, *position);
+            (plan.resumed).inform(&mut shared.route(case.mode), &target.name, *position);
             case.is_destructive() == destructive
                 && !plan.resumed.is_complete(&target.name, *position)
         });
@@ -92,13 +92,13 @@ impl Queue<'_> {
             };
             let job = Job {
                 case,
-                driver: Driver::new(lane, id, position, account),
+                driver: Driver::new(shared, id, position, account),
                 committed: &plan.committed,
                 acceptance: &self.acceptance,
             };
             (account.while_open(job.run()).await, job, account)
         });
-        let finish = |result| (lane.client.run.emit)(Event::Finished(Box::new(result)));
+        let finish = |result| (shared.client.run.emit)(Event::Finished(Box::new(result)));
         let (mut results, mut failures) = (stream::iter(jobs).buffer_unordered(width), Vec::new());
         while let Some((result, job, account)) = results.next().await {
             match result.is_unconfirmed() {

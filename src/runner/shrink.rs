@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::client::{Account, Run, Server};
 use super::cost::Cost;
-use super::driver::{Driver, Lane};
+use super::driver::{Driver, TargetState};
 use super::event::Event;
 use super::learned::Learned;
 use super::plan::Plan;
@@ -86,10 +86,10 @@ impl Task {
     ) -> Ending {
         let (plan, target, server) = (&self.plan, self.target(), Server::default());
         let run = Run::new(plan.budget, plan.seed, emit, interrupt);
-        let lane = Lane::new(target, &server, &run, &plan.resumed);
+        let shared = TargetState::new(target, &server, &run, &plan.resumed);
         let id = target.case_id("shrink".into(), self.name.as_str().into(), self.mode);
         let account = Account::of_spec(&id.spec, Budget::default(), None);
-        let driver = Driver::new(&lane, id, 0, &account);
+        let driver = Driver::new(&shared, id, 0, &account);
 
         let failing = match driver.run(self.diagnosis()).await {
             Diagnosed::Fails(failing) => failing,
@@ -106,7 +106,7 @@ impl Task {
         };
         let finished = driver.run_watched(Shrink::new(*failing), watch).await;
         finished.map_or_else(Ending::Unmeasured, |shrunk| {
-            let body = self.body(&shrunk.best.trial, &lane.client.learned());
+            let body = self.body(&shrunk.best.trial, &shared.client.learned());
             Ending::Shrunk(Box::new(shrunk), body)
         })
     }

@@ -42,7 +42,7 @@ pub async fn run(
         let messages = case.render(&scope, schema.as_deref())?.messages;
         finding.prompt_shows_shape = root.is_some_and(|root| shows_shape(&messages, root));
         let mut input = case.input_among(&messages);
-        job.driver.lane.client.redact_reply(&mut input);
+        job.driver.shared.client.redact_reply(&mut input);
         finding.input = Some(excerpt(&input, LONGEST_INPUT).into());
     }
     Ok(Finding::Corpus(Box::new(finding)))
@@ -71,7 +71,7 @@ async fn draw(
     finding: &mut CorpusFinding,
     indexes: Range<u32>,
 ) -> Result<Option<(u32, NotMeasured)>, NotMeasured> {
-    let (case, driver, client) = (job.case, &job.driver, &job.driver.lane.client);
+    let (case, driver, client) = (job.case, &job.driver, &job.driver.shared.client);
     let sample = async |index| {
         let scope = job.scope(index);
         let schema = match case.schema_varies() {

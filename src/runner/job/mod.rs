@@ -68,7 +68,7 @@ impl Job<'_> {
     }
 
     async fn find(&self) -> Result<Finding, NotMeasured> {
-        let client = &self.driver.lane.client;
+        let client = &self.driver.shared.client;
         if let Some(reason) = client.target.skips(self.case)? {
             return Ok(Finding::Skipped(reason));
         }
@@ -121,14 +121,18 @@ impl Job<'_> {
     }
 
     fn scope(&self, sample: u32) -> Scope<'_> {
-        let client = &self.driver.lane.client;
+        let client = &self.driver.shared.client;
         client
             .target
             .scope(None, nonce(client.run.seed, self.case, sample))
     }
 
     fn renderer(&self) -> Renderer {
-        Renderer::new(self.case, &self.scope(0), self.driver.lane.client.run.seed)
+        Renderer::new(
+            self.case,
+            &self.scope(0),
+            self.driver.shared.client.run.seed,
+        )
     }
 
     async fn probe<S: Search>(&self, search: S) -> Result<(S::Found, Notes), NotMeasured> {
@@ -159,7 +163,7 @@ impl Job<'_> {
         let between = notes.byte_limit_between();
         let mut finding = notes.sweep_finding(sweep, edges)?;
         if let Some((passed, failed)) = between.filter(|_| !sweep.measures_bytes()) {
-            let known = driver.lane.route(case.mode).most_bytes;
+            let known = driver.shared.route(case.mode).most_bytes;
             (finding.request_bytes, _) = self
                 .probe(RequestSizeSearch::new(passed, failed, known))
                 .await?;
@@ -169,19 +173,20 @@ impl Job<'_> {
 
     /// Runs the checks that `finding` calls for. Fails if the endpoint contradicts itself.
     async fn check_route(&self, finding: &Finding) -> Result<(), NotMeasured> {
-        let (lane, mode) = (self.driver.lane, self.case.mode);
-        let is_in_doubt = note_finding(&mut lane.route(mode), finding);
+        let (shared, mode) = (self.driver.shared, self.case.mode);
+        let is_in_doubt = note_finding(&mut shared.route(mode), finding);
         if is_in_doubt && let (true, notes) = self.probe(HeedingSearch::default()).await? {
-            lane.client.warn(unheeded(mode, &notes));
+            shared.client.warn(unheeded(mode, &notes));
         }
-        while lane.route(mode).claim_leak_check() {
+        while shared.route(mode).claim_leak_check() {
             if let (Some(leak), _) = self.probe(LeakSearch::default()).await? {
-                lane.route(mode)
+                shared
+                    .route(mode)
                     .contradiction
                     .get_or_insert(contradiction(mode, leak));
             }
         }
-        lane.route(mode).contradiction.clone().map_or(Ok(()), Err)
+        shared.route(mode).contradiction.clone().map_or(Ok(()), Err)
     }
 
     fn documented_verdict(&self, feature: &Feature) -> Option<Verdict> {
