@@ -28,8 +28,8 @@ pub struct Place {
     pub line: usize,
 }
 
-/// A feature probe. Its schema shows what a provider's documented rules make of the feature.
-pub struct Probe {
+/// Its schema shows what a provider's documented rules make of the feature.
+pub struct FeatureProbe {
     pub feature: Feature,
     pub topic: String,
     pub schema: Arc<Schema>,
@@ -54,7 +54,7 @@ impl Row {
 }
 
 /// All that either side knows of: sizes, then common features, then the rest, each the gravest first.
-pub fn everything(sides: [&Profile; 2], probes: &[Probe], mode: Mode) -> Vec<Row> {
+pub fn everything(sides: [&Profile; 2], probes: &[FeatureProbe], mode: Mode) -> Vec<Row> {
     let row = |subject: &str, topic: &str, supports| Row {
         subject: subject.to_owned(),
         topic: topic.to_owned(),
@@ -86,7 +86,7 @@ pub fn everything(sides: [&Profile; 2], probes: &[Probe], mode: Mode) -> Vec<Row
         .collect()
 }
 
-fn support(side: &Profile, feature: &Feature, probe: Option<&Probe>, mode: Mode) -> Support {
+fn support(side: &Profile, feature: &Feature, probe: Option<&FeatureProbe>, mode: Mode) -> Support {
     let standing = match (&side.provider, probe) {
         (Some((documented, _)), Some(probe)) if side.kind == Kind::Documented => documented
             .expected_verdict(feature, probe.schema.value(), mode)

@@ -10,7 +10,7 @@ use super::gate::{self, profiles};
 use super::output::Verbosity;
 use super::selection::{load_with_config, mode_parser};
 use super::targets::ConfigArg;
-use crate::boundaries::compare::{self, Probe};
+use crate::boundaries::compare::{self, FeatureProbe};
 use crate::boundaries::gate::{Gate, Profile, topic};
 use crate::boundaries::live::Sending;
 use crate::boundaries::review::review;
@@ -139,7 +139,7 @@ fn side(name: &str, mode: Mode, config: Option<&Config>) -> Result<Profile, Diag
 }
 
 /// The feature probes of the built-in pack.
-fn probes(config: &ConfigArg) -> Result<Vec<Probe>, Stopped> {
+fn probes(config: &ConfigArg) -> Result<Vec<FeatureProbe>, Stopped> {
     let (specs, _) = load_with_config(&["builtin:keywords".into()], config)?;
     let scope = Scope {
         provider: "",
@@ -151,7 +151,7 @@ fn probes(config: &ConfigArg) -> Result<Vec<Probe>, Stopped> {
     let mut probes = Vec::new();
     for case in specs.iter().flat_map(|spec| &spec.cases) {
         if let (Kind::Feature { feature, .. }, Some(schema)) = (&case.kind, case.schema(&scope)?) {
-            probes.push(Probe {
+            probes.push(FeatureProbe {
                 topic: topic(feature, case.about().title.as_deref(), &case.probe),
                 feature: *feature.clone(),
                 schema,
