@@ -23,7 +23,8 @@ pub struct ConstraintSearch {
     /// The samples since the first violation, and whether there is to be another.
     retries: u32,
     may_retry: bool,
-    blocks: u32,
+    /// Requests that were too large to measure.
+    too_large: u32,
     halted: bool,
 }
 
@@ -59,7 +60,7 @@ impl ConstraintSearch {
                 return done(Verdict::Rejected);
             }
             Some(Ending::Rejected { .. } | Ending::Unclear(_)) => return done(Verdict::Unproven),
-            None if self.blocks >= 2 => return Step::Done(None),
+            None if self.too_large >= 2 => return Step::Done(None),
             None => {}
         }
         let Some(controls) = self.controls else {
@@ -122,7 +123,7 @@ impl Search for ConstraintSearch {
             (_, Observation::Blocked(Stop::Truncated), _) => {
                 self.replies.note_unclear(Stop::Truncated)
             }
-            (_, Observation::Blocked(_) | Observation::TooLarge, _) => self.blocks += 1,
+            (_, Observation::Blocked(_) | Observation::TooLarge, _) => self.too_large += 1,
             (_, _, controls) => self.replies.record(ask, observation, controls.is_some()),
         }
     }
