@@ -227,42 +227,31 @@ impl Found for Axis {
     }
 }
 
-impl Found for Capability {
-    const ASPECTS: &[Aspect] = &[Aspect::Verdict];
+macro_rules! found_verdict {
+    ($found:ty, $state:ident) => {
+        impl Found for $found {
+            const ASPECTS: &[Aspect] = &[Aspect::Verdict];
 
-    fn state(&self, _: Aspect) -> State {
-        // An example is whatever the model happened to write, so another one is no change.
-        State::Capability(Box::new(Self {
-            example: None,
-            ..self.clone()
-        }))
-    }
+            fn state(&self, _: Aspect) -> State {
+                // An example is whatever the model happened to write, so another one is no change.
+                State::$state(Box::new(Self {
+                    example: None,
+                    ..self.clone()
+                }))
+            }
 
-    fn keep_notes(&mut self, old: &Self) {
-        keep_note(&mut self.checked, &old.checked);
-        keep_note(&mut self.effect, &old.effect);
-        keep_note(&mut self.blocks, &old.blocks);
-        keep_example_note(&mut self.example, &old.example, old.verdict);
-    }
+            fn keep_notes(&mut self, old: &Self) {
+                keep_note(&mut self.checked, &old.checked);
+                keep_note(&mut self.effect, &old.effect);
+                keep_note(&mut self.blocks, &old.blocks);
+                keep_example_note(&mut self.example, &old.example, old.verdict);
+            }
+        }
+    };
 }
 
-impl Found for Audited {
-    const ASPECTS: &[Aspect] = &[Aspect::Verdict];
-
-    fn state(&self, _: Aspect) -> State {
-        State::Constraint(Box::new(Self {
-            example: None,
-            ..self.clone()
-        }))
-    }
-
-    fn keep_notes(&mut self, old: &Self) {
-        keep_note(&mut self.checked, &old.checked);
-        keep_note(&mut self.effect, &old.effect);
-        keep_note(&mut self.blocks, &old.blocks);
-        keep_example_note(&mut self.example, &old.example, old.verdict);
-    }
-}
+found_verdict!(Capability, Capability);
+found_verdict!(Audited, Constraint);
 
 /// Only beside `unenforced` is an example ours.
 fn keep_example_note(new: &mut Option<Value>, old: &Option<Value>, verdict: Verdict) {

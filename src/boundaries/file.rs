@@ -131,7 +131,8 @@ pub struct Capability {
     pub blocks: Option<Noted<Vec<Value>>>,
 }
 
-/// As a capability, but of one keyword in one schema.
+/// As a capability, but of one keyword in one schema. The two cannot share a flattened struct:
+/// serde would then copy their keys into [`Entry::extra`] too.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audited {
     pub pointer: String,
