@@ -14,7 +14,7 @@ use crate::schema::feature::{Trait, keep_narrowest};
 use crate::schema::selector::{Selector, Whole, siblings};
 use crate::schema::usage::walk_used;
 use crate::schema::walk::{Child, KEYWORDS, constrains, walk_all};
-use crate::spec::{Effect, Verdict};
+use crate::spec::{Standing, Verdict};
 
 /// A decoder that ignores one of these has no use for the subschemas under it.
 const SKIPPABLE: &str = "not if contains patternProperties propertyNames dependencies dependentSchemas \
@@ -103,7 +103,8 @@ impl<'a> Features<'a> {
         // Its probe says whether what is inside such a definition counts, and no more.
         subjects.remove(unused);
         subjects.retain(|name, subject| {
-            let is_bad = subject.known.iter().any(|(_, known)| gravity(known) > 0);
+            let is_bad =
+                (subject.known.iter()).any(|(_, known)| known.standing() > Standing::Accepted);
             is_bad || subject.needs_verdict || !subject.unmeasured.is_empty() || *name == "$ref"
         });
         let subjects = Vec::from_iter(
@@ -155,7 +156,7 @@ impl<'a> Features<'a> {
                 findings.extend(worst.and_then(|known| finding(known, pointer, node.keywords())));
                 let blocking = speaking.iter().find(|known| !known.blocks.is_empty());
                 let blocking =
-                    blocking.filter(|_| worst.is_some_and(|known| gravity(known) < FAILS));
+                    blocking.filter(|_| worst.is_some_and(|known| !known.standing().is_fatal()));
                 findings.extend(blocking.map(|known| unreachable(known, pointer, node.keywords())));
             }
             // What else is in a subschema that must be rewritten can wait.
@@ -199,7 +200,8 @@ impl<'a> Features<'a> {
         let is_named = speaking("$ref").any(names_them);
         let are_ignored = !is_named
             && self.unread.is_some()
-            && speaking(general).any(|known| gravity(known) == IGNORED);
+            && speaking(general)
+                .any(|known| matches!(known.standing(), Standing::Partial | Standing::Ignored));
         spoken.retain(|(subject, _)| match subject.name {
             "$ref" | "recursive_ref" => true,
             name if name == general => !is_named,
@@ -258,19 +260,11 @@ impl<'a> Subject<'a> {
     }
 }
 
-const IGNORED: u8 = 3;
-/// From here on the schema does not work at all.
-const FAILS: u8 = 4;
-
 /// Of verdicts that do not override each other, the worst wins.
-fn gravity(known: &KnownFeature) -> u8 {
-    match known.verdict {
-        Verdict::Enforced | Verdict::Accepted => u8::from(!known.blocks.is_empty()),
-        Verdict::Unproven => 2,
-        Verdict::Unenforced if known.effect == Some(Effect::BrokenJson) => FAILS,
-        Verdict::Unenforced if known.effect == Some(Effect::WholeSchema) => FAILS + 1,
-        Verdict::Unenforced => IGNORED,
-        Verdict::Rejected => FAILS + 2,
-        Verdict::Crashed => FAILS + 3 + u8::from(known.is_destructive),
+fn gravity(known: &KnownFeature) -> (Standing, bool) {
+    match Standing::of(known.verdict, known.effect) {
+        Standing::Partial => (Standing::Ignored, false),
+        Standing::Crashed => (Standing::Crashed, known.is_destructive),
+        other => (other, false),
     }
 }
