@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::basis::Basis;
 use super::finding::{GateFinding, Level, Rule};
 use super::profile::{Kind, Profile};
 use crate::schema::file::Found;
 use crate::schema::meta::{Invalid, unmet};
-use crate::schema::walk::{Keywords, is_object, properties, walk};
+use crate::schema::walk::{Keywords, is_closed, is_object, properties, walk};
 
 /// `basis` is for what follows from the schema alone.
 pub fn check(
@@ -76,11 +74,8 @@ pub fn check(
 }
 
 fn can_only_be_empty(keywords: &Keywords) -> bool {
-    let is_closed = keywords
-        .iter()
-        .any(|(name, rule)| name == "additionalProperties" && *rule == Value::Bool(false))
-        && is_object(keywords);
-    is_closed
+    is_closed(keywords)
+        && is_object(keywords)
         && properties(keywords).is_none_or(Keywords::is_empty)
         && !keywords.contains_key("patternProperties")
 }
