@@ -64,6 +64,13 @@ impl Sending {
         found.is_tool || self.mode == Mode::Tool
     }
 
+    pub fn mode_of(self, found: &Found) -> Mode {
+        match self.is_tool(found) {
+            true => Mode::Tool,
+            false => Mode::JsonSchema,
+        }
+    }
+
     pub fn flag(self, found: &Found) -> Option<bool> {
         self.tools_are_strict
             .filter(|_| self.is_tool(found))
@@ -81,11 +88,7 @@ impl Sending {
                 [(_, only, _)] => &only.name,
                 _ => ALL_TOOLS,
             },
-            mode: if self.is_tool(schemas[0].1) {
-                Mode::Tool
-            } else {
-                Mode::JsonSchema
-            },
+            mode: self.mode_of(schemas[0].1),
             schemas: schemas.to_vec(),
         });
         units.collect()

@@ -41,11 +41,7 @@ pub fn audit_claims(
             if !names.insert(found.name.clone()) {
                 found.name += &format!(" ({})", audits.len() + 1);
             }
-            let mode = if sending.is_tool(&found) {
-                Mode::Tool
-            } else {
-                Mode::JsonSchema
-            };
+            let mode = sending.mode_of(&found);
             if has_claim {
                 let mut audit = Audit::of(found, None)?;
                 audit
