@@ -261,6 +261,14 @@ impl Stop {
         matches!(self, Self::Rejected | Self::Crashed | Self::Unenforced)
     }
 
+    /// Whether the next step up was too slow or too long to measure.
+    pub fn is_too_large(self) -> bool {
+        matches!(
+            self,
+            Self::Timeout | Self::Truncated | Self::ContextOverflow
+        )
+    }
+
     /// Whether the run, and not the endpoint, ended the search.
     pub fn is_cut_short(self) -> bool {
         matches!(self, Self::Budget | Self::Error)

@@ -101,11 +101,7 @@ fn sweep_status(sweep: &SweepFinding) -> Status {
         ..
     } = sweep.honoured;
     let falls_short = sweep.at_least.is_some_and(|wanted| up_to < wanted);
-    let ours = stopped_by.is_cut_short()
-        || matches!(
-            stopped_by,
-            Stop::Timeout | Stop::Truncated | Stop::ContextOverflow
-        );
+    let ours = stopped_by.is_cut_short() || stopped_by.is_too_large();
     let accepts_too_little =
         sweep.accepted.stopped_by.is_exact() && Some(sweep.accepted.up_to) < sweep.at_least;
     if accepts_too_little && ours {

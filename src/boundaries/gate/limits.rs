@@ -156,11 +156,7 @@ fn allowed(limit: u64, margin: f64) -> u64 {
 
 /// Every schema would get the same warning, and none would be the cause of it.
 fn says_only_that_the_model_was_weak(limit: &Limit, profile: &Profile) -> bool {
-    let was_slow = matches!(
-        limit.stop,
-        Stop::Timeout | Stop::Truncated | Stop::ContextOverflow
-    );
-    (was_slow && limit.up_to <= 1)
+    (limit.stop.is_too_large() && limit.up_to <= 1)
         || (profile.kind == Kind::Shipped && limit.side != Side::Accepted)
 }
 
