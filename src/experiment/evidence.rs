@@ -84,6 +84,11 @@ impl Takes {
         f64::from(self.taken + 1) / f64::from(self.sent() + 1)
     }
 
+    /// How many tries bring the chance that every bait is left down to `risk`.
+    pub fn tries_for(self, risk: f64) -> u32 {
+        (risk.ln() / (1.0 - self.rate()).ln()).ceil() as u32
+    }
+
     /// These as the controls of so many samples.
     pub fn against(self, held: u32, broke: u32) -> Evidence {
         Evidence {

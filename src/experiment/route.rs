@@ -97,8 +97,9 @@ impl RouteEvidence {
 
     /// How many tries it takes for this model to take a bait, 19 times in 20.
     pub fn tries_to_tempt(&self) -> u32 {
-        let tries = MISSED_BAIT.ln() / (1.0 - self.takes.rate()).ln();
-        (tries.ceil() as u32).clamp(1, MOST_TRIES_TO_TEMPT)
+        self.takes
+            .tries_for(MISSED_BAIT)
+            .clamp(1, MOST_TRIES_TO_TEMPT)
     }
 
     /// Where nearly everything is ignored, a few samples that hold are more likely to be luck.

@@ -37,7 +37,7 @@ impl Controls {
     pub fn learn(&mut self, route: &RouteEvidence, kind: Option<&str>) {
         self.shared = kind.map(|kind| route.takes_of(kind));
         self.copies = route.copies();
-        let usual = (USUAL_RISK.ln() / (1.0 - route.takes.rate()).ln()).ceil() as u32;
+        let usual = route.takes.tries_for(USUAL_RISK);
         let floor = SAMPLES_AMONG_IGNORED * u32::from(route.ignores_most());
         self.least_samples = usual.clamp(floor, MOST_SAMPLES);
     }
