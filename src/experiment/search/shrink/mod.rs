@@ -149,63 +149,6 @@ impl Shrink {
         Some(trial)
     }
 
-    fn take(&mut self, trial: Trial, mut observed: Observed) {
-        let Some(mut open) = self.open.take() else {
-            return;
-        };
-        let symptoms = Symptom::all(&trial, &mut observed);
-        let (observation, answer, sample) =
-            (observed.observation, &observed.answer, observed.sample);
-        open.tries += 1;
-        if symptoms
-            .iter()
-            .any(|found| self.symptom.is_same(found, &self.wording))
-        {
-            let is_first_sight = open.tries == 1 && !is_certain_at_first(&self.symptom);
-            if is_first_sight && self.is_wary && self.stage == Stage::Searching {
-                self.open = Some(open);
-                return;
-            }
-            if open.held > 0 {
-                self.replies = 2 * REPLIES;
-            }
-            let witness = Witness {
-                candidate: open.candidate.clone(),
-                trial,
-                sample,
-            };
-            return self.settle(&open.candidate, Some(witness));
-        }
-        match (observation, answer) {
-            (Observation::Halted(_), Answer::Unmeasured(not_measured)) => {
-                return self.halt(not_measured);
-            }
-            (_, Answer::Unmeasured(not_measured)) if self.stage == Stage::Confirming => {
-                return self.halt(not_measured);
-            }
-            (Observation::Unclear(Stop::Truncated), _) => {
-                self.token_cap
-                    .after_truncation(trial.request.max_tokens, answer, &sample);
-            }
-            (Observation::Held, _) => open.held += 1,
-            _ => {}
-        }
-        let may_yet_show = self.symptom.is_in_reply() && matches!(answer, Answer::Replied { .. });
-        if may_yet_show && open.tries < self.replies {
-            self.open = Some(open);
-            return;
-        }
-        if open.held > 0 {
-            self.note_pass(open.candidate.schema.metrics());
-        } else if matches!(
-            observation,
-            Observation::Blocked(_) | Observation::Unclear(_)
-        ) {
-            self.unclear += 1;
-        }
-        self.settle(&open.candidate, None);
-    }
-
     fn finish(&self) -> Result<Shrunk, NotMeasured> {
         if self.stage == Stage::Refuted {
             let message = format!(
@@ -376,8 +319,61 @@ impl Experiment for Shrink {
         }
     }
 
-    fn record(&mut self, trial: Trial, observed: Observed) {
-        self.take(trial, observed);
+    fn record(&mut self, trial: Trial, mut observed: Observed) {
+        let Some(mut open) = self.open.take() else {
+            return;
+        };
+        let symptoms = Symptom::all(&trial, &mut observed);
+        let (observation, answer, sample) =
+            (observed.observation, &observed.answer, observed.sample);
+        open.tries += 1;
+        if symptoms
+            .iter()
+            .any(|found| self.symptom.is_same(found, &self.wording))
+        {
+            let is_first_sight = open.tries == 1 && !is_certain_at_first(&self.symptom);
+            if is_first_sight && self.is_wary && self.stage == Stage::Searching {
+                self.open = Some(open);
+                return;
+            }
+            if open.held > 0 {
+                self.replies = 2 * REPLIES;
+            }
+            let witness = Witness {
+                candidate: open.candidate.clone(),
+                trial,
+                sample,
+            };
+            return self.settle(&open.candidate, Some(witness));
+        }
+        match (observation, answer) {
+            (Observation::Halted(_), Answer::Unmeasured(not_measured)) => {
+                return self.halt(not_measured);
+            }
+            (_, Answer::Unmeasured(not_measured)) if self.stage == Stage::Confirming => {
+                return self.halt(not_measured);
+            }
+            (Observation::Unclear(Stop::Truncated), _) => {
+                self.token_cap
+                    .after_truncation(trial.request.max_tokens, answer, &sample);
+            }
+            (Observation::Held, _) => open.held += 1,
+            _ => {}
+        }
+        let may_yet_show = self.symptom.is_in_reply() && matches!(answer, Answer::Replied { .. });
+        if may_yet_show && open.tries < self.replies {
+            self.open = Some(open);
+            return;
+        }
+        if open.held > 0 {
+            self.note_pass(open.candidate.schema.metrics());
+        } else if matches!(
+            observation,
+            Observation::Blocked(_) | Observation::Unclear(_)
+        ) {
+            self.unclear += 1;
+        }
+        self.settle(&open.candidate, None);
     }
 }
 
