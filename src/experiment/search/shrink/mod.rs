@@ -281,9 +281,10 @@ impl Shrink {
     }
 
     fn note_pass(&mut self, passed: Metrics) {
-        let both = self.largest_passed.iter().zip(passed.iter());
-        let larger = both.map(|((metric, one), (_, other))| (metric, one.max(other)));
-        self.largest_passed = Metrics::from(larger.collect::<std::collections::BTreeMap<_, _>>());
+        for (metric, size) in passed.iter() {
+            let largest = size.max(self.largest_passed.get(metric));
+            self.largest_passed.set(metric, largest);
+        }
     }
 
     fn limits(&self) -> Vec<(Metric, u64)> {
