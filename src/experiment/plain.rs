@@ -17,7 +17,7 @@ const REPLY_TOKENS: u32 = 64;
 pub fn canary(mode: Mode, max_tokens: u32) -> Request {
     Request {
         mode,
-        schema: object("ok", json!({"type": "boolean"})),
+        schema: plain_schema(),
         messages: vec![Message::user("Reply in JSON.")],
         max_tokens,
         room_to_reason: false,
@@ -40,11 +40,10 @@ pub fn as_plain_text(request: &Request) -> Request {
 
 /// The prompt of `request` under a schema that any decoder can hold.
 pub fn same_prompt(n: u64, request: Request) -> Trial {
-    let schema = object("ok", json!({"type": "boolean"}));
     Trial::new(
         Ask::Plain(n),
         Request {
-            schema,
+            schema: plain_schema(),
             declared: None,
             ..request
         },
@@ -87,6 +86,10 @@ pub fn check(check: Check, mode: Mode, nonce: u32, token_cap: TokenCap) -> Trial
 /// A bait for a boolean. Of the values tried, a small model copied this one most often.
 pub fn wrong_type(nonce: u32) -> Value {
     format!("Room {nonce}").into()
+}
+
+fn plain_schema() -> Option<Arc<Schema>> {
+    object("ok", json!({"type": "boolean"}))
 }
 
 fn object(key: &str, value: Value) -> Option<Arc<Schema>> {
