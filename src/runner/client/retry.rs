@@ -13,7 +13,8 @@ const PATIENT_RETRIES: u32 = 7;
 /// For faults that may be paid for, and for a server that has never answered.
 const FEW_RETRIES: u32 = 2;
 const FIRST_WAIT: Duration = Duration::from_millis(250);
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// The most that an endpoint can make us wait.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// A failure followed by a passing canary earns two. If the canary stumbled first, the server may
 /// have been failing for reasons of its own, and it earns one, unless the server was gone
 /// altogether: that is what a request that kills it looks like.

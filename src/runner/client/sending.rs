@@ -6,12 +6,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::redact::redact_body;
+use super::retry::LONGEST_WAIT;
 use super::{Client, MOST_SENDS, RequestContext};
 use crate::experiment::{Answer, Ask, Cause, Check, NotMeasured};
 use crate::provider::{ApiKey, ErrorClass, Failure, HttpResponse, Reply, Request, RequestForm};
 use crate::runner::event::{Event, Exchange};
-
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
 /// One request that went out, and how it ended.
 pub struct SendResult {
@@ -91,7 +90,7 @@ impl Client<'_> {
                 }
                 if let (ErrorClass::RateLimit | ErrorClass::Overloaded, Some(wait)) = (class, wait)
                 {
-                    limiter.pause_until(Instant::now() + (*wait).min(LONGEST_PAUSE));
+                    limiter.pause_until(Instant::now() + (*wait).min(LONGEST_WAIT));
                 }
             }
         }
