@@ -1,13 +1,12 @@
 //! Sends a team's own requests once each, through the same driver as a run.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
-use super::client::{Account, Run, Server};
+use super::client::{Account, Run};
 use super::driver::{Driver, TargetState};
 use super::event::Event;
 use super::plan::Plan;
@@ -32,11 +31,7 @@ pub async fn send(
     interrupt: CancellationToken,
 ) -> Vec<Answered> {
     let run = Run::new(plan.budget, plan.seed, emit, interrupt);
-    let servers = HashMap::<_, _>::from_iter(
-        plan.targets
-            .iter()
-            .map(|target| (&target.server, Server::default())),
-    );
+    let servers = plan.servers();
     let on_target = async |index: usize| {
         let target = &plan.targets[index];
         let shared = TargetState::new(target, &servers[&target.server], &run, &plan.resumed);

@@ -1,5 +1,8 @@
 //! What a run is to do.
 
+use std::collections::HashMap;
+
+use super::client::Server;
 use super::resume::ResumeState;
 use super::shard::Shard;
 use super::target::Target;
@@ -24,5 +27,11 @@ pub struct Plan {
 impl Plan {
     pub fn cases_per_target(&self) -> usize {
         self.specs.iter().map(|spec| spec.cases.len()).sum()
+    }
+
+    /// A fresh state for each server, which the targets on it share.
+    pub(super) fn servers(&self) -> HashMap<&String, Server> {
+        let names = self.targets.iter().map(|target| &target.server);
+        names.map(|name| (name, Server::default())).collect()
     }
 }

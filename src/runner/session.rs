@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 
-use super::client::{Account, Run, Server};
+use super::client::{Account, Run};
 use super::driver::{Driver, TargetState};
 use super::event::Event;
 use super::job::{AcceptanceCache, Job};
@@ -18,11 +18,7 @@ use crate::spec::{Spec, audit};
 /// Emits one [`Event::Finished`] for each case and target that is not done already, also after an interrupt.
 pub async fn run(plan: &Plan, emit: &dyn Fn(Event), interrupt: CancellationToken) {
     let run = Run::new(plan.budget, plan.seed, emit, interrupt);
-    let servers: HashMap<_, _> = plan
-        .targets
-        .iter()
-        .map(|target| (&target.server, Server::default()))
-        .collect();
+    let servers = plan.servers();
     let queues: Vec<_> = plan
         .targets
         .iter()
