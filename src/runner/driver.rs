@@ -48,7 +48,7 @@ impl<'a> TargetState<'a> {
 pub struct Driver<'a> {
     pub shared: &'a TargetState<'a>,
     pub id: CaseId,
-    position: usize,
+    pub position: usize,
     account: &'a Account,
     asked: Cell<u32>,
     /// As the endpoint reported it.
@@ -171,10 +171,6 @@ impl<'a> Driver<'a> {
             }
             None => answer,
         }
-    }
-
-    pub fn position(&self) -> usize {
-        self.position
     }
 }
 

@@ -41,7 +41,7 @@ impl Job<'_> {
             (None, Ok(finding)) => finding,
         };
         CaseResult {
-            position: self.driver.position(),
+            position: self.driver.position,
             model: self.driver.model.borrow().as_deref().map(Into::into),
             id: self.driver.id.clone(),
             file: self.case.origin.file.clone(),
