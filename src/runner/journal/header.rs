@@ -65,13 +65,6 @@ pub struct TargetInfo {
     pub key_env: Option<String>,
 }
 
-impl TargetInfo {
-    /// Whether it is a simulator that no other program can reach.
-    pub fn is_in_process(&self) -> bool {
-        self.url.starts_with("http://simulator.invalid/")
-    }
-}
-
 impl Header {
     /// `specs` is from [`Header::digest`].
     pub fn new(plan: &Plan, specs: String, drift_policy: DriftPolicy) -> Self {
@@ -112,7 +105,7 @@ impl Header {
         let names = |header: &Self| {
             Vec::from_iter(header.targets.iter().map(|target| target.name.as_str())).join(", ")
         };
-        let pairs = self.targets.iter().zip(&other.targets);
+        let mut pairs = self.targets.iter().zip(&other.targets);
         if self.specs != other.specs {
             Some("the specs differ, or the probes, samples or mode chosen from them".into())
         } else if self.seed != other.seed {
@@ -127,9 +120,7 @@ impl Header {
                 names(other)
             ))
         } else {
-            let (changed, _) = pairs
-                .into_iter()
-                .find(|(one, other)| one.settings != other.settings)?;
+            let (changed, _) = pairs.find(|(one, other)| one.settings != other.settings)?;
             Some(format!(
                 "the model or the request settings of {} differ",
                 changed.name
@@ -180,5 +171,10 @@ impl TargetInfo {
             headers: endpoint.shown_headers(),
             key_env: endpoint.key_env().map(str::to_owned),
         }
+    }
+
+    /// Whether it is a simulator that no other program can reach.
+    pub fn is_in_process(&self) -> bool {
+        self.url.starts_with("http://simulator.invalid/")
     }
 }
