@@ -9,9 +9,9 @@ use clap::ValueEnum;
 
 use super::code::Code;
 use super::exit::{Exit, Stopped, printed};
-use super::gate::{self, Against, Group, Ready, accepted, project_folder};
+use super::gate::{self, Against, Group, Ready, accepted};
 use super::output::Verbosity;
-use super::targets::Live;
+use super::targets::{Live, project_folder};
 use crate::boundaries::gate::Policy;
 use crate::boundaries::review::{Reviewed, review};
 use crate::fix::Adviser;

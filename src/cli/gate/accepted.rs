@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::groups::project_folder;
 use crate::boundaries::gate::GateFinding;
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::print_diagnostics;
+use crate::cli::targets::project_folder;
 use crate::input::Diagnostic;
 use crate::input::real_path;
 use crate::spec::config::Config;

@@ -10,6 +10,7 @@ use crate::boundaries::live::{self, Sending};
 use crate::boundaries::{documented, shipped};
 use crate::cli::code::Code;
 use crate::cli::selection::mode_parser;
+use crate::cli::targets::project_folder;
 use crate::input::{Diagnostic, real_path, suggestion};
 use crate::schema::file::{SchemaFile, find_schemas};
 use crate::spec::Mode;
@@ -63,12 +64,6 @@ pub fn policy(sending: Sending, margin: Option<f64>, config: Option<&Config>) ->
         today: crate::runner::today(),
         ..Policy::default()
     }
-}
-
-/// The folder that the config's paths start from.
-pub fn project_folder(config: Option<&Config>) -> &Path {
-    let folder = config.and_then(|config| Path::new(config.source.name()).parent());
-    folder.unwrap_or(Path::new(""))
 }
 
 /// The two parts of `FILE:NAME`, if that names a schema in a file of code under `folder`.

@@ -13,7 +13,7 @@ use crate::runner::Plan;
 use crate::schema::file::Document;
 use crate::spec::Budget;
 use crate::spec::config::Config;
-pub use groups::{Against, Group, named_from, policy, profile_names, project_folder};
+pub use groups::{Against, Group, named_from, policy, profile_names};
 use live::LiveFile;
 
 pub const BASELINE_FILE: &str = "schemaprobe-baseline.json";

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::Value;
 
+use super::project_folder;
 use crate::input::json::pointer;
 use crate::input::read_source;
 use crate::input::{self, Diagnostic};
@@ -101,10 +102,7 @@ impl Chosen<'_> {
     /// Inline, in a file, or the demonstration.
     fn profile(&self) -> Result<Profile, Diagnostic> {
         match (&self.config.sim, self.defined_in()) {
-            (Some(Value::String(path)), file) => {
-                let folder = file.and_then(|file| Path::new(file.source.name()).parent());
-                load_profile(&folder.unwrap_or(Path::new("")).join(path))
-            }
+            (Some(Value::String(path)), file) => load_profile(&project_folder(file).join(path)),
             (Some(inline), Some(file)) if !inline.is_null() => {
                 input::typed::from_value(&file.source, &self.pointer("sim"), inline)
             }
