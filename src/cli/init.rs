@@ -5,8 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
-use crate::input::add_lines;
-use crate::input::printable;
+use crate::input::{add_lines, printable};
 use crate::spec::editor;
 
 const IGNORED: [&str; 2] = ["journal*.jsonl", ".schemaprobe/"];

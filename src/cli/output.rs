@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 use crate::boundaries::{self, Boundaries, Update, documented};
-use crate::input::read_source_within;
-use crate::input::{Diagnostic, printable};
+use crate::input::{Diagnostic, printable, read_source_within};
 use crate::report::{self, Detail, Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::{DriftPolicy, Header, Reader};
 

@@ -16,14 +16,12 @@ use super::resume::open_journal;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::experiment::shrink::Shrunk;
-use crate::input::read_source;
-use crate::input::{self, Diagnostic, excerpt};
+use crate::input::{self, Diagnostic, excerpt, read_source};
 use crate::report::shrink as report;
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::shrink::{Ending, Progress, Task};
 use crate::runner::{Cost, Event, Plan};
-use crate::schema::file::Found;
-use crate::schema::file::read_all;
+use crate::schema::file::{Found, read_all};
 use crate::schema::{Schema, Validity};
 use crate::spec::Mode;
 

@@ -6,8 +6,7 @@ use crate::boundaries::gate::GateFinding;
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::print_diagnostics;
 use crate::cli::targets::project_folder;
-use crate::input::Diagnostic;
-use crate::input::real_path;
+use crate::input::{Diagnostic, real_path};
 use crate::spec::config::Config;
 
 /// The entries under `check.accept`.

@@ -9,8 +9,7 @@ use serde_json::Value;
 
 use super::project_folder;
 use crate::input::json::pointer;
-use crate::input::read_source;
-use crate::input::{self, Diagnostic};
+use crate::input::{self, Diagnostic, read_source};
 use crate::provider::{ApiKey, Endpoint, ErrorClass, Failure, HttpResponse};
 use crate::runner::{Target, Transport, http};
 use crate::sim::{Profile, Simulator};
