@@ -165,7 +165,7 @@ impl Capability {
     }
 }
 
-/// A file may be older than this key, and have a user's note under its name.
+/// The value of a key that older files lack. In those, a user's own note may have the same name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Noted<T> {

@@ -109,7 +109,8 @@ impl Output {
             .help("run once without --frozen and commit the file, or give its folder with --out"))
     }
 
-    /// `journal` is the folder that has the run's. Tries each file, whatever became of the others, and prints the summary in any case.
+    /// Writes each output even if another fails, and prints the summary in any case. `journal` is
+    /// the folder that holds the run's journal.
     pub fn conclude(
         &self,
         folder: &Folder,

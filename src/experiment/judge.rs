@@ -1,4 +1,4 @@
-//! Names what became of one sample: the first of finished, parses and validates that fails.
+//! Judges one sample: is the reply finished, does it parse, and does it fit the schema?
 
 use serde_json::Value;
 

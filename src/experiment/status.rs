@@ -28,7 +28,7 @@ impl Status {
     }
 }
 
-/// What it says that a case did not fail.
+/// What it means when a case passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// The target did what the spec demands.

@@ -137,6 +137,8 @@ impl<'a> Driver<'a> {
     }
 
     async fn send(&self, mut trial: Trial) -> (Trial, Answer) {
+        // Not the body that is sent: that depends on what the client has learned, and a resumed
+        // run must reach the same digest.
         let body = self.shared.client.target.endpoint.encode(&trial.request);
         trial.body_bytes = body.len() as u64;
         let number = self.asked.replace(self.asked.get() + 1);

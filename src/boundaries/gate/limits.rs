@@ -172,7 +172,8 @@ fn lowest_exact(profile: &Profile, metric: Metric) -> Option<&Limit> {
     exact.min_by_key(|limit| limit.up_to)
 }
 
-/// On each side the sweep that got furthest speaks; of the two sides, the lower.
+/// Takes the furthest sweep for acceptance and for enforcement, and gives the lower of those that
+/// met no limit.
 fn lowest_at_least(profile: &Profile, metric: Metric) -> Option<&Limit> {
     let furthest = |accepted: bool| {
         let on_side = profile

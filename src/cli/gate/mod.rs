@@ -1,4 +1,5 @@
-//! What `check` and `fix` share: which files go through which gates, and what is known of each target.
+//! What `check`, `fix` and `compare` share: which files go through which gates, and what is known
+//! of each target.
 
 pub mod accepted;
 mod groups;
