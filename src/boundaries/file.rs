@@ -308,9 +308,8 @@ impl Boundaries {
         }
     }
 
-    pub fn write(&self, mut out: impl io::Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut out, self)?;
-        writeln!(out)
+    pub fn write(&self, out: impl io::Write) -> io::Result<()> {
+        input::json::write_pretty(out, self)
     }
 
     /// Only the results of sweeps, which are all that a run starts from.

@@ -159,7 +159,6 @@ impl Records {
     }
 
     pub fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *out, self)?;
-        writeln!(out)
+        input::json::write_pretty(out, self)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::gate::{Gate, GateFinding, Kind, Level, Origin, Rule};
 use super::live::{ALL_TOOLS, Unit};
 use crate::input::json::{is_within, pointer, steps};
-use crate::input::{CodeLine, Diagnostic, Source};
+use crate::input::{CodeLine, Diagnostic, Source, ending};
 use crate::schema::Metrics;
 use crate::schema::file::{Document, Found};
 
@@ -143,11 +143,7 @@ impl Reviewed {
                 .as_ref()
                 .map(|key| format!(".{key}")),
         );
-        // The end of a long path says most.
-        match name.char_indices().nth_back(LONGEST_NAME) {
-            Some((start, _)) => format!("…{}", &name[start..]),
-            None => name,
-        }
+        ending(&name, LONGEST_NAME)
     }
 
     /// Two gates may find the same, as when it follows from the schema alone.

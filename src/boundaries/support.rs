@@ -42,21 +42,31 @@ impl Support {
             };
         }
         let size = |support| match support {
-            Self::NoFinding => Some((u64::MAX, false)),
-            Self::Size { up_to, stopped_by } => Some((up_to, stopped_by.is_exact())),
+            Self::NoFinding => Some((u64::MAX, None)),
+            Self::Size { up_to, stopped_by } => Some((up_to, past_the_limit(stopped_by))),
             _ => None,
         };
         match (size(self)?, size(other)?) {
-            ((own, true), (other, true)) => Some(own.cmp(&other)),
-            ((_, false), (_, false)) => Some(Ordering::Equal),
-            ((reached, false), (limit, true)) => (reached > limit).then_some(Ordering::Greater),
-            ((limit, true), (reached, false)) => (reached > limit).then_some(Ordering::Less),
+            ((own, Some(then)), (other, Some(its))) => Some(own.cmp(&other).then(its.cmp(&then))),
+            ((_, None), (_, None)) => Some(Ordering::Equal),
+            ((reached, None), (limit, _)) => (reached > limit).then_some(Ordering::Greater),
+            ((limit, _), (reached, None)) => (reached > limit).then_some(Ordering::Less),
         }
     }
 
     /// Whether one of the two is known to be better.
     pub fn differs_from(self, other: Self) -> bool {
         self.versus(other).is_some_and(Ordering::is_ne)
+    }
+}
+
+/// `None` where no limit was met.
+fn past_the_limit(stop: Stop) -> Option<Standing> {
+    match stop {
+        Stop::Unenforced => Some(Standing::Ignored),
+        Stop::Rejected => Some(Standing::Rejected),
+        Stop::Crashed => Some(Standing::Crashed),
+        _ => None,
     }
 }
 
@@ -86,6 +96,7 @@ mod tests {
         assert_eq!(short.versus(size(128, Stop::Ceiling)), Some(Equal));
         assert_eq!(size(128, Stop::Ceiling).versus(limit), Some(Greater));
         assert_eq!(size(10, Stop::Rejected).versus(limit), Some(Less));
+        assert_eq!(size(49, Stop::Rejected).versus(limit), Some(Greater));
         assert_eq!(Support::Unknown.versus(limit), None);
     }
 

@@ -159,14 +159,7 @@ impl Output {
             .into_iter()
             .chain(boundaries)
             .collect::<Result<_, _>>()?;
-        let more = match detail {
-            Detail::Brief => format!(
-                "\nFor every result, open the page, or run `schemaprobe report {} -v`.",
-                printable(&journal.display().to_string())
-            ),
-            Detail::Full => String::new(),
-        };
-        anstream::println!("{}{more}", wrote(&written));
+        anstream::println!("{}", wrote(&written));
         Ok(record.tally().into())
     }
 }

@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use super::outcome::{Answer, Cause, Sample, quote};
-use crate::input::excerpt;
 use crate::input::json::{self, JsonError};
+use crate::input::{ending, excerpt};
 use crate::provider::{Finish, Reply};
 use crate::schema::{Schema, Validity, Violation};
 use crate::spec::Outcome;
 
 const EXCERPT_CHARS: usize = 80;
+const POINTER_CHARS: usize = 100;
 /// More trailing blanks than any indentation explains.
 const RUNAWAY_BLANKS: usize = 48;
 
@@ -162,18 +163,10 @@ fn invalid(violations: &[Violation], value: &Value) -> Sample {
         .first()
         .map(|first| match first.pointer.as_str() {
             "" => format!("at the root, {}", first.message),
-            pointer => format!("at {}, {}", shortened(pointer), first.message),
+            pointer => format!("at {}, {}", ending(pointer, POINTER_CHARS), first.message),
         });
     let cause = (wrong_root && value.is_array()).then_some(Cause::BareArray);
     Sample::new(Outcome::Invalid, cause, described.unwrap_or_default())
-}
-
-/// A pointer hundreds of levels long is known by its end.
-fn shortened(pointer: &str) -> String {
-    match pointer.char_indices().nth_back(100) {
-        Some((start, _)) => format!("…{}", &pointer[start..]),
-        None => pointer.to_owned(),
-    }
 }
 
 #[cfg(test)]

@@ -65,6 +65,22 @@ pub fn leading(text: &str) -> Option<&str> {
     text.get(..values.byte_offset())
 }
 
+/// Indented, and with a final line break.
+pub fn write_pretty(
+    mut out: impl std::io::Write,
+    value: &impl serde::Serialize,
+) -> std::io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)
+}
+
+/// A string as it is, and anything else as JSON.
+pub fn plain_text(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// Indented JSON in which even the characters that JSON allows bare cannot steer a terminal.
 pub fn for_terminal(value: &Value) -> String {
     escape_for_terminal(&format!("{value:#}"))

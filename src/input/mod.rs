@@ -31,7 +31,7 @@ pub use read::{
 };
 pub use rows::Rows;
 pub use suggest::{nearest, suggestion};
-pub use text::{excerpt, printable, quoted, some_names, some_values, thousands};
+pub use text::{ending, excerpt, printable, quoted, some_names, some_values, thousands};
 pub use write::{add_lines, replace_atomically};
 
 /// The stack that parsing, validating and dropping the deepest allowed input needs.

@@ -34,6 +34,14 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
 }
 
+/// The last `limit` characters, for a path, which is known by its end.
+pub fn ending(text: &str, limit: usize) -> String {
+    match text.char_indices().nth_back(limit) {
+        Some((start, _)) => format!("…{}", &text[start..]),
+        None => text.to_owned(),
+    }
+}
+
 /// `12345` as `12,345`.
 pub fn thousands(number: u64) -> String {
     match number {

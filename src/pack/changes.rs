@@ -8,6 +8,7 @@ use super::contents::{self, Contents};
 use super::specs::Pack;
 use crate::input::excerpt;
 use crate::input::json::list;
+use crate::input::json::plain_text;
 
 /// Each line starts with `+` (added), `-` (removed) or `~` (changed).
 pub struct Changes {
@@ -45,10 +46,7 @@ impl<'a> Parts<'a> {
         for (name, value) in &pack.manifest.vars {
             parts.settings.insert(format!("vars.{name}"), value.clone());
         }
-        let name_of = |owner: &Value| match &owner["name"] {
-            Value::String(name) => name.clone(),
-            other => other.to_string(),
-        };
+        let name_of = |owner: &Value| plain_text(&owner["name"]);
         for (path, spec) in pack.documents() {
             let name = name_of(&spec);
             for key in ["budget", "defaults", "tags", "vars"] {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::{Value, json};
 
-use super::text::{BOLD, Detail, count, section};
+use super::text::{BOLD, Detail, section};
 use crate::boundaries::compare::Row;
 use crate::input::{printable, thousands};
 
@@ -12,7 +12,7 @@ use crate::input::{printable, thousands};
 const MOST_ROWS: usize = 12;
 
 pub struct Side {
-    /// As the user gave it.
+    /// The target's, or the argument where both targets have one name.
     pub name: String,
     pub basis: String,
     /// How many of the user's schemas fail the gate there.
@@ -25,7 +25,7 @@ pub fn text(sides: &[Side; 2], schemas: Option<usize>, rows: &[Row], detail: Det
     let mut opening = format!("{BOLD}From {from} to {to}{BOLD:#}\n");
     for side in sides {
         let failing =
-            schemas.map(|all| format!("; {} of {all} schemas fail the gate", side.failing));
+            schemas.map(|all| format!("; schemas that fail the gate: {} of {all}", side.failing));
         let line = format!(
             "{}: {}{}",
             side.name,
@@ -61,19 +61,17 @@ pub fn text(sides: &[Side; 2], schemas: Option<usize>, rows: &[Row], detail: Det
             .filter(|_| detail == Detail::Full || schemas.is_some()),
     ];
 
-    let scope = schemas.map_or("features and sizes".into(), |all| {
-        format!("what {} use", count(all as u64, "schema"))
-    });
     let [worse, better, same, unknown] =
         [worse, better, same, unknown].map(|rows| thousands(rows.len() as u64));
-    let closing = match schemas {
-        Some(_) => format!("and {same} are a problem on both.{BOLD:#}"),
-        None => format!(
-            "and {same} are alike.{BOLD:#}\nName your schemas after the two targets, to see only what they use."
+    let (alike, hint) = match schemas {
+        Some(_) => ("A problem on both", ""),
+        None => (
+            "Alike",
+            "Name your schemas after the two targets, to see only what they use.\n",
         ),
     };
     let closing = format!(
-        "{BOLD}Of {scope}, {worse} are worse on {to}, {better} are better, {unknown} cannot be compared, {closing}\n"
+        "{BOLD}Worse on {to}: {worse}. Better: {better}. {alike}: {same}. Cannot be compared: {unknown}.{BOLD:#}\n{hint}"
     );
     let parts = [opening].into_iter().chain(lists.into_iter().flatten());
     Vec::from_iter(parts.chain([closing])).join("\n")

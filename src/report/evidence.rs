@@ -41,7 +41,7 @@ pub fn exchange(target: &TargetInfo, exchange: &Exchange) -> String {
     )
 }
 
-pub fn purpose(exchange: &Exchange) -> String {
+fn purpose(exchange: &Exchange) -> String {
     match exchange.canary {
         true => "Canary".into(),
         false => purpose_of(exchange.question.purpose()),

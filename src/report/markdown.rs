@@ -57,6 +57,8 @@ fn differences(digest: &Digest, differences: &Differences) -> Vec<String> {
         .map(|row| [std::slice::from_ref(&row.title), &row.cells].concat());
     let mut blocks = vec!["### Side by side".to_owned(), differences.sentence.clone()];
     blocks.extend((rows.len() > 0).then(|| table(&header, rows, text)));
+    let more = (differences.rows.len() + differences.more).saturating_sub(MOST_DIFFERENCES);
+    blocks.extend((more > 0).then(|| format!("The page has {} more.", thousands(more as u64))));
     blocks
 }
 
@@ -81,11 +83,7 @@ fn target(target: &TargetDigest) -> Vec<String> {
 }
 
 fn line(line: &Line) -> String {
-    let items = line.items.iter().take(MOST_ITEMS);
-    let mut items = Vec::from_iter(items.map(|item| text(&item.label)));
-    if let more @ 1.. = line.total - items.len() {
-        items.push(format!("and {} more", thousands(more as u64)));
-    }
+    let items = line.first(MOST_ITEMS, |item| text(&item.label));
     let colon = if items.is_empty() { "" } else { ": " };
     format!("- {}{colon}{}", line.lead, items.join("; "))
 }

@@ -1,7 +1,7 @@
 //! How much a result should worry its reader. Whatever is too long to show whole is cut in this order.
 
 use crate::experiment::{CaseResult, CorpusFinding, Finding, Status, Stop};
-use crate::spec::{Mode, Outcome, Verdict};
+use crate::spec::{Mode, Outcome, Standing, Verdict};
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -9,6 +9,8 @@ pub enum Severity {
     Failed,
     /// A schema was accepted, and a reply broke it.
     Silent,
+    /// A valid value cannot be produced.
+    Strict,
     Unmeasured,
     Refused,
     Doubtful,
@@ -26,9 +28,10 @@ impl Severity {
             (Status::Skipped, _) => Self::Idle,
             (_, Finding::Sweep(sweep)) if sweep.edge().stopped_by.is_exact() => Self::Refused,
             (_, Finding::Sweep(sweep)) if !sweep.is_safe() => Self::Doubtful,
-            (_, Finding::Constraint(_)) => match result.finding.verdict() {
-                Some(Verdict::Rejected | Verdict::Crashed) => Self::Refused,
-                Some(Verdict::Unproven) => Self::Doubtful,
+            (_, Finding::Constraint(found)) => match found.standing() {
+                Standing::Rejected | Standing::Crashed => Self::Refused,
+                Standing::Blocks => Self::Strict,
+                Standing::Unproven => Self::Doubtful,
                 _ => Self::Fine,
             },
             (_, Finding::Corpus(corpus)) if corpus.stubbed => Self::Idle,
@@ -38,14 +41,12 @@ impl Severity {
     }
 }
 
-/// Whether the endpoint took a schema and then let a reply break it, or kept a valid one out.
+/// Whether the endpoint took a schema and then let a reply break it.
 pub fn is_silent(result: &CaseResult) -> bool {
     match &result.finding {
         Finding::Sweep(sweep) => sweep.honoured.stopped_by == Stop::Unenforced,
         Finding::Corpus(corpus) => broke_a_sent_schema(corpus, result.id.mode),
-        Finding::Constraint(found) => {
-            found.verdict == Verdict::Unenforced || !found.blocks.is_empty()
-        }
+        Finding::Constraint(found) => found.verdict == Verdict::Unenforced,
         _ => false,
     }
 }

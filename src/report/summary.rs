@@ -36,7 +36,11 @@ pub fn render(record: &Record, digest: &Digest, detail: Detail) -> String {
         let unfinished = record.unfinished_message(target);
         sections.extend(unfinished.map(|message| format!("{error} {message}\n")));
     }
-    sections.push(totals(record));
+    let more = match detail {
+        Detail::Brief => "The page has each result with its evidence, and -v lists them here.\n",
+        Detail::Full => "",
+    };
+    sections.push(totals(record) + more);
     sections.join("\n")
 }
 
@@ -61,20 +65,17 @@ fn group(group: &Group, detail: Detail) -> String {
         if line.total == 0 || (is_fine && line.total > most) {
             return format!(" {}.\n", line.lead);
         }
-        let items = line.items.iter().take(most);
-        let mut items = Vec::from_iter(items.map(|item| printable(&item.text()).into_owned()));
-        if let more @ 1.. = line.total - items.len() {
-            items.push(format!("and {} more", thousands(more as u64)));
-        }
+        let items = line.first(most, |item| printable(&item.text()).into_owned());
         format!(" {}:\n   {}\n", line.lead, items.join("\n   "))
     };
-    let (style, advice) = match group.kind {
-        Kind::Unenforced => (CAUTION, "  Validate these in your own code."),
-        Kind::Rejected => (BOLD, "  Keep these out of your schemas."),
-        _ => (BOLD, ""),
+    let style = if group.kind == Kind::Unenforced {
+        CAUTION
+    } else {
+        BOLD
     };
+    let heading = format!("{style}{}{style:#}  {}", group.title, group.advice);
     let lines = String::from_iter(group.lines.iter().map(line));
-    format!("{style}{}{style:#}{advice}\n{lines}", group.title)
+    format!("{}\n{lines}", heading.trim_end())
 }
 
 fn request_bytes(target: &TargetRecord) -> Option<String> {

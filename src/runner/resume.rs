@@ -35,10 +35,11 @@ impl ResumeState {
                 let case = self.case_mut(target, question.case);
                 case.checked_route |= question.purpose() == Ask::Check(Check::Heeds);
                 // With the key taken out of it, a reply may be judged differently.
-                if answer
-                    .reply()
-                    .is_none_or(|reply| !reply.text.contains(REDACTED))
-                {
+                let texts = answer.reply().into_iter().flat_map(|reply| {
+                    let calls = reply.calls.iter();
+                    (calls.flat_map(|call| [&call.name, &call.arguments])).chain([&reply.text])
+                });
+                if texts.into_iter().all(|text| !text.contains(REDACTED)) {
                     case.answers.insert(*question, answer.clone().into_owned());
                 }
             }

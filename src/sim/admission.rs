@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::exchange::{Conditions, Format, SimRequest};
 use super::profile::{Limits, Profile};
 use super::refusal::{Cause, Refusal};
+use crate::input::json::plain_text;
 use crate::schema::{Feature, Metric, Metrics};
 
 /// The sizes of the request's schema, if the request is let through.
@@ -56,8 +57,7 @@ fn check_fields(profile: &Profile, given: Conditions) -> Result<(), Refusal> {
         let path = path.unwrap_or(rule);
         let sent = match path.split('.').fold(given.body, |outer, key| &outer[key]) {
             Value::Null => continue,
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
+            other => plain_text(other),
         };
         if refused.is_none_or(|refused| refused == sent) {
             let refusal = Refusal::of(Cause::Field);

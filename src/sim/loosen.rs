@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::admission::exceeded;
 use super::profile::{Limits, Profile};
-use crate::schema::feature::{STRUCTURAL, Trait};
+use crate::schema::feature::{STRUCTURAL, Trait, is_structural};
 use crate::schema::metrics::{is_union, own_shares};
 use crate::schema::refs::Refs;
 use crate::schema::walk::{self, Holds, Keywords, optional_properties};
@@ -132,7 +132,7 @@ impl Past {
 }
 
 fn is_constraint(keyword: &str) -> bool {
-    keyword == "$ref" || !STRUCTURAL.contains(&keyword)
+    !is_structural(keyword)
 }
 
 fn add_part(keywords: &mut Keywords, part: Value) {

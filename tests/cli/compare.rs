@@ -87,7 +87,7 @@ fn a_file_with_several_targets_asks_for_one() {
     project
         .run("compare r/boundaries.json:old r/boundaries.json:new")
         .exits(0)
-        .says("2 are worse on new, 2 are better");
+        .says("Worse on new: 2. Better: 2.");
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn two_profiles_fit_a_screen_and_a_profile_equals_itself() {
     }
     project
         .run("compare outlines outlines")
-        .says("0 are worse on outlines, 0 are better, 0 cannot");
+        .says("Worse on outlines: 0. Better: 0.");
     // A documented rule is applied to the probe's schema, so two ways to write a selector still meet.
     let found = project.run("compare openai xgrammar --format json").json();
     let mut differences = found["differences"].as_array().unwrap().iter();

@@ -125,10 +125,7 @@ impl Baseline {
                 findings,
             },
         );
-        replace_file(&self.path, |out| {
-            serde_json::to_writer_pretty(&mut *out, &stored)?;
-            writeln!(out)
-        })?;
+        replace_file(&self.path, |out| input::json::write_pretty(out, &stored))?;
         anstream::eprintln!("Wrote {}, with {written}. Commit it.", self.path.display());
         Ok(())
     }

@@ -15,6 +15,7 @@ use super::targets::{Live, project_folder};
 use crate::boundaries::gate::Policy;
 use crate::boundaries::review::{Reviewed, review};
 use crate::fix::Adviser;
+use crate::input::json::write_pretty;
 use crate::report::check::{Applied, github, json, junit, sarif, terminal};
 use crate::schema::file::SchemaFile;
 use crate::spec::parse_percent;
@@ -184,14 +185,9 @@ fn print(args: &Args, reviewed: &[Reviewed], gates: &[Applied]) -> io::Result<()
             write!(anstream::stdout(), "{text}")?
         }
         Format::Github => out.write_all(github::render(reviewed).as_bytes())?,
-        Format::Json => write_json(&mut out, &json::output(reviewed))?,
-        Format::Sarif => write_json(&mut out, &sarif::log(reviewed))?,
+        Format::Json => write_pretty(&mut out, &json::output(reviewed))?,
+        Format::Sarif => write_pretty(&mut out, &sarif::log(reviewed))?,
         Format::Junit => junit::write(reviewed, &mut out).and_then(|()| writeln!(out))?,
     }
     out.flush()
-}
-
-fn write_json(mut out: impl Write, value: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut out, value)?;
-    writeln!(out)
 }

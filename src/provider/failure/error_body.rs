@@ -6,6 +6,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::input::excerpt;
+use crate::input::json::plain_text;
 
 /// A message may echo a whole schema; the cause comes first.
 const MOST_CHARS: usize = 4000;
@@ -98,9 +99,7 @@ impl ErrorBody {
             .or_else(|| text("failed_generation"));
         self.follows_a_cut |= text("finish_reason").as_deref() == Some("length");
         for code in CODE_FIELDS.iter().filter_map(|name| fields.get(*name)) {
-            let code = code
-                .as_str()
-                .map_or_else(|| code.to_string(), str::to_owned);
+            let code = plain_text(code);
             match code.parse() {
                 Ok(status @ 400..600) => self.status = self.status.or(Some(status)),
                 _ => self.codes += &format!("{}\n", excerpt(&code, 200)),

@@ -163,6 +163,9 @@ fn some_of(places: usize, most: usize) -> Option<String> {
 }
 
 fn targets<'a>(findings: impl Iterator<Item = &'a Placed>) -> String {
-    let names = findings.map(|placed| placed.finding.basis.target.as_str());
+    let names = findings.map(|placed| match placed.gate {
+        Some(_) => placed.finding.basis.target.as_str(),
+        None => "every target",
+    });
     Vec::from_iter(std::collections::BTreeSet::from_iter(names)).join(", ")
 }

@@ -19,6 +19,7 @@ const MOST_ITEMS: usize = 200;
 pub struct Group {
     pub kind: Kind,
     pub title: &'static str,
+    pub advice: &'static str,
     pub lines: Vec<Line>,
 }
 
@@ -49,6 +50,17 @@ pub struct Item {
     pub position: usize,
 }
 
+impl Line {
+    /// The first items as `word` puts them, and then how many more there are.
+    pub fn first(&self, most: usize, word: impl Fn(&Item) -> String) -> Vec<String> {
+        let mut items = Vec::from_iter(self.items.iter().take(most).map(word));
+        if let more @ 1.. = self.total - items.len() {
+            items.push(format!("and {} more", thousands(more as u64)));
+        }
+        items
+    }
+}
+
 impl Item {
     pub fn text(&self) -> String {
         match &self.name {
@@ -62,17 +74,38 @@ impl Item {
 pub fn groups(target: &TargetRecord) -> Vec<Group> {
     let findings = Findings(target);
     let all = [
-        (Kind::Failed, "Failed", findings.failed()),
-        (Kind::Unenforced, "Silently unenforced", findings.silent()),
-        (Kind::Rejected, "Turned down", findings.refused()),
-        (Kind::Unproven, "Not known", findings.unknown()),
-        (Kind::Honoured, "Safe", findings.safe()),
-        (Kind::Honoured, "No failure seen", findings.sampled()),
-        (Kind::Unmeasured, "Skipped", findings.skipped()),
+        (Kind::Failed, "Failed", "", findings.failed()),
+        (
+            Kind::Unenforced,
+            "Silently unenforced",
+            "Validate these in your own code.",
+            findings.silent(),
+        ),
+        (
+            Kind::Unenforced,
+            "Too strict",
+            "If you need the values that these keep out, drop the constraint.",
+            findings.features(&[Standing::Blocks]),
+        ),
+        (
+            Kind::Rejected,
+            "Turned down",
+            "Keep these out of your schemas.",
+            findings.refused(),
+        ),
+        (Kind::Unproven, "Not known", "", findings.unknown()),
+        (Kind::Honoured, "Safe", "", findings.safe()),
+        (Kind::Honoured, "No failure seen", "", findings.sampled()),
+        (Kind::Unmeasured, "Skipped", "", findings.skipped()),
     ];
-    let group = |(kind, title, lines): (_, _, Lines)| {
+    let group = |(kind, title, advice, lines): (_, _, _, Lines)| {
         let lines = Vec::from_iter(lines.into_iter().flatten());
-        (!lines.is_empty()).then_some(Group { kind, title, lines })
+        (!lines.is_empty()).then_some(Group {
+            kind,
+            title,
+            advice,
+            lines,
+        })
     };
     all.into_iter().filter_map(group).collect()
 }
@@ -106,7 +139,7 @@ impl Findings<'_> {
                 is_meant.then(|| (result.id.name(), false))
             },
         );
-        let features = self.features(&[WholeSchema, BrokenJson, Ignored, Partial, Blocks]);
+        let features = self.features(&[WholeSchema, BrokenJson, Ignored, Partial]);
         [limits]
             .into_iter()
             .chain(features)

@@ -61,7 +61,7 @@ impl<'a> Case<'a> {
         let status = self.target.status(self.result);
         let zone = match self.severity() {
             Severity::Failed => "failed",
-            Severity::Silent => "unenforced",
+            Severity::Silent | Severity::Strict => "unenforced",
             Severity::Unmeasured | Severity::Idle => "unmeasured",
             Severity::Refused if self.has_crashed() => "crashed",
             Severity::Refused => "rejected",

@@ -30,6 +30,9 @@ pub fn general_advice(case: Case) -> &'static str {
             "Change the schema or the target, or the spec if it expects too much."
         }
         (Severity::Silent, _) => "Validate this in your own code.",
+        (Severity::Strict, _) => {
+            "If you need such values, drop the constraint and check it in your own code."
+        }
         (Severity::Refused, _) => "Keep this out of your schemas.",
         (Severity::Unmeasured, _) => "Remove the cause, then run again with `--resume`.",
         (Severity::Doubtful, _) => {

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::names::derived_name;
 use super::settings::{Settings, Sited};
+use crate::input::json::plain_text;
 use crate::input::{Diagnostic, typed};
 use crate::spec::Mode;
 use crate::spec::document::{Mistakes, Site};
@@ -189,9 +190,7 @@ fn axis(key: &str, values: &Value, site: Site) -> Result<Axis, Diagnostic> {
 
 /// A short word or number stands for itself.
 fn label(value: &Value) -> String {
-    let text = value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned);
+    let text = plain_text(value);
     let is_plain = text
         .chars()
         .all(|c| c.is_alphanumeric() || "_-.+".contains(c));

@@ -70,9 +70,11 @@ pub fn declared(
             && !head.pointer.starts_with("/functions")
             && body.pointer(&head.pointer).is_some_and(is_function)
     };
-    let mode = &gemini_calling(body)["mode"];
+    let mode = gemini_calling(body)["mode"]
+        .as_str()
+        .map(str::to_ascii_lowercase);
     let unsaid = match protocol {
-        ProtocolName::Gemini => Some(mode == "ANY" || mode == "VALIDATED"),
+        ProtocolName::Gemini => Some(matches!(mode.as_deref(), Some("any" | "validated"))),
         ProtocolName::Responses => None,
         _ => Some(false),
     };
