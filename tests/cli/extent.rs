@@ -96,7 +96,7 @@ fn a_subtle_bait_that_passes_is_partial_in_whatever_order_it_is_listed() {
         assert!(
             project
                 .read("reports/report.html")
-                .contains("unenforced in part")
+                .contains("enforced only in part")
         );
     }
 }
