@@ -40,7 +40,7 @@ jobs:
         with:
           rust-toolchain: "1.95"
           manylinux: "2_28"
-          args: --release --out dist ${{ matrix.flags }}
+          args: --out dist ${{ matrix.flags }}
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.platform }}

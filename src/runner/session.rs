@@ -92,7 +92,8 @@ impl Queue<'_> {
                 committed: &plan.committed,
                 acceptance: &self.acceptance,
             };
-            (account.while_open(job.run()).await, job, account)
+            // The future is large, and would be copied several times on its way into the stream.
+            (account.while_open(Box::pin(job.run())).await, job, account)
         });
         let finish = |result| (shared.client.run.emit)(Event::Finished(Box::new(result)));
         let (mut results, mut failures) = (stream::iter(jobs).buffer_unordered(width), Vec::new());

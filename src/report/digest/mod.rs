@@ -93,10 +93,10 @@ fn steps(record: &Record) -> Vec<String> {
             Severity::Silent,
             "Validate in your own code whatever is silently unenforced (CASES). No error will tell you.",
         ),
-        step(Severity::Strict, "Where the endpoint is too strict (CASES), see whether you need the values that it keeps out."),
-        step(Severity::Refused, "Keep what is turned down (CASES) out of your schemas."),
+        step(Severity::Strict, "Where the endpoint is too strict, see whether you need the values that it keeps out."),
+        step(Severity::Refused, "Keep what is turned down out of your schemas."),
         step(Severity::Unmeasured, "Remove the cause of what was not measured (CASES), then run again with `--resume`."),
-        step(Severity::Doubtful, "Treat what is unproven (CASES) as not enforced."),
+        step(Severity::Doubtful, "Treat what is unproven as not enforced."),
         can_gate.then(|| {
             "See which of this touches your own schemas: run `schemaprobe check SCHEMAS --boundaries FILE`, with the boundaries.json from beside this report. \
              `schemaprobe fix` rewrites them to fit.".to_owned()

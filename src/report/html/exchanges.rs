@@ -56,9 +56,7 @@ impl<'a> Exchanges<'a> {
                     question,
                     answer,
                 } => all.answered(&target, question, answer.into_owned()),
-                Event::Finished(result) => {
-                    unfinished.retain(|own| own.position != result.position || **own != *result)
-                }
+                Event::Finished(result) => unfinished.retain(|own| !is_same(own, &result)),
                 _ => {}
             }
             if unfinished.is_empty() {
@@ -249,6 +247,12 @@ impl Kept {
         let schema: Option<&Schema> = declared.map(|declared| &*declared.schema);
         Some(judge(self.answer.as_ref()?, schema).sample)
     }
+}
+
+/// A resumed run may finish a case a second time, and only its last result is on the page.
+fn is_same(one: &CaseResult, other: &CaseResult) -> bool {
+    (one.position, one.elapsed_ms, &one.id) == (other.position, other.elapsed_ms, &other.id)
+        && one.message() == other.message()
 }
 
 fn cut(mut text: String) -> String {

@@ -81,7 +81,7 @@ async fn draw(
         let rendered = case.render(&scope, schema.as_deref())?;
         let request = Request::new(case.mode, schema.clone(), rendered);
         let question = Question::new(driver.position, index, Ask::Sample(0));
-        let answer = driver.ask(question, request, Confirm::Sparingly).await;
+        let answer = Box::pin(driver.ask(question, request, Confirm::Sparingly)).await;
         let mut sample = assess(case, &scope, &answer, schema.as_deref());
         sample.redact(|text| client.redact_reply(text));
         Ok::<_, NotMeasured>((index, sample, answer))
