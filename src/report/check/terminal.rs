@@ -8,7 +8,7 @@ use super::headroom::headroom;
 use super::overview::{Applied, overview};
 use crate::boundaries::gate::{Kind, Level};
 use crate::boundaries::review::{Placed, Reviewed};
-use crate::input::printable;
+use crate::input::{printable, thousands};
 use crate::report::text::{BOLD, Detail, count};
 
 /// Up to so many kinds of finding are each shown with a line of source.
@@ -175,7 +175,7 @@ fn totals(reviewed: &[Reviewed], groups: &[Group], gaps: &[&Placed]) -> String {
         ),
     ];
     let others = others.into_iter().filter(|(number, _)| *number > 0);
-    totals.extend(others.map(|(number, what)| format!("{number} {what}")));
+    totals.extend(others.map(|(number, what)| format!("{} {what}", thousands(number as u64))));
     let unreadable = schemas(|it| it.metrics.is_err());
     totals.extend((unreadable > 0).then(|| count(unreadable as u64, "unreadable file")));
     format!(
