@@ -1,6 +1,7 @@
 //! CPU, memory and pacing, beside a Node script and a bare reqwest loop. Needs `node` and `npm`.
 //!
 //! `cargo bench --bench speed`; name `cpu`, `rate` or `scale` after `--` for one part alone.
+//! `SCHEMAPROBE` names another binary to measure, such as that of a wheel.
 
 mod endpoint;
 
@@ -18,7 +19,6 @@ use endpoint::Endpoint;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_schemaprobe");
 const CONCURRENCY: usize = 32;
 const REPEATS: usize = 3;
 
@@ -38,6 +38,12 @@ fn main() -> Fallible<()> {
         }
     }
     Ok(())
+}
+
+fn binary() -> Command {
+    Command::new(
+        std::env::var_os("SCHEMAPROBE").unwrap_or(env!("CARGO_BIN_EXE_schemaprobe").into()),
+    )
 }
 
 fn schema() -> Value {
@@ -96,7 +102,7 @@ fn schemaprobe(
     fs::create_dir_all(folder)?;
     fs::write(folder.join("orders.jsonl"), inputs)?;
     fs::write(folder.join("speed.yaml"), spec.to_string())?;
-    let mut command = Command::new(BINARY);
+    let mut command = binary();
     command.current_dir(folder).args([
         "run",
         "speed.yaml",
@@ -239,7 +245,7 @@ fn scale() -> Fallible<()> {
             json!({"version": 1, "name": "scale", "probes": [probe]}).to_string(),
         )?;
         let seconds = measure(
-            Command::new(BINARY)
+            binary()
                 .args(["validate", "wide.yaml"])
                 .current_dir(&scratch),
         )?
