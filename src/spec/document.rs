@@ -79,6 +79,10 @@ impl Mistakes {
         result.map_err(|mistake| self.push(mistake)).ok()
     }
 
+    pub fn has_dropped(&self) -> bool {
+        !self.dropped.is_empty()
+    }
+
     pub fn was_dropped(&self, site: &Site) -> bool {
         self.dropped.contains(&site.pointer)
     }

@@ -212,7 +212,9 @@ fn read_usage(usage: Counts, answer: &mut Decoded) {
 fn read_message(message: &Message, answer: &mut Decoded) -> serde_json::Result<()> {
     answer.reasoned |= is_set(message.reasoning) || is_set(message.reasoning_content);
     answer.refuse(&read::<String>(message.refusal).unwrap_or_default());
-    let Some(parts) = read::<Vec<Part>>(message.content) else {
+    // Failing to read a string as a list would cost more than all the rest.
+    let list = message.content.filter(|raw| raw.get().starts_with('['));
+    let Some(parts) = read::<Vec<Part>>(list) else {
         answer.text += &string_or_json(message.content)?;
         return Ok(());
     };

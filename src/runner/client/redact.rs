@@ -4,7 +4,6 @@
 //! name therefore needs no protocol, and also covers reasoning and streams that end in an error.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -35,23 +34,33 @@ pub fn redact_body<'a>(key: &ApiKey, body: &'a str) -> Cow<'a, str> {
 
 /// The place and the new text of each string that must change.
 fn edits(key: &ApiKey, body: &str) -> Vec<(Range<usize>, String)> {
-    let mut by_name = BTreeMap::<&str, (Vec<Range<usize>>, Vec<String>)>::new();
     // Asking the regex for its groups would cost several times as much.
-    for field in STRING_FIELD.find_iter(body) {
-        if let Some((name, rest)) = field.as_str().split_once(':')
-            && let literal = rest.trim_start()
-            && let Ok(piece) = serde_json::from_str(literal)
-        {
-            let (places, pieces) = by_name.entry(name.trim_end()).or_default();
-            places.push(field.end() - literal.len()..field.end());
-            pieces.push(piece);
+    let fields = STRING_FIELD.find_iter(body).filter_map(|field| {
+        let (name, rest) = field.as_str().split_once(':')?;
+        Some((
+            name.trim_end(),
+            field.end() - rest.trim_start().len()..field.end(),
+        ))
+    });
+    let mut fields = Vec::from_iter(fields);
+    fields.sort_by_key(|(name, _)| *name);
+    let mut edits = Vec::new();
+    for alike in fields.chunk_by(|one, other| one.0 == other.0) {
+        // It reads the same in the body, which is searched as well.
+        if matches!(alike, [(_, only)] if !body[only.clone()].contains('\\')) {
+            continue;
         }
+        let read = |(_, place): &(_, Range<usize>)| {
+            Some((
+                place.clone(),
+                serde_json::from_str(&body[place.clone()]).ok()?,
+            ))
+        };
+        let (places, pieces): (Vec<_>, Vec<String>) = alike.iter().filter_map(read).unzip();
+        let changed = places.into_iter().zip(key.redact_pieces(&pieces));
+        edits.extend(changed.filter_map(|(place, text)| Some((place, text?))));
     }
-    by_name
-        .into_values()
-        .flat_map(|(places, pieces)| places.into_iter().zip(key.redact_pieces(&pieces)))
-        .filter_map(|(place, text)| Some((place, text?)))
-        .collect()
+    edits
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use super::event::Event;
+use crate::experiment::Finding;
 use crate::input::Diagnostic;
 pub use header::{DriftPolicy, Header, TargetInfo};
 
@@ -34,7 +35,7 @@ impl<W: Write> Writer<W> {
         }
     }
 
-    /// Hands each event to the system at once, so that killing the process loses none. A reply goes
+    /// Hands each event to the system at once, so that killing the process loses nothing that was paid for. A reply goes
     /// in one write with the answer that follows it, which is what a resumed run reads.
     pub fn append(&mut self, event: &Event) -> io::Result<()> {
         self.line(event)?;
@@ -44,6 +45,8 @@ impl<W: Write> Writer<W> {
             {
                 Ok(())
             }
+            // A resumed run gets this again from the answers, and a corpus has thousands.
+            Event::Finished(result) if matches!(result.finding, Finding::Corpus(_)) => Ok(()),
             _ => self.flush(),
         }
     }
