@@ -20,7 +20,7 @@ use endpoint::Endpoint;
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 const CONCURRENCY: usize = 32;
-const REPEATS: usize = 3;
+const REPEATS: usize = 5;
 
 fn main() -> Fallible<()> {
     let arguments: Vec<_> = std::env::args()
@@ -140,13 +140,19 @@ fn once(command: &mut Command) -> Fallible<Use> {
     })
 }
 
-/// The run with the median CPU time.
-fn measure(command: &mut Command) -> Fallible<Use> {
-    let mut runs = (0..REPEATS)
-        .map(|_| once(command))
-        .collect::<Fallible<Vec<_>>>()?;
-    runs.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
-    Ok(runs[REPEATS / 2])
+/// For each command, the run with the median CPU time. They take turns, since a shared machine's
+/// speed drifts.
+fn measure<const N: usize>(mut commands: [&mut Command; N]) -> Fallible<[Use; N]> {
+    let mut runs = [const { Vec::new() }; N];
+    for _ in 0..REPEATS {
+        for (command, runs) in commands.iter_mut().zip(&mut runs) {
+            runs.push(once(command)?);
+        }
+    }
+    Ok(runs.map(|mut runs: Vec<Use>| {
+        runs.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+        runs[REPEATS / 2]
+    }))
 }
 
 fn cpu() -> Fallible<()> {
@@ -185,7 +191,7 @@ fn cpu() -> Fallible<()> {
                 requests / entries,
             )
         };
-        let commands = [
+        let mut commands = [
             ("Node, openai and ajv", node),
             ("bare reqwest loop", floor),
             ("schemaprobe, 200 entries", ours(200)?),
@@ -200,11 +206,12 @@ fn cpu() -> Fallible<()> {
             "of Node",
             "of floor"
         );
-        let mut rows = Vec::new();
-        for (name, mut command) in commands {
-            rows.push((name, measure(&mut command)?));
-            assert_eq!(endpoint.take_arrivals().len(), REPEATS * requests);
-        }
+        let used = measure(commands.each_mut().map(|(_, command)| command))?;
+        assert_eq!(
+            endpoint.take_arrivals().len(),
+            used.len() * REPEATS * requests
+        );
+        let rows = Vec::from_iter(commands.iter().map(|(name, _)| name).zip(used));
         for (
             name,
             Use {
@@ -244,12 +251,10 @@ fn scale() -> Fallible<()> {
             scratch.path().join("wide.yaml"),
             json!({"version": 1, "name": "scale", "probes": [probe]}).to_string(),
         )?;
-        let seconds = measure(
-            binary()
-                .args(["validate", "wide.yaml"])
-                .current_dir(&scratch),
-        )?
-        .cpu_seconds;
+        let seconds = measure([binary()
+            .args(["validate", "wide.yaml"])
+            .current_dir(&scratch)])?[0]
+            .cpu_seconds;
         let growth = last
             .replace(seconds)
             .map(|last| format!("{:.1}x", seconds / last))
