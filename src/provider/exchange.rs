@@ -226,6 +226,14 @@ pub struct Reply {
     pub calls: Vec<Call>,
 }
 
+impl Reply {
+    /// All that the model wrote.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let calls = self.calls.iter();
+        (calls.flat_map(|call| [&call.name, &call.arguments])).chain([&self.text])
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub name: String,

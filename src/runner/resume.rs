@@ -35,11 +35,8 @@ impl ResumeState {
                 let case = self.case_mut(target, question.case);
                 case.checked_route |= question.purpose() == Ask::Check(Check::Heeds);
                 // With the key taken out of it, a reply may be judged differently.
-                let texts = answer.reply().into_iter().flat_map(|reply| {
-                    let calls = reply.calls.iter();
-                    (calls.flat_map(|call| [&call.name, &call.arguments])).chain([&reply.text])
-                });
-                if texts.into_iter().all(|text| !text.contains(REDACTED)) {
+                let mut texts = answer.reply().into_iter().flat_map(|reply| reply.texts());
+                if texts.all(|text| !text.contains(REDACTED)) {
                     case.answers.insert(*question, answer.clone().into_owned());
                 }
             }

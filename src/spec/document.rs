@@ -79,8 +79,9 @@ impl Mistakes {
         result.map_err(|mistake| self.push(mistake)).ok()
     }
 
-    pub fn has_dropped(&self) -> bool {
-        !self.dropped.is_empty()
+    /// Asked for every row of a corpus, so it builds no pointer while nothing is wrong.
+    pub fn lost_key(&self, parent: &Site, key: &str) -> bool {
+        !self.dropped.is_empty() && self.was_dropped(&parent.join(key))
     }
 
     pub fn was_dropped(&self, site: &Site) -> bool {
@@ -89,7 +90,7 @@ impl Mistakes {
 
     /// Reports that the map at `parent` lacks `key`, unless it had one that could not be read.
     pub fn missing(&mut self, parent: &Site, key: &str, help: &str) {
-        if !self.was_dropped(&parent.join(key)) {
+        if !self.lost_key(parent, key) {
             self.push(
                 parent
                     .error(format!("the key `{key}` is missing"))

@@ -181,11 +181,11 @@ impl Profile {
             let (found, is_unenforced) = (&entry.found, entry.found.verdict == Verdict::Unenforced);
             let is_it = |probed: &Probed| probed.is(&entry.probe, &found.feature);
             profile.unmeasured.retain(|probed| !is_it(probed));
-            let probed = CATALOG
-                .iter()
-                .find(|probed| probed.feature == found.feature);
             // Older files have no titles.
-            let title = (entry.text("title")).or(probed.map(|probed| probed.title.clone()));
+            let title = entry.text("title").or_else(|| {
+                let probed = CATALOG.iter().find(|it| it.feature == found.feature)?;
+                Some(probed.title.clone())
+            });
             let source = format!("the probe {}", entry.probe);
             profile.features.push(KnownFeature {
                 topic: topic(&found.feature, title.as_deref(), &source).into(),

@@ -202,11 +202,14 @@ fn telling<'k>(
 /// A witness has only the start of its reply, which other replies may share.
 fn witnessed<'k>(kept: impl Iterator<Item = &'k Kept>, witness: &Sample) -> Option<&'k Kept> {
     let alike = Vec::from_iter(kept.filter(|kept| kept.looks_like(witness)));
+    if let [only] = alike[..] {
+        return Some(only);
+    }
     let likeness = |kept: &&Kept| {
-        let own = kept.judged().filter(|_| alike.len() > 1)?;
+        let own = kept.judged()?;
         Some((own.outcome == witness.outcome, own.detail == witness.detail))
     };
-    alike.iter().copied().max_by_key(likeness)
+    alike.into_iter().max_by_key(likeness)
 }
 
 impl Kept {

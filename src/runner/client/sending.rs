@@ -134,10 +134,7 @@ impl Client<'_> {
                 Some(Cow::Owned(_))
             )
         };
-        let is_in_calls = |reply: &Reply| {
-            (reply.calls.iter()).any(|call| has_key(&call.name) || has_key(&call.arguments))
-        };
-        if (answer.reply()).is_some_and(|reply| has_key(&reply.text) || is_in_calls(reply))
+        if (answer.reply()).is_some_and(|reply| reply.texts().any(has_key))
             && let Answer::Replied { reply, .. } = stored.to_mut()
         {
             let calls = reply.calls.iter_mut();

@@ -115,7 +115,7 @@ fn source(name: &str, keys: &PackKeys, site: &Site, mistakes: &mut Mistakes) -> 
         };
         mistakes.push(site.join(key).key_error(message).help(help));
     }
-    if name == BUILTIN || mistakes.was_dropped(&site.join("path")) {
+    if name == BUILTIN || mistakes.lost_key(site, "path") {
         return None;
     }
     if let Some(path) = &keys.path {

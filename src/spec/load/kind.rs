@@ -89,7 +89,7 @@ pub fn audit(site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Optio
 }
 
 fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
-    let was_given = |key| mistakes.was_dropped(&site.join(key));
+    let was_given = |key| mistakes.lost_key(site, key);
     let is_blank =
         feature.keyword.is_none() && feature.shape.is_none() && feature.without.is_empty();
     if is_blank && !was_given("keyword") && !was_given("trait") {

@@ -126,7 +126,7 @@ impl Loader<'_> {
     ) -> Option<Matrix> {
         let mistakes = &mut self.compiler.mistakes;
         let Some(keys) = probe.matrix.as_ref().filter(|keys| !keys.is_empty()) else {
-            return (!mistakes.was_dropped(&site.join("matrix"))).then(Matrix::default);
+            return (!mistakes.lost_key(site, "matrix")).then(Matrix::default);
         };
         let matrix = Matrix::read(keys, &site.join("matrix"), mistakes)?;
         matrix.check_overrides(probe, site, mistakes);
@@ -149,10 +149,7 @@ impl Loader<'_> {
                 .key_error(format!("this probe has a `{first}` already"));
             return mistakes.push(both.help("split it into two probes"));
         }
-        if KIND_KEYS
-            .iter()
-            .any(|key| mistakes.was_dropped(&site.join(key)))
-        {
+        if KIND_KEYS.iter().any(|key| mistakes.lost_key(site, key)) {
             return;
         }
         for (key, values) in [("baits", &probe.baits), ("allows", &probe.allows)] {
@@ -366,7 +363,7 @@ impl Loader<'_> {
         let mistakes = &mut self.compiler.mistakes;
         let given = Given {
             is_sweep: matches!(draft.kind, Kind::Sweep(_)),
-            has_input: draft.input.is_some() || mistakes.was_dropped(&site.join("input")),
+            has_input: draft.input.is_some() || mistakes.lost_key(site, "input"),
             entry: draft.entry.as_deref(),
         };
         let is_defined = variables::check_reads(settings, &given, mistakes);

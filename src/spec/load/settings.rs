@@ -131,10 +131,8 @@ impl<'a> Compiler<'a> {
             set(&mut templates.about.title, keys.title.clone());
             set(&mut templates.about.advice, keys.advice.clone());
         }
-        let was_dropped = |key| self.mistakes.was_dropped(&site.join(key));
-        // Every row of a corpus comes through here.
-        let lost_a_key = self.mistakes.has_dropped() && REQUEST_KEYS.into_iter().any(was_dropped);
-        settings.is_damaged |= !is_whole || lost_a_key;
+        let is_lost = |key| self.mistakes.lost_key(site, key);
+        settings.is_damaged |= !is_whole || REQUEST_KEYS.into_iter().any(is_lost);
         settings
     }
 
