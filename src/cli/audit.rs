@@ -1,6 +1,5 @@
 //! `schemaprobe audit`
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,12 +7,13 @@ use clap::ValueEnum;
 
 use super::code::Code;
 use super::execute::{Executed, execute};
-use super::exit::{Exit, Stopped, printed, warn};
+use super::exit::{Exit, Stopped};
 use super::output::{DEFAULT_FOLDER, Verbosity, wrote};
+use super::print::{self, warn};
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::boundaries::Boundaries;
-use crate::input::{Diagnostic, Source, json, read_source};
+use crate::input::{Diagnostic, Source, read_source};
 use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
@@ -90,18 +90,18 @@ Examples:
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (audits, plan) = plan(&args)?;
-    anstream::eprintln!("Constraints: {}.", plan.cases_per_target());
+    print::log(format!("Constraints: {}.", plan.cases_per_target()));
     if args.dry_run {
         let forecast = Forecast::of(&plan)?;
-        anstream::eprintln!("{}", forecast.headline());
+        print::log(forecast.headline());
         forecast.warnings().iter().for_each(warn);
-        return printed(match args.format {
+        return (match args.format {
             Format::Json => {
                 let mut shown = forecast.json();
                 shown["constraints"] = report::baits_json(&audits);
-                writeln!(io::stdout(), "{}", json::for_terminal(&shown))
+                print::json(&shown)
             }
-            _ => write!(anstream::stdout(), "{}", report::baits_text(&audits)),
+            _ => print::text(report::baits_text(&audits)),
         })
         .map(|()| Exit::Passed);
     }
@@ -121,20 +121,17 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     record.close(&Boundaries::default());
 
     let written = folder.replace(junit::FILE_NAME, |out| junit::write(&record, out));
-    printed(match args.format {
-        Format::Text => write!(anstream::stdout(), "\n{}", report::text(&audits, &record)),
-        Format::Json => {
-            let shown = json::for_terminal(&report::json(&audits, &record));
-            writeln!(io::stdout(), "{shown}")
-        }
-        Format::Junit => junit::write(&record, io::stdout().lock()),
+    (match args.format {
+        Format::Text => print::text(format!("\n{}", report::text(&audits, &record))),
+        Format::Json => print::json(&report::json(&audits, &record)),
+        Format::Junit => print::bytes(|out| junit::write(&record, out)),
     })?;
     ending.outranking(written.map(|path| {
-        anstream::eprintln!("{}", wrote(&[path]));
+        print::log(wrote(&[path]));
         match record.tally().into() {
             Exit::Passed if !report::has_judged(&record) => {
                 let why = "no constraint could be judged: none was shown to be enforced or ignored";
-                Stopped::System(Diagnostic::plain(why)).report()
+                print::stopped(Stopped::System(Diagnostic::plain(why)))
             }
             exit => exit,
         }

@@ -1,13 +1,13 @@
 //! `schemaprobe compare`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Format;
 use super::code::Code;
-use super::exit::{Exit, Stopped, both, printed};
+use super::exit::{Exit, Stopped, both};
 use super::gate::{self, profiles};
 use super::output::Verbosity;
+use super::print;
 use super::selection::{load_with_config, mode_parser};
 use super::targets::ConfigArg;
 use crate::boundaries::compare::{self, FeatureProbe};
@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         Format::Text => report::text(&sides, schemas, &rows, args.verbosity.detail()),
         Format::Json => json::for_terminal(&report::json(&sides, &rows)) + "\n",
     };
-    printed(write!(anstream::stdout(), "{shown}")).map(|()| Exit::Passed)
+    print::text(shown).map(|()| Exit::Passed)
 }
 
 fn side(name: &str, mode: Mode, config: Option<&Config>) -> Result<Profile, Diagnostic> {

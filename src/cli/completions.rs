@@ -4,7 +4,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::Cli;
-use super::exit::Exit;
+use super::exit::{Exit, Stopped};
+use super::print;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,10 +20,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Exit {
+pub fn run(args: Args) -> Result<Exit, Stopped> {
     // Given stdout, the generator would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "schemaprobe", &mut script);
-    anstream::print!("{}", String::from_utf8_lossy(&script));
-    Exit::Passed
+    print::text(String::from_utf8_lossy(&script))?;
+    Ok(Exit::Passed)
 }

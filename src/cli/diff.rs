@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::exit::{Exit, Stopped, both, print_diagnostics};
+use super::exit::{Exit, Stopped, both};
 use super::output::read_boundaries;
+use super::print;
 use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
 use crate::input::Diagnostic;
@@ -47,7 +48,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             args.old.display(),
             args.new.display()
         );
-        print_diagnostics([&Diagnostic::plain(why).help(help).warning()]);
+        print::diagnostics([&Diagnostic::plain(why).help(help).warning()]);
     }
     let shown = match args.format {
         Format::Text | Format::Markdown if unrelated.is_some() => {
@@ -55,9 +56,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         }
         Format::Text => drift::text(&drift),
         Format::Markdown => markdown::of_drift(&drift),
-        Format::Json => format!("{:#}\n", drift::json(&drift)),
+        Format::Json => crate::input::json::for_terminal(&drift::json(&drift)) + "\n",
     };
-    anstream::print!("{shown}");
+    print::text(shown)?;
     Ok(match drift.regressions().count() {
         0 => Exit::Passed,
         _ => Exit::Failed,

@@ -7,8 +7,9 @@ use std::path::Path;
 
 use tokio_util::sync::CancellationToken;
 
-use super::exit::{Exit, Stopped, warn};
+use super::exit::{Exit, Stopped};
 use super::folder::Folder;
+use super::print::{self, warn};
 use super::progress::Progress;
 use super::resume::open_journal;
 use crate::input::Diagnostic;
@@ -30,11 +31,11 @@ impl Ending {
         match self {
             Self::Finished => concluded,
             Self::Interrupted => {
-                anstream::eprintln!("Interrupted. Give the same command with --resume to go on.");
+                print::log("Interrupted. Give the same command with --resume to go on.");
                 concluded.map(|_| Exit::Interrupted)
             }
             Self::JournalFailed(error) => {
-                concluded.err().map(Stopped::report);
+                concluded.err().map(print::stopped);
                 let stopped = Diagnostic::plain(format!(
                     "the run was stopped, because its journal cannot be written: {error}"
                 ));
@@ -69,10 +70,12 @@ pub fn execute(
         plan.resumed.complete_cases(),
     );
     if resume {
-        anstream::eprintln!("Resuming: {done} of {all} cases are done. Budgets start afresh.");
+        print::log(format!(
+            "Resuming: {done} of {all} cases are done. Budgets start afresh."
+        ));
     }
     let forecast = RefCell::new(Forecast::with(&plan, estimates));
-    anstream::eprintln!("{}", forecast.borrow().headline());
+    print::log(forecast.borrow().headline());
     forecast.borrow().warnings().iter().for_each(warn);
 
     let (progress, record) = (
@@ -150,7 +153,7 @@ pub fn until_interrupted<T>(
     done
 }
 
-/// CI systems cancel a job with SIGTERM.
+/// CI systems cancel a job with SIGTERM. SIGHUP is left alone, since a handler would undo `nohup`.
 #[cfg(unix)]
 fn cancel_on_signal(interrupt: &CancellationToken) -> std::io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};

@@ -1,7 +1,6 @@
 //! How a command ends.
 
 use std::fmt::Display;
-use std::io;
 use std::process::ExitCode;
 
 use crate::input::Diagnostic;
@@ -57,15 +56,6 @@ impl Stopped {
     pub fn system(action: impl Display, error: impl Display) -> Self {
         Self::System(Diagnostic::plain(format!("cannot {action}: {error}")))
     }
-
-    pub fn report(self) -> Exit {
-        let (diagnostics, exit) = match self {
-            Self::BadInput(diagnostics) => (diagnostics, Exit::BadInput),
-            Self::System(diagnostic) => (vec![diagnostic], Exit::Incomplete),
-        };
-        print_diagnostics(&diagnostics);
-        exit
-    }
 }
 
 impl From<Vec<Diagnostic>> for Stopped {
@@ -80,22 +70,6 @@ impl From<Diagnostic> for Stopped {
     }
 }
 
-pub fn print_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    for diagnostic in diagnostics {
-        anstream::eprintln!("{}\n", diagnostic.render().trim_end());
-    }
-}
-
-pub fn warn(message: impl Display) {
-    anstream::eprintln!(
-        "{}",
-        Diagnostic::plain(message.to_string())
-            .warning()
-            .render()
-            .trim_end()
-    );
-}
-
 /// Both values, or the mistakes of both.
 pub fn both<A, B>(
     a: Result<A, Vec<Diagnostic>>,
@@ -104,15 +78,5 @@ pub fn both<A, B>(
     match (a, b) {
         (Ok(a), Ok(b)) => Ok((a, b)),
         (a, b) => Err(a.err().into_iter().chain(b.err()).flatten().collect()),
-    }
-}
-
-/// A reader that has seen enough is no failure.
-pub fn printed(result: io::Result<()>) -> Result<(), Stopped> {
-    match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Stopped::system("print the results", error))
-        }
-        _ => Ok(()),
     }
 }

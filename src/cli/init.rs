@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
+use super::print;
 use crate::input::{add_lines, printable};
 use crate::spec::editor;
 
@@ -35,7 +36,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         step(&args.folder.join(name), |path| create(path, text))?;
     }
     step(&args.folder.join(".gitignore"), ignore)?;
-    anstream::println!("\n{NEXT_STEPS}");
+    print::line(format!("\n{NEXT_STEPS}"))?;
     Ok(Exit::Passed)
 }
 
@@ -44,7 +45,7 @@ fn step(path: &Path, work: impl Fn(&Path) -> io::Result<&'static str>) -> Result
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
     let done =
         work(path).map_err(|error| Stopped::usage(format!("cannot write {name}: {error}")))?;
-    anstream::println!("{done:<8} {}", printable(&name));
+    print::line(format!("{done:<8} {}", printable(&name)))?;
     Ok(())
 }
 

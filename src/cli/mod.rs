@@ -17,6 +17,7 @@ mod merge;
 mod output;
 mod pack;
 mod plan;
+mod print;
 mod progress;
 mod report;
 mod restore;
@@ -120,11 +121,11 @@ pub fn main() -> ExitCode {
         Command::Merge(args) => merge::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Init(args) => init::run(args),
-        Command::SpecSchema(args) => Ok(spec_schema::run(args)),
-        Command::Completions(args) => Ok(completions::run(args)),
+        Command::SpecSchema(args) => spec_schema::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Pack(args) => pack::run(args),
     };
-    ended.unwrap_or_else(Stopped::report).into()
+    ended.unwrap_or_else(print::stopped).into()
 }
 
 fn runtime() -> Result<tokio::runtime::Runtime, Stopped> {

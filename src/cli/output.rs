@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
+use super::print;
 use crate::boundaries::{self, Boundaries, Update, documented};
 use crate::input::{Diagnostic, printable, read_source_within};
 use crate::report::{self, Detail, Digest, Record, drift, html, junit, markdown, summary};
@@ -145,21 +146,21 @@ impl Output {
         ];
 
         let detail = self.verbosity.detail();
-        anstream::print!("\n{}", summary::render(&record, &digest, detail));
+        print::text(format!("\n{}", summary::render(&record, &digest, detail)))?;
         for target in &record.targets {
             let profile = documented::for_provider(&target.info.provider);
             if let Some(differences) = profile
                 .and_then(|profile| report::documented::differences(&profile, target, detail))
             {
-                anstream::print!("\n{differences}");
+                print::text(format!("\n{differences}"))?;
             }
         }
-        anstream::print!("\n{}", drift::of_run(&update, detail));
+        print::text(format!("\n{}", drift::of_run(&update, detail)))?;
         let written: Vec<_> = reports
             .into_iter()
             .chain(boundaries)
             .collect::<Result<_, _>>()?;
-        anstream::println!("{}", wrote(&written));
+        print::line(wrote(&written))?;
         Ok(record.tally().into())
     }
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::Format;
-use super::exit::{Exit, Stopped, warn};
+use super::exit::{Exit, Stopped};
+use super::print::{self, warn};
 use super::selection::Selection;
 use super::targets::{Keys, Live, SIMULATOR};
 use crate::experiment::nonce;
@@ -60,8 +61,8 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
     }
     let forecast = Forecast::of(&plan)?;
     match args.format {
-        Format::Text => anstream::println!("{}\n{}", forecast.table(), forecast.headline()),
-        Format::Json => anstream::println!("{:#}", forecast.json()),
+        Format::Text => print::line(format!("{}\n{}", forecast.table(), forecast.headline()))?,
+        Format::Json => print::json(&forecast.json())?,
     }
     forecast.warnings().iter().for_each(warn);
     Ok(Exit::Passed)
@@ -114,7 +115,7 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
         }
     };
     if let Some(description) = &case.description {
-        anstream::eprintln!("{}", printable(description));
+        print::log(printable(description));
     }
     for target in &plan.targets {
         if let Some(reason) = target
@@ -133,12 +134,12 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
         };
         let body = json::parse(&request.as_shown(&target.endpoint.encode(&request)))
             .map_err(Stopped::usage)?;
-        anstream::eprintln!(
+        print::log(format!(
             "POST {} on {}",
             target.endpoint.url().path(),
             printable(&target.name)
-        );
-        anstream::println!("{}", json::for_terminal(&body));
+        ));
+        print::json(&body)?;
     }
     Ok(Exit::Passed)
 }

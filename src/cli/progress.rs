@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::exit::warn;
+use super::print::{self, warn};
 use crate::experiment::{CaseResult, Status};
 use crate::report::{Detail, case_line};
 use crate::runner::Event;
@@ -90,7 +90,7 @@ impl Progress {
 
     pub fn say(&self, line: &str) {
         self.last_said.set(Instant::now());
-        self.bar.suspend(|| anstream::eprintln!("{line}"));
+        self.bar.suspend(|| print::log(line));
     }
 
     pub fn finish(self) {

@@ -8,6 +8,7 @@ use wildmatch::WildMatch;
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, DriftArgs, Output, Verbosity};
+use super::print;
 use crate::report::{Record, evidence};
 use crate::runner::Event;
 use crate::runner::journal::Reader;
@@ -91,6 +92,6 @@ fn show(folder: &Path, mut record: Record, glob: &str) -> Result<Exit, Stopped> 
     })?;
     scripts
         .values()
-        .for_each(|(_, script)| anstream::println!("{script}"));
+        .try_for_each(|(_, script)| print::line(script))?;
     Ok(Exit::Passed)
 }

@@ -1,11 +1,12 @@
 //! `schemaprobe restore`
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::exit::{Exit, Stopped, print_diagnostics, printed};
+use super::exit::{Exit, Stopped};
+use super::print;
 use crate::fix::map::{Map, Mismatch};
 use crate::fix::validator;
 use crate::input::{Diagnostic, MAX_FILE_BYTES, json, read_from, read_source_within};
@@ -78,11 +79,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         None => is_original(entry.restore(&given).map_err(unfit)?),
     });
     match converted {
-        Ok(value) => {
-            printed(writeln!(io::stdout(), "{}", json::for_terminal(&value))).map(|()| Exit::Passed)
-        }
+        Ok(value) => print::json(&value).map(|()| Exit::Passed),
         Err(faults) => {
-            print_diagnostics(&Vec::from_iter(faults.into_iter().map(Diagnostic::plain)));
+            print::diagnostics(&Vec::from_iter(faults.into_iter().map(Diagnostic::plain)));
             Ok(Exit::Failed)
         }
     }

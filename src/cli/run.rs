@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped};
 use super::output::Output;
+use super::print;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
 use crate::experiment::Status;
@@ -44,7 +45,7 @@ Examples:
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (mut specs, config) = args.selection.load(&args.live.config)?;
     if args.failed && !keep_last_failures(&mut specs, &args.output)? {
-        anstream::println!("Nothing failed in the last run.");
+        print::line("Nothing failed in the last run.")?;
         return Ok(Exit::Passed);
     }
     let (digest, shard) = (Header::digest(&specs), args.shard.unwrap_or_default());

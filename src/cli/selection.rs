@@ -6,7 +6,8 @@ use std::sync::Arc;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
-use super::exit::{both, print_diagnostics};
+use super::exit::both;
+use super::print;
 use super::targets::ConfigArg;
 use crate::input::Diagnostic;
 use crate::pack::{Project, load_specs};
@@ -69,7 +70,7 @@ impl Selection {
     /// Every case of the named specs, with the overrides applied.
     pub fn load_all(&self, config: &ConfigArg) -> Loaded {
         let (mut specs, config) = load_with_config(&self.specs, config)?;
-        print_diagnostics(specs.iter().flat_map(|spec| &spec.warnings));
+        print::diagnostics(specs.iter().flat_map(|spec| &spec.warnings));
         for case in specs.iter_mut().flat_map(|spec| &mut spec.cases) {
             let case = Arc::make_mut(case);
             case.samples = self.samples.unwrap_or(case.samples);

@@ -1,7 +1,6 @@
 //! `schemaprobe shrink`
 
 use std::cell::Cell;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,9 +8,10 @@ use serde_json::Value;
 
 use super::code::Code;
 use super::execute::{adding_up, journalled};
-use super::exit::{Exit, Stopped, printed, warn};
+use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, wrote};
+use super::print::{self, warn};
 use super::resume::open_journal;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
@@ -69,27 +69,29 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let target = &header.targets[0];
     let folder = Folder::claim(&args.out.join(FOLDER))?;
     let (_, journal) = open_journal(&mut task.plan, &header, &folder, args.resume)?;
-    anstream::eprintln!("{}", report::headline(&task, target));
+    print::log(report::headline(&task, target));
 
     let spent = Cell::new(Cost::default());
     let show = adding_up(&spent);
-    let tell =
-        |progress: Progress| anstream::eprintln!("{}", report::progress(&progress, spent.get()));
+    let tell = |progress: Progress| print::log(report::progress(&progress, spent.get()));
     let shrink = async |emit: &dyn Fn(Event), interrupt| task.run(emit, &tell, interrupt).await;
     let (found, ending) = journalled(journal, show, shrink)?;
 
-    anstream::eprintln!("{}", report::spent(spent.get(), target));
+    print::log(report::spent(spent.get(), target));
     ending.outranking(match found {
         Ending::Passes { replies } => {
-            anstream::eprintln!("{}", report::passes(replies));
+            print::log(report::passes(replies));
             Ok(Exit::Passed)
         }
         Ending::Unmeasured(not_measured) => {
             let action = format!("tell whether the schema fails ({})", not_measured.cause);
-            Ok(Stopped::system(action, not_measured.message).report())
+            Ok(print::stopped(Stopped::system(
+                action,
+                not_measured.message,
+            )))
         }
         Ending::Shrunk(shrunk, body) => {
-            anstream::eprintln!("{}", report::summary(&shrunk));
+            print::log(report::summary(&shrunk));
             deliver(&shrunk, &body, &task, target, &folder).map(|()| Exit::Failed)
         }
     })
@@ -191,7 +193,7 @@ fn deliver(
 ) -> Result<(), Stopped> {
     let schema = &shrunk.best.candidate.schema;
     let text = input::json::for_terminal(schema.value()) + "\n";
-    let shown = io::stdout().write_all(text.as_bytes());
+    let shown = print::bytes(|out| out.write_all(text.as_bytes()));
 
     let files = [
         (report::SCHEMA_FILE, text),
@@ -202,11 +204,11 @@ fn deliver(
     for (name, content) in files {
         paths.push(folder.replace(name, |out| out.write_all(content.as_bytes()))?);
     }
-    anstream::eprintln!("{}", wrote(&paths));
+    print::log(wrote(&paths));
     if let Err(error) = Schema::new(schema.value().clone()).and_then(|strict| strict.compile()) {
         warn(format!(
             "the spec will not load, because of something that may also be why the schema fails: {error}"
         ));
     }
-    printed(shown)
+    shown
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::exit::{Exit, Stopped};
+use super::print;
 use super::selection::load_with_config;
 use super::targets::{ConfigArg, load_profile};
 use crate::input::json::escape_for_terminal;
@@ -51,7 +52,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         let body = read_from(MAX_FILE_BYTES, "standard input", Ok(std::io::stdin()))?;
         let answer = Simulator::new(profile, BTreeMap::new()).answer(path, body.text().as_bytes());
         let lines = String::from_utf8_lossy(&answer.body);
-        (lines.lines()).for_each(|line| anstream::println!("{}", escape_for_terminal(line)));
+        (lines.lines()).try_for_each(|line| print::line(escape_for_terminal(line)))?;
         return Ok(Exit::Passed);
     }
     let builtin = [builtin::NAME.into()];
@@ -79,10 +80,16 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         let listener = tokio::net::TcpListener::bind((args.host, args.port))
             .await
             .map_err(unavailable)?;
-        anstream::println!("http://{}/v1", listener.local_addr().map_err(unavailable)?);
-        anstream::eprintln!("Serving simulated replies; Ctrl-C stops.");
+        print::line(format!(
+            "http://{}/v1",
+            listener.local_addr().map_err(unavailable)?
+        ))?;
+        print::log("Serving simulated replies; Ctrl-C stops.");
         if !names.is_empty() {
-            anstream::eprintln!("These model names get a stub: {}", printable(&names));
+            print::log(format!(
+                "These model names get a stub: {}",
+                printable(&names)
+            ));
         }
         sim::serve(listener, simulator)
             .await

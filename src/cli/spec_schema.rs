@@ -1,6 +1,7 @@
 //! `schemaprobe spec-schema`
 
-use super::exit::Exit;
+use super::exit::{Exit, Stopped};
+use super::print;
 use crate::spec::editor;
 
 const EXAMPLES: &str = "\
@@ -24,11 +25,11 @@ enum FileKind {
     Config,
 }
 
-pub fn run(args: Args) -> Exit {
+pub fn run(args: Args) -> Result<Exit, Stopped> {
     let schema = match args.kind {
         FileKind::Spec => editor::spec_schema(),
         FileKind::Config => editor::config_schema(),
     };
-    anstream::print!("{schema}");
-    Exit::Passed
+    print::text(schema)?;
+    Ok(Exit::Passed)
 }

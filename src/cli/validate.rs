@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::exit::{Exit, Stopped, both, print_diagnostics};
+use super::exit::{Exit, Stopped, both};
+use super::print;
 use super::selection::load_beside;
 use super::targets::{Chosen, ConfigArg, Keys};
 use crate::input::{Diagnostic, printable};
@@ -36,20 +37,20 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let mut files = HashSet::new();
     specs.retain(|spec| files.insert(spec.source.name().to_owned()));
     for spec in &specs {
-        print_diagnostics(&spec.warnings);
-        anstream::println!(
+        print::diagnostics(&spec.warnings);
+        print::line(format!(
             "ok  {} (cases: {}) {}",
             printable(spec.source.name()),
             spec.cases.len(),
             printable(spec.description.as_deref().unwrap_or_default())
-        );
+        ))?;
     }
     if let Some(config) = config {
-        anstream::println!(
+        print::line(format!(
             "ok  {} (targets: {})",
             printable(config.source.name()),
             config.targets.len()
-        );
+        ))?;
     }
     Ok(Exit::Passed)
 }

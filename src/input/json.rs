@@ -65,13 +65,34 @@ pub fn leading(text: &str) -> Option<&str> {
     text.get(..values.byte_offset())
 }
 
-/// Indented, and with a final line break.
+/// Writes indented JSON that cannot steer a terminal, with a final line break.
 pub fn write_pretty(
     mut out: impl std::io::Write,
     value: &impl serde::Serialize,
 ) -> std::io::Result<()> {
-    serde_json::to_writer_pretty(&mut out, value)?;
+    serde_json::to_writer_pretty(Escaping(&mut out), value)?;
     writeln!(out)
+}
+
+/// Applies [`escape_for_terminal`] to each piece that serde_json writes. No piece ends inside a
+/// character.
+struct Escaping<W>(W);
+
+impl<W: std::io::Write> std::io::Write for Escaping<W> {
+    fn write(&mut self, piece: &[u8]) -> std::io::Result<usize> {
+        const DELETE: u8 = 0x7f;
+        if piece.iter().all(|byte| *byte < DELETE) {
+            self.0.write_all(piece)?;
+        } else {
+            let escaped = escape_for_terminal(&String::from_utf8_lossy(piece));
+            self.0.write_all(escaped.as_bytes())?;
+        }
+        Ok(piece.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// A string as it is, and anything else as JSON.

@@ -27,7 +27,8 @@ fn place(page: &Path, section: &str) -> Place {
         }
         ("docs/tutorial.md", _)
         | ("README.md", "Check and fix a model class")
-        | ("docs/gate.md", "Schemas in your code" | "Capturing real requests") => Place::App,
+        | ("docs/capture.md", _)
+        | ("docs/gate.md", "Schemas in your code") => Place::App,
         _ => Place::Shop,
     }
 }
@@ -42,7 +43,7 @@ fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
 fn pages() -> Vec<PathBuf> {
     let all = files("docs")
         .chain(files("examples"))
-        .chain(["README.md".into(), "reports/README.md".into()]);
+        .chain(["README.md", "CHANGELOG.md", "reports/README.md"].map(PathBuf::from));
     all.filter(|path| {
         path.extension().is_some_and(|ending| ending == "md") && !path.ends_with("summary.md")
     })
@@ -151,7 +152,12 @@ fn the_pages_that_start_from_the_application_work_with_real_sdks() {
     let sdks = std::env::var("SCHEMAPROBE_TEST_SDKS")
         .expect("set SCHEMAPROBE_TEST_SDKS; see docs/architecture.md");
     let programs = format!("{sdks}/bin:{}", std::env::var("PATH").unwrap());
-    for page in ["README.md", "docs/tutorial.md", "docs/gate.md"] {
+    for page in [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/gate.md",
+        "docs/capture.md",
+    ] {
         let project = copy_of("examples/app");
         std::os::unix::fs::symlink(format!("{sdks}/node_modules"), project.path("node_modules"))
             .unwrap();

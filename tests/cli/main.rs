@@ -27,6 +27,7 @@ mod merge;
 mod mistakes;
 mod outputs;
 mod packs;
+mod printing;
 mod protocols;
 mod replay;
 mod requests;

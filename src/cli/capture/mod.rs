@@ -13,9 +13,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use axum::http::HeaderMap;
 use tokio::net::TcpListener;
 
-use super::exit::{Exit, Stopped, warn};
+use super::exit::{Exit, Stopped};
 use super::folder::{make_folder_of, replace_file};
 use super::targets::ConfigArg;
+use crate::cli::print::{self, warn};
 use crate::input::{Diagnostic, printable};
 use crate::provider::{ApiKey, KEY_HEADERS};
 use crate::report::count;
@@ -73,17 +74,17 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         keys: BTreeMap::new(),
     }));
 
-    anstream::eprintln!("{NOTICE}\n");
+    print::log(format!("{NOTICE}\n"));
     let (status, mut keys) =
         super::runtime()?.block_on(args.run_command(&own_keys, Arc::clone(&seen)))?;
     let mut seen = seen.lock().unwrap_or_else(PoisonError::into_inner);
     keys.extend(std::mem::take(&mut seen.keys).into_values());
     let written = args.write(&seen.stand_in.captured, &keys);
-    let exit = written.map_or_else(Stopped::report, |()| Exit::Passed);
+    let exit = written.map_or_else(print::stopped, |()| Exit::Passed);
     Ok(match code_of(status) {
         0 => exit,
         code => {
-            anstream::eprintln!("The command failed ({status}).");
+            print::log(format!("The command failed ({status})."));
             Exit::OfCommand(code)
         }
     })
@@ -150,26 +151,24 @@ impl Args {
             let path = name.map_or_else(|| self.out.clone(), PathBuf::from);
             files.entry(path).or_default().push(clean(line));
         }
-        anstream::eprintln!(
+        print::log(format!(
             "\nThe command sent {}.",
             count(captured.requests, "request")
-        );
+        ));
         for (path, lines) in files {
             make_folder_of(&path)?;
             replace_file(&path, |out| {
                 lines.iter().try_for_each(|line| writeln!(out, "{line}"))
             })?;
             let name = path.display().to_string();
-            anstream::eprintln!(
+            print::log(format!(
                 "Wrote {} to {}.",
                 count(lines.len() as u64, "distinct request"),
                 printable(&name)
-            );
+            ));
         }
         if !self.schemas_only {
-            anstream::eprintln!(
-                "Your prompts are in there. For a file without them, add --schemas-only."
-            );
+            print::log("Your prompts are in there. For a file without them, add --schemas-only.");
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::Stopped;
 use crate::cli::folder::replace_file;
 use crate::cli::gate::{BASELINE_FILE, named_from};
+use crate::cli::print;
 use crate::input::{self, Diagnostic, read_source};
 use crate::report::count;
 
@@ -126,7 +127,10 @@ impl Baseline {
             },
         );
         replace_file(&self.path, |out| input::json::write_pretty(out, &stored))?;
-        anstream::eprintln!("Wrote {}, with {written}. Commit it.", self.path.display());
+        print::log(format!(
+            "Wrote {}, with {written}. Commit it.",
+            self.path.display()
+        ));
         Ok(())
     }
 }

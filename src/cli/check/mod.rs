@@ -2,20 +2,19 @@
 
 mod baseline;
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 
 use super::code::Code;
-use super::exit::{Exit, Stopped, printed};
+use super::exit::{Exit, Stopped};
 use super::gate::{self, Against, Group, Ready, accepted};
 use super::output::Verbosity;
 use super::targets::{Live, project_folder};
 use crate::boundaries::gate::Policy;
 use crate::boundaries::review::{Reviewed, review};
+use crate::cli::print;
 use crate::fix::Adviser;
-use crate::input::json::write_pretty;
 use crate::report::check::{Applied, github, json, junit, sarif, terminal};
 use crate::schema::file::SchemaFile;
 use crate::spec::parse_percent;
@@ -162,7 +161,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }
     baseline.apply(&mut reviewed);
 
-    printed(print(&args, &reviewed, &applied))?;
+    show(&args, &reviewed, &applied)?;
     Ok(if reviewed.iter().any(|schema| schema.metrics.is_err()) {
         Exit::BadInput
     } else if reviewed.iter().any(Reviewed::has_errors) {
@@ -177,17 +176,14 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     })
 }
 
-fn print(args: &Args, reviewed: &[Reviewed], gates: &[Applied]) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
+fn show(args: &Args, reviewed: &[Reviewed], gates: &[Applied]) -> Result<(), Stopped> {
     match args.format {
-        Format::Text => {
-            let text = terminal::render(reviewed, gates, args.verbosity.detail());
-            write!(anstream::stdout(), "{text}")?
+        Format::Text => print::text(terminal::render(reviewed, gates, args.verbosity.detail())),
+        Format::Github => print::bytes(|out| out.write_all(github::render(reviewed).as_bytes())),
+        Format::Json => print::json(&json::output(reviewed)),
+        Format::Sarif => print::json(&sarif::log(reviewed)),
+        Format::Junit => {
+            print::bytes(|out| junit::write(reviewed, &mut *out).and_then(|()| writeln!(out)))
         }
-        Format::Github => out.write_all(github::render(reviewed).as_bytes())?,
-        Format::Json => write_pretty(&mut out, &json::output(reviewed))?,
-        Format::Sarif => write_pretty(&mut out, &sarif::log(reviewed))?,
-        Format::Junit => junit::write(reviewed, &mut out).and_then(|()| writeln!(out))?,
     }
-    out.flush()
 }

@@ -8,9 +8,10 @@ mod proof;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use super::exit::{Exit, Stopped, print_diagnostics, printed};
+use super::exit::{Exit, Stopped};
 use super::gate::{self, named_from};
 use super::targets::Keys;
+use crate::cli::print;
 use crate::fix::map::{self, Map};
 use crate::input::{Diagnostic, json, printable};
 use crate::report::count;
@@ -82,7 +83,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 
     let shown = Vec::from_iter(files.iter().map(|(_, file)| file));
     if !args.is_json() {
-        anstream::eprint!("{}", report::text(&shown));
+        print::log(report::text(&shown).trim_end());
     }
     let mut exits = Vec::from_iter(project.groups.iter().map(|ready| ready.exit));
     let mut audit = None;
@@ -102,12 +103,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         exits.push(exit);
         audit = json;
     }
-    printed(args.print(&shown, audit, &outdated))?;
+    print::bytes(|out| args.print(out, &shown, audit, &outdated))?;
 
-    print_diagnostics(&unreadable);
+    print::diagnostics(&unreadable);
     for path in &outdated {
         let stale = Diagnostic::plain(format!("{} is out of date", path.display()));
-        print_diagnostics([
+        print::diagnostics([
             &stale.help("run this command without --check, and commit what it writes")
         ]);
     }
@@ -118,11 +119,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                 .flatten()
                 .map(|path| path.display().to_string()),
         );
-        anstream::eprintln!(
+        print::log(format!(
             "Wrote {}: {}.",
             count(outputs.len() as u64, "file"),
             printable(&places.join(", "))
-        );
+        ));
     }
     exits.extend((!unreadable.is_empty()).then_some(Exit::BadInput));
     exits.extend(
@@ -173,18 +174,18 @@ impl Args {
 
     fn print(
         &self,
+        out: &mut dyn Write,
         files: &[&FixedFile],
         audit: Option<serde_json::Value>,
         outdated: &[&PathBuf],
     ) -> io::Result<()> {
-        let mut out = io::stdout();
         match (self.is_json(), files) {
             (true, _) => writeln!(
                 out,
                 "{}",
                 json::for_terminal(&report::json(files, audit, outdated))
             ),
-            (_, [only]) if self.write.is_none() && out.is_terminal() => {
+            (_, [only]) if self.write.is_none() && io::stdout().is_terminal() => {
                 write!(
                     out,
                     "{}",

@@ -9,7 +9,8 @@ use crate::boundaries::Boundaries;
 use crate::boundaries::live::Sending;
 use crate::cli::audit::{SAMPLES, with_audits};
 use crate::cli::execute::{Executed, execute};
-use crate::cli::exit::{Exit, Stopped, warn};
+use crate::cli::exit::{Exit, Stopped};
+use crate::cli::print::{self, warn};
 use crate::report::fix::FixedFile;
 use crate::report::{Detail, audit as report};
 use crate::runner::Plan;
@@ -53,7 +54,7 @@ pub fn audit_claims(
         }
     }
     let Some(((first, _), _)) = files.first().zip(audits.first()) else {
-        anstream::eprintln!("No rewrite won a constraint back, so there is nothing to audit.");
+        print::log("No rewrite won a constraint back, so there is nothing to audit.");
         return Ok((Exit::Passed, None));
     };
     let choices = Choices {
@@ -63,16 +64,16 @@ pub fn audit_claims(
         budget: Budget::default(),
     };
     let plan = with_audits(plan, &first.output, &audits, choices);
-    anstream::eprintln!(
+    print::log(format!(
         "Constraints that the rewrites should have won back: {}.",
         plan.cases_per_target()
-    );
+    ));
     let header = Header::new(&plan, Header::digest(&plan.specs), Default::default());
     let Executed {
         mut record, ending, ..
     } = execute(plan, &header, out, false, Detail::Brief)?;
     record.close(&Boundaries::default());
-    anstream::eprintln!("\n{}", report::text(&audits, &record));
+    print::log(format!("\n{}", report::text(&audits, &record)));
 
     let mut results = record.targets.iter().flat_map(|target| &target.results);
     let exit = match results.any(|result| {

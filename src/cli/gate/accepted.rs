@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::boundaries::gate::GateFinding;
 use crate::boundaries::review::{Placed, Reviewed};
-use crate::cli::exit::print_diagnostics;
+use crate::cli::print;
 use crate::cli::targets::project_folder;
 use crate::input::{Diagnostic, real_path};
 use crate::spec::config::Config;
@@ -86,5 +86,5 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed], targets: &[&str], is_wh
         );
         idle.help("correct it, or remove it").warning()
     });
-    print_diagnostics(&notes.collect::<Vec<_>>());
+    print::diagnostics(&notes.collect::<Vec<_>>());
 }

@@ -14,8 +14,9 @@ use crate::boundaries::gate::{Gate, Policy, Profile};
 use crate::boundaries::live::{Record, Records, Unit};
 use crate::boundaries::shipped;
 use crate::cli::execute::{adding_up, until_interrupted};
-use crate::cli::exit::{Exit, Stopped, warn};
+use crate::cli::exit::{Exit, Stopped};
 use crate::cli::folder::{make_folder_of, replace_file};
+use crate::cli::print::{self, warn};
 use crate::experiment::Reception;
 use crate::input::{Diagnostic, excerpt, printable, read_source};
 use crate::report::{count, spending};
@@ -169,7 +170,10 @@ impl LiveFile {
 
         // Found out before anything is paid for.
         self.write()?;
-        anstream::eprintln!("To send: {}.", count(requests.len() as u64, "request"));
+        print::log(format!(
+            "To send: {}.",
+            count(requests.len() as u64, "request")
+        ));
         plan.budget = *budget;
         let started = Instant::now();
         plan.budget
@@ -185,14 +189,14 @@ impl LiveFile {
                 .iter()
                 .all(|target| target.config.price.is_some()),
         );
-        anstream::eprintln!(
+        print::log(format!(
             "Spent {}.",
             spending(
                 spent.requests,
                 spent.tokens(),
                 is_priced.then_some(spent.usd)
             )
-        );
+        ));
 
         // The caps are on the whole command.
         *budget = Budget {
@@ -281,7 +285,7 @@ impl LiveFile {
                 }
             });
         let pruned = before - self.stored.records.len();
-        anstream::eprintln!("Pruned {}.", count(pruned as u64, "record"));
+        print::log(format!("Pruned {}.", count(pruned as u64, "record")));
         if pruned > 0 { self.write() } else { Ok(()) }
     }
 

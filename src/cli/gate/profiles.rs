@@ -7,7 +7,7 @@ use super::groups::Group;
 use crate::boundaries::gate::{Kind, Profile};
 use crate::boundaries::live::Record;
 use crate::boundaries::{self, Boundaries, Route, documented, shipped};
-use crate::cli::exit::warn;
+use crate::cli::print::warn;
 use crate::input::{Diagnostic, Source, read_source_within};
 use crate::spec::config::Config;
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::list::describe;
 use super::{replace, say};
-use crate::cli::exit::{Stopped, warn};
+use crate::cli::exit::Stopped;
+use crate::cli::print::warn;
 use crate::input::{Diagnostic, Source, cannot};
 use crate::pack::{Latest, Pack, Project, edit};
 use crate::spec::config;
@@ -86,11 +87,10 @@ pub fn add(project: Project, wanted: &Wanted) -> Result<(), Stopped> {
         warn("the URL's credentials were not stored; later fetches need git's credential helper");
     }
     let config = Some(&config);
-    describe(Project { config, ..project }, name);
+    describe(Project { config, ..project }, name)?;
     say(format!(
         "Added. Commit {} and {}; `schemaprobe plan {name}` shows what a run would cost.",
         project.file.display(),
         project.lock_path().display()
-    ));
-    Ok(())
+    ))
 }

@@ -8,18 +8,22 @@ use crate::report::estimate::caps_in_words;
 pub fn list(project: Project) -> Result<(), Stopped> {
     project.lock()?;
     for name in project.names() {
-        describe(project, name);
+        describe(project, name)?;
     }
     Ok(())
 }
 
-pub fn describe(project: Project, name: &str) {
-    let row = |label: &str, text: &str| {
+pub fn describe(project: Project, name: &str) -> Result<(), Stopped> {
+    description(project, name).into_iter().try_for_each(say)
+}
+
+fn description(project: Project, name: &str) -> Vec<String> {
+    let mut lines = vec![name.to_owned()];
+    let mut row = |label: &str, text: &str| {
         if !text.is_empty() {
-            say(format!("  {label:<7}{text}"));
+            lines.push(format!("  {label:<7}{text}"));
         }
     };
-    say(name.to_owned());
     let (source, pin) = (project.source(name).ok(), project.pin(name).ok());
     row(
         "from",
@@ -33,7 +37,8 @@ pub fn describe(project: Project, name: &str) {
         &cap.map_or("only the budgets of its specs".into(), caps_in_words),
     );
     if pin.is_some_and(|pin| pin.commit.is_some() && matches!(project.cached(&pin), Ok(None))) {
-        return row("state", "not fetched yet; the first run fetches it");
+        row("state", "not fetched yet; the first run fetches it");
+        return lines;
     }
     match project.open(name) {
         Ok(pack) => {
@@ -52,4 +57,5 @@ pub fn describe(project: Project, name: &str) {
             .iter()
             .for_each(|mistake| row("state", &mistake.to_string())),
     }
+    lines
 }

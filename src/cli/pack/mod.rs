@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::exit::{Exit, Stopped};
 use super::folder::replace_file;
 use super::targets::ConfigArg;
+use crate::cli::print;
 use crate::input::printable;
 use crate::pack::{Project, folder};
 use add::{Wanted, add};
@@ -90,8 +91,7 @@ fn copy(project: Project, name: &str, dir: &Path) -> Result<(), Stopped> {
         "Copied {} files to {}. Run by their path they are your own specs, with no pin, overrides or pack cap.",
         contents.paths().count(),
         dir.display()
-    ));
-    Ok(())
+    ))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> Result<(), Stopped> {
@@ -99,6 +99,6 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<(), Stopped> {
 }
 
 /// A pack's names and commit subjects are a stranger's text.
-fn say(line: String) {
-    anstream::println!("{}", printable(&line));
+fn say(line: String) -> Result<(), Stopped> {
+    print::line(printable(&line))
 }

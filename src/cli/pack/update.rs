@@ -39,7 +39,7 @@ pub fn update(project: Project, only: Option<&str>, dry_run: bool) -> Result<(),
             wrote(&[path])
         }
     };
-    report.into_iter().chain([ending]).for_each(say);
+    report.into_iter().chain([ending]).try_for_each(say)?;
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::exit::warn;
+use crate::cli::print::warn;
 use crate::input::{Diagnostic, read_source};
 use crate::runner::Target;
 use crate::spec::config::{self, Config, Effort, Price, TargetConfig};
