@@ -63,9 +63,9 @@ propose:
   needs: [measure]
   script:
     - cp reports/boundaries.json old.json
-    # A failure or a regression is what the merge request is there to show; only exit 2 stops it.
+    # A failure or a regression is what the merge request is there to show; only shards that cannot be merged stop it.
     - schemaprobe merge shards/* || [ $? -ne 2 ]
-    - schemaprobe diff old.json reports/boundaries.json --format markdown > drift.md || [ $? -ne 2 ]
+    - schemaprobe diff old.json reports/boundaries.json --format markdown > drift.md || true
     - branch="boundaries-$CI_PIPELINE_ID"
     - git -c user.name="$GITLAB_USER_NAME" -c user.email="$GITLAB_USER_EMAIL" commit -m 'Measure the schema boundaries again' reports/boundaries.json
     - git push "https://oauth2:$PUSH_TOKEN@$CI_SERVER_HOST/$CI_PROJECT_PATH.git" "HEAD:refs/heads/$branch"

@@ -1,7 +1,7 @@
 //! What changed between two boundaries files, and which changes could break what worked before.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use arcstr::ArcStr;
 use jiff::civil::Date;
@@ -9,15 +9,19 @@ use serde::Serialize;
 use serde_json::Value;
 use strum::Display;
 
-use super::file::{Audited, Axis, Boundaries, Capability, Entry, Key, Noted, Rate};
-use crate::experiment::{Counts, DECISIVE, Passes, Stop};
-use crate::spec::{Effect, Mode, Verdict};
+use super::file::{Audited, Axis, Boundaries, Capability, Entry, Noted, Rate};
+use crate::experiment::{Counts, DECISIVE, Key, Passes, Stop};
+use crate::spec::{Effect, Mode, Verdict, without_words};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Drift {
     /// Regressions first.
     pub changes: Vec<Change>,
     pub models: BTreeSet<ModelChange>,
+    /// How many results both sides have, for each target that has any.
+    pub compared: BTreeMap<ArcStr, usize>,
+    /// The results that one side lacks, or that answer another question on each side.
+    pub not_compared: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -108,8 +112,8 @@ impl Change {
             &self.target,
             self.mode,
             self.stream,
-            &self.probe,
-            self.entry.as_deref(),
+            self.probe.as_str().into(),
+            self.entry.as_deref().map(without_words),
         )
     }
 }
@@ -138,6 +142,12 @@ impl Drift {
     /// Notes how two entries with one key differ.
     pub(super) fn compare<T: Found>(&mut self, old: Option<&Entry<T>>, new: Option<&Entry<T>>) {
         let Some(either) = new.or(old) else { return };
+        match old.zip(new) {
+            Some((old, new)) if old.found.asks_the_same(&new.found) => {
+                *self.compared.entry(either.target.clone()).or_default() += 1;
+            }
+            _ => self.not_compared += 1,
+        }
         for &aspect in T::ASPECTS {
             let [old, new] = [old, new].map(|entry| entry.map(|entry| Side::of(entry, aspect)));
             let direction = match (&old, &new) {
@@ -178,6 +188,10 @@ impl Drift {
         self.changes.iter().filter(|change| change.is_regression())
     }
 
+    pub fn total_compared(&self) -> usize {
+        self.compared.values().sum()
+    }
+
     pub fn len(&self) -> usize {
         self.changes.len() + self.models.len()
     }
@@ -204,6 +218,16 @@ pub(super) trait Found {
     const ASPECTS: &[Aspect];
 
     fn state(&self, aspect: Aspect) -> State;
+
+    /// False if the probe has been changed to measure something else.
+    fn asks_the_same(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|found| found.state(Self::ASPECTS[0]));
+        match (own, other) {
+            (State::Edge(own), State::Edge(other)) => own.metric == other.metric,
+            (State::Capability(own), State::Capability(other)) => own.feature == other.feature,
+            _ => true,
+        }
+    }
 
     /// Takes over what a user wrote into the entry that this one replaces.
     fn keep_notes(&mut self, _old: &Self) {}

@@ -12,12 +12,12 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::experiment::{CaseId, Checked, Counts, Passes, Stop, share_names};
+use crate::experiment::{CaseId, Checked, Counts, Key, Passes, Stop, share_names};
 use crate::input::typed::even_null;
 use crate::input::{self, Diagnostic, Source};
 use crate::schema::Feature;
 use crate::spec::config::Effort;
-use crate::spec::{Effect, Mode, SIMULATED_MODEL, Verdict};
+use crate::spec::{Effect, Mode, SIMULATED_MODEL, Verdict, without_words};
 
 pub const FILE_NAME: &str = "boundaries.json";
 /// A run writes this file, with an entry for each row of a corpus, so it can outgrow any other input.
@@ -191,7 +191,6 @@ pub struct Rate {
 
 /// A target, a mode, and whether replies are streamed.
 pub type Route<'a> = (&'a str, Mode, bool);
-pub type Key<'a> = (&'a str, Mode, bool, &'a str, Option<&'a str>);
 
 impl<T> Entry<T> {
     pub fn key(&self) -> Key<'_> {
@@ -199,8 +198,8 @@ impl<T> Entry<T> {
             &self.target,
             self.mode,
             self.stream,
-            &self.probe,
-            self.entry.as_deref(),
+            self.probe.as_str().into(),
+            self.entry.as_deref().map(without_words),
         )
     }
 
@@ -295,7 +294,7 @@ impl Boundaries {
                 .help(RESTORE));
             }
         }
-        let file: Self =
+        let mut file: Self =
             input::typed::from_json(source).map_err(|diagnostic| diagnostic.help(RESTORE))?;
         match file.first_repeat() {
             Some(pointer) => Err(Diagnostic::at(
@@ -304,7 +303,10 @@ impl Boundaries {
                 "an earlier entry has the same target, mode and probe",
             )
             .help("keep the newer of the two; a merge may have left both")),
-            None => Ok(file),
+            None => {
+                file.migrate_names();
+                Ok(file)
+            }
         }
     }
 
@@ -327,6 +329,13 @@ impl Boundaries {
         targets.extend(self.constraints.iter().map(|entry| &entry.target));
         targets.extend(self.corpus.iter().map(|entry| &entry.target));
         targets
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = Key<'_>> {
+        (self.boundaries.iter().map(Entry::key))
+            .chain(self.capabilities.iter().map(Entry::key))
+            .chain(self.constraints.iter().map(Entry::key))
+            .chain(self.corpus.iter().map(Entry::key))
     }
 
     /// The routes on which a limit or a feature was measured.
@@ -364,7 +373,7 @@ impl Boundaries {
     /// Where a sweep's accepted and honoured edges lay last time. An "at least" that a timeout or a
     /// token cap set is no guess: starting there would move it a little on every run.
     pub fn first_guesses(&self, case: &CaseId, metric: &str) -> (Option<u64>, Option<u64>) {
-        let probe = case.probe_path();
+        let probe = case.stored_probe();
         let last = self.boundaries.iter().find(|entry| {
             entry.shares_route(case) && entry.probe == probe && entry.found.metric == metric
         });
@@ -387,8 +396,13 @@ impl Boundaries {
 
 fn repeated<T>(entries: &[Entry<T>]) -> Option<usize> {
     let mut order = Vec::from_iter(0..entries.len());
-    order.sort_by_key(|&index| entries[index].key());
-    let is_repeat = |pair: &&[usize]| entries[pair[0]].key() == entries[pair[1]].key();
+    // The two forms of one name are no mistake, and the migration joins them.
+    let written = |index: usize| {
+        let entry = &entries[index];
+        (entry.route(), &entry.probe, &entry.entry)
+    };
+    order.sort_by_key(|&index| written(index));
+    let is_repeat = |pair: &&[usize]| written(pair[0]) == written(pair[1]);
     order.windows(2).filter(is_repeat).map(|pair| pair[1]).min()
 }
 

@@ -6,6 +6,7 @@ pub mod documented;
 mod file;
 pub mod gate;
 pub mod live;
+mod migrate;
 pub mod review;
 pub mod shipped;
 pub mod support;

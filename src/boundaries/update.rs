@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arcstr::ArcStr;
+use jiff::civil::Date;
 
 use super::diff::{Drift, Found};
 use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Noted, Rate};
+use super::migrate::NAMED;
 use crate::experiment::{
-    CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Relation, Stop, Subject,
-    SweepFinding, is_keyword_refusal,
+    CaseId, CaseResult, ConstraintFinding, Finding, Key, KnownLimit, Relation, Role, Status, Stop,
+    Subject, SweepFinding, is_keyword_refusal,
 };
 use crate::schema::{Feature, Metric};
-use crate::spec::Verdict;
 use crate::spec::config::Effort;
+use crate::spec::{Verdict, looks_derived};
 
 /// A result, with what the file says about its target.
 pub struct Measured<'a> {
@@ -22,6 +24,8 @@ pub struct Measured<'a> {
     pub requested_model: &'a ArcStr,
     pub simulated: bool,
     pub reasoning_effort: Option<Effort>,
+    /// A later run has measured the same case. The file's dates cannot show that within one day.
+    pub is_superseded: bool,
 }
 
 /// What a run did to the file.
@@ -31,6 +35,8 @@ pub struct Update {
     pub drift: Option<Drift>,
     /// The targets that it did not have, and whether each is simulated.
     pub new_targets: BTreeMap<ArcStr, bool>,
+    /// The results that were left out because the file has newer ones, by target and position.
+    pub outdated: BTreeSet<(ArcStr, usize)>,
 }
 
 impl Boundaries {
@@ -42,10 +48,22 @@ impl Boundaries {
         let mut constraints = Section::new(&mut self.constraints);
         let mut rates = Section::new(&mut self.corpus);
         for measured in run {
-            let log = &mut match known.contains(&measured.result.id.target) {
+            let (result, key) = (measured.result, measured.result.id.key());
+            let stored = (axes.date_of(&key))
+                .or_else(|| capabilities.date_of(&key))
+                .or_else(|| constraints.date_of(&key))
+                .or_else(|| rates.date_of(&key));
+            let log = &mut match known.contains(&result.id.target) {
                 true => Log::Drift(update.drift.get_or_insert_default()),
                 false => Log::NewTargets(&mut update.new_targets),
             };
+            // Outputs can be rebuilt from an old journal.
+            if stored.is_some_and(|date| date > result.date || measured.is_superseded) {
+                (update.outdated).insert((result.id.target.clone(), result.position));
+                log.note_not_compared();
+                continue;
+            }
+            let logged = log.results();
             match &measured.result.finding {
                 Finding::Sweep(sweep) if sweep.is_cut_short() => {
                     if sweep.accepted.last_passed.is_some() {
@@ -60,7 +78,8 @@ impl Boundaries {
                     axes.put_others(&measured, Vec::from_iter(named), log);
                 }
                 Finding::Constraint(found) => {
-                    let (verdict, example) = (found.verdict, found.example.clone());
+                    let verdict = found.verdict;
+                    let example = found.example.clone().filter(|_| result.may_be_quoted());
                     let (checked, effect) = (
                         found.checked.map(Noted::Measured),
                         found.effect.map(Noted::Measured),
@@ -92,7 +111,8 @@ impl Boundaries {
                                 checked,
                                 effect,
                                 example,
-                                blocks,
+                                // An audit makes these values from the user's example.
+                                blocks: blocks.filter(|_| result.may_be_quoted()),
                             };
                             constraints.put(&measured, audited, log);
                         }
@@ -113,6 +133,10 @@ impl Boundaries {
                     axes.withdraw(&measured, is_refusal, log);
                 }
                 Finding::Skipped(_) | Finding::Unmeasured(_) => {}
+            }
+            let is_due = result.role() != Role::SelfTest && result.status() != Status::Skipped;
+            if log.results() == logged && (is_due || stored.is_some()) {
+                log.note_not_compared();
             }
         }
         update.drift.iter_mut().for_each(Drift::sort);
@@ -205,6 +229,22 @@ enum Log<'a> {
     NewTargets(&'a mut BTreeMap<ArcStr, bool>),
 }
 
+impl Log<'_> {
+    /// How many results the drift accounts for so far.
+    fn results(&self) -> usize {
+        match self {
+            Self::Drift(drift) => drift.total_compared() + drift.not_compared,
+            Self::NewTargets(_) => 0,
+        }
+    }
+
+    fn note_not_compared(&mut self) {
+        if let Self::Drift(drift) = self {
+            drift.not_compared += 1;
+        }
+    }
+}
+
 /// One list of the file, changed in place. It is in order again once this is dropped.
 struct Section<'a, T> {
     entries: &'a mut Vec<Entry<T>>,
@@ -222,6 +262,16 @@ impl<'a, T: Found> Section<'a, T> {
             outdated: BTreeSet::new(),
             entries,
         }
+    }
+
+    /// The index of the entry that had this key before the run.
+    fn place(&self, key: &Key) -> Option<usize> {
+        let old = &self.entries[..self.old];
+        old.binary_search_by(|old| old.key().cmp(key)).ok()
+    }
+
+    fn date_of(&self, key: &Key) -> Option<Date> {
+        Some(self.entries[self.place(key)?].date)
     }
 
     fn put(&mut self, measured: &Measured, found: T, log: &mut Log) {
@@ -255,11 +305,8 @@ impl<'a, T: Found> Section<'a, T> {
 
     /// Takes out the probe's old entry, if this run has shown it to have had no grounds.
     fn withdraw(&mut self, measured: &Measured, is_groundless: fn(&T) -> bool, log: &mut Log) {
-        let own = measured.entry(());
-        let place = self.entries[..self.old].binary_search_by(|old| old.key().cmp(&own.key()));
-        if let Ok(index) = place
+        if let Some(index) = self.place(&measured.result.id.key())
             && let old = &self.entries[index]
-            && old.date <= own.date
             && is_groundless(&old.found)
         {
             self.outdated.insert(index);
@@ -276,10 +323,8 @@ impl<'a, T: Found> Section<'a, T> {
         mut entry: Entry<T>,
         log: &mut Log,
     ) {
-        let place = self.entries[..self.old].binary_search_by(|old| old.key().cmp(&entry.key()));
-        let old = place.ok().map(|index| &mut self.entries[index]);
+        let old = (self.place(&entry.key())).map(|index| &mut self.entries[index]);
         if let Some(old) = &old {
-            // Outputs can be rebuilt from an old journal.
             if old.date > entry.date || old_stays(&old.found) {
                 return;
             }
@@ -324,9 +369,15 @@ fn sort<T>(entries: &mut [Entry<T>]) {
 
 impl Measured<'_> {
     fn entry<T>(&self, found: T) -> Entry<T> {
-        let id = &self.result.id;
+        let id = self.result.stored_id();
         let about = self.result.about.iter();
         let words = about.flat_map(|about| [("title", &about.title), ("advice", &about.advice)]);
+        let mut extra = serde_json::Map::from_iter(
+            words.filter_map(|(key, text)| Some((key.to_owned(), text.clone()?.into()))),
+        );
+        if id.entry.as_deref().is_some_and(looks_derived) {
+            extra.insert(NAMED.into(), true.into());
+        }
         Entry {
             target: id.target.clone(),
             model: self.model.unwrap_or(self.requested_model).clone(),
@@ -338,10 +389,9 @@ impl Measured<'_> {
             stream: id.stream,
             date: self.result.date,
             probe: id.probe_path().into(),
-            entry: id.entry.clone(),
+            entry: id.entry,
             found,
-            extra: (words.filter_map(|(key, text)| Some((key.to_owned(), text.clone()?.into()))))
-                .collect(),
+            extra,
         }
     }
 }

@@ -9,6 +9,7 @@ use super::code::Code;
 use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped};
 use super::output::{DEFAULT_FOLDER, Verbosity, wrote};
+use super::own_files::JUNIT;
 use super::print::{self, warn};
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
@@ -106,6 +107,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .map(|()| Exit::Passed);
     }
 
+    JUNIT.check(&args.out.join(FOLDER))?;
     let header = Header::new(&plan, Header::digest(&plan.specs), Default::default());
     let Executed {
         folder,
@@ -120,15 +122,16 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     )?;
     record.close(&Boundaries::default());
 
-    let written = folder.replace(junit::FILE_NAME, |out| junit::write(&record, out));
-    (match args.format {
+    let written = folder.replace(&JUNIT, |out| junit::write(&record, out));
+    let shown = match args.format {
         Format::Text => print::text(format!("\n{}", report::text(&audits, &record))),
         Format::Json => print::json(&report::json(&audits, &record)),
         Format::Junit => print::bytes(|out| junit::write(&record, out)),
-    })?;
+    };
+    let shown = shown.err().map(print::stopped);
     ending.outranking(written.map(|path| {
         print::log(wrote(&[path]));
-        match record.tally().into() {
+        match shown.unwrap_or(record.tally().into()) {
             Exit::Passed if !report::has_judged(&record) => {
                 let why = "no constraint could be judged: none was shown to be enforced or ignored";
                 print::stopped(Stopped::System(Diagnostic::plain(why)))

@@ -41,28 +41,28 @@ Examples:
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (old, new) = both(load(&args.old), load(&args.new))?;
     let drift = Drift::between(&old, &new);
-    let unrelated = drift::unrelated(&old, &new);
-    if let Some(why) = &unrelated {
-        let help = format!(
-            "to see where two targets differ, run `schemaprobe compare {} {}`",
-            args.old.display(),
-            args.new.display()
-        );
-        print::diagnostics([&Diagnostic::plain(why).help(help).warning()]);
+    let are_unrelated = old.targets().is_disjoint(&new.targets());
+    if let Some(why) = drift::left_uncompared(&old, &new, &drift) {
+        let mut why = Diagnostic::plain(why);
+        if !drift.compared.is_empty() {
+            why = why.warning();
+        } else if are_unrelated && [&old, &new].iter().all(|it| !it.targets().is_empty()) {
+            why = why.help(format!(
+                "to see where two targets differ, run `schemaprobe compare {} {}`",
+                args.old.display(),
+                args.new.display()
+            ));
+        }
+        print::diagnostics([&why]);
     }
     let shown = match args.format {
-        Format::Text | Format::Markdown if unrelated.is_some() => {
-            "No target is in both files.\n".into()
-        }
+        Format::Text | Format::Markdown if are_unrelated => "No target is in both files.\n".into(),
         Format::Text => drift::text(&drift),
         Format::Markdown => markdown::of_drift(&drift),
         Format::Json => crate::input::json::for_terminal(&drift::json(&drift)) + "\n",
     };
     print::text(shown)?;
-    Ok(match drift.regressions().count() {
-        0 => Exit::Passed,
-        _ => Exit::Failed,
-    })
+    Ok((&drift).into())
 }
 
 fn load(path: &Path) -> Result<Boundaries, Vec<Diagnostic>> {

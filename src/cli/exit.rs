@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use crate::boundaries::diff::Drift;
 use crate::input::Diagnostic;
-use crate::report::Tally;
+use crate::report::{Gap, Record, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -36,6 +37,29 @@ impl From<Tally> for Exit {
             Tally { failed: 1.., .. } => Self::Failed,
             Tally { errors: 1.., .. } => Self::Incomplete,
             _ => Self::Passed,
+        }
+    }
+}
+
+/// How `run`, `report` and `merge` end. Results that were to be compared, and were not, are no
+/// grounds for a pass or for a failure.
+impl From<&Record> for Exit {
+    fn from(record: &Record) -> Self {
+        let gaps = Vec::from_iter(record.targets.iter().filter_map(|it| record.gap(it)));
+        match record.tally().into() {
+            _ if gaps.contains(&Gap::NothingCompared) => Self::BadInput,
+            Self::Passed if !gaps.is_empty() => Self::Incomplete,
+            exit => exit,
+        }
+    }
+}
+
+impl From<&Drift> for Exit {
+    fn from(drift: &Drift) -> Self {
+        match drift.regressions().next() {
+            _ if drift.compared.is_empty() => Self::BadInput,
+            Some(_) => Self::Failed,
+            None => Self::Passed,
         }
     }
 }

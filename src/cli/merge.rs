@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
+use super::journals::Journals;
 use super::output::Output;
+use super::own_files;
 use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::Shard;
-use crate::runner::journal::{Header, Reader, Writer};
+use crate::runner::journal::{self, Header, Reader, Writer};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,7 +29,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let journals = args
         .folders
         .iter()
-        .map(|folder| Ok((folder.as_path(), Reader::open(folder)?)));
+        .map(|folder| Ok((folder.as_path(), Reader::in_folder(folder)?)));
     let mut journals = journals.collect::<Result<Vec<_>, Diagnostic>>()?;
     journals.sort_by_key(|(_, journal)| journal.header.shard.index);
     let header = joined(&Vec::from_iter(
@@ -35,18 +37,20 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             .iter()
             .map(|(folder, journal)| (*folder, &journal.header)),
     ))?;
-    let committed = args.output.baseline(&header)?;
+    args.output.check_folder()?;
+    args.output.baseline(&header)?;
 
     // Every shard is read whole before anything is written.
     let mut record = Record::new(&header);
     for (_, journal) in &mut journals {
         journal.replay(|event| record.take(event))?;
     }
+    own_files::check(&args.output.out, &own_files::JOURNALS)?;
     let folder = Folder::claim(&args.output.out)?;
-    let written = folder.replace_journal(|file| {
+    let written = Journals::of(&folder).replace(|file| {
         let mut writer = Writer::begin(&file, &header)?;
         for (shard, _) in &journals {
-            let mut journal = Reader::open(shard).map_err(io::Error::other)?;
+            let mut journal = Reader::in_folder(shard).map_err(io::Error::other)?;
             while let Some(event) = journal.next_event().map_err(io::Error::other)? {
                 writer.append(&event)?;
             }
@@ -55,8 +59,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         file.sync_all()
     });
     written.map_err(Stopped::System)?;
-    args.output
-        .conclude(&folder, &args.output.out, &header, record, Ok(committed))
+    let merged = args.output.out.join(journal::FILE_NAME);
+    // The file is read again under the lock, since a run may have ended while the shards were read.
+    let committed = args.output.baseline(&header);
+    (args.output).conclude(&folder, &merged, &header, record, committed)
 }
 
 /// The header of the whole run, from those of its shards in order.

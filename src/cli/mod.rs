@@ -1,6 +1,7 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
 mod audit;
+mod baseline;
 mod capture;
 mod check;
 mod code;
@@ -13,8 +14,11 @@ mod fix;
 mod folder;
 mod gate;
 mod init;
+mod journals;
+mod last_failures;
 mod merge;
 mod output;
+mod own_files;
 mod pack;
 mod plan;
 mod print;

@@ -1,14 +1,19 @@
 //! Where a run's results go, and the writing and telling of them.
 
+use std::iter;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use super::exit::{Exit, Stopped};
-use super::folder::Folder;
-use super::print;
+use super::folder::{Folder, replace_file};
+use super::own_files::{self, JUNIT, PAGE, SUMMARY};
+use super::{baseline, journals, print};
 use crate::boundaries::{self, Boundaries, Update, documented};
-use crate::input::{Diagnostic, printable, read_source_within};
+use crate::input::{Diagnostic, printable, read_source_within, real_path};
 use crate::report::{self, Detail, Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::{DriftPolicy, Header, Reader};
+use crate::runner::{Event, Target};
+use crate::spec::Spec;
 
 pub const DEFAULT_FOLDER: &str = "reports";
 
@@ -65,9 +70,13 @@ impl DriftArgs {
 }
 
 impl Output {
+    fn boundaries_file(&self) -> PathBuf {
+        self.out.join(boundaries::FILE_NAME)
+    }
+
     /// The boundaries file as it is now; an empty one if there is none.
     pub fn committed(&self) -> Result<Boundaries, Diagnostic> {
-        let path = self.out.join(boundaries::FILE_NAME);
+        let path = self.boundaries_file();
         if path.exists() {
             read_boundaries(&path)
         } else {
@@ -75,43 +84,44 @@ impl Output {
         }
     }
 
+    /// Refuses a folder in which the reports would replace files of the user's.
+    pub fn check_folder(&self) -> Result<(), Diagnostic> {
+        own_files::check(&self.out, &own_files::OF_A_RUN)
+    }
+
     /// The boundaries file, if it will do to compare with. A frozen run with none would pass whatever the endpoint did.
     pub fn baseline(&self, run: &Header) -> Result<Boundaries, Diagnostic> {
         let committed = self.committed()?;
-        self.check_baseline(&committed, run).map(|()| committed)
+        if self.is_compared(run) {
+            baseline::check_targets(&self.boundaries_file(), &committed, run)?;
+        }
+        Ok(committed)
     }
 
-    pub fn check_baseline(&self, committed: &Boundaries, run: &Header) -> Result<(), Diagnostic> {
-        let targets = Vec::from_iter(run.targets.iter().map(|target| target.name.as_str()));
-        let known = Vec::from_iter(
-            committed
-                .targets()
-                .into_iter()
-                .map(|target| target.as_str()),
-        );
-        // A shard writes to a folder of its own, and `merge` does the comparing.
-        if !self.drift.with(run.drift_policy).frozen
-            || run.shard.count > 1
-            || targets.iter().any(|target| known.contains(target))
-        {
+    /// Refuses a frozen run that would compare nothing on one of its targets. `specs` are those of all shards.
+    pub fn check_baseline(
+        &self,
+        committed: &Boundaries,
+        run: &Header,
+        specs: &[Spec],
+        targets: &[Target],
+    ) -> Result<(), Diagnostic> {
+        let path = self.boundaries_file();
+        if !self.is_compared(run) {
             return Ok(());
         }
-        let path = self.out.join(boundaries::FILE_NAME);
-        let lack = match (path.exists(), known.join(", ")) {
-            (false, _) => "does not exist".to_owned(),
-            (true, others) if others.is_empty() => "is empty".to_owned(),
-            (true, others) => format!(
-                "has nothing for {} (only for {others})",
-                targets.join(" or ")
-            ),
-        };
-        let message = format!("--frozen compares with {}, which {lack}", path.display());
-        Err(Diagnostic::plain(message)
-            .help("run once without --frozen and commit the file, or give its folder with --out"))
+        baseline::check_targets(&path, committed, run)?;
+        (targets.iter()).try_for_each(|it| baseline::check_cases(&path, committed, specs, it))
+    }
+
+    /// A shard may write to a folder of its own, and leave the comparing to `merge`.
+    fn is_compared(&self, run: &Header) -> bool {
+        self.drift.with(run.drift_policy).frozen
+            && (run.shard.count == 1 || self.boundaries_file().exists())
     }
 
     /// Writes each output even if another fails, and prints the summary in any case. `journal` is
-    /// the folder that holds the run's journal.
+    /// the file that holds the run's journal.
     pub fn conclude(
         &self,
         folder: &Folder,
@@ -120,11 +130,13 @@ impl Output {
         mut record: Record,
         baseline: Result<Boundaries, Diagnostic>,
     ) -> Result<Exit, Stopped> {
+        self.give_way_to_later_runs(&mut record, journal);
         let (update, boundaries) = match baseline {
             Ok(mut file) => {
                 let drift_policy = self.drift.with(run.drift_policy);
                 let update = record.conclude(&mut file, drift_policy);
-                let write = || folder.replace(boundaries::FILE_NAME, |out| file.write(out));
+                let path = self.boundaries_file();
+                let write = || replace_file(&path, |out| file.write(out)).map(|()| path.clone());
                 (update, (!drift_policy.frozen).then(write))
             }
             Err(unreadable) => {
@@ -135,33 +147,61 @@ impl Output {
         let digest = Digest::of(&record, &update);
         // A journal that could not be written has been reported, and leaves the page short of evidence.
         let events = Reader::open(journal).into_iter().flat_map(Reader::events);
-        let reports = [
-            folder.replace(html::FILE_NAME, |out| {
-                html::write(&record, &digest, events, out)
-            }),
-            folder.replace(markdown::FILE_NAME, |out| {
-                out.write_all(markdown::render(&digest).as_bytes())
-            }),
-            folder.replace(junit::FILE_NAME, |out| junit::write(&record, out)),
-        ];
+        let page = folder.replace(&PAGE, |out| html::write(&record, &digest, events, out));
+        let junit = folder.replace(&JUNIT, |out| junit::write(&record, out));
+        let (mut shown, exit) = (self.told(&record, &digest, &update), Exit::from(&record));
+        let summary = markdown::render(&Digest::of(&record.without_private_text(), &update));
+        let summary = folder.replace(&SUMMARY, |out| out.write_all(summary.as_bytes()));
 
-        let detail = self.verbosity.detail();
-        print::text(format!("\n{}", summary::render(&record, &digest, detail)))?;
-        for target in &record.targets {
-            let profile = documented::for_provider(&target.info.provider);
-            if let Some(differences) = profile
-                .and_then(|profile| report::documented::differences(&profile, target, detail))
-            {
-                print::text(format!("\n{differences}"))?;
+        let (mut written, mut failures) = (Vec::new(), Vec::new());
+        for file in [page, summary, junit].into_iter().chain(boundaries) {
+            match file {
+                Ok(path) => written.push(path),
+                Err(failure) => failures.push(failure),
             }
         }
-        print::text(format!("\n{}", drift::of_run(&update, detail)))?;
-        let written: Vec<_> = reports
+        if !written.is_empty() {
+            shown += &format!("{}\n", wrote(&written));
+        }
+        failures.extend(print::text(shown).err());
+        let last = failures.pop();
+        failures
             .into_iter()
-            .chain(boundaries)
-            .collect::<Result<_, _>>()?;
-        print::line(wrote(&written))?;
-        Ok(record.tally().into())
+            .for_each(|failure| _ = print::stopped(failure));
+        last.map_or(Ok(exit), Err)
+    }
+
+    /// An old journal that is reported, merged or resumed must not undo what was measured since.
+    fn give_way_to_later_runs(&self, record: &mut Record, own: &Path) {
+        let begun = UNIX_EPOCH + Duration::from_secs(record.started.as_second().unsigned_abs());
+        for (path, mut other) in journals::all_in(&self.out) {
+            let changed = path.metadata().and_then(|file| file.modified());
+            if other.header.drift_policy.frozen
+                || changed.is_ok_and(|changed| changed < begun)
+                || real_path(&path) == real_path(own)
+            {
+                continue;
+            }
+            let started = other.header.started;
+            let results = iter::from_fn(|| other.next_outcome()).filter_map(|event| match event {
+                Event::Finished(result) => Some(*result),
+                _ => None,
+            });
+            record.give_way_to(started, results);
+        }
+    }
+
+    /// What the terminal shows of a run.
+    fn told(&self, record: &Record, digest: &Digest, update: &Update) -> String {
+        let detail = self.verbosity.detail();
+        let undocumented = record.targets.iter().filter_map(|target| {
+            let profile = documented::for_provider(&target.info.provider)?;
+            report::documented::differences(&profile, target, detail)
+        });
+        let sections = iter::once(summary::render(record, digest, detail))
+            .chain(undocumented)
+            .chain([drift::of_run(update, detail)]);
+        sections.map(|section| format!("\n{section}")).collect()
     }
 }
 

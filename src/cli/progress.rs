@@ -81,7 +81,10 @@ impl Progress {
                     self.say(&case_line(result));
                 }
             }
-            Event::Answered { .. } | Event::Learned { .. } | Event::Resumed {} => {}
+            Event::Answered { .. }
+            | Event::Learned { .. }
+            | Event::Resumed {}
+            | Event::Ended {} => {}
             Event::Warning { target, message } | Event::Stopped { target, message } => {
                 self.bar.suspend(|| warn(format!("{target}: {message}")))
             }

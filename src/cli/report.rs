@@ -11,7 +11,7 @@ use super::output::{DEFAULT_FOLDER, DriftArgs, Output, Verbosity};
 use super::print;
 use crate::report::{Record, evidence};
 use crate::runner::Event;
-use crate::runner::journal::Reader;
+use crate::runner::journal::{self, Reader};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,39 +35,41 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let folder = args
+    let given = args
         .folder
         .or(args.out.clone())
         .unwrap_or(DEFAULT_FOLDER.into());
-    let mut journal = Reader::open(&folder)?;
+    let (folder, path) = match given.is_file() {
+        true => (path_clean::clean(given.join("..")), given),
+        false => (given.clone(), given.join(journal::FILE_NAME)),
+    };
+    let mut journal = Reader::open(&path)?;
     let output = Output {
-        out: args.out.unwrap_or(folder.clone()),
+        out: args.out.unwrap_or(folder),
         drift: args.drift,
         verbosity: args.verbosity,
     };
     let mut record = Record::new(&journal.header);
     journal.replay(|event| record.take(event))?;
-    match args.show {
-        Some(glob) => show(&folder, record, &glob),
-        None => output.conclude(
-            &Folder::claim(&output.out)?,
-            &folder,
-            &journal.header,
-            record,
-            Ok(output.baseline(&journal.header)?),
-        ),
+    if let Some(glob) = args.show {
+        return show(&path, record, &glob);
     }
+    output.check_folder()?;
+    let folder = Folder::claim(&output.out)?;
+    let committed = output.baseline(&journal.header)?;
+    output.conclude(&folder, &path, &journal.header, record, Ok(committed))
 }
 
-fn show(folder: &Path, mut record: Record, glob: &str) -> Result<Exit, Stopped> {
+fn show(journal: &Path, mut record: Record, glob: &str) -> Result<Exit, Stopped> {
     record.close(&Default::default());
     let pattern = WildMatch::new(glob);
     let mut scripts = BTreeMap::new();
     for target in &record.targets {
         let named = target.results.iter().filter(|result| {
-            [result.id.path(), result.id.probe_path(), result.id.name()]
+            [&result.id, &result.stored_id()]
                 .iter()
-                .any(|name| pattern.matches(name))
+                .flat_map(|id| [id.path(), id.probe_path(), id.name()])
+                .any(|name| pattern.matches(&name))
         });
         scripts.extend(named.map(|result| {
             (
@@ -78,11 +80,11 @@ fn show(folder: &Path, mut record: Record, glob: &str) -> Result<Exit, Stopped> 
     }
     if scripts.is_empty() {
         return Err(Stopped::usage(format!(
-            "the journal in {} has no result for `{glob}`",
-            folder.display()
+            "{} has no result for `{glob}`",
+            journal.display()
         )));
     }
-    Reader::open(folder)?.replay(|event| {
+    Reader::open(journal)?.replay(|event| {
         if let Event::Exchanged(exchange) = event
             && let Some((target, script)) =
                 scripts.get_mut(&(exchange.target.to_string(), exchange.question.case))

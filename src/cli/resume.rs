@@ -4,6 +4,7 @@ use std::fs::File;
 
 use super::exit::Stopped;
 use super::folder::Folder;
+use super::journals::Journals;
 use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::Plan;
@@ -16,16 +17,18 @@ pub fn open_journal(
     folder: &Folder,
     resume: bool,
 ) -> Result<(Record, Writer<File>), Stopped> {
+    let journals = Journals::of(folder);
     if !resume {
-        return Ok((Record::new(now), folder.new_journal(now)?));
+        return Ok((Record::new(now), journals.begin(now)?));
     }
-    let mut journal = Reader::open(folder.path())?;
+    journals.bring_back(now)?;
+    let mut journal = Reader::in_folder(folder.path())?;
     if let Some(why) = journal.header.obstacle_to_resuming(now) {
-        return Err(
-            Diagnostic::plain(format!("this is not the run in the journal: {why}"))
-                .help("give the same command as before, or leave out --resume to start afresh")
-                .into(),
-        );
+        return Err(Diagnostic::plain(format!(
+            "this is not the run in the journal, nor one that was set aside: {why}"
+        ))
+        .help("give the same command as before, or leave out --resume to start afresh")
+        .into());
     }
     plan.committed = journal.header.first_guesses.clone();
     let mut record = Record::new(&journal.header);
@@ -39,5 +42,5 @@ pub fn open_journal(
             plan.resumed.reopen(&target.info.name, position);
         }
     }
-    Ok((record, folder.continue_journal(journal.whole_bytes())?))
+    Ok((record, journals.continue_after(journal.whole_bytes())?))
 }

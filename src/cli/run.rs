@@ -1,19 +1,15 @@
 //! `schemaprobe run`
 
-use std::collections::HashSet;
-
 use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped};
 use super::output::Output;
-use super::print;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
-use crate::experiment::Status;
+use super::{last_failures, print};
 use crate::input::Diagnostic;
-use crate::report::Record;
-use crate::runner::journal::{Header, Reader};
-use crate::runner::{Plan, Shard};
-use crate::spec::Spec;
+use crate::report::{Gap, Record};
+use crate::runner::journal::{self, Header};
+use crate::runner::{Plan, Shard, Target};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -44,11 +40,14 @@ Examples:
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (mut specs, config) = args.selection.load(&args.live.config)?;
-    if args.failed && !keep_last_failures(&mut specs, &args.output)? {
-        print::line("Nothing failed in the last run.")?;
-        return Ok(Exit::Passed);
+    if args.failed {
+        let last = last_failures::keep(&mut specs, &args.output)?;
+        if specs.is_empty() {
+            return nothing_failed(&last, &args.live.connect(config.as_ref(), Keys::Unused)?);
+        }
     }
     let (digest, shard) = (Header::digest(&specs), args.shard.unwrap_or_default());
+    let all_shards = specs.clone();
     shard.keep_own(&mut specs);
     let mut cases = specs.iter().flat_map(|spec| &spec.cases);
     let all_stubbed = cases.all(|case| case.is_stubbed());
@@ -63,6 +62,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     targets
         .iter_mut()
         .for_each(|target| target.share_rate(shard));
+    args.output.check_folder()?;
     let committed = args.output.committed()?;
     let plan = Plan {
         specs,
@@ -73,9 +73,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         committed: committed.sweeps(),
         ..Plan::default()
     };
-    let header = Header::new(&plan, digest, args.output.drift.with(Default::default()));
-    args.output.check_baseline(&committed, &header)?;
-    drop(committed);
+    let mut header = Header::new(&plan, digest, args.output.drift.with(Default::default()));
+    let idle = (plan.targets.iter()).filter(|target| target.is_idle(&all_shards));
+    header.idle_targets = idle.map(|target| target.name.clone()).collect();
+    (args.output).check_baseline(&committed, &header, &all_shards, &plan.targets)?;
+    drop((committed, all_shards));
     let Executed {
         folder,
         record,
@@ -90,7 +92,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     // The file is read again, since a long run gives a checkout time to change it.
     let concluded = args.output.conclude(
         &folder,
-        &args.output.out,
+        &args.output.out.join(journal::FILE_NAME),
         &header,
         record,
         args.output.baseline(&header),
@@ -98,41 +100,18 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     ending.outranking(concluded)
 }
 
-/// False if nothing failed.
-fn keep_last_failures(specs: &mut Vec<Spec>, output: &Output) -> Result<bool, Diagnostic> {
-    let mut journal = Reader::open(&output.out)?;
-    let mut record = Record::new(&journal.header);
-    journal.replay(|event| record.take(event))?;
-    record.conclude(&mut output.committed()?, journal.header.drift_policy);
-    if record.unfinished() > 0 {
-        return Err(Diagnostic::plain("the last run was killed before its end")
-            .help("finish it with --resume first"));
+/// `--failed` passes without a request only if the last run did measure each of the targets.
+fn nothing_failed(last: &Record, targets: &[Target]) -> Result<Exit, Stopped> {
+    for Target { name, .. } in targets {
+        let Some(own) = last.targets.iter().find(|own| own.info.name == *name) else {
+            let message = format!("the last run of these probes was not on {name}");
+            return Err(Diagnostic::plain(message).help("leave out --failed").into());
+        };
+        if last.gap(own) == Some(Gap::NothingMeasured) {
+            let message = format!("the last run measured nothing on {name}: it skipped every case");
+            return Err(Stopped::System(Diagnostic::plain(message)));
+        }
     }
-    let results = record.targets.iter().flat_map(|target| {
-        target
-            .results
-            .iter()
-            .map(move |result| (target.status(result), &result.id))
-    });
-    let failures = results.filter(|(status, _)| {
-        matches!(
-            status,
-            Status::Failed(_) | Status::Tolerated(_) | Status::Error(_)
-        )
-    });
-    let failed: HashSet<_> = failures
-        .map(|(_, id)| (id.spec.clone(), id.probe.clone(), id.entry.clone()))
-        .collect();
-    for spec in specs.iter_mut() {
-        spec.cases.retain(|case| {
-            failed.contains(&(case.spec.clone(), case.probe.clone(), case.entry.clone()))
-        });
-    }
-    specs.retain(|spec| !spec.cases.is_empty());
-    match (failed.is_empty(), specs.is_empty()) {
-        (false, true) => Err(Diagnostic::plain(
-            "none of the last run's failures is among the chosen probes",
-        )),
-        (none_failed, _) => Ok(!none_failed),
-    }
+    print::line("Nothing failed in the last run.")?;
+    Ok(Exit::Passed)
 }

@@ -11,6 +11,7 @@ use super::execute::{adding_up, journalled};
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, wrote};
+use super::own_files::{self, SHRUNK_REQUEST, SHRUNK_SCHEMA, SHRUNK_SPEC};
 use super::print::{self, warn};
 use super::resume::open_journal;
 use super::selection::mode_parser;
@@ -67,6 +68,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let mut task = args.task()?;
     let header = Header::new(&task.plan, task.digest(), Default::default());
     let target = &header.targets[0];
+    own_files::check(&args.out.join(FOLDER), &own_files::OF_A_SHRINK)?;
     let folder = Folder::claim(&args.out.join(FOLDER))?;
     let (_, journal) = open_journal(&mut task.plan, &header, &folder, args.resume)?;
     print::log(report::headline(&task, target));
@@ -74,7 +76,18 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let spent = Cell::new(Cost::default());
     let show = adding_up(&spent);
     let tell = |progress: Progress| print::log(report::progress(&progress, spent.get()));
-    let shrink = async |emit: &dyn Fn(Event), interrupt| task.run(emit, &tell, interrupt).await;
+    let shrink = async |emit: &dyn Fn(Event), interrupt| {
+        let found = task.run(emit, &tell, interrupt).await;
+        let is_final = match &found {
+            Ending::Shrunk(shrunk, _) => shrunk.cut_short.is_none(),
+            Ending::Passes { .. } => true,
+            Ending::Unmeasured(_) => false,
+        };
+        if is_final {
+            emit(Event::Ended {});
+        }
+        found
+    };
     let (found, ending) = journalled(journal, show, shrink)?;
 
     print::log(report::spent(spent.get(), target));
@@ -196,13 +209,14 @@ fn deliver(
     let shown = print::bytes(|out| out.write_all(text.as_bytes()));
 
     let files = [
-        (report::SCHEMA_FILE, text),
-        (report::REQUEST_FILE, report::request(shrunk, target, body)),
-        (report::SPEC_FILE, report::spec(shrunk, &task.name)),
+        // The spec comes first, since it is what shows the schema beside it to be ours.
+        (SHRUNK_SPEC, report::spec(shrunk, &task.name)),
+        (SHRUNK_SCHEMA, text),
+        (SHRUNK_REQUEST, report::request(shrunk, target, body)),
     ];
     let mut paths = Vec::new();
-    for (name, content) in files {
-        paths.push(folder.replace(name, |out| out.write_all(content.as_bytes()))?);
+    for (file, content) in files {
+        paths.push(folder.replace(&file, |out| out.write_all(content.as_bytes()))?);
     }
     print::log(wrote(&paths));
     if let Err(error) = Schema::new(schema.value().clone()).and_then(|strict| strict.compile()) {

@@ -43,7 +43,7 @@ pub use probe::Probe;
 pub use reasoning::{MOST_ROOM, Reasoning, ReasoningAllowance};
 pub use render::{Renderer, nonce};
 pub use result::{
-    Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Point, Subject,
+    Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Key, Point, Subject,
     SweepFinding, share_names,
 };
 pub use route::RouteEvidence;

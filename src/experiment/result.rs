@@ -1,6 +1,9 @@
 //! What a run found out about one case on one target. Every output is made from these.
 
+use std::borrow::Cow;
+
 use arcstr::ArcStr;
+use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +16,15 @@ use super::trial::Ask;
 use crate::input::typed::even_null;
 use crate::schema::bait::Constraint;
 use crate::schema::{Feature, Metrics};
-use crate::spec::{About, Effect, Mode, SIMULATED_MODEL, Verdict};
+use crate::spec::config::packs::BUILTIN;
+use crate::spec::{
+    About, Effect, Mode, SIMULATED_MODEL, Verdict, looks_derived, probe_without_words,
+    without_words,
+};
+
+/// What matches a result with its entry in the boundaries file: the target, the mode, `stream`, the
+/// probe and the entry. Both forms of a derived name give the same key.
+pub type Key<'a> = (&'a str, Mode, bool, Cow<'a, str>, Option<Cow<'a, str>>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CaseId {
@@ -26,20 +37,24 @@ pub struct CaseId {
 }
 
 impl CaseId {
-    /// What the boundaries file knows it by. `probe` is its [`Self::probe_path`].
-    pub fn key<'a>(&'a self, probe: &'a str) -> (&'a str, Mode, bool, &'a str, Option<&'a str>) {
+    pub fn key(&self) -> Key<'_> {
         (
             &self.target,
             self.mode,
             self.stream,
-            probe,
-            self.entry.as_deref(),
+            self.stored_probe().into(),
+            self.entry.as_deref().map(without_words),
         )
     }
 
-    /// `SPEC/PROBE`, as the boundaries file and `--only` name a probe.
+    /// `SPEC/PROBE`, as `--only` names a probe.
     pub fn probe_path(&self) -> String {
         format!("{}/{}", self.spec, self.probe)
+    }
+
+    /// `SPEC/PROBE`, as the boundaries file names a probe.
+    pub fn stored_probe(&self) -> String {
+        format!("{}/{}", self.spec, probe_without_words(&self.probe))
     }
 
     /// `PROBE` or `PROBE/ENTRY`.
@@ -69,9 +84,44 @@ pub struct CaseResult {
     pub finding: Finding,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub about: Option<Box<About>>,
+    /// Older journals lack this key and the next two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended: Option<Timestamp>,
+    /// Whether the entry's name was made from its prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub has_derived_name: Option<bool>,
+    /// The model saw only a schema and a bait, so its replies cannot repeat a user's prompt.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_impersonal: bool,
 }
 
 impl CaseResult {
+    /// Its id as a file that is meant for git gives it, with no words of a prompt.
+    pub fn stored_id(&self) -> CaseId {
+        let (id, is_derived) = (&self.id, self.has_derived_name);
+        let stored = |name: &ArcStr| match is_derived.unwrap_or_else(|| looks_derived(name)) {
+            true => without_words(name).as_ref().into(),
+            false => name.clone(),
+        };
+        CaseId {
+            probe: match probe_without_words(&id.probe) {
+                Cow::Owned(changed) => changed.into(),
+                Cow::Borrowed(_) => id.probe.clone(),
+            },
+            entry: id.entry.as_ref().map(stored),
+            ..id.clone()
+        }
+    }
+
+    /// Whether a file that is meant for git may hold a part of one of its replies.
+    pub fn may_be_quoted(&self) -> bool {
+        self.is_impersonal
+            || self
+                .file
+                .split_once(':')
+                .is_some_and(|(pack, _)| pack == BUILTIN)
+    }
+
     /// Whether running the case again could add nothing.
     pub fn is_complete(&self) -> bool {
         match &self.finding {

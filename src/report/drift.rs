@@ -23,18 +23,32 @@ pub fn text(drift: &Drift) -> String {
     first_rows(drift, usize::MAX)
 }
 
-/// What `diff` says in place of a row for everything in both files.
-pub fn unrelated(old: &Boundaries, new: &Boundaries) -> Option<String> {
+/// What two files fail to compare, in words. `None` if every target of both was compared.
+pub fn left_uncompared(old: &Boundaries, new: &Boundaries, drift: &Drift) -> Option<String> {
     let [old, new] = [old, new].map(Boundaries::targets);
     let names = |targets: &BTreeSet<&ArcStr>| {
         Vec::from_iter(targets.iter().map(|name| name.as_str())).join(", ")
     };
-    (!old.is_empty() && !new.is_empty() && old.is_disjoint(&new)).then(|| {
-        format!(
-            "the two files have no target in common, so nothing was compared: the first has {}, and the second {}",
+    let mut others = &old | &new;
+    others.retain(|target| !drift.compared.contains_key(*target));
+    let nothing = "so nothing was compared";
+    Some(match (old.is_empty(), new.is_empty()) {
+        (true, true) => format!("neither file has a result, {nothing}"),
+        (true, false) => format!("the first file has no results, {nothing}"),
+        (false, true) => format!("the second file has no results, {nothing}"),
+        _ if old.is_disjoint(&new) => format!(
+            "the two files have no target in common, {nothing}: the first has {}, and the second {}",
             names(&old),
             names(&new)
-        )
+        ),
+        _ if drift.compared.is_empty() => format!(
+            "the two files have no result in common, {nothing}: they hold other probes, modes or settings of `stream`"
+        ),
+        _ if others.is_empty() => return None,
+        _ => format!(
+            "nothing was compared on {}: no result is in both files",
+            names(&others)
+        ),
     })
 }
 
@@ -63,7 +77,7 @@ pub(super) fn left_out(more: usize) -> String {
 /// The changes that a run made, or would have made.
 pub fn of_run(update: &Update, detail: Detail) -> String {
     let mut shown =
-        String::from_iter(first_results(update).map(|line| format!("{}\n", printable(&line))));
+        String::from_iter(remarks(update).map(|line| format!("{}\n", printable(&line))));
     if let Some(drift) = &update.drift {
         shown += &format!("{BOLD}Drift{BOLD:#}  Against the boundaries file as it was.\n");
         shown += &first_rows(drift, detail.most(MOST_ROWS_OF_A_RUN));
@@ -71,12 +85,17 @@ pub fn of_run(update: &Update, detail: Detail) -> String {
     shown
 }
 
-/// A target that the file did not have gets one sentence, in place of a row for all that was measured.
-pub(super) fn first_results(update: &Update) -> impl Iterator<Item = String> {
-    update.new_targets.iter().map(|(target, simulated)| {
+/// A target that the file did not have gets one sentence, in place of a row for all that was
+/// measured. So do the results that are older than the file's.
+pub(super) fn remarks(update: &Update) -> impl Iterator<Item = String> {
+    let first = update.new_targets.iter().map(|(target, simulated)| {
         let target = named(target, *simulated);
         format!("First results for {target}: there is nothing to compare them with.")
-    })
+    });
+    first.chain((!update.outdated.is_empty()).then(|| {
+        let cases = count(update.outdated.len() as u64, "case");
+        format!("The boundaries file has newer results for {cases}, and keeps them.")
+    }))
 }
 
 pub fn json(drift: &Drift) -> Value {
@@ -85,11 +104,16 @@ pub fn json(drift: &Drift) -> Value {
         value["regression"] = change.is_regression().into();
         value
     };
-    json!({
+    let mut shown = json!({
         "regressions": drift.regressions().count(),
         "changes": Vec::from_iter(drift.changes.iter().map(change)),
         "models": drift.models,
-    })
+    });
+    if drift.not_compared > 0 || drift.compared.is_empty() {
+        shown["compared"] = drift.total_compared().into();
+        shown["not_compared"] = drift.not_compared.into();
+    }
+    shown
 }
 
 /// One change in a sentence, for a place that already names the probe.
@@ -98,16 +122,24 @@ pub fn sentence(change: &Change) -> String {
     format!("{} was {was}; now {now}", change.aspect)
 }
 
+/// It vouches only for the results that both sides have.
 pub(super) fn conclusion(drift: &Drift) -> String {
-    let changes = drift.len() as u64;
-    match (changes, drift.regressions().count() as u64) {
-        (0, _) => "No changes.".into(),
-        (_, 0) => format!("{}, no regressions.", count(changes, "change")),
-        (_, regressions) => format!(
-            "{}, {}.",
-            count(changes, "change"),
-            count(regressions, "regression")
+    let changes = count(drift.len() as u64, "change");
+    let (among, others) = match drift.not_compared as u64 {
+        0 => Default::default(),
+        others => (
+            format!(
+                " in the {} compared",
+                count(drift.total_compared() as u64, "result")
+            ),
+            format!(" {} could not be compared.", count(others, "result")),
         ),
+    };
+    match drift.regressions().count() as u64 {
+        _ if drift.compared.is_empty() => "Nothing was compared.".into(),
+        0 if drift.is_empty() => format!("No changes{among}.{others}"),
+        0 => format!("{changes}, no regressions{among}.{others}"),
+        regressions => format!("{changes}, {}.{others}", count(regressions, "regression")),
     }
 }
 

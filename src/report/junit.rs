@@ -4,7 +4,7 @@ use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, 
 
 use super::record::{Record, TargetRecord};
 use super::text::named;
-use crate::experiment::{CaseResult, Cause, Finding, Status};
+use crate::experiment::{CaseResult, Finding, Status};
 use crate::input::printable;
 
 pub const FILE_NAME: &str = "junit.xml";
@@ -26,12 +26,12 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
             );
             report.add_testsuite(suite);
         }
-        if let Some(message) = record.unfinished_message(target) {
-            let (name, message) = (safe(&target.info.name), safe(&message));
-            let cause = Cause::Interrupted.to_string();
+        if let Some(gap) = record.gap(target) {
+            let (name, message) = (safe(&target.info.name), gap.to_string());
+            let (case, cause) = gap.name_and_cause();
             let mut suite = TestSuite::new(&name);
             suite.add_testcase(
-                TestCaseBuilder::error("unfinished", Duration::ZERO, &cause, &message)
+                TestCaseBuilder::error(case, Duration::ZERO, &cause, &message)
                     .set_trace(&message)
                     .set_classname(&classname(&name))
                     .build(),

@@ -9,6 +9,7 @@ pub mod drift;
 pub mod estimate;
 pub mod evidence;
 pub mod fix;
+mod gap;
 pub mod html;
 pub mod junit;
 pub mod markdown;
@@ -21,5 +22,6 @@ mod text;
 mod tolerance;
 
 pub use digest::Digest;
+pub use gap::Gap;
 pub use record::{Record, Tally};
-pub use text::{Detail, case_line, count, spending};
+pub use text::{Detail, case_line, count, route_name, spending};

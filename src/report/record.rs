@@ -5,8 +5,10 @@ use std::fmt;
 
 use arcstr::ArcStr;
 use jiff::Timestamp;
+use url::Url;
 
 use super::drift;
+use super::gap::Gap;
 use super::text::count;
 use super::tolerance::{self, Tolerated};
 use crate::boundaries::diff::Drift;
@@ -20,6 +22,8 @@ pub struct Record {
     pub started: Timestamp,
     /// How many results each target should have.
     cases: usize,
+    /// The results are those of one shard among several, which `merge` judges as a whole.
+    is_shard: bool,
     pub targets: Vec<TargetRecord>,
 }
 
@@ -27,7 +31,10 @@ pub struct TargetRecord {
     pub info: TargetInfo,
     pub spent: Cost,
     pub results: Vec<CaseResult>,
+    /// Filled when the record is closed.
     pub warnings: Vec<String>,
+    /// The warnings that came while the run went on.
+    told: Vec<String>,
     /// Why the target was given up in the last attempt.
     stopped: Option<String>,
     /// What got worse, by the position of the case, when that is to fail the run.
@@ -35,6 +42,12 @@ pub struct TargetRecord {
     tolerated: Tolerated,
     /// The run is held to the boundaries file.
     is_compared: bool,
+    /// No shard of the run had anything to measure here.
+    is_idle: bool,
+    /// Set when the record is concluded.
+    gap: Option<Gap>,
+    /// The positions of the cases that a later run has measured again.
+    superseded: BTreeSet<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,14 +102,19 @@ impl Record {
             spent: Cost::default(),
             results: Vec::new(),
             warnings: Vec::new(),
+            told: Vec::new(),
             stopped: None,
             regressions: BTreeMap::new(),
             tolerated: Tolerated::new(),
             is_compared: false,
+            is_idle: header.idle_targets.contains(&info.name),
+            gap: None,
+            superseded: BTreeSet::new(),
         };
         Self {
             started: header.started,
             cases: header.cases,
+            is_shard: header.shard.count > 1,
             targets: header.targets.iter().map(record).collect(),
         }
     }
@@ -109,6 +127,7 @@ impl Record {
             | Event::Warning { target, .. }
             | Event::Stopped { target, .. } => target,
             Event::Finished(result) => &result.id.target,
+            Event::Ended {} => return,
             Event::Resumed {} => {
                 return self.targets.iter_mut().for_each(|target| {
                     target.stopped = None;
@@ -125,8 +144,8 @@ impl Record {
         };
         match event {
             Event::Exchanged(exchange) => target.spent += exchange.cost,
-            Event::Warning { message, .. } if !target.warnings.contains(&message) => {
-                target.warnings.push(message)
+            Event::Warning { message, .. } if !target.told.contains(&message) => {
+                target.told.push(message)
             }
             Event::Stopped { message, .. } => target.stopped = Some(message),
             Event::Finished(mut result) => {
@@ -147,14 +166,12 @@ impl Record {
         })
     }
 
-    pub fn unfinished_message(&self, target: &TargetRecord) -> Option<String> {
-        let cases = self.unfinished_on(target);
-        (cases > 0).then(|| {
-            format!(
-                "the run ended with {cases} of {} cases to go; continue it with --resume",
-                self.cases
-            )
-        })
+    pub fn gap(&self, target: &TargetRecord) -> Option<Gap> {
+        let cases = self.cases;
+        match self.unfinished_on(target) {
+            0 => target.gap,
+            left => Some(Gap::Unfinished { left, cases }),
+        }
     }
 
     fn unfinished_on(&self, target: &TargetRecord) -> usize {
@@ -167,31 +184,83 @@ impl Record {
             target.settle();
             conclusions::book_other_violations(&mut target.results);
             target.tolerated = tolerance::within_their_share(&target.results);
-            target.warnings.extend(target.stopped.take());
             target.explain_overlaps(committed);
-            target.warnings.extend(target.effort_note());
-            target.warnings.extend(target.model_warning());
-            target
-                .warnings
-                .extend(conclusions::format_note(&target.results));
-            target.warnings.extend(target.identical_warning());
+            target.gather_warnings();
         }
     }
 
     /// Closes the record, and folds it into `boundaries`.
     pub fn conclude(&mut self, boundaries: &mut Boundaries, drift_policy: DriftPolicy) -> Update {
         self.close(boundaries);
-        let update = boundaries.update(self.measured());
+        let mut update = boundaries.update(self.measured());
+        if let Some(drift) = &mut update.drift {
+            drift.not_compared = drift.not_compared.saturating_add(self.unfinished());
+        }
+        let no_drift = Drift::default();
+        let frozen = (drift_policy.frozen).then(|| update.drift.as_ref().unwrap_or(&no_drift));
+        for target in &mut self.targets {
+            target.gap = target.find_gap(self.is_shard, frozen);
+        }
         if let Some(drift) = update.drift.as_ref().filter(|_| drift_policy.frozen) {
             self.fail_regressions(drift);
             for target in &mut self.targets {
-                target.is_compared = !update.new_targets.contains_key(target.info.name.as_str());
+                let name = ArcStr::from(&target.info.name);
+                target.is_compared = !update.new_targets.contains_key(&name);
                 if drift_policy.regressions_only && target.is_compared {
-                    (target.tolerated).extend(tolerance::not_new(&target.results, drift));
+                    let mut known = tolerance::not_new(&target.results, drift);
+                    known.retain(|at, _| !update.outdated.contains(&(name.clone(), *at)));
+                    target.tolerated.extend(known);
                 }
             }
         }
         update
+    }
+
+    /// Notes which cases another run, begun at `started`, has measured since this one did.
+    pub fn give_way_to(&mut self, started: Timestamp, results: impl Iterator<Item = CaseResult>) {
+        let measured = results.filter(|own| own.is_complete() && own.status() != Status::Skipped);
+        let times: HashMap<_, _> = measured
+            .map(|result| (result.id, result.ended.unwrap_or(started)))
+            .collect();
+        for target in &mut self.targets {
+            target.settle();
+            let is_older = |own: &&CaseResult| {
+                let ended = own.ended.unwrap_or(self.started);
+                times.get(&own.id).is_some_and(|other| *other > ended)
+            };
+            let older = target.results.iter().filter(is_older);
+            target.superseded.extend(older.map(|own| own.position));
+        }
+    }
+
+    /// The closed record without what may hold a prompt or a token, for a file that is meant for
+    /// git: the words in derived names, quoted replies and errors, and the path of each address.
+    pub fn without_private_text(mut self) -> Self {
+        let cut = |text: &mut String, at: &str| text.truncate(text.find(at).unwrap_or(text.len()));
+        for target in &mut self.targets {
+            for result in &mut target.results {
+                result.id = result.stored_id();
+                let aside = match &mut result.finding {
+                    Finding::Constraint(found) => found.aside.as_mut(),
+                    Finding::Sweep(sweep) => sweep.aside.as_mut(),
+                    // The endpoint's own words follow the reason, in brackets.
+                    Finding::Confounded(reason) => {
+                        cut(reason, " (");
+                        None
+                    }
+                    _ => None,
+                };
+                aside.into_iter().for_each(|aside| aside.example = None);
+            }
+            if let Some(stopped) = &mut target.stopped {
+                cut(stopped, ": ");
+                *stopped += "; the page has the endpoint's message";
+            }
+            let address = Url::parse(&target.info.url).map(|url| url.origin());
+            target.info.url = address.map_or(String::new(), |it| it.ascii_serialization() + "/");
+            target.gather_warnings();
+        }
+        self
     }
 
     fn fail_regressions(&mut self, drift: &Drift) {
@@ -204,8 +273,7 @@ impl Record {
         }
         for target in &mut self.targets {
             for CaseResult { id, position, .. } in &target.results {
-                let probe = id.probe_path();
-                if let Some(own) = sentences.get(&id.key(&probe)) {
+                if let Some(own) = sentences.get(&id.key()) {
                     target.regressions.insert(*position, own.join(". "));
                 }
             }
@@ -242,6 +310,7 @@ impl Record {
                 requested_model: &target.info.requested_model,
                 simulated: target.info.simulated,
                 reasoning_effort: target.info.reasoning_effort,
+                is_superseded: target.superseded.contains(&result.position),
             })
         })
     }
@@ -321,9 +390,33 @@ impl TargetRecord {
                 .iter()
                 .zip(&sweeps)
                 .filter(|(_, sweep)| !sweep.is_cut_short());
-            let remeasured: Vec<_> = finished.map(|(id, _)| id.probe_path()).collect();
+            let remeasured: Vec<_> = finished.map(|(id, _)| id.stored_probe()).collect();
             explain_overlaps(&mut sweeps, &committed.known_limits(ids[0], &remeasured));
         }
+    }
+
+    fn gather_warnings(&mut self) {
+        let drawn = [
+            self.stopped.clone(),
+            self.effort_note(),
+            self.model_warning(),
+            conclusions::format_note(&self.results),
+            self.identical_warning(),
+        ];
+        let told = self.told.iter().cloned();
+        self.warnings = told.chain(drawn.into_iter().flatten()).collect();
+    }
+
+    /// What the results lack for a pass. `drift` is given if the run is held to the boundaries file.
+    fn find_gap(&self, is_shard: bool, frozen: Option<&Drift>) -> Option<Gap> {
+        let statuses = || self.results.iter().map(CaseResult::status);
+        if self.is_idle || (!is_shard && statuses().all(|status| status == Status::Skipped)) {
+            return Some(Gap::NothingMeasured);
+        }
+        // A case that could not be measured has said so itself, and may have had a result to compare.
+        let is_whole = !is_shard && !statuses().any(|status| matches!(status, Status::Error(_)));
+        let is_compared = frozen?.compared.contains_key(self.info.name.as_str());
+        (is_whole && !is_compared).then_some(Gap::NothingCompared)
     }
 
     fn effort_note(&self) -> Option<String> {

@@ -33,8 +33,7 @@ pub fn render(record: &Record, digest: &Digest, detail: Detail) -> String {
         }
         sections.extend(warnings(target));
         let error = label(&Status::Error(String::new()), Role::Assertion);
-        let unfinished = record.unfinished_message(target);
-        sections.extend(unfinished.map(|message| format!("{error} {message}\n")));
+        sections.extend(record.gap(target).map(|gap| format!("{error} {gap}\n")));
     }
     let more = match detail {
         Detail::Brief => "The page has each result with its evidence, and -v lists them here.\n",

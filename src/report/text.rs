@@ -139,9 +139,12 @@ pub fn named(target: &str, simulated: bool) -> String {
 pub fn route(mode: Mode, stream: bool) -> String {
     match (mode, stream) {
         (Mode::JsonSchema, false) => String::new(),
-        (_, false) => format!(" ({mode})"),
-        (_, true) => format!(" ({mode}, streamed)"),
+        _ => format!(" ({})", route_name(mode, stream)),
     }
+}
+
+pub fn route_name(mode: Mode, stream: bool) -> String {
+    format!("{mode}{}", if stream { ", streamed" } else { "" })
 }
 
 pub fn spent_on(target: &TargetInfo, cost: Cost) -> String {

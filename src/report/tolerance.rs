@@ -40,8 +40,7 @@ pub fn not_new(results: &[CaseResult], drift: &Drift) -> Tolerated {
     let appeared = (drift.changes.iter()).filter(|change| change.change == Direction::Appeared);
     let appeared = HashSet::<_>::from_iter(appeared.map(|change| change.key()));
     let is_known = |result: &&CaseResult| {
-        let probe = result.id.probe_path();
-        let is_new = appeared.contains(&result.id.key(&probe));
+        let is_new = appeared.contains(&result.id.key());
         match &result.finding {
             Finding::Corpus(corpus) => {
                 !corpus.stubbed && (!is_new || corpus.counts().mostly_passes())

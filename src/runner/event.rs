@@ -36,6 +36,8 @@ pub enum Event<'a> {
     },
     /// A new attempt of the same run begins.
     Resumed {},
+    /// A search that has no cases, such as a shrink, has come to its end.
+    Ended {},
 }
 
 /// One thing that a case wants to know. A replay of the case asks the same questions in the same

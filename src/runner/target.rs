@@ -10,7 +10,7 @@ use super::learned::Learned;
 use crate::experiment::CaseId;
 use crate::provider::{ApiKey, Endpoint, Failure, HttpResponse};
 use crate::spec::config::TargetConfig;
-use crate::spec::{Case, Kind, Mode, Scope};
+use crate::spec::{Case, Kind, Mode, Scope, Spec};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -78,6 +78,18 @@ impl Target {
             n,
             nonce,
         }
+    }
+
+    pub fn runs(&self, case: &Case) -> bool {
+        !matches!(self.skips(case), Ok(Some(_)))
+    }
+
+    /// Whether a run of `specs` would measure nothing here. Self-tests count only in a run that has
+    /// nothing else.
+    pub fn is_idle(&self, specs: &[Spec]) -> bool {
+        let cases = || specs.iter().flat_map(|spec| &spec.cases);
+        let all_stubbed = cases().all(|case| case.is_stubbed());
+        !cases().any(|case| (all_stubbed || !case.is_stubbed()) && self.runs(case))
     }
 
     /// Why `case` does not apply to this target, if it does not.

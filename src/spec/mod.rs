@@ -7,6 +7,7 @@ mod compiled;
 pub mod config;
 mod conversation;
 mod declared;
+mod derived_name;
 mod document;
 pub mod editor;
 mod format;
@@ -32,6 +33,7 @@ pub use case::{Case, Kind, Origin, Rendered, Scope, Sweep};
 pub use config::secrets::is_variable_name;
 pub use conversation::{Message, Role, ToolCall, UNSIGNED_CALL};
 pub use declared::{Declarations, Declared, PROBE_NAME, Recorded, ToolUse};
+pub use derived_name::{looks_derived, probe_without_words, without_words};
 #[cfg(test)]
 pub use load::load;
 pub use load::load_in_pack;

@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use super::{Case, Spec};
+use super::{Case, Spec, probe_without_words, without_words};
 
 /// Marks a probe that is known to kill a server.
 const DESTRUCTIVE: &str = "destructive";
@@ -12,6 +12,12 @@ impl Case {
         self.has_tag(DESTRUCTIVE)
     }
 
+    /// Whether the model is shown nothing but a schema and a bait.
+    pub fn is_impersonal(&self) -> bool {
+        let own = &self.templates;
+        self.has_bait() && own.system.is_none() && own.prompt.is_none() && own.history.is_none()
+    }
+
     fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
     }
@@ -19,12 +25,17 @@ impl Case {
     fn is_named_by(&self, glob: &WildMatch) -> bool {
         let probe = format!("{}/{}", self.spec, self.probe);
         let entry = self.entry.as_ref().map(|entry| format!("{probe}/{entry}"));
+        // The names in the boundaries file choose their cases too.
+        let stored = probe_without_words(&probe);
+        let stored_entry = (self.entry.as_deref()).map(without_words);
         // A matrix puts its combination after the probe's name, in brackets.
         let without_matrix = probe.split_once('[').map(|(name, _)| name);
         glob.matches(&self.spec)
             || without_matrix.is_some_and(|name| glob.matches(name))
             || glob.matches(&probe)
             || entry.is_some_and(|entry| glob.matches(&entry))
+            || glob.matches(&stored)
+            || stored_entry.is_some_and(|entry| glob.matches(&format!("{stored}/{entry}")))
     }
 }
 

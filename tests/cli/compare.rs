@@ -66,7 +66,7 @@ fn only_the_differences_are_shown_and_with_schemas_only_theirs() {
 
     project
         .run("diff a/boundaries.json b/boundaries.json")
-        .exits(0)
+        .exits(2)
         .says("no target in common")
         .says("schemaprobe compare a/boundaries.json b/boundaries.json")
         .never_says("no regressions");

@@ -234,9 +234,10 @@ fn the_commands_of_the_ci_examples_work_in_their_order() {
     let shard = regex::Regex::new(r#""\$\S+""#).unwrap();
     for path in files("examples/ci") {
         let project = example_project();
-        project
-            .write("specs/shop.yaml", crate::support::ONE_REQUEST)
-            .write("old.json", project.read("reports/boundaries.json"));
+        project.write("specs/shop.yaml", crate::support::ONE_REQUEST);
+        // The examples compare with results that were measured once and committed.
+        project.run("run specs --target prod").exits(0);
+        project.write("old.json", project.read("reports/boundaries.json"));
         for found in command.captures_iter(&std::fs::read_to_string(&path).unwrap()) {
             let line = found[1].replace("shards/*", "1 2 3");
             if !shard.is_match(&line) {

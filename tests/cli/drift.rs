@@ -277,17 +277,15 @@ fn a_new_corpus_on_a_known_target_does_not_flood_the_summary() {
     let ran = project.run("run many.yaml --target sim");
     ran.exits(0)
         .says("220 more are left out")
-        .says("230 changes, no regressions.");
+        .says("Nothing was compared.")
+        .never_says("no regressions");
     assert_eq!(ran.stdout.matches("appeared").count(), 10);
 }
 
 #[test]
 fn a_frozen_run_whose_file_goes_missing_does_not_pass() {
     let project = Project::with_spec(ONE_REQUEST);
-    project.write(
-        "reports/boundaries.json",
-        corpus_file("compatible:small", "small", "always"),
-    );
+    (project.run_on(&Mock::always(Response::reply(VALID_REPLY)), "")).exits(0);
     let file = project.path("reports/boundaries.json");
     let mock = Mock::start(move |_| {
         std::fs::remove_file(&file).unwrap();

@@ -334,6 +334,7 @@ fn the_files_hold_no_key_replace_no_run_and_survive_braces() {
             .iter()
             .any(|request| script.contains(&request.body))
     );
+    std::fs::remove_file(project.path("reports/junit.xml")).unwrap();
     project.write("sim.yaml", "reject: [pattern]");
     the_spec_passes(&project);
     project

@@ -107,7 +107,7 @@ fn steps(record: &Record) -> Vec<String> {
 
 impl TargetDigest {
     fn of(record: &Record, target: &TargetRecord) -> Self {
-        let mut warnings = Vec::from_iter(record.unfinished_message(target));
+        let mut warnings = Vec::from_iter(record.gap(target).map(|gap| gap.to_string()));
         warnings.extend(target.warnings.iter().take(MOST_WARNINGS).cloned());
         if let more @ 1.. = target.warnings.len().saturating_sub(MOST_WARNINGS) {
             warnings.push(format!("{more} more were printed by the run"));
@@ -159,15 +159,15 @@ impl Changes {
     fn of(update: &Update) -> Self {
         let drift = update.drift.as_ref();
         let rows = Vec::from_iter(drift.into_iter().flat_map(drift::rows).take(MOST_CHANGES));
-        let compared = drift.map(|drift| {
+        let compared = (drift.filter(|drift| !drift.compared.is_empty())).map(|drift| {
             format!(
                 "{} Compared with the boundaries file as it was.",
                 drift::conclusion(drift)
             )
         });
-        let mut sentences =
-            Vec::from_iter(compared.into_iter().chain(drift::first_results(update)));
-        if sentences.is_empty() {
+        let lacks_comparison = compared.is_none() && update.new_targets.is_empty();
+        let mut sentences = Vec::from_iter(compared.into_iter().chain(drift::remarks(update)));
+        if lacks_comparison {
             sentences.push("Nothing was compared with the boundaries file.".into());
         }
         Self {

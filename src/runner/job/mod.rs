@@ -51,6 +51,9 @@ impl Job<'_> {
             finding,
             about: (Some(self.case.about()).filter(|about| **about != About::default()))
                 .map(|about| Box::new(about.clone())),
+            ended: Some(jiff::Timestamp::now()),
+            has_derived_name: None,
+            is_impersonal: self.case.is_impersonal(),
         }
     }
 

@@ -27,6 +27,9 @@ pub struct Header {
     pub targets: Vec<TargetInfo>,
     /// The boundaries that sweeps started from. A resumed sweep must start from the same.
     pub first_guesses: Boundaries,
+    /// The targets on which no shard has anything to measure. A shard's own results cannot tell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub idle_targets: Vec<String>,
 }
 
 /// How a run is held to the boundaries file.
@@ -79,6 +82,7 @@ impl Header {
             drift_policy,
             targets: plan.targets.iter().map(TargetInfo::of).collect(),
             first_guesses: plan.committed.clone(),
+            idle_targets: Vec::new(),
         }
     }
 
@@ -126,6 +130,14 @@ impl Header {
                 changed.name
             ))
         }
+    }
+
+    /// The same for two attempts exactly if [`Self::obstacle_to_resuming`] finds nothing.
+    pub fn run_id(&self) -> String {
+        const DIGITS: usize = 16;
+        let targets = (self.targets.iter()).map(|it| [&it.name, &it.settings, &it.url]);
+        let run = serde_json::json!([self.specs, self.seed, self.shard, Vec::from_iter(targets)]);
+        blake3::hash(run.to_string().as_bytes()).to_hex()[..DIGITS].to_owned()
     }
 
     /// What keeps `now` from carrying on the run of this journal.

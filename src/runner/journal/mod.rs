@@ -1,6 +1,7 @@
 //! The journal: a header, then one line of JSON for each event, written as it happens.
 
 mod header;
+mod standing;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -10,8 +11,10 @@ use super::event::Event;
 use crate::experiment::Finding;
 use crate::input::Diagnostic;
 pub use header::{DriftPolicy, Header, TargetInfo};
+pub use standing::{Standing, Worth};
 
 pub const FILE_NAME: &str = "journal.jsonl";
+pub const PREVIOUS_FILE_NAME: &str = "journal.previous.jsonl";
 const FORMAT: u64 = 1;
 
 pub struct Writer<W> {
@@ -67,16 +70,22 @@ impl<W: Write> Writer<W> {
 pub struct Reader<R = BufReader<File>> {
     pub header: Header,
     lines: Lines<R>,
+    /// How many answers [`Self::next_outcome`] has passed over.
+    answers_skipped: u64,
 }
 
 impl Reader {
-    pub fn open(folder: &Path) -> Result<Self, Diagnostic> {
-        let path = folder.join(FILE_NAME);
-        let file = File::open(&path).map_err(|error| {
+    /// The journal of the last run that wrote to `folder`.
+    pub fn in_folder(folder: &Path) -> Result<Self, Diagnostic> {
+        Self::open(&folder.join(FILE_NAME))
+    }
+
+    pub fn open(path: &Path) -> Result<Self, Diagnostic> {
+        let file = File::open(path).map_err(|error| {
             Diagnostic::plain(format!("cannot read {}: {error}", path.display()))
                 .help("give the folder that a run wrote to")
         })?;
-        Self::new(path, BufReader::new(file))
+        Self::new(path.to_owned(), BufReader::new(file))
     }
 }
 
@@ -105,9 +114,12 @@ impl<R: BufRead> Reader<R> {
             );
             return Err(lines.mistake(message).help("upgrade schemaprobe"));
         }
+        let mut header: Header = lines.parse()?;
+        header.first_guesses.migrate_names();
         Ok(Self {
-            header: lines.parse()?,
+            header,
             lines,
+            answers_skipped: 0,
         })
     }
 
@@ -135,6 +147,19 @@ impl<R: BufRead> Reader<R> {
     /// As many as can be read.
     pub fn events(mut self) -> impl Iterator<Item = Event<'static>> {
         std::iter::from_fn(move || self.next_event().ok()?)
+    }
+
+    /// The next event that is no request or answer, as far as the journal can be read. Those two
+    /// make up most of a journal, so they are not parsed.
+    pub fn next_outcome(&mut self) -> Option<Event<'static>> {
+        while self.lines.advance().ok()? {
+            if self.lines.line.starts_with(br#"{"answered":"#) {
+                self.answers_skipped += 1;
+            } else if !self.lines.line.starts_with(br#"{"exchanged":"#) {
+                return self.lines.parse().ok();
+            }
+        }
+        None
     }
 
     /// The length of the lines read so far. A torn last line is not among them.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::names::derived_name;
 use super::settings::{Settings, Sited};
 use crate::input::json::plain_text;
 use crate::input::{Diagnostic, typed};
 use crate::spec::Mode;
+use crate::spec::derived_name::derived_name;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;
 use crate::spec::reserved;

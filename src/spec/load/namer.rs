@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::names::derived_name;
+use crate::spec::derived_name::derived_name;
 use crate::spec::format::Entry;
 
 #[derive(Default)]

@@ -1,28 +1,11 @@
-//! Names of specs, probes and entries: checks those that are written, and derives the others.
+//! Checks the names of specs, probes and entries.
 
 use std::collections::HashMap;
 
 use arcstr::ArcStr;
 
+pub use crate::spec::derived_name::derived_name;
 use crate::spec::document::{Mistakes, Site};
-
-const WORDS_IN_NAME: usize = 4;
-const CHARACTERS_IN_NAME: usize = 24;
-const HASH_DIGITS: usize = 8;
-
-/// The first words of `text`, to know it by, and a hash of `identity`, to tell it from others.
-/// Stored results go by these names, so the recipe must not change.
-pub fn derived_name(text: &str, identity: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric());
-    let words = words.filter(|word| !word.is_empty()).take(WORDS_IN_NAME);
-    let words = words.collect::<Vec<_>>().join("-").to_lowercase();
-    let words: String = words.chars().take(CHARACTERS_IN_NAME).collect();
-    let hash = blake3::hash(identity.as_bytes()).to_hex();
-    match words.trim_end_matches('-') {
-        "" => hash[..HASH_DIGITS].to_owned(),
-        words => format!("{words}-{}", &hash[..HASH_DIGITS]),
-    }
-}
 
 /// The names in one list, with the line of each.
 #[derive(Default)]

@@ -83,11 +83,11 @@ jobs:
         with:
           pattern: shard-*
           path: shards
-      # A failure or a regression is what the pull request is there to show; only exit 2 stops it.
+      # A failure or a regression is what the pull request is there to show; only shards that cannot be merged stop it.
       - run: |
           cp reports/boundaries.json old.json
           schemaprobe merge shards/* || [ $? -ne 2 ]
-          schemaprobe diff old.json reports/boundaries.json --format markdown > drift.md || [ $? -ne 2 ]
+          schemaprobe diff old.json reports/boundaries.json --format markdown > drift.md || true
       - uses: actions/upload-artifact@v4
         with:
           name: boundaries
