@@ -10,7 +10,7 @@ use super::print;
 use super::selection::load_with_config;
 use super::targets::{ConfigArg, load_profile};
 use crate::input::json::escape_for_terminal;
-use crate::input::{MAX_FILE_BYTES, printable, read_from};
+use crate::input::{Diagnostic, MAX_FILE_BYTES, printable, read_from};
 use crate::pack::builtin;
 use crate::sim::{self, Profile, Simulator};
 use crate::spec::{Kind, Spec, Stub};
@@ -49,8 +49,18 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .transpose()?
         .unwrap_or_else(Profile::demo);
     if let Some(path) = &args.answer {
+        if !sim::has_route(path) {
+            return Err(
+                Diagnostic::plain(format!("the simulator has no route {path}"))
+                    .help("give the path of a request, such as /v1/chat/completions")
+                    .into(),
+            );
+        }
         let body = read_from(MAX_FILE_BYTES, "standard input", Ok(std::io::stdin()))?;
         let answer = Simulator::new(profile, BTreeMap::new()).answer(path, body.text().as_bytes());
+        if answer.dropped {
+            print::log("The simulator closed the connection without a response.");
+        }
         let lines = String::from_utf8_lossy(&answer.body);
         (lines.lines()).try_for_each(|line| print::line(escape_for_terminal(line)))?;
         return Ok(Exit::Passed);
@@ -62,6 +72,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         &args.stubs
     };
     let stubs = stubs_by_name(&load_with_config(named, &args.config)?.0);
+    if stubs.is_empty() {
+        print::warn(
+            "the specs that --stubs names have no stub, so every request gets a simulated reply",
+        );
+    }
     let names = Vec::from_iter(
         stubs
             .keys()

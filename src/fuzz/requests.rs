@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::{SCOPE, files, fuzz};
 use crate::input::{Source, json};
 use crate::provider::{Endpoint, Request};
 use crate::sim::StandIn;
 use crate::spec::config::TargetConfig;
 use crate::spec::load;
+use crate::spec::recorded::{without_prompts, without_secrets};
 
 const SPEC: &str = "version: 1\nname: a\nprobes: [{ name: b, requests_file: sent.jsonl }]";
 
@@ -35,7 +38,12 @@ fn recorded_requests() {
     fuzz(file.lines().map(str::to_owned).collect(), |line| {
         let row = json::parse(&String::from_utf8_lossy(line)).unwrap_or_default();
         for endpoint in &endpoints {
-            StandIn::new(false).answer(endpoint.url().path(), row["body"].to_string().as_bytes());
+            let scrub = |_, body: &_| _ = without_prompts(&without_secrets(Value::clone(body)));
+            StandIn::default().answer(
+                endpoint.url().path(),
+                row["body"].to_string().as_bytes(),
+                scrub,
+            );
         }
         let loaded = load(&spec, &|name| Source::decode(name, line));
         for case in loaded.iter().flat_map(|spec| &spec.cases) {

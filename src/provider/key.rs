@@ -72,6 +72,12 @@ impl ApiKey {
         self.secret.len() < SHORTEST_REAL_KEY
     }
 
+    /// Whether a machine made it up, so that it cannot be a word or a phrase of the user's own.
+    pub fn looks_generated(&self) -> bool {
+        let has_digit = self.secret.contains(|c: char| c.is_ascii_digit());
+        self.secret.len() >= if has_digit { 16 } else { 24 }
+    }
+
     /// `text` with `other` wherever it has the whole key.
     pub fn replaced(&self, text: &str, other: &str) -> String {
         text.replace(&self.secret, other)

@@ -33,8 +33,8 @@ use refusal::Refusal;
 use response::Responder;
 pub use response::SimResponse;
 use rng::SimRng;
-pub use server::{serve, serve_stand_in};
-pub use stand_in::{Captured, StandIn};
+pub use server::serve;
+pub use stand_in::{Account, AllowedHost, Arrival, Proxy, StandIn, serve_stand_in};
 
 /// The model id in every reply, so that no result can pass for a measurement of a real model.
 pub const MODEL: &str = crate::spec::SIMULATED_MODEL;
@@ -144,6 +144,11 @@ impl Simulator {
             generated.late_error,
         ))
     }
+}
+
+/// Whether some protocol is served at `path`.
+pub fn has_route(path: &str) -> bool {
+    wire::protocol(path).is_some()
 }
 
 fn parse(body: &[u8]) -> Result<Value, Refusal> {

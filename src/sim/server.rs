@@ -1,20 +1,24 @@
 //! Serves the simulator over HTTP.
 
-use std::io;
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::{Body, Bytes};
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::State;
+use axum::http::header::CONTENT_ENCODING;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::Response;
 use axum::routing::{get, post};
+use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use super::{SimResponse, Simulator};
+use super::refusal::Refusal;
+use super::response::Responder;
+use super::{Profile, SimResponse, Simulator, wire};
 
-/// axum's own 2 MB would look like a boundary of the endpoint.
+/// A smaller limit would look like a boundary of the endpoint. It holds for an inflated body too.
 const MOST_BODY_BYTES: usize = 256 << 20;
 
 /// Runs until the task is dropped. Deep schemas need the runtime's threads to have large stacks.
@@ -22,24 +26,8 @@ pub async fn serve(listener: TcpListener, simulator: Arc<Simulator>) -> io::Resu
     let routes = Router::new()
         .route("/v1/models", get(models))
         .fallback(post(answer))
-        .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .with_state(simulator);
     axum::serve(listener, routes).await
-}
-
-/// The same for `capture`. `answer` gets the path, the headers and the body of each request.
-pub async fn serve_stand_in(
-    listener: TcpListener,
-    answer: impl Fn(&str, &HeaderMap, &[u8]) -> SimResponse + Clone + Send + Sync + 'static,
-) -> io::Result<()> {
-    let routes = Router::new().fallback(move |uri: Uri, headers: HeaderMap, body: Bytes| {
-        std::future::ready(response(answer(uri.path(), &headers, &body)))
-    });
-    axum::serve(
-        listener,
-        routes.layer(DefaultBodyLimit::max(MOST_BODY_BYTES)),
-    )
-    .await
 }
 
 async fn models(State(simulator): State<Arc<Simulator>>) -> Response {
@@ -48,7 +36,16 @@ async fn models(State(simulator): State<Arc<Simulator>>) -> Response {
     response(SimResponse::json(200, list.to_string()))
 }
 
-async fn answer(State(simulator): State<Arc<Simulator>>, uri: Uri, body: Bytes) -> Response {
+async fn answer(
+    State(simulator): State<Arc<Simulator>>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
+    let body = match read_body(&headers, body).await {
+        Ok(body) => body,
+        Err(refusal) => return refused(uri.path(), refusal),
+    };
     let answer = simulator.answer(uri.path(), &body);
     if !answer.delay.is_zero() {
         tokio::time::sleep(answer.delay).await;
@@ -56,7 +53,54 @@ async fn answer(State(simulator): State<Arc<Simulator>>, uri: Uri, body: Bytes) 
     response(answer)
 }
 
-fn response(answer: SimResponse) -> Response {
+/// The whole body, inflated if it came compressed.
+pub(super) async fn read_body(headers: &HeaderMap, body: Body) -> Result<Bytes, Refusal> {
+    let refusal = |status, why: String| Refusal {
+        status,
+        ..Refusal::invalid(None, format!("The request body cannot be read: {why}."))
+    };
+    let read = axum::body::to_bytes(body, MOST_BODY_BYTES).await;
+    let sent = read.map_err(|error| refusal(413, error.to_string()))?;
+    let encoding = headers.get(CONTENT_ENCODING).map(HeaderValue::as_bytes);
+    let encoding = String::from_utf8_lossy(encoding.unwrap_or_default()).to_ascii_lowercase();
+    let decoder: Box<dyn Read> = match encoding.as_str() {
+        "" | "identity" => return Ok(sent),
+        "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(&*sent)),
+        "deflate" => Box::new(ZlibDecoder::new(&*sent)),
+        other => {
+            return Err(refusal(
+                415,
+                format!("its encoding `{other}` is neither gzip nor deflate"),
+            ));
+        }
+    };
+    let mut inflated = Vec::new();
+    match decoder
+        .take(MOST_BODY_BYTES as u64 + 1)
+        .read_to_end(&mut inflated)
+    {
+        Ok(..=MOST_BODY_BYTES) => Ok(inflated.into()),
+        Ok(_) => Err(refusal(
+            413,
+            format!("it inflates to over {} MiB", MOST_BODY_BYTES >> 20),
+        )),
+        Err(error) => Err(refusal(
+            400,
+            format!("it is not valid {encoding} ({error})"),
+        )),
+    }
+}
+
+/// The error in the words of the protocol at `path`.
+pub(super) fn refused(path: &str, refusal: Refusal) -> Response {
+    let responder = Responder {
+        protocol: wire::protocol(path).unwrap_or(&wire::CHAT),
+        profile: &Profile::default(),
+    };
+    response(responder.refuse(refusal))
+}
+
+pub(super) fn response(answer: SimResponse) -> Response {
     if answer.dropped {
         // A body that fails makes the server abort the connection.
         let failure = Err::<Bytes, _>(io::Error::from(io::ErrorKind::ConnectionAborted));

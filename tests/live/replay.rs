@@ -50,6 +50,8 @@ fn replay(server: &Server, provider: &str) -> (String, Vec<Value>) {
             "capture",
             "--out",
             "sent.jsonl",
+            "--call-tool",
+            "weather",
             "--",
             &python,
             "-c",

@@ -8,6 +8,7 @@ PYTHON needs requirements.txt, and this folder needs `npm install`. Nothing leav
 import copy
 import json
 import os
+import pty
 import re
 import shutil
 import socket
@@ -51,6 +52,7 @@ PROVIDERS = {
     "ollama": ("ollama", "OLLAMA_HOST"),
 }
 SPEC = "version: 1\nname: app\nprobes: [{name: replay, requests_file: requests.jsonl}]\n"
+MCP_URL = "https://mcp.example.invalid/s/redacted/mcp#redacted-DIGEST"
 CAPS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "num_predict"]
 CONSTRAINTS = {"pattern", "format", "enum", "minimum", "maximum", "minitems", "maxitems", "minlength", "maxlength"}
 
@@ -67,13 +69,15 @@ def schemaprobe(*arguments, keys=None):
 
 
 def read_lines(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+    content = re.sub(rb"#redacted-[0-9a-f]{12}", b"#redacted-DIGEST", path.read_bytes())
+    return [json.loads(line) for line in content.splitlines()]
 
 
 class Capture:
     def __init__(self, language, kind):
         self.file, report = root / f"{language}-{kind}.jsonl", root / f"{language}-{kind}.json"
-        flags = ["--schemas-only"] if kind == "schemas" else []
+        flags = [] if kind == "unnamed" else ["--call-tool", "stock"]
+        flags += ["--schemas-only"] if kind == "schemas" else []
         done = schemaprobe("capture", "--out", self.file, *flags, "--", *COMMANDS[language], report, keys=KEYS)
         self.output = done.stdout + done.stderr
         if done.returncode != 0:
@@ -87,7 +91,7 @@ def setUpModule():
     global root
     root = Path(tempfile.mkdtemp())
     unittest.addModuleCleanup(shutil.rmtree, root)
-    runs = [(language, kind) for language in COMMANDS for kind in ("first", "second", "schemas")]
+    runs = [(language, kind) for language in COMMANDS for kind in ("first", "second", "schemas", "unnamed")]
     with ThreadPoolExecutor(2) as pool:
         captures.update(zip(runs, pool.map(lambda run: Capture(*run), runs)))
     (root / "requests.jsonl").write_bytes(b"".join(own.file.read_bytes() for own in each("first")))
@@ -124,7 +128,7 @@ def line_for(request):
     for server in [*body.get("mcp_servers", []), *(tool for tool in body.get("tools", []) if "server_url" in tool)]:
         for key in ("authorization", "authorization_token", "headers"):
             server.pop(key, None)
-        server["url" if "url" in server else "server_url"] = "https://mcp.example.invalid/s/redacted/mcp"
+        server["url" if "url" in server else "server_url"] = MCP_URL
     return {"protocol": protocol, "body": body}
 
 
@@ -162,6 +166,19 @@ class Replies(unittest.TestCase):
 
     def test_a_loop_with_no_schema_runs_its_tool_once_and_ends_with_prose(self):
         self.expect("text_", requests=2, tool_runs=1, got="made-up reply")
+
+    def test_no_tool_runs_unless_it_is_named_and_an_agent_still_gets_its_object(self):
+        for own in each("unnamed"):
+            for name, case in own.cases.items():
+                with self.subTest(name):
+                    self.assertEqual((len(case["sent"]), case["tool_runs"]), (1, 0))
+                    if name.startswith(("with_pydantic_ai.", "with_ai_sdk.")):
+                        self.assertEqual(case.get("got"), "order", case.get("error"))
+
+    def test_a_client_with_an_address_of_its_own_is_refused_and_named(self):
+        script = "import openai; openai.OpenAI(base_url='https://own.invalid/v1', max_retries=0).models.list()"
+        done = schemaprobe("capture", "--out", "own.jsonl", "--", sys.executable, "-c", script)
+        self.assertIn("refused a connection to own.invalid:443", done.stderr)
 
     def test_another_route_is_refused_and_named(self):
         for name, case in cases("refused_"):
@@ -223,6 +240,31 @@ class File(unittest.TestCase):
         done = schemaprobe("check", folder, "--profile", "openai", "--format", "json")
         files = [Path(schema["file"]).name for schema in json.loads(done.stdout)["schemas"]]
         self.assertEqual({name: files.count(name) for name in expected}, expected)
+
+
+COUNT_INTERRUPTS = """
+import signal
+seen = []
+signal.signal(signal.SIGINT, lambda *_: (seen.append(1), print("interrupted", flush=True)))
+print("ready", flush=True)
+print("read", input(), "after", len(seen))
+"""
+
+
+class Terminal(unittest.TestCase):
+    def test_the_command_keeps_the_terminal_and_gets_ctrl_c_once(self):
+        pid, terminal = pty.fork()
+        if pid == 0:
+            arguments = ["capture", "--out", root / "typed.jsonl", "--", sys.executable, "-c", COUNT_INTERRUPTS]
+            os.execve(binary, [binary, *arguments], {})
+        shown = b""
+        for wanted, typed in ((b"ready", b"\x03"), (b"interrupted", b"this\n"), (b"was interrupted", b"")):
+            while wanted not in shown:
+                shown += os.read(terminal, 4096)
+            os.write(terminal, typed)
+        self.assertEqual(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), 130)
+        os.close(terminal)
+        self.assertIn(b"read this after 1", shown)
 
 
 def without_model_and_cap(body):

@@ -1,4 +1,4 @@
-//! The environment that points a command's SDKs at the stand-in, and keeps real keys from it.
+//! The environment that points a command's SDKs and its proxy at the stand-in, and keeps real keys from it.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use crate::provider::{ApiKey, key_variables};
 pub const PLACEHOLDER: &str = "schemaprobe-capture-placeholder";
 
 /// Each variable that an SDK takes its address from, with the path that it expects there.
-const ADDRESSES: [(&str, &str); 10] = [
+const ADDRESSES: [(&str, &str); 33] = [
     ("OPENAI_BASE_URL", "/v1"),
     ("OPENAI_API_BASE", "/v1"),
     ("AZURE_OPENAI_ENDPOINT", ""),
@@ -18,9 +18,69 @@ const ADDRESSES: [(&str, &str); 10] = [
     ("OLLAMA_HOST", ""),
     ("OLLAMA_API_BASE", ""),
     ("OLLAMA_BASE_URL", "/v1"),
+    ("ANTHROPIC_API_BASE", "/anthropic"),
+    ("ANTHROPIC_AWS_BASE_URL", "/anthropic"),
+    ("ANTHROPIC_BEDROCK_BASE_URL", "/anthropic"),
+    ("ANTHROPIC_BEDROCK_MANTLE_BASE_URL", "/anthropic"),
+    ("ANTHROPIC_VERTEX_BASE_URL", "/anthropic"),
+    ("GEMINI_API_BASE", "/v1beta"),
+    ("GOOGLE_VERTEX_BASE_URL", ""),
+    ("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", ""),
+    ("AWS_BEDROCK_RUNTIME_ENDPOINT", ""),
+    ("GROQ_BASE_URL", ""),
+    ("GROQ_API_BASE", "/v1"),
+    ("CEREBRAS_BASE_URL", ""),
+    ("CEREBRAS_API_BASE", "/v1"),
+    ("TOGETHER_BASE_URL", "/v1"),
+    ("TOGETHER_AI_API_BASE", "/v1"),
+    ("OPENROUTER_API_BASE", "/v1"),
+    ("DEEPSEEK_API_BASE", "/v1"),
+    ("XAI_API_BASE", "/v1"),
+    ("MISTRAL_API_BASE", "/v1"),
+    // LiteLLM reads this one for Mistral's chat, on Azure or not.
+    ("MISTRAL_AZURE_API_BASE", "/v1"),
+    ("FIREWORKS_API_BASE", "/v1"),
+    ("HOSTED_VLLM_API_BASE", "/v1"),
+    ("VLLM_BASE_URL", "/v1"),
 ];
+const SWITCHES: [(&str, &str); 8] = [
+    // Node's `fetch` ignores the proxy variables without it.
+    ("NODE_USE_ENV_PROXY", "1"),
+    // Traces hold the prompts, and go to an address of their own.
+    ("OPENAI_AGENTS_DISABLE_TRACING", "1"),
+    ("LANGSMITH_TRACING", "false"),
+    ("LANGSMITH_TRACING_V2", "false"),
+    ("LANGCHAIN_TRACING", "false"),
+    ("LANGCHAIN_TRACING_V2", "false"),
+    // LiteLLM would try to download these tables, and be refused.
+    ("LITELLM_LOCAL_MODEL_COST_MAP", "True"),
+    ("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True"),
+];
+const PROXIES: [&str; 3] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
+/// Some clients prefer these, so they are replaced if they are set.
+const OTHER_PROXIES: [&str; 10] = [
+    "OPENAI_PROXY",
+    "ANTHROPIC_PROXY",
+    "GROQ_PROXY",
+    "GRPC_PROXY",
+    "WS_PROXY",
+    "WSS_PROXY",
+    "NPM_CONFIG_PROXY",
+    "NPM_CONFIG_HTTPS_PROXY",
+    "GLOBAL_AGENT_HTTP_PROXY",
+    "GLOBAL_AGENT_HTTPS_PROXY",
+];
+/// The lists of hosts that bypass a proxy. The user's own would let requests past the stand-in.
+const BYPASSES: [&str; 5] = [
+    "NO_PROXY",
+    "NO_GRPC_PROXY",
+    "NPM_CONFIG_NOPROXY",
+    "NPM_CONFIG_NO_PROXY",
+    "GLOBAL_AGENT_NO_PROXY",
+];
+const LOOPBACK: &str = "localhost,127.0.0.1,::1";
 /// Set in any case, since an SDK does not start without its key.
-const NEEDED_KEYS: [&str; 7] = [
+const NEEDED_KEYS: [&str; 9] = [
     "OPENAI_API_KEY",
     "AZURE_OPENAI_API_KEY",
     "AZURE_API_KEY",
@@ -28,17 +88,37 @@ const NEEDED_KEYS: [&str; 7] = [
     "GEMINI_API_KEY",
     "GOOGLE_API_KEY",
     "GOOGLE_GENERATIVE_AI_API_KEY",
+    "GROQ_API_KEY",
+    // Without it, the AI SDK pays Vercel's gateway with a token that it finds for itself.
+    "AI_GATEWAY_API_KEY",
 ];
 /// Replaced if they are set, as are those of the providers that a target can name.
-const OTHER_KEYS: [&str; 8] = [
+const OTHER_KEYS: [&str; 25] = [
     "OPENAI_ADMIN_KEY",
     "AZURE_OPENAI_KEY",
     "AZURE_OPENAI_AD_TOKEN",
     "ANTHROPIC_AUTH_TOKEN",
     "ANTHROPIC_FOUNDRY_API_KEY",
     "OLLAMA_API_KEY",
-    "AI_GATEWAY_API_KEY",
+    "ANTHROPIC_AWS_API_KEY",
     "PYDANTIC_AI_GATEWAY_API_KEY",
+    "PAIG_API_KEY",
+    "VERCEL_AI_GATEWAY_API_KEY",
+    "VERCEL_OIDC_TOKEN",
+    "GOOGLE_GENAI_API_KEY",
+    "CO_API_KEY",
+    "COHERE_API_KEY",
+    "CEREBRAS_API_KEY",
+    "TOGETHERAI_API_KEY",
+    "TOGETHER_AI_API_KEY",
+    "FIREWORKS_AI_API_KEY",
+    "HOSTED_VLLM_API_KEY",
+    "PERPLEXITY_API_KEY",
+    "SAMBANOVA_API_KEY",
+    "MOONSHOTAI_API_KEY",
+    "DASHSCOPE_API_KEY",
+    "NEBIUS_API_KEY",
+    "ZAI_API_KEY",
 ];
 
 pub struct Environment {
@@ -49,8 +129,14 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// `own_keys` are the variables that the config's targets name.
-    pub fn new(address: &str, now: &BTreeMap<String, String>, own_keys: &[&str]) -> Self {
+    /// `own_keys` are the variables that the config's targets name. `dotenv` is the text of the
+    /// project's `.env` files: a loader leaves a variable alone if it is set already.
+    pub fn new(
+        address: &str,
+        now: &BTreeMap<String, String>,
+        own_keys: &[&str],
+        dotenv: &str,
+    ) -> Self {
         let mut names = Vec::from_iter(
             NEEDED_KEYS
                 .into_iter()
@@ -58,7 +144,13 @@ impl Environment {
                 .chain(key_variables()),
         );
         names.extend(own_keys);
-        names.retain(|name| now.contains_key(*name) || NEEDED_KEYS.contains(name));
+        let in_dotenv = Vec::from_iter(dotenv.lines().filter_map(|line| {
+            let name = line.split_once('=')?.0.trim();
+            Some(name.trim_start_matches("export ").trim())
+        }));
+        names.retain(|name| {
+            now.contains_key(*name) || NEEDED_KEYS.contains(name) || in_dotenv.contains(name)
+        });
         let keys = (names.iter()).filter_map(|name| ApiKey::new(now.get(*name)?.clone()).ok());
         let keys = Vec::from_iter(keys.filter(|key| !key.is_placeholder()));
 
@@ -75,14 +167,26 @@ impl Environment {
                 .map(|name| (name.to_string(), PLACEHOLDER.into())),
         );
         changes.extend(ADDRESSES.map(|(name, path)| (name.into(), format!("{address}{path}"))));
-        // A proxy could not reach the stand-in, and would be shown the prompts.
-        let direct = now.get("no_proxy").or(now.get("NO_PROXY"));
-        let direct = match direct.map(|hosts| hosts.trim()) {
-            None | Some("") => "127.0.0.1".to_owned(),
-            Some("*") => "*".to_owned(),
-            Some(hosts) => format!("{hosts},127.0.0.1"),
-        };
-        changes.extend(["NO_PROXY", "no_proxy"].map(|name| (name.into(), direct.clone())));
+        changes.extend(SWITCHES.map(|(name, value)| (name.into(), value.into())));
+        changes.extend(proxy_settings(address, now));
         Self { changes, keys }
     }
+}
+
+/// Clients differ in the case of letters that they read, and Python reads any.
+fn proxy_settings(address: &str, now: &BTreeMap<String, String>) -> Vec<(String, String)> {
+    let usual = PROXIES.into_iter().chain(["NO_PROXY"]);
+    let usual = usual.flat_map(|name| [name.to_owned(), name.to_ascii_lowercase()]);
+    let setting = |name: String| {
+        let value = match name.to_ascii_uppercase().as_str() {
+            own if PROXIES.contains(&own) || OTHER_PROXIES.contains(&own) => address,
+            own if BYPASSES.contains(&own) => LOOPBACK,
+            _ => return None,
+        };
+        Some((name, value.to_owned()))
+    };
+    usual
+        .chain(now.keys().cloned())
+        .filter_map(setting)
+        .collect()
 }

@@ -148,7 +148,8 @@ impl Exporter {
         let scratch = tempfile::tempdir().map_err(cannot)?;
         let [script, out] = [self.script.0, "export.json"].map(|name| scratch.path().join(name));
         std::fs::write(&script, self.script.1).map_err(cannot)?;
-        let status = Command::new(&program)
+        // On Windows, `Command` alone finds only `.exe` files, and tsx is `tsx.cmd`.
+        let status = Command::new(which::which(&program).unwrap_or(program.clone()))
             .args([script.as_os_str(), what.as_ref(), out.as_os_str()])
             .current_dir(Path::new(".").join(folder))
             .stdin(Stdio::null())

@@ -324,12 +324,23 @@ fn credentials_are_taken_out_and_fields_of_the_same_name_are_not() {
         "data_sources": [{"parameters": {"authentication": {"key": secret}}}],
         "input": [{"image_url": format!("https://a.test/a.png?signature={secret}")}],
     });
+    let marked = |plain: &str, whole: String| {
+        format!(
+            "{plain}#redacted-{}",
+            &blake3::hash(whole.as_bytes()).to_hex()[..12]
+        )
+    };
+    let server = marked(
+        "https://a.test/s/redacted/mcp",
+        format!("https://a.test/s/{secret}/mcp?k={secret}"),
+    );
     let clean = json!({
-        "tools": tools(json!({"type": "mcp", "server_url": "https://a.test/s/redacted/mcp"})),
-        "mcp_servers": [{"url": "https://a.test/redacted"}],
+        "tools": tools(json!({"type": "mcp", "server_url": server})),
+        "mcp_servers": [{"url": marked("https://a.test/redacted", format!("https://a.test/{secret}"))}],
         "data_sources": [{"parameters": {}}],
-        "input": [{"image_url": "https://a.test/a.png"}],
+        "input": [{"image_url": marked("https://a.test/a.png", format!("https://a.test/a.png?signature={secret}"))}],
     });
+    assert_eq!(without_secrets(clean.clone()), clean);
     assert_eq!(
         without_secrets(with(kept.clone(), dirty)),
         with(kept, clean)

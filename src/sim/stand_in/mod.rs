@@ -1,46 +1,60 @@
-//! Stands in for the providers while an application runs. It takes any request, keeps it, and
-//! answers so that the application can go on. It forwards nothing.
+//! Stands in for the providers while an application runs. It takes any request, hands it over to be
+//! kept, and answers so that the application can go on. It passes no request for a reply on.
 
+mod calls;
+mod proxy;
 mod reply;
+mod server;
 mod value;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::exchange::{Completion, ReasoningUsage, Stop, Usage, tokens};
 use super::refusal::Refusal;
 use super::response::{Responder, SimResponse};
 use super::{MODEL, Profile, parse, wire};
+use crate::input::some_names;
 use crate::spec::ProtocolName;
-use crate::spec::recorded::{Reader, only_schemas, without_secrets};
+use crate::spec::recorded::Reader;
+use calls::Choice;
+pub use proxy::{AllowedHost, Proxy};
+pub use server::{Arrival, serve_stand_in};
 
 #[derive(Default)]
 pub struct StandIn {
-    is_schemas_only: bool,
+    /// The tools that the user lets it call.
+    named_tools: Vec<String>,
     reader: Reader,
-    pub captured: Captured,
+    pub account: Account,
 }
 
+/// What the stand-in did, for the user to read afterwards.
 #[derive(Default)]
-pub struct Captured {
-    /// Each distinct request, as the line of JSON to write.
-    pub lines: BTreeSet<(ProtocolName, String)>,
+pub struct Account {
     /// How many requests for a reply came.
     pub requests: u64,
-    /// Why requests were turned down.
-    pub refusals: BTreeSet<String>,
+    /// Why requests were turned down, or not answered as they asked.
+    pub warnings: BTreeSet<String>,
+    pub called_tools: BTreeSet<String>,
 }
 
 impl StandIn {
-    pub fn new(is_schemas_only: bool) -> Self {
+    pub fn new(named_tools: Vec<String>) -> Self {
         Self {
-            is_schemas_only,
+            named_tools,
             ..Self::default()
         }
     }
 
-    pub fn answer(&mut self, path: &str, body: &[u8]) -> SimResponse {
+    /// `keep` gets each request for a reply before it is answered, even one that is then refused.
+    pub fn answer(
+        &mut self,
+        path: &str,
+        body: &[u8],
+        keep: impl FnOnce(ProtocolName, &Value),
+    ) -> SimResponse {
         // Some SDKs take Anthropic's base URL to end in `/v1`, and others add that.
         let protocol = wire::protocol(&path.replace("/anthropic/messages", "/v1/messages"));
         let responder = Responder {
@@ -48,7 +62,13 @@ impl StandIn {
             profile: &Profile::default(),
         };
         let answer = match protocol {
-            Some(_) => self.respond(responder, path, body),
+            Some(protocol) => parse(body).and_then(|request| {
+                if request.is_object() {
+                    self.account.requests += 1;
+                    keep(protocol.name, &request);
+                }
+                self.respond(responder, path, &request, body.len())
+            }),
             None => {
                 let route = path.rsplit(['/', ':']).next().unwrap_or_default();
                 let message = format!("`{route}` is not a route that schemaprobe capture answers");
@@ -59,7 +79,7 @@ impl StandIn {
             }
         };
         answer.unwrap_or_else(|refusal| {
-            self.captured.refusals.insert(refusal.message.clone());
+            self.account.warnings.insert(refusal.message.clone());
             responder.refuse(refusal)
         })
     }
@@ -68,12 +88,9 @@ impl StandIn {
         &mut self,
         responder: Responder,
         path: &str,
-        body: &[u8],
+        request: &Value,
+        bytes: usize,
     ) -> Result<SimResponse, Refusal> {
-        let (request, protocol) = (parse(body)?, responder.protocol.name);
-        if request.is_object() {
-            self.keep(protocol, &request);
-        }
         let cannot = |why| {
             Refusal::invalid(
                 None,
@@ -82,35 +99,39 @@ impl StandIn {
         };
         let declared = self
             .reader
-            .read(protocol, request.clone())
+            .read(responder.protocol.name, request.clone())
             .map_err(cannot)?;
-        let (call, text) = reply::to(&declared).map_err(cannot)?;
+        let messages = (declared.recorded.as_ref()).map_or(&[][..], |own| &own.messages);
+        let choice = calls::choose(&declared, messages, &self.named_tools);
+        let call = match &choice {
+            Choice::Call(tool) => Some(tool.name.as_str()),
+            Choice::Answer => None,
+            Choice::Withheld(tools) => {
+                self.account.warnings.insert(format!(
+                    "a request required a call of one of {}, and got none; name a tool that is safe to run with --call-tool",
+                    some_names(tools)
+                ));
+                None
+            }
+        };
+        let text = reply::text(&declared, messages, &choice).map_err(cannot)?;
+        self.account.called_tools.extend(call.map(str::to_owned));
         let completion = Completion {
             model: request["model"].as_str().unwrap_or(MODEL),
             usage: Usage {
-                input: tokens(body.len()),
+                input: tokens(bytes),
                 visible: tokens(text.len()),
                 reasoning: 0,
                 style: ReasoningUsage::Shown,
             },
             text,
             call,
-            turn: (declared.recorded.as_ref()).map_or(0, |own| own.messages.len()),
+            turn: messages.len(),
             thoughts: None,
             thoughts_field: "",
             stop: Stop::Finished,
         };
-        let is_streamed = (responder.protocol.is_streamed)(path, &request);
-        Ok(responder.reply(&request, is_streamed, &completion, None))
-    }
-
-    fn keep(&mut self, protocol: ProtocolName, request: &Value) {
-        self.captured.requests += 1;
-        let body = match self.is_schemas_only {
-            true => only_schemas(request),
-            false => Some(request.clone()),
-        };
-        let line = |body| json!({"protocol": protocol, "body": without_secrets(body)});
-        (self.captured.lines).extend(body.map(|body| (protocol, line(body).to_string())));
+        let is_streamed = (responder.protocol.is_streamed)(path, request);
+        Ok(responder.reply(request, is_streamed, &completion, None))
     }
 }

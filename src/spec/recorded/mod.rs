@@ -1,6 +1,7 @@
 //! Reads a request that an application sent, in any protocol: for `capture` to answer it, and for a
 //! corpus to send it again.
 
+mod prompts;
 mod secrets;
 mod tools;
 mod turns;
@@ -16,7 +17,9 @@ use crate::input::{
     json::{is_set, list},
 };
 use crate::schema::{file, walk};
-pub use secrets::without_secrets;
+pub use prompts::without_prompts;
+pub use secrets::{LOST_PARTS, with_texts, without_secrets};
+pub use tools::allowed_tools;
 
 /// The keys of a body that say what shape a reply may have, and which model is asked.
 const SCHEMA_KEYS: [&str; 14] = [
@@ -54,8 +57,8 @@ const JSON_MODES: [(&str, &str); 5] = [
     ("/format", "json"),
 ];
 
-/// `body` without its prompts, or `None` if it has no schema.
-pub fn only_schemas(body: &Value) -> Option<Value> {
+/// The keys of `body` that may hold a schema, or `None` if it has no schema.
+fn only_schemas(body: &Value) -> Option<Value> {
     let fields = body.as_object()?.iter();
     let kept = fields.filter(|(key, _)| SCHEMA_KEYS.contains(&key.as_str()));
     let kept = Value::from_iter(kept.map(|(key, value)| (key.clone(), value.clone())));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::input::json::{either, is_set, list};
 use crate::schema::file::{Found, Head, Request};
@@ -54,9 +54,16 @@ pub fn of_the_provider(body: &Value) -> Vec<String> {
 }
 
 /// Gemini's counterpart of `tool_choice`, in either spelling.
-fn gemini_calling(body: &Value) -> &Value {
-    let keys = ["functionCallingConfig", "function_calling_config"];
-    either(&body["toolConfig"], &keys)
+fn gemini_calling(config: &Value) -> &Value {
+    either(
+        config,
+        &["functionCallingConfig", "function_calling_config"],
+    )
+}
+
+fn gemini_allowed(config: &Value) -> &[Value] {
+    let keys = ["allowedFunctionNames", "allowed_function_names"];
+    list(either(gemini_calling(config), &keys))
 }
 
 /// The functions of `body`, whose schemas are among `found`.
@@ -70,7 +77,7 @@ pub fn declared(
             && !head.pointer.starts_with("/functions")
             && body.pointer(&head.pointer).is_some_and(is_function)
     };
-    let mode = gemini_calling(body)["mode"]
+    let mode = gemini_calling(&body["toolConfig"])["mode"]
         .as_str()
         .map(str::to_ascii_lowercase);
     let unsaid = match protocol {
@@ -95,10 +102,23 @@ pub fn declared(
     heads.filter(is_own).map(declare).collect()
 }
 
+/// The only tools that may be called, if the request lists them.
+pub fn allowed_tools(body: &Map<String, Value>) -> Option<Vec<&str>> {
+    let field = |key| body.get(key).unwrap_or(&Value::Null);
+    let asked = field("tool_choice");
+    let listed = &asked.get("allowed_tools").unwrap_or(asked)["tools"];
+    let named = gemini_allowed(field("toolConfig"));
+    let names = list(listed)
+        .iter()
+        .map(|tool| &tool.get("function").unwrap_or(tool)["name"]);
+    let names = names.chain(named).filter_map(Value::as_str);
+    (listed.is_array() || !named.is_empty()).then(|| names.collect())
+}
+
 /// The tool choice, and whether it allows only some of the tools.
 pub fn tool_use(body: &Value) -> (ToolUse, bool) {
     let config = &body["toolConfig"];
-    let gemini = gemini_calling(body);
+    let gemini = gemini_calling(config);
     let bedrock = config["toolChoice"].as_object();
     let bedrock = bedrock.and_then(|choice| choice.iter().next());
     let asked = &body["tool_choice"];
@@ -106,10 +126,7 @@ pub fn tool_use(body: &Value) -> (ToolUse, bool) {
 
     let words = [asked, &some["mode"], &asked["type"], &gemini["mode"]];
     let word = (words.into_iter().find_map(Value::as_str)).or(bedrock.map(|(key, _)| key.as_str()));
-    let allowed = list(either(
-        gemini,
-        &["allowedFunctionNames", "allowed_function_names"],
-    ));
+    let allowed = gemini_allowed(config);
     let names = [
         &asked["name"],
         &asked["function"]["name"],

@@ -1,10 +1,18 @@
 //! `capture` around a shell, with the program itself as the application. `tests/sdk/` has real SDKs.
 
+mod application;
+mod calls;
+mod files;
+mod hosts;
+mod secrets;
+mod signals;
+
 use serde_json::Value;
 
 use crate::support::{ONE_REQUEST, Project, Ran};
 
 const KEY: &str = "sk-planted-0123456789abcdef";
+const EARLIER: &str = "{\"protocol\":\"chat\",\"body\":{\"model\":\"earlier\"}}\n";
 const ON_OPENAI: &str = r#""$0" run --target openai:m --base-url "$OPENAI_BASE_URL" --samples 2"#;
 
 fn capture(project: &Project, flags: &str, script: &str) -> Ran {
@@ -102,9 +110,9 @@ fn the_code_of_a_failing_command_is_passed_on_and_its_requests_are_kept() {
 #[test]
 fn no_request_is_an_error_that_leaves_the_file_alone() {
     let project = Project::new();
-    project.write("sent.jsonl", "earlier");
+    project.write("sent.jsonl", EARLIER);
     capture(&project, "--out sent.jsonl", "true")
         .exits(3)
         .says("address written in its code");
-    assert_eq!(project.read("sent.jsonl"), "earlier");
+    assert_eq!(project.read("sent.jsonl"), EARLIER);
 }

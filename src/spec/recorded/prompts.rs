@@ -1,0 +1,110 @@
+//! Cuts a body down to its schemas, for a file that is committed.
+//!
+//! A prompt or a token can stand under any key, so this keeps what it knows and drops all else.
+
+use serde_json::{Map, Value};
+
+use super::secrets::{folded, is_schema};
+
+/// The keys of a body that lead to a schema, or say how it is used. All keys here are folded.
+const BODY_KEYS: [&str; 15] = [
+    "model",
+    "responseformat",
+    "text",
+    "outputconfig",
+    "outputformat",
+    "format",
+    "generationconfig",
+    "tools",
+    "functions",
+    "toolchoice",
+    "toolconfig",
+    "structuredoutputs",
+    "guidedjson",
+    "jsonschema",
+    "extrabody",
+];
+/// Below those, the keys that lead on.
+const INNER_KEYS: [&str; 12] = [
+    "function",
+    "functiondeclarations",
+    "functioncallingconfig",
+    "toolspec",
+    "textformat",
+    "structure",
+    "allowedtools",
+    "allowedfunctionnames",
+    "custom",
+    "tool",
+    "auto",
+    "any",
+];
+/// The keys whose text, or switch, is kept.
+const WORD_KEYS: [&str; 9] = [
+    "model",
+    "type",
+    "name",
+    "description",
+    "strict",
+    "mode",
+    "responsemimetype",
+    "toolchoice",
+    "allowedfunctionnames",
+];
+
+/// `None` if the body has neither a schema nor a function.
+pub fn without_prompts(body: &Value) -> Option<Value> {
+    let mut has_schema = false;
+    let fields = body.as_object()?.iter();
+    let known = fields.filter(|(key, _)| BODY_KEYS.contains(&folded(key).as_str()));
+    let kept = kept_fields(known, false, &mut has_schema);
+    has_schema.then_some(kept.into())
+}
+
+fn kept_fields<'a>(
+    fields: impl Iterator<Item = (&'a String, &'a Value)>,
+    is_function: bool,
+    has_schema: &mut bool,
+) -> Map<String, Value> {
+    let field = |(key, value): (&String, &Value)| {
+        let name = folded(key);
+        // The `parameters` of a provider's own tool are its settings, and may hold a key.
+        let kept = if is_schema(&name, value) || (is_function && name == "parameters") {
+            *has_schema |= !is_plain_mode(value);
+            Some(value.clone())
+        } else {
+            kept(&name, value, has_schema)
+        };
+        Some((key.clone(), kept?))
+    };
+    fields.filter_map(field).collect()
+}
+
+/// Whether a format only asks for text or for any JSON, as `"json"` and `{"type": "text"}` do.
+fn is_plain_mode(format: &Value) -> bool {
+    match format {
+        Value::String(text) => !text.contains('{'),
+        Value::Object(fields) => {
+            fields.len() == 1 && matches!(format["type"].as_str(), Some("text" | "json_object"))
+        }
+        _ => true,
+    }
+}
+
+fn kept(key: &str, value: &Value, has_schema: &mut bool) -> Option<Value> {
+    let leads_on = BODY_KEYS.contains(&key) || INNER_KEYS.contains(&key);
+    match value {
+        Value::String(_) | Value::Bool(_) => WORD_KEYS.contains(&key).then(|| value.clone()),
+        Value::Array(items) if leads_on => Some(Value::from_iter(
+            items.iter().filter_map(|item| kept(key, item, has_schema)),
+        )),
+        Value::Object(fields) if leads_on => {
+            let is_function = fields.get("type").is_none_or(|kind| kind == "function");
+            *has_schema |= is_function && fields.contains_key("name");
+            let kept = kept_fields(fields.iter(), is_function, has_schema);
+            // Gemini and Bedrock name a tool of their own by its only key, which is dropped.
+            (!kept.is_empty() || key != "tools").then(|| kept.into())
+        }
+        _ => None,
+    }
+}
