@@ -7,13 +7,10 @@ use serde_json::Value;
 
 use super::exit::{Exit, Stopped};
 use super::print;
-use crate::fix::map::{Map, Mismatch};
+use crate::fix::map::{self, Map, Mismatch};
 use crate::fix::validator;
-use crate::input::{Diagnostic, MAX_FILE_BYTES, json, read_from, read_source_within};
-use crate::schema::Validity;
-
-/// A map holds each of its schemas twice.
-const MAX_MAP_BYTES: usize = 256 << 20;
+use crate::input::{Diagnostic, MAX_FILE_BYTES, json, numbers, read_from, read_source_within};
+use crate::schema::{ROUNDED_INTEGER, Validity, walk};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -37,9 +34,18 @@ Examples:
   schemaprobe restore --map map.json --name Invoice --reverse < example.json";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let map = Map::load(&read_source_within(MAX_MAP_BYTES, &args.map)?)?;
-    let entry = map.entry(args.name.as_deref())?;
+    let map = Map::load(&read_source_within(map::MAX_BYTES, &args.map)?)?;
+    let index = map.find(args.name.as_deref())?;
+    let source = read_from(MAX_FILE_BYTES, "<stdin>", Ok(io::stdin()))?;
+    let written = numbers::parse(source.text())
+        .map_err(|why| vec![format!("standard input is not one JSON value: {why}")]);
+    let (entry, given) = map.entry_for(index, written.as_ref().unwrap_or(&Value::Null));
     let checker = |schema: &Value, which: &'static str| {
+        // The floats of `Numbers` compare as the long numbers do, but they do not divide alike.
+        let mut divides = false;
+        walk::walk(schema, &mut |_, keywords| {
+            divides |= keywords.contains_key("multipleOf")
+        });
         let schema = validator(schema).map_err(|error| {
             let message = format!(
                 "{which} `{}` is not valid JSON Schema at #{}: {error}",
@@ -49,6 +55,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         })?;
         Ok::<_, Diagnostic>(move |value: Value| match schema.validate(&value) {
             Validity::Valid => Ok(value),
+            Validity::Unknown(ROUNDED_INTEGER) if !divides => Ok(value),
             Validity::Unknown(why) => {
                 Err(vec![format!("the value cannot be held to {which}: {why}")])
             }
@@ -66,20 +73,20 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .then(|| checker(&entry.sent, "the fixed schema"))
         .transpose()?;
 
-    let source = read_from(MAX_FILE_BYTES, "<stdin>", Ok(io::stdin()))?;
-    let given = json::parse(source.text())
-        .map_err(|why| vec![format!("standard input is not one JSON value: {why}")]);
     let unfit = |Mismatch { pointer, message }| {
         vec![format!(
             "the value at #{pointer} cannot be converted: {message}"
         )]
     };
-    let converted = given.and_then(|given| match is_sent {
+    let converted = written.and_then(|_| match is_sent {
         Some(is_sent) => is_sent(entry.reverse(&is_original(given)?).map_err(unfit)?),
         None => is_original(entry.restore(&given).map_err(unfit)?),
     });
     match converted {
-        Ok(value) => print::json(&value).map(|()| Exit::Passed),
+        Ok(value) => {
+            let text = numbers::in_json(&json::for_terminal(&entry.numbers.as_written(&value)));
+            print::bytes(|out| writeln!(out, "{text}")).map(|()| Exit::Passed)
+        }
         Err(faults) => {
             print::diagnostics(&Vec::from_iter(faults.into_iter().map(Diagnostic::plain)));
             Ok(Exit::Failed)

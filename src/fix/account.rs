@@ -16,6 +16,15 @@ pub enum Kind {
     Looser,
 }
 
+/// The changes that `fix` makes only if the user asks for them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Permits {
+    /// The reply may get another shape, since a map is kept to undo that.
+    pub reshape: bool,
+    /// A constraint may go because a target cannot produce all the values that it allows.
+    pub loosen_unreachable: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Loss {

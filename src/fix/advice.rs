@@ -9,12 +9,13 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::account::{Kind, Summary};
+use super::account::{Kind, Permits, Summary};
 use super::document::{Fixed, Fixer};
 use super::rewrite::{self, REDUCE, REWRITES, Site, Whole};
 use super::targets::{Targets, allowed, is_mendable, is_tool};
 use crate::boundaries::gate::{Gate, GateFinding, Mend, Rule};
 use crate::boundaries::review::Reviewed;
+use crate::input::numbers::Numbers;
 use crate::schema::file::{Document, Found};
 use crate::schema::instance::Builder;
 use crate::schema::walk::{self, Child, Keywords};
@@ -25,6 +26,10 @@ const MOST_WORK: usize = 2 << 20;
 const MOST_BYTES: u64 = 12_000;
 /// Where a subschema stands while it is fixed alone.
 const ALONE: &str = "/properties/v";
+const WITH_MAP: Permits = Permits {
+    reshape: true,
+    loosen_unreachable: false,
+};
 
 /// A subschema, whether it is in a tool, and the flag that it is sent with.
 type Leaf = (String, bool, Option<bool>);
@@ -47,14 +52,47 @@ impl<'a, 'b> Adviser<'a, 'b> {
         Self {
             fixer: Fixer {
                 most_work: MOST_WORK,
-                ..Fixer::new(gates, true)
+                ..Fixer::new(gates, WITH_MAP)
             },
             fixed_alone: RefCell::default(),
         }
     }
 
+    /// Points to `--loosen-unreachable` wherever that flag would drop a constraint.
+    pub fn mark_unreachable(&self, document: &Document, reviewed: &mut [Reviewed]) {
+        for (found, reviewed) in document.schemas.iter().zip(reviewed) {
+            let findings = (reviewed.findings.iter_mut()).map(|placed| &mut placed.finding);
+            let unreachable =
+                Vec::from_iter(findings.filter(|finding| finding.rule == Rule::Unreachable));
+            if unreachable.is_empty() {
+                continue;
+            }
+            let (input, numbers) = (Builder::new(&found.value), Numbers::default());
+            let whole = Whole::new(
+                &found.value,
+                &input,
+                &numbers,
+                is_tool(self.fixer.gates, found),
+            );
+            for finding in unreachable {
+                if let Some(edit) =
+                    site_of(&whole, finding).and_then(|own| rewrite::loosening(&own))
+                {
+                    let command = "`schemaprobe fix --loosen-unreachable`";
+                    finding.advice = format!(
+                        "if you need such values, {command} {}",
+                        edit.summary.message
+                    )
+                    .into();
+                }
+            }
+        }
+    }
+
     /// `reviewed` is what `review` gave for `document`.
     pub fn mark(&self, document: &Document, reviewed: &mut [Reviewed]) {
+        // A rewrite that keeps the constraint replaces this advice below.
+        self.mark_unreachable(document, reviewed);
         let (schemas, lists) = reviewed.split_at_mut(document.schemas.len());
         let sizes = Vec::from_iter(
             schemas
@@ -133,28 +171,17 @@ impl<'a, 'b> Adviser<'a, 'b> {
                 .is_none_or(|allowed| unions + unions / 2 <= allowed)
         };
         let has_room = gates.iter().all(has_room);
-        let input = Builder::new(&found.value);
-        let whole = Whole::new(&found.value, &input, is_tool(gates, found));
+        let (input, numbers) = (Builder::new(&found.value), Numbers::default());
+        let whole = Whole::new(&found.value, &input, &numbers, is_tool(gates, found));
         let mut is_sure = true;
         for finding in reviewed
             .findings
             .iter_mut()
             .map(|placed| &mut placed.finding)
         {
-            let advice = match found.value.pointer(&finding.pointer) {
+            let advice = match site_of(&whole, finding) {
                 _ if finding.subject == "name" || found.typed.is_some() => Advice::Search,
-                Some(schema) if is_mendable(finding) => {
-                    let site = Site {
-                        whole: &whole,
-                        pointer: &finding.pointer,
-                        schema,
-                        keywords: Child::root(schema).keywords(),
-                        finding,
-                        allowed: 0,
-                        enforces_patterns: true,
-                    };
-                    self.advice(found, &site, has_room)
-                }
+                Some(site) if is_mendable(finding) => self.advice(found, &site, has_room),
                 _ => Advice::Leave,
             };
             match advice {
@@ -174,7 +201,7 @@ impl<'a, 'b> Adviser<'a, 'b> {
         };
         let Some(edit) = rewrites
             .iter()
-            .find_map(|rewrite| rewrite::proposals(*rewrite, site).next())
+            .find_map(|rewrite| rewrite::proposals(*rewrite, site, WITH_MAP).next())
         else {
             // Mending what stands around an error may mend it too.
             return if site.is_error() {
@@ -223,6 +250,19 @@ impl<'a, 'b> Adviser<'a, 'b> {
         };
         fixed.mending(&finding).map(|change| change.summary.clone())
     }
+}
+
+fn site_of<'a>(whole: &'a Whole<'a>, finding: &'a GateFinding) -> Option<Site<'a>> {
+    let schema = whole.root.pointer(&finding.pointer)?;
+    Some(Site {
+        whole,
+        pointer: &finding.pointer,
+        schema,
+        keywords: Child::root(schema).keywords(),
+        finding,
+        allowed: 0,
+        enforces_patterns: true,
+    })
 }
 
 /// Then what stands around it may keep a warning from being mended.

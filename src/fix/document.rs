@@ -1,11 +1,12 @@
 //! Fixes the schemas of one file, whose tools share the limits of their request.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::account::{Change, Kind};
+use super::account::{Change, Kind, Permits};
 use super::draft::{Draft, WON, listed};
 use super::map::{self, Deriver, Entry};
 use super::names;
@@ -15,6 +16,7 @@ use crate::boundaries::gate::{Gate, GateFinding, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::input::Source;
 use crate::input::json::is_within;
+use crate::input::numbers::Numbers;
 use crate::schema::file::{Document, Found, Replacement};
 use crate::schema::instance::Builder;
 use crate::schema::{Metrics, walk};
@@ -25,28 +27,30 @@ const MOST_WORK: usize = 100 << 20;
 pub struct Fixer<'a, 'b> {
     pub gates: &'a [Gate<'b>],
     pub accepts: Option<Accepts<'a>>,
-    pub may_reshape: bool,
+    pub permits: Permits,
     /// For each schema.
     pub most_work: usize,
 }
 
 pub struct Fixed {
+    /// A long number in it is only a float that stands for it; see [`Self::sent_as_written`].
     pub sent: Value,
     pub renamed: Option<String>,
     pub changes: Vec<Change>,
     /// The search ran out of steps.
     pub is_unfinished: bool,
+    numbers: Numbers,
     draft: Draft,
     left: Vec<Objection>,
     declined: HashMap<(String, String), String>,
 }
 
 impl<'a, 'b> Fixer<'a, 'b> {
-    pub fn new(gates: &'a [Gate<'b>], may_reshape: bool) -> Self {
+    pub fn new(gates: &'a [Gate<'b>], permits: Permits) -> Self {
         Self {
             gates,
             accepts: None,
-            may_reshape,
+            permits,
             most_work: MOST_WORK,
         }
     }
@@ -88,7 +92,8 @@ impl<'a, 'b> Fixer<'a, 'b> {
                     accepts: self.accepts,
                 };
                 let mut fixed = Fixed::of(&targets, self);
-                if let Some((name, change)) = names::rename(found, gates, &taken, self.may_reshape)
+                if let Some((name, change)) =
+                    names::rename(found, gates, &taken, self.permits.reshape)
                     && !self.accepts.is_some_and(|accepts| {
                         change.reasons.iter().all(|reason| accepts(found, reason))
                     })
@@ -109,8 +114,11 @@ impl<'a, 'b> Fixer<'a, 'b> {
 
 impl Fixed {
     pub(super) fn of(targets: &Targets, fixer: &Fixer) -> Self {
-        let input = Builder::new(&targets.found.value);
-        let mut search = Search::new(targets, &input, fixer.may_reshape, fixer.most_work);
+        let written = targets.found.as_written();
+        let numbers = Numbers::of([&written]);
+        let given = numbers.computable(&written);
+        let input = Builder::new(&given);
+        let mut search = Search::new(targets, &input, &numbers, fixer.permits, fixer.most_work);
         let Attempt { state, mut changes } = search.run();
         // Each copy of a subschema was changed in the same way.
         let mut seen = HashSet::default();
@@ -121,7 +129,7 @@ impl Fixed {
             .iter()
             .any(|change| change.summary.kind == Kind::Reshaped)
         {
-            reshape_examples(&state.draft, &mut sent);
+            reshape_examples(&state.draft, &numbers, &mut sent);
         }
         changes.extend(targets.found.is_bundled.then(bundling));
         Self {
@@ -132,18 +140,34 @@ impl Fixed {
             draft: state.draft,
             left: state.objections,
             declined: search.declined,
+            numbers,
         }
+    }
+
+    pub fn sent_as_written(&self) -> Cow<'_, Value> {
+        self.numbers.as_written(&self.sent)
     }
 
     pub fn replacement(&self) -> Replacement<'_> {
         Replacement {
             schema: &self.sent,
+            numbers: &self.numbers,
             is_changed: self
                 .changes
                 .iter()
                 .any(|change| change.summary.rewrite != names::RENAME),
             name: self.renamed.as_deref(),
         }
+    }
+
+    /// Its entry in a map, with the numbers as written.
+    pub fn stored_entry(&self, found: &Found, file: String) -> Value {
+        let mut entry = self
+            .numbers
+            .as_written(&json!(self.entry(found, file)))
+            .into_owned();
+        entry["original"] = found.as_written();
+        entry
     }
 
     pub fn entry(&self, found: &Found, file: String) -> Entry {
@@ -156,6 +180,7 @@ impl Fixed {
             definitions: deriver.definitions,
             original: found.value.clone(),
             sent: self.sent.clone(),
+            numbers: self.numbers.clone(),
         }
     }
 
@@ -260,7 +285,7 @@ fn bundling() -> Change {
 }
 
 /// A model copies what `default` and `examples` show, so they must show the shape that it is to write.
-fn reshape_examples(draft: &Draft, sent: &mut Value) {
+fn reshape_examples(draft: &Draft, numbers: &Numbers, sent: &mut Value) {
     let (mut deriver, schema) = (Deriver::new(&draft.root), sent.clone());
     walk::walk_all(&draft.root, &mut |at, node| {
         let has_any = ["default", "examples"]
@@ -274,7 +299,7 @@ fn reshape_examples(draft: &Draft, sent: &mut Value) {
         };
         let shape = deriver.shape(at, node.schema, false);
         let reshape = |value: &mut Value| {
-            map::reverse(&schema, &deriver.definitions, &shape, value)
+            map::reverse(&schema, &deriver.definitions, &shape, numbers, value)
                 .map(|new| *value = new)
                 .is_ok()
         };

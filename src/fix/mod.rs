@@ -17,7 +17,7 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
-pub use account::{Change, Kind};
+pub use account::{Change, Kind, Permits};
 pub use advice::Adviser;
 pub use document::{Fixed, Fixer};
 pub use rewrite::validator;

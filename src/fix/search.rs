@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashSet};
 
-use super::account::{Change, Kind};
+use super::account::{Change, Kind, Permits};
 use super::draft::{DECLARED, Draft};
 use super::map::ambiguous_branches;
 use super::rewrite::{self, Edit, REDUCE, REWRITES, Rewrite, Site, Whole};
@@ -12,6 +12,7 @@ use super::state::State;
 use super::targets::{Objection, Targets, is_tool};
 use crate::boundaries::gate::GateFinding;
 use crate::input::json::is_within;
+use crate::input::numbers::Numbers;
 use crate::schema::Metric;
 use crate::schema::instance::Builder;
 use crate::schema::walk::Child;
@@ -42,7 +43,10 @@ pub struct Attempt {
 pub struct Search<'a, 'b> {
     targets: &'a Targets<'a, 'b>,
     input: &'a Builder<'a>,
-    may_reshape: bool,
+    numbers: &'a Numbers,
+    permits: Permits,
+    /// The input has no error.
+    is_sound: bool,
     start: State,
     banned: HashSet<Ban>,
     work_left: usize,
@@ -60,15 +64,19 @@ struct Step {
 
 impl Step {
     /// An error is worth any progress, since the next edit can build on it. A warning must go at once.
-    fn helps(&self, before: &State, after: &State) -> bool {
+    fn helps(&self, before: &State, after: &State, permits: Permits) -> bool {
         let (cause, edit, at) = (&before.objections[self.cause], &self.edit, &self.edit.at);
         let mends = || {
             edit.is_preparation || after.count(at, cause.kind()) < before.count(at, cause.kind())
         };
-        after.is_clear(at, edit.clears)
-            && (cause.is_error()
-                || edit.is_firm
-                || (mends() && after.is_no_worse(before, at, edit.moves)))
+        let harms = || {
+            !after.is_no_worse(before, at, edit.moves)
+                || after.has_lost_enforcement(before, at, edit.wins)
+        };
+        // If this edit is refused, the error costs the whole constraint.
+        let may_block = cause.is_error() && !permits.loosen_unreachable;
+        after.is_clear(at, edit.clears, may_block)
+            && (cause.is_error() || edit.is_firm || (mends() && !harms()))
     }
 }
 
@@ -84,14 +92,19 @@ impl<'a, 'b> Search<'a, 'b> {
     pub fn new(
         targets: &'a Targets<'a, 'b>,
         input: &'a Builder<'a>,
-        may_reshape: bool,
+        numbers: &'a Numbers,
+        permits: Permits,
         most_work: usize,
     ) -> Self {
+        let start = State::of(Draft::new(input.root()), targets);
+        let is_sound = start.errors().next().is_none();
         Self {
-            start: State::of(Draft::new(input.root()), targets),
+            start,
+            is_sound,
             targets,
             input,
-            may_reshape,
+            numbers,
+            permits,
             banned: HashSet::default(),
             work_left: most_work,
             declined: HashMap::default(),
@@ -239,7 +252,7 @@ impl<'a, 'b> Search<'a, 'b> {
                     false => count.div_ceil(2),
                 };
             }
-            if self.may_reshape {
+            if self.permits.reshape {
                 self.tag_branches(&mut attempt);
             }
             // What was refused may have become possible.
@@ -253,7 +266,7 @@ impl<'a, 'b> Search<'a, 'b> {
     /// The edits of the first rewrite that has any. Errors come first, then sizes, then warnings.
     fn next_steps(&self, state: &State, memory: &Memory, width: usize) -> Option<Vec<Step>> {
         let is_tool = is_tool(self.targets.gates, self.targets.found);
-        let whole = Whole::new(state.root(), self.input, is_tool);
+        let whole = Whole::new(state.root(), self.input, self.numbers, is_tool);
         let enforces = Vec::from_iter(
             self.targets
                 .gates
@@ -332,12 +345,16 @@ impl<'a, 'b> Search<'a, 'b> {
                 schema,
             ))
         };
+        // Any error in a sound input was brought by an edit for a warning, which must go instead.
+        let may_loosen = !(self.is_sound && site.is_error());
         let is_open = |edit: &Edit| {
-            !self.banned.contains(&Ban::Edit(edit.key())) && !memory.refused.contains(&digest(edit))
+            (may_loosen || !edit.loosens)
+                && !self.banned.contains(&Ban::Edit(edit.key()))
+                && !memory.refused.contains(&digest(edit))
         };
-        let proposed = rewrite::proposals(rewrite, site).filter(is_open);
+        let proposed = rewrite::proposals(rewrite, site, self.permits).filter(is_open);
         let edit = proposed
-            .flat_map(|edit| rewrite::prepared(edit, site, self.may_reshape))
+            .flat_map(|edit| rewrite::prepared(edit, site, self.permits.reshape))
             .find(is_open)?;
         Some(Step {
             digest: digest(&edit),
@@ -358,7 +375,9 @@ impl<'a, 'b> Search<'a, 'b> {
             + WORK_PER_OBJECTION * before.objections.len();
         self.work_left = self.work_left.saturating_sub(work);
 
-        let refused = steps.iter().filter(|step| !step.helps(before, &after));
+        let refused = steps
+            .iter()
+            .filter(|step| !step.helps(before, &after, self.permits));
         let refused = Vec::from_iter(refused.map(|step| step.digest));
         let is_for_size = steps
             .iter()
@@ -388,6 +407,7 @@ impl<'a, 'b> Search<'a, 'b> {
             );
         }
         let is_trade = new_limit.is_some()
+            || (after.allows_anything() && steps.iter().any(|step| step.edit.loosens))
             || (is_for_size && after.has_a_new_kind_of_error(before))
             || after.bytes > (MOST_GROWTH * self.start.bytes).max(SMALL_BYTES)
             || memory.seen.contains(&after.digest);

@@ -3,9 +3,11 @@
 use serde_json::Value;
 
 use super::draft::Draft;
+use super::rewrite::is_free;
 use super::targets::{Objection, Targets};
 use crate::boundaries::gate::Rule;
 use crate::input::json::is_within;
+use crate::schema::walk::constrains;
 
 #[derive(Clone)]
 pub struct State {
@@ -30,6 +32,11 @@ impl State {
 
     pub fn root(&self) -> &Value {
         &self.draft.root
+    }
+
+    /// Whether no constraint is left at its root.
+    pub fn allows_anything(&self) -> bool {
+        is_free(self.root())
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Objection> {
@@ -83,10 +90,10 @@ impl State {
         self.errors().any(|new| !known.contains(&new.kind()))
     }
 
-    /// Whether none of `subjects` at `at` fails or blocks a value.
-    pub fn is_clear(&self, at: &str, subjects: &[&str]) -> bool {
+    /// Whether none of `subjects` at `at` fails, or blocks a value unless it `may_block`.
+    pub fn is_clear(&self, at: &str, subjects: &[&str], may_block: bool) -> bool {
         let matters = |objection: &&Objection| {
-            objection.is_error() || objection.finding.rule == Rule::Unreachable
+            objection.is_error() || (objection.finding.rule == Rule::Unreachable && !may_block)
         };
         !self
             .exactly(at)
@@ -108,6 +115,28 @@ impl State {
                 .count()
         };
         self.within(at).all(|new| known.contains(&new.kind())) && errors(self) <= errors(before)
+    }
+
+    /// Whether a target enforced a keyword at `at` of `before`, and ignores the keyword among
+    /// `heirs` that has taken its place. The heir `*` stands for the branches of a union.
+    pub fn has_lost_enforcement(&self, before: &Self, at: &str, heirs: &[&str]) -> bool {
+        let [old, new] = [before, self].map(|state| state.root().pointer(at)?.as_object());
+        let Some((old, new)) = old.zip(new) else {
+            return false;
+        };
+        let is_unenforced = |objection: &&Objection| objection.finding.rule == Rule::Unenforced;
+        let is_heir = |subject: &str| {
+            heirs.contains(&subject) || (heirs == ["*"] && ["anyOf", "oneOf"].contains(&subject))
+        };
+        let was_enforced = |gate: usize, keyword: &str| {
+            !(before.exactly(at).filter(is_unenforced)).any(|old| old.kind() == (gate, keyword))
+        };
+        let ignored = self.exactly(at).filter(is_unenforced);
+        let mut ignored = ignored.filter(|objection| is_heir(&objection.finding.subject));
+        ignored.any(|objection| {
+            let mut gone = (old.keys()).filter(|key| constrains(key) && !new.contains_key(*key));
+            gone.any(|keyword| was_enforced(objection.gate, keyword))
+        })
     }
 
     /// The kinds of error of which there are more at or under `at` than in `before`.

@@ -10,7 +10,7 @@ use super::{files, fuzz};
 use crate::boundaries::gate::{Gate, Profile};
 use crate::boundaries::review::review;
 use crate::boundaries::{documented, shipped};
-use crate::fix::{Fixed, Fixer};
+use crate::fix::{Fixed, Fixer, Permits};
 use crate::input::{Diagnostic, Source};
 use crate::report::{Detail, check};
 use crate::schema::edit::{self, Parts, SchemaWithBait};
@@ -55,7 +55,13 @@ fn schemas() {
         let reviewed = review(&document, &gates, &String::new);
         check::terminal::render(&reviewed, &[(gates, 0..reviewed.len())], Detail::Full);
         let all = [&profile, &others[0], &others[1]].map(|profile| Gate::new(profile, POLICY));
-        let fixer = Fixer::new(&all, true);
+        let fixer = Fixer::new(
+            &all,
+            Permits {
+                reshape: true,
+                loosen_unreachable: true,
+            },
+        );
         let fixed = fixer.fix(&document, |_| true);
         let text = rewritten(
             &source,

@@ -5,6 +5,7 @@ mod diagnostic;
 mod file;
 pub mod json;
 pub mod json_lines;
+pub mod numbers;
 mod positions;
 mod read;
 mod rows;
@@ -32,7 +33,7 @@ pub use read::{
 pub use rows::Rows;
 pub use suggest::{nearest, suggestion};
 pub use text::{ending, excerpt, printable, quoted, some_names, some_values, thousands};
-pub use write::{add_lines, replace_atomically};
+pub use write::{Staged, add_lines, replace_atomically};
 
 /// The stack that parsing, validating and dropping the deepest allowed input needs.
 pub const STACK_BYTES: usize = 64 << 20;

@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
 
 use super::read::real_path;
 
@@ -38,16 +40,36 @@ pub fn replace_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let path = real_path(path);
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // Made as any other file is, since a temporary file's permissions would hide it from a CI user.
-    let mut draft =
-        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
+    Staged::new(path, write)?.commit()
+}
+
+/// The whole new content of a file, on disk beside that file. Dropping it removes it.
+pub struct Staged {
+    draft: TempPath,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn new(
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        let path = real_path(path);
+        let folder = path.parent().unwrap_or(Path::new("."));
+        // Made as any other file is, since a temporary file's permissions would hide it from a CI user.
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        if let Ok(old) = path.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        let mut buffered = BufWriter::new(draft.as_file_mut());
+        write(&mut buffered)?;
+        buffered.into_inner()?.sync_all()?;
+        let draft = draft.into_temp_path();
+        Ok(Self { draft, path })
     }
-    let mut buffered = BufWriter::new(draft.as_file_mut());
-    write(&mut buffered)?;
-    buffered.into_inner()?.sync_all()?;
-    draft.persist(&path).map(drop).map_err(|error| error.error)
+
+    pub fn commit(self) -> io::Result<()> {
+        self.draft.persist(&self.path).map_err(|error| error.error)
+    }
 }

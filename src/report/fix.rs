@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::check::json::finding;
@@ -27,6 +28,34 @@ pub struct FixedFile {
     /// What the gate says of the output, at the lines of the input: of each schema, and then of
     /// each list of tools.
     pub left: Vec<Reviewed>,
+}
+
+/// An output, or an entry of the map, whose input is gone.
+#[derive(Serialize)]
+pub struct Orphan {
+    /// The output or the map.
+    pub file: String,
+    /// Of the entry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    pub input: String,
+}
+
+impl Orphan {
+    pub fn subject(&self) -> String {
+        match &self.name {
+            Some(name) => format!("the entry `{name}` of {}", self.file),
+            None => self.file.clone(),
+        }
+    }
+
+    pub fn message(&self) -> String {
+        format!(
+            "{} is an orphan: its input {} is gone",
+            self.subject(),
+            self.input
+        )
+    }
 }
 
 impl FixedFile {
@@ -272,7 +301,7 @@ impl<'a> Account<'a> {
         json!({
             "file": self.file,
             "name": self.name,
-            "schema": self.fixed.map(|fixed| &fixed.sent),
+            "schema": self.fixed.map(Fixed::sent_as_written),
             "changes": Value::from_iter(changes),
             "validate": Value::from_iter(duties.iter().map(|(place, keyword, rule)| place.json(Some(keyword), rule))),
             "findings": Vec::from_iter(self.left.iter().map(|placed| finding(placed, None))),
@@ -368,13 +397,22 @@ pub fn text(files: &[&FixedFile]) -> String {
     }
 }
 
-pub fn json(files: &[&FixedFile], audit: Option<Value>, outdated: &[&PathBuf]) -> Value {
+/// The numbers of its schemas are as written, so print it through `numbers::in_json`.
+pub fn json(
+    files: &[&FixedFile],
+    audit: Option<Value>,
+    outdated: &[PathBuf],
+    orphans: &[Orphan],
+) -> Value {
     let mut all = json!({"schemas": Value::from_iter(files.iter().flat_map(|file| file.accounts()).map(|account| account.json()))});
     if let Some(audit) = audit {
         all["audit"] = audit;
     }
     if !outdated.is_empty() {
         all["outdated"] = outdated.iter().map(|path| path.to_string_lossy()).collect();
+    }
+    if !orphans.is_empty() {
+        all["orphans"] = json!(orphans);
     }
     all
 }

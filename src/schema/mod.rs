@@ -28,7 +28,7 @@ use serde_json::value::RawValue;
 
 pub use feature::Feature;
 pub use metrics::{Metric, Metrics};
-pub use validate::{Validity, Violation};
+pub use validate::{ROUNDED_INTEGER, Validity, Violation};
 
 /// Levels of objects and arrays in one schema, as written.
 pub const MAX_DEPTH: u64 = 500;

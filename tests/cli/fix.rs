@@ -1,5 +1,8 @@
 //! `fix` and `restore`, as a user runs them.
 
+mod files;
+mod numbers;
+
 use std::io::Write;
 use std::process::Stdio;
 
@@ -491,4 +494,86 @@ fn live_sends_the_result_and_audits_what_was_won_back() {
         .says("did not win its constraint back");
     let refused = run(json!({"reject": ["pattern"]})).exits(1).json();
     assert_eq!(refused["schemas"][0]["findings"][0]["subject"], "live");
+}
+
+#[test]
+fn a_constraint_that_only_keeps_out_valid_values_stays_unless_asked() {
+    for (profiles, keyword, rules) in [
+        (
+            "ollama",
+            "format",
+            json!({"type": "string", "format": "date-time"}),
+        ),
+        (
+            "xgrammar",
+            "maximum",
+            json!({"type": "number", "minimum": 0, "maximum": 1}),
+        ),
+        (
+            "xgrammar --profile openai",
+            "maxLength",
+            json!({"type": "string", "maxLength": 80}),
+        ),
+    ] {
+        let (project, schema) = (Project::new(), closed(rules));
+        let run = |command: &str| {
+            piped(
+                &project,
+                &format!("{command} - --profile {profiles}"),
+                &schema,
+            )
+        };
+        for command in ["fix", "fix --map map.json"] {
+            assert_eq!(
+                run(command).exits(0).says("--loosen-unreachable").json(),
+                schema
+            );
+        }
+        let checked = run("check --format json").exits(0).json();
+        let findings = checked["schemas"][0]["findings"].as_array().unwrap();
+        let finding = findings
+            .iter()
+            .find(|own| own["rule"] == "unreachable")
+            .unwrap();
+        assert!(
+            finding["fix"].is_null() && finding.to_string().contains("fix --loosen-unreachable")
+        );
+
+        let loosened = run("fix --loosen-unreachable").exits(0).json();
+        let (_, property) = loosened["properties"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap();
+        assert!(property[keyword].is_null(), "{property}");
+        assert!(property["description"].as_str().unwrap().contains(keyword));
+    }
+}
+
+#[test]
+fn no_rewrite_for_a_warning_costs_a_constraint() {
+    // As an object with optional items, it would let a model leave out the first one alone.
+    let schema =
+        closed(json!({"type": "array", "prefixItems": [{"type": "string"}, {"type": "integer"}]}));
+    let command = "fix - --map map.json --profile xgrammar --profile llguidance";
+    assert_eq!(
+        piped(&Project::new(), command, &schema).exits(0).json(),
+        schema
+    );
+}
+
+#[test]
+fn a_schema_is_not_emptied_to_make_it_pass() {
+    let branches =
+        json!([open(), {"type": "object", "patternProperties": {"^x-": {"type": "string"}}}]);
+    let ran = piped(
+        &Project::new(),
+        "fix - --profile anthropic",
+        json!({"allOf": branches}),
+    );
+    ran.exits(1)
+        .says("with --map FILE")
+        .never_says("holds no JSON Schema");
+    assert!(ran.json().to_string().contains(r#""a":{"type":"string"}"#));
 }

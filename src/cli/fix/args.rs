@@ -1,6 +1,6 @@
 //! The flags of `fix`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
@@ -9,6 +9,7 @@ use crate::cli::code::Code;
 use crate::cli::gate::Against;
 use crate::cli::output::DEFAULT_FOLDER;
 use crate::cli::targets::Live;
+use crate::fix::Permits;
 use crate::spec::parse_percent;
 
 #[derive(clap::Args)]
@@ -29,6 +30,15 @@ pub struct Args {
     /// Write nothing, and fail if the files that would be written are out of date
     #[arg(long, requires = "write", conflicts_with = "is_live")]
     pub(super) check: bool,
+    /// Replace files that `fix` did not write, or that were changed since. An input is never replaced
+    #[arg(long, conflicts_with = "check", hide = true)]
+    pub(super) force: bool,
+    /// Remove the results and the map's entries whose input is gone
+    #[arg(long, conflicts_with = "check", hide = true)]
+    pub(super) prune: bool,
+    /// Also drop a constraint that only keeps out some valid values
+    #[arg(long, hide = true)]
+    loosen_unreachable: bool,
     /// How much of an exact limit must stay unused [default: 20%]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub(super) margin: Option<f64>,
@@ -67,6 +77,17 @@ Examples:
   schemaprobe fix schemas/order.json --live --target prod";
 
 impl Args {
+    pub(super) fn map_folder(&self) -> Option<&Path> {
+        Some(self.map.as_ref()?.parent().unwrap_or(Path::new("")))
+    }
+
+    pub(super) fn permits(&self) -> Permits {
+        Permits {
+            reshape: self.map.is_some(),
+            loosen_unreachable: self.loosen_unreachable,
+        }
+    }
+
     pub(super) fn is_json(&self) -> bool {
         self.format == Format::Json
     }

@@ -2,25 +2,29 @@
 
 mod args;
 mod files;
+mod origins;
 mod project;
 mod proof;
+mod record;
+mod update;
 
+use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::exit::{Exit, Stopped};
-use super::gate::{self, named_from};
+use super::gate;
 use super::targets::Keys;
-use crate::cli::print;
-use crate::fix::map::{self, Map};
-use crate::input::{Diagnostic, json, printable};
+use crate::cli::print::{self, warn};
+use crate::input::{Diagnostic, cannot, json, numbers, printable};
 use crate::report::count;
 use crate::report::fix::{self as report, FixedFile};
 use crate::runner::Plan;
-use crate::schema::file::{Found, document_of};
+use crate::schema::file::document_of;
 pub use args::Args;
-use args::Language;
+use origins::Origins;
 use project::{Input, Project};
+use update::Update;
 
 /// Under `--out`, so that the audit never replaces the files of a run.
 const AUDIT_FOLDER: &str = "fix";
@@ -28,7 +32,7 @@ const AUDIT_FOLDER: &str = "fix";
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let config = args.live.config.load()?;
     let (mut project, mut plans) = Project::open(&args, config.as_ref())?;
-    let inputs = project.inputs()?;
+    let (inputs, passed_over) = project.inputs()?;
     let (mut files, mut unreadable) = (Vec::new(), Vec::new());
     for input in &inputs {
         match project.fix(input) {
@@ -39,21 +43,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     if files.is_empty() {
         return Err(unreadable.into());
     }
-    let outputs = args.outputs(&files);
-    let read = files
-        .iter()
-        .flat_map(|(_, file)| &file.document.schemas)
-        .flat_map(Found::files);
-    let named = inputs.iter().filter_map(|input| input.file.path.to_str());
-    files::check_places(
-        &outputs,
-        read.chain(named).chain(args.live.config.path().to_str()),
-    )?;
-    let mut outdated = Vec::new();
-    if args.check {
-        outdated.extend(files::outdated(&outputs).map(|(path, _)| path));
-    } else {
-        files::write(&outputs)?;
+    let update = args.store(&files, &Origins::of(&project, &inputs, &files))?;
+    for path in passed_over.iter().filter(|path| !update.has_written(path)) {
+        warn(format!(
+            "{} was skipped, since it lies in the folder of --write",
+            path.display()
+        ));
     }
 
     let mut budget = args.live.budget();
@@ -103,33 +98,13 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         exits.push(exit);
         audit = json;
     }
-    print::bytes(|out| args.print(out, &shown, audit, &outdated))?;
+    print::bytes(|out| args.print(out, &shown, audit, &update))?;
 
     print::diagnostics(&unreadable);
-    for path in &outdated {
-        let stale = Diagnostic::plain(format!("{} is out of date", path.display()));
-        print::diagnostics([
-            &stale.help("run this command without --check, and commit what it writes")
-        ]);
-    }
-    if !args.check && !outputs.is_empty() {
-        let places = Vec::from_iter(
-            [&args.write, &args.map]
-                .into_iter()
-                .flatten()
-                .map(|path| path.display().to_string()),
-        );
-        print::log(format!(
-            "Wrote {}: {}.",
-            count(outputs.len() as u64, "file"),
-            printable(&places.join(", "))
-        ));
-    }
+    args.tell_of(&update);
     exits.extend((!unreadable.is_empty()).then_some(Exit::BadInput));
-    exits.extend(
-        (!outdated.is_empty() || shown.iter().any(|file| file.has_errors()))
-            .then_some(Exit::Failed),
-    );
+    let is_stale = args.check && !(update.outdated.is_empty() && update.orphans.is_empty());
+    exits.extend((is_stale || shown.iter().any(|file| file.has_errors())).then_some(Exit::Failed));
     let gravest = [
         Exit::Interrupted,
         Exit::BadInput,
@@ -143,33 +118,66 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 }
 
 impl Args {
-    /// Each file to write, with its text.
-    fn outputs(&self, files: &[(&Input, FixedFile)]) -> Vec<(PathBuf, String)> {
-        let own = files.iter().filter_map(|(input, file)| {
-            Some((input.output.clone()?, file.output.text().to_owned()))
-        });
-        let mut outputs = Vec::from_iter(own);
-        if let Some(path) = &self.map {
-            let folder = path.parent().unwrap_or(Path::new(""));
-            let entries = files.iter().flat_map(|(input, file)| {
-                let name = match input.file.path != Path::new("-") {
-                    true => named_from(&files::resolved(folder), file.document.source.name()),
-                    false => file.document.source.name().to_owned(),
-                };
-                (file.schemas.iter().zip(&file.document.schemas))
-                    .map(move |(fixed, found)| fixed.entry(found, name.clone()))
-            });
-            outputs.push((path.clone(), Map::new(entries).text()));
-            let all = [
-                (Language::Python, map::PYTHON),
-                (Language::Typescript, map::TYPESCRIPT),
-            ];
-            let wanted = all
-                .into_iter()
-                .filter(|(language, _)| self.emit.contains(language));
-            outputs.extend(wanted.map(|(_, (name, text))| (folder.join(name), text.to_owned())));
+    /// Brings the files on disk up to date, or with `--check` only compares them.
+    fn store(&self, files: &[(&Input, FixedFile)], origins: &Origins) -> Result<Update, Stopped> {
+        let folders = Vec::from_iter(self.write.as_deref().into_iter().chain(self.map_folder()));
+        let is_missing = |folder: &&Path| !files::resolved(folder).is_dir();
+        let missing = Vec::from_iter(folders.iter().copied().filter(is_missing));
+        let plan = || {
+            let locks = files::lock(&folders)?;
+            let mut update = Update::of(self, files, origins)?;
+            files::check_places(&update.outputs, |path| origins.is_read(path))?;
+            match update.refusals.is_empty() || self.force || self.check {
+                true => Ok((update, locks)),
+                false => {
+                    let last = update.refusals.pop();
+                    update
+                        .refusals
+                        .extend(last.map(|last| last.note("nothing was written")));
+                    Err(Stopped::from(update.refusals))
+                }
+            }
+        };
+        // A folder must exist to be locked, and a run that is refused must not make one.
+        if !self.check && !missing.is_empty() {
+            drop(plan()?);
+            for folder in missing {
+                fs::create_dir_all(folder).map_err(|error| cannot("write to", folder, error))?;
+            }
         }
-        outputs
+        let (update, _locks) = plan()?;
+        if !self.check {
+            files::apply(&update.edits)?;
+        }
+        Ok(update)
+    }
+
+    fn tell_of(&self, update: &Update) {
+        for path in update.outdated.iter().filter(|_| self.check) {
+            let stale = Diagnostic::plain(format!("{} is out of date", path.display()));
+            print::diagnostics([&stale.help("run this command without --check")]);
+        }
+        for orphan in &update.orphans {
+            let named = Diagnostic::plain(orphan.message());
+            match (self.check, self.prune) {
+                (true, _) => print::diagnostics([
+                    &named.help("run this command with --prune in place of --check")
+                ]),
+                (_, false) => {
+                    print::diagnostics([&named.warning().help("give --prune to remove it")])
+                }
+                (_, true) => print::log(printable(&format!("Removed {}.", orphan.subject()))),
+            }
+        }
+        if !self.check && !update.outputs.is_empty() {
+            let places = [&self.write, &self.map].into_iter().flatten();
+            let places = Vec::from_iter(places.map(|path| path.display().to_string()));
+            print::log(format!(
+                "Wrote {}: {}.",
+                count(update.outputs.len() as u64, "file"),
+                printable(&places.join(", "))
+            ));
+        }
     }
 
     fn print(
@@ -177,13 +185,21 @@ impl Args {
         out: &mut dyn Write,
         files: &[&FixedFile],
         audit: Option<serde_json::Value>,
-        outdated: &[&PathBuf],
+        update: &Update,
     ) -> io::Result<()> {
+        let outdated = if self.check {
+            &update.outdated[..]
+        } else {
+            &[]
+        };
+        let orphans = if self.prune { &[] } else { &update.orphans[..] };
         match (self.is_json(), files) {
             (true, _) => writeln!(
                 out,
                 "{}",
-                json::for_terminal(&report::json(files, audit, outdated))
+                numbers::in_json(&json::for_terminal(&report::json(
+                    files, audit, outdated, orphans
+                )))
             ),
             (_, [only]) if self.write.is_none() && io::stdout().is_terminal() => {
                 write!(

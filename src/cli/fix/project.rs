@@ -1,11 +1,13 @@
 //! Reads each file, fixes it for all the gates that hold it, and puts the result through them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
 use super::files;
 use crate::boundaries::gate::{Gate, GateFinding, Rule};
 use crate::boundaries::review::{Placed, Reviewed, review};
+use crate::cli::code::Code;
 use crate::cli::gate::accepted::Accepted;
 use crate::cli::gate::{self, BASELINE_FILE, Ready};
 use crate::cli::print::warn;
@@ -62,19 +64,37 @@ impl<'a> Project<'a> {
         Ok((project, plans))
     }
 
-    /// A file that several gates hold gets one schema that fits them all.
-    pub fn inputs(&self) -> Result<Vec<Input>, Diagnostic> {
+    pub fn config_path(&self) -> &Path {
+        self.args.live.config.path()
+    }
+
+    /// Whether no module of code was asked for only some of its schemas.
+    pub fn imports_whole_modules(&self) -> bool {
+        let gates = self.config.iter().flat_map(|config| &config.check.gates);
+        let configured = gates.flat_map(|gate| gate.python.iter().chain(&gate.node));
+        let Code { python, node, .. } = &self.args.code;
+        !(python.iter().chain(node).chain(configured)).any(|module| module.contains(':'))
+    }
+
+    /// The files and folders in which schemas are looked for.
+    pub fn roots(&self) -> Vec<PathBuf> {
         let configured = self
             .config
             .iter()
             .flat_map(|config| &config.check.gates)
             .flat_map(|gate| &gate.paths);
-        let roots = match self.args.schemas.is_empty() {
+        match self.args.schemas.is_empty() {
             true => configured
                 .map(|path| project_folder(self.config).join(path))
                 .collect(),
             false => self.args.schemas.clone(),
-        };
+        }
+    }
+
+    /// The files to fix, and those that were passed over because they lie in the folder of `--write`.
+    /// A file that several gates hold gets one schema that fits them all.
+    pub fn inputs(&self) -> Result<(Vec<Input>, BTreeSet<PathBuf>), Diagnostic> {
+        let (roots, mut passed_over) = (self.roots(), BTreeSet::new());
         // The results of the last run are no input, where they lie inside a folder of inputs.
         let written = self.args.write.as_deref().map(files::resolved);
         let written = written.filter(|folder| {
@@ -98,6 +118,7 @@ impl<'a> Project<'a> {
                 .as_ref()
                 .is_some_and(|folder| path.starts_with(folder))
             {
+                passed_over.insert(file.path.clone());
                 continue;
             }
             let place = *places.entry(path).or_insert(inputs.len());
@@ -127,7 +148,7 @@ impl<'a> Project<'a> {
                         .help(help),
                 )
             }
-            _ => Ok(inputs),
+            _ => Ok((inputs, passed_over)),
         }
     }
 
@@ -161,7 +182,7 @@ impl<'a> Project<'a> {
         };
         let fixer = Fixer {
             accepts: self.accepted.as_ref().map(|_| &accepts as _),
-            ..Fixer::new(&gates, self.args.map.is_some())
+            ..Fixer::new(&gates, self.args.permits())
         };
         let schemas = fixer.fix(&document, |index| {
             !of_schemas[index].findings.is_empty() || !of_lists.is_empty()
@@ -206,8 +227,11 @@ impl<'a> Project<'a> {
     pub fn review_result(&self, input: &Input, file: &mut FixedFile) {
         let gates = self.gates(input);
         let mut left = review(&file.result, &gates, &String::new);
-        if self.args.map.is_none() && left.iter().any(Reviewed::has_errors) {
-            Adviser::new(&gates).mark(&file.result, &mut left);
+        let (permits, adviser) = (self.args.permits(), Adviser::new(&gates));
+        if !permits.reshape && left.iter().any(Reviewed::has_errors) {
+            adviser.mark(&file.result, &mut left);
+        } else if !permits.loosen_unreachable {
+            adviser.mark_unreachable(&file.result, &mut left);
         }
         let source = &file.document.source;
         for (index, reviewed) in left.iter_mut().enumerate() {

@@ -6,7 +6,8 @@ use std::cell::Cell;
 use serde_json::{Map, Value, json};
 
 use super::shape::{Field, Null, Shape};
-use crate::input::json::{self, pointer};
+use crate::input::json::pointer;
+use crate::input::numbers::{self, Numbers};
 use crate::schema::instance::same;
 use crate::schema::walk::kind_of;
 
@@ -27,6 +28,8 @@ pub type Allows<'a> = &'a dyn Fn(&str, &Value) -> bool;
 
 pub struct Converter<'a> {
     definitions: &'a [Shape],
+    /// For the numbers that go into a string of JSON, or come out of one.
+    numbers: &'a Numbers,
     /// Set when converting to the shape that the model writes.
     reverse: Option<Allows<'a>>,
     steps: Cell<u64>,
@@ -58,9 +61,14 @@ fn check_type(types: &Option<Vec<String>>, value: &Value, at: &str) -> Result<()
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(definitions: &'a [Shape], reverse: Option<Allows<'a>>) -> Self {
+    pub fn new(
+        definitions: &'a [Shape],
+        numbers: &'a Numbers,
+        reverse: Option<Allows<'a>>,
+    ) -> Self {
         Self {
             definitions,
+            numbers,
             reverse,
             steps: Cell::new(0),
             levels: Cell::new(0),
@@ -123,10 +131,10 @@ impl<'a> Converter<'a> {
                 })
                 .collect(),
             Shape::Json { types } if is_reverse => {
-                check_type(types, value, at).map(|()| value.to_string().into())
+                check_type(types, value, at).map(|()| self.numbers.text(value).into())
             }
-            Shape::Json { .. } => match value.as_str().map(json::parse) {
-                Some(Ok(parsed)) => Ok(parsed),
+            Shape::Json { .. } => match value.as_str().map(numbers::parse) {
+                Some(Ok(parsed)) => Ok(self.numbers.computable(&parsed).into_owned()),
                 Some(Err(why)) => mismatch(at, format!("this string is not JSON: {why}")),
                 None => mismatch(at, "a string of JSON belongs here"),
             },

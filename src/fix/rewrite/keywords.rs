@@ -7,6 +7,7 @@ use super::types::types_of;
 use crate::boundaries::gate::Rule;
 use crate::fix::account::Kind::Equivalent;
 use crate::fix::draft::{DEFINITIONS, NOTES, each_mut, mark_mut, unmarked};
+use crate::input::numbers::is_rounded;
 use crate::schema::meta::{Invalid, unmet};
 use crate::schema::walk::{self, Keywords, applies_to, constrains};
 
@@ -84,9 +85,9 @@ pub fn corrected(keyword: &str, value: &Value) -> Option<Value> {
         }
         ("type", Value::String(_)) => type_name(value),
         ("required", Value::Array(names)) => distinct(names.clone()).into(),
-        (_, Value::String(text)) => serde_json::from_str(text)
-            .ok()
-            .filter(|meant: &Value| meant.is_number() || meant.is_boolean())?,
+        (_, Value::String(text)) => serde_json::from_str(text).ok().filter(|meant: &Value| {
+            meant.is_boolean() || (meant.is_number() && !is_rounded(text))
+        })?,
         _ => return None,
     };
     Some(meant).filter(|meant| unmet(keyword, meant).is_none())

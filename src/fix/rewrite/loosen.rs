@@ -30,10 +30,10 @@ const CONDITIONS: [&str; 12] = [
 ];
 
 /// A rule as the model and the user read it.
-pub fn in_words(keyword: &str, rule: &Value) -> String {
+pub fn in_words(site: &Site, keyword: &str, rule: &Value) -> String {
     match rule {
         Value::String(text) => format!("{keyword}: {text}"),
-        other => format!("{keyword}: {}", unmarked(other)),
+        other => format!("{keyword}: {}", site.whole.numbers.text(&unmarked(other))),
     }
 }
 
@@ -120,7 +120,7 @@ pub fn keyword(site: &Site, name: &str) -> Option<Edit> {
     gone.retain(|key| site.has(key));
     let rules = Vec::from_iter(
         gone.iter()
-            .map(|key| (key.to_string(), in_words(key, &site.keywords[*key]))),
+            .map(|key| (key.to_string(), in_words(site, key, &site.keywords[*key]))),
     );
 
     let mut declared = Keywords::new();

@@ -18,7 +18,7 @@ mod types;
 
 use serde_json::Value;
 
-use super::account::Kind;
+use super::account::{Kind, Permits};
 use super::context::{COMBINING, Obstacle};
 use super::draft::each_mut;
 use crate::boundaries::gate::Rule;
@@ -27,7 +27,7 @@ use crate::schema::{Schema, SchemaError};
 use crate::spec::Verdict;
 pub use fields::plain_name;
 pub use reshape::wrap;
-pub use site::{Edit, Site, Whole, distinct, free_name};
+pub use site::{Edit, Site, Whole, distinct, free_name, is_free};
 
 pub type Rewrite = fn(&Site) -> Option<Edit>;
 
@@ -76,11 +76,25 @@ pub const REWRITES: &[Rewrite] = &[
 pub const REDUCE: Rewrite = sizes::reduce;
 
 /// What `rewrite` proposes and the finding is grave enough for, best first.
-pub fn proposals(rewrite: Rewrite, site: &Site) -> impl Iterator<Item = Edit> + use<> {
-    let is_doubt =
-        site.finding.verdict == Some(Verdict::Unproven) && site.finding.rule != Rule::Unreachable;
+pub fn proposals(
+    rewrite: Rewrite,
+    site: &Site,
+    permits: Permits,
+) -> impl Iterator<Item = Edit> + use<> {
+    let is_unreachable = site.finding.rule == Rule::Unreachable;
+    let is_doubt = site.finding.verdict == Some(Verdict::Unproven) && !is_unreachable;
+    let may_loosen = site.is_error() || (is_unreachable && permits.loosen_unreachable);
     let all = rewrite(site).into_iter().flat_map(Edit::alternatives);
-    all.filter(move |edit| !is_doubt || edit.summary.kind == Kind::Equivalent)
+    all.filter(move |edit| {
+        (!is_doubt || edit.summary.kind == Kind::Equivalent) && (may_loosen || !edit.loosens)
+    })
+}
+
+/// The edit that `--loosen-unreachable` would allow for this finding.
+pub fn loosening(site: &Site) -> Option<Edit> {
+    let edit = loosen::constraint(site).filter(|_| site.finding.rule == Rule::Unreachable)?;
+    let is_clear = |obstacle| removals(&obstacle, site).is_some_and(|edits| !edits.is_empty());
+    obstacle(&edit, site).is_none_or(is_clear).then_some(edit)
 }
 
 /// `edit`, or else the ways to remove the first thing that would make it wrong.

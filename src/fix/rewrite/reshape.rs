@@ -117,7 +117,7 @@ pub fn as_pairs(site: &Site) -> Option<Edit> {
         unchecked.extend(
             site.keywords
                 .get(keyword)
-                .map(|rule| (keyword.to_owned(), in_words(keyword, rule))),
+                .map(|rule| (keyword.to_owned(), in_words(site, keyword, rule))),
         )
     };
     let names = site
@@ -194,7 +194,11 @@ pub fn as_pairs(site: &Site) -> Option<Edit> {
         .into_iter()
         .find(|name| site.has(name))
         .unwrap_or("properties");
-    Some(edit.moving().of_keyword(keyword).unchecking(unchecked))
+    Some(Edit {
+        // A model can repeat a key in an object too, so that duty alone loosens nothing.
+        loosens: unchecked.len() > 1,
+        ..edit.moving().of_keyword(keyword).unchecking(unchecked)
+    })
 }
 
 pub fn tuple_to_object(site: &Site) -> Option<Edit> {
@@ -282,7 +286,7 @@ pub fn as_string(site: &Site) -> Edit {
         site.keywords
             .iter()
             .filter(says_more)
-            .map(|(key, rule)| (key.clone(), in_words(key, rule))),
+            .map(|(key, rule)| (key.clone(), in_words(site, key, rule))),
     );
     let form = json!({"kind": "json", "types": Some(kinds).filter(|kinds| !kinds.is_empty())});
     let notes = rules.clone();

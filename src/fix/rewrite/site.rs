@@ -11,6 +11,7 @@ use crate::boundaries::gate::{GateFinding, Level};
 use crate::fix::account::{Kind, Loss, Summary};
 use crate::fix::context::{Context, contexts};
 use crate::fix::draft::{Draft, ORIGIN, WON, add_to_mark, mark_mut, unmarked};
+use crate::input::numbers::Numbers;
 use crate::schema::instance::Builder;
 use crate::schema::recursion::recursive_refs;
 use crate::schema::refs::Refs;
@@ -24,6 +25,8 @@ pub struct Whole<'a> {
     pub builder: Builder<'a>,
     /// The schema before any edit.
     pub input: &'a Builder<'a>,
+    /// What its numbers stand for.
+    pub numbers: &'a Numbers,
     pub is_tool: bool,
     contexts: OnceCell<HashMap<*const Value, Context>>,
     recursive: OnceCell<HashSet<*const Keywords>>,
@@ -32,12 +35,18 @@ pub struct Whole<'a> {
 }
 
 impl<'a> Whole<'a> {
-    pub fn new(root: &'a Value, input: &'a Builder<'a>, is_tool: bool) -> Self {
+    pub fn new(
+        root: &'a Value,
+        input: &'a Builder<'a>,
+        numbers: &'a Numbers,
+        is_tool: bool,
+    ) -> Self {
         Self {
             root,
             refs: Refs::new(root),
             builder: Builder::new(root),
             input,
+            numbers,
             is_tool,
             contexts: OnceCell::new(),
             recursive: OnceCell::new(),
@@ -162,6 +171,7 @@ impl<'a> Site<'a> {
             breaks: &[],
             wins: &[],
             is_preparation: false,
+            loosens: false,
             is_firm: false,
             is_in_place: false,
             otherwise: None,
@@ -200,6 +210,8 @@ pub struct Edit {
     pub breaks: &'static [&'static str],
     pub wins: &'static [&'static str],
     pub is_preparation: bool,
+    /// The schema then lets through values that one of its constraints ruled out.
+    pub loosens: bool,
     /// It is kept even for a warning, whatever findings it brings.
     pub is_firm: bool,
     /// It has no copy of what the subschema holds, so edits in there can come first.
@@ -268,6 +280,7 @@ impl Edit {
 
     pub fn unchecking(mut self, rules: impl IntoIterator<Item = (String, String)>) -> Self {
         self.summary.unchecked.extend(rules);
+        self.loosens = !self.summary.unchecked.is_empty();
         self
     }
 

@@ -58,7 +58,7 @@ fn a_map_of_format_1_still_restores() {
     }]});
     let restored = json!([{"tags": {"a": [1, "x"]}, "extra": [1]}]);
     assert_eq!(
-        map.entry(Some("add_lines")).unwrap().restore(&reply),
+        map.entries()[map.find(Some("add_lines")).unwrap()].restore(&reply),
         Ok(restored)
     );
 }

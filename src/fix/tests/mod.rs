@@ -6,7 +6,7 @@ mod rewrites;
 use serde_json::{Value, json};
 
 use super::map::Entry;
-use super::{Fixed, Fixer};
+use super::{Fixed, Fixer, Permits};
 use crate::boundaries::gate::{Gate, Level, Policy, Profile};
 use crate::boundaries::review::review;
 use crate::boundaries::{Boundaries, documented, shipped};
@@ -67,7 +67,11 @@ fn document(schema: &Value) -> Document {
 
 fn fix(schema: &Value, gates: &[Gate], may_reshape: bool) -> (Fixed, Entry) {
     let document = document(schema);
-    let fixed = Fixer::new(gates, may_reshape)
+    let permits = Permits {
+        reshape: may_reshape,
+        ..Permits::default()
+    };
+    let fixed = Fixer::new(gates, permits)
         .fix(&document, |_| true)
         .remove(0);
     // Through its stored form.

@@ -144,6 +144,10 @@ fn a_fix_keeps_what_its_account_says_it_keeps() {
                 (may_reshape || !has(Kind::Reshaped)) && !(has(Kind::Looser) && is_all_checked),
                 "{case}"
             );
+            assert!(
+                !has(Kind::Looser) || !errors(&given, gates).is_empty(),
+                "{case}"
+            );
             for _ in 0..VALUES {
                 let (value, is_sound) = generate::declared(rng, &Builder::new(&given));
                 let other = generate::damaged(rng, value.clone());

@@ -42,7 +42,7 @@ fn one_property_gets_the_rewrite_that_its_targets_call_for() {
         ["ollama", pattern("^https://"), described("pattern: ^https://")],
         ["anthropic", {"type": "string", "pattern": "^[a-z]+$", "maxLength": 8}, pattern("^[a-z]{1,8}$")],
         ["anthropic", {"type": "string", "maxLength": 8, "description": "A code"}, described("A code (maxLength: 8)")],
-        ["xgrammar", with("maxLength", 80.into()), described("maxLength: 80")],
+        ["xgrammar", with("maxLength", 80.into()), with("maxLength", 80.into())],
         ["ollama", with("maxLength", 4000.into()), described("maxLength: 4000")],
         // What one target ignores, another may enforce.
         ["ollama openai", with("format", "email".into()), with("format", "email".into())],
@@ -338,4 +338,27 @@ fn a_warning_does_not_bring_dozens_of_new_properties() {
         ["declare_required"]
     );
     assert_eq!(fixed(&profiles("ollama"), &requiring(60), false).1, [""; 0]);
+}
+
+#[test]
+fn a_warning_of_one_target_costs_no_constraint_that_another_enforces() {
+    let ignoring = |keyword: &str, other: &str| {
+        let verdicts =
+            json!([[{"keyword": keyword}, "unenforced"], [{"keyword": other}, "enforced"]]);
+        measured(verdicts, json!([]))
+    };
+    let code = object(json!({"v": {"type": "string", "pattern": "^[a-z]+$", "maxLength": 8}}));
+    let mut targets = ignoring("maxLength", "pattern");
+    assert_eq!(fixed(&targets, &code, true).1, ["length_into_pattern"]);
+    targets.extend(ignoring("pattern", "maxLength"));
+    assert_eq!(fixed(&targets, &code, true).0, code);
+
+    // A list of pairs can say which values a key takes only if all keys take the same.
+    let map =
+        |by_name: Value| object(json!({"v": {"type": "object", "patternProperties": by_name}}));
+    let targets = ignoring("patternProperties", "pattern");
+    let one = map(json!({"^a": {"type": "string"}}));
+    assert_eq!(fixed(&targets, &one, true).1, ["map_to_pairs"]);
+    let two = map(json!({"^a": {"type": "string"}, "^b": {"type": "integer"}}));
+    assert_eq!(fixed(&targets, &two, true).0, two);
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::dialect::Dialect;
 use super::wrapper::{self, Role};
 use super::{Document, Found, is_lines, likeness, request};
+use crate::input::numbers::{self, Numbers};
 use crate::input::{self, Diagnostic, Source, json, yaml};
 use crate::schema::refs::reference_to;
 use crate::schema::walk;
@@ -27,8 +29,47 @@ const NAMING: [&str; 9] = [
 
 pub struct Replacement<'a> {
     pub schema: &'a Value,
+    /// What the numbers of `schema` stand for.
+    pub numbers: &'a Numbers,
     pub is_changed: bool,
     pub name: Option<&'a str>,
+}
+
+impl Found {
+    /// `value`, with a placeholder for each number that it has rounded or would spell otherwise.
+    pub fn as_written(&self) -> Value {
+        let mut written = self.value.clone();
+        numbers::mark(&mut written, |pointer| {
+            let (source, at) = self.locate(pointer);
+            // OpenAPI has a flag here, and the number under `minimum` or `maximum`.
+            match at.rsplit_once("/exclusiveM") {
+                Some((holder, rest)) if source.literal(&at).is_some_and(|own| own == "true") => {
+                    (source, format!("{holder}/m{rest}"))
+                }
+                _ => (source, at),
+            }
+        });
+        written
+    }
+
+    /// Whether [`rewritten`] would have put `schema` here. `file` is the value of the whole file.
+    pub fn is_written_from(&self, schema: &Value, file: &Value) -> bool {
+        let at = &self.root.pointer;
+        self.value == *schema || file.pointer(at) == Some(&self.placed(schema, at))
+    }
+
+    /// `schema`, in the words of this one's dialect and with references that hold at `at`.
+    fn placed(&self, schema: &Value, at: &str) -> Value {
+        let mut placed = self.dialect.written(schema);
+        if self.dialect == Dialect::OpenApi {
+            walk::each_mut(&mut placed, &mut |keywords| {
+                if let Some(Value::String(reference)) = keywords.get_mut("$ref") {
+                    *reference = reference.replacen('#', &reference_to(at), 1);
+                }
+            });
+        }
+        placed
+    }
 }
 
 /// The text of `source`, which `document` was read from, with one of `replacements` for each schema.
@@ -46,12 +87,13 @@ pub fn rewritten(
     let mut requests = pairs.chunk_by(|(one, _), (next, _)| one.request == next.request);
     if !is_lines(Path::new(source.name())) {
         let mut file = input::parse(source)?;
+        numbers::mark_at(&mut file, source, "");
         for body in request::bodies(&file, false) {
             replace(&mut file, &body, source, &mut || requests.next())?;
         }
         return match source.is_json() {
-            true => Ok(json::for_terminal(&file) + "\n"),
-            false => yaml::to_text(&file),
+            true => Ok(numbers::in_json(&json::for_terminal(&file)) + "\n"),
+            false => Ok(numbers::in_yaml(&yaml::to_text(&file)?)),
         };
     }
 
@@ -69,9 +111,10 @@ pub fn rewritten(
         });
         match own.filter(|own| !own.iter().all(|(_, new)| is_same(new))) {
             Some(own) => {
-                let body = request::body_of(&row).0;
-                replace(&mut row, &body, source, &mut || Some(own))?;
-                text += &row.to_string();
+                let (body, line) = (request::body_of(&row).0, Source::of_json(line));
+                numbers::mark_at(&mut row, &line, "");
+                replace(&mut row, &body, &line, &mut || Some(own))?;
+                text += &numbers::in_json(&row.to_string());
             }
             None => text += line,
         }
@@ -88,6 +131,12 @@ fn replace<'a>(
     next: &mut dyn FnMut() -> Option<&'a [(&'a Found, &'a Replacement<'a>)]>,
 ) -> Result<(), Diagnostic> {
     let quoted = wrapper::unquote(file, body, source)?;
+    if let Some((at, schema)) = quoted
+        .as_ref()
+        .and_then(|at| Some((at, file.pointer_mut(at)?)))
+    {
+        numbers::mark_at(schema, source, at);
+    }
     let Some(request) = file.pointer_mut(body) else {
         return Ok(());
     };
@@ -106,14 +155,10 @@ fn replace<'a>(
             .pointer_mut(at)
             .filter(|_| new.is_changed || (*role == Role::Component && is_any_changed))
         {
-            *old = found.dialect.written(new.schema);
-            if *role == Role::Component {
-                walk::each_mut(old, &mut |keywords| {
-                    if let Some(Value::String(reference)) = keywords.get_mut("$ref") {
-                        *reference = reference.replacen('#', &reference_to(at), 1);
-                    }
-                });
-            }
+            // Lines of a batch share one replacement even if their long numbers differ.
+            let own = (!found.is_bundled).then(|| Numbers::of([&*old]));
+            let numbers = own.as_ref().unwrap_or(new.numbers);
+            *old = found.placed(&numbers.as_written(new.schema), at);
         }
         if let Some((name, head)) = new.name.zip(head.as_ref()) {
             if let Some(head) = request.pointer_mut(head) {
@@ -126,7 +171,7 @@ fn replace<'a>(
         }
     }
     if let Some(schema) = quoted.and_then(|at| file.pointer_mut(&at)) {
-        *schema = schema.to_string().into();
+        *schema = numbers::in_json(&schema.to_string()).into();
     }
     Ok(())
 }

@@ -23,6 +23,7 @@ pub const MOST_VIOLATIONS: usize = 64;
 /// For listing the faults of any value, and for each part of it.
 const LISTING_STEPS: u64 = 4096;
 const LISTING_STEPS_PER_PART: u64 = 16;
+pub const ROUNDED_INTEGER: &str = "it holds a number too large to compare exactly";
 pub const TOO_MUCH_BACKTRACKING: &str = "a pattern needs too much backtracking to decide";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -116,7 +117,7 @@ fn quick_to_compile(schema: &Value) -> Cow<'_, Value> {
 pub fn validate(validator: &Validator, value: &Value) -> Option<Validity> {
     if validator.is_valid(value) {
         return Some(match has_rounded_integer(value) {
-            true => Validity::Unknown("it holds a number too large to compare exactly"),
+            true => Validity::Unknown(ROUNDED_INTEGER),
             false => Validity::Valid,
         });
     }

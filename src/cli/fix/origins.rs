@@ -1,0 +1,95 @@
+//! The inputs of `fix` as a map and a record name them, and whether they are still there.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::files::{relative_name, resolved};
+use super::project::{Input, Project};
+use crate::cli::gate::named_from;
+use crate::input::Source;
+use crate::report::fix::FixedFile;
+use crate::schema::file::{Content, Found};
+
+const STANDARD_INPUT: &str = "<stdin>";
+
+/// The name of `source` in a stored file in `folder`.
+pub fn name_from(folder: &Path, source: &Source) -> String {
+    match source.name() {
+        STANDARD_INPUT => STANDARD_INPUT.to_owned(),
+        name => named_from(&resolved(folder), name),
+    }
+}
+
+pub struct Origins {
+    roots: Vec<PathBuf>,
+    /// Each file that this run reads. A schema from code is there as `FILE:NAME` too.
+    read: HashSet<PathBuf>,
+    /// Each module of `read` was imported whole, so a schema of it that is not there is gone.
+    has_whole_modules: bool,
+}
+
+impl Origins {
+    pub fn of(project: &Project, inputs: &[Input], files: &[(&Input, FixedFile)]) -> Self {
+        let schemas = files.iter().flat_map(|(_, file)| &file.document.schemas);
+        let referred = HashSet::<&str>::from_iter(schemas.flat_map(Found::files));
+        let mut read =
+            HashSet::from_iter(referred.into_iter().map(|name| resolved(Path::new(name))));
+        let mut has_whole_modules = project.imports_whole_modules();
+        for input in inputs {
+            match &input.file.content {
+                Content::Exported(source) => {
+                    let schema = resolved(Path::new(source.name()));
+                    read.extend(module_of(&schema).map(|(module, _)| resolved(module)));
+                    read.insert(schema);
+                }
+                Content::OnDisk => _ = read.insert(resolved(&input.file.path)),
+                _ => has_whole_modules = false,
+            }
+        }
+        read.insert(resolved(project.config_path()));
+        Self {
+            roots: project.roots().iter().map(|root| resolved(root)).collect(),
+            read,
+            has_whole_modules,
+        }
+    }
+
+    pub fn is_read(&self, path: &Path) -> bool {
+        self.read.contains(&resolved(path))
+    }
+
+    /// Whether the input that a stored file in `folder` calls `name` is known to be gone.
+    pub fn is_gone(&self, folder: &Path, name: &str) -> bool {
+        let path = path_clean::clean(resolved(folder).join(name));
+        if name == STANDARD_INPUT || path.try_exists().unwrap_or(true) {
+            return false;
+        }
+        match module_of(&path).filter(|(module, _)| module.exists()) {
+            Some((module, _)) => {
+                self.has_whole_modules && self.is_read(module) && !self.is_read(&path)
+            }
+            None => true,
+        }
+    }
+
+    /// Whether that input can be read again.
+    pub fn is_there(&self, folder: &Path, name: &str) -> bool {
+        name != STANDARD_INPUT && !self.is_gone(folder, name)
+    }
+
+    /// Where under the output folder this run would put the result for the absolute path `input`.
+    pub fn output_name(&self, input: &Path) -> PathBuf {
+        match module_of(input) {
+            Some((module, name)) => {
+                Path::new(module.file_stem().unwrap_or_default()).join(format!("{name}.json"))
+            }
+            None => relative_name(input, &self.roots),
+        }
+    }
+}
+
+/// The two parts of `FILE:NAME`.
+fn module_of(path: &Path) -> Option<(&Path, &str)> {
+    let (module, name) = path.to_str()?.rsplit_once(':')?;
+    (!name.contains(['/', '\\'])).then_some((Path::new(module), name))
+}
