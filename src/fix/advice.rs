@@ -217,7 +217,8 @@ impl<'a, 'b> Adviser<'a, 'b> {
         let is_leaf = !site.pointer.is_empty()
             && !site.has("$ref")
             && walk::children(site.keywords).is_empty();
-        if !has_room && !adds_no_union {
+        // The search refuses an edit that leaves nothing of the root.
+        if (!has_room && !adds_no_union) || (edit.loosens && edit.at.is_empty()) {
             Advice::Search
         } else if is_kept && edit.clears.is_empty() && !edit.is_preparation {
             Advice::Mend(edit.summary)

@@ -40,6 +40,18 @@ pub struct Attempt {
     pub changes: Vec<Change>,
 }
 
+impl Attempt {
+    /// The length of the rules that it has moved into descriptions.
+    fn loss(&self) -> usize {
+        let summaries = self.changes.iter().map(|change| &change.summary);
+        let looser = summaries.filter(|summary| summary.kind == Kind::Looser);
+        looser
+            .flat_map(|summary| &summary.unchecked)
+            .map(|(_, rule)| rule.len())
+            .sum()
+    }
+}
+
 pub struct Search<'a, 'b> {
     targets: &'a Targets<'a, 'b>,
     input: &'a Builder<'a>,
@@ -156,7 +168,12 @@ impl<'a, 'b> Search<'a, 'b> {
             let errors = self.errors_left(&attempt.state);
             let is_useful = errors < self.errors_left(&self.start)
                 || attempt.changes.iter().any(|change| !change.is_preparation);
-            if is_sound && fewest.is_none_or(|fewest| errors <= fewest) {
+            // If both attempts fail alike, the later one must not have given up more to get there.
+            let is_better = |fewest| {
+                errors < fewest
+                    || (errors == fewest && (errors == 0 || attempt.loss() <= best.loss()))
+            };
+            if is_sound && fewest.is_none_or(is_better) {
                 fewest = Some(errors);
                 best = if is_useful { attempt } else { self.unchanged() };
             }
@@ -407,7 +424,7 @@ impl<'a, 'b> Search<'a, 'b> {
             );
         }
         let is_trade = new_limit.is_some()
-            || (after.allows_anything() && steps.iter().any(|step| step.edit.loosens))
+            || (after.is_shapeless() && steps.iter().any(|step| step.edit.loosens))
             || (is_for_size && after.has_a_new_kind_of_error(before))
             || after.bytes > (MOST_GROWTH * self.start.bytes).max(SMALL_BYTES)
             || memory.seen.contains(&after.digest);

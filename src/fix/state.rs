@@ -3,11 +3,10 @@
 use serde_json::Value;
 
 use super::draft::Draft;
-use super::rewrite::is_free;
 use super::targets::{Objection, Targets};
 use crate::boundaries::gate::Rule;
 use crate::input::json::is_within;
-use crate::schema::walk::constrains;
+use crate::schema::walk::{self, Child, constrains};
 
 #[derive(Clone)]
 pub struct State {
@@ -34,9 +33,12 @@ impl State {
         &self.draft.root
     }
 
-    /// Whether no constraint is left at its root.
-    pub fn allows_anything(&self) -> bool {
-        is_free(self.root())
+    /// Whether its root says nothing of what a reply is or holds.
+    pub fn is_shapeless(&self) -> bool {
+        let keywords = Child::root(self.root()).keywords();
+        let is_about_parts =
+            |key: &String| key == "required" || (constrains(key) && walk::holds(key).is_some());
+        !walk::has_shape(keywords) && !keywords.keys().any(is_about_parts)
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Objection> {

@@ -64,7 +64,7 @@ impl Source {
         schema: &Value,
         lines: HashMap<String, CodeLine>,
     ) -> Arc<Self> {
-        let text = super::json::for_terminal(schema) + "\n";
+        let text = super::numbers::in_json(&super::json::for_terminal(schema)) + "\n";
         let whole = format!("{file}:{name}");
         Arc::new(Self {
             export: Some(Arc::new(Export { name, lines })),

@@ -88,6 +88,17 @@ pub fn parse(text: &str) -> Result<Value, JsonError> {
     Ok(value)
 }
 
+/// Keeps only the placeholders of long integers. It is for JSON that a program printed, whose way
+/// to spell a float is no choice of the user's.
+pub fn keep_only_integers(value: &mut Value) {
+    each_number(value, &mut Vec::new(), &mut |_, leaf| {
+        let float = literal_of(leaf).filter(|literal| literal.contains(['.', 'e', 'E']));
+        if let Some(number) = float.and_then(number_of) {
+            *leaf = number.into();
+        }
+    });
+}
+
 /// Whether a JSON value would hold another number than `literal` says.
 pub fn is_rounded(literal: &str) -> bool {
     number_of(literal).is_some_and(|number| {

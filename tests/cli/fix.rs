@@ -567,13 +567,25 @@ fn no_rewrite_for_a_warning_costs_a_constraint() {
 fn a_schema_is_not_emptied_to_make_it_pass() {
     let branches =
         json!([open(), {"type": "object", "patternProperties": {"^x-": {"type": "string"}}}]);
-    let ran = piped(
-        &Project::new(),
-        "fix - --profile anthropic",
+    let project = Project::new();
+    for schema in [
         json!({"allOf": branches}),
+        json!({"type": "object", "allOf": branches}),
+    ] {
+        let ran = piped(&project, "fix - --profile anthropic", &schema);
+        ran.exits(1).says("with --map FILE");
+        assert_eq!(ran.json()["properties"]["a"], json!({"type": "string"}));
+        piped(
+            &project,
+            "fix - --profile anthropic --map map.json",
+            &schema,
+        )
+        .exits(0);
+    }
+    let schema = json!({"not": {"type": "string"}, "minItems": 1});
+    let ran = piped(&project, "fix - --profile anthropic", &schema);
+    assert_eq!(
+        ran.exits(1).never_says("`schemaprobe fix` moves").json(),
+        schema
     );
-    ran.exits(1)
-        .says("with --map FILE")
-        .never_says("holds no JSON Schema");
-    assert!(ran.json().to_string().contains(r#""a":{"type":"string"}"#));
 }

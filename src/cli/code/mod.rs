@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::input::{CodeLine, Diagnostic, Source, json, read_source, real_path};
+use crate::input::{CodeLine, Diagnostic, Source, numbers, read_source, real_path};
 use crate::schema::file::{Content, SchemaFile, find_schemas};
 
 #[derive(clap::Args)]
@@ -167,7 +167,9 @@ impl Exporter {
         let unreadable =
             |why: String| Diagnostic::plain(format!("the schemas of {what} cannot be read: {why}"));
         let written = read_source(&out).map_err(|why| unreadable(why.message().into()))?;
-        let value = json::parse(written.text()).map_err(|why| unreadable(why.to_string()))?;
+        let mut value =
+            numbers::parse(written.text()).map_err(|why| unreadable(why.to_string()))?;
+        numbers::keep_only_integers(&mut value);
         serde_json::from_value(value).map_err(|why| unreadable(why.to_string()))
     }
 }

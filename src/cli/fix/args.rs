@@ -27,17 +27,17 @@ pub struct Args {
     /// Write the results into this folder, and not to standard output
     #[arg(long, value_name = "DIR")]
     pub(super) write: Option<PathBuf>,
-    /// Write nothing, and fail if the files that would be written are out of date
+    /// Write nothing, and fail if a file is out of date or its input is gone
     #[arg(long, requires = "write", conflicts_with = "is_live")]
     pub(super) check: bool,
     /// Replace files that `fix` did not write, or that were changed since. An input is never replaced
-    #[arg(long, conflicts_with = "check", hide = true)]
+    #[arg(long, conflicts_with = "check")]
     pub(super) force: bool,
     /// Remove the results and the map's entries whose input is gone
-    #[arg(long, conflicts_with = "check", hide = true)]
+    #[arg(long, conflicts_with = "check")]
     pub(super) prune: bool,
     /// Also drop a constraint that only keeps out some valid values
-    #[arg(long, hide = true)]
+    #[arg(long)]
     loosen_unreachable: bool,
     /// How much of an exact limit must stay unused [default: 20%]
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]

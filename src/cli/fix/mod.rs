@@ -126,7 +126,7 @@ impl Args {
         let plan = || {
             let locks = files::lock(&folders)?;
             let mut update = Update::of(self, files, origins)?;
-            files::check_places(&update.outputs, |path| origins.is_read(path))?;
+            files::check_places(&update.places(), |path| origins.is_read(path))?;
             match update.refusals.is_empty() || self.force || self.check {
                 true => Ok((update, locks)),
                 false => {

@@ -13,7 +13,7 @@ use crate::cli::gate::{self, BASELINE_FILE, Ready};
 use crate::cli::print::warn;
 use crate::cli::targets::project_folder;
 use crate::fix::{Adviser, Fixed, Fixer};
-use crate::input::{Diagnostic, Source};
+use crate::input::{Diagnostic, Source, read_source};
 use crate::report::fix::FixedFile;
 use crate::runner::Plan;
 use crate::schema::file::{Content, Found, SchemaFile, document_of, rewritten};
@@ -40,10 +40,16 @@ impl<'a> Project<'a> {
         config: Option<&'a Config>,
     ) -> Result<(Self, Vec<Option<Plan>>), Diagnostic> {
         let baseline = project_folder(config).join(BASELINE_FILE);
+        // A schema that --map names by mistake is still an input, which not even --force replaces.
+        let is_no_schema = |path: &&Path| {
+            !(args.force
+                && path.is_file()
+                && read_source(path).and_then(|own| document_of(&own)).is_ok())
+        };
         let ours = Vec::from_iter(
             [args.live.config.path(), &baseline]
                 .into_iter()
-                .chain(args.map.as_deref()),
+                .chain(args.map.as_deref().filter(is_no_schema)),
         );
         let mut project = Self {
             args,

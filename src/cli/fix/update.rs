@@ -82,6 +82,15 @@ impl Update {
         Ok(update)
     }
 
+    /// The outputs and the records.
+    pub fn places(&self) -> Vec<PathBuf> {
+        let records = self
+            .records
+            .values()
+            .map(|(folder, _)| folder.join(record::FILE_NAME));
+        self.outputs.iter().cloned().chain(records).collect()
+    }
+
     /// Whether `fix` has written the file at `path`, in this run or an earlier one.
     pub fn has_written(&self, path: &Path) -> bool {
         let path = resolved(path);
@@ -107,7 +116,10 @@ impl Update {
         }
         let loaded = read_source_within(map::MAX_BYTES, path).and_then(|source| Map::load(&source));
         Ok(loaded.unwrap_or_else(|why| {
-            let why = format!("is not a map that `fix` can add to: {}", why.message());
+            let why = format!(
+                "is there already, and `fix` cannot add to it: {}",
+                why.message()
+            );
             self.refuse(
                 path,
                 &why,

@@ -156,9 +156,15 @@ impl Map {
             .help(suggestion(name, &names))),
             (several, Some(name)) => {
                 let full = Vec::from_iter(several.iter().map(|(_, entry)| entry.full_name()));
+                let help = match &distinct(full)[..] {
+                    [_] => {
+                        "give each a name of its own in that file, and run `fix` again".to_owned()
+                    }
+                    full => format!("give one of these: {}", full.join(", ")),
+                };
                 Err(
                     Diagnostic::plain(format!("several schemas of the map are named `{name}`"))
-                        .help(format!("give one of these: {}", full.join(", "))),
+                        .help(help),
                 )
             }
         }

@@ -27,7 +27,7 @@ use crate::schema::{Schema, SchemaError};
 use crate::spec::Verdict;
 pub use fields::plain_name;
 pub use reshape::wrap;
-pub use site::{Edit, Site, Whole, distinct, free_name, is_free};
+pub use site::{Edit, Site, Whole, distinct, free_name};
 
 pub type Rewrite = fn(&Site) -> Option<Edit>;
 

@@ -87,6 +87,9 @@ fn force_replaces_no_input_and_no_folder() {
     harmless(&project, "fix in --profile openai --write ./in --force")
         .exits(2)
         .says("never overwrites");
+    harmless(&project, "fix in --profile openai --map in/a.json --force")
+        .exits(2)
+        .says("never overwrites");
 }
 
 #[test]
