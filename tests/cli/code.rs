@@ -151,3 +151,34 @@ fn an_import_that_fails_says_why() {
     std::fs::remove_file(project.path("python")).unwrap();
     run(&project, check).exits(2).says("SCHEMAPROBE_PYTHON");
 }
+
+#[test]
+fn fix_keeps_a_models_long_integers_and_names_a_model_that_is_gone() {
+    const LONG: &str = "18446744073709551617";
+    let project = project();
+    let export = project.read("export.json");
+    project.write(
+        "export.json",
+        export.replace(
+            r#""uniqueItems""#,
+            &format!(r#""default":[{LONG}],"uniqueItems""#),
+        ),
+    );
+    let fix = |flags: &str| {
+        run(
+            &project,
+            &format!("fix --profile openai --write out --map map.json {flags}"),
+        )
+    };
+    fix("--python models").exits(0);
+    assert!(project.read("out/models/Post.json").contains(LONG));
+
+    let mut export: serde_json::Value = serde_json::from_str(&export).unwrap();
+    export["schemas"].as_array_mut().unwrap().pop();
+    project.write("export.json", export.to_string());
+    fix("--python models:Post").exits(0).never_says("orphan");
+    fix("--python models --check")
+        .exits(1)
+        .says("out/models/Page.json is an orphan")
+        .says("entry `Page`");
+}
