@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::{SCOPE, files, fuzz};
 use crate::input::{Source, json};
 use crate::provider::{Endpoint, Request};
@@ -38,13 +36,13 @@ fn recorded_requests() {
     fuzz(file.lines().map(str::to_owned).collect(), |line| {
         let row = json::parse(&String::from_utf8_lossy(line)).unwrap_or_default();
         for endpoint in &endpoints {
-            let scrub = |_, body: &_| _ = without_prompts(&without_secrets(Value::clone(body)));
             StandIn::default().answer(
                 endpoint.url().path(),
                 row["body"].to_string().as_bytes(),
-                scrub,
+                drop,
             );
         }
+        without_prompts(&without_secrets(row["body"].clone()));
         let loaded = load(&spec, &|name| Source::decode(name, line));
         for case in loaded.iter().flat_map(|spec| &spec.cases) {
             let request = Request::new(case.mode, None, case.render(&SCOPE, None).unwrap());

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::input::json;
+use crate::input::{json, numbers};
 use crate::provider::{ApiKey, REDACTED};
 use crate::spec::ProtocolName;
 use crate::spec::recorded::{with_texts, without_prompts, without_secrets};
@@ -25,13 +25,13 @@ impl Line {
     fn new(protocol: ProtocolName, body: &Value) -> Self {
         Self {
             protocol,
-            text: json!({"protocol": protocol, "body": body}).to_string(),
+            text: numbers::in_json(&json!({"protocol": protocol, "body": body}).to_string()),
             original: None,
         }
     }
 
     fn read(text: &str) -> Option<Self> {
-        let row = json::parse(text).ok()?;
+        let row = numbers::parse(text).ok()?;
         let protocol = ProtocolName::deserialize(row.get("protocol")?).ok()?;
         let body = row.get("body").filter(|body| body.is_object())?;
         Some(Self {
@@ -42,7 +42,7 @@ impl Line {
     }
 
     fn body(&self) -> Value {
-        json::parse(&self.text).map_or(Value::Null, |mut row| row["body"].take())
+        numbers::parse(&self.text).map_or(Value::Null, |mut row| row["body"].take())
     }
 
     /// Whether it has keys of the user's beside a prompt, so that `--schemas-only` can neither keep nor cut it.
@@ -76,8 +76,9 @@ pub struct Scrubber {
 
 impl Scrubber {
     /// `None` if nothing of the request is to be kept.
-    pub fn line(&self, protocol: ProtocolName, request: &Value) -> Option<Line> {
-        self.again(&Line::new(protocol, &without_secrets(request.clone())))
+    pub fn line(&self, protocol: ProtocolName, request: &[u8]) -> Option<Line> {
+        let request = numbers::parse(str::from_utf8(request).ok()?).ok()?;
+        self.again(&Line::new(protocol, &without_secrets(request)))
     }
 
     /// A line may come from a run with other flags, or from before a key was seen in a header.

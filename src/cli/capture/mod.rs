@@ -88,7 +88,7 @@ impl Recorder {
                 self.store.hide(key);
             }
         }
-        let keep = |protocol, body: &_| self.store.add(protocol, body);
+        let keep = |protocol| self.store.add(protocol, request.body);
         self.stand_in.answer(request.path, request.body, keep)
     }
 }

@@ -8,7 +8,6 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use strum::IntoEnumIterator;
 
 use super::lines::{self, Line, Scrubber};
@@ -86,7 +85,7 @@ impl Store {
     }
 
     /// A failure to write is not reported here: the request stays in memory, and `finish` tries again.
-    pub fn add(&mut self, protocol: ProtocolName, request: &Value) {
+    pub fn add(&mut self, protocol: ProtocolName, request: &[u8]) {
         let Some(line) = self.scrubber.line(protocol, request) else {
             return;
         };

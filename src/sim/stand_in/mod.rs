@@ -48,12 +48,12 @@ impl StandIn {
         }
     }
 
-    /// `keep` gets each request for a reply before it is answered, even one that is then refused.
+    /// `keep` is called for each request for a reply before it is answered, even if it is then refused.
     pub fn answer(
         &mut self,
         path: &str,
         body: &[u8],
-        keep: impl FnOnce(ProtocolName, &Value),
+        keep: impl FnOnce(ProtocolName),
     ) -> SimResponse {
         // Some SDKs take Anthropic's base URL to end in `/v1`, and others add that.
         let protocol = wire::protocol(&path.replace("/anthropic/messages", "/v1/messages"));
@@ -65,7 +65,7 @@ impl StandIn {
             Some(protocol) => parse(body).and_then(|request| {
                 if request.is_object() {
                     self.account.requests += 1;
-                    keep(protocol.name, &request);
+                    keep(protocol.name);
                 }
                 self.respond(responder, path, &request, body.len())
             }),

@@ -39,6 +39,21 @@ fn a_schema_is_never_edited_wherever_it_stands() {
 }
 
 #[test]
+fn numbers_stay_as_they_were_sent() {
+    let project = Project::new();
+    let bodies = ["18446744073709551617", "18446744073709551618", "1.50"]
+        .map(|limit| format!(r#"{{"format":{{"type":"number","maximum":{limit}}}}}"#));
+    for flags in ["--out all.jsonl", "--out bare.jsonl --schemas-only"] {
+        let app = Application::start(&project, flags);
+        (bodies.iter()).for_each(|body| _ = app.post("/api/chat", "", body.as_bytes()));
+        app.end(0).exits(0).says("3 distinct requests");
+    }
+    for file in ["all.jsonl", "bare.jsonl"].map(|name| project.read(name)) {
+        assert!(bodies.iter().all(|body| file.contains(body)), "{file}");
+    }
+}
+
+#[test]
 fn requests_that_differ_only_in_a_query_stay_distinct_without_it() {
     let project = Project::with_spec(
         "version: 1\nname: a\nprobes: [{name: b, requests_file: ../sent.jsonl}]",
