@@ -54,7 +54,7 @@ pub fn check_cases(
     let own = stored.iter().filter(|key| key.0 == target.name);
     let routes: BTreeSet<_> = own.map(|key| route_name(key.1, key.2)).collect();
     let lack = format!(
-        "has no result for the chosen probes as they would be sent to {}, so nothing can be compared; for that target it has {}",
+        "has no result for the chosen probes as they would be sent to {}, so nothing can be compared. Its results for that target were sent as {}",
         target.name,
         some_names(&Vec::from_iter(routes.iter().map(String::as_str)))
     );

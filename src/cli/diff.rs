@@ -32,7 +32,7 @@ enum Format {
 }
 
 const EXAMPLES: &str = "\
-Exits 1 if anything that worked before now fails.
+Exits 1 if anything that worked before now fails, and 2 if the files have no result in common.
 
 Examples:
   schemaprobe diff old.json reports/boundaries.json

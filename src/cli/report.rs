@@ -19,7 +19,7 @@ Examples:
   schemaprobe report reports
   schemaprobe report --show limits/enum")]
 pub struct Args {
-    /// The folder that holds the journal [default: that of --out]
+    /// A journal, or the folder whose last run is meant [default: that of --out]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
     /// Where to write [default: DIR, else reports]

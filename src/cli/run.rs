@@ -20,7 +20,7 @@ pub struct Args {
     live: Live,
     #[command(flatten)]
     output: Output,
-    /// Go on with the run in the journal, paying only for what it lacks
+    /// Go on with the last attempt of this command, paying only for what it lacks
     #[arg(long, help_heading = "Output")]
     resume: bool,
     /// Run only what failed or was not measured in the journal's run
