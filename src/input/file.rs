@@ -6,7 +6,6 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
-use serde_json::Value;
 
 use super::positions::{Cursor, Positions};
 
@@ -61,10 +60,9 @@ impl Source {
     pub fn exported(
         file: &str,
         name: String,
-        schema: &Value,
+        text: String,
         lines: HashMap<String, CodeLine>,
     ) -> Arc<Self> {
-        let text = super::numbers::in_json(&super::json::for_terminal(schema)) + "\n";
         let whole = format!("{file}:{name}");
         Arc::new(Self {
             export: Some(Arc::new(Export { name, lines })),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::input::{CodeLine, Diagnostic, Source, numbers, read_source, real_path};
+use crate::input::{CodeLine, Diagnostic, Source, json, numbers, read_source, real_path};
 use crate::schema::file::{Content, SchemaFile, find_schemas};
 
 #[derive(clap::Args)]
@@ -216,7 +216,7 @@ impl Sources {
         Content::Exported(Source::exported(
             &name,
             own.name,
-            &own.schema,
+            numbers::in_json(&json::for_terminal(&own.schema)) + "\n",
             lines.collect(),
         ))
     }
