@@ -6,6 +6,7 @@ sources:
   - https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules
   - https://github.com/anthropics/anthropic-sdk-python
 speaks_for: [anthropic]
+hosts: [api.anthropic.com]
 
 strict: { format: always, tool: on_request }
 wrapper: anthropic

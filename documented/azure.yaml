@@ -9,6 +9,7 @@ sources:
   - https://github.com/openai/openai-node/blob/7b7d6ca7/src/lib/transform.ts
   - https://github.com/pydantic/pydantic-ai/blob/4fda38988/pydantic_ai_slim/pydantic_ai/profiles/openai.py
 speaks_for: [azure, azure-responses]
+hosts: ["*.openai.azure.com", "*.openai.azure.us", "*.services.ai.azure.com", "*.cognitiveservices.azure.com", "*.api.cognitive.microsoft.com"]
 
 strict: { format: on_request, tool: on_request }
 wrapper: openai

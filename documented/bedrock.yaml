@@ -6,6 +6,7 @@ sources:
   - https://github.com/pydantic/pydantic-ai/blob/4fda38988/pydantic_ai_slim/pydantic_ai/providers/bedrock.py
 # Not `bedrock-anthropic`: by public bug reports, Messages on bedrock-mantle refuses `output_config.format`.
 speaks_for: [bedrock]
+hosts: ["bedrock-runtime.*.amazonaws.com", "bedrock-runtime-fips.*.amazonaws.com", "*.bedrock-runtime.*.vpce.amazonaws.com"]
 
 strict: { format: always, tool: on_request }
 request:

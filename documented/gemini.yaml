@@ -4,6 +4,7 @@ date: 2026-12-29
 sources:
   - https://github.com/googleapis/python-genai
 speaks_for: [gemini, vertex]
+hosts: [generativelanguage.googleapis.com, "*aiplatform.googleapis.com", "aiplatform.*.rep.googleapis.com"]
 
 # There is no flag for strictness.
 strict: { format: always, tool: always }

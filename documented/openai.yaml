@@ -8,6 +8,7 @@ sources:
   # Live probes of October 2026, one for each keyword.
   - https://github.com/insors-ai/insrc/blob/03145d3391982d3c29c9a2285a424619ee16cf12/src/agent/providers/structured-output.ts
 speaks_for: [openai, openai-responses]
+hosts: [api.openai.com, "*.api.openai.com"]
 
 strict: { format: on_request, tool: on_request }
 # https://community.openai.com/t/structured-outputs-with-batch-processing/911076

@@ -3,6 +3,7 @@ date: 2026-12-29
 sources:
   - https://docs.x.ai/developers/model-capabilities/text/structured-outputs
 speaks_for: [xai]
+hosts: [api.x.ai, "*.api.x.ai"]
 
 strict: { format: always, tool: always }
 request:

@@ -26,6 +26,8 @@ pub struct Documented {
     pub sources: Vec<String>,
     /// The values of a target's `provider` that this describes.
     pub speaks_for: Vec<String>,
+    /// The provider's own hosts, in which `*` stands for any text.
+    pub hosts: Vec<String>,
     pub limits: Vec<Limit>,
     pub max_strict_tools: Option<u64>,
     pub strict: Strictness,
@@ -59,6 +61,15 @@ pub struct Way {
     pub is_tool: bool,
     pub is_strict: bool,
     pub is_typed: bool,
+}
+
+impl Documented {
+    /// Whether an answer from `url` is the provider's own.
+    pub fn is_served_at(&self, url: &url::Url) -> bool {
+        let host = url.host_str().unwrap_or_default();
+        let mut own = self.hosts.iter().map(|it| wildmatch::WildMatch::new(it));
+        url.scheme() == "https" && own.any(|pattern| pattern.matches(host))
+    }
 }
 
 impl Way {
@@ -161,6 +172,7 @@ struct File {
     date: Date,
     sources: Vec<String>,
     speaks_for: Vec<String>,
+    hosts: Vec<String>,
     #[serde(default)]
     limits: Vec<Limit>,
     max_strict_tools: Option<u64>,
@@ -247,6 +259,7 @@ fn parse(name: &str, bytes: &[u8]) -> Result<Documented, Diagnostic> {
         date: file.date,
         sources: file.sources,
         speaks_for: file.speaks_for,
+        hosts: file.hosts,
         limits: file.limits,
         max_strict_tools: file.max_strict_tools,
         strict: file.strict,
@@ -409,6 +422,34 @@ mod tests {
             ("bedrock", "bedrock"),
         ] {
             assert_eq!(for_provider(provider).unwrap().provider, name);
+        }
+    }
+
+    #[test]
+    fn only_a_providers_own_hosts_are_taken_for_it() {
+        for (name, address, is_its_own) in [
+            ("openai", "https://api.openai.com/v1", true),
+            ("openai", "https://eu.api.openai.com/v1", true),
+            ("azure", "https://shop.openai.azure.com", true),
+            ("gemini", "https://us-east5-aiplatform.googleapis.com", true),
+            (
+                "bedrock",
+                "https://bedrock-runtime.eu-west-1.amazonaws.com",
+                true,
+            ),
+            ("openai", "http://api.openai.com/v1", false),
+            ("openai", "https://api.openai.com.example.org/v1", false),
+            (
+                "openai",
+                "https://gateway.example.org/api.openai.com",
+                false,
+            ),
+            ("anthropic", "https://api.openai.com/v1", false),
+        ] {
+            let is_served = profile(name)
+                .unwrap()
+                .is_served_at(&address.parse().unwrap());
+            assert_eq!(is_served, is_its_own, "{address}");
         }
     }
 

@@ -1,7 +1,8 @@
 //! `live.json`: what each target answered when a team's own schemas were sent to it.
 
-use std::io;
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,9 @@ pub struct Record {
     pub provider: String,
     /// As it was asked for.
     pub model: String,
+    /// Older releases did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_to: Option<Destination>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
     pub mode: Mode,
@@ -44,6 +48,17 @@ pub struct Record {
     pub message: String,
 }
 
+/// Where and how a request was sent. The file is committed, and an address or a header may be
+/// private, so only their digests are kept.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Destination {
+    pub address: String,
+    pub settings: String,
+    /// The address is one of the provider's own, and no gateway or stand-in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub at_provider: bool,
+}
+
 /// What goes into one request: a response format, or the tools of one list.
 pub struct Unit<'a> {
     pub name: &'a str,
@@ -53,7 +68,7 @@ pub struct Unit<'a> {
 }
 
 /// How the user says that schemas are sent, where the files do not or are overruled.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sending {
     pub mode: Mode,
     pub tools_are_strict: Option<bool>,
@@ -95,6 +110,24 @@ impl Sending {
     }
 }
 
+impl fmt::Display for Sending {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let tools = match self.tools_are_strict {
+            Some(true) => ", strict tools",
+            Some(false) => ", loose tools",
+            None => "",
+        };
+        write!(out, "{}{tools}", self.mode)
+    }
+}
+
+/// A short digest of `value` as JSON.
+pub fn digest_of(value: &impl Serialize) -> String {
+    let mut hasher = blake3::Hasher::new();
+    serde_json::to_writer(&mut hasher, value).expect("every key is a string");
+    hasher.finalize().to_hex()[..16].to_owned()
+}
+
 impl Unit<'_> {
     /// Of all that is sent, in its key order. The file's layout and syntax do not count.
     pub fn digest(&self) -> String {
@@ -120,6 +153,18 @@ impl Record {
 
     fn place(&self) -> (&str, &str, &str, Mode) {
         (&self.target, &self.file, &self.name, self.mode)
+    }
+
+    /// Whether this paid answer is still of use beside `new`, a record of the same place. It is if
+    /// the same server was asked with other settings, or if only this answer is the provider's own.
+    fn is_kept_beside(&self, new: &Self) -> bool {
+        let Some((then, now)) = self.sent_to.as_ref().zip(new.sent_to.as_ref()) else {
+            return false;
+        };
+        let is_same_server = then.address == now.address && self.model == new.model;
+        self.is_fresh(new.date)
+            && ((is_same_server && then.settings != now.settings)
+                || (then.at_provider && !now.at_provider))
     }
 }
 
@@ -148,13 +193,20 @@ impl Records {
         input::typed::from_json(source).map_err(|why| why.help(RESTORE))
     }
 
-    /// `new` takes the place of all that was recorded for the same schemas on the same targets.
+    /// `new` takes the place of what was recorded for the same schemas on the same targets.
     pub fn put(&mut self, new: Vec<Record>) {
-        let places = std::collections::HashSet::<_>::from_iter(new.iter().map(Record::place));
-        self.records.retain(|old| !places.contains(&old.place()));
+        let places = HashMap::<_, _>::from_iter(new.iter().map(|record| (record.place(), record)));
+        (self.records).retain(|old| {
+            places
+                .get(&old.place())
+                .is_none_or(|new| old.is_kept_beside(new))
+        });
         self.records.extend(new);
+        fn order(record: &Record) -> impl Ord {
+            (record.place(), &record.digest, &record.sent_to)
+        }
         self.records
-            .sort_by(|one, other| (one.place(), &one.digest).cmp(&(other.place(), &other.digest)));
+            .sort_by(|one, other| order(one).cmp(&order(other)));
         self.records.dedup();
     }
 

@@ -11,6 +11,7 @@ use super::exit::{Exit, Stopped};
 use super::output::{DEFAULT_FOLDER, Verbosity, wrote};
 use super::own_files::JUNIT;
 use super::print::{self, warn};
+use super::schemas::Schemas;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::boundaries::Boundaries;
@@ -19,7 +20,6 @@ use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
-use crate::schema::file::read_all;
 use crate::spec::audit::{self, Audit, Choices, Example};
 use crate::spec::{Budget, Mode, Verdict};
 
@@ -90,18 +90,24 @@ Examples:
   schemaprobe audit tools.json --name refund --mode tool --target prod --strict --format json";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let (audits, plan) = plan(&args)?;
+    let files = (args.code).files_with(args.schema.as_slice(), args.live.config.path());
+    let schemas = Schemas::read(&files, args.name.as_deref(), args.verbosity.detail())?;
+    let is_partial = schemas.is_partial;
+    Ok(match audit(&args, schemas)? {
+        Exit::Passed if is_partial => Exit::Incomplete,
+        exit => exit,
+    })
+}
+
+fn audit(args: &Args, schemas: Schemas) -> Result<Exit, Stopped> {
+    let (audits, plan) = plan(args, schemas)?;
     print::log(format!("Constraints: {}.", plan.cases_per_target()));
     if args.dry_run {
         let forecast = Forecast::of(&plan)?;
         print::log(forecast.headline());
         forecast.warnings().iter().for_each(warn);
         return (match args.format {
-            Format::Json => {
-                let mut shown = forecast.json();
-                shown["constraints"] = report::baits_json(&audits);
-                print::json(&shown)
-            }
+            Format::Json => print::json(&report::baits_json(&audits, forecast.json())),
             _ => print::text(report::baits_text(&audits)),
         })
         .map(|()| Exit::Passed);
@@ -141,22 +147,17 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }))
 }
 
-fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
+fn plan(args: &Args, schemas: Schemas) -> Result<(Vec<Audit>, Plan), Stopped> {
     let mode = args.mode;
     if !mode.sends_schema() {
         return Err(Stopped::usage(format!(
             "{mode} mode sends no schema, so there is nothing to audit; use json_schema or tool"
         )));
     }
-    let (source, schemas) = read_all(
-        &args
-            .code
-            .files_with(args.schema.as_slice(), args.live.config.path()),
-    )?;
     let example = args.example.as_ref();
     let example = example.map(|path| Example::read(&read_source(path)?));
     let example = example.transpose()?;
-    let mut audits = Audit::all(schemas, args.name.as_deref(), example.as_ref())?;
+    let mut audits = Audit::all(schemas.found, args.name.as_deref(), example.as_ref())?;
     audit::keep_only(&mut audits, &args.only)?;
 
     let config = args.live.config.load()?;
@@ -182,7 +183,7 @@ fn plan(args: &Args) -> Result<(Vec<Audit>, Plan), Stopped> {
         seed: args.live.seed,
         ..Plan::default()
     };
-    let plan = with_audits(plan, &source, &audits, choices);
+    let plan = with_audits(plan, &schemas.first_file, &audits, choices);
     Ok((audits, plan))
 }
 

@@ -8,6 +8,7 @@ use super::exit::{Exit, Stopped, both};
 use super::gate::{self, profiles};
 use super::output::Verbosity;
 use super::print;
+use super::schemas::Omissions;
 use super::selection::{load_with_config, mode_parser};
 use super::targets::ConfigArg;
 use crate::boundaries::compare::{self, FeatureProbe};
@@ -17,7 +18,6 @@ use crate::boundaries::review::review;
 use crate::boundaries::{self, Boundaries};
 use crate::input::{Diagnostic, json, read_source_within, suggestion};
 use crate::report::compare::{self as report, Side};
-use crate::schema::file::SchemaFile;
 use crate::spec::config::Config;
 use crate::spec::{Kind, Mode, Scope};
 
@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 const EXAMPLES: &str = "\
-Exits 0 whatever the differences are.
+Exits 0 whatever the differences are, and 2 if nothing can be compared or a schema cannot be read.
 
 Examples:
   schemaprobe compare ollama llama.cpp
@@ -58,12 +58,15 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let load = |name| side(name, args.mode, config.as_ref()).map_err(|mistake| vec![mistake]);
     let (a, b) = both(load(&args.a), load(&args.b))?;
     let (profiles, mut failing, mut schemas) = ([&a, &b], [0; 2], None);
+    let mut omissions = Omissions::default();
     let rows = if args.schemas.is_empty() && args.code.is_empty() {
         compare::everything(profiles, &probes(&args.config)?, args.mode)
     } else {
         let files = args.code.files_with(&args.schemas, args.config.path());
-        let documents = files.iter().map(SchemaFile::read);
-        let documents = documents.collect::<Result<Vec<_>, _>>()?;
+        let documents = omissions.read(&files);
+        if documents.is_empty() {
+            return Err(omissions.into_failure());
+        }
         let sending = Sending {
             mode: args.mode,
             tools_are_strict: None,
@@ -74,7 +77,8 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                 gate::policy(sending, None, config.as_ref()),
             )];
             let each = documents.iter();
-            Vec::from_iter(each.flat_map(|document| review(document, &gates, &String::new)))
+            let all = each.flat_map(|document| review(document, &gates, &String::new));
+            Vec::from_iter(all.filter(|schema| !schema.is_unchecked()))
         });
         schemas = Some(reviewed[0].len().max(reviewed[1].len()));
         failing = (reviewed.each_ref()).map(|all| all.iter().filter(|it| it.has_errors()).count());
@@ -93,7 +97,18 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         Format::Text => report::text(&sides, schemas, &rows, args.verbosity.detail()),
         Format::Json => json::for_terminal(&report::json(&sides, &rows)) + "\n",
     };
-    print::text(shown).map(|()| Exit::Passed)
+    print::text(shown)?;
+    omissions.print(args.verbosity.detail());
+    if schemas.is_none() && rows.iter().all(|row| row.change().is_none()) {
+        let none = Diagnostic::plain(
+            "nothing could be compared, since no feature or size is known on both targets",
+        );
+        return Err(none.help("run the same specs on both").into());
+    }
+    Ok(match omissions.mistakes.is_empty() {
+        true => Exit::Passed,
+        false => Exit::BadInput,
+    })
 }
 
 fn side(name: &str, mode: Mode, config: Option<&Config>) -> Result<Profile, Diagnostic> {

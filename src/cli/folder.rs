@@ -31,7 +31,7 @@ impl Folder {
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
                 return Err(Stopped::usage(format!(
-                    "another run is writing to {}; wait for it, or give another --out",
+                    "another run is writing to {}; wait for it to end, or use another folder",
                     path.display()
                 )));
             }

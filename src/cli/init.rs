@@ -52,7 +52,9 @@ fn step(path: &Path, work: impl Fn(&Path) -> io::Result<&'static str>) -> Result
 fn create(path: &Path, text: &str) -> io::Result<&'static str> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     match File::create_new(path) {
-        Ok(mut file) => file.write_all(text.as_bytes()).map(|()| "created"),
+        // Half a file would be kept by the next `init`, as if it were the user's.
+        Ok(mut file) => (file.write_all(text.as_bytes()).map(|()| "created"))
+            .inspect_err(|_| _ = fs::remove_file(path)),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok("kept"),
         Err(error) => Err(error),
     }

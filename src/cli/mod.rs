@@ -27,6 +27,7 @@ mod report;
 mod restore;
 mod resume;
 mod run;
+mod schemas;
 mod selection;
 mod shrink;
 mod simulate;

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use serde_json::{Value, json};
+
 use super::Format;
 use super::exit::{Exit, Stopped};
 use super::print::{self, warn};
 use super::selection::Selection;
 use super::targets::{Keys, Live, SIMULATOR};
 use crate::experiment::nonce;
-use crate::input::{Diagnostic, json, printable};
+use crate::input::{Diagnostic, excerpt, json, printable};
 use crate::provider::Request;
 use crate::report::estimate::Forecast;
-use crate::runner::Plan;
+use crate::runner::preview::{self, Notice};
+use crate::runner::{Plan, Target};
 use crate::spec::{Case, Kind};
 
 #[derive(clap::Args)]
@@ -41,10 +44,10 @@ Examples:
   schemaprobe plan builtin --show limits/enum --n 3";
 
 pub fn run(mut args: Args) -> Result<Exit, Stopped> {
-    let (specs, config) = if args.show.is_some() {
-        args.selection.load_all(&args.live.config)?
-    } else {
-        args.selection.load(&args.live.config)?
+    let (mut specs, config) = args.selection.load_all(&args.live.config)?;
+    let destructive = match args.show {
+        Some(_) => Vec::new(),
+        None => args.selection.choose(&mut specs)?,
     };
     if args.live.targets.is_empty() {
         args.live.targets.push(SIMULATOR.into());
@@ -60,12 +63,44 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
         return show(&plan, find(&plan, name)?, args.n);
     }
     let forecast = Forecast::of(&plan)?;
+    let skipped = preview::skipped(&plan);
     match args.format {
-        Format::Text => print::line(format!("{}\n{}", forecast.table(), forecast.headline()))?,
-        Format::Json => print::json(&forecast.json())?,
+        Format::Text => {
+            print::line(format!("{}\n{}", forecast.table(), forecast.headline()))?;
+            for notice in &skipped {
+                let Notice { target, text, .. } = notice;
+                let line = format!("Skipped on {target}: {}: {text}", notice.subject());
+                print::line(printable(&line))?;
+            }
+        }
+        Format::Json => {
+            let mut shown = forecast.json();
+            shown["skipped"] = Value::from_iter(skipped.iter().map(|notice| {
+                let cases = Vec::from_iter(notice.cases.iter().map(|case| case.path()));
+                json!({"target": notice.target, "reason": notice.text, "cases": cases})
+            }));
+            print::json(&shown)?;
+        }
+    }
+    if !destructive.is_empty() {
+        let names = Vec::from_iter(destructive.iter().map(|case| case.path())).join(", ");
+        let names = excerpt(&names, 400);
+        print::log(printable(&format!(
+            "Left out without `--tag destructive`: {names}"
+        )));
     }
     forecast.warnings().iter().for_each(warn);
-    Ok(Exit::Passed)
+    let skips_all = |target: &&Target| {
+        let own = skipped.iter().filter(|notice| notice.target == target.name);
+        own.map(|notice| notice.cases.len()).sum::<usize>() == plan.cases_per_target()
+    };
+    match plan.targets.iter().find(skips_all) {
+        Some(target) => Err(Stopped::System(Diagnostic::plain(format!(
+            "a run would measure nothing on {}, since every case is skipped",
+            target.name
+        )))),
+        None => Ok(Exit::Passed),
+    }
 }
 
 /// For a corpus with no entry named, its first.
@@ -118,11 +153,17 @@ fn show(plan: &Plan, case: &Case, n: Option<u64>) -> Result<Exit, Stopped> {
         print::log(printable(description));
     }
     for target in &plan.targets {
-        if let Some(reason) = target
-            .endpoint
-            .cannot_send(case.mode, case.declared().map(AsRef::as_ref))
-        {
+        // A case that only its `when` or its stub holds back still has a request to show.
+        let declared = case.declared().map(AsRef::as_ref);
+        if let Some(reason) = target.endpoint.cannot_send(case.mode, declared) {
             return Err(Stopped::usage(reason));
+        }
+        let stubbed = case.is_stubbed().then(|| "it has a `stub`".to_owned());
+        if let Some(reason) = target.skips(case)?.or(stubbed) {
+            warn(format!(
+                "a run does not send this to {}: {reason}",
+                target.name
+            ));
         }
         let scope = target.scope(n, nonce(plan.seed, case, 0));
         let schema = case.schema(&scope)?;

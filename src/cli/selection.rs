@@ -12,7 +12,7 @@ use super::targets::ConfigArg;
 use crate::input::Diagnostic;
 use crate::pack::{Project, load_specs};
 use crate::spec::config::Config;
-use crate::spec::{Filter, Mode, Spec};
+use crate::spec::{Case, Filter, Mode, Spec};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing probes")]
@@ -81,14 +81,24 @@ impl Selection {
 
     pub fn load(&self, config: &ConfigArg) -> Loaded {
         let (mut specs, config) = self.load_all(config)?;
+        self.choose(&mut specs)?;
+        Ok((specs, config))
+    }
+
+    /// Leaves only the chosen cases. Gives those that are left out because they are destructive.
+    pub fn choose(&self, specs: &mut Vec<Spec>) -> Result<Vec<Arc<Case>>, Vec<Diagnostic>> {
+        for tag in &self.skip_tags {
+            if !(specs.iter().flat_map(|spec| &spec.cases)).any(|case| case.has_tag(tag)) {
+                print::warn(format!(
+                    "no probe has the tag `{tag}`, so --skip-tag leaves nothing out"
+                ));
+            }
+        }
         let filter = Filter {
             tags: &self.tags,
             skip_tags: &self.skip_tags,
             only: &self.only,
         };
-        filter
-            .apply(&mut specs)
-            .map_err(|nothing| vec![Diagnostic::plain(nothing.to_string())])?;
-        Ok((specs, config))
+        (filter.apply(specs)).map_err(|nothing| vec![Diagnostic::plain(nothing.to_string())])
     }
 }

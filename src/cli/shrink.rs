@@ -14,15 +14,17 @@ use super::output::{DEFAULT_FOLDER, wrote};
 use super::own_files::{self, SHRUNK_REQUEST, SHRUNK_SCHEMA, SHRUNK_SPEC};
 use super::print::{self, warn};
 use super::resume::open_journal;
+use super::schemas::Schemas;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::experiment::shrink::Shrunk;
 use crate::input::{self, Diagnostic, excerpt, read_source};
+use crate::report::Detail;
 use crate::report::shrink as report;
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::shrink::{Ending, Progress, Task};
 use crate::runner::{Cost, Event, Plan};
-use crate::schema::file::{Found, read_all};
+use crate::schema::file::Found;
 use crate::schema::{Schema, Validity};
 use crate::spec::Mode;
 
@@ -151,12 +153,16 @@ impl Args {
         })
     }
 
-    fn chosen(&self) -> Result<Found, Diagnostic> {
-        let (source, mut all) = read_all(
-            &self
-                .code
-                .files_with(self.schema.as_slice(), self.live.config.path()),
-        )?;
+    fn chosen(&self) -> Result<Found, Stopped> {
+        let files = (self.code).files_with(self.schema.as_slice(), self.live.config.path());
+        let schemas = Schemas::read(&files, self.name.as_deref(), Detail::Brief)?;
+        if schemas.is_partial {
+            let help = "correct the mistakes above, or choose a readable schema with --name";
+            return Err(Diagnostic::plain("not every schema can be read")
+                .help(help)
+                .into());
+        }
+        let (source, mut all) = (schemas.first_file, schemas.found);
         let names = Vec::from_iter(all.iter().map(|found| found.name.as_str())).join(", ");
         all.retain(|found| self.name.as_ref().is_none_or(|name| *name == found.name));
         let place = self
@@ -164,7 +170,7 @@ impl Args {
             .as_deref()
             .unwrap_or(Path::new(source.name()))
             .display();
-        <[_; 1]>::try_from(all)
+        let only = <[_; 1]>::try_from(all)
             .map(|[found]| found)
             .map_err(|left| {
                 let message = match &self.name {
@@ -180,7 +186,8 @@ impl Args {
                     ),
                 };
                 Diagnostic::plain(message).help(format!("the names are: {}", excerpt(&names, 400)))
-            })
+            });
+        Ok(only?)
     }
 }
 

@@ -5,42 +5,64 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::judge::{Judged, judge, judge_text};
-use super::outcome::{Answer, NotMeasured, Sample};
-use crate::input::excerpt;
+use super::outcome::{Answer, Cause, NotMeasured, Sample};
+use crate::input::{excerpt, json};
 use crate::provider::{self, Call, ErrorClass, Failure, Finish, Reply};
 use crate::schema::Schema;
-use crate::spec::{Case, Declarations, Mode, Observed, Outcome, Scope, Stub, ToolUse};
+use crate::spec::{Case, Declarations, Kind, Mode, Observed, Outcome, Scope, Stub, ToolUse};
 
 pub fn assess(case: &Case, scope: &Scope, answer: &Answer, schema: Option<&Schema>) -> Sample {
-    let Answer::Replied {
-        reply, latency_ms, ..
-    } = answer
-    else {
-        return judge(answer, schema).sample;
+    let (judged, calls) = match (answer.reply(), case.declared()) {
+        (Some(reply), Some(declared)) if !reply.calls.is_empty() => of_calls(declared, reply),
+        (Some(reply), Some(declared)) => (of_text(case.mode, declared, reply, schema), Vec::new()),
+        _ => (judge(answer, schema), Vec::new()),
     };
-    let (judged, calls) = match case.declared() {
-        Some(declared) if !reply.calls.is_empty() => of_calls(declared, reply),
-        Some(declared) => (of_text(case.mode, declared, reply, schema), Vec::new()),
-        None => (judge_text(reply, schema), Vec::new()),
+    let sample = judged.sample;
+    let asserted = match case.kind {
+        Kind::Corpus { expect, .. } if expect != Outcome::Assertion => expect,
+        _ => Outcome::Valid,
     };
-    let mut sample = judged.sample;
-    if let (Some(value), Outcome::Valid) = (&judged.value, sample.outcome) {
-        let observed = Observed {
-            value,
-            text: &reply.text,
-            usage: reply.usage.unwrap_or_default(),
-            latency_ms: *latency_ms,
-            calls: case.declared().map(|_| &calls[..]),
-        };
-        if let Some(failed) = case.failed_assertion(scope, &observed) {
-            sample.outcome = Outcome::Assertion;
-            sample.detail = format!(
-                "`{}` ({}:{}): {}",
-                failed.expression, failed.file, failed.line, failed.detail
-            );
-        }
+    if sample.outcome != asserted || sample.cause.is_some_and(Cause::is_ours) {
+        return sample;
     }
-    sample
+    let (text, usage, latency_ms) = match answer {
+        Answer::Replied {
+            reply, latency_ms, ..
+        } => (&reply.text, reply.usage, *latency_ms),
+        Answer::Rejected(failure) | Answer::Crashed(failure) => (&failure.message, None, 0),
+        Answer::Unmeasured(why) => (&why.message, None, 0),
+    };
+    // A reply that counts as cut off or refused may still be JSON.
+    let value = judged
+        .value
+        .or_else(|| json::parse(&answer.reply()?.text).ok());
+    let observed = Observed {
+        value: &value.unwrap_or_default(),
+        text,
+        usage: usage.unwrap_or_default(),
+        latency_ms,
+        calls: case.declared().map(|_| &calls[..]),
+    };
+    let Some(failed) = case.failed_assertion(scope, &observed) else {
+        return sample;
+    };
+    let mut detail = format!(
+        "`{}` ({}:{}): {}",
+        failed.expression, failed.file, failed.line, failed.detail
+    );
+    let (outcome, cause) = match failed.is_undecided {
+        true => {
+            detail += &format!("; correct {}:{}", case.origin.file, case.origin.line);
+            (Outcome::Error, Some(Cause::Template))
+        }
+        false => (Outcome::Assertion, None),
+    };
+    Sample {
+        outcome,
+        cause,
+        detail,
+        ..sample
+    }
 }
 
 /// A request that asks for no JSON is content with prose.

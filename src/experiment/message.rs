@@ -184,5 +184,8 @@ fn corpus_message(corpus: &CorpusFinding, mode: Mode) -> String {
             unmeasured.count, unmeasured.example
         );
     }
+    if !corpus.changes.is_empty() {
+        message += &format!("; not sent as written: {}", corpus.changes.join("; "));
+    }
     message
 }

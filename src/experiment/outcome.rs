@@ -80,6 +80,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether the run or the spec is at fault, so that no `expect` can make it a pass.
+    pub fn is_ours(self) -> bool {
+        matches!(self, Self::Budget | Self::Interrupted | Self::Template)
+    }
+
     /// Whether the next request of the same case is bound to fare no better.
     pub fn ends_the_case(self) -> bool {
         matches!(self, Self::Budget | Self::Interrupted | Self::ModelChanged)

@@ -53,7 +53,7 @@ fn schemas() {
         };
         let gates = vec![Gate::new(&profile, POLICY)];
         let reviewed = review(&document, &gates, &String::new);
-        check::terminal::render(&reviewed, &[(gates, 0..reviewed.len())], Detail::Full);
+        check::terminal::render(&reviewed, &[], &[(gates, 0..reviewed.len())], Detail::Full);
         let all = [&profile, &others[0], &others[1]].map(|profile| Gate::new(profile, POLICY));
         let fixer = Fixer::new(
             &all,
@@ -108,16 +108,17 @@ fn take_apart(value: Value, tally: &Tally) {
         .flatten()
         .flat_map(|constraint| constraint.bait)
     {
-        assert_ne!(schema.validate(&found.value), Validity::Valid, "{found:?}");
+        let value = found.value.get();
+        assert_ne!(schema.validate(&value), Validity::Valid, "{found:?}");
         let controls = [
             found.control(&schema),
-            control::lifted(&schema, &found.value, None),
+            control::lifted(&schema, &value, None),
         ];
         for control in controls.into_iter().flatten() {
-            assert_eq!(control.validate(&found.value), Validity::Valid, "{found:?}");
+            assert_eq!(control.validate(&value), Validity::Valid, "{found:?}");
         }
         tally.baits.fetch_add(1, Relaxed);
-        bait = Some(found.value);
+        bait = Some(value);
     }
 
     let subject = SchemaWithBait {

@@ -34,6 +34,8 @@ struct Place {
     underline: Range<usize>,
     /// The whole value, in which [`Diagnostic::narrow`] searches.
     value: Range<usize>,
+    /// Known if the place was given as a JSON Pointer.
+    pointer: Option<String>,
 }
 
 impl Diagnostic {
@@ -55,7 +57,11 @@ impl Diagnostic {
         }
         let found = source.find(pointer);
         let (underline, value) = found.map_or((0..0, 0..0), |at| (at.label(), at.span()));
-        Self::placed(source, underline, value, message.into())
+        let mut diagnostic = Self::placed(source, underline, value, message.into());
+        if let Some(place) = &mut diagnostic.0.place {
+            place.pointer = Some(pointer.to_owned());
+        }
+        diagnostic
     }
 
     /// An error in the key that a JSON Pointer ends with.
@@ -91,6 +97,7 @@ impl Diagnostic {
             source: Arc::clone(source),
             underline: underline.start.min(last)..underline.end.min(last),
             value,
+            pointer: None,
         });
         diagnostic
     }
@@ -174,6 +181,16 @@ impl Diagnostic {
 
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    pub fn advice(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The file and the pointer that [`Self::at`] was given.
+    pub fn pointer(&self) -> Option<(&Arc<Source>, &str)> {
+        let place = self.0.place.as_ref()?;
+        Some((&place.source, place.pointer.as_deref()?))
     }
 
     pub fn line(&self) -> Option<usize> {

@@ -17,6 +17,7 @@ use super::key::ApiKey;
 use super::protocol::{self, Protocol, Settings, azure};
 use super::replay::{self, CAP_FIELDS};
 use super::stream::EndWatch;
+use crate::input::json::parse;
 use crate::input::nearest;
 use crate::spec::config::{Effort, TargetConfig};
 use crate::spec::{Declarations, Mode, ProtocolName, Recorded, ToolUse, is_variable_name};
@@ -273,7 +274,10 @@ impl Endpoint {
             (ToolUse::None, _) if own == ProtocolName::Bedrock => {
                 Some("Converse cannot list tools and forbid their use".into())
             }
-            (ToolUse::Required | ToolUse::Named(_), _) => self
+            (ToolUse::None, _) if own == ProtocolName::Ollama => {
+                Some("/api/chat cannot list tools and forbid their use".into())
+            }
+            (tool_use, _) if tool_use.is_forced() => self
                 .unsupported(Mode::Tool)
                 .or_else(|| self.unsupported(mode)),
             // All that a host lacks of this mode is a way to force the call.
@@ -297,6 +301,10 @@ impl Endpoint {
             if *mode != request.mode {
                 remove(&mut own, field);
             }
+        }
+        let is_chosen = !matches!(request.tool_use(), ToolUse::Auto | ToolUse::Forced);
+        if request.declared.is_some() && is_chosen {
+            remove(&mut own, self.protocol().tool_choice_field());
         }
         let mut settings = self.settings(form);
         let in_own_protocol = self.replayed(request);
@@ -327,6 +335,40 @@ impl Endpoint {
         body.merge(own.iter());
 
         body.to_bytes(512 + request.text_bytes())
+    }
+
+    /// How a request with a team's own tools, or a recorded one, differs as it is sent from how it
+    /// was written, but for its model and its token cap.
+    pub fn changes(&self, form: &RequestForm, request: &Request) -> Vec<String> {
+        if request.declared.is_none() {
+            return Vec::new();
+        }
+        let parsed = |body: Bytes| parse(&String::from_utf8_lossy(&body)).unwrap_or_default();
+        let sent = parsed(self.encode_as(form, request));
+        if let Some(recorded) = self.replayed(request) {
+            return replay::differences(&recorded.body, &sent);
+        }
+        let written = self.protocol().body(self.settings(form), request);
+        let written: Value = parsed(written.to_bytes(0));
+        let mut said = (written.as_object())
+            .map_or_else(Vec::new, |written| replay::differences(written, &sent));
+        let own = self.host.protocol;
+        said.extend(
+            request
+                .recorded()
+                .map(|it| replay::translation(it, own, self.stream)),
+        );
+        if own == ProtocolName::Ollama && request.has_strict_tool() {
+            said.push(
+                "`strict` is left out of its tools, since /api/chat has no such field".into(),
+            );
+        }
+        let added = self.host.tool_body.keys();
+        let added = added.filter(|_| request.tool_use().is_forced());
+        said.extend(
+            added.map(|key| format!("`{key}` is set, as the provider needs for a forced call")),
+        );
+        said
     }
 
     pub fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {

@@ -1,7 +1,7 @@
 //! One request and its answer, in terms that no protocol owns.
 
 use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -56,8 +56,6 @@ pub enum Calling<'a> {
     Auto,
     None,
 }
-
-static PROBE_CALL: LazyLock<ToolUse> = LazyLock::new(|| ToolUse::Named(PROBE_NAME.into()));
 
 impl<'a> From<&'a Declared> for Declaration<'a> {
     fn from(own: &'a Declared) -> Self {
@@ -123,6 +121,12 @@ impl Request {
         }
     }
 
+    pub(super) fn has_strict_tool(&self) -> bool {
+        self.tool_parts()
+            .iter()
+            .any(|part| part.strict == Some(true))
+    }
+
     /// The format and the tools.
     pub fn parts(&self) -> impl Iterator<Item = Declaration<'_>> {
         self.format().into_iter().chain(self.tool_parts())
@@ -131,24 +135,24 @@ impl Request {
     pub(super) fn tool_use(&self) -> &ToolUse {
         match (&self.declared, self.mode) {
             (Some(declared), _) => &declared.tool_use,
-            (None, Mode::Tool) => &PROBE_CALL,
+            (None, Mode::Tool) => &ToolUse::Forced,
             (None, _) => &ToolUse::None,
         }
     }
 
-    /// `most` is the furthest that the server goes in forcing a call.
+    /// `most` is the furthest that the server goes in forcing the call of a probe's one tool. The
+    /// choice among a team's own tools is itself under test, so it goes as it was written.
     pub(super) fn tools(&self, most: ToolChoice) -> Option<Tools<'_>> {
-        let mut parts = self.tool_parts();
+        let parts = self.tool_parts();
         let calling = match (self.tool_use(), most) {
+            (ToolUse::Forced, ToolChoice::Any) => Calling::Any,
+            (ToolUse::Forced, ToolChoice::Auto) => Calling::Auto,
+            (ToolUse::Forced, _) => Calling::Named(parts.first()?.name),
+            (ToolUse::Named(name), _) => Calling::Named(name),
+            (ToolUse::Required, _) => Calling::Any,
+            (ToolUse::Auto, _) => Calling::Auto,
             (ToolUse::None, _) => Calling::None,
-            (ToolUse::Named(name), ToolChoice::Named) => Calling::Named(name),
-            (ToolUse::Auto, _) | (_, ToolChoice::Auto) => Calling::Auto,
-            _ => Calling::Any,
         };
-        // Where a tool cannot be named, it is the only one that is offered.
-        if let (ToolUse::Named(name), Calling::Any | Calling::Auto) = (self.tool_use(), calling) {
-            parts.retain(|part| part.name == name);
-        }
         (!parts.is_empty()).then_some(Tools {
             parts,
             calling,
@@ -170,13 +174,12 @@ impl Request {
         Some(&system.content)
     }
 
-    /// The same, with a system message that asks for the call, if one must be made.
+    /// The same, with a system message that asks for the call of a probe's one tool, if it has one.
     pub(super) fn asking_for_its_call(&self) -> Option<Self> {
-        let instruction = match self.tool_use() {
-            ToolUse::Named(name) => format!("Answer only with one call of the tool `{name}`."),
-            ToolUse::Required => "Answer only with a call of a tool.".to_owned(),
-            ToolUse::Auto | ToolUse::None => return None,
-        };
+        if self.declared.is_some() || self.mode != Mode::Tool {
+            return None;
+        }
+        let instruction = format!("Answer only with one call of the tool `{PROBE_NAME}`.");
         let content = match self.instructions() {
             Some(own) => format!("{own}\n\n{instruction}"),
             None => instruction,

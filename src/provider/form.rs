@@ -13,6 +13,7 @@ pub struct RequestForm {
     pub left_out: Vec<String>,
 }
 
+/// How the call is forced when a probe's schema is sent as a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToolChoice {

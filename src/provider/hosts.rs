@@ -39,6 +39,7 @@ pub struct Host {
     /// What this host calls the cap on output tokens.
     pub cap_field: String,
     pub smallest_cap: u32,
+    /// For a probe's schema in tool mode. A `tool_choice` that a spec writes goes as it is.
     pub tool_choice: ToolChoice,
     /// Its token cap leaves reasoning out, so that no request has a hard limit.
     pub reasons_outside_cap: bool,

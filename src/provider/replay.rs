@@ -1,5 +1,4 @@
-//! Whether a recorded request may be sent, and its body in its own protocol: as it is,
-//! but for the model and the token cap.
+//! Whether a recorded request may be sent, its body in its own protocol, and what sending it changes.
 
 use serde_json::{Map, Value};
 
@@ -78,4 +77,58 @@ pub fn body(recorded: &Recorded, settings: Settings, cap: u32) -> Map<String, Va
         Some(unset) => *unset = Value::from_iter(own),
     }
     body
+}
+
+/// Every target has its own of these, so they are never told as changes.
+fn is_the_targets(key: &str) -> bool {
+    ["model", "modelId", "anthropic_version"].contains(&key) || Recorded::CAP_KEYS.contains(&key)
+}
+
+/// The fields of `written` that `sent` lacks, or has with another value.
+pub fn differences(written: &Map<String, Value>, sent: &Value) -> Vec<String> {
+    fn compare(at: &str, written: &Map<String, Value>, sent: &Value, said: &mut Vec<String>) {
+        for (key, value) in written.iter().filter(|(key, _)| !is_the_targets(key)) {
+            let path = format!("{at}{}", excerpt(key, 40));
+            // Asking for one reply is the same as not asking.
+            let is_default = *value == 1 && CAP_FIELDS.iter().any(|field| field.ends_with(&[key]));
+            match (value, &sent[key]) {
+                (_, same) if same == value => {}
+                (Value::Object(inner), sent) => compare(&format!("{path}."), inner, sent, said),
+                _ if is_default || value.is_null() => {}
+                (_, Value::Null) => said.push(format!("`{path}` is left out")),
+                _ => said.push(format!("`{path}` has the target's value")),
+            }
+        }
+    }
+    let mut said = Vec::new();
+    compare("", written, sent, &mut said);
+    said
+}
+
+/// Says that a request goes out in the protocol `own`, and which of its settings stay behind.
+pub fn translation(recorded: &Recorded, own: ProtocolName, is_streamed: bool) -> String {
+    /// These hold settings, of which only some are translated.
+    const HOLDERS: &str =
+        "text output_config outputConfig generationConfig inferenceConfig options";
+    const TRANSLATED: &str = "messages input contents system instructions systemInstruction \
+        temperature tools tool_choice toolConfig response_format output_format format textFormat \
+        responseMimeType response_mime_type responseSchema response_schema responseJsonSchema \
+        response_json_schema stream";
+    let is_among = |keys: &str, key: &str| keys.split(' ').any(|known| known == key);
+    let settings = recorded.body.iter().flat_map(|(key, value)| match value {
+        Value::Object(inner) if is_among(HOLDERS, key) => Vec::from_iter(inner),
+        _ => vec![(key, value)],
+    });
+    let lost = settings
+        .filter(|(key, value)| {
+            !value.is_null() && !is_among(TRANSLATED, key) && !is_the_targets(key)
+        })
+        .map(|(key, _)| key.as_str())
+        .chain((recorded.is_streamed() && !is_streamed).then_some("stream"));
+    let lost = Vec::from_iter(lost.map(|key| format!("`{}`", excerpt(key, 40))));
+    let said = format!("it is translated from {} to {own}", recorded.protocol);
+    match lost.is_empty() {
+        true => said,
+        false => format!("{said}, without {}", lost.join(", ")),
+    }
 }

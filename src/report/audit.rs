@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::record::{Record, TargetRecord};
@@ -9,6 +10,7 @@ use super::summary::{heading, warnings};
 use super::text::{BOLD, spent_on, table};
 use crate::experiment::{CaseResult, ConstraintFinding, Finding, Status};
 use crate::input::{Diagnostic, Source, json, some_values};
+use crate::schema::bait::Variation;
 use crate::spec::Verdict;
 use crate::spec::audit::Audit;
 
@@ -105,11 +107,24 @@ pub fn json(audits: &[Audit], record: &Record) -> Value {
                 })
             })
     };
-    json!({"constraints": Vec::from_iter(record.targets.iter().flat_map(of_target))})
+    json!({
+        "constraints": Vec::from_iter(record.targets.iter().flat_map(of_target)),
+        "unconstrained": unconstrained(audits),
+    })
+}
+
+/// The names of the schemas that have nothing to audit.
+fn unconstrained(audits: &[Audit]) -> Vec<&str> {
+    let empty = audits.iter().filter(|audit| audit.constraints.is_empty());
+    empty.map(Audit::name).collect()
+}
+
+fn omissions(audits: &[Audit]) -> impl Iterator<Item = String> {
+    (audits.iter().filter_map(Audit::omission)).map(|said| said.render() + "\n")
 }
 
 pub fn text(audits: &[Audit], record: &Record) -> String {
-    let mut sections = Vec::new();
+    let mut sections = Vec::from_iter(omissions(audits));
     for target in &record.targets {
         sections.push(heading(target));
         let rows = rows(audits, target);
@@ -239,25 +254,62 @@ pub fn baits_text(audits: &[Audit]) -> String {
         };
         vec![place.keyword.into(), place.in_words(), bait]
     });
-    table(&["keyword", "where", "bait"], rows)
+    String::from_iter(omissions(audits)) + &table(&["keyword", "where", "bait"], rows)
 }
 
-pub fn baits_json(audits: &[Audit]) -> Value {
+/// What a dry run gives as JSON. Each bait is built only while it is written.
+#[derive(Serialize)]
+pub struct DryRun<'a> {
+    #[serde(flatten)]
+    forecast: Value,
+    constraints: Vec<Baited<'a>>,
+    unconstrained: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Baited<'a> {
+    pointer: String,
+    keyword: &'a str,
+    schema: &'a str,
+    #[serde(flatten)]
+    baits: Baits<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Baits<'a> {
+    Found {
+        bait: &'a Variation,
+        baits: Vec<&'a Variation>,
+        allows: &'a [Variation],
+    },
+    Lacking {
+        message: String,
+    },
+}
+
+pub fn baits_json(audits: &[Audit], forecast: Value) -> DryRun<'_> {
     let constraints = audits.iter().flat_map(|audit| &audit.constraints);
-    let entries = places(audits).zip(constraints).map(|(place, constraint)| {
-        let mut entry =
-            json!({"pointer": place.pointer, "keyword": place.keyword, "schema": place.schema});
-        match &constraint.bait {
-            Ok(bait) => {
-                entry["bait"] = bait.value.clone();
-                entry["baits"] = (constraint.subtle.iter())
-                    .map(|bait| bait.value.clone())
-                    .collect();
-                entry["allows"] = constraint.allows.clone().into();
-            }
-            Err(why) => entry["message"] = why.to_string().into(),
-        }
-        entry
-    });
-    entries.collect()
+    let entries = places(audits)
+        .zip(constraints)
+        .map(|(place, constraint)| Baited {
+            pointer: place.pointer,
+            keyword: place.keyword,
+            schema: place.schema,
+            baits: match &constraint.bait {
+                Ok(bait) => Baits::Found {
+                    bait: &bait.value,
+                    baits: constraint.subtle.iter().map(|bait| &bait.value).collect(),
+                    allows: &constraint.allows,
+                },
+                Err(why) => Baits::Lacking {
+                    message: why.to_string(),
+                },
+            },
+        });
+    DryRun {
+        forecast,
+        constraints: entries.collect(),
+        unconstrained: unconstrained(audits),
+    }
 }

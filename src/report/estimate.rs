@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::text::{dollars, spending, table};
 use crate::input::{Diagnostic, printable, thousands};
-use crate::runner::{Estimate, OUTSIDE_CAP, Plan, Spending, Target, estimate};
+use crate::runner::{Estimate, OUTSIDE_CAP, Plan, Spending, Target, estimate, preview};
 use crate::spec::config::Price;
 use crate::spec::config::packs::PackCap;
 use crate::spec::{Budget, Spec};
@@ -235,6 +235,17 @@ impl<'a> Forecast<'a> {
             warnings
                 .push("the --max-* caps will likely end the run before its probes are done".into());
         }
+        let mut tell = |notices: Vec<preview::Notice>, fate: &str| {
+            warnings.extend(notices.iter().map(|notice| {
+                let (target, cases) = (notice.target, notice.subject());
+                format!("{target}: {cases} {fate}: {}", notice.text)
+            }));
+        };
+        tell(
+            preview::unaffordable(self.plan),
+            "could pass a cap, and will not be sent",
+        );
+        tell(preview::changed(self.plan), "will not be sent as written");
         let uncapped =
             (self.plan.targets.iter()).filter(|target| target.endpoint.reasons_outside_cap());
         warnings.extend(uncapped.map(|target| format!("{}: {OUTSIDE_CAP}", target.name)));

@@ -15,6 +15,7 @@ use crate::boundaries::review::{Placed, Reviewed};
 use crate::fix::{Change, Fixed, Kind};
 use crate::input::{Source, excerpt, json::pointer, printable};
 use crate::schema::file::Document;
+use crate::schema::file::Skipped;
 
 const LONGEST_RULE: usize = 160;
 
@@ -403,6 +404,7 @@ pub fn json(
     audit: Option<Value>,
     outdated: &[PathBuf],
     orphans: &[Orphan],
+    skipped: &[Skipped],
 ) -> Value {
     let mut all = json!({"schemas": Value::from_iter(files.iter().flat_map(|file| file.accounts()).map(|account| account.json()))});
     if let Some(audit) = audit {
@@ -413,6 +415,9 @@ pub fn json(
     }
     if !orphans.is_empty() {
         all["orphans"] = json!(orphans);
+    }
+    if !skipped.is_empty() {
+        all["skipped"] = json!(skipped);
     }
     all
 }

@@ -35,7 +35,7 @@ impl Cost {
 
     /// No tokenizer makes more than one token of a byte.
     pub fn at_most(body_bytes: u64, cap: u64, price: Option<&Price>) -> Self {
-        Self::of(body_bytes + TEMPLATE_TOKENS, cap, price)
+        Self::of(body_bytes.saturating_add(TEMPLATE_TOKENS), cap, price)
     }
 
     pub fn reported(usage: Usage, price: Option<&Price>) -> Self {

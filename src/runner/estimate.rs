@@ -1,7 +1,10 @@
 //! What a plan is likely to cost, and the most that it can. Sends nothing.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use super::attachments::Attachments;
 use super::client::{HIGHEST_SMALLEST_CAP, MOST_SENDS};
 use super::cost::Cost;
 use super::spending::{Estimate, Spending};
@@ -19,6 +22,10 @@ const BYTES_PER_TOKEN: u64 = 4;
 const SPARE_BYTES: u64 = 1024;
 /// The request that tests for a full context holds the schema twice, with its quotes escaped.
 const MOST_GROWTH: u64 = 4;
+/// Rendering each long bait of an audit takes time in the square of the schema's size. So from
+/// this many bytes on, one request stands for all whose baits are within `ALIKE_BYTES` of it.
+const LONG_BAIT: usize = 1024;
+const ALIKE_BYTES: usize = 64;
 
 /// For one spec on one target, before its budget is applied. `run` is the run's own budget.
 pub fn estimate(
@@ -31,13 +38,22 @@ pub fn estimate(
     let mut dearest = Vec::new();
     let mut last_probe = None;
     let mut route = RouteEvidence::of_a_copying_model();
+    let mut sizes = HashMap::new();
     for case in &spec.cases {
         if case.is_stubbed() || target.skips(case)?.is_some() {
             continue;
         }
+        // Loading a spec tries only the cases whose `when` holds on the simulator.
+        if case.when().is_some() {
+            case.foresee_assertions(&target.scope(None, nonce(seed, case, 0)))?;
+        }
         let opens_probe = last_probe.replace(&case.probe) != Some(&case.probe);
-        let (cost, most, asks) =
-            of_case(case, target, nonce(seed, case, 0), opens_probe, &mut route)?;
+        if opens_probe {
+            sizes.clear();
+        }
+        let nonce = nonce(seed, case, 0);
+        let ends = end_sizes(case, target, nonce, &mut sizes)?;
+        let (cost, most, asks) = of_case(case, target, nonce, ends, opens_probe, &mut route);
         likely.cost += cost.cost;
         likely.whole_replies += cost.whole_replies;
         dearest.push((most, asks * u64::from(MOST_SENDS)));
@@ -96,16 +112,46 @@ struct Size {
     room_to_reason: bool,
 }
 
+/// The sizes of the first and the last request of a sweep, or twice that of any other case. `known`
+/// has those of long baits in the same audit.
+fn end_sizes(
+    case: &Case,
+    target: &Target,
+    nonce: u32,
+    known: &mut HashMap<usize, Size>,
+) -> Result<[Size; 2], Diagnostic> {
+    let size = |n| size(case, target, n, nonce);
+    match &case.kind {
+        Kind::Sweep(sweep) => Ok([size(Some(sweep.from))?, size(Some(sweep.to))?]),
+        Kind::Constraint { constraint, .. }
+            if let Ok(bait) = &constraint.bait
+                && bait.value.bytes() >= LONG_BAIT =>
+        {
+            Ok(match known.entry(bait.value.bytes() / ALIKE_BYTES) {
+                Entry::Occupied(alike) => [*alike.get(); 2],
+                Entry::Vacant(first) => {
+                    let mut own = size(None)?;
+                    own.cap = own.cap.saturating_add(ALIKE_BYTES as u32);
+                    [*first.insert(own); 2]
+                }
+            })
+        }
+        _ => Ok([size(None)?; 2]),
+    }
+}
+
 /// The likely cost, the most that one request can cost, and the most questions.
 fn of_case(
     case: &Arc<Case>,
     target: &Target,
     nonce: u32,
+    [small, large]: [Size; 2],
     opens_probe: bool,
     route: &mut RouteEvidence,
-) -> Result<(Likely, Cost, u64), Diagnostic> {
+) -> (Likely, Cost, u64) {
     let price = target.config.price.as_ref();
     let smallest = target.endpoint.form.smallest_cap;
+    let attachments = Attachments::of(case.recorded(), &target.config);
     let most = |size: Size, cap: u32| {
         // The checks on a route always leave room to reason.
         let has_room = size.room_to_reason || !matches!(case.kind, Kind::Corpus { .. });
@@ -115,19 +161,16 @@ fn of_case(
         let outside = MOST_ROOM * u32::from(target.endpoint.reasons_outside_cap());
         let output = u64::from(cap.max(HIGHEST_SMALLEST_CAP)) + u64::from(outside);
         let bytes = size.body_bytes + (MOST_GROWTH - 1) * size.schema_bytes + SPARE_BYTES;
-        Cost::at_most(bytes, output, price)
+        Cost::at_most(
+            bytes.saturating_add(attachments.most_tokens()),
+            output,
+            price,
+        )
     };
     let (from, to) = match &case.kind {
-        Kind::Sweep(sweep) => (Some(sweep.from), Some(sweep.to)),
-        _ => (None, None),
+        Kind::Sweep(sweep) => (sweep.from, sweep.to),
+        _ => (0, 0),
     };
-    let small = size(case, target, from, nonce)?;
-    let large = if to.is_some() {
-        size(case, target, to, nonce)?
-    } else {
-        small
-    };
-    let (from, to) = (from.unwrap_or(0), to.unwrap_or(0));
 
     let cost = |ask| {
         let n = Ask::point(ask).unwrap_or(from);
@@ -142,7 +185,7 @@ fn of_case(
                 price,
             ),
             _ => Cost::of(
-                between(|size| size.body_bytes) / BYTES_PER_TOKEN,
+                between(|size| size.body_bytes) / BYTES_PER_TOKEN + attachments.likely_tokens(),
                 between(|size| size.reply_tokens),
                 price,
             ),
@@ -171,7 +214,7 @@ fn of_case(
             .ok()
             .flatten(),
     };
-    Ok(match case.kind {
+    match case.kind {
         Kind::Corpus { .. } => (
             Likely {
                 cost: cost(Ask::Sample(0)).times(samples),
@@ -205,7 +248,7 @@ fn of_case(
             let asks = [rehearse(search, route, kind.as_deref()), further].concat();
             (total(asks), widest, verdict_asks)
         }
-    })
+    }
 }
 
 fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size, Diagnostic> {
@@ -221,8 +264,9 @@ fn size(case: &Case, target: &Target, n: Option<u64>, nonce: u32) -> Result<Size
         None => u64::from(cap.div_ceil(4)),
     };
     let request = Request::new(case.mode, schema, rendered);
+    let image_bytes = Attachments::of(case.recorded(), &target.config).image_bytes;
     Ok(Size {
-        body_bytes: target.endpoint.encode(&request).len() as u64,
+        body_bytes: (target.endpoint.encode(&request).len() as u64).saturating_sub(image_bytes),
         schema_bytes,
         reply_tokens,
         cap,

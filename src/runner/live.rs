@@ -23,13 +23,15 @@ pub struct OwnRequest {
 
 pub type Answered = Result<(Reception, String), NotMeasured>;
 
-/// An answer for each of `requests`, in their order.
+/// Hands each answer to `keep` as soon as it is known, with the position of its request. Answers that
+/// arrive together are handed over together.
 pub async fn send(
     plan: &Plan,
     requests: &[OwnRequest],
     emit: &dyn Fn(Event),
     interrupt: CancellationToken,
-) -> Vec<Answered> {
+    keep: &dyn Fn(Vec<(usize, Answered)>),
+) {
     let run = Run::new(plan.budget, plan.seed, emit, interrupt);
     let servers = plan.servers();
     let on_target = async |index: usize| {
@@ -52,15 +54,9 @@ pub async fn send(
         });
         stream::iter(sent)
             .buffer_unordered(target.concurrency())
-            .collect::<Vec<_>>()
+            .ready_chunks(target.concurrency())
+            .for_each(async |answers| keep(answers))
             .await
     };
-    let mut answers = Vec::from_iter(
-        join_all((0..plan.targets.len()).map(on_target))
-            .await
-            .into_iter()
-            .flatten(),
-    );
-    answers.sort_by_key(|(position, _)| *position);
-    answers.into_iter().map(|(_, answer)| answer).collect()
+    join_all((0..plan.targets.len()).map(on_target)).await;
 }

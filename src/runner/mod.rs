@@ -3,6 +3,7 @@
 //! It all runs on one thread, so shared state needs no locks. Large schemas are rendered and
 //! validated on blocking threads.
 
+mod attachments;
 mod client;
 mod cost;
 mod driver;
@@ -12,8 +13,10 @@ pub mod http;
 mod job;
 pub mod journal;
 mod learned;
+mod limiter;
 pub mod live;
 mod plan;
+pub mod preview;
 mod resume;
 mod session;
 mod shard;
@@ -34,4 +37,4 @@ pub use resume::ResumeState;
 pub use session::run;
 pub use shard::Shard;
 pub use spending::{Estimate, Spending};
-pub use target::{Target, Transport};
+pub use target::{SharedLimiter, Target, Transport};

@@ -1,12 +1,16 @@
 //! An endpoint, with everything that is needed to send to it.
 
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use arcstr::ArcStr;
 use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
+use tokio::time::Instant;
 
 use super::learned::Learned;
+use super::limiter::Limiter;
 use crate::experiment::CaseId;
 use crate::provider::{ApiKey, Endpoint, Failure, HttpResponse};
 use crate::spec::config::TargetConfig;
@@ -26,9 +30,20 @@ pub struct Target {
     /// Targets with one value here go down together.
     pub server: String,
     pub transport: Transport,
+    pub limiter: SharedLimiter,
 }
 
+/// The pace of a target, which outlives one run of a plan. It is made on first use, since a shard
+/// lowers the rate after connecting.
+#[derive(Clone, Default)]
+pub struct SharedLimiter(Rc<OnceCell<RefCell<Limiter>>>);
+
 impl Target {
+    pub(super) fn limiter(&self, now: Instant) -> &RefCell<Limiter> {
+        let rate = self.config.rate;
+        (self.limiter.0).get_or_init(|| RefCell::new(Limiter::new(rate.rpm, rate.tpm, now)))
+    }
+
     pub fn concurrency(&self) -> usize {
         self.config
             .rate
@@ -114,6 +129,9 @@ impl Target {
                     "{mode} mode sends no schema, so there is none to measure"
                 ))
             }
+            _ if case.has_unsent_schema() => Some(
+                "the probe has a schema beside its tools, which tool mode would not send".into(),
+            ),
             _ if case.lacks_schema() => Some(format!(
                 "{mode} mode needs a schema, and the probe has none"
             )),

@@ -1,12 +1,14 @@
 //! A spec's `assert` expressions, and what to say when a reply does not meet one.
 
+use std::sync::Arc;
+
 use minijinja::Value as Variables;
 use serde_json::{Value, json};
 
 use super::Usage;
 use super::document::{Mistakes, Site};
-use super::template::{Expression, Meter, Read, bind, from_json};
-use crate::input::{excerpt, suggestion};
+use super::template::{Expression, Meter, Read, UNCONVERTIBLE, bind, from_json};
+use crate::input::{Diagnostic, excerpt, suggestion};
 
 pub const REPLY_VARIABLES: [&str; 4] = ["value", "text", "usage", "latency_ms"];
 /// They exist only beside tools, since specs that have none may use these names for their `vars`.
@@ -14,7 +16,7 @@ pub const CALL_VARIABLES: [&str; 3] = ["tool", "arguments", "calls"];
 const USAGE_KEYS: [&str; 4] = ["input", "output", "reasoning", "total"];
 const SHOWN_CHARACTERS: usize = 80;
 
-/// A reply that finished, parsed and validated.
+/// A reply whose outcome is the expected one. If it is no JSON, its `value` is null.
 #[derive(Clone, Copy, Debug)]
 pub struct Observed<'a> {
     pub value: &'a Value,
@@ -32,18 +34,22 @@ pub struct FailedAssertion {
     pub detail: String,
     pub file: String,
     pub line: usize,
+    /// A variable of the entry cannot be converted, which is not the model's doing.
+    pub is_undecided: bool,
 }
 
 #[derive(Debug)]
 pub struct Assertions {
-    expressions: Vec<Expression>,
+    expressions: Vec<Arc<Expression>>,
     pub reads: Vec<Read>,
+    /// Some that were written are left out, since they read a value that there will not be.
+    pub is_narrowed: bool,
 }
 
 impl Assertions {
     pub fn compile(texts: &[String], site: &Site, mistakes: &mut Mistakes) -> Self {
         let compile = |(index, text): (usize, &String)| {
-            mistakes.keep(Expression::compile(text.trim(), site.join(index)))
+            mistakes.keep(Expression::condition(text.trim(), site.join(index)).map(Arc::new))
         };
         let expressions: Vec<_> = texts.iter().enumerate().filter_map(compile).collect();
         for expression in &expressions {
@@ -54,8 +60,43 @@ impl Assertions {
                 }
             }
         }
-        let reads = expressions.iter().flat_map(Expression::reads).collect();
-        Self { expressions, reads }
+        let reads = expressions.iter().flat_map(|own| own.reads()).collect();
+        Self {
+            expressions,
+            reads,
+            is_narrowed: false,
+        }
+    }
+
+    /// Those that do not read the parsed reply. `None` if that is all of them.
+    pub fn without_value(&self) -> Option<Self> {
+        let of_value = |read: &&Read| ["value", "arguments"].contains(&read.name.as_str());
+        let left_out = Vec::from_iter(self.reads.iter().filter(of_value));
+        let is_kept = |site: &Site| left_out.iter().all(|it| it.site.pointer != site.pointer);
+        let expressions = self.expressions.iter().filter(|own| is_kept(own.site()));
+        let reads = self.reads.iter().filter(|read| is_kept(&read.site));
+        (!left_out.is_empty()).then(|| Self {
+            expressions: expressions.cloned().collect(),
+            reads: reads.cloned().collect(),
+            is_narrowed: true,
+        })
+    }
+
+    pub fn converts(&self) -> bool {
+        self.expressions.iter().any(|own| own.converts())
+    }
+
+    /// Fails if one of them is bound to meet a variable that it cannot convert. `example` is a
+    /// value of the reply's schema, if one is known.
+    pub fn foresee(&self, outer: &Variables, example: Option<Variables>) -> Result<(), Diagnostic> {
+        let reply = example.map(|example| ("value", example));
+        let after = bind(outer, Vec::from_iter(reply));
+        for expression in self.expressions.iter().filter(|own| own.converts()) {
+            if let Some(why) = expression.foreseen_error(outer, &after) {
+                return Err(expression.site().error(why).help(UNCONVERTIBLE));
+            }
+        }
+        Ok(())
     }
 
     pub fn first_failure(&self, outer: &Variables, reply: &Observed) -> Option<FailedAssertion> {
@@ -78,7 +119,8 @@ impl Assertions {
         }
         let variables = bind(outer, own);
         self.expressions.iter().find_map(|expression| {
-            let detail = match expression.is_true(&variables) {
+            let verdict = expression.is_true(&variables);
+            let detail = match &verdict {
                 Ok(true) => return None,
                 Ok(false) => values_in(expression, &variables),
                 Err(error) => format!("{}; {}", error.message(), values_in(expression, &variables)),
@@ -88,6 +130,8 @@ impl Assertions {
                 detail,
                 file: expression.site().source.name().to_owned(),
                 line: expression.site().line(),
+                is_undecided: verdict
+                    .is_err_and(|error| expression.blames_a_variable(&error, &variables)),
             })
         })
     }

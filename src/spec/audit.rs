@@ -14,7 +14,7 @@ use super::schema_file;
 use super::template::Shape;
 use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
 use crate::input::{self, Diagnostic, Source, suggestion, typed};
-use crate::schema::bait::{self, Constraint};
+use crate::schema::bait::{self, Constraint, Variation};
 use crate::schema::file::Found;
 use crate::schema::{Schema, Validity, lint};
 
@@ -30,6 +30,7 @@ pub struct Audit {
     pub constraints: Vec<Arc<Constraint>>,
     /// How this one is sent, if not as the others.
     pub mode: Option<Mode>,
+    has_example: bool,
 }
 
 /// A valid value that baits are to stay close to.
@@ -63,7 +64,7 @@ impl Example {
 }
 
 impl Audit {
-    /// Every one of `schemas` that has a constraint, or the one with this `name`. Never empty.
+    /// Every one of `schemas`, or the one with this `name`. At least one has a constraint.
     pub fn all(
         mut schemas: Vec<Found>,
         name: Option<&str>,
@@ -88,8 +89,7 @@ impl Audit {
             }
             audits.push(Self::of(found, example)?);
         }
-        audits.retain(|audit| !audit.constraints.is_empty());
-        match audits.is_empty() {
+        match audits.iter().all(|audit| audit.constraints.is_empty()) {
             true => Err(Diagnostic::plain("there is no constraint to audit")
                 .help("the schema allows every value")),
             false => Ok(audits),
@@ -114,11 +114,19 @@ impl Audit {
             schema: Arc::new(schema),
             constraints: constraints.into_iter().map(Arc::new).collect(),
             mode: None,
+            has_example: example.is_some(),
         })
     }
 
     pub fn name(&self) -> &str {
         &self.found.name
+    }
+
+    /// Says that the schema is left out, if it has nothing to audit.
+    pub fn omission(&self) -> Option<Diagnostic> {
+        let (source, pointer) = self.found.locate("");
+        let message = format!("`{}` is skipped, since it has no constraint", self.name());
+        (self.constraints.is_empty()).then(|| Diagnostic::at(source, &pointer, message).warning())
     }
 
     /// The file that holds `constraint`, and the pointer of its subschema there.
@@ -130,7 +138,7 @@ impl Audit {
     pub(super) fn cases(&self, base: &Case, expect: Option<Verdict>) -> Vec<Case> {
         let root = Site::root(self.found.locate("").0);
         let schema = SchemaTemplate::built(Arc::clone(&self.schema), root.clone());
-        let fixed = |value: &Value| Arc::new(Shape::fixed(value, root.clone()));
+        let fixed = |value: &Variation| Arc::new(Shape::derived(value, root.clone()));
         let case = |constraint: &Arc<Constraint>| {
             let (source, pointer) = self.found.locate(&constraint.keyword_pointer());
             let bait = constraint.bait.as_ref().ok();
@@ -152,6 +160,7 @@ impl Audit {
                         .collect(),
                     allows: constraint.allows.iter().map(fixed).collect(),
                     control: None,
+                    has_own_example: self.has_example,
                     ..Templates::clone(&base.templates)
                 }),
                 ..base.clone()
@@ -177,10 +186,11 @@ pub fn keep_only(audits: &mut Vec<Audit>, patterns: &[String]) -> Result<(), Dia
         let help = "give a keyword such as `pattern`, or a pointer as `--dry-run` shows it";
         return Err(Diagnostic::plain(format!("`--only {idle}` matches no constraint")).help(help));
     }
+    if patterns.is_empty() {
+        return Ok(());
+    }
     audits.retain_mut(|audit| {
-        (audit.constraints).retain(|one| {
-            patterns.is_empty() || patterns.iter().any(|pattern| picks(pattern, one))
-        });
+        (audit.constraints).retain(|one| patterns.iter().any(|pattern| picks(pattern, one)));
         !audit.constraints.is_empty()
     });
     Ok(())
@@ -222,15 +232,21 @@ pub struct Choices {
 pub fn spec(source: &Arc<Source>, audits: &[Audit], choices: &Choices) -> Spec {
     let mut hasher = blake3::Hasher::new();
     let mut cases = Vec::new();
-    for audit in audits {
-        let baits = audit.constraints.iter().map(|one| one.bait.as_ref().ok());
-        let baits = Vec::from_iter(baits.map(|bait| Some(&bait?.value)));
-        let sent = json!([audit.schema.value(), baits, choices.expect]);
-        hasher.update(sent.to_string().as_bytes());
+    for audit in audits.iter().filter(|audit| !audit.constraints.is_empty()) {
+        // Journals go by this hash of the JSON `[schema, baits, expect]`, which is long.
+        let mut hash = |text: &str| _ = hasher.update(text.as_bytes());
+        hash(&format!("[{},[", audit.schema.text()));
+        for (index, constraint) in audit.constraints.iter().enumerate() {
+            hash(if index == 0 { "" } else { "," });
+            let bait = constraint.bait.as_ref();
+            hash(&bait.map_or("null".into(), |bait| bait.value.to_string()));
+        }
+        hash(&format!("],{}]", json!(choices.expect)));
         let base = Case {
             spec: SPEC_NAME.into(),
             probe: audit.name().into(),
             entry: None,
+            has_derived_name: false,
             description: None,
             tags: Arc::default(),
             mode: audit.mode.unwrap_or(choices.mode),
@@ -264,20 +280,15 @@ pub(super) fn of_probe(
     read_sibling: ReadSibling,
     mistakes: &mut Mistakes,
 ) -> Option<Vec<Audit>> {
-    let own = [
-        ("bait", probe.bait.is_some()),
-        ("control", probe.control.is_some()),
-        ("assert", probe.assert.is_some()),
-    ];
-    for (key, _) in own.into_iter().filter(|(_, is_given)| *is_given) {
-        let misplaced = site.join(key).key_error(format!("an audit has no `{key}`"));
-        mistakes.push(misplaced.help("remove it; an audit derives and judges its own baits"));
-    }
     let Some(path) = &probe.schema_file else {
         let help = "an audit reads its schema from a file";
         mistakes.missing(site, "schema_file", help);
         return None;
     };
+    let source = read_sibling(&path_clean::clean(path).to_string_lossy());
+    let document = source.and_then(|source| schema_file::read_all(&source, path, read_sibling));
+    let unreadable = |why| site.join("schema_file").unreadable_sibling(why);
+    let document = mistakes.keep(document.map_err(unreadable))?;
     let site = site.join("audit");
     let read = || {
         let keys = match &probe.audit {
@@ -301,11 +312,6 @@ pub(super) fn of_probe(
                 site: site.join("example"),
             }),
         };
-        let document = schema_file::read_all(
-            &read_sibling(&path_clean::clean(path).to_string_lossy())?,
-            path,
-            read_sibling,
-        )?;
         Audit::all(document.schemas, keys.name.as_deref(), example.as_ref())
     };
     let help = "paths start at the folder that holds this spec";

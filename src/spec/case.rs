@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::assertion::{FailedAssertion, Observed};
 use super::compiled::{SchemaTemplate, Templates, Vars};
 use super::declared::Recorded;
-use super::template::{Meter, Shape, bind, from_json};
+use super::template::{COLUMNS, Meter, Shape, bind, from_json};
 use super::{About, Declarations, Message, Mode, Outcome, Role, Stub, Verdict, prompt};
 use crate::input::{Diagnostic, excerpt};
 use crate::schema::bait::Constraint;
@@ -21,6 +21,8 @@ pub struct Case {
     pub spec: ArcStr,
     pub probe: ArcStr,
     pub entry: Option<ArcStr>,
+    /// The entry's name was made from its prompt, since the user gave it none.
+    pub has_derived_name: bool,
     pub description: Option<ArcStr>,
     pub tags: Arc<Vec<String>>,
     pub mode: Mode,
@@ -142,6 +144,11 @@ impl Case {
         self.mode.sends_schema() && self.templates.schema.is_none() && !is_declared
     }
 
+    /// Whether `--mode tool` would leave out the schema of a probe that has its own tools.
+    pub fn has_unsent_schema(&self) -> bool {
+        self.mode == Mode::Tool && self.declared().is_some() && self.templates.schema.is_some()
+    }
+
     /// What tells this entry from the others: its `input`, or else what the model was to answer.
     pub fn input_among(&self, messages: &[Message]) -> String {
         let asked = messages.iter().rposition(|own| own.role == Role::User);
@@ -152,6 +159,17 @@ impl Case {
         let turns = messages[asked.unwrap_or(0)..].iter();
         let turns = turns.filter(|own| own.role != Role::Assistant).map(line);
         (self.input.as_ref()).map_or_else(|| Vec::from_iter(turns).join("; "), as_text)
+    }
+
+    /// `SPEC/PROBE`, or `SPEC/PROBE/ENTRY`.
+    pub fn path(&self) -> String {
+        let steps = [&self.spec, &self.probe].into_iter().chain(&self.entry);
+        Vec::from_iter(steps.map(ArcStr::as_str)).join("/")
+    }
+
+    /// Whether the spec gives `max_tokens`.
+    pub fn has_fixed_cap(&self) -> bool {
+        self.templates.is_cap_fixed
     }
 
     pub fn has_bait(&self) -> bool {
@@ -283,7 +301,26 @@ impl Case {
         })
     }
 
-    /// The first assertion that a valid reply does not meet.
+    /// Fails if an assertion is bound to meet a variable that it cannot convert.
+    pub fn foresee_assertions(&self, scope: &Scope) -> Result<(), Diagnostic> {
+        let templates = &self.templates;
+        let Some(assertions) = templates.assertions.as_ref().filter(|all| all.converts()) else {
+            return Ok(());
+        };
+        let example = templates.schema.as_ref().and_then(|own| own.example());
+        (assertions.foresee(&self.variables(scope), example)).map_err(|why| self.noted_in(why))
+    }
+
+    /// `mistake`, which is at a template, with the entry that it was rendered for.
+    pub(super) fn noted_in(&self, mistake: Diagnostic) -> Diagnostic {
+        let Origin { file, line } = &self.origin;
+        match &self.entry {
+            Some(entry) => mistake.note(format!("for the entry `{entry}` at {file}:{line}")),
+            None => mistake,
+        }
+    }
+
+    /// The first assertion that the reply does not meet.
     pub fn failed_assertion(&self, scope: &Scope, reply: &Observed) -> Option<FailedAssertion> {
         let assertions = self.templates.assertions.as_ref()?;
         assertions.first_failure(&self.variables(scope), reply)
@@ -299,6 +336,7 @@ impl Case {
         ];
         own.extend(scope.n.map(|n| ("n", n.into())));
         own.extend(self.input.clone().map(|input| ("input", input)));
+        own.extend(self.templates.columns.clone().map(|all| (COLUMNS, all)));
         bind(&Variables::from_dyn_object(Arc::clone(&self.vars)), own)
     }
 }

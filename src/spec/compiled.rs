@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::assertion::Assertions;
 use super::document::Site;
-use super::template::{Expression, Read, Shape, Text};
+use super::template::{Expression, Read, Shape, Text, from_json};
 use super::{About, Declarations, Message, Role};
 use crate::input::Diagnostic;
 use crate::schema::Schema;
+use crate::schema::instance::conform;
 
 #[derive(Clone, Debug, Default)]
 pub struct Templates {
@@ -30,9 +31,13 @@ pub struct Templates {
     /// Those after `bait`.
     pub more_baits: Vec<Arc<Shape>>,
     pub allows: Vec<Arc<Shape>>,
+    /// The baits of an audit were made from a value of the user's, which may be private.
+    pub has_own_example: bool,
     pub about: About,
     pub control: Option<Arc<SchemaTemplate>>,
     pub assertions: Option<Arc<Assertions>>,
+    /// The `Columns` of the table that the entry is a row of.
+    pub columns: Option<minijinja::Value>,
 }
 
 /// A message, and the template of its content.
@@ -88,18 +93,23 @@ pub struct SchemaTemplate {
     shape: Shape,
     /// A schema that reads no variable is built, and its validator compiled, once for all cases.
     constant: OnceLock<Result<Arc<Schema>, Diagnostic>>,
+    example: OnceLock<Option<minijinja::Value>>,
 }
 
 impl SchemaTemplate {
     pub fn new(shape: Shape) -> Arc<Self> {
-        let constant = OnceLock::new();
-        Arc::new(Self { shape, constant })
+        Arc::new(Self {
+            shape,
+            constant: OnceLock::new(),
+            example: OnceLock::new(),
+        })
     }
 
     pub fn built(schema: Arc<Schema>, site: Site) -> Arc<Self> {
         Arc::new(Self {
             shape: Shape::fixed(&Value::Null, site),
             constant: OnceLock::from(Ok(schema)),
+            example: OnceLock::new(),
         })
     }
 
@@ -109,6 +119,13 @@ impl SchemaTemplate {
 
     pub fn reads(&self) -> &[Read] {
         self.shape.reads()
+    }
+
+    /// A value that the schema allows, if the schema is constant and has been rendered.
+    pub fn example(&self) -> Option<minijinja::Value> {
+        let schema = self.constant.get()?.as_ref().ok()?;
+        let build = || conform(schema.value(), None, &mut fastrand::Rng::with_seed(0));
+        (self.example.get_or_init(|| build().as_ref().map(from_json))).clone()
     }
 
     pub fn render(&self, variables: &minijinja::Value) -> Result<Arc<Schema>, Diagnostic> {

@@ -92,9 +92,17 @@ fn call_id(number: usize) -> String {
     format!("call{number:05}")
 }
 
-/// Pairs each result with its call, and gives both an id that every provider takes. Fails with the
-/// index of the first message that is out of order.
-pub fn pair_calls(messages: &mut [Message]) -> Result<(), (usize, &'static str)> {
+/// Whether a call that has an id keeps it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ids {
+    Kept,
+    /// One provider refuses the ids of another.
+    Renewed,
+}
+
+/// Pairs each result with its call, and gives both one id. Fails with the index of the first
+/// message that is out of order.
+pub fn pair_calls(messages: &mut [Message], ids: Ids) -> Result<(), (usize, &'static str)> {
     const UNANSWERED: &str = "a tool call has no result directly after it";
     let (mut open, mut made, mut caller) = (VecDeque::<(ToolCall, String)>::new(), 0, 0);
     for (index, message) in messages.iter_mut().enumerate() {
@@ -115,8 +123,11 @@ pub fn pair_calls(messages: &mut [Message]) -> Result<(), (usize, &'static str)>
         caller = index;
         for call in &mut message.calls {
             made += 1;
-            open.push_back((call.clone(), call_id(made)));
-            call.id = call_id(made);
+            let written = call.clone();
+            if ids == Ids::Renewed || call.id.is_empty() {
+                call.id = call_id(made);
+            }
+            open.push_back((written, call.id.clone()));
         }
     }
     open.is_empty().then_some(()).ok_or((caller, UNANSWERED))

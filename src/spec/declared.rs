@@ -13,14 +13,6 @@ use crate::schema::file::Found;
 
 /// What a schema or a tool is called where the protocol wants a name, and it has none.
 pub const PROBE_NAME: &str = "probe";
-const CAP_KEYS: [&str; 6] = [
-    "max_completion_tokens",
-    "max_tokens",
-    "max_output_tokens",
-    "maxOutputTokens",
-    "maxTokens",
-    "num_predict",
-];
 
 #[derive(Debug, Default)]
 pub struct Declarations {
@@ -51,6 +43,9 @@ pub enum ToolUse {
     None,
     Required,
     Named(String),
+    /// The call of the only tool, forced in whichever way the server takes. No user wrote this
+    /// choice: it is how schemaprobe sends a schema as a tool.
+    Forced,
 }
 
 impl ToolUse {
@@ -65,7 +60,7 @@ impl ToolUse {
     }
 
     pub fn is_forced(&self) -> bool {
-        matches!(self, Self::Required | Self::Named(_))
+        matches!(self, Self::Required | Self::Named(_) | Self::Forced)
     }
 }
 
@@ -119,6 +114,16 @@ pub struct Recorded {
 }
 
 impl Recorded {
+    /// What the protocols call the token cap.
+    pub const CAP_KEYS: [&'static str; 6] = [
+        "max_completion_tokens",
+        "max_tokens",
+        "max_output_tokens",
+        "maxOutputTokens",
+        "maxTokens",
+        "num_predict",
+    ];
+
     /// The first of `keys` that is set, among those that steer generation.
     pub(super) fn setting(&self, keys: &[&str]) -> Option<&Value> {
         let holder = match self.protocol.settings_key() {
@@ -130,7 +135,10 @@ impl Recorded {
     }
 
     pub fn max_tokens(&self) -> Option<u32> {
-        let cap = self.setting(&CAP_KEYS)?.as_u64().filter(|cap| *cap > 0)?;
+        let cap = self
+            .setting(&Self::CAP_KEYS)?
+            .as_u64()
+            .filter(|cap| *cap > 0)?;
         Some(cap.try_into().unwrap_or(u32::MAX))
     }
 

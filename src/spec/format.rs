@@ -120,7 +120,7 @@ pub struct Probe {
     pub advice: Option<String>,
     /// A schema that allows the bait, in place of the derived one.
     pub control: Option<Value>,
-    /// Expressions over `value`, `text`, `usage` and `latency_ms` that a valid reply must meet. With tools, also `tool`, `arguments` and `calls`.
+    /// Expressions over `value`, `text`, `usage` and `latency_ms` that a reply with the expected outcome must meet. With tools, also `tool`, `arguments` and `calls`.
     #[schemars(with = "Option<Strings>")]
     pub assert: Option<Vec<String>>,
     /// The outcome that counts as a pass; for a feature or an audit, the verdict.
@@ -169,7 +169,7 @@ pub struct MessageKeys {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CallKeys {
-    /// Needed only if a result names it.
+    /// Sent as written. One is made up unless given.
     pub id: Option<String>,
     /// The tool that was called.
     pub name: String,
@@ -265,7 +265,7 @@ pub struct Entry {
     pub schema: Option<Value>,
     /// A JSON or YAML file beside the spec that holds the schema.
     pub schema_file: Option<String>,
-    /// Expressions that a valid reply must meet, in place of the probe's.
+    /// Expressions that a reply with the expected outcome must meet, in place of the probe's.
     #[schemars(with = "Option<Strings>")]
     pub assert: Option<Vec<String>>,
     /// The outcome that counts as a pass. `valid` unless given.

@@ -1,5 +1,7 @@
 //! Chooses cases by tag and name.
 
+use std::sync::Arc;
+
 use wildmatch::WildMatch;
 
 use super::{Case, Spec, probe_without_words, without_words};
@@ -12,13 +14,14 @@ impl Case {
         self.has_tag(DESTRUCTIVE)
     }
 
-    /// Whether the model is shown nothing but a schema and a bait.
+    /// Whether the model is shown nothing but a schema, and a bait with no value of the user's.
     pub fn is_impersonal(&self) -> bool {
         let own = &self.templates;
-        self.has_bait() && own.system.is_none() && own.prompt.is_none() && own.history.is_none()
+        let has_prompt = own.system.is_some() || own.prompt.is_some() || own.history.is_some();
+        self.has_bait() && !has_prompt && !own.has_own_example
     }
 
-    fn has_tag(&self, tag: &str) -> bool {
+    pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
     }
 
@@ -61,8 +64,9 @@ pub struct Filter<'a> {
 }
 
 impl Filter<'_> {
-    /// A tag or glob that matches nothing is a mistake even beside others that do.
-    pub fn apply(self, specs: &mut Vec<Spec>) -> Result<(), NothingSelected> {
+    /// A tag or glob that matches nothing is a mistake even beside others that do. Gives the
+    /// destructive cases that were chosen, and are left out all the same.
+    pub fn apply(self, specs: &mut Vec<Spec>) -> Result<Vec<Arc<Case>>, NothingSelected> {
         let globs: Vec<_> = self.only.iter().map(|glob| WildMatch::new(glob)).collect();
         let cases = || specs.iter().flat_map(|spec| &spec.cases);
         if let Some(tag) = self
@@ -80,7 +84,7 @@ impl Filter<'_> {
         }
 
         let wants_destructive = self.tags.iter().any(|tag| tag == DESTRUCTIVE);
-        let mut held_back = false;
+        let mut held_back = Vec::new();
         for spec in specs.iter_mut() {
             spec.cases.retain(|case| {
                 let chosen = (self.tags.is_empty()
@@ -88,13 +92,13 @@ impl Filter<'_> {
                     && !self.skip_tags.iter().any(|tag| case.has_tag(tag))
                     && (globs.is_empty() || globs.iter().any(|glob| case.is_named_by(glob)));
                 let allowed = wants_destructive || !case.is_destructive();
-                held_back |= chosen && !allowed;
+                held_back.extend((chosen && !allowed).then(|| Arc::clone(case)));
                 chosen && allowed
             });
         }
         specs.retain(|spec| !spec.cases.is_empty());
-        match (specs.is_empty(), held_back) {
-            (false, _) => Ok(()),
+        match (specs.is_empty(), !held_back.is_empty()) {
+            (false, _) => Ok(held_back),
             (true, true) => Err(NothingSelected::Destructive),
             (true, false) => Err(NothingSelected::Combination),
         }

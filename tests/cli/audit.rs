@@ -198,7 +198,7 @@ fn mistakes_stop_an_audit_before_it_starts() {
         ("true", "{exmaple: 1}", "`example`"),
         ("true", "{example: {email: 1}}", "does not fit"),
         ("true", "{example_file: ../example.yaml}", "example.yaml:2:"),
-        ("true", "true\n    bait: 1", "an audit has no `bait`"),
+        ("true", "true\n    bait: 1", "`bait` has no use in an audit"),
         ("true", "true\n    expect: valid", "expects a verdict"),
         ("true", "true\n    prompt: '{{ bate }}'", "bate"),
     ] {
@@ -310,4 +310,44 @@ fn each_planted_keyword_is_named_exactly_in_what_pydantic_emits() {
     }
     assert!(audits > 0 && named > 0, "nothing was audited");
     println!("{audits} audits named {named} constraints");
+}
+
+#[test]
+fn a_schema_with_no_constraint_is_named_as_skipped() {
+    let tool = |name, schema| json!({"name": name, "input_schema": schema});
+    let tools = [
+        tool("find", json!({"type": "object"})),
+        tool("anything", json!({"properties": {"note": {}}})),
+    ];
+    let project = project("");
+    project.write("invoice.json", json!(tools).to_string());
+    for command in ["validate", AUDIT, &format!("{AUDIT} --dry-run")] {
+        project.run(command).exits(0).says("`anything` is skipped");
+    }
+    let listed = project.run(&format!("{AUDIT} --format json")).json();
+    assert_eq!(listed["unconstrained"], json!(["anything"]));
+}
+
+#[test]
+fn each_bait_of_a_wide_schema_is_one_valid_value_with_one_change() {
+    let names = Vec::from_iter((0..200).map(|index| format!("p{index}")));
+    let each = |value: Value| Value::from_iter(names.iter().map(|name| (name, value.clone())));
+    let properties = each(json!({"type": "boolean"}));
+    let schema = json!({"type": "object", "properties": properties, "required": names});
+    let (project, example) = (project(""), each(true.into()));
+    project.write("invoice.json", schema.to_string());
+    project.write("example.json", example.to_string());
+    let command = format!("{AUDIT} --example example.json --only /properties");
+    let shown = project
+        .run(&format!("{command} --dry-run --format json"))
+        .json();
+    let constraints = shown["constraints"].as_array().unwrap();
+    assert_eq!(constraints.len(), names.len());
+    for (constraint, name) in constraints.iter().zip(&names) {
+        let mut bait = constraint["bait"].clone();
+        assert!(!std::mem::replace(&mut bait[name], true.into()).is_boolean());
+        assert_eq!(bait.to_string(), example.to_string());
+    }
+    let ran = project.run(&format!("{AUDIT} --only /properties/p150 --strict"));
+    ran.exits(0).says("1 enforced");
 }

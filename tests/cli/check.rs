@@ -166,7 +166,7 @@ fn an_unreadable_file_is_named_and_the_rest_are_still_checked() {
         .write("s/package.json", r#"{"name": "x", "version": "1.0.0"}"#);
     assert_eq!(
         rules(project.run("check s --format json").exits(2)),
-        ["unreadable", "limit", "unreadable"]
+        ["unreadable", "limit"]
     );
     project.write("empty/notes.txt", "");
     project

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Mock, Project, Ran, Response, VALID_REPLY};
+use crate::support::{Mock, ONE_REQUEST, Project, Ran, Response, VALID_REPLY};
 
 const SPEC: &str = include_str!("../fixtures/formats/unnamed-1.yaml");
 const ROWS: &str = include_str!("../fixtures/formats/unnamed-1.csv");
@@ -51,6 +51,30 @@ fn names(project: &Project) -> Vec<String> {
 }
 
 #[test]
+fn an_unnamed_entry_goes_by_a_hash_that_other_rows_do_not_move() {
+    let (project, mock) = (project(), Mock::always(Response::reply("No.")));
+    let ran = project.run_on(&mock, "unnamed-1.yaml -v");
+    ran.exits(1).says("ottoline-quarrington-wan-87e6bc30");
+    assert_eq!(
+        stages_nothing_private(&project),
+        "reports/.gitignore\nreports/boundaries.json\nreports/summary.md\n"
+    );
+    let before = names(&project);
+    assert_eq!(before[3..], ["case-9f3a07c2", "order-20240115"]);
+    let hash = &before[2];
+    assert!(hash.starts_with("87e6bc30") && project.read("reports/summary.md").contains(hash));
+    (project.run(&format!("report --show */{hash}")).exits(0)).says("Ottoline");
+
+    let mut rows = Vec::from_iter(ROWS.lines().skip(1).chain([",Another"]));
+    rows.reverse();
+    project.write("unnamed-1.csv", format!("name,input\n{}", rows.join("\n")));
+    project.run_on(&mock, "unnamed-1.yaml").exits(1);
+    let after = names(&project);
+    assert!(after.len() == 6 && before.iter().all(|name| after.contains(name)));
+    (project.run_on(&mock, &format!("unnamed-1.yaml --only */{hash}"))).says("0 passed, 1 failed");
+}
+
+#[test]
 fn a_replayed_request_goes_by_its_hash() {
     let project =
         Project::with_spec("{version: 1, name: a, probes: [{name: b, requests_file: r.jsonl}]}");
@@ -62,6 +86,41 @@ fn a_replayed_request_goes_by_its_hash() {
     project.run("run --target sim").exits(0);
     assert_eq!(names(&project).len(), 1);
     stages_nothing_private(&project);
+}
+
+#[test]
+fn older_names_are_migrated_with_their_results() {
+    let project = project();
+    let noted = OLD_FILE.replacen(r#""passes":"#, r#""note": "ours", "passes":"#, 1);
+    project.write("old.json", &noted);
+    project.write("reports/boundaries.json", &noted);
+    let frozen = project.run("run unnamed-1.yaml --target sim --frozen");
+    frozen.exits(0).says("No changes.");
+    assert_eq!(project.read("reports/boundaries.json"), noted);
+
+    // A run of something else renames them too.
+    project.write("other.yaml", ONE_REQUEST);
+    project.run("run other.yaml --target sim").exits(0);
+    stages_nothing_private(&project);
+    assert!(names(&project).contains(&"order-20240115".to_owned()));
+
+    (project.run("run unnamed-1.yaml --target sim").exits(0)).says("No changes.");
+    assert_eq!(names(&project)[3..], ["case-9f3a07c2", "order-20240115"]);
+    let file = project.boundaries();
+    let mut entries = file["corpus"].as_array().unwrap().iter();
+    let noted = entries.find(|entry| entry["note"] == "ours").unwrap();
+    assert_eq!(noted["entry"], "650deaeed240");
+    project.run("run other.yaml --target sim").exits(0);
+    assert_eq!(names(&project)[3], "case-9f3a07c2");
+
+    let worse = project.read("reports/boundaries.json");
+    let worse = (worse.replace(r#""passed": 1"#, r#""passed": 0"#))
+        .replace(r#""failed": 0"#, r#""failed": 5"#)
+        .replace("always", "never");
+    let diff = project
+        .write("new.json", worse)
+        .run("diff old.json new.json --format markdown");
+    diff.exits(1).says("5 regressions").never_says("4111");
 }
 
 #[test]
@@ -124,4 +183,43 @@ probes:
         assert!(project.read("reports/report.html").contains("Ottoline"));
         stages_nothing_private(&project);
     }
+}
+
+#[test]
+fn audits_and_shrinks_stage_no_value_of_the_users() {
+    let project = Project::new();
+    let name = json!({"type": "string", "maxLength": 9});
+    let schema = json!({"type": "object", "properties": {"name": name}, "required": ["name"]});
+    project
+        .write("person.json", schema.to_string())
+        .write("bait.json", r#"{"name": "Ottoline Quarrington"}"#)
+        .write("example.json", r#"{"name": "Ottoline"}"#);
+    let probe = "{name: b, schema_file: person.json, audit: {example_file: example.json}}";
+    project.write(
+        "a.yaml",
+        format!("{{version: 1, name: a, probes: [{probe}]}}"),
+    );
+    let mock = Mock::start(|request| match request.body.contains("Ottoline") {
+        true => Response::reply(r#"{"name": "Ottoline Quarrington"}"#),
+        false => Response::reply(VALID_REPLY),
+    });
+    let target = mock.target();
+    project.run(&format!(
+        "audit person.json --example example.json {target}"
+    ));
+    (project.run(&format!("shrink person.json --bait bait.json {target}"))).exits(1);
+    project.run_on(&mock, "a.yaml");
+    assert!(
+        project
+            .read("reports/boundaries.json")
+            .contains("unenforced")
+    );
+    stages_nothing_private(&project);
+
+    // Earlier releases kept only the journals out of git.
+    for folder in ["reports", "reports/audit", "reports/shrink"] {
+        project.write(&format!("{folder}/.gitignore"), "journal*.jsonl\n.lock\n");
+    }
+    project.run("run builtin --tag fast --target sim").exits(0);
+    stages_nothing_private(&project);
 }

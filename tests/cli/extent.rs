@@ -246,7 +246,7 @@ fn a_value_on_the_wrong_side_is_a_mistake_at_its_line() {
             "    feature: { keyword: format, value: date }\n",
             "",
             9,
-            "only a probe with a `feature`",
+            "add a `feature`",
         ),
         (
             "keyword: format, value: date",

@@ -1,15 +1,21 @@
 //! Runs the built program as a user does. One binary, because each one takes long to link.
 
 mod architecture;
+mod as_written;
+mod assertions;
+mod attachments;
 mod audit;
 mod authoring;
+mod baseline;
 mod brevity;
 mod capture;
+mod cells;
 mod check;
 mod code;
 mod committed;
 mod compare;
 mod corpus;
+mod coverage;
 mod docs;
 mod documented;
 mod drift;
@@ -25,6 +31,7 @@ mod kept;
 mod key_echoes;
 mod keys;
 mod live_check;
+mod live_records;
 mod merge;
 mod mistakes;
 mod outputs;

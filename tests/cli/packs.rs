@@ -516,3 +516,30 @@ fn no_hook_filter_submodule_or_transport_helper_runs() {
     add_with_git_config(&user, &config, &url(&upstream)).exits(0);
     assert!(!mark.exists());
 }
+
+#[test]
+fn an_update_keeps_the_pins_that_it_did_not_look_at_and_names_every_fault() {
+    let user = Project::new();
+    user.run("pack update").exits(2).says("no pack to update");
+    for name in ["one", "two", "three"] {
+        user.write(&format!("{name}/pack.yaml"), blocks("yaml")[0]);
+        user.write(&format!("{name}/shop.yaml"), shop());
+        let config = if name == "three" {
+            "other"
+        } else {
+            "schemaprobe"
+        };
+        let added = user.run(&format!(
+            "pack add {name} --name {name} --config {config}.yaml"
+        ));
+        added.exits(0);
+    }
+    user.run("pack update one").exits(0);
+    user.run("validate three --config other.yaml").exits(0);
+    user.run("pack update").exits(0).says("three: dropped");
+
+    user.write("one/shop.yaml", "version: 1\nname: shop\nprobes: 3\n");
+    user.write("two/shop.yaml", "version: 1\nname: shop\nprobes: 3\n");
+    let ran = user.run("pack update");
+    ran.exits(2).says("one:shop.yaml").says("two:shop.yaml");
+}

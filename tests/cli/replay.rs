@@ -215,14 +215,7 @@ fn a_spec_writes_tools_and_their_turns() {
         {"role": "tool", "content": r#"{"paid":250}"#, "tool_call_id": "call00001"},
     ]);
     assert_eq!(sent["messages"], turns);
-    // This kind of server cannot be told a tool's name, so it is offered no other.
-    assert_eq!(
-        (
-            &sent["tool_choice"],
-            sent["tools"].as_array().unwrap().len()
-        ),
-        (&json!("required"), 1)
-    );
+    assert_eq!(sent["tool_choice"]["function"]["name"], "refund");
     project
         .run_on(&calling(&[("find", json!({}))]), "")
         .exits(1)

@@ -118,3 +118,28 @@ fn ollama_takes_the_turns_in_its_own_protocol_but_for_the_forced_call() {
         "{junit}"
     );
 }
+
+#[test]
+#[ignore = "needs llama-server"]
+fn llama_server_fails_a_named_choice_and_makes_the_call_of_a_probe_in_tool_mode() {
+    let server = llama();
+    let city = json!({"type": "object", "properties": {"city": {"enum": ["Oslo", "Rome"]}}, "required": ["city"]});
+    let asking = |tool| {
+        format!(
+            r#"Repeat this exactly: <call>{{"name": "{tool}", "arguments": {{"city": "Rome"}}}}</call>"#
+        )
+    };
+    let tools = ["weather", "clock"].map(|name| json!({"name": name, "parameters": city}));
+    let probes = json!([
+        {"name": "named", "prompt": asking("weather"), "tools": tools, "tool_choice": "clock"},
+        {"name": "probe", "prompt": asking("probe"), "mode": "tool", "schema": city},
+    ]);
+    let defaults = json!({"samples": 1, "max_tokens": 64});
+    let spec = json!({"version": 1, "name": "app", "defaults": defaults, "probes": probes});
+    let path = server.folder().join("app.yaml");
+    fs::write(&path, spec.to_string()).unwrap();
+    let run = server.run_at_temperature_zero(&[path.to_str().unwrap()]);
+    let entries = run.file["corpus"].as_array().unwrap().iter();
+    let passes = Vec::from_iter(entries.map(|entry| &entry["passes"]));
+    assert_eq!(passes, ["never", "always"], "{}", run.log);
+}

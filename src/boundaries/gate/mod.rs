@@ -22,9 +22,10 @@ use serde_json::Value;
 
 use super::documented::Way;
 use super::live::{FRESH_DAYS, Sending};
+use crate::input::Diagnostic;
 use crate::schema::file::Found;
 use crate::schema::usage::without_unused;
-use crate::schema::{Metric, Metrics};
+use crate::schema::{Metric, Metrics, walk};
 use basis::Basis;
 pub use basis::Origin;
 use features::{Features, Gap};
@@ -67,7 +68,7 @@ impl<'a> Gate<'a> {
             profile,
             policy,
             requests: profile.provider.as_ref().map(RequestGate::new),
-            live: LiveGate::new(&profile.records, policy.today),
+            live: LiveGate::new(profile, policy.today),
             features: Default::default(),
             stale: stale(profile, policy.today),
             own_basis: Arc::new(Basis {
@@ -187,6 +188,19 @@ impl<'a> Gate<'a> {
             "whether the request is accepted".into(),
             "run `schemaprobe check --live`",
         )
+    }
+
+    /// For a schema with a mistake at `keyword` that keeps it from being checked any further.
+    pub fn broken(&self, keyword: Option<String>, why: &Diagnostic) -> GateFinding {
+        let subject = keyword.as_deref().filter(|it| walk::is_keyword(it));
+        let (subject, message) = (subject.unwrap_or("schema").into(), why.message().into());
+        let advice = why.advice().unwrap_or("correct it");
+        GateFinding {
+            keyword,
+            advice: format!("{advice}; the rest of this schema is not checked until then").into(),
+            predicts_failure: false,
+            ..GateFinding::new(Rule::Invalid, subject, message, "", &self.own_basis)
+        }
     }
 
     fn gap(&self, subject: &str, what: String, advice: &'static str) -> GateFinding {

@@ -30,6 +30,8 @@ pub struct Profile {
     pub foreign_axes: Vec<String>,
     /// What `check --live` saw on this target.
     pub records: Vec<Record>,
+    /// What it saw when the target had another model, address or settings.
+    pub outdated_records: Vec<Record>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 
 use super::basis::{Basis, Origin};
 use super::finding::{GateFinding, Level, Rule};
+use super::profile::Profile;
 use crate::boundaries::live::{FRESH_DAYS, Record, Unit};
 use crate::experiment::Reception;
 use crate::input::quoted;
@@ -15,6 +16,8 @@ use crate::spec::{Effect, Mode, Verdict};
 pub struct LiveGate<'a> {
     by_digest: HashMap<&'a str, Vec<&'a Record>>,
     by_place: HashMap<(&'a str, &'a str, Mode), &'a Record>,
+    /// By digest.
+    outdated: HashMap<&'a str, &'a Record>,
     today: Date,
 }
 
@@ -26,7 +29,8 @@ pub struct Seen {
 }
 
 impl<'a> LiveGate<'a> {
-    pub fn new(records: &'a [Record], today: Date) -> Self {
+    pub fn new(profile: &'a Profile, today: Date) -> Self {
+        let (records, outdated) = (&profile.records, profile.outdated_records.iter());
         let mut by_digest: HashMap<_, Vec<_>> = HashMap::new();
         records
             .iter()
@@ -37,26 +41,22 @@ impl<'a> LiveGate<'a> {
         Self {
             by_digest,
             by_place: by_place.collect(),
+            outdated: outdated.map(|record| (&*record.digest, record)).collect(),
             today,
         }
     }
 
     /// `shown` is the file as the user names it, and `recorded` as the records do.
     pub fn check(&self, unit: &Unit, shown: &str, recorded: impl FnOnce() -> String) -> Seen {
-        if self.by_digest.is_empty() {
+        if self.by_digest.is_empty() && self.outdated.is_empty() {
             return Seen::default();
         }
-        let same = self
-            .by_digest
-            .get(&*unit.digest())
-            .map_or(&[][..], Vec::as_slice);
-        let mut fresh = Vec::from_iter(same.iter().filter(|record| record.is_fresh(self.today)));
-        fresh.dedup_by_key(|record| &record.target);
-        let mut findings = Vec::from_iter(
-            fresh
-                .iter()
-                .filter_map(|record| failure(record, unit, shown)),
-        );
+        let digest = unit.digest();
+        let same = self.by_digest.get(&*digest).map_or(&[][..], Vec::as_slice);
+        let fresh = Vec::from_iter(same.iter().filter(|record| record.is_fresh(self.today)));
+        let failures = fresh.iter().filter_map(|it| failure(it, unit, shown));
+        let mut findings = Vec::from_iter(failures);
+        findings.dedup_by(|one, other| one.basis.target == other.basis.target);
         if fresh.is_empty() {
             let again = "run `schemaprobe check --live` again, and commit live.json";
             let outdated = |rule, message: &str, record| {
@@ -69,7 +69,11 @@ impl<'a> LiveGate<'a> {
                     record,
                 )
             });
-            findings.extend(old.or_else(|| {
+            let elsewhere = self.outdated.get(&*digest).map(|record| {
+                let message = "this was sent when the target had another model, address or settings, so that answer no longer counts";
+                outdated(Rule::Changed, message, record)
+            });
+            findings.extend(old.or(elsewhere).or_else(|| {
                 let earlier = *self.by_place.get(&(&*recorded(), unit.name, unit.mode))?;
                 Some(outdated(
                     Rule::Changed,

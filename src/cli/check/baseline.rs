@@ -1,136 +1,138 @@
-//! The findings that a project had on one day, which then no longer fail its gate.
+//! Reads and writes the baseline file, and names the checked files as that file does.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use crate::boundaries::gate::Rule;
+use crate::boundaries::baseline::{Baseline, FILE_NAME, Scope};
+use crate::boundaries::gate::{Gate, Rule};
+use crate::boundaries::listed::Listed;
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::Stopped;
 use crate::cli::folder::replace_file;
-use crate::cli::gate::{BASELINE_FILE, named_from};
-use crate::cli::print;
-use crate::input::{self, Diagnostic, read_source};
+use crate::cli::gate::{exists_in, named_from};
+use crate::cli::print::{self, warn};
+use crate::input::{Diagnostic, read_source};
+use crate::report::check::Applied;
 use crate::report::count;
+use crate::schema::file::Document;
 
-const FORMAT: u64 = 1;
-
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    format: u64,
-    findings: Vec<Known>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Known {
-    #[serde(flatten)]
-    key: Key,
-    /// A size that grows past this is a new finding.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    value: Option<u64>,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Key {
-    file: String,
-    pointer: String,
-    rule: String,
-    subject: String,
-    target: String,
-}
-
-pub struct Baseline {
+pub struct BaselineFile {
     pub path: PathBuf,
-    known: BTreeMap<Key, Option<u64>>,
+    is_to_be_written: bool,
+    is_in_use: bool,
+    /// What each file that was read lists, by the name that the baseline gives that file.
+    listed: HashMap<String, Listed>,
 }
 
-impl Baseline {
-    pub fn open(folder: &Path) -> Result<Self, Diagnostic> {
-        let (path, mut known) = (folder.join(BASELINE_FILE), BTreeMap::new());
-        if path.exists() {
-            let source = read_source(&path)?;
-            if input::json_outline(&source)?["format"].as_u64() > Some(FORMAT) {
-                return Err(
-                    Diagnostic::at(&source, "/format", "this baseline has a newer format")
-                        .help("upgrade schemaprobe"),
-                );
-            }
-            let stored: Stored = input::typed::from_json(&source)?;
-            known.extend(
-                stored
-                    .findings
-                    .into_iter()
-                    .map(|Known { key, value }| (key, value)),
-            );
+impl BaselineFile {
+    /// Reads the file once, so that a damaged one is found before anything is paid for.
+    pub fn open(folder: &Path, is_to_be_written: bool) -> Result<Self, Diagnostic> {
+        let path = folder.join(FILE_NAME);
+        let file = Self {
+            is_in_use: is_to_be_written || path.exists(),
+            path,
+            is_to_be_written,
+            listed: HashMap::new(),
+        };
+        file.load().map(|_| file)
+    }
+
+    pub fn note(&mut self, document: &Document) {
+        if self.is_in_use {
+            let name = self.name_of(document.source.name());
+            self.listed.insert(name, Listed::of(document));
         }
-        Ok(Self { path, known })
+    }
+
+    /// Sets aside the findings that the baseline has, after adding them if it is to be written.
+    pub fn apply(&self, reviewed: &mut [Reviewed], applied: &[Applied]) -> Result<(), Stopped> {
+        if !self.is_in_use {
+            return Ok(());
+        }
+        // Another command may have written the file while this one was checking.
+        let mut baseline = self.load()?;
+        let files = self.listed.iter();
+        let migrated: usize = files.map(|(file, all)| baseline.follow(file, all)).sum();
+        if self.is_to_be_written {
+            self.write(&mut baseline, reviewed, applied)?;
+        } else if migrated > 0 {
+            warn(format!(
+                "{FILE_NAME} names tools or requests by their position, which a new one may take; run `check --write-baseline` once to name them by their content"
+            ));
+        }
+        for schema in reviewed {
+            schema.accept(|placed| {
+                let (file, listed) = self.file_of(placed);
+                (baseline.accepts(&file, placed, listed)).then(|| format!("it is in {FILE_NAME}"))
+            });
+        }
+        Ok(())
+    }
+
+    /// Entries of files and targets that were not checked this time stay, while those files exist.
+    fn write(
+        &self,
+        baseline: &mut Baseline,
+        reviewed: &[Reviewed],
+        applied: &[Applied],
+    ) -> Result<(), Stopped> {
+        let scopes = applied.iter();
+        let scopes =
+            Vec::from_iter(scopes.map(|(gates, own)| (scope(gates), &reviewed[own.clone()])));
+        baseline.retain_files(|file| exists_in(self.folder(), file));
+        for (scope, schemas) in &scopes {
+            for of_file in schemas.chunk_by(|one, next| one.file == next.file) {
+                let file = self.name_of(&of_file[0].file);
+                if let Some(listed) = self.listed.get(&file) {
+                    baseline.forget(&file, scope, listed);
+                }
+            }
+        }
+        for (scope, schemas) in &scopes {
+            let findings = schemas.iter().flat_map(|schema| &schema.findings);
+            for placed in findings.filter(|placed| placed.finding.rule != Rule::Stale) {
+                let (file, listed) = self.file_of(placed);
+                baseline.add(&file, placed, listed, scope);
+            }
+        }
+        replace_file(&self.path, |out| baseline.write(out))?;
+        print::log(format!(
+            "Wrote {}, with {}. Commit it.",
+            self.path.display(),
+            count(baseline.len() as u64, "finding")
+        ));
+        Ok(())
+    }
+
+    fn load(&self) -> Result<Baseline, Diagnostic> {
+        let stored = self.path.exists().then(|| read_source(&self.path));
+        stored.map_or(Ok(Baseline::default()), |source| Baseline::load(&source?))
     }
 
     fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    fn entry(
-        &self,
-        Placed {
-            finding,
-            source,
-            pointer,
-            ..
-        }: &Placed,
-    ) -> (Key, Option<u64>) {
-        let key = Key {
-            file: named_from(self.folder(), source.name()),
-            pointer: pointer.clone(),
-            rule: finding.rule.to_string(),
-            subject: finding.subject.clone(),
-            target: finding.basis.target.clone(),
-        };
-        (key, finding.figures.map(|(value, _)| value))
+    fn name_of(&self, file: &str) -> String {
+        named_from(self.folder(), file)
     }
 
-    pub fn apply(&self, reviewed: &mut [Reviewed]) {
-        for schema in reviewed.iter_mut().filter(|_| !self.known.is_empty()) {
-            schema.accept(|placed| {
-                let (key, value) = self.entry(placed);
-                (value <= *self.known.get(&key)?).then(|| format!("it is in {BASELINE_FILE}"))
-            });
-        }
+    fn file_of(&self, placed: &Placed) -> (String, Option<&Listed>) {
+        let file = self.name_of(placed.source.name());
+        let listed = self.listed.get(&file);
+        (file, listed)
     }
+}
 
-    /// What it had of files that were not checked this time stays, while they exist.
-    pub fn write(&mut self, reviewed: &[Reviewed]) -> Result<(), Stopped> {
-        let folder = self.folder().to_owned();
-        let read = reviewed.iter().filter(|schema| schema.metrics.is_ok());
-        let checked = HashSet::<_>::from_iter(read.map(|schema| named_from(&folder, &schema.file)));
-        self.known
-            .retain(|key, _| !checked.contains(&key.file) && folder.join(&key.file).exists());
-        for placed in reviewed
-            .iter()
-            .flat_map(|schema| &schema.findings)
-            .filter(|placed| placed.finding.rule != Rule::Stale)
-        {
-            let (key, value) = self.entry(placed);
-            let most = self.known.entry(key).or_default();
-            *most = value.max(*most);
-        }
-        let findings = Vec::from_iter(self.known.iter().map(|(key, value)| Known {
-            key: key.clone(),
-            value: *value,
-        }));
-        let (written, stored) = (
-            count(findings.len() as u64, "finding"),
-            Stored {
-                format: FORMAT,
-                findings,
-            },
-        );
-        replace_file(&self.path, |out| input::json::write_pretty(out, &stored))?;
-        print::log(format!(
-            "Wrote {}, with {written}. Commit it.",
-            self.path.display()
-        ));
-        Ok(())
+fn scope<'a>(gates: &[Gate<'a>]) -> Scope<'a> {
+    let profiles = gates.iter().map(|gate| gate.profile);
+    let targets = profiles.flat_map(|profile| {
+        let records = profile.records.iter().chain(&profile.outdated_records);
+        records.map(|it| &*it.target).chain([&*profile.target])
+    });
+    let sending = gates.first().map(|gate| gate.policy.sending);
+    Scope {
+        targets: targets.collect(),
+        sent_as: (sending.filter(|own| *own != Default::default())).map(|own| own.to_string()),
     }
 }

@@ -2,6 +2,7 @@
 
 mod baseline;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -11,14 +12,15 @@ use super::exit::{Exit, Stopped};
 use super::gate::{self, Against, Group, Ready, accepted};
 use super::output::Verbosity;
 use super::targets::{Live, project_folder};
-use crate::boundaries::gate::Policy;
+use crate::boundaries::gate::{Gate, Kind, Policy};
 use crate::boundaries::review::{Reviewed, review};
 use crate::cli::print;
 use crate::fix::Adviser;
+use crate::input::Diagnostic;
 use crate::report::check::{Applied, github, json, junit, sarif, terminal};
-use crate::schema::file::SchemaFile;
+use crate::schema::file::{NotRead, SchemaFile, Skipped};
 use crate::spec::parse_percent;
-use baseline::Baseline;
+use baseline::BaselineFile;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -82,7 +84,7 @@ Examples:
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let config = args.live.config.load()?;
     let config = config.as_ref();
-    let mut baseline = Baseline::open(project_folder(config))?;
+    let mut baseline = BaselineFile::open(project_folder(config), args.write_baseline)?;
     let ours = [args.live.config.path(), &baseline.path];
     let groups =
         args.against
@@ -105,6 +107,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         own.documents = early.map(SchemaFile::read).collect();
         ready.push((own, plan));
     }
+    let writing = ready
+        .iter()
+        .filter(|(_, plan)| plan.is_some() || args.prune);
+    let locks = gate::lock_records(writing.map(|(ready, _)| &ready.group))?;
     let mut budget = args.live.budget();
     for (ready, plan) in &mut ready {
         let policy = policy(&ready.group);
@@ -116,13 +122,15 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             let documents = Vec::from_iter(ready.documents.iter().flatten());
             ready.records.prune(&documents, &ready.group)?;
         }
-        ready.use_records(config);
+        ready.use_records(config, &args.live);
         if ready.exit == Exit::Interrupted {
             return Ok(Exit::Interrupted);
         }
     }
 
-    let (mut reviewed, mut applied) = (Vec::new(), Vec::new());
+    drop(locks);
+
+    let (mut reviewed, mut skipped, mut applied) = (Vec::new(), Vec::new(), Vec::new());
     for (ready, _) in &ready {
         let gates = ready.gates(policy(&ready.group));
         let for_fix = ready.gates(gate::policy(ready.group.sending, args.margin, config));
@@ -130,6 +138,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         let first = reviewed.len();
         for (index, file) in ready.group.files.iter().enumerate() {
             let late = ready.documents.is_empty().then(|| file.read());
+            let unreadable = |why: &Diagnostic| {
+                Reviewed::unreadable(&file.path.display().to_string(), why.clone())
+            };
             match late.as_ref().unwrap_or_else(|| &ready.documents[index]) {
                 Ok(document) => {
                     let start = reviewed.len();
@@ -137,11 +148,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                         ready.records.name_of(document.source.name())
                     }));
                     adviser.mark(document, &mut reviewed[start..]);
+                    baseline.note(document);
+                    reviewed.extend(document.unreadable.iter().map(unreadable));
+                    skipped.extend_from_slice(&document.skipped);
                 }
-                Err(why) => reviewed.push(Reviewed::unreadable(
-                    &file.path.display().to_string(),
-                    why.clone(),
-                )),
+                Err(NotRead::Skipped(own)) => skipped.extend_from_slice(own),
+                Err(NotRead::Unreadable(why)) => reviewed.push(unreadable(why)),
             }
         }
         applied.push((gates, first..reviewed.len()));
@@ -156,34 +168,55 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             args.schemas.is_empty() && args.code.is_empty(),
         );
     }
-    if args.write_baseline {
-        baseline.write(&reviewed)?;
-    }
-    baseline.apply(&mut reviewed);
+    baseline.apply(&mut reviewed, &applied)?;
+    // Several gates may hold the same folder.
+    let mut named = HashSet::new();
+    skipped.retain(|own| named.insert(own.clone()));
 
-    show(&args, &reviewed, &applied)?;
-    Ok(if reviewed.iter().any(|schema| schema.metrics.is_err()) {
-        Exit::BadInput
+    show(&args, &reviewed, &skipped, &applied)?;
+    let is_idle = |(_, own): &&Applied| {
+        let own = &reviewed[own.clone()];
+        !own.is_empty() && !own.iter().any(|schema| schema.is_checked)
+    };
+    if reviewed.iter().any(|schema| schema.metrics.is_err()) {
+        Ok(Exit::BadInput)
     } else if reviewed.iter().any(Reviewed::has_errors) {
-        Exit::Failed
-    } else if ready
-        .iter()
-        .any(|(ready, _)| ready.exit == Exit::Incomplete)
-    {
-        Exit::Incomplete
+        Ok(Exit::Failed)
+    } else if (ready.iter()).any(|(ready, _)| ready.exit == Exit::Incomplete) {
+        Ok(Exit::Incomplete)
+    } else if let Some((gates, _)) = applied.iter().find(is_idle) {
+        Err(nothing_checked(gates))
     } else {
-        Exit::Passed
+        Ok(Exit::Passed)
+    }
+}
+
+fn nothing_checked(gates: &[Gate]) -> Stopped {
+    let targets = Vec::from_iter(gates.iter().map(|gate| gate.profile.target.as_str()));
+    let none = Diagnostic::plain(format!(
+        "no schema could be checked on {}",
+        targets.join(", ")
+    ));
+    Stopped::System(match gates.iter().all(|it| it.profile.kind == Kind::Live) {
+        true => none.help("there is no measurement and no live record that counts; run `check --live`, or add a `--profile`"),
+        false => none.help("correct the schemas that are marked as not checked"),
     })
 }
 
-fn show(args: &Args, reviewed: &[Reviewed], gates: &[Applied]) -> Result<(), Stopped> {
+fn show(
+    args: &Args,
+    reviewed: &[Reviewed],
+    skipped: &[Skipped],
+    gates: &[Applied],
+) -> Result<(), Stopped> {
+    let detail = args.verbosity.detail();
     match args.format {
-        Format::Text => print::text(terminal::render(reviewed, gates, args.verbosity.detail())),
-        Format::Github => print::bytes(|out| out.write_all(github::render(reviewed).as_bytes())),
-        Format::Json => print::json(&json::output(reviewed)),
-        Format::Sarif => print::json(&sarif::log(reviewed)),
-        Format::Junit => {
-            print::bytes(|out| junit::write(reviewed, &mut *out).and_then(|()| writeln!(out)))
-        }
+        Format::Text => print::text(terminal::render(reviewed, skipped, gates, detail)),
+        Format::Github => print::text(github::render(reviewed, skipped)),
+        Format::Json => print::json(&json::output(reviewed, skipped)),
+        Format::Sarif => print::json(&sarif::log(reviewed, skipped)),
+        Format::Junit => print::bytes(|out| {
+            junit::write(reviewed, skipped, &mut *out).and_then(|()| writeln!(out))
+        }),
     }
 }

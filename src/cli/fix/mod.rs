@@ -14,13 +14,14 @@ use std::path::Path;
 
 use super::exit::{Exit, Stopped};
 use super::gate;
+use super::schemas::Omissions;
 use super::targets::Keys;
 use crate::cli::print::{self, warn};
 use crate::input::{Diagnostic, cannot, json, numbers, printable};
-use crate::report::count;
 use crate::report::fix::{self as report, FixedFile};
+use crate::report::{Detail, count};
 use crate::runner::Plan;
-use crate::schema::file::document_of;
+use crate::schema::file::{Skipped, document_of};
 pub use args::Args;
 use origins::Origins;
 use project::{Input, Project};
@@ -33,16 +34,27 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let config = args.live.config.load()?;
     let (mut project, mut plans) = Project::open(&args, config.as_ref())?;
     let (inputs, passed_over) = project.inputs()?;
-    let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+    let (mut files, mut omissions) = (Vec::new(), Omissions::default());
     for input in &inputs {
         match project.fix(input) {
-            Ok(file) => files.push((input, file)),
-            Err(why) => unreadable.push(why),
+            Ok(file) => {
+                omissions.skipped.extend_from_slice(&file.document.skipped);
+                (omissions.mistakes).extend_from_slice(&file.document.unreadable);
+                files.push((input, file));
+            }
+            Err(why) => omissions.note(why),
+        }
+        if files.len() > 1 && args.write.is_none() && !args.is_json() {
+            let several = Diagnostic::plain("several files cannot all go to standard output");
+            return Err((several.help("give --write DIR to write them into a folder")).into());
         }
     }
     if files.is_empty() {
-        return Err(unreadable.into());
+        return Err(omissions.into_failure());
     }
+    let recording = project.groups.iter().zip(&plans);
+    let recording = recording.filter(|(_, plan)| plan.is_some() && args.write.is_some());
+    let _locks = gate::lock_records(recording.map(|(ready, _)| &ready.group))?;
     let update = args.store(&files, &Origins::of(&project, &inputs, &files))?;
     for path in passed_over.iter().filter(|path| !update.has_written(path)) {
         warn(format!(
@@ -57,7 +69,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             let own = files
                 .iter()
                 .filter(|(input, _)| input.groups.contains(&index));
-            ready.documents = own.map(|(_, file)| document_of(&file.output)).collect();
+            ready.documents = (own.map(|(_, file)| Ok(document_of(&file.output)?))).collect();
             ready.reopen_records()?;
             ready.records.is_kept = args.write.is_some();
             ready.send(
@@ -66,7 +78,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                 gate::policy(ready.group.sending, args.margin, project.config),
                 false,
             )?;
-            ready.use_records(project.config);
+            ready.use_records(project.config, &args.live);
         }
         if ready.exit == Exit::Interrupted {
             return Ok(Exit::Interrupted);
@@ -98,11 +110,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         exits.push(exit);
         audit = json;
     }
-    print::bytes(|out| args.print(out, &shown, audit, &update))?;
+    print::bytes(|out| args.print(out, &shown, audit, &update, &omissions.skipped))?;
 
-    print::diagnostics(&unreadable);
+    omissions.print(Detail::Brief);
     args.tell_of(&update);
-    exits.extend((!unreadable.is_empty()).then_some(Exit::BadInput));
+    exits.extend((!omissions.mistakes.is_empty()).then_some(Exit::BadInput));
     let is_stale = args.check && !(update.outdated.is_empty() && update.orphans.is_empty());
     exits.extend((is_stale || shown.iter().any(|file| file.has_errors())).then_some(Exit::Failed));
     let gravest = [
@@ -186,6 +198,7 @@ impl Args {
         files: &[&FixedFile],
         audit: Option<serde_json::Value>,
         update: &Update,
+        skipped: &[Skipped],
     ) -> io::Result<()> {
         let outdated = if self.check {
             &update.outdated[..]
@@ -198,7 +211,7 @@ impl Args {
                 out,
                 "{}",
                 numbers::in_json(&json::for_terminal(&report::json(
-                    files, audit, outdated, orphans
+                    files, audit, outdated, orphans, skipped
                 )))
             ),
             (_, [only]) if self.write.is_none() && io::stdout().is_terminal() => {

@@ -42,8 +42,9 @@ impl Origins {
                     read.extend(module_of(&schema).map(|(module, _)| resolved(module)));
                     read.insert(schema);
                 }
-                Content::OnDisk => _ = read.insert(resolved(&input.file.path)),
-                _ => has_whole_modules = false,
+                Content::Named | Content::InFolder => _ = read.insert(resolved(&input.file.path)),
+                Content::PassedOver(_) => {}
+                Content::Unreadable(_) => has_whole_modules = false,
             }
         }
         read.insert(resolved(project.config_path()));

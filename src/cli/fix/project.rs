@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 
 use super::args::Args;
 use super::files;
+use crate::boundaries::baseline;
 use crate::boundaries::gate::{Gate, GateFinding, Rule};
 use crate::boundaries::review::{Placed, Reviewed, review};
 use crate::cli::code::Code;
 use crate::cli::gate::accepted::Accepted;
-use crate::cli::gate::{self, BASELINE_FILE, Ready};
+use crate::cli::gate::{self, Ready};
 use crate::cli::print::warn;
 use crate::cli::targets::project_folder;
 use crate::fix::{Adviser, Fixed, Fixer};
 use crate::input::{Diagnostic, Source, read_source};
 use crate::report::fix::FixedFile;
 use crate::runner::Plan;
-use crate::schema::file::{Content, Found, SchemaFile, document_of, rewritten};
+use crate::schema::file::{Content, Found, NotRead, SchemaFile, document_of, rewritten};
 use crate::spec::config::Config;
 
 /// A file to fix, with the indexes of the groups that hold it.
@@ -39,7 +40,7 @@ impl<'a> Project<'a> {
         args: &'a Args,
         config: Option<&'a Config>,
     ) -> Result<(Self, Vec<Option<Plan>>), Diagnostic> {
-        let baseline = project_folder(config).join(BASELINE_FILE);
+        let baseline = project_folder(config).join(baseline::FILE_NAME);
         // A schema that --map names by mistake is still an input, which not even --force replaces.
         let is_no_schema = |path: &&Path| {
             !(args.force
@@ -63,7 +64,7 @@ impl<'a> Project<'a> {
                 .groups(&args.schemas, &args.code, &args.live.targets, config, &ours)?
         {
             let (mut ready, plan) = Ready::new(group, config, &args.live, args.is_live)?;
-            ready.use_records(config);
+            ready.use_records(config, &args.live);
             project.groups.push(ready);
             plans.push(plan);
         }
@@ -147,13 +148,6 @@ impl<'a> Project<'a> {
             0 => Err(Diagnostic::plain(
                 "there is no schema to fix outside the folder of --write",
             )),
-            several @ 2.. if self.args.write.is_none() && !self.args.is_json() => {
-                let help = "give --write DIR to write them into a folder";
-                Err(
-                    Diagnostic::plain(format!("{several} files cannot all go to standard output"))
-                        .help(help),
-                )
-            }
             _ => Ok((inputs, passed_over)),
         }
     }
@@ -170,9 +164,9 @@ impl<'a> Project<'a> {
         .collect()
     }
 
-    pub fn fix(&self, input: &Input) -> Result<FixedFile, Diagnostic> {
-        let source = input.file.source()?;
-        let (document, gates) = (document_of(&source)?, self.gates(input));
+    pub fn fix(&self, input: &Input) -> Result<FixedFile, NotRead> {
+        let (source, document) = input.file.read_with_source()?;
+        let gates = self.gates(input);
         let before = review(&document, &gates, &String::new);
         let (of_schemas, of_lists) = before.split_at(document.schemas.len());
         let accepts = |found: &Found, finding: &GateFinding| {
@@ -214,7 +208,11 @@ impl<'a> Project<'a> {
         let name = input.output.clone().unwrap_or_else(unwritten);
         let output = Source::decode(&name.to_string_lossy(), text.as_bytes())?;
         // It may have grown past a limit, and then must not be written.
-        let result = document_of(&output).map_err(|why| {
+        let result = document_of(&output).and_then(|result| {
+            let lost = (result.mistakes().next()).filter(|_| result.schemas.len() < schemas.len());
+            lost.cloned().map_or(Ok(result), Err)
+        });
+        let result = result.map_err(|why| {
             why.note(format!(
                 "this is the result for {}, which was not written",
                 source.name()
@@ -239,6 +237,10 @@ impl<'a> Project<'a> {
         } else if !permits.loosen_unreachable {
             adviser.mark_unreachable(&file.result, &mut left);
         }
+        if !file.document.broken.is_empty() {
+            let others = left.split_off(file.result.schemas.len());
+            left.extend(others.into_iter().filter(|other| !other.is_unchecked()));
+        }
         let source = &file.document.source;
         for (index, reviewed) in left.iter_mut().enumerate() {
             match file
@@ -256,6 +258,15 @@ impl<'a> Project<'a> {
                         .collect();
                 }
             }
+        }
+        // A broken schema is copied as it is, and its mistake is best shown in the input.
+        if !file.document.broken.is_empty() {
+            let in_input = review(&file.document, &gates, &String::new).into_iter();
+            left.extend(
+                in_input
+                    .skip(file.schemas.len())
+                    .filter(Reviewed::is_unchecked),
+            );
         }
         self.accepted
             .iter()

@@ -227,8 +227,9 @@ impl Update {
             new.push(Vec::from_iter(
                 each.map(|(fixed, found)| fixed.stored_entry(found, name.clone())),
             ));
-            // Each use of standard input brings other schemas under the same name.
-            if input.file.path != Path::new("-") {
+            // Each use of standard input brings other schemas under the same name. A schema
+            // that cannot be read today keeps its entry.
+            if input.file.path != Path::new("-") && file.document.mistakes().next().is_none() {
                 whole_files.insert(name);
             }
         }

@@ -68,7 +68,7 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed], targets: &[&str], is_wh
     // An entry for a file or target that was not checked this time may still be needed.
     let checked: Vec<_> = reviewed
         .iter()
-        .filter(|schema| schema.metrics.is_ok())
+        .filter(|schema| schema.is_checked)
         .map(|schema| real_path(Path::new(&schema.file)))
         .collect();
     let idle = (0..known.len()).filter(|&index| {

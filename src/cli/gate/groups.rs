@@ -67,8 +67,13 @@ pub fn policy(sending: Sending, margin: Option<f64>, config: Option<&Config>) ->
 }
 
 /// The two parts of `FILE:NAME`, if that names a schema in a file of code under `folder`.
-pub fn exported_from<'a>(folder: &Path, name: &'a str) -> Option<(&'a str, &'a str)> {
+fn exported_from<'a>(folder: &Path, name: &'a str) -> Option<(&'a str, &'a str)> {
     (name.rsplit_once(':')).filter(|(file, _)| folder.join(file).is_file())
+}
+
+/// Whether the file that a stored file in `folder` calls `name` is still there.
+pub fn exists_in(folder: &Path, name: &str) -> bool {
+    folder.join(name).exists() || exported_from(folder, name).is_some()
 }
 
 /// `file` as a stored file in `folder` names it.

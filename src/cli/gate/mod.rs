@@ -5,19 +5,22 @@ pub mod accepted;
 mod groups;
 mod live;
 pub mod profiles;
+mod recipient;
+mod send;
 
 use super::exit::{Exit, Stopped};
 use super::targets::{Keys, Live};
 use crate::boundaries::gate::{Gate, Policy, Profile};
 use crate::input::Diagnostic;
 use crate::runner::Plan;
-use crate::schema::file::Document;
+use crate::schema::file::{Document, NotRead};
 use crate::spec::Budget;
 use crate::spec::config::Config;
-pub use groups::{Against, Group, named_from, policy, profile_names};
+pub use groups::{Against, Group, exists_in, named_from, policy, profile_names};
 use live::LiveFile;
-
-pub const BASELINE_FILE: &str = "schemaprobe-baseline.json";
+pub use live::lock_records;
+use recipient::{Recipient, Setup};
+use send::Outbox;
 
 /// A group with all that is known of its targets.
 pub struct Ready {
@@ -25,7 +28,7 @@ pub struct Ready {
     profiles: Vec<Profile>,
     pub records: LiveFile,
     /// What is to be sent.
-    pub documents: Vec<Result<Document, Diagnostic>>,
+    pub documents: Vec<Result<Document, NotRead>>,
     /// How the command ends if the schemas pass.
     pub exit: Exit,
 }
@@ -51,9 +54,9 @@ impl Ready {
         let targets = targets.transpose()?.unwrap_or_default();
         let records = LiveFile::open(group.live_file())?;
         let mut recipients = records.recipients();
-        recipients.extend(targets.iter().map(profiles::Recipient::from));
+        recipients.extend(targets.iter().map(Recipient::from));
         let mut profiles = profiles::load(&group, &recipients, config, live.stream)?;
-        live::beware_of_known_crashes(&mut profiles, &targets, &group);
+        send::beware_of_known_crashes(&mut profiles, &targets, &group);
         let plan = sends.then(|| Plan {
             targets,
             seed: live.seed,
@@ -95,15 +98,17 @@ impl Ready {
         } else {
             &self.profiles
         };
-        self.exit = self
-            .records
-            .refresh(plan, budget, &documents, &self.group, guards, policy)?;
+        let place = (&self.group, &self.records);
+        let outbox = Outbox::of(&plan.targets, &documents, place, guards, policy);
+        self.exit = outbox.send(plan, budget, &mut self.records)?;
         Ok(())
     }
 
-    pub fn use_records(&mut self, config: Option<&Config>) {
-        for profile in &mut self.profiles {
-            profile.records = self.records.records_for(profile, &self.group, config);
-        }
+    pub fn use_records(&mut self, config: Option<&Config>, live: &Live) {
+        let setup = |target: &str| {
+            let is_configured = config.is_some_and(|it| it.targets.contains_key(target));
+            Setup::of(&live.choose(target, config).config, is_configured)
+        };
+        (self.records).hand_out(&mut self.profiles, &self.group, setup);
     }
 }

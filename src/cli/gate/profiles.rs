@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::groups::Group;
-use crate::boundaries::gate::{Kind, Profile};
-use crate::boundaries::live::Record;
+use super::recipient::Recipient;
+use crate::boundaries::gate::Profile;
 use crate::boundaries::{self, Boundaries, Route, documented, shipped};
 use crate::cli::print::warn;
 use crate::input::{Diagnostic, Source, read_source_within};
@@ -13,52 +13,6 @@ use crate::spec::config::Config;
 
 const MEASURE: &str =
     "measure a target with `schemaprobe run`, or use `--profile NAME` or `--documented PROVIDER`";
-
-/// A target that schemas were sent to, or are about to be.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Recipient<'a> {
-    pub target: &'a str,
-    pub provider: &'a str,
-    pub model: &'a str,
-}
-
-impl<'a> From<&'a Record> for Recipient<'a> {
-    fn from(
-        Record {
-            target,
-            provider,
-            model,
-            ..
-        }: &'a Record,
-    ) -> Self {
-        Self {
-            target,
-            provider,
-            model,
-        }
-    }
-}
-
-impl Recipient<'_> {
-    /// Whether what this target answers bears on the predictions of `profile`.
-    pub fn is_described_by(&self, profile: &Profile, group: &Group) -> bool {
-        let is_chosen = group.targets.iter().any(|name| name == self.target);
-        let is_the_only_pair =
-            is_chosen && group.profiles.len() == 1 && self.provider == "compatible";
-        let speaks_for_it = |(provider, _): &(documented::Documented, _)| {
-            provider.speaks_for.iter().any(|name| name == self.provider)
-        };
-        (is_chosen || group.targets.is_empty())
-            && match profile.kind {
-                Kind::Measured | Kind::Live => profile.target == self.target,
-                Kind::Documented => profile.provider.as_ref().is_some_and(speaks_for_it),
-                Kind::Shipped => {
-                    is_the_only_pair
-                        || [self.target, self.provider, self.model].contains(&&*profile.target)
-                }
-            }
-    }
-}
 
 pub fn built_in(name: &str) -> Option<Profile> {
     let documented = documented::profile(name).map(Profile::documented);

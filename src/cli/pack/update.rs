@@ -3,6 +3,7 @@
 use super::{replace, say};
 use crate::cli::exit::Stopped;
 use crate::cli::output::wrote;
+use crate::input::Diagnostic;
 use crate::pack::{Changes, Latest, Pack, Pin, Project, builtin};
 
 const MOST_COMMITS_SHOWN: usize = 30;
@@ -19,16 +20,34 @@ pub fn update(project: Project, only: Option<&str>, dry_run: bool) -> Result<(),
     };
     let before = project.lock()?;
     let mut lock = before.clone();
-    let names = project.names();
-    lock.0.retain(|name, _| names.contains(&name.as_str()));
     let mut report = Vec::new();
-    for (name, source) in chosen {
-        let latest = project.latest(source, None)?;
+    // Another config in the same folder may own a pin, so only an update of everything drops any.
+    if only.is_none() {
+        let names = project.names();
+        let unnamed = lock
+            .0
+            .extract_if(.., |name, _| !names.contains(&name.as_str()));
+        let file = project.file.display();
+        report
+            .extend(unnamed.map(|(name, _)| format!("{name}: dropped, since it is not in {file}")));
+    }
+    if chosen.is_empty() && report.is_empty() {
+        let nothing = Diagnostic::plain("there is no pack to update");
+        return Err(nothing.help("`schemaprobe pack add` adds one").into());
+    }
+    let mut move_pin = |name: &str, source| -> Result<(), Vec<Diagnostic>> {
+        let latest = project.latest(source, None).map_err(|why| vec![why])?;
         let pack = Pack::new(name, latest.contents.clone(), project.config)?;
         pack.specs(None)?;
         report.extend(differences(project, before.0.get(name), &latest, &pack));
-        project.store(&latest.pin, &pack.contents)?;
+        (project.store(&latest.pin, &pack.contents)).map_err(|why| vec![why])?;
         lock.0.insert(name.to_owned(), latest.pin);
+        Ok(())
+    };
+    let failed = (chosen.into_iter()).filter_map(|(name, source)| move_pin(name, source).err());
+    let mistakes = Vec::from_iter(failed.flatten());
+    if !mistakes.is_empty() {
+        return Err(mistakes.into());
     }
     let path = project.lock_path();
     let ending = match (lock == before, dry_run) {

@@ -60,6 +60,7 @@ impl Chosen<'_> {
             key,
             server,
             transport,
+            limiter: Default::default(),
         })
     }
 

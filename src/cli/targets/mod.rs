@@ -2,7 +2,8 @@
 
 mod connect;
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::cli::print::warn;
 use crate::input::{Diagnostic, read_source};
-use crate::runner::Target;
+use crate::runner::{SharedLimiter, Target};
 use crate::spec::config::{self, Config, Effort, Price, TargetConfig};
 use crate::spec::{self, Budget, parse_usd};
 pub use connect::{Chosen, Keys, SIMULATOR, load_profile};
@@ -93,6 +94,10 @@ pub struct Live {
     /// Time, such as 10m
     #[arg(long, value_name = "TIME", help_heading = CAPS, value_parser = spec::parse_duration)]
     max_time: Option<Duration>,
+
+    /// By target. A command may connect to one target several times, and must keep one pace for it.
+    #[arg(skip)]
+    limiters: RefCell<HashMap<String, SharedLimiter>>,
 }
 
 const CAPS: &str = "Hard caps on the whole run";
@@ -165,7 +170,12 @@ impl Live {
             .map(|chosen| chosen.name.clone());
         let targets: Vec<_> = chosen
             .into_iter()
-            .map(|chosen| chosen.connect(keys))
+            .map(|chosen| {
+                let mut limiters = self.limiters.borrow_mut();
+                let limiter = limiters.entry(chosen.name.clone()).or_default().clone();
+                let target = chosen.connect(keys);
+                target.map(|target| Target { limiter, ..target })
+            })
             .collect::<Result<_, _>>()?;
         warn_of_unencrypted_keys(&targets);
         match unpriced.filter(|_| self.max_usd.is_some()) {
@@ -179,7 +189,7 @@ impl Live {
         }
     }
 
-    fn choose<'a>(&self, name: &str, file: Option<&'a Config>) -> Chosen<'a> {
+    pub fn choose<'a>(&self, name: &str, file: Option<&'a Config>) -> Chosen<'a> {
         let mut config = file
             .and_then(|file| file.targets.get(name))
             .cloned()

@@ -40,6 +40,9 @@ pub struct CorpusFinding {
     /// A sample failed, though the prompt names each key that the schema requires at its root.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub prompt_shows_shape: bool,
+    /// How its requests differed from what the spec or the application wrote.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
     /// The tally before further samples were drawn to confirm a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     unconfirmed: Option<Box<Self>>,
@@ -90,11 +93,7 @@ impl CorpusFinding {
             self.identical = first == Some(hash);
             self.varied = first.is_some() && !self.identical;
         }
-        let ours = matches!(
-            sample.cause,
-            Some(Cause::Budget | Cause::Interrupted | Cause::Template)
-        );
-        if sample.outcome == self.expect && !ours {
+        if sample.outcome == self.expect && !sample.cause.is_some_and(Cause::is_ours) {
             self.passed += 1;
         } else if sample.outcome == Outcome::Error {
             self.unmeasured = Some(OutcomeCount::joined(self.unmeasured.take(), index, sample));

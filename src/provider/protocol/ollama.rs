@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{Field, Protocol, Settings, chat, root_of};
 use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
-use crate::provider::exchange::{Calling, Declaration, Request};
+use crate::provider::exchange::{Declaration, Request};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
 use crate::spec::{Mode, ToolCall};
 
@@ -34,10 +34,7 @@ impl Protocol for Ollama {
             (Mode::JsonObject, None) => Node::Text("json"),
             (_, None) => Node::Absent,
         };
-        // It has no tool choice, so tools that may not be called are left out.
-        let tools = request
-            .tools(settings.tool_choice)
-            .filter(|tools| tools.calling != Calling::None);
+        let tools = request.tools(settings.tool_choice);
         let tools = tools.map_or(Node::Absent, |tools| {
             Node::list(tools.parts.into_iter().map(|part| {
                 chat::function(Declaration {

@@ -131,26 +131,20 @@ fn each_tool_choice_is_kept_or_the_request_is_skipped() {
         (json!("auto"), ToolUse::Auto, ""),
         (json!("required"), ToolUse::Required, "ollama"),
         (named, ToolUse::Named("weather".into()), "ollama"),
-        (json!("none"), ToolUse::None, "bedrock"),
+        (json!("none"), ToolUse::None, "bedrock ollama"),
     ] {
         let original = recorded(
             ProtocolName::Chat,
             with(conversation(), json!({"tool_choice": choice})),
         );
         for (provider, protocol) in PROVIDERS {
-            assert_eq!(
-                !obstacle(provider, &original).is_empty(),
-                provider == skipped_by
-            );
-            if provider != skipped_by {
+            let is_skipped = skipped_by.split(' ').any(|name| name == provider);
+            assert_eq!(!obstacle(provider, &original).is_empty(), is_skipped);
+            if !is_skipped {
                 let again = recorded(protocol, sent(provider, &original))
                     .declared
                     .unwrap();
-                let is_left_out = meaning == ToolUse::None && again.tools.is_empty();
-                assert!(
-                    again.tool_use == meaning || is_left_out,
-                    "{provider}: {meaning:?}"
-                );
+                assert_eq!(again.tool_use, meaning, "{provider}");
             }
         }
     }

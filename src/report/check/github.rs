@@ -6,8 +6,9 @@ use super::gaps::{gap_message, gaps};
 use crate::boundaries::gate::Level;
 use crate::boundaries::review::Reviewed;
 use crate::input::printable;
+use crate::schema::file::Skipped;
 
-pub fn render(reviewed: &[Reviewed]) -> String {
+pub fn render(reviewed: &[Reviewed], skipped: &[Skipped]) -> String {
     let mut text = String::new();
     for schema in reviewed {
         if let Err(why) = &schema.metrics {
@@ -40,6 +41,9 @@ pub fn render(reviewed: &[Reviewed]) -> String {
         };
         let message = format!("{}; {}", gap_message(gap), gap.finding.advice);
         text += &command(level, gap.file(), gap.line, "never measured", &message);
+    }
+    for Skipped { file, line, reason } in skipped {
+        text += &command("notice", file, line.unwrap_or(1), "skipped", reason);
     }
     text
 }

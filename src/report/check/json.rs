@@ -6,6 +6,7 @@ use super::gaps::{gap_message, gaps};
 use crate::boundaries::gate::{Level, Mend, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::schema::Metrics;
+use crate::schema::file::Skipped;
 use crate::spec::{Effect, Verdict};
 
 #[derive(Serialize)]
@@ -13,6 +14,8 @@ pub struct Output<'a> {
     schemas: Vec<Schema<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unmeasured: Vec<Gap<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    skipped: &'a [Skipped],
 }
 
 #[derive(Serialize)]
@@ -32,6 +35,8 @@ struct Schema<'a> {
     name: &'a str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     raw: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unchecked: bool,
     #[serde(serialize_with = "empty_if_unread")]
     metrics: Option<Metrics>,
     findings: Vec<JsonFinding<'a>>,
@@ -86,8 +91,9 @@ fn empty_if_unread<S: serde::Serializer>(
     out.collect_map(metrics.iter().flat_map(Metrics::iter))
 }
 
-pub fn output(reviewed: &[Reviewed]) -> Output<'_> {
+pub fn output<'a>(reviewed: &'a [Reviewed], skipped: &'a [Skipped]) -> Output<'a> {
     Output {
+        skipped,
         schemas: reviewed.iter().map(schema).collect(),
         unmeasured: gaps(reviewed).into_iter().map(gap).collect(),
     }
@@ -121,6 +127,7 @@ fn schema(reviewed: &Reviewed) -> Schema<'_> {
         file: &reviewed.file,
         name: &reviewed.name,
         raw: reviewed.is_raw,
+        unchecked: reviewed.is_unchecked(),
         metrics: reviewed.metrics.as_ref().ok().copied(),
         findings: unreadable
             .into_iter()

@@ -7,10 +7,15 @@ use crate::boundaries::gate::Level;
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::input::Diagnostic;
 use crate::report::junit::{classname, safe};
+use crate::schema::file::Skipped;
 
 const NEVER_MEASURED: &str = "never measured";
 
-pub fn write(reviewed: &[Reviewed], out: impl std::io::Write) -> std::io::Result<()> {
+pub fn write(
+    reviewed: &[Reviewed],
+    skipped: &[Skipped],
+    out: impl std::io::Write,
+) -> std::io::Result<()> {
     let mut report = Report::new();
     for schemas in reviewed.chunk_by(|a, b| a.file == b.file) {
         let mut suite = TestSuite::new(&safe(&schemas[0].file));
@@ -42,6 +47,18 @@ pub fn write(reviewed: &[Reviewed], out: impl std::io::Write) -> std::io::Result
         }
         report.add_testsuite(suite);
     }
+    if !skipped.is_empty() {
+        let mut suite = TestSuite::new("skipped");
+        suite.add_testcases(skipped.iter().map(|skipped| {
+            let mut case = TestCaseBuilder::skipped_with_cause(
+                &safe(&skipped.place()),
+                "skipped",
+                &safe(&skipped.reason),
+            );
+            case.set_classname(&classname(&safe(&skipped.file))).build()
+        }));
+        report.add_testsuite(suite);
+    }
     report.write_xml(out).map_err(std::io::Error::other)
 }
 
@@ -61,6 +78,9 @@ fn case(schema: &Reviewed) -> TestCase {
             &placed.finding.rule.to_string(),
             &line(placed),
         ),
+        (_, None) if schema.is_unchecked() => {
+            TestCaseBuilder::skipped_with_cause(&name, "skipped", "it could not be checked")
+        }
         (_, None) => TestCaseBuilder::success(&name, Duration::ZERO),
     };
     let lines: Vec<_> = schema

@@ -8,6 +8,8 @@ pub mod json;
 pub mod junit;
 mod overview;
 pub mod sarif;
+mod skipped;
 pub mod terminal;
 
 pub use overview::Applied;
+pub use skipped::skipped_text;

@@ -16,6 +16,7 @@ pub type Applied<'a> = (Vec<Gate<'a>>, Range<usize>);
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Cell {
     errors: u64,
+    is_unjudged: bool,
     warnings: u64,
 }
 
@@ -46,6 +47,7 @@ pub fn overview(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> O
                     .iter()
                     .position(|name| *name == gate.profile.target)?;
                 let cell: &mut Cell = rows[row].1[column].get_or_insert_default();
+                cell.is_unjudged |= schema.unjudged.contains(&index);
                 let required = schema
                     .gaps
                     .iter()
@@ -90,7 +92,11 @@ pub fn overview(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> O
 }
 
 fn words(cell: Option<Cell>) -> String {
-    let Some(Cell { errors, warnings }) = cell else {
+    let known = cell.filter(|cell| cell.errors > 0 || !cell.is_unjudged);
+    let Some(Cell {
+        errors, warnings, ..
+    }) = known
+    else {
         return "not checked".into();
     };
     match (errors, warnings) {

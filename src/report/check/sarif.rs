@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::gaps::{gap_message, gaps};
 use crate::boundaries::gate::{Level, Rule};
 use crate::boundaries::review::{Placed, Reviewed};
+use crate::schema::file::Skipped;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -15,7 +16,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
-pub fn log(reviewed: &[Reviewed]) -> Value {
+pub fn log(reviewed: &[Reviewed], skipped: &[Skipped]) -> Value {
     let mut results = Vec::new();
     for schema in reviewed {
         if let Err(why) = &schema.metrics {
@@ -59,10 +60,25 @@ pub fn log(reviewed: &[Reviewed]) -> Value {
     let rules = Vec::from_iter(rules.into_iter().map(|id| json!({"id": id})));
     let driver =
         json!({"name": "schemaprobe", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+    let mut run = json!({"tool": {"driver": driver}, "results": results});
+    // A result would become an alert, and what was skipped is no fault.
+    let notes = skipped.iter().map(|Skipped { file, line, reason }| {
+        located(
+            "note",
+            &format!("skipped: {reason}"),
+            file,
+            line.unwrap_or(1),
+        )
+    });
+    if !skipped.is_empty() {
+        let notes = Value::from_iter(notes);
+        run["invocations"] =
+            json!([{"executionSuccessful": true, "toolExecutionNotifications": notes}]);
+    }
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": results}],
+        "runs": [run],
     })
 }
 
@@ -87,12 +103,17 @@ fn placed_result(
 }
 
 fn result(rule: Rule, level: &str, message: &str, file: &str, line: usize) -> Value {
+    let mut result = located(level, message, file, line);
+    result["ruleId"] = json!(rule);
+    result
+}
+
+fn located(level: &str, message: &str, file: &str, line: usize) -> Value {
     // Brackets would make a link of a user's text.
     let text = message.replace('[', "\\[").replace(']', "\\]");
     let uri =
         utf8_percent_encode(&file.replace(std::path::MAIN_SEPARATOR, "/"), ESCAPED).to_string();
     json!({
-        "ruleId": rule,
         "level": level,
         "message": {"text": text},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}],

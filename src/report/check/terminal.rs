@@ -1,15 +1,17 @@
 //! `check` for a person: a table of schemas by targets, each kind of finding once, and the totals.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::gaps::gaps;
 use super::groups::{Group, groups};
 use super::headroom::headroom;
 use super::overview::{Applied, overview};
+use super::skipped::skipped_text;
 use crate::boundaries::gate::{Kind, Level};
 use crate::boundaries::review::{Placed, Reviewed};
 use crate::input::{printable, thousands};
 use crate::report::text::{BOLD, Detail, count};
+use crate::schema::file::Skipped;
 
 /// Up to so many kinds of finding are each shown with a line of source.
 const MOST_SNIPPETS: usize = 5;
@@ -18,7 +20,12 @@ const MOST_LINES: usize = 115;
 /// For each kind of finding, the first of these that leaves room for all kinds.
 const PLACES: [usize; 5] = [20, 5, 3, 2, 1];
 
-pub fn render(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> String {
+pub fn render(
+    reviewed: &[Reviewed],
+    skipped: &[Skipped],
+    applied: &[Applied],
+    detail: Detail,
+) -> String {
     let (groups, gaps) = (groups(reviewed), gaps(reviewed));
     let mut sections = Vec::from_iter(overview(reviewed, applied, detail));
     let unreadable = reviewed.iter().filter_map(|it| it.metrics.as_ref().err());
@@ -32,6 +39,7 @@ pub fn render(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> Str
         }
     }
     sections.extend(never_measured(&gaps, detail));
+    sections.extend(skipped_text(skipped, detail));
     if let raw @ 1.. = reviewed.iter().filter(|schema| schema.is_raw).count() {
         sections.push(format!(
             "{BOLD}{}, not yet rewritten by an SDK.{BOLD:#} An SDK mends many such findings before it sends a schema.\n\
@@ -39,7 +47,7 @@ pub fn render(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> Str
             count(raw as u64, "raw model")
         ));
     }
-    sections.push(totals(reviewed, &groups, &gaps) + &bases(applied));
+    sections.push(totals(reviewed, skipped, &groups, &gaps) + &bases(applied));
     sections.join("\n")
 }
 
@@ -141,7 +149,12 @@ fn never_measured(gaps: &[&Placed], detail: Detail) -> Option<String> {
     Some(by_target.into_iter().map(section).collect())
 }
 
-fn totals(reviewed: &[Reviewed], groups: &[Group], gaps: &[&Placed]) -> String {
+fn totals(
+    reviewed: &[Reviewed],
+    skipped: &[Skipped],
+    groups: &[Group],
+    gaps: &[&Placed],
+) -> String {
     let findings = |is_meant: fn(&Placed) -> bool| {
         let all = groups.iter().flat_map(Group::findings);
         all.filter(|placed| is_meant(placed)).count()
@@ -163,6 +176,8 @@ fn totals(reviewed: &[Reviewed], groups: &[Group], gaps: &[&Placed]) -> String {
             reviewed.iter().map(|schema| schema.accepted.len()).sum(),
             "accepted in the config or baseline",
         ),
+        (schemas(Reviewed::is_unchecked), "not checked"),
+        (skipped.len(), "skipped"),
     ];
     let mut totals = vec![
         count(
@@ -176,11 +191,12 @@ fn totals(reviewed: &[Reviewed], groups: &[Group], gaps: &[&Placed]) -> String {
     ];
     let others = others.into_iter().filter(|(number, _)| *number > 0);
     totals.extend(others.map(|(number, what)| format!("{} {what}", thousands(number as u64))));
-    let unreadable = schemas(|it| it.metrics.is_err());
+    let unreadable = reviewed.iter().filter(|it| it.metrics.is_err());
+    let unreadable = HashSet::<_>::from_iter(unreadable.map(|it| &it.file)).len();
     totals.extend((unreadable > 0).then(|| count(unreadable as u64, "unreadable file")));
     format!(
         "{BOLD}Checked {}: {}.{BOLD:#}\n",
-        count((reviewed.len() - unreadable) as u64, "schema"),
+        count(schemas(|it| it.is_checked) as u64, "schema"),
         totals.join(", ")
     )
 }

@@ -6,12 +6,13 @@ use tokio::time::{Instant, sleep_until};
 
 use super::account::Account;
 use super::budget::Funds;
-use super::limiter::Ticket;
 use super::{Client, RequestContext};
 use crate::experiment::{Cause, NotMeasured};
 use crate::input::thousands;
 use crate::provider::{ErrorClass, Failure, Reply, Request};
+use crate::runner::attachments::{Attachments, set_aside};
 use crate::runner::cost::Cost;
+use crate::runner::limiter::Ticket;
 
 /// A guess, for a request whose real size is never reported.
 const BYTES_PER_TOKEN: u64 = 3;
@@ -46,8 +47,12 @@ impl Client<'_> {
             )
         };
         let price = self.target.config.price.as_ref();
-        let most = Cost::at_most(body_bytes.saturating_add(added), cap + outside, price);
-        let likely = body_bytes / BYTES_PER_TOKEN + cap;
+        let attachments = Attachments::of(request.recorded(), &self.target.config);
+        let attached = attachments.most_tokens();
+        let text_bytes = body_bytes.saturating_sub(attachments.image_bytes);
+        let input = text_bytes.saturating_add(added).saturating_add(attached);
+        let most = Cost::at_most(input, cap + outside, price);
+        let likely = text_bytes / BYTES_PER_TOKEN + attachments.likely_tokens() + cap;
         // The limiter too sets aside the most, but refuses only what is unlikely to fit a minute.
         let tpm = self.target.config.rate.tpm.unwrap_or(u64::MAX);
         let held = most.tokens().min(tpm).max(likely);
@@ -63,7 +68,13 @@ impl Client<'_> {
                     return Err(account.out_of_time());
                 }
                 match account.ledger.borrow().funds(most) {
-                    Funds::Spent(cap) => return Err(account.spent(&cap)),
+                    Funds::Spent(cap) => {
+                        let mut spent = account.spent(&cap);
+                        if attached > 0 {
+                            spent.message += &format!(". {}", set_aside(attached));
+                        }
+                        return Err(spent);
+                    }
                     Funds::Pending => pending = true,
                     Funds::Enough => {}
                 }

@@ -85,10 +85,11 @@ pub fn differences(old: &RequestForm, new: &RequestForm) -> Vec<String> {
         same if same == old.tool_choice => {}
         ToolChoice::Auto => said.push(
             "it refuses a forced tool, so the tool choice is `auto` and the prompt asks for the call. \
-             The model may answer without one"
+             The model may answer without one. A spec's own `tool_choice` is still sent as written"
                 .into(),
         ),
-        _ => said.push("it refuses a tool choice by name, so any tool is required instead".into()),
+        _ => said.push("it refuses a tool choice by name, so any tool is required instead. \
+             A spec's own `tool_choice` is still sent as written".into()),
     }
     let left_out = new.left_out.iter().skip(old.left_out.len());
     said.extend(left_out.map(|field| format!("it refuses `{field}`, so that field is left out")));

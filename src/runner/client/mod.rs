@@ -6,7 +6,6 @@ mod budget;
 mod form_search;
 mod give_up;
 mod learning;
-mod limiter;
 mod redact;
 mod retry;
 mod sending;
@@ -24,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::event::{Event, Question};
 use super::learned::Learned;
+use super::limiter::Limiter;
 use super::target::Target;
 use crate::experiment::{Answer, CaseId, Confirm, NotMeasured, ReasoningAllowance, canary};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, RequestForm};
@@ -32,7 +32,6 @@ pub use account::{Account, Run};
 pub use form_search::HIGHEST_SMALLEST_CAP;
 use learning::Complaints;
 pub use learning::OUTSIDE_CAP;
-use limiter::Limiter;
 use retry::{FailureScope, RetryAction, RetryContext, RetryPolicy};
 use sending::SendResult;
 pub use server::Server;
@@ -80,7 +79,7 @@ pub struct Client<'a> {
     slots: Semaphore,
     /// The queue for the limiter, so that a large request is not passed by small ones for ever.
     turn: Mutex<()>,
-    limiter: RefCell<Limiter>,
+    limiter: &'a RefCell<Limiter>,
     stopped: RefCell<Option<NotMeasured>>,
     stopping: CancellationToken,
     broken_modes: RefCell<HashMap<Mode, NotMeasured>>,
@@ -111,14 +110,13 @@ impl<'a> Client<'a> {
         run: &'a Run<'a>,
         learned: Option<Learned>,
     ) -> Self {
-        let rate = &target.config.rate;
         Self {
             target,
             run,
             server,
             slots: Semaphore::new(target.concurrency()),
             turn: Mutex::new(()),
-            limiter: RefCell::new(Limiter::new(rate.rpm, rate.tpm, Instant::now())),
+            limiter: target.limiter(Instant::now()),
             stopped: RefCell::default(),
             stopping: run.interrupt.child_token(),
             broken_modes: RefCell::default(),

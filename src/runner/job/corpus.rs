@@ -13,6 +13,7 @@ use crate::experiment::{
 use crate::input::excerpt;
 use crate::provider::Request;
 use crate::runner::event::Question;
+use crate::runner::preview;
 use crate::schema::{Schema, walk};
 use crate::spec::{Outcome, Stub};
 
@@ -38,11 +39,13 @@ pub async fn run(
     if let Some((unsent, why)) = draw(job, &schema, &mut finding, 0..case.samples).await? {
         finding.record_unsent(unsent, &why);
     }
+    let client = &job.driver.shared.client;
+    finding.changes = preview::changes(case, client.target, &scope, &client.learned())?;
     if finding.failed() > 0 {
         let messages = case.render(&scope, schema.as_deref())?.messages;
         finding.prompt_shows_shape = root.is_some_and(|root| shows_shape(&messages, root));
         let mut input = case.input_among(&messages);
-        job.driver.shared.client.redact_reply(&mut input);
+        client.redact_reply(&mut input);
         finding.input = Some(excerpt(&input, LONGEST_INPUT).into());
     }
     Ok(Finding::Corpus(Box::new(finding)))

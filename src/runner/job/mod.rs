@@ -52,7 +52,7 @@ impl Job<'_> {
             about: (Some(self.case.about()).filter(|about| **about != About::default()))
                 .map(|about| Box::new(about.clone())),
             ended: Some(jiff::Timestamp::now()),
-            has_derived_name: None,
+            has_derived_name: (self.case.entry.as_ref()).map(|_| self.case.has_derived_name),
             is_impersonal: self.case.is_impersonal(),
         }
     }

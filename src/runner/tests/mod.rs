@@ -165,6 +165,7 @@ impl Log {
             config,
             key: None,
             server: name.into(),
+            limiter: Default::default(),
             transport: Box::new(move |body| {
                 let (log, serve) = (log.clone(), serve.clone());
                 Box::pin(async move {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::derived::Bait;
 use super::keywords::is_union;
 use super::sites::Site;
-use super::{Constraint, MOST_BAIT_BYTES, MOST_STEPS, NoBait, awkward, mutations};
+use super::{Constraint, MOST_BAIT_BYTES, MOST_STEPS, NoBait, Variation, awkward, mutations};
 use crate::input::json::{is_within, pointer};
 use crate::schema::control::{type_of, without};
 use crate::schema::instance::Builder;
@@ -31,6 +31,7 @@ pub struct Deriver<'a, 'b> {
     instance: Result<Value, NoBait>,
     /// Of the instance, as compact JSON.
     bytes: usize,
+    most_bytes: usize,
 }
 
 impl<'a, 'b> Deriver<'a, 'b> {
@@ -49,7 +50,19 @@ impl<'a, 'b> Deriver<'a, 'b> {
             builder,
             instance,
             bytes,
+            most_bytes: MOST_BAIT_BYTES,
         }
+    }
+
+    /// The same, for values that are to be set into a larger one.
+    pub fn within(self, most_bytes: usize) -> Self {
+        Self { most_bytes, ..self }
+    }
+
+    /// A valid value that has an object at `site`.
+    pub fn object_at(&self, site: &Site) -> Option<Value> {
+        let carrier = self.carrier(site, "properties", self.instance.as_ref().ok()?)?;
+        Some(carrier.into_owned())
     }
 
     pub fn constraint(&self, site: &Site, keyword: &str) -> Constraint {
@@ -77,13 +90,14 @@ impl<'a, 'b> Deriver<'a, 'b> {
         site: &Site,
         plain: &Bait,
         carrier: &Value,
-    ) -> Option<(Vec<Bait>, Vec<Value>)> {
+    ) -> Option<(Vec<Bait>, Vec<Variation>)> {
         let (keyword, valid) = (&plain.keyword, carrier.pointer(&plain.place)?);
+        let plain_value = plain.value.get();
         let whole = |part: Value| {
             let mut whole = carrier.clone();
             *whole.pointer_mut(&plain.place)? = part;
             Some(whole)
-                .filter(|whole| *whole != plain.value && whole.to_string().len() <= MOST_BAIT_BYTES)
+                .filter(|whole| *whole != plain_value && whole.to_string().len() <= self.most_bytes)
         };
         let lifted = LazyCell::new(|| without(self.schema, &site.pointer, keyword));
         let misses = awkward::near_misses(site.keywords, keyword, valid).into_iter();
@@ -92,12 +106,15 @@ impl<'a, 'b> Deriver<'a, 'b> {
             .filter(|value| self.breaks_alone(site, keyword, value, &lifted));
         let subtle = subtle
             .take(MOST_AWKWARD)
-            .map(|value| Bait::new(site, keyword, value, valid));
+            .map(|value| Bait::new(site, keyword, &value, valid));
         let allows = awkward::valid_values(site.keywords, keyword, valid).into_iter();
         let allows = allows
             .filter_map(whole)
             .filter(|value| self.schema.validate(value) == Validity::Valid);
-        Some((subtle.collect(), allows.take(MOST_AWKWARD).collect()))
+        let allows = allows
+            .take(MOST_AWKWARD)
+            .map(|value| Variation::whole(&value));
+        Some((subtle.collect(), allows.collect()))
     }
 
     /// `lifted` is the schema without the keyword.
@@ -129,7 +146,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
         }
         let place = site.place();
         if self.bytes_around(instance, &site.union_place().unwrap_or(place.clone()))
-            > MOST_BAIT_BYTES
+            > self.most_bytes
         {
             return Err(NoBait::TooLong);
         }
@@ -183,12 +200,12 @@ impl<'a, 'b> Deriver<'a, 'b> {
 
         let mut failure = NoBait::NotAlone;
         for value in overlapping.chain(changed).chain(mended) {
-            if value.to_string().len() > MOST_BAIT_BYTES {
+            if value.to_string().len() > self.most_bytes {
                 failure = NoBait::TooLong;
                 continue;
             }
             if self.breaks_alone(site, keyword, &value, &lifted) {
-                return Ok(Bait::new(site, keyword, value, valid));
+                return Ok(Bait::new(site, keyword, &value, valid));
             }
         }
         Err(failure)

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Variation;
 use super::keywords::is_union;
 use super::sites::Site;
 use crate::input::json;
@@ -11,7 +12,7 @@ use crate::schema::{Schema, Validity, walk};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bait {
-    pub value: Value,
+    pub value: Variation,
     /// Of the subschema that holds the keyword.
     pub pointer: String,
     pub keyword: String,
@@ -24,13 +25,13 @@ pub struct Bait {
 }
 
 impl Bait {
-    pub(super) fn new(site: &Site, keyword: &str, value: Value, valid_part: &Value) -> Self {
+    pub(super) fn new(site: &Site, keyword: &str, value: &Value, valid_part: &Value) -> Self {
         let mut valid_types = Vec::from_iter(walk::types(site.keywords).map(str::to_owned));
         if valid_types.is_empty() {
             valid_types.push(type_of(valid_part).to_owned());
         }
         Self {
-            value,
+            value: Variation::whole(value),
             union_place: site.union_place(),
             pointer: site.pointer.clone(),
             keyword: keyword.to_owned(),
@@ -39,17 +40,29 @@ impl Bait {
         }
     }
 
+    /// The same bait as a part of `value`, whose schema has its keyword at `site`.
+    pub(super) fn moved(&self, site: &Site, value: Variation) -> Self {
+        Self {
+            value,
+            union_place: site.union_place(),
+            pointer: site.pointer.clone(),
+            place: site.place(),
+            ..self.clone()
+        }
+    }
+
     /// `schema` with this one keyword moved into `description`.
     pub fn control(&self, schema: &Schema) -> Option<Schema> {
         let lifted = without(schema, &self.pointer, &self.keyword)?;
-        let allows_bait = |control: &Schema| control.validate(&self.value) == Validity::Valid;
-        (self.with_room(&lifted).filter(allows_bait)).or(Some(lifted).filter(allows_bait))
+        let value = self.value.get();
+        let allows_bait = |control: &Schema| control.validate(&value) == Validity::Valid;
+        (self.with_room(&lifted, &value).filter(allows_bait)).or(Some(lifted).filter(allows_bait))
     }
 
-    fn with_room(&self, lifted: &Schema) -> Option<Schema> {
+    fn with_room(&self, lifted: &Schema, value: &Value) -> Option<Schema> {
         let mut root = lifted.value().clone();
         let keywords = root.pointer_mut(&self.pointer)?.as_object_mut()?;
-        let part = self.value.pointer(&self.place)?;
+        let part = value.pointer(&self.place)?;
         make_room(keywords, part, &self.keyword, &self.valid_types);
         Schema::lenient(root).ok()
     }
@@ -60,7 +73,8 @@ impl Bait {
         // there only the bait itself counts.
         let own = is_union(&self.keyword).then_some(&self.place);
         let is_copied = |place: &String| {
-            let parts = reply.pointer(place).zip(self.value.pointer(place));
+            let value = self.value.get();
+            let parts = reply.pointer(place).zip(value.pointer(place));
             parts.is_some_and(|(given, baited)| same(given, baited))
         };
         if !self.union_place.as_ref().or(own).is_none_or(is_copied) {

@@ -1,8 +1,8 @@
 //! Lists the constraints of a real schema, and derives for each a value that breaks it alone.
 //!
 //! `sites` finds the subschemas and a way to each, `keywords` says what constrains, `mutations`
-//! and `awkward` propose values, and `derive` keeps the first one that the validator confirms. Pure, and
-//! the same for the same schema.
+//! and `awkward` propose values, and `derive` keeps the first one that the validator confirms. `wide`
+//! keeps that from taking long on objects with many properties. Pure, and the same for the same schema.
 
 mod awkward;
 mod derive;
@@ -12,6 +12,8 @@ mod mutations;
 mod sites;
 #[cfg(test)]
 mod tests;
+mod variation;
+mod wide;
 
 use serde_json::Value;
 
@@ -20,6 +22,7 @@ use super::instance::Builder;
 use super::refs::rooted;
 use crate::input::json;
 pub use derived::Bait;
+pub use variation::Variation;
 
 /// Of compact JSON. No model copies more than this faithfully, and each try is paid for.
 pub const MOST_BAIT_BYTES: usize = 16_000;
@@ -37,7 +40,7 @@ pub struct Constraint {
     /// Near misses, which a decoder that keeps `bait` out may let through.
     pub subtle: Vec<Bait>,
     /// Awkward valid values. Each differs from a plain one at the bait's place.
-    pub allows: Vec<Value>,
+    pub allows: Vec<Variation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -80,6 +83,16 @@ pub fn constraints(
     example: Option<&Value>,
     most: usize,
 ) -> Result<Vec<Constraint>, TooMany> {
+    constraints_by_width(schema, example, most, wide::LEAST_PROPERTIES)
+}
+
+/// An object counts as wide from `least_properties` on.
+fn constraints_by_width(
+    schema: &Schema,
+    example: Option<&Value>,
+    most: usize,
+    least_properties: usize,
+) -> Result<Vec<Constraint>, TooMany> {
     let root = rooted(schema.value());
     let builder = Builder::new(&root);
     let mut listed = Vec::new();
@@ -92,6 +105,9 @@ pub fn constraints(
         }
     }
     let deriver = derive::Deriver::new(schema, &builder, example);
-    let constraint = |(site, keyword): (sites::Site, &str)| deriver.constraint(&site, keyword);
+    let mut wide = wide::WideObjects::new(&builder, &deriver, least_properties);
+    let constraint = |(site, keyword): (sites::Site, &str)| {
+        (wide.constraint(&site, keyword)).unwrap_or_else(|| deriver.constraint(&site, keyword))
+    };
     Ok(listed.into_iter().map(constraint).collect())
 }

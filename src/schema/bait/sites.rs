@@ -12,7 +12,7 @@ use crate::schema::refs::{Refs, reference_to};
 use crate::schema::walk::{self, Child, Keywords, Slot};
 
 #[derive(Clone, Debug)]
-enum Step {
+pub enum Step {
     Property(Rc<str>),
     Item(usize),
     /// The branch of a union, by its pointer.
@@ -29,6 +29,31 @@ pub struct Site<'a> {
 }
 
 impl Site<'_> {
+    pub fn route(&self) -> &[Step] {
+        &self.route
+    }
+
+    /// With only the first steps of its route, for the place that they lead to.
+    pub fn up_to(&self, depth: usize) -> Self {
+        Self {
+            route: self.route[..depth].into(),
+            ..self.clone()
+        }
+    }
+
+    /// The same in a schema that starts `depth` steps down, where `moved` gives each pointer.
+    pub fn below(&self, depth: usize, moved: impl Fn(&str) -> &str) -> Self {
+        let step = |step: &Step| match step {
+            Step::Branch(pointer) => Step::Branch(moved(pointer).into()),
+            other => other.clone(),
+        };
+        Self {
+            pointer: moved(&self.pointer).to_owned(),
+            keywords: self.keywords,
+            route: self.route[depth..].iter().map(step).collect(),
+        }
+    }
+
     /// The pointer of the part of the value that this subschema describes.
     pub fn place(&self) -> String {
         place(&self.route)

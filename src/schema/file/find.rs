@@ -1,14 +1,13 @@
 //! Finds and reads a team's schema files.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Document, Found, is_lines, is_wrapped};
-use crate::input::{Diagnostic, MAX_FILE_BYTES, Source, json};
-use crate::input::{files_under, read_from, read_source, read_source_within, real_path};
+use super::folder::{self, Listed};
+use super::{Document, Skipped, is_lines};
+use crate::input::{Diagnostic, MAX_FILE_BYTES, Source};
+use crate::input::{read_from, read_source, read_source_within, real_path};
 
 const STANDARD_INPUT: &str = "-";
 /// Providers take batch files of up to 200 or 256 MB.
@@ -23,89 +22,104 @@ pub struct SchemaFile {
 
 #[derive(Clone)]
 pub enum Content {
-    /// It is read when it is needed.
-    OnDisk,
+    /// The user named the file, so it must hold a schema. It is read when it is needed.
+    Named,
+    /// The search of a folder found the file, so it may be any file of the project.
+    InFolder,
     Exported(Arc<Source>),
+    PassedOver(&'static str),
     Unreadable(Diagnostic),
 }
 
-impl SchemaFile {
-    pub fn source(&self) -> Result<Arc<Source>, Diagnostic> {
-        match &self.content {
-            Content::OnDisk => read_schema_source(&self.path),
-            Content::Exported(source) => Ok(Arc::clone(source)),
-            Content::Unreadable(why) => Err(why.clone()),
-        }
-    }
+/// Why a file gave no schema.
+#[derive(Clone, Debug)]
+pub enum NotRead {
+    Skipped(Vec<Skipped>),
+    Unreadable(Diagnostic),
+}
 
-    pub fn read(&self) -> Result<Document, Diagnostic> {
-        document_of(&self.source()?)
+impl From<Diagnostic> for NotRead {
+    fn from(why: Diagnostic) -> Self {
+        Self::Unreadable(why)
     }
 }
 
-/// The schemas of all `files`, with the first file. A schema that several requests send comes once.
-pub fn read_all(files: &[SchemaFile]) -> Result<(Arc<Source>, Vec<Found>), Diagnostic> {
-    let documents = files
-        .iter()
-        .map(SchemaFile::read)
-        .collect::<Result<Vec<_>, _>>()?;
-    let first = documents.first().map(|first| Arc::clone(&first.source));
-    let first = first.ok_or_else(|| Diagnostic::plain("no schemas were found"))?;
-    let mut seen = HashSet::new();
-    let all = documents.into_iter().flat_map(|document| document.schemas);
-    let distinct = all.filter(|own| seen.insert((own.name.clone(), own.value.to_string())));
-    Ok((first, distinct.collect()))
+impl SchemaFile {
+    pub fn read(&self) -> Result<Document, NotRead> {
+        self.read_with_source().map(|(_, document)| document)
+    }
+
+    /// Also gives the whole text. The document of a batch file keeps only some of its lines.
+    pub fn read_with_source(&self) -> Result<(Arc<Source>, Document), NotRead> {
+        let name = || self.path.strip_prefix(".").unwrap_or(&self.path).display();
+        let skipped = |reason: &str| NotRead::Skipped(vec![Skipped::whole(name(), reason)]);
+        let source = match &self.content {
+            Content::Named | Content::InFolder => read_schema_source(&self.path),
+            Content::Exported(source) => Ok(Arc::clone(source)),
+            Content::PassedOver(reason) => return Err(skipped(reason)),
+            Content::Unreadable(why) => Err(why.clone()),
+        };
+        let is_in_folder = matches!(self.content, Content::InFolder);
+        match source.and_then(|source| Ok((read_parts(&source)?, source))) {
+            Ok((document, source)) if !document.is_empty() => Ok((source, document)),
+            Ok((document, source)) if !is_in_folder => {
+                Err(NotRead::Unreadable(no_schema(&document, &source)))
+            }
+            Ok((document, _)) if document.skipped.is_empty() => Err(skipped("it holds no schema")),
+            Ok((document, _)) => Err(NotRead::Skipped(document.skipped)),
+            Err(why) if is_in_folder && folder::is_another_kind_of_file(&self.path) => {
+                Err(skipped(&format!(
+                    "it shows no sign of a schema, and cannot be read: {}",
+                    why.message()
+                )))
+            }
+            Err(why) => Err(NotRead::Unreadable(why)),
+        }
+    }
 }
 
 /// The files that `arguments` name, each once, or why an argument names none. Inside folders, the
 /// files in `ours` are passed over.
 pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<SchemaFile> {
-    let is_ours = |path: &PathBuf| {
+    let is_ours = |path: &Path| {
         ours.iter()
             .any(|own| own.file_name() == path.file_name() && real_path(own) == real_path(path))
     };
+    let named = HashSet::<_>::from_iter(arguments.iter().map(path_clean::clean));
     let mut found = Vec::new();
     for argument in arguments {
-        let files = match argument.is_dir() {
-            true => files_under(argument, &["json", "yaml", "yml", "jsonl"]).map(|files| {
-                let is_meant = |path: &PathBuf| {
-                    !is_ours(path) && (!is_lines(path) || opens_with_a_schema(path))
-                };
-                Vec::from_iter(files.into_iter().filter(is_meant))
-            }),
-            false => Ok(vec![argument.clone()]),
-        };
-        let why = match files {
-            Ok(files) if files.is_empty() => {
-                Diagnostic::plain(format!("no schemas were found in {}", argument.display()))
-                    .help("schema files end in .json, .jsonl, .yaml or .yml; for schemas in code, use --python or --node")
-            }
-            Ok(files) => {
-                found.extend(files.into_iter().map(|path| SchemaFile { path, content: Content::OnDisk }));
-                continue;
-            }
-            Err(why) => why,
-        };
-        found.push(SchemaFile {
-            path: argument.clone(),
-            content: Content::Unreadable(why),
-        });
+        let (path, content) = (argument.clone(), Content::Named);
+        if !argument.is_dir() {
+            found.push(SchemaFile { path, content });
+            continue;
+        }
+        // What the user also names by itself is read as named, even if it is hidden.
+        let is_named = |file: &SchemaFile| named.contains(&path_clean::clean(&file.path));
+        let files = Vec::from_iter(in_folder(argument).filter(|file| !is_ours(&file.path)));
+        let has_schema = |file: &SchemaFile| !matches!(file.read(), Err(NotRead::Skipped(_)));
+        if !files.iter().any(has_schema) {
+            let none = Diagnostic::plain(format!("no schemas were found in {}", path.display()));
+            let content = Content::Unreadable(none.help(
+                "schema files end in .json, .jsonl, .ndjson, .yaml or .yml; for schemas in code, use --python or --node",
+            ));
+            found.push(SchemaFile { path, content });
+        }
+        found.extend(files.into_iter().filter(|file| !is_named(file)));
     }
     let mut seen = HashSet::new();
     found.retain(|file| seen.insert(path_clean::clean(&file.path)));
     found
 }
 
-/// Most JSON Lines in a project are data or logs.
-fn opens_with_a_schema(path: &Path) -> bool {
-    let opened = File::open(path).map(|file| BufReader::new(file.take(MAX_FILE_BYTES as u64)));
-    let first = opened.ok().and_then(|file| {
-        file.lines()
-            .map_while(Result::ok)
-            .find(|line| !line.trim().is_empty())
-    });
-    let row = first.and_then(|line| json::parse(line.trim_start_matches('\u{feff}')).ok());
-    row.is_some_and(|row| is_wrapped(&row))
+fn in_folder(folder: &Path) -> impl Iterator<Item = SchemaFile> {
+    folder::list(folder).into_iter().map(|(path, listed)| {
+        let content = match listed {
+            Listed::File => Content::InFolder,
+            Listed::PassedOver(reason) => Content::PassedOver(reason),
+            Listed::Unreadable(why) => Content::Unreadable(why),
+        };
+        SchemaFile { path, content }
+    })
 }
 
 fn read_schema_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
@@ -120,13 +134,24 @@ fn read_schema_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     }
 }
 
-/// It reads the files that `source` refers to.
+/// Reads a text that must hold a schema, and the files that it refers to.
 pub fn document_of(source: &Arc<Source>) -> Result<Document, Diagnostic> {
+    match read_parts(source)? {
+        document if document.is_empty() => Err(no_schema(&document, source)),
+        document => Ok(document),
+    }
+}
+
+fn read_parts(source: &Arc<Source>) -> Result<Document, Diagnostic> {
     let read_sibling = |from: &Source, relative: &str| {
         let folder = Path::new(from.name()).parent().unwrap_or(Path::new(""));
         read_source(&path_clean::clean(folder.join(relative)))
     };
-    super::read(source, &read_sibling).map_err(|why| as_code(source.name()).unwrap_or(why))
+    super::read_parts(source, &read_sibling).map_err(|why| as_code(source.name()).unwrap_or(why))
+}
+
+fn no_schema(document: &Document, source: &Arc<Source>) -> Diagnostic {
+    as_code(source.name()).unwrap_or_else(|| super::no_schema(source, &document.skipped))
 }
 
 /// What to run, if the file that could not be read is named like code.

@@ -3,16 +3,18 @@
 mod bundle;
 mod dialect;
 mod find;
+mod folder;
 mod reach;
 mod request;
 mod resolver;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod unchecked;
 mod wrapper;
 mod write;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -20,12 +22,14 @@ use serde_json::Value;
 use typed_arena::Arena;
 
 use crate::input::{self, Diagnostic, Source};
-use crate::schema::SchemaError;
+use crate::schema::{SchemaError, walk};
 use dialect::Dialect;
 pub use dialect::fold_exclusive_flags;
-pub use find::{Content, SchemaFile, document_of, find_schemas, read_all};
+pub use find::{Content, NotRead, SchemaFile, document_of, find_schemas};
 pub use request::{Head, Owner, Request, body_of};
 use resolver::Resolver;
+use unchecked::leftovers;
+pub use unchecked::{Broken, Skipped};
 use wrapper::{Entry, Role};
 pub use write::{Replacement, rewritten};
 
@@ -36,10 +40,35 @@ pub type ReadSibling<'a> = &'a dyn Fn(&Source, &str) -> Result<Arc<Source>, Diag
 #[derive(Debug)]
 pub struct Document {
     pub source: Arc<Source>,
-    /// Never empty.
     pub schemas: Vec<Found>,
     /// One, or more in a batch file.
     pub requests: Vec<Request>,
+    pub broken: Vec<Broken>,
+    /// Lines of a batch file, and schemas in a string, that are not JSON.
+    pub unreadable: Vec<Diagnostic>,
+    pub skipped: Vec<Skipped>,
+}
+
+impl Document {
+    fn of(source: Arc<Source>) -> Self {
+        Self {
+            source,
+            schemas: Vec::new(),
+            requests: Vec::new(),
+            broken: Vec::new(),
+            unreadable: Vec::new(),
+            skipped: Vec::new(),
+        }
+    }
+
+    /// Whether it has no schema, readable or not.
+    fn is_empty(&self) -> bool {
+        self.schemas.is_empty() && self.broken.is_empty()
+    }
+
+    pub fn mistakes(&self) -> impl Iterator<Item = &Diagnostic> {
+        (self.broken.iter().map(|broken| &broken.why)).chain(&self.unreadable)
+    }
 }
 
 #[derive(Debug)]
@@ -118,26 +147,60 @@ impl Found {
 
 /// Every schema of a file, or its first mistake.
 pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
+    let document = read_parts(source, read_sibling)?;
+    if let Some(first) = document.mistakes().next() {
+        return Err(first.clone());
+    }
+    match document.is_empty() {
+        true => Err(no_schema(source, &document.skipped)),
+        false => Ok(document),
+    }
+}
+
+/// The schemas that a provider would find in a request, or the first mistake in one of them.
+pub fn read_as_sent(
+    source: &Arc<Source>,
+    read_sibling: ReadSibling,
+) -> Result<Vec<Found>, Diagnostic> {
+    let mut document = read_parts(source, read_sibling)?;
+    document.broken.retain(|broken| !broken.is_misplaced);
+    let mistake = document.mistakes().next().cloned();
+    mistake.map_or(Ok(document.schemas), Err)
+}
+
+/// All that can be read of a file, and what cannot. The result may hold no schema.
+fn read_parts(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document, Diagnostic> {
     let is_lines = is_lines(Path::new(source.name()));
-    let (source, mut file) = match is_lines {
+    let (mut document, mut file) = match is_lines {
         true => distinct_lines(source)?,
-        false => (Arc::clone(source), input::parse(source)?),
+        false => (Document::of(Arc::clone(source)), input::parse(source)?),
     };
-    let source = &source;
+    let source = &Arc::clone(&document.source);
     let bodies = request::bodies(&file, is_lines);
     for body in &bodies {
-        wrapper::unquote(&mut file, body, source)?;
+        (document.unreadable).extend(wrapper::unquote(&mut file, body, source).err());
     }
-    let (mut entries, mut requests) = (Vec::new(), Vec::new());
-    for (at, body) in bodies.iter().filter_map(|at| Some((at, file.pointer(at)?))) {
+    let (mut entries, mut reasons) = (Vec::new(), HashSet::new());
+    for at in &bodies {
+        let (body, request) = (
+            file.pointer(at).unwrap_or(&Value::Null),
+            document.requests.len(),
+        );
         let own = wrapper::entries(body);
-        if !own.is_empty() {
-            entries.extend(own.into_iter().map(|entry| (requests.len(), at, entry)));
-            requests.push(Request::of(at, body));
+        let left = leftovers(body, &own);
+        if own.is_empty() && left.is_empty() {
+            continue;
         }
-    }
-    if entries.is_empty() {
-        return Err(no_schema(source));
+        document.requests.push(Request::of(at, body));
+        entries.extend(own.into_iter().map(|entry| (request, at, entry)));
+        for leftover in left {
+            match leftover.judged(source, at) {
+                // Each request of a capture lists the same tools again.
+                Ok(skipped) if !reasons.insert(skipped.reason.clone()) => {}
+                Ok(skipped) => document.skipped.push(skipped),
+                Err(broken) => document.broken.push(broken),
+            }
+        }
     }
 
     let siblings = Arena::new();
@@ -150,7 +213,20 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
         let root = resolver.root(&entry);
         let dialect = Dialect::of(&entry);
         let is_typed = entry.is_in_typed_field(dialect == Dialect::Gemini);
-        let reach = reach::trace(&mut resolver, root, dialect)?;
+        let reach = match reach::trace(&mut resolver, root, dialect) {
+            Ok(reach) => reach,
+            // A bare schema is the whole file, so nothing of that file can be read.
+            Err(why) if entry.pointer.is_empty() => return Err(why),
+            Err(why) => {
+                document.broken.push(Broken {
+                    name: name(&entry, source),
+                    pointer: entry.pointer,
+                    why,
+                    is_misplaced: false,
+                });
+                continue;
+            }
+        };
         let (value, moved) = if reach.is_local && dialect == Dialect::JsonSchema {
             as_written.push(schemas.len());
             Default::default()
@@ -181,11 +257,11 @@ pub fn read(source: &Arc<Source>, read_sibling: ReadSibling) -> Result<Document,
         let written = file.pointer_mut(&found.root.pointer);
         found.value = written.map(Value::take).unwrap_or_default();
     }
-    Ok(Document {
-        source: Arc::clone(source),
-        schemas,
-        requests,
-    })
+    document.schemas = schemas;
+    match document.unreadable.first() {
+        Some(first) if document.is_empty() => Err(first.clone()),
+        _ => Ok(document),
+    }
 }
 
 /// Whether the file has its schemas inside something else.
@@ -200,30 +276,68 @@ pub fn is_lines(path: &Path) -> bool {
 }
 
 /// A batch repeats its schemas on every line, and a few such lines stand for all.
-fn distinct_lines(source: &Arc<Source>) -> Result<(Arc<Source>, Value), Diagnostic> {
+fn distinct_lines(source: &Arc<Source>) -> Result<(Document, Value), Diagnostic> {
     const MOST_ALIKE: u32 = 3;
-    let mut seen = HashMap::new();
-    input::json_lines::keeping(source, |line| {
-        likeness(line).is_some_and(|digest| {
-            let alike = seen.entry(digest).or_insert(0);
-            *alike += 1;
-            // A captured conversation repeats them in each turn, which tells nothing new.
-            *alike == 1 || (*alike <= MOST_ALIKE && line.get("protocol").is_none())
-        })
-    })
+    let (mut seen, mut without_schema) = (HashMap::new(), 0);
+    let kept = input::json_lines::keeping(source, |line| {
+        let Some(digest) = likeness(line) else {
+            without_schema += 1;
+            return false;
+        };
+        let alike = seen.entry(digest).or_insert(0);
+        *alike += 1;
+        // A captured conversation repeats them in each turn, which tells nothing new.
+        *alike == 1 || (*alike <= MOST_ALIKE && line.get("protocol").is_none())
+    })?;
+    let mut document = Document::of(kept.source);
+    document.unreadable = kept.mistakes;
+    let reason = match without_schema {
+        1 => "one of its lines holds no schema".to_owned(),
+        _ => format!(
+            "{} of its lines hold no schema",
+            input::thousands(without_schema)
+        ),
+    };
+    if without_schema > 0 && !seen.is_empty() {
+        document.skipped.push(Skipped::whole(source.name(), reason));
+    }
+    Ok((document, kept.values))
 }
 
-/// The same for lines with the same schemas and names. `None` for a line with no schema.
+/// The same for lines with the same schemas and names. `None` for a line with no schema and no tool.
 fn likeness(line: &Value) -> Option<blake3::Hash> {
     let body = request::body_of(line).1;
-    let (entries, request) = (wrapper::entries(body), Request::of("", body));
+    let entries = wrapper::entries(body);
+    let (left, quoted) = (
+        leftovers(body, &entries),
+        body.pointer(&wrapper::quoted_at("")),
+    );
+    let is_bare = entries.iter().any(|entry| entry.pointer.is_empty());
+    if (entries.is_empty() && left.is_empty() && quoted.is_none()) || (is_bare && is_data(body)) {
+        return None;
+    }
     let whole = |entry: &Entry| {
         (entry.wrapper.as_ref())
             .map_or(entry.schema, |(_, whole)| whole)
             .to_string()
     };
-    let schemas = String::from_iter(entries.iter().map(whole));
-    (!entries.is_empty()).then(|| blake3::hash(format!("{schemas}{request:?}").as_bytes()))
+    let (schemas, request) = (
+        String::from_iter(entries.iter().map(whole)),
+        Request::of("", body),
+    );
+    let quoted = quoted.and_then(Value::as_str).unwrap_or_default();
+    Some(blake3::hash(
+        format!("{schemas}{quoted}{left:?}{request:?}").as_bytes(),
+    ))
+}
+
+/// Whether a line is a row of data that happens to have a `type`, such as `{"id": 7, "type": "string"}`.
+fn is_data(line: &Value) -> bool {
+    line.as_object().is_some_and(|keywords| {
+        walk::unknown_keyword(keywords).is_some()
+            && walk::children(keywords).is_empty()
+            && !keywords.contains_key("$schema")
+    })
 }
 
 fn name(entry: &Entry, source: &Source) -> String {
@@ -241,13 +355,17 @@ fn stem(source: &Source) -> &str {
     stem.and_then(|stem| stem.to_str()).unwrap_or(source.name())
 }
 
-fn no_schema(source: &Arc<Source>) -> Diagnostic {
+fn no_schema(source: &Arc<Source>, skipped: &[Skipped]) -> Diagnostic {
     if let Some(name) = source.exported_name() {
         return Diagnostic::at(source, "", format!("{name} allows any value"))
             .help("give it a type");
     }
-    Diagnostic::spanning(source, 0..0, "this file holds no JSON Schema").help(
+    let none = Diagnostic::spanning(source, 0..0, "this file holds no JSON Schema").help(
         "give a schema with `type`, `properties` or `$schema`, a response format, \
          tools that take parameters, or an OpenAPI file with `components.schemas`",
-    )
+    );
+    match Vec::from_iter(skipped.iter().map(|skipped| &*skipped.reason)).join("; ") {
+        reasons if reasons.is_empty() => none,
+        reasons => none.note(reasons),
+    }
 }

@@ -56,11 +56,8 @@ impl Head {
 impl Request {
     pub fn of(at: &str, body: &Value) -> Self {
         let head = |(own, tool, _): (String, &Value, _)| {
-            let inner = ["function", "toolSpec"]
-                .into_iter()
-                .find(|key| tool[key].is_object());
-            let (own, tool) =
-                inner.map_or((own.clone(), tool), |key| (pointer(&own, key), &tool[key]));
+            let (inner, tool) = named_part(tool);
+            let own = inner.map_or(own.clone(), |key| pointer(&own, key));
             // A provider's built-in tool has no name.
             (inner.is_some() || tool["name"].is_string() || tool["type"] == "function")
                 .then(|| Head::of(format!("{at}{own}"), tool))
@@ -82,6 +79,20 @@ impl Request {
     }
 }
 
+/// The object that has a tool's name, with its key if it is inside a wrapper.
+pub fn named_part(tool: &Value) -> (Option<&'static str>, &Value) {
+    let wrapper = ["function", "toolSpec"]
+        .into_iter()
+        .find(|key| tool[key].is_object());
+    (wrapper, wrapper.map_or(tool, |key| &tool[key]))
+}
+
+pub fn is_request(body: &Value) -> bool {
+    ["messages", "input", "contents", "prompt"]
+        .iter()
+        .any(|key| body.get(key).is_some())
+}
+
 /// The pointers of the requests in `file`: its own, or those of its lines or its batch.
 pub fn bodies(file: &Value, is_lines: bool) -> Vec<String> {
     let (at, rows) = match (file.as_array(), file["requests"].as_array()) {
@@ -98,11 +109,6 @@ pub fn bodies(file: &Value, is_lines: bool) -> Vec<String> {
 
 /// The request in one row of a batch, with its pointer in that row.
 pub fn body_of(row: &Value) -> (String, &Value) {
-    let is_request = |body: &Value| {
-        ["messages", "input", "contents", "prompt"]
-            .iter()
-            .any(|key| body.get(key).is_some())
-    };
     let key = BATCH_BODIES.into_iter().find(|key| {
         // `capture --schemas-only` leaves the messages out.
         let is_captured = row["protocol"].is_string() && row[key].is_object();

@@ -36,7 +36,8 @@ pub struct Place<'a> {
 
 pub struct Resolver<'a> {
     scopes: Vec<Scope<'a>>,
-    by_file_name: HashMap<String, ScopeId>,
+    /// A file that cannot be parsed is remembered too, since many schemas may refer to it.
+    by_file_name: HashMap<String, Result<ScopeId, Diagnostic>>,
     parsed: &'a Arena<Value>,
     read_sibling: ReadSibling<'a>,
 }
@@ -50,7 +51,7 @@ impl<'a> Resolver<'a> {
     ) -> Self {
         let mut resolver = Self {
             scopes: Vec::new(),
-            by_file_name: HashMap::from([(source.name().to_owned(), MAIN_FILE)]),
+            by_file_name: HashMap::from([(source.name().to_owned(), Ok(MAIN_FILE))]),
             parsed,
             read_sibling,
         };
@@ -122,14 +123,14 @@ impl<'a> Resolver<'a> {
         let decoded = percent_decode_str(path).decode_utf8_lossy();
         let source = (self.read_sibling)(self.source(from), &decoded)?;
         let scope = match self.by_file_name.get(source.name()) {
-            Some(&known) => known,
+            Some(known) => known.clone(),
             None => {
-                let file = self.parsed.alloc(input::parse(&source)?);
-                let scope = self.add(Arc::clone(&source), "", file);
-                self.by_file_name.insert(source.name().to_owned(), scope);
+                let file = input::parse(&source).map(|file| &*self.parsed.alloc(file));
+                let scope = file.map(|file| self.add(Arc::clone(&source), "", file));
+                (self.by_file_name).insert(source.name().to_owned(), scope.clone());
                 scope
             }
-        };
+        }?;
         self.scopes[from].siblings.insert(path.to_owned(), scope);
         Ok(scope)
     }

@@ -115,7 +115,7 @@ pub fn unquote(
     body: &str,
     source: &Arc<Source>,
 ) -> Result<Option<String>, Diagnostic> {
-    let at = format!("{body}{CONVERSE_FORMAT}/schema");
+    let at = quoted_at(body);
     if let Some(schema) = file.pointer_mut(&at)
         && let Some(text) = schema.as_str()
     {
@@ -126,6 +126,11 @@ pub fn unquote(
         return Ok(Some(at));
     }
     Ok(None)
+}
+
+/// Where the request at `body` has that string.
+pub fn quoted_at(body: &str) -> String {
+    format!("{body}{CONVERSE_FORMAT}/schema")
 }
 
 /// The schemas of a file or of one request, by their pointers in that.

@@ -83,13 +83,17 @@ pub fn rewritten(
     if replacements.iter().all(is_same) {
         return Ok(source.text().to_owned());
     }
-    let pairs = Vec::from_iter(document.schemas.iter().zip(replacements));
-    let mut requests = pairs.chunk_by(|(one, _), (next, _)| one.request == next.request);
+    let mut edits: HashMap<&str, Vec<Edit>> = HashMap::new();
+    for (found, new) in document.schemas.iter().zip(replacements) {
+        let request = &document.requests[found.request].pointer;
+        let at = &found.root.pointer[request.len()..];
+        edits.entry(request).or_default().push((at, found, new));
+    }
     if !is_lines(Path::new(source.name())) {
         let mut file = input::parse(source)?;
         numbers::mark_at(&mut file, source, "");
-        for body in request::bodies(&file, false) {
-            replace(&mut file, &body, source, &mut || requests.next())?;
+        for (body, own) in &edits {
+            replace(&mut file, body, source, own);
         }
         return match source.is_json() {
             true => Ok(numbers::in_json(&json::for_terminal(&file)) + "\n"),
@@ -99,21 +103,20 @@ pub fn rewritten(
 
     // The document holds only the first few of the lines that are alike.
     let (mut alike, mut text) = (HashMap::new(), String::new());
-    let mut kept = document.source.text().lines();
+    let mut index = 0;
     for line in source.lines() {
-        let is_kept = kept.next().is_some_and(|own| own == line);
         let mut row = json::parse(line).unwrap_or_default();
-        let own = likeness(&row).and_then(|digest| match is_kept {
-            true => requests
-                .next()
-                .inspect(|own| _ = alike.insert(digest, *own)),
-            false => alike.get(&digest).copied(),
+        let body = request::body_of(&row).0;
+        let own = likeness(&row).and_then(|digest| match edits.get(&*format!("/{index}{body}")) {
+            Some(own) => Some(*alike.entry(digest).insert_entry(own).get()),
+            None => alike.get(&digest).copied(),
         });
-        match own.filter(|own| !own.iter().all(|(_, new)| is_same(new))) {
+        index += usize::from(!line.trim().is_empty());
+        match own.filter(|own| !own.iter().all(|(.., new)| is_same(new))) {
             Some(own) => {
-                let (body, line) = (request::body_of(&row).0, Source::of_json(line));
+                let line = Source::of_json(line);
                 numbers::mark_at(&mut row, &line, "");
-                replace(&mut row, &body, &line, &mut || Some(own))?;
+                replace(&mut row, &body, &line, own);
                 text += &numbers::in_json(&row.to_string());
             }
             None => text += line,
@@ -123,14 +126,12 @@ pub fn rewritten(
     Ok(text)
 }
 
-/// `next` gives the schemas of the request at `body`, and is not called if that has none.
-fn replace<'a>(
-    file: &mut Value,
-    body: &str,
-    source: &Arc<Source>,
-    next: &mut dyn FnMut() -> Option<&'a [(&'a Found, &'a Replacement<'a>)]>,
-) -> Result<(), Diagnostic> {
-    let quoted = wrapper::unquote(file, body, source)?;
+/// A schema's pointer in its request, the schema, and what takes its place.
+type Edit<'a> = (&'a str, &'a Found, &'a Replacement<'a>);
+
+/// Edits the request at `body`. A schema that could not be read has no edit, and stays as it is.
+fn replace(file: &mut Value, body: &str, source: &Arc<Source>, edits: &[Edit]) {
+    let quoted = wrapper::unquote(file, body, source).ok().flatten();
     if let Some((at, schema)) = quoted
         .as_ref()
         .and_then(|at| Some((at, file.pointer_mut(at)?)))
@@ -138,19 +139,18 @@ fn replace<'a>(
         numbers::mark_at(schema, source, at);
     }
     let Some(request) = file.pointer_mut(body) else {
-        return Ok(());
+        return;
     };
     let entries = wrapper::entries(request).into_iter();
-    let places = Vec::from_iter(
-        entries.map(|entry| (entry.pointer, entry.wrapper.map(|(at, _)| at), entry.role)),
+    let places = HashMap::<_, _>::from_iter(
+        entries.map(|entry| (entry.pointer, (entry.wrapper.map(|(at, _)| at), entry.role))),
     );
-    let pairs = (!places.is_empty())
-        .then(next)
-        .flatten()
-        .unwrap_or_default();
     // Components refer to each other, so if one changes, each must stand alone.
-    let is_any_changed = pairs.iter().any(|(_, new)| new.is_changed);
-    for ((found, new), (at, head, role)) in pairs.iter().zip(&places) {
+    let is_any_changed = edits.iter().any(|(.., new)| new.is_changed);
+    for &(at, found, new) in edits {
+        let Some((head, role)) = places.get(at) else {
+            continue;
+        };
         if let Some(old) = request
             .pointer_mut(at)
             .filter(|_| new.is_changed || (*role == Role::Component && is_any_changed))
@@ -165,7 +165,7 @@ fn replace<'a>(
                 head["name"] = name.into();
             }
             if found.is_tool {
-                let schemas = Vec::from_iter(places.iter().map(|(at, ..)| at.as_str()));
+                let schemas = Vec::from_iter(places.keys().map(String::as_str));
                 rename_calls(request, &mut String::new(), &schemas, (&found.name, name));
             }
         }
@@ -173,7 +173,6 @@ fn replace<'a>(
     if let Some(schema) = quoted.and_then(|at| file.pointer_mut(&at)) {
         *schema = numbers::in_json(&schema.to_string()).into();
     }
-    Ok(())
 }
 
 /// Renames a tool where the request forces it, or holds an earlier call of it.

@@ -45,6 +45,7 @@ pub struct TargetConfig {
     pub temperature: Option<f64>,
     pub reasoning_effort: Option<Effort>,
     pub max_output_tokens: Option<u32>,
+    pub attachment_tokens: Option<u64>,
     pub provider_tools: bool,
     pub sim: Option<Value>,
 }
@@ -136,6 +137,8 @@ struct TargetKeys {
     reasoning_effort: Option<Effort>,
     /// The most that the model can write in one reply.
     max_output_tokens: Option<SmallCount>,
+    /// The most tokens that one image or file of a replayed request can cost. Budgets set that aside.
+    attachment_tokens: Option<Count>,
     /// Whether to replay requests with tools that the provider runs itself, such as search or remote MCP.
     provider_tools: Option<bool>,
     /// The simulator's limits and faults, for `provider: sim`.
@@ -235,6 +238,7 @@ impl From<TargetKeys> for TargetConfig {
             temperature: keys.temperature,
             reasoning_effort: keys.reasoning_effort,
             max_output_tokens: keys.max_output_tokens.map(|count| count.0),
+            attachment_tokens: keys.attachment_tokens.map(|count| count.0),
             provider_tools: keys.provider_tools.unwrap_or_default(),
             sim: keys.sim,
         }

@@ -8,19 +8,19 @@ use serde_json::{Map, Value};
 use super::namer::Namer;
 use super::settings::Settings;
 use crate::input::table::{self, Headings};
-use crate::input::{self, Diagnostic, Rows, Source, json_lines, nearest, typed};
+use crate::input::{self, Diagnostic, Rows, Source, json, json_lines, nearest, typed};
 use crate::spec::Declarations;
 use crate::spec::document::{ReadSibling, Site};
 use crate::spec::format::{Entry, Probe};
 use crate::spec::reserved;
+use crate::spec::template::Columns;
 use crate::spec::units::parse_count;
 
 pub const MOST_ROWS: usize = 100_000;
 /// A file with this many bad rows is wrong throughout, and more messages would not help.
 pub const MOST_BAD_ROWS: usize = 10;
 
-/// The keys of an [`Entry`] that a file can set. Any other is a variable. So are `reply_tokens`,
-/// `tools` and `tool_choice`, since existing files may use those names for variables.
+/// The keys of an [`Entry`] that are never variables.
 pub const ENTRY_KEYS: [&str; 18] = [
     "name",
     "input",
@@ -41,7 +41,20 @@ pub const ENTRY_KEYS: [&str; 18] = [
     "expect",
     "stub",
 ];
-const KEYS_NO_CELL_HOLDS: [&str; 4] = ["vars", "messages", "schema", "stub"];
+/// The other keys of an entry. Each is a variable too, and only that if the probe reads it.
+const KEYS_UNLESS_READ: [&str; 3] = ["reply_tokens", "tools", "tool_choice"];
+/// The keys that only a probe has, but for words such as `title` that a note may well be under.
+const PROBE_KEYS: [&str; 8] = [
+    "baits",
+    "allows",
+    "control",
+    "matrix",
+    "entry_pass_rate",
+    "sweep",
+    "corpus_file",
+    "requests_file",
+];
+const KEYS_NO_CELL_HOLDS: [&str; 5] = ["vars", "messages", "schema", "stub", "tools"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -66,6 +79,7 @@ pub struct Row {
     pub input: Option<Value>,
     pub keys: Probe,
     pub recorded: Option<Arc<Declarations>>,
+    pub has_derived_name: bool,
 }
 
 impl From<Entry> for Row {
@@ -75,6 +89,7 @@ impl From<Entry> for Row {
             input,
             keys,
             recorded: None,
+            has_derived_name: false,
         }
     }
 }
@@ -135,7 +150,14 @@ impl<'a> CorpusFile<'a> {
     }
 
     /// One at a time, since an entry is far larger than the case that is made of it. All have names.
-    pub fn entries(mut self) -> impl ExactSizeIterator<Item = Result<(Row, Site), Diagnostic>> {
+    /// A table also gives its [`Columns`].
+    pub fn entries(
+        mut self,
+    ) -> (
+        Option<minijinja::Value>,
+        impl ExactSizeIterator<Item = Result<(Row, Site), Diagnostic>>,
+    ) {
+        let mut columns = (self.format == Format::Table).then(Columns::default);
         let (mut filled, mut namer) = (Vec::new(), Namer::default());
         for index in 0..self.rows.count() {
             let row = self.rows.get(index);
@@ -143,18 +165,31 @@ impl<'a> CorpusFile<'a> {
                 continue;
             }
             filled.push(index);
+            if let (Some(columns), Some(cells)) = (&mut columns, row.as_object()) {
+                for (name, cell) in cells {
+                    columns.note(name, cell.as_str().unwrap_or_default());
+                }
+            }
             if (row["name"].is_null() || row["name"] == "")
                 && let Ok(entry) = self.entry(row, &self.root.join(index))
             {
                 namer.expect(&entry);
             }
         }
-        filled.into_iter().map(move |index| {
+        let entries = filled.into_iter().map(move |index| {
             let site = self.root.join(index);
             let mut entry = self.entry(self.rows.get(index), &site)?;
+            let has_derived_name = entry.name.is_none();
             entry.name = entry.name.take().or_else(|| Some(namer.name(&entry)));
-            Ok((entry.into(), site))
-        })
+            Ok((
+                Row {
+                    has_derived_name,
+                    ..entry.into()
+                },
+                site,
+            ))
+        });
+        (columns.map(minijinja::Value::from_object), entries)
     }
 
     fn entry(&mut self, row: Value, site: &Site) -> Result<Entry, Diagnostic> {
@@ -178,12 +213,25 @@ impl<'a> CorpusFile<'a> {
                 "fill it in or remove the row; to send an empty input, use a .jsonl or .yaml file";
             return Err(site.error("this row has no `input`").help(help));
         }
+        let expressions = expressions_in(&fields);
+        let is_read = |name: &str| self.reads.contains(&name) || mentions(&expressions, name);
         let (mut keys, mut vars) = (Map::new(), Map::new());
         for (key, value) in fields {
             let site = site.join(&key);
             let is_blank = value.is_null() || (self.format == Format::Table && value == "");
+            let setting = |value| match (self.format, value) {
+                (Format::Table, Value::String(text)) => cell(&key, text, &site),
+                (_, value) => Ok(value),
+            };
             if !ENTRY_KEYS.contains(&key.as_str()) {
-                self.check_variable(&key, &site)?;
+                let name = key.as_str();
+                if KEYS_UNLESS_READ.contains(&name) && !is_blank && !is_read(name) {
+                    keys.insert(key.clone(), setting(value.clone())?);
+                }
+                if !self.vetted.contains(name) {
+                    check_variable(name, &site, is_read(name))?;
+                    self.vetted.insert(key.clone());
+                }
                 if !is_blank || (value == "" && !self.probe.vars.contains_key(&key)) {
                     vars.insert(key, value);
                 }
@@ -195,10 +243,7 @@ impl<'a> CorpusFile<'a> {
                     .key_error(message)
                     .help("rename it, here and in the probe"));
             } else if !is_blank {
-                let value = match (self.format, value) {
-                    (Format::Table, Value::String(text)) => cell(&key, text, &site)?,
-                    (_, value) => value,
-                };
+                let value = setting(value)?;
                 keys.insert(key, value);
             }
         }
@@ -208,24 +253,51 @@ impl<'a> CorpusFile<'a> {
         }
         Ok(entry)
     }
+}
 
-    /// A name like that of a key is taken as meant only if the probe reads it.
-    fn check_variable(&mut self, name: &str, site: &Site) -> Result<(), Diagnostic> {
-        if self.vetted.contains(name) {
-            return Ok(());
-        }
-        reserved::check_name(name, site).map_err(|taken| {
-            taken.help(format!(
-                "rename it: `input` if it is what to send, or else `my_{name}`"
-            ))
-        })?;
-        if let Some(meant) = nearest(name, ENTRY_KEYS).filter(|_| !self.reads.contains(&name)) {
-            return Err(site.key_error(format!("unknown key `{name}`")).help(format!(
-                "did you mean `{meant}`? For a variable, read it in the probe or choose a name less like that"
-            )));
-        }
-        self.vetted.insert(name.to_owned());
-        Ok(())
+/// The text of a row's own `assert` and `when`.
+pub fn expressions_in(fields: &Map<String, Value>) -> String {
+    let given = ["assert", "when"]
+        .into_iter()
+        .flat_map(|key| fields.get(key));
+    let texts = given.flat_map(json::one_or_many).filter_map(Value::as_str);
+    Vec::from_iter(texts).join("\n")
+}
+
+pub fn mentions(expressions: &str, name: &str) -> bool {
+    let mut words = expressions.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.any(|word| word == name)
+}
+
+fn check_variable(name: &str, site: &Site, is_read: bool) -> Result<(), Diagnostic> {
+    reserved::check_name(name, site).map_err(|taken| {
+        taken.help(format!(
+            "rename it: `input` if it is what to send, or else `my_{name}`"
+        ))
+    })?;
+    match is_read || KEYS_UNLESS_READ.contains(&name) {
+        true => Ok(()),
+        false => check_unread(name, site),
+    }
+}
+
+/// Refuses a name that nothing reads as a variable, if it was likely meant as a key.
+pub fn check_unread(name: &str, site: &Site) -> Result<(), Diagnostic> {
+    const OTHERWISE: &str = "For a variable, read it in the probe or choose a name less like that";
+    if PROBE_KEYS.contains(&name) {
+        let misplaced = site.key_error(format!("an entry cannot set `{name}`"));
+        return Err(misplaced.help(format!("move it to the probe. {OTHERWISE}")));
+    }
+    // `tool` is a fair name for a note, however like `tools` it is.
+    let keys = ENTRY_KEYS
+        .into_iter()
+        .chain(["reply_tokens", "tool_choice"]);
+    let is_assertion = name.to_ascii_lowercase().starts_with("assert");
+    match nearest(name, keys).or(is_assertion.then_some("assert")) {
+        Some(meant) => Err(site
+            .key_error(format!("unknown key `{name}`"))
+            .help(format!("did you mean `{meant}`? {OTHERWISE}"))),
+        None => Ok(()),
     }
 }
 
@@ -264,8 +336,8 @@ fn cell(key: &str, text: String, site: &Site) -> Result<Value, Diagnostic> {
         }
         // Spreadsheets put a capital on the first word of a cell.
         "mode" | "expect" => text.trim().to_lowercase().into(),
-        "max_tokens" => {
-            let refuse = |_| site.error("`max_tokens` is not a whole number of at least 1");
+        "max_tokens" | "reply_tokens" => {
+            let refuse = |_| site.error(format!("`{key}` is not a whole number of at least 1"));
             let count = parse_count::<u32>(&text).map_err(refuse);
             count
                 .map_err(|error| error.help("write digits only, as in `300`"))?

@@ -38,8 +38,12 @@ pub struct DryRun {
 impl DryRun {
     /// `site` is the probe or entry that `case` was made from, in the probe at `probe`.
     pub fn run(&mut self, case: &Case, site: &Site, probe: &Site, mistakes: &mut Mistakes) {
-        mistakes.keep(case.applies(&scope(None, NONCES[0])));
         let is_inline = Arc::ptr_eq(&site.source, &probe.source);
+        let with_row = |mistake| match is_inline {
+            true => mistake,
+            false => case.noted_in(mistake),
+        };
+        let applies = mistakes.keep(case.applies(&scope(None, NONCES[0])).map_err(with_row));
         if has_unread_input(case)
             && (is_inline || self.warned.insert(site.source.name().to_owned()))
         {
@@ -62,7 +66,7 @@ impl DryRun {
         for &nonce in &NONCES[..1 + usize::from(reads_nonce)] {
             match self.sample(case, &scope(n, nonce), mistakes) {
                 Ok(schema) => smallest = smallest.or(schema),
-                Err(mistake) => return mistakes.push(mistake),
+                Err(mistake) => return mistakes.push(with_row(mistake)),
             }
         }
         let outcome = match (&case.kind, smallest) {
@@ -74,6 +78,9 @@ impl DryRun {
                     self.check_values(case, &scope(None, nonce), mistakes);
                 }
                 check_presence(feature, &schema, &site.join("feature"))
+            }
+            (Kind::Corpus { .. }, _) if applies == Some(true) => {
+                case.foresee_assertions(&scope(None, NONCES[0]))
             }
             _ => Ok(()),
         };
@@ -222,7 +229,7 @@ fn is_subject(kind: &Kind, keyword: &str) -> bool {
 fn check_parts(case: &Case, site: &Site, probe: &Site) -> Result<(), Diagnostic> {
     let templates = &case.templates;
     let is_corpus = matches!(case.kind, Kind::Corpus { .. });
-    if let (Some(control), None) = (&templates.control, &templates.bait) {
+    if let (Some(control), None, false) = (&templates.control, &templates.bait, is_corpus) {
         let alone = control
             .site()
             .key_error("a `control` is of no use without a `bait`");

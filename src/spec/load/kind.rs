@@ -1,9 +1,11 @@
 //! Decides what kind of case a probe is, and checks the keys that only that kind has.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 use strum::IntoEnumIterator;
 
-use super::settings::{Settings, Sited};
+use super::settings::Settings;
 use crate::input::{Diagnostic, nearest, suggestion, typed};
 use crate::schema::lint::TYPES;
 use crate::schema::{Feature, Metric};
@@ -30,11 +32,7 @@ pub fn sweep(keys: &SweepKeys, site: &Site, settings: &Settings, mistakes: &mut 
             "did you mean `{meant}`? For an axis of your own, choose a name less like it"
         )));
     }
-    if let Some(expect) = own(&settings.expect, site) {
-        let misplaced = expect.key_error("a sweep has no `expect`");
-        mistakes.push(misplaced.help("to assert on the boundary, put `at_least` in `sweep`"));
-    }
-    check_live(site, settings, mistakes);
+    check_live(settings, mistakes);
     Kind::Sweep(Box::new(Sweep {
         from,
         to,
@@ -57,7 +55,7 @@ pub fn feature(
     mistakes: &mut Mistakes,
 ) -> Kind {
     check_selector(feature, site, mistakes);
-    check_live(site, settings, mistakes);
+    check_live(settings, mistakes);
     let expect = expected::<Verdict>(settings, "a feature expects a verdict", mistakes);
     if let (Some(verdict), Some((_, site)), false) = (expect, &settings.expect, settings.is_damaged)
     {
@@ -78,8 +76,8 @@ pub fn feature(
 }
 
 /// The verdict that an audit expects of every constraint.
-pub fn audit(site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Option<Verdict> {
-    check_live(site, settings, mistakes);
+pub fn audit(settings: &Settings, mistakes: &mut Mistakes) -> Option<Verdict> {
+    check_live(settings, mistakes);
     let expect = expected::<Verdict>(settings, "an audit expects a verdict", mistakes);
     if let (Some(Verdict::Accepted), Some((_, site))) = (expect, &settings.expect) {
         let never = site.error("an audit never gives the verdict `accepted`");
@@ -90,13 +88,16 @@ pub fn audit(site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Optio
 
 fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
     let was_given = |key| mistakes.lost_key(site, key);
+    let has_value = feature.value.is_some() || feature.value_matches.is_some();
+    let has_idle_value = has_value && feature.keyword.is_none() && !was_given("keyword");
     let is_blank =
         feature.keyword.is_none() && feature.shape.is_none() && feature.without.is_empty();
     if is_blank && !was_given("keyword") && !was_given("trait") {
         let blank = site.error("the feature has neither a `keyword` nor a `trait`");
         mistakes.push(blank.help("say what the verdict covers, as in `{ keyword: minimum }`"));
     }
-    let is_structural = feature.value_above.is_some()
+    let is_structural = has_idle_value
+        || feature.value_above.is_some()
         || feature.value_below.is_some()
         || feature.inner.is_some()
         || !feature.without.is_empty();
@@ -120,11 +121,7 @@ fn check_selector(feature: &Feature, site: &Site, mistakes: &mut Mistakes) {
 }
 
 /// Sweeps, features and audits ask an endpoint about a schema, so they must send it one.
-fn check_live(site: &Site, settings: &Settings, mistakes: &mut Mistakes) {
-    if let Some(stub) = own(&settings.stub, site) {
-        let misplaced = stub.key_error("a sweep or a feature cannot be measured on a `stub`");
-        mistakes.push(misplaced.help("move the stub to a corpus entry"));
-    }
+fn check_live(settings: &Settings, mistakes: &mut Mistakes) {
     if let Some((mode, site)) = &settings.mode
         && !mode.sends_schema()
     {
@@ -135,17 +132,6 @@ fn check_live(site: &Site, settings: &Settings, mistakes: &mut Mistakes) {
                 .help("give the probe `mode: json_schema` or `mode: tool`"),
         );
     }
-}
-
-/// Where a key was written, if that is beside `sibling`. One from `defaults` is for other probes.
-fn own<'a, T>(key: &'a Option<Sited<T>>, sibling: &Site) -> Option<&'a Site> {
-    let parent = |site: &Site| {
-        site.pointer
-            .rsplit_once('/')
-            .map(|(parent, _)| parent.to_owned())
-    };
-    let (_, site) = key.as_ref()?;
-    (parent(site) == parent(sibling)).then_some(site)
 }
 
 pub fn corpus(settings: &Settings, mistakes: &mut Mistakes) -> Kind {
@@ -159,15 +145,48 @@ pub fn corpus(settings: &Settings, mistakes: &mut Mistakes) -> Kind {
     }
 }
 
+/// `settings` without the inherited assertions on the parsed reply, for an entry that expects a
+/// reply which does not parse. `None` if they stay as they are.
+pub fn narrowed(kind: &Kind, settings: &Settings) -> Option<Settings> {
+    use Outcome::{Assertion, Invalid, Valid};
+    let Kind::Corpus { expect, .. } = kind else {
+        return None;
+    };
+    if !settings.inherits_assertions || matches!(expect, Valid | Invalid | Assertion) {
+        return None;
+    }
+    let assertions = settings.templates.assertions.as_ref()?.without_value()?;
+    let mut settings = settings.clone();
+    Arc::make_mut(&mut settings.templates).assertions = Some(Arc::new(assertions));
+    Some(settings)
+}
+
 fn check_stub(stub: &Stub, site: &Site) -> Result<(), Diagnostic> {
-    match stub.status {
-        Some(status) if !(200..600).contains(&status) => {
-            let unknown = site
-                .join("status")
-                .error(format!("{status} is not the status of a reply"));
-            Err(unknown.help("use a number from 200 to 599"))
-        }
-        _ => Ok(()),
+    if let Some(status) = stub.status.filter(|status| !(200..600).contains(status)) {
+        let unknown = site
+            .join("status")
+            .error(format!("{status} is not the status of a reply"));
+        return Err(unknown.help("use a number from 200 to 599"));
+    }
+    let keys = [
+        ("status", stub.status.is_some()),
+        ("body", stub.body.is_some()),
+        ("content", stub.content.is_some()),
+        ("refusal", stub.refusal.is_some()),
+        ("reasoning", stub.reasoning.is_some()),
+        ("finish_reason", stub.finish_reason.is_some()),
+    ];
+    let (replacement, replaced) = match stub {
+        Stub { drop: true, .. } => ("`drop`", &keys[..]),
+        Stub { body: Some(_), .. } => ("`body`", &keys[2..]),
+        _ if stub.status >= Some(400) => ("the status of an error", &keys[3..]),
+        _ => return Ok(()),
+    };
+    match replaced.iter().find(|(_, is_given)| *is_given) {
+        Some((key, _)) => Err((site.join(key))
+            .key_error(format!("`{key}` has no use beside {replacement}"))
+            .help("remove one of the two")),
+        None => Ok(()),
     }
 }
 

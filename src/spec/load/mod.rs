@@ -2,6 +2,7 @@
 
 pub(super) mod corpus_file;
 mod dry_run;
+mod keys;
 mod kind;
 mod matrix;
 mod namer;
@@ -48,7 +49,7 @@ pub fn load_in_pack(
     let read_sibling: ReadSibling = &|path| read_sibling(path).inspect(hash);
     let (document, mistakes) = document::parse(source)?;
     let (file, mut mistakes) = document::read::<SpecFile>(source, document, mistakes)?;
-    let root = Site::root(source);
+    let (root, is_read_whole) = (Site::root(source), mistakes.count() == 0);
     let name = Names::default().claim(file.name, &root, "spec", &mut mistakes);
     let mut loader = Loader {
         spec: name.clone(),
@@ -68,7 +69,16 @@ pub fn load_in_pack(
     let settings = loader
         .compiler
         .lay_over(&Settings::default(), &spec_keys, &root);
-    let settings = loader.defaults(&settings, file.defaults, &root.join("defaults"));
+    let (defaults, site) = (file.defaults.unwrap_or_default(), root.join("defaults"));
+    let settings = loader.defaults(&settings, &defaults, &site);
+    // A probe that could not be read may be the one that a default is for.
+    if let Some(probes) = file
+        .probes
+        .as_ref()
+        .filter(|all| is_read_whole && !all.is_empty())
+    {
+        keys::check_defaults(&defaults, probes, &site, &mut loader.compiler.mistakes);
+    }
     loader.probes(&settings, file.probes, &root);
     let budget = file.budget.map(Budget::from);
     let budget = budget.filter(|own| *own != Budget::default());

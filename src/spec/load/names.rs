@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use arcstr::ArcStr;
 
-pub use crate::spec::derived_name::derived_name;
 use crate::spec::document::{Mistakes, Site};
 
 /// The names in one list, with the line of each.

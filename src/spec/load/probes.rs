@@ -6,6 +6,7 @@ use arcstr::ArcStr;
 
 use super::corpus_file::{CorpusFile, MOST_BAD_ROWS, Row};
 use super::dry_run::{self, DryRun};
+use super::keys::{self, KIND_KEYS, ProbeKind, kinds_in};
 use super::kind;
 use super::matrix::{Combination, Matrix};
 use super::names::Names;
@@ -21,14 +22,6 @@ use crate::spec::{Case, Declarations, Kind, Mode, Origin, audit};
 
 const DEFAULT_SAMPLES: u32 = 3;
 const MOST_CASES: usize = 200_000;
-const KIND_KEYS: [&str; 6] = [
-    "sweep",
-    "feature",
-    "audit",
-    "corpus",
-    "corpus_file",
-    "requests_file",
-];
 
 pub struct Loader<'a> {
     pub spec: ArcStr,
@@ -51,6 +44,7 @@ struct Draft<'a> {
     probe: ArcStr,
     probe_site: &'a Site,
     entry: Option<ArcStr>,
+    has_derived_name: bool,
     input: Option<minijinja::Value>,
     kind: Kind,
     settings: &'a Settings,
@@ -58,18 +52,18 @@ struct Draft<'a> {
 }
 
 impl Loader<'_> {
-    pub fn defaults(&mut self, outer: &Settings, keys: Option<Probe>, site: &Site) -> Settings {
-        let keys = keys.unwrap_or_default();
+    pub fn defaults(&mut self, outer: &Settings, keys: &Probe, site: &Site) -> Settings {
         let name = keys.name.is_some().then_some("name");
         let matrix = keys.matrix.is_some().then_some("matrix");
-        for key in kinds_in(&keys).chain(name).chain(matrix) {
+        let kinds = kinds_in(keys).into_iter().map(|(key, _)| key);
+        for key in kinds.chain(name).chain(matrix) {
             let misplaced = site
                 .join(key)
                 .key_error(format!("`{key}` cannot have a default"));
             let help = "write it in each probe; probes can share a value through a YAML anchor";
             self.compiler.mistakes.push(misplaced.help(help));
         }
-        let mut settings = self.compiler.lay_over(outer, &keys, site);
+        let mut settings = self.compiler.lay_over(outer, keys, site);
         settings.is_damaged |= self.compiler.mistakes.was_dropped(site);
         settings
     }
@@ -106,12 +100,20 @@ impl Loader<'_> {
                 settings: &settings,
                 site: &site,
             };
+            let (has_bait, has_assert) = (probe.bait.is_some(), probe.assert.is_some());
             self.probe(parent, probe);
             let cases = self.cases.get(first..).unwrap_or_default();
             let reads = || cases.iter().flat_map(|case| case.templates.reads());
             if !cases.is_empty() && !settings.is_damaged {
                 let is_read = |name: &str| reads().any(|read| read.name == name);
-                matrix.warn_of_unread(is_read, &mut self.compiler.mistakes);
+                let mistakes = &mut self.compiler.mistakes;
+                matrix.warn_of_unread(is_read, mistakes);
+                if has_bait && !is_read("bait") {
+                    mistakes.keep(keys::check_bait(cases, &site));
+                }
+                if has_assert {
+                    mistakes.keep(keys::check_assertions(cases, &site));
+                }
             }
         }
     }
@@ -143,30 +145,19 @@ impl Loader<'_> {
     fn probe(&mut self, parent: Parent, probe: Probe) {
         let site = parent.site;
         let mistakes = &mut self.compiler.mistakes;
-        if let [first, second, ..] = kinds_in(&probe).collect::<Vec<_>>()[..] {
+        if let [(first, _), (second, _), ..] = kinds_in(&probe)[..] {
             let both = site
                 .join(second)
                 .key_error(format!("this probe has a `{first}` already"));
             return mistakes.push(both.help("split it into two probes"));
         }
-        if KIND_KEYS.iter().any(|key| mistakes.lost_key(site, key)) {
+        if KIND_KEYS
+            .iter()
+            .any(|(key, _)| mistakes.lost_key(site, key))
+        {
             return;
         }
-        for (key, values) in [("baits", &probe.baits), ("allows", &probe.allows)] {
-            if values.is_some() && probe.feature.is_none() {
-                let misplaced = site
-                    .join(key)
-                    .key_error(format!("only a probe with a `feature` has `{key}`"));
-                return mistakes.push(misplaced.help("add a `feature`, or remove the key"));
-            }
-        }
-        let is_corpus =
-            probe.corpus.is_some() || probe.corpus_file.is_some() || probe.requests_file.is_some();
-        if probe.entry_pass_rate.is_some() && !is_corpus {
-            let misplaced = (site.join("entry_pass_rate")).key_error("this probe has no entries");
-            return mistakes
-                .push(misplaced.help("the share of samples that must pass is `pass_rate`"));
-        }
+        keys::check_own(&probe, keys::kind_of(&probe), site, mistakes);
         if probe.audit.is_some() {
             return self.audit(parent, &probe);
         }
@@ -174,7 +165,7 @@ impl Loader<'_> {
             return self.corpus_file(parent, path);
         }
         if let Some(path) = &probe.requests_file {
-            return self.requests_file(parent, path, &probe);
+            return self.requests_file(parent, path);
         }
         if let Some(entries) = probe.corpus {
             return self.inline_corpus(parent, entries);
@@ -194,6 +185,7 @@ impl Loader<'_> {
                 probe: combination.name(parent.name).into(),
                 probe_site: site,
                 entry: None,
+                has_derived_name: false,
                 input: None,
                 kind,
                 settings,
@@ -209,18 +201,20 @@ impl Loader<'_> {
             return;
         }
         let audits = audit::of_probe(probe, site, self.compiler.read_sibling, mistakes);
-        let audits = audits.unwrap_or_default();
+        let mut audits = audits.unwrap_or_default();
+        audits.retain(|audit| audit.omission().map(|said| mistakes.push(said)).is_none());
         let constraints = audits.iter().map(|audit| audit.constraints.len()).sum();
         if !self.has_room(parent, constraints) {
             return;
         }
         for combination in parent.matrix.combinations() {
             let settings = &combination.lay_over(parent.settings);
-            let expect = kind::audit(&site.join("audit"), settings, &mut self.compiler.mistakes);
+            let expect = kind::audit(settings, &mut self.compiler.mistakes);
             let (mut base, is_sound) = self.untried(Draft {
                 probe: combination.name(parent.name).into(),
                 probe_site: site,
                 entry: None,
+                has_derived_name: false,
                 input: None,
                 kind: Kind::default(),
                 settings,
@@ -259,22 +253,23 @@ impl Loader<'_> {
         let site = parent.site.join("corpus_file");
         let file = CorpusFile::open(path, &site, parent.settings, self.compiler.read_sibling);
         if let Some(file) = self.compiler.mistakes.keep(file) {
-            let settings = &Settings {
+            let (columns, entries) = file.entries();
+            let settings = &mut Settings {
                 takes_data: true,
                 ..parent.settings.clone()
             };
-            self.corpus(Parent { settings, ..parent }, file.entries());
+            Arc::make_mut(&mut settings.templates).columns = columns;
+            self.corpus(Parent { settings, ..parent }, entries);
         }
     }
 
-    fn requests_file(&mut self, parent: Parent, path: &str, probe: &Probe) {
+    fn requests_file(&mut self, parent: Parent, path: &str) {
         let site = parent.site.join("requests_file");
-        let lines = requests_file::check_keys(probe, parent.site)
-            .and_then(|()| requests_file::lines(path, &site, self.compiler.read_sibling));
+        let settings = &requests_file::settings(parent.settings);
+        let lines = requests_file::lines(path, &site, settings, self.compiler.read_sibling);
         let Some(lines) = self.compiler.mistakes.keep(lines) else {
             return;
         };
-        let settings = &requests_file::settings(parent.settings);
         self.corpus(Parent { settings, ..parent }, lines.into_iter());
     }
 
@@ -301,12 +296,16 @@ impl Loader<'_> {
                     input,
                     mut keys,
                     recorded,
+                    has_derived_name,
                 },
                 site,
             )) = mistakes.keep(entry)
             {
                 let name = names.claim(keys.name.take(), &site, "entry", mistakes);
                 parent.matrix.check_overrides(&keys, &site, mistakes);
+                if recorded.is_some() {
+                    keys::check_own(&keys, ProbeKind::Requests, &site, mistakes);
+                }
                 let mut settings = self.compiler.lay_over(parent.settings, &keys, &site);
                 if recorded.is_some() {
                     Arc::make_mut(&mut settings.templates).declared = recorded;
@@ -318,6 +317,7 @@ impl Loader<'_> {
                         probe: probe.clone(),
                         probe_site: parent.site,
                         entry: Some(name.clone()),
+                        has_derived_name,
                         input: input.clone(),
                         kind: kind.clone(),
                         settings: &combination.lay_over(&settings),
@@ -360,6 +360,8 @@ impl Loader<'_> {
     /// The case, and whether it is whole enough for a trial to mean anything.
     fn untried(&mut self, draft: Draft) -> (Case, bool) {
         let Draft { settings, site, .. } = draft;
+        let narrowed = kind::narrowed(&draft.kind, settings);
+        let settings = narrowed.as_ref().unwrap_or(settings);
         let mistakes = &mut self.compiler.mistakes;
         let given = Given {
             is_sweep: matches!(draft.kind, Kind::Sweep(_)),
@@ -372,6 +374,7 @@ impl Loader<'_> {
             spec: self.spec.clone(),
             probe: draft.probe,
             entry: draft.entry,
+            has_derived_name: draft.has_derived_name,
             description: settings.description.clone(),
             tags: settings.tags.clone(),
             mode: (settings.mode.as_ref())
@@ -401,17 +404,4 @@ fn implied_mode(templates: &Templates) -> Mode {
         Some(_) if templates.schema.is_none() => Mode::Tool,
         _ => Mode::default(),
     }
-}
-
-fn kinds_in(probe: &Probe) -> impl Iterator<Item = &'static str> + use<> {
-    let present = [
-        probe.sweep.is_some(),
-        probe.feature.is_some(),
-        probe.audit.is_some(),
-        probe.corpus.is_some(),
-        probe.corpus_file.is_some(),
-        probe.requests_file.is_some(),
-    ];
-    let keys = KIND_KEYS.into_iter().zip(present);
-    keys.filter_map(|(key, is_present)| is_present.then_some(key))
 }

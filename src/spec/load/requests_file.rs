@@ -1,48 +1,42 @@
 //! The lines of a `requests_file`, each a whole request that an application sent.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::corpus_file::{MOST_ROWS, Row, check_count};
-use super::names::derived_name;
+use super::corpus_file::{
+    ENTRY_KEYS, MOST_ROWS, Row, check_count, check_unread, expressions_in, mentions,
+};
 use super::settings::Settings;
-use crate::input::{Diagnostic, json_lines, typed};
+use crate::input::{Diagnostic, json_lines, nearest, typed};
 use crate::schema::file::body_of;
-use crate::spec::Role;
+use crate::spec::assertion::CALL_VARIABLES;
 use crate::spec::compiled::Templates;
+use crate::spec::derived_name::derived_name;
 use crate::spec::document::{ReadSibling, Site};
-use crate::spec::format::Probe;
+use crate::spec::format::Entry;
 use crate::spec::recorded::{Reader, protocol_of, without_secrets};
+use crate::spec::{Role, reserved};
 
 /// Ours, and those of the batch files of OpenAI and Anthropic, Gemini and Bedrock.
 const NAME_KEYS: [&str; 4] = ["name", "custom_id", "key", "recordId"];
+/// The keys of an entry that no protocol has in a request, so a line may have them in its body.
+const OWN_KEYS: [&str; 10] = [
+    "description",
+    "tags",
+    "vars",
+    "when",
+    "samples",
+    "pass_rate",
+    "reply_tokens",
+    "assert",
+    "expect",
+    "stub",
+];
 
 /// A line with its place, or its mistake.
 type Line = Result<(Row, Site), Diagnostic>;
-
-/// Refuses the keys of `probe` that each request decides for itself.
-pub fn check_keys(probe: &Probe, site: &Site) -> Result<(), Diagnostic> {
-    let keys = [
-        ("mode", probe.mode.is_some()),
-        ("system", probe.system.is_some()),
-        ("prompt", probe.prompt.is_some()),
-        ("messages", probe.messages.is_some()),
-        ("schema", probe.schema.is_some()),
-        ("schema_file", probe.schema_file.is_some()),
-        ("tools", probe.tools.is_some()),
-        ("tool_choice", probe.tool_choice.is_some()),
-        ("bait", probe.bait.is_some()),
-        ("control", probe.control.is_some()),
-    ];
-    let Some((key, _)) = keys.into_iter().find(|(_, is_given)| *is_given) else {
-        return Ok(());
-    };
-    let message =
-        format!("the requests of a `requests_file` are sent whole, so `{key}` has no use");
-    Err(site.join(key).key_error(message).help("remove it"))
-}
 
 /// What `probe` has that applies to whole requests. The rest of `defaults` is for other probes.
 pub fn settings(probe: &Settings) -> Settings {
@@ -64,7 +58,12 @@ pub fn settings(probe: &Settings) -> Settings {
 }
 
 /// `site` is where the spec names the file. A line that repeats an earlier one is left out.
-pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<Line>, Diagnostic> {
+pub fn lines(
+    path: &str,
+    site: &Site,
+    probe: &Settings,
+    read_sibling: ReadSibling,
+) -> Result<Vec<Line>, Diagnostic> {
     let file = read_sibling(path).map_err(|error| site.unreadable_sibling(error))?;
     let (rows, root) = (json_lines::parse(&file, MOST_ROWS)?, Site::root(&file));
     if rows.count() == 0 {
@@ -72,14 +71,27 @@ pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<L
         return Err(empty.help("write it with `schemaprobe capture`"));
     }
     check_count(&rows, &root, ["requests", "lines"])?;
-    let (mut reader, mut seen) = (Reader::default(), HashSet::new());
-    let read = (0..rows.count()).filter_map(|index| {
-        let (row, site) = (rows.get(index), root.join(index));
-        match line(&mut reader, &row, &site) {
-            Ok(read) if own_name(&row).is_none() && !seen.insert(read.keys.name.clone()) => None,
-            read => Some(read.map(|read| (read, site))),
+    let reads = Vec::from_iter(probe.templates.reads().map(|read| read.name.as_str()));
+    let (mut reader, mut seen, mut taken) = (Reader::default(), HashSet::new(), HashMap::new());
+    let mut read = |index| {
+        let (mut row, site) = (rows.get(index), root.join(index));
+        let name = own_name(&row);
+        let keys = take_keys(&mut row, &site, &reads)?;
+        let mut line = line(&mut reader, &row, &keys, &site)?;
+        if let Some(name) = name {
+            (line.keys.name, line.has_derived_name) = (Some(name.replace('/', "-")), false);
+        } else if !seen.insert((line.keys.name.clone(), keys.to_string())) {
+            return Ok(None);
+        } else if let Some(name) = &mut line.keys.name {
+            // Two lines may send one request, and ask different things of its reply.
+            let count = taken.entry(name.clone()).and_modify(|count| *count += 1);
+            if let count @ 2.. = *count.or_insert(1) {
+                *name += &format!("-{count}");
+            }
         }
-    });
+        Ok(Some((line, site)))
+    };
+    let read = (0..rows.count()).filter_map(|index| read(index).transpose());
     let mut lines: Vec<Line> = read.collect();
     // Reports show each mode of a probe as one row.
     lines.sort_by_key(|line| {
@@ -90,11 +102,62 @@ pub fn lines(path: &str, site: &Site, read_sibling: ReadSibling) -> Result<Vec<L
     Ok(lines)
 }
 
-fn own_name(row: &Value) -> Option<&str> {
-    NAME_KEYS.into_iter().find_map(|key| row[key].as_str())
+fn own_name(row: &Value) -> Option<String> {
+    let text = NAME_KEYS.into_iter().find_map(|key| row[key].as_str());
+    (text.map(str::to_owned)).or_else(|| Some(row["name"].as_number()?.to_string()))
 }
 
-fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Row, Diagnostic> {
+/// Takes the keys of an entry out of a line, with the variables that its expressions read.
+fn take_keys(row: &mut Value, site: &Site, reads: &[&str]) -> Result<Value, Diagnostic> {
+    let (at, body) = body_of(row);
+    let is_bare = at.is_empty();
+    let inside = ["assert", "expect"]
+        .into_iter()
+        .find(|key| body.get(key).is_some());
+    if let Some(key) = inside.filter(|_| !is_bare) {
+        let wrapper = at.trim_start_matches('/');
+        let sent = (site.join(wrapper).join(key)).key_error(format!(
+            "here `{key}` would be sent as a part of the request"
+        ));
+        return Err(sent.help(format!("write it beside `{wrapper}`")));
+    }
+    let Some(fields) = row.as_object_mut() else {
+        return Ok(Map::new().into());
+    };
+    let expressions = expressions_in(fields);
+    let (mut keys, mut vars) = (Map::new(), Map::new());
+    for (key, value) in std::mem::take(fields) {
+        let (name, site) = (key.as_str(), site.join(&key));
+        let is_read = reads.contains(&name) || mentions(&expressions, name);
+        let is_key = ENTRY_KEYS.contains(&name) || ["tools", "tool_choice"].contains(&name);
+        if NAME_KEYS.contains(&name) {
+            continue;
+        } else if OWN_KEYS.contains(&name) || (is_key && !is_bare) {
+            keys.extend((!value.is_null()).then_some((key, value)));
+            continue;
+        } else if is_bare {
+            // Any other key may be a server's own, so only a slip of the fingers is refused.
+            if nearest(name, ["assert", "expect"]).is_some() {
+                check_unread(name, &site)?;
+            }
+        } else if !is_read {
+            check_unread(name, &site)?;
+        } else if !reserved::is_built_in(name) && !CALL_VARIABLES.contains(&name) {
+            vars.insert(key.clone(), value.clone());
+        }
+        fields.insert(key, value);
+    }
+    if !vars.is_empty()
+        && let Value::Object(own) = keys.entry("vars").or_insert(Map::new().into())
+    {
+        own.extend(vars);
+    }
+    Ok(keys.into())
+}
+
+/// The entry for `row`, with `keys`, under a name that is derived from its request.
+fn line(reader: &mut Reader, row: &Value, keys: &Value, site: &Site) -> Result<Row, Diagnostic> {
+    let entry: Entry = typed::from_value(&site.source, &site.pointer, keys)?;
     let protocol = match row.get("protocol") {
         Some(name) => typed::from_value(&site.source, &site.join("protocol").pointer, name)?,
         None => protocol_of(row).ok_or_else(|| {
@@ -103,8 +166,10 @@ fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Row, Diagnostic
             )
         })?,
     };
-    let body = body_of(row).1;
-    let mut declared = reader.read(protocol, body.clone()).map_err(|why| {
+    let mut body = body_of(row).1.clone();
+    // A line that is a bare request has this key of ours in its body.
+    (body.as_object_mut()).and_then(|fields| fields.shift_remove("protocol"));
+    let mut declared = reader.read(protocol, body).map_err(|why| {
         let unreadable = site.error(format!("this request cannot be read: {why}"));
         unreadable.help("run `schemaprobe check` on the file, or remove the line")
     })?;
@@ -120,25 +185,17 @@ fn line(reader: &mut Reader, row: &Value, site: &Site) -> Result<Row, Diagnostic
             "no reply could be held to its invalid schema ({error})"
         ));
     }
-    let name = match own_name(row) {
-        Some(name) => name.replace('/', "-"),
-        None => {
-            let mut messages = declared.recorded.iter().flat_map(|own| &own.messages);
-            let asked = messages.rfind(|message| message.role == Role::User);
-            // Neither another model nor a new token makes it another request.
-            let mut identity = without_secrets(body.clone());
-            identity["model"] = Value::Null;
-            identity.sort_all_objects();
-            let words = asked.map_or("", |message| &message.content);
-            derived_name(words, &format!("{protocol}{identity}"))
-        }
-    };
+    let mut messages = declared.recorded.iter().flat_map(|own| &own.messages);
+    let asked = messages.rfind(|message| message.role == Role::User);
+    // Neither another model nor a new token makes it another request.
+    let mut identity = without_secrets(body_of(row).1.clone());
+    identity["model"] = Value::Null;
+    identity.sort_all_objects();
+    let words = asked.map_or("", |message| &message.content);
+    let name = Some(derived_name(words, &format!("{protocol}{identity}")));
     Ok(Row {
-        input: None,
-        keys: Probe {
-            name: Some(name),
-            ..Probe::default()
-        },
         recorded: Some(Arc::new(declared)),
+        has_derived_name: true,
+        ..Entry { name, ..entry }.into()
     })
 }

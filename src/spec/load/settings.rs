@@ -30,6 +30,8 @@ pub struct Settings {
     pub pass_rate: Option<f64>,
     pub entry_pass_rate: Option<f64>,
     pub expect: Option<Sited<String>>,
+    /// `expect` is written at a lower level than `assert`, which may be meant for other entries.
+    pub inherits_assertions: bool,
     pub stub: Option<Sited<Arc<Stub>>>,
     pub templates: Arc<Templates>,
     /// Something that a request is made of could not be read, so trying one would only mislead.
@@ -117,6 +119,9 @@ impl<'a> Compiler<'a> {
                 .map(|stub| (Arc::new(stub), site.join("stub"))),
         );
 
+        settings.inherits_assertions =
+            keys.assert.is_none() && (keys.expect.is_some() || outer.inherits_assertions);
+
         let mut is_whole = true;
         if keys.has_templates() {
             let templates = Arc::make_mut(&mut settings.templates);
@@ -147,7 +152,7 @@ impl<'a> Compiler<'a> {
 
     fn compile_conditions(&mut self, templates: &mut Templates, keys: &Probe, site: &Site) {
         if let Some(text) = &keys.when {
-            let compiled = Expression::compile(text.trim(), site.join("when"));
+            let compiled = Expression::condition(text.trim(), site.join("when"));
             templates.when = self.mistakes.keep(compiled).map(|template| {
                 let reads = template.reads();
                 Arc::new(WithReads { template, reads })
@@ -196,7 +201,14 @@ impl<'a> Compiler<'a> {
             .as_ref()
             .map(|text| self.text(text, site.join("prompt"), is_data));
         let file = keys.schema_file.as_ref();
-        let file = file.map(|path| self.schema_file(path, &site.join("schema_file")));
+        let file = file.map(|path| match keys.audit {
+            // An audit reads the file itself, since it takes several schemas from one.
+            Some(_) => Some(SchemaTemplate::new(Shape::fixed(
+                &true.into(),
+                site.clone(),
+            ))),
+            None => self.schema_file(path, &site.join("schema_file")),
+        });
         let mut shape = |key, value: &Option<Value>| {
             let value = value.as_ref()?;
             Some(match is_data {

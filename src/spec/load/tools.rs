@@ -7,10 +7,10 @@ use serde_json::Value;
 use crate::input::{Diagnostic, suggestion};
 use crate::schema::{Schema, lint};
 use crate::spec::assertion::CALL_VARIABLES;
-use crate::spec::conversation::pair_calls;
+use crate::spec::conversation::{Ids, pair_calls};
 use crate::spec::document::Site;
 use crate::spec::format::{CallKeys, MessageKeys, Probe, ToolKeys};
-use crate::spec::{Case, Declarations, Declared, Kind, Message, Mode, Role, ToolCall, ToolUse};
+use crate::spec::{Case, Declarations, Declared, Kind, Message, Role, ToolCall, ToolUse};
 
 /// Lays the `tools` and `tool_choice` that are written at `site` over those from above.
 pub fn declare(
@@ -80,7 +80,7 @@ fn tool(keys: &ToolKeys, earlier: &[ToolKeys], site: &Site) -> Result<Declared, 
 pub fn conversation(written: &[MessageKeys], list: &Site) -> Result<Vec<Message>, Diagnostic> {
     let read = (written.iter().enumerate()).map(|(index, keys)| message(keys, &list.join(index)));
     let mut messages = read.collect::<Result<Vec<_>, _>>()?;
-    pair_calls(&mut messages).map_err(|(index, why)| {
+    pair_calls(&mut messages, Ids::Kept).map_err(|(index, why)| {
         let help = "follow an assistant's `tool_calls` with one `role: tool` message for each";
         list.join(index).error(why).help(help)
     })?;
@@ -135,7 +135,7 @@ pub fn check_use(case: &Case, probe: &Site) -> Result<(), Diagnostic> {
             "a sweep, a feature or an audit cannot have `tools`".to_owned(),
             "write `mode: tool` to send its schema as a tool".to_owned(),
         ),
-        _ if case.mode == Mode::Tool && case.templates.schema.is_some() => (
+        _ if case.has_unsent_schema() => (
             "in `tool` mode, a `schema` has no use beside `tools`".to_owned(),
             "remove the schema, or write `mode: json_schema` to make it the format of the answer"
                 .to_owned(),

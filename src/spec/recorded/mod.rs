@@ -188,7 +188,7 @@ impl Reader {
         };
         let in_words = |why: Diagnostic| why.message().to_owned();
         let source = Source::decode("request.json", text.as_bytes()).map_err(in_words)?;
-        let mut found = file::read(&source, &alone).map_err(in_words)?.schemas;
+        let mut found = file::read_as_sent(&source, &alone).map_err(in_words)?;
         // Only Gemini knows this key, and it is sent the schema as written.
         for own in found.iter_mut().filter(|own| own.typed.is_some()) {
             walk::each_mut(&mut own.value, &mut |keywords| {

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::input::json::{self, either, is_set, list};
-use crate::spec::conversation::{Message, Role, ToolCall, pair_calls};
+use crate::spec::conversation::{Ids, Message, Role, ToolCall, pair_calls};
 
 /// The messages, and why they do not say all that the request does, if they do not.
 pub fn read(body: &Value) -> (Vec<Message>, Option<String>) {
@@ -16,7 +16,7 @@ pub fn read(body: &Value) -> (Vec<Message>, Option<String>) {
         item @ Value::Object(_) => turns.item(item),
         text => turns.content(Role::User, text),
     }
-    if let Err((_, why)) = pair_calls(&mut turns.messages) {
+    if let Err((_, why)) = pair_calls(&mut turns.messages, Ids::Renewed) {
         turns.loses(why.into());
     }
     if turns

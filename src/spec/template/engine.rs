@@ -17,7 +17,7 @@ pub const MAX_ITEMS: usize = 250_000;
 pub const FUEL_USED: &str = "_fuel_used";
 
 /// Filters and tests worth suggesting.
-pub const COMMON_NAMES: &str = "abs boolean default defined endingwith first float int integer \
+pub const COMMON_NAMES: &str = "abs bool boolean default defined endingwith first float int integer \
     items join json last length lines list lower map mapping max min none number reject replace \
     reverse round select selectattr sequence sort split startingwith string sum trim unique upper \
     controls free_of_controls in_key_order matching";
@@ -49,6 +49,7 @@ pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine.add_filter("json", json);
     engine.add_filter("tojson", json);
     super::checks::add_to(&mut engine);
+    super::cells::add_to(&mut engine);
     engine
 });
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use minijinja::{ErrorKind, Value};
+use minijinja::{Error, ErrorKind, Value};
 
 use super::engine::{self, ENGINE, FUEL_USED};
-use super::{Meter, Read, Written, checks, code, describe};
+use super::operands::{self, Rewritten};
+use super::{Meter, Read, Written, cells, checks, code, describe};
 use crate::input::{Diagnostic, nearest};
 use crate::spec::document::Site;
 
@@ -13,14 +14,31 @@ use crate::spec::document::Site;
 #[derive(Debug)]
 pub struct Expression {
     written: Written,
+    /// The source of `metered`.
+    code: String,
     /// Gives the result and the fuel that it took, which minijinja tells only from within.
-    metered: minijinja::Expression<'static, 'static>,
+    metered: Compiled,
+    /// Of a condition, the parts that convert a variable, each with whether it is guarded.
+    conversions: Vec<(Compiled, bool)>,
 }
 
-const METERED_PREFIX: &str = "[(";
+type Compiled = minijinja::Expression<'static, 'static>;
 
 impl Expression {
     pub fn compile(text: &str, site: Site) -> Result<Self, Diagnostic> {
+        Self::compile_as(operands::value, text, site)
+    }
+
+    /// An expression of which only the truth counts.
+    pub fn condition(text: &str, site: Site) -> Result<Self, Diagnostic> {
+        Self::compile_as(operands::condition, text, site)
+    }
+
+    fn compile_as(
+        rewrite: fn(&str) -> Rewritten,
+        text: &str,
+        site: Site,
+    ) -> Result<Self, Diagnostic> {
         let written = Written {
             text: text.to_owned(),
             site,
@@ -30,17 +48,26 @@ impl Expression {
             let braces = written.site.error("this is an expression, not a template");
             return Err(braces.help("remove the `{{` and `}}`"));
         }
-        let metered = format!("{METERED_PREFIX}{text}), {FUEL_USED}()]");
-        let metered = ENGINE
-            .compile_expression(text)
-            .and_then(|_| ENGINE.compile_expression_owned(metered))
-            .map_err(|error| {
-                let help = "write an expression such as `a == 1 and b != 'x'`";
-                written.explain(&error, 0).help(help)
-            })?;
+        let refuse = |error: Error| {
+            let help = "write an expression such as `a == 1 and b != 'x'`";
+            written.explain(&error, text).help(help)
+        };
+        ENGINE.compile_expression(text).map_err(refuse)?;
+        let Rewritten { code, conversions } = rewrite(text);
+        let code = format!("[({code}), {FUEL_USED}()]");
+        let metered = (ENGINE.compile_expression_owned(code.clone())).map_err(refuse)?;
+        let conversions = conversions.into_iter().filter_map(|part| {
+            let compiled = ENGINE.compile_expression_owned(part.code).ok()?;
+            Some((compiled, part.is_guarded))
+        });
         check_names(&written)?;
         check_patterns(&written)?;
-        Ok(Self { written, metered })
+        Ok(Self {
+            written,
+            code,
+            metered,
+            conversions: conversions.collect(),
+        })
     }
 
     pub fn text(&self) -> &str {
@@ -91,12 +118,38 @@ impl Expression {
                 false => Ok(result),
             }
         };
-        run().map_err(|error| self.written.explain(&error, METERED_PREFIX.len()))
+        run().map_err(|error| self.written.explain(&error, &self.code))
     }
 
     pub fn is_true(&self, variables: &Value) -> Result<bool, Diagnostic> {
         Ok(self.eval(variables, &mut Meter::default())?.is_true())
     }
+
+    pub fn converts(&self) -> bool {
+        !self.conversions.is_empty()
+    }
+
+    /// Whether `error`, which evaluating it gave, is about a variable that cannot be converted.
+    pub fn blames_a_variable(&self, error: &Diagnostic, variables: &Value) -> bool {
+        let mut parts = self.conversions.iter();
+        parts.any(|(part, _)| unconvertible(part, variables).as_deref() == Some(error.message()))
+    }
+
+    /// Why a variable cannot be converted, if an assertion is bound to try. `before` has no reply
+    /// in it, and `after` has one that shows what types to expect.
+    pub fn foreseen_error(&self, before: &Value, after: &Value) -> Option<String> {
+        let mut certain = self
+            .conversions
+            .iter()
+            .filter(|(_, is_guarded)| !is_guarded);
+        (certain.find_map(|(part, _)| unconvertible(part, after)))
+            .or_else(|| unconvertible(&self.metered, before))
+    }
+}
+
+fn unconvertible(expression: &Compiled, variables: &Value) -> Option<String> {
+    let error = expression.eval(variables).err()?;
+    cells::is_unconvertible(&error).then(|| describe(&error))
 }
 
 /// minijinja finds unknown filters, tests and methods only on running into them, which for an

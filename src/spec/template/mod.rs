@@ -1,10 +1,12 @@
 //! Templates and expressions: compiled once, rendered within limits, blind to files and environment.
 
+mod cells;
 mod checks;
 mod code;
 mod engine;
 mod expression;
 mod meter;
+mod operands;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -18,6 +20,7 @@ use minijinja::{Error, ErrorKind, Value};
 
 use super::document::Site;
 use crate::input::Diagnostic;
+pub use cells::{COLUMNS, Columns};
 use engine::ENGINE;
 pub use expression::Expression;
 pub use meter::{Meter, from_json};
@@ -73,6 +76,9 @@ struct Written {
 const MAX_EXPRESSION_BYTES: usize = 4 << 10;
 const MAX_TEMPLATE_BYTES: usize = 64 << 10;
 
+pub const UNCONVERTIBLE: &str = "write the value as `true`, `false` or a plain number such as \
+    `1234.5`. To use it as text, write `NAME | string`; to test that it is filled in, `NAME != ''`";
+
 impl Written {
     fn check_length(&self, longest_expression: usize) -> Result<(), Diagnostic> {
         let (what, limit) = if longest_expression > MAX_EXPRESSION_BYTES {
@@ -105,12 +111,18 @@ impl Written {
         names.into_iter().map(read).collect()
     }
 
-    /// `shift` is how far the text stood from the start of what was compiled.
-    fn explain(&self, error: &Error, shift: usize) -> Diagnostic {
+    /// `compiled` is what minijinja was given for the text, and what `error` points into.
+    fn explain(&self, error: &Error, compiled: &str) -> Diagnostic {
         let range = error.range().unwrap_or_default();
-        let range = range.start.saturating_sub(shift)..range.end.saturating_sub(shift);
+        let range = match compiled.find(&self.text) {
+            Some(shift) => range.start.saturating_sub(shift)..range.end.saturating_sub(shift),
+            None => (compiled.get(range))
+                .and_then(|part| self.text.find(part).map(|at| at..at + part.len()))
+                .unwrap_or_default(),
+        };
         let diagnostic = self.site.error(describe(error));
         let help = match error.kind() {
+            _ if cells::is_unconvertible(error) => UNCONVERTIBLE,
             ErrorKind::SyntaxError | ErrorKind::BadEscape => {
                 "check the brackets and quotes; to send `{{` as text, write `{{ '{{' }}`"
             }

@@ -3,7 +3,7 @@
 use minijinja::{Environment, Value};
 
 use super::engine::ENGINE;
-use super::{Meter, Read, Written, code};
+use super::{Meter, Read, Written, code, operands};
 use crate::input::Diagnostic;
 use crate::spec::document::Site;
 
@@ -30,8 +30,13 @@ impl Text {
         let mut compiled = is_template(text).then(|| Box::new(ENGINE.clone()));
         if let Some(engine) = &mut compiled {
             written.check_length(code::longest_tag(text))?;
-            let added = engine.add_template_owned(TEMPLATE_NAME, text.to_owned());
-            added.map_err(|error| written.explain(&error, 0))?;
+            // It is compiled as written first, so that a syntax error points at the user's text.
+            let mut add = |code: String| {
+                let added = engine.add_template_owned(TEMPLATE_NAME, code.clone());
+                added.map_err(|error| written.explain(&error, &code))
+            };
+            add(text.to_owned())?;
+            add(operands::template(text))?;
         }
         Ok(Self { written, compiled })
     }
@@ -67,6 +72,9 @@ impl Text {
             meter.burn(fuel as usize)?;
             Ok(rendered.into_output())
         };
-        run().map_err(|error| self.written.explain(&error, 0))
+        run().map_err(|error| {
+            self.written
+                .explain(&error, &operands::template(&self.written.text))
+        })
     }
 }

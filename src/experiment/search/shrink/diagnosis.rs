@@ -225,7 +225,7 @@ fn derived_baits(schema: &Schema) -> Vec<Value> {
             .and_then(|holder| holder.get("type"))
             .map(Value::to_string);
         if let Ok(bait) = constraint.bait
-            && bait.value.to_string().len() <= most_bait_bytes(schema)
+            && bait.value.bytes() <= most_bait_bytes(schema)
         {
             // A grammar that holds anything holds `type`, so those come last.
             let kind = (constraint.keyword == "type", constraint.keyword, of_type);
@@ -237,6 +237,6 @@ fn derived_baits(schema: &Schema) -> Vec<Value> {
     lasts
         .chain(firsts)
         .take(MOST_DERIVED_BAITS)
-        .cloned()
+        .map(bait::Variation::get)
         .collect()
 }

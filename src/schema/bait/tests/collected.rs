@@ -34,7 +34,7 @@ fn most_published_schemas_get_an_instance_and_most_constraints_a_bait() {
                 built += 1;
                 for constraint in found {
                     match constraint.bait {
-                        Ok(bait) => lengths.push(bait.value.to_string().len()),
+                        Ok(bait) => lengths.push(bait.value.bytes()),
                         Err(why) => {
                             let keywords = missing.entry(why).or_default();
                             *keywords.entry(constraint.keyword).or_default() += 1;

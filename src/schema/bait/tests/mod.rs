@@ -51,10 +51,10 @@ fn each_kind_of_constraint_gets_a_bait_that_breaks_it_and_no_other() {
         let bait = constraint.bait.as_ref().expect(&name);
         assert!(bait.value.to_string().len() < 90, "{}", bait.value);
         let control = bait.control(&schema).expect(&name);
-        assert_eq!(control.validate(&bait.value), Validity::Valid);
+        assert_eq!(control.validate(&bait.value.get()), Validity::Valid);
         let others = found.iter().filter(|other| {
             let bait_of_other = other.bait.as_ref().unwrap();
-            bait_of_other.is_broken_by(&bait.value, &schema)
+            bait_of_other.is_broken_by(&bait.value.get(), &schema)
         });
         let mut broken = Vec::from_iter(others.map(Constraint::keyword_pointer));
         // `contains` breaks along with its counts.
@@ -104,7 +104,7 @@ fn a_shared_or_recursive_definition_is_listed_once() {
 fn overlapping_branches_of_a_one_of_are_baited_with_a_value_that_matches_both() {
     let above = |bound| json!({"type": "integer", "minimum": bound, "maximum": bound + 10});
     let (_, found) = audited(json!({"oneOf": [above(0), above(8)]}));
-    let value = &bait(&found, "/oneOf").as_ref().unwrap().value;
+    let value = &bait(&found, "/oneOf").as_ref().unwrap().value.get();
     assert!((8..=10).contains(&value.as_i64().unwrap()), "{value}");
 }
 
@@ -116,11 +116,11 @@ fn a_fault_in_one_branch_is_not_held_against_another() {
     let tag = bait(&found, "/oneOf/0/properties/kind/const")
         .as_ref()
         .unwrap();
-    assert!(tag.is_broken_by(&tag.value, &schema));
+    assert!(tag.is_broken_by(&tag.value.get(), &schema));
     assert!(!tag.is_broken_by(&json!({"kind": "cash", "card": 1}), &schema));
     for (branch, kind) in [(0, "card"), (1, "cash")] {
         let short = bait(&found, &format!("/oneOf/{branch}/required"));
-        assert_eq!(short.as_ref().unwrap().value, json!({"kind": kind}));
+        assert_eq!(short.as_ref().unwrap().value.get(), json!({"kind": kind}));
     }
 }
 
@@ -139,7 +139,7 @@ fn older_drafts_keep_their_own_rules() {
         ["/properties/n/minimum", "/definitions/id/format"]
     );
     let baits = Vec::from_iter(found.iter().map(|found| found.bait.as_ref().unwrap()));
-    assert_eq!(baits[0].value, json!({"n": 0}));
+    assert_eq!(baits[0].value.get(), json!({"n": 0}));
     assert!(baits.iter().all(|bait| bait.control(&schema).is_some()));
 }
 
@@ -172,7 +172,7 @@ fn an_example_stands_in_where_no_instance_is_found() {
     assert_eq!(bait(&found, minimum), &Err(NoBait::NoInstance));
     let found = constraints(&schema, Some(&json!({"code": "AAAAAQRS"})), 1000).unwrap();
     assert_eq!(
-        bait(&found, minimum).as_ref().unwrap().value,
+        bait(&found, minimum).as_ref().unwrap().value.get(),
         json!({"code": "AAAAAQRS", "n": 0})
     );
 }
@@ -218,7 +218,10 @@ fn a_reference_under_a_nested_id_is_baited_where_it_leads() {
         "$defs": {"line": line, "n": {"type": "string"}},
     }));
     let minimum = bait(&found, "/$defs/line/$defs/n/minimum");
-    assert_eq!(minimum.as_ref().unwrap().value, json!({"line": {"n": 4}}));
+    assert_eq!(
+        minimum.as_ref().unwrap().value.get(),
+        json!({"line": {"n": 4}})
+    );
 }
 
 #[test]
@@ -263,5 +266,50 @@ fn a_huge_bound_and_a_pattern_beside_a_format_are_baited() {
     }}));
     for pointer in ["/properties/n/maximum", "/properties/mail/pattern"] {
         assert!(bait(&found, pointer).is_ok(), "{pointer}");
+    }
+}
+
+#[test]
+fn a_wide_object_has_the_baits_that_the_whole_schema_gives() {
+    let row = json!({
+        "type": "object",
+        "properties": {
+            "first": {"type": "string", "maxLength": 3},
+            "a/b": {"$ref": "#/$defs/size"},
+            "middle": {"anyOf": [{"type": "integer", "minimum": 2}, {"type": "null"}]},
+            "inner": {"properties": {"on": {"const": true}}, "required": ["on"]},
+            "last": {"type": "string", "format": "date"},
+        },
+        "required": ["a/b", "inner"],
+        "additionalProperties": false,
+    });
+    let defs = json!({"size": {"enum": ["s"]}, "row": row});
+    let rows = json!({"type": "array", "items": {"$ref": "#/$defs/row"}});
+    let mut optional = row.clone();
+    optional["required"] = json!([]);
+    let mut tied = row.clone();
+    tied["dependentRequired"] = json!({"first": ["last"]});
+    let mut recursive = row.clone();
+    recursive["properties"]["next"] = json!({"$ref": "#"});
+    let nested =
+        json!({"properties": {"id": {"type": "integer"}, "rows": rows}, "required": ["id"]});
+    for mut root in [row, optional, tied, recursive, nested] {
+        root["$defs"] = defs.clone();
+        let schema = Schema::lenient(root).unwrap();
+        let [narrowed, whole] = [5, usize::MAX].map(|least| {
+            let found = constraints_by_width(&schema, None, 100, least).unwrap();
+            Vec::from_iter(found.into_iter().map(|one| {
+                let bait = one.bait.unwrap();
+                json!([
+                    bait.pointer,
+                    bait.keyword,
+                    bait.place,
+                    bait.value,
+                    one.allows
+                ])
+                .to_string()
+            }))
+        });
+        assert_eq!(narrowed, whole);
     }
 }

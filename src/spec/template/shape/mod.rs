@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::{Expression, Meter, Read, Text, from_json};
 use crate::input::Diagnostic;
+use crate::schema::bait::Variation;
 use crate::spec::document::{Mistakes, Site};
 use compile::Compiler;
 use render::Renderer;
@@ -23,6 +24,8 @@ pub struct Shape {
 #[derive(Debug)]
 enum Node {
     Fixed(Value),
+    /// Built anew for each request, since an audit has thousands of them.
+    Derived(Variation),
     /// With the number of levels that it may add around `inner`.
     Expression(Box<Expression>, usize),
     Text(Text),
@@ -69,6 +72,14 @@ impl Shape {
     pub fn fixed(value: &Json, site: Site) -> Self {
         Self {
             root: Node::Fixed(from_json(value)),
+            site,
+            reads: Vec::new(),
+        }
+    }
+
+    pub fn derived(value: &Variation, site: Site) -> Self {
+        Self {
+            root: Node::Derived(value.clone()),
             site,
             reads: Vec::new(),
         }

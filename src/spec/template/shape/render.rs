@@ -10,7 +10,7 @@ use crate::input::{Diagnostic, excerpt};
 use crate::spec::document::Site;
 use crate::spec::template::engine::MAX_ITEMS;
 use crate::spec::template::meter::{key_text, too_deep};
-use crate::spec::template::{Meter, bind, describe};
+use crate::spec::template::{Meter, bind, describe, from_json};
 
 /// Depth is overestimated while building, so this only keeps the stack safe. The exact limit is
 /// applied to the result.
@@ -44,6 +44,7 @@ impl Renderer<'_> {
         };
         let value = match node {
             Node::Fixed(value) => return Ok((value.clone(), 0)),
+            Node::Derived(value) => return Ok((from_json(&value.get()), 0)),
             Node::Text(text) => return Ok((text.render(variables, &mut self.meter)?.into(), 0)),
             Node::Expression(expression, levels) => {
                 let value = expression.eval(variables, &mut self.meter)?;

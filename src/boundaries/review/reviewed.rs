@@ -1,14 +1,11 @@
-//! Puts the schemas of one file through the gates, and finds each finding's place in the text.
+//! What the gates found in one schema, with each finding's place in the text.
 
-use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::gate::{Gate, GateFinding, Kind, Level, Origin, Rule};
-use super::live::{ALL_TOOLS, Unit};
-use crate::input::json::{is_within, pointer, steps};
+use crate::boundaries::gate::{GateFinding, Level, Origin, Rule};
+use crate::input::json::{pointer, steps};
 use crate::input::{CodeLine, Diagnostic, Source, ending};
 use crate::schema::Metrics;
-use crate::schema::file::{Document, Found};
 
 const LONGEST_NAME: usize = 80;
 
@@ -17,10 +14,15 @@ pub struct Reviewed {
     pub file: String,
     pub name: String,
     pub metrics: Result<Metrics, Diagnostic>,
+    /// The gates that could not judge it: all of them if it is broken or has no schema, and else
+    /// those that know only what was sent, and have no answer for it.
+    pub unjudged: Vec<usize>,
     /// No gate held it to strict rules.
     pub is_loose: bool,
     /// It was exported from code, so no SDK has rewritten it.
     pub is_raw: bool,
+    /// It is a readable schema, and some gate judged it.
+    pub is_checked: bool,
     pub findings: Vec<Placed>,
     /// What it is the first to use of that which was never measured.
     pub gaps: Vec<Placed>,
@@ -102,13 +104,15 @@ impl Placed {
 }
 
 impl Reviewed {
-    fn new(file: &str, name: &str, metrics: Result<Metrics, Diagnostic>) -> Self {
+    pub(super) fn new(file: &str, name: &str, metrics: Result<Metrics, Diagnostic>) -> Self {
         Self {
             file: file.to_owned(),
             name: name.to_owned(),
             metrics,
+            unjudged: Vec::new(),
             is_loose: false,
             is_raw: false,
+            is_checked: false,
             findings: Vec::new(),
             gaps: Vec::new(),
             accepted: Vec::new(),
@@ -147,7 +151,7 @@ impl Reviewed {
     }
 
     /// Two gates may find the same, as when it follows from the schema alone.
-    fn add(&mut self, placed: Placed) {
+    pub(super) fn add(&mut self, placed: Placed) {
         let is_shared = matches!(placed.finding.basis.origin, Origin::Schema)
             || placed.finding.subject == "live";
         let is_same = |other: &&mut Placed| {
@@ -176,6 +180,11 @@ impl Reviewed {
         }
     }
 
+    /// Whether it is a schema or a tool that no gate could judge.
+    pub fn is_unchecked(&self) -> bool {
+        !self.is_checked && !self.unjudged.is_empty()
+    }
+
     pub fn has_errors(&self) -> bool {
         (self.findings.iter().chain(&self.gaps)).any(|placed| placed.finding.level == Level::Error)
     }
@@ -198,150 +207,4 @@ impl Reviewed {
             }
         }
     }
-}
-
-/// `recorded` gives the file's name as `live.json` has it.
-pub fn review(document: &Document, gates: &[Gate], recorded: &dyn Fn() -> String) -> Vec<Reviewed> {
-    let (source, schemas) = (&document.source, &document.schemas);
-    let sizes = Vec::from_iter(schemas.iter().map(|found| Metrics::of(&found.value)));
-    let of_schema = |(found, sizes): (&Found, &Metrics)| Reviewed {
-        is_loose: !gates.iter().any(|gate| gate.is_strict(found)),
-        is_raw: source.exported_name().is_some(),
-        ..Reviewed::new(source.name(), &found.name, Ok(*sizes))
-    };
-    let mut all = Vec::from_iter(schemas.iter().zip(&sizes).map(of_schema));
-    let mut lists = BTreeMap::new();
-    for (number, gate) in gates.iter().enumerate() {
-        for unit in gate.policy.sending.units(document) {
-            let seen = gate.live.check(&unit, source.name(), recorded);
-            let (mut found, sum) = predict(gate, document, &unit, &sizes);
-            let is_accepted = seen.is_fresh && seen.findings.is_empty();
-            found.retain(|(_, placed)| !(is_accepted && placed.finding.predicts_failure));
-
-            let (first, head, _) = unit.schemas[0];
-            let whole = (unit.schemas.len() == 1).then_some(first);
-            let at = whole.map_or(document.requests[head.request].pointer.clone(), |_| {
-                head.locate("").1
-            });
-            let is_unknown =
-                gate.profile.kind == Kind::Live && !seen.is_fresh && seen.findings.is_empty();
-            let of_unit = seen
-                .findings
-                .into_iter()
-                .chain(is_unknown.then(|| gate.never_sent()));
-            found.extend(of_unit.map(|finding| (whole, Placed::new(finding, source, at.clone()))));
-            for (index, placed) in found {
-                let list = || Reviewed::new(source.name(), ALL_TOOLS, Ok(sum));
-                let reviewed = match index {
-                    Some(index) => &mut all[index],
-                    None => lists.entry(head.request).or_insert_with(list),
-                };
-                reviewed.add(Placed {
-                    finding: gate.graded(placed.finding),
-                    gate: Some(number),
-                    ..placed
-                });
-            }
-        }
-    }
-    all.extend(lists.into_values());
-    for reviewed in &mut all {
-        (reviewed.findings)
-            .sort_by_key(|placed| (placed.finding.is_own_duty(), placed.finding.level));
-    }
-    all
-}
-
-/// Each finding with the index of its schema, unless it is about the whole list; and the sizes that
-/// add up over the request.
-fn predict(
-    gate: &Gate,
-    document: &Document,
-    unit: &Unit,
-    sizes: &[Metrics],
-) -> (Vec<(Option<usize>, Placed)>, Metrics) {
-    let in_file = |finding: GateFinding| {
-        let pointer = finding.pointer.clone();
-        Placed::new(finding, &document.source, pointer)
-    };
-    let mut placed = Vec::new();
-    for &(index, found, _) in &unit.schemas {
-        let named = gate
-            .requests
-            .as_ref()
-            .zip(found.head.as_ref())
-            .filter(|_| !found.is_tool);
-        let of_name = named
-            .and_then(|(rules, head)| rules.check_head(head, false))
-            .map(in_file);
-        placed.extend(
-            check(gate, found, sizes[index])
-                .into_iter()
-                .chain(of_name)
-                .map(|placed| (Some(index), placed)),
-        );
-    }
-
-    // What concerns the whole request is said with its last unit, which has the tools if there are any.
-    let (last, found, _) = unit.schemas[unit.schemas.len() - 1];
-    let (mut sum, mut strict_tools) = (Metrics::default(), 0);
-    if document
-        .schemas
-        .get(last + 1)
-        .is_some_and(|next| next.request == found.request)
-    {
-        return (placed, sum);
-    }
-    let first = document
-        .schemas
-        .partition_point(|other| other.request < found.request);
-    for (other, sizes) in document
-        .schemas
-        .iter()
-        .zip(sizes)
-        .take(last + 1)
-        .skip(first)
-    {
-        gate.add_to_request(&mut sum, other, *sizes);
-        strict_tools += u64::from(other.is_tool && gate.is_strict(other));
-    }
-    let request = &document.requests[found.request];
-    let together = (found.is_tool && first < last).then(|| gate.check_together(sum));
-    placed.extend(together.into_iter().flatten().map(|finding| {
-        (
-            None,
-            Placed::new(finding, &document.source, request.pointer.clone()),
-        )
-    }));
-    for finding in gate
-        .requests
-        .iter()
-        .flat_map(|rules| rules.check(request, strict_tools))
-    {
-        let is_its_own =
-            |index: &usize| is_within(&document.schemas[*index].locate("").1, &finding.pointer);
-        let owner = (first..=last)
-            .find(is_its_own)
-            .filter(|_| finding.rule != Rule::Limit);
-        placed.push((owner, in_file(finding)));
-    }
-    (placed, sum)
-}
-
-fn check(gate: &Gate, found: &Found, metrics: Metrics) -> Vec<Placed> {
-    let refusals = found.typed.iter().flat_map(|typed| gate.check_typed(typed));
-    let mut placed = Vec::from_iter(refusals.map(|finding| {
-        let (source, pointer) = found.locate_as_written(&finding.pointer);
-        Placed::new(finding, source, pointer)
-    }));
-    let refused: HashSet<_> = placed.iter().map(Placed::keyword_pointer).collect();
-    let others = gate.check(found, metrics).into_iter().map(|finding| {
-        let (source, pointer) = found.locate(&finding.pointer);
-        Placed::new(finding, source, pointer)
-    });
-    // A keyword that the field refuses must not also be listed as accepted.
-    placed.extend(others.filter(|other| {
-        !(other.finding.is_own_duty() && refused.contains(&other.keyword_pointer()))
-    }));
-    placed
 }
