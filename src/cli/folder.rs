@@ -1,12 +1,13 @@
 //! The folder that a run writes to, held by one process at a time.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::exit::Stopped;
 use super::own_files::{self, OwnFile};
-use crate::input::{Diagnostic, add_lines, cannot, replace_atomically};
+use crate::input::{Diagnostic, add_lines, cannot, real_path, replace_atomically};
 
 const LOCK_FILE: &str = ".lock";
 /// Journals hold the user's prompts, and so does the draft of a report that a killed run leaves.
@@ -75,4 +76,45 @@ pub fn replace_file(
 pub fn make_folder_of(file: &Path) -> Result<(), Diagnostic> {
     let folder = file.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder).map_err(|error| cannot("write to", folder, error))
+}
+
+/// A path by which two names of one file can be told to be the same, even if it is not there yet.
+pub fn resolved(path: &Path) -> PathBuf {
+    let path = path_clean::clean(
+        std::path::absolute(Path::new(".").join(path)).unwrap_or(path.to_owned()),
+    );
+    let existing = path
+        .ancestors()
+        .find(|start| start.exists())
+        .unwrap_or(&path);
+    real_path(existing).join(path.strip_prefix(existing).unwrap_or(Path::new("")))
+}
+
+/// Waits until no other command works in those of `folders` that exist. The system lets go of the locks
+/// however the process ends.
+pub fn lock(folders: &[&Path]) -> Result<Vec<File>, Diagnostic> {
+    // Every run takes them in one order, so two runs cannot wait for each other.
+    let folders = BTreeSet::from_iter(folders.iter().map(|folder| resolved(folder)));
+    let held = |folder: &PathBuf| {
+        let locked = lockable(folder).and_then(|file| file.lock().map(|()| file));
+        locked.map_err(|error| cannot("lock", folder, error))
+    };
+    folders
+        .iter()
+        .filter(|folder| folder.is_dir())
+        .map(held)
+        .collect()
+}
+
+/// Locking the folder itself leaves no file behind in the user's project.
+#[cfg(unix)]
+fn lockable(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Windows locks only files.
+#[cfg(not(unix))]
+fn lockable(folder: &Path) -> io::Result<File> {
+    let name = blake3::hash(folder.as_os_str().as_encoded_bytes());
+    File::create(std::env::temp_dir().join(format!("schemaprobe-{name}.lock")))
 }

@@ -90,13 +90,15 @@ pub fn run(mut args: Args) -> Result<Exit, Stopped> {
         )));
     }
     forecast.warnings().iter().for_each(warn);
+    let unaffordable = preview::unaffordable(&plan);
     let skips_all = |target: &&Target| {
-        let own = skipped.iter().filter(|notice| notice.target == target.name);
+        let own =
+            (skipped.iter().chain(&unaffordable)).filter(|notice| notice.target == target.name);
         own.map(|notice| notice.cases.len()).sum::<usize>() == plan.cases_per_target()
     };
     match plan.targets.iter().find(skips_all) {
         Some(target) => Err(Stopped::System(Diagnostic::plain(format!(
-            "a run would measure nothing on {}, since every case is skipped",
+            "a run would measure nothing on {}, since every case is skipped or passes a cap",
             target.name
         )))),
         None => Ok(Exit::Passed),

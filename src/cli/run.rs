@@ -2,12 +2,13 @@
 
 use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped};
+use super::last_failures::{self, LastRuns};
 use super::output::Output;
+use super::print;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
-use super::{last_failures, print};
 use crate::input::Diagnostic;
-use crate::report::{Gap, Record};
+use crate::report::{Gap, count};
 use crate::runner::journal::{self, Header};
 use crate::runner::{Plan, Shard, Target};
 
@@ -41,9 +42,10 @@ Examples:
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (mut specs, config) = args.selection.load(&args.live.config)?;
     if args.failed {
-        let last = last_failures::keep(&mut specs, &args.output)?;
+        let targets = args.live.connect(config.as_ref(), Keys::Unused)?;
+        let last = last_failures::keep(&mut specs, &args.output, &targets)?;
         if specs.is_empty() {
-            return nothing_failed(&last, &args.live.connect(config.as_ref(), Keys::Unused)?);
+            return nothing_failed(&last, &targets);
         }
     }
     let (digest, shard) = (Header::digest(&specs), args.shard.unwrap_or_default());
@@ -101,9 +103,11 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 }
 
 /// `--failed` passes without a request only if the last run did measure each of the targets.
-fn nothing_failed(last: &Record, targets: &[Target]) -> Result<Exit, Stopped> {
+fn nothing_failed(runs: &LastRuns, targets: &[Target]) -> Result<Exit, Stopped> {
     for Target { name, .. } in targets {
-        let Some(own) = last.targets.iter().find(|own| own.info.name == *name) else {
+        let mut on_targets =
+            (runs.records.iter()).flat_map(|run| run.targets.iter().map(move |own| (run, own)));
+        let Some((last, own)) = on_targets.find(|(_, own)| own.info.name == *name) else {
             let message = format!("the last run of these probes was not on {name}");
             return Err(Diagnostic::plain(message).help("leave out --failed").into());
         };
@@ -113,5 +117,11 @@ fn nothing_failed(last: &Record, targets: &[Target]) -> Result<Exit, Stopped> {
         }
     }
     print::line("Nothing failed in the last run.")?;
+    if runs.unknown > 0 {
+        let cases = count(runs.unknown as u64, "chosen case");
+        print::warn(format!(
+            "the journals say nothing of {cases}; leave out --failed to run all"
+        ));
+    }
     Ok(Exit::Passed)
 }

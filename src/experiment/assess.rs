@@ -9,6 +9,7 @@ use super::outcome::{Answer, Cause, NotMeasured, Sample};
 use crate::input::{excerpt, json};
 use crate::provider::{self, Call, ErrorClass, Failure, Finish, Reply};
 use crate::schema::Schema;
+use crate::spec::recorded::allowed_tools;
 use crate::spec::{Case, Declarations, Kind, Mode, Observed, Outcome, Scope, Stub, ToolUse};
 
 pub fn assess(case: &Case, scope: &Scope, answer: &Answer, schema: Option<&Schema>) -> Sample {
@@ -111,10 +112,14 @@ fn of_call(declared: &Declarations, reply: &Reply, call: &Call) -> Judged {
     let mut judged = judge_text(&alone, tool.map(|tool| &*tool.schema));
     let has_other_tools =
         (declared.recorded.as_ref()).is_some_and(|own| !own.provider_tools.is_empty());
+    let allowed = (declared.recorded.as_ref()).and_then(|own| allowed_tools(&own.body));
     let misuse = match &declared.tool_use {
         _ if reply.finish != Finish::Stop => None,
         ToolUse::None => Some("although no call was allowed".to_owned()),
         ToolUse::Named(wanted) if *wanted != call.name => Some(format!("and not `{wanted}`")),
+        _ if allowed.is_some_and(|names| !names.contains(&&*call.name)) => {
+            Some("which is not among the allowed tools".to_owned())
+        }
         _ if tool.is_none() && !has_other_tools => Some("which is not among the tools".to_owned()),
         _ => None,
     };

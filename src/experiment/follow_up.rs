@@ -37,7 +37,10 @@ pub fn note_finding(route: &mut RouteEvidence, finding: &Finding) -> bool {
 
 /// The warning for a route that broke the simplest schema every time.
 pub fn unheeded(mode: Mode, notes: &Notes) -> String {
-    let witness = notes.witness([Ask::Check(Check::Heeds)]).cloned();
+    // The warning goes into summary.md, which quotes no reply.
+    let witness = notes
+        .witness([Ask::Check(Check::Heeds)])
+        .map(|sample| sample.outcome);
     format!(
         "this route ignores schemas altogether in {mode} mode: even a one-value enum was broken ({}). \
          A gateway may be dropping the format; try the provider's own endpoint",

@@ -139,7 +139,7 @@ impl Source {
     pub fn is_json(&self) -> bool {
         let extension = self.name.rsplit('.').next().unwrap_or_default();
         match extension.to_ascii_lowercase().as_str() {
-            "json" => true,
+            "json" | "jsonc" | "json5" => true,
             "yaml" | "yml" => false,
             _ => {
                 let text = self.text.trim_start();

@@ -40,7 +40,7 @@ pub fn replace_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    Staged::new(path, write)?.commit()
+    Staged::new(path, ".tmp", write)?.commit()
 }
 
 /// The whole new content of a file, on disk beside that file. Dropping it removes it.
@@ -50,15 +50,18 @@ pub struct Staged {
 }
 
 impl Staged {
+    /// The name of the draft starts with `prefix`.
     pub fn new(
         path: &Path,
+        prefix: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<Self> {
         let path = real_path(path);
         let folder = path.parent().unwrap_or(Path::new("."));
         // Made as any other file is, since a temporary file's permissions would hide it from a CI user.
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(prefix)
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
         if let Ok(old) = path.metadata() {
             draft.as_file().set_permissions(old.permissions())?;
         }

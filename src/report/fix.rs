@@ -64,6 +64,11 @@ impl FixedFile {
         self.left.iter().any(Reviewed::has_errors)
     }
 
+    /// Whether no target could judge any of its schemas.
+    pub fn is_unchecked(&self) -> bool {
+        !self.left.iter().any(|schema| schema.is_checked)
+    }
+
     fn accounts(&self) -> impl Iterator<Item = Account<'_>> {
         self.left.iter().enumerate().map(|(index, left)| {
             let own = self
@@ -389,6 +394,9 @@ pub fn text(files: &[&FixedFile]) -> String {
         kinds.map(|kinds| format!(": {kinds}")).unwrap_or_default()
     );
     out + &match (errors, needing_map) {
+        (0, _) if files.iter().all(|file| file.is_unchecked()) => {
+            "The result could not be checked; give --live, or add a --profile.\n".to_owned()
+        }
         (0, _) => "The result passes the gate.\n".to_owned(),
         (_, 0) => format!("The result still has {}.\n", count(errors as u64, "error")),
         _ => format!(

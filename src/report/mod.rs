@@ -23,5 +23,5 @@ mod tolerance;
 
 pub use digest::Digest;
 pub use gap::Gap;
-pub use record::{Record, Tally};
+pub use record::{Record, Tally, TargetRecord};
 pub use text::{Detail, case_line, count, route_name, spending};

@@ -153,7 +153,8 @@ pub fn spec(shrunk: &Shrunk, name: &str) -> String {
     let prompt = trial.request.messages.last();
     format!(
         "# Passes for as long as the endpoint fails in this way. To wait for a fix instead, remove `expect`
-# and any `pass_rate`, and raise `max_tokens` to fit a whole reply.
+# and any `pass_rate`, and raise `max_tokens` to fit a whole reply. Copy this folder before you
+# edit it, since the next `shrink` replaces it.
 version: 1
 name: {spec}
 probes:

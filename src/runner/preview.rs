@@ -9,7 +9,7 @@ use super::learned::Learned;
 use super::plan::Plan;
 use super::spending::Spending;
 use super::target::Target;
-use crate::input::Diagnostic;
+use crate::input::{Diagnostic, excerpt};
 use crate::provider::Request;
 use crate::spec::{Case, Kind, Recorded, Scope, Spec};
 
@@ -106,8 +106,20 @@ pub(super) fn changes(
     let mut said = target.endpoint.changes(&learned.form, &request);
     let of_spec = (!request.room_to_reason).then_some(request.max_tokens);
     let sent = learned.cap(request.max_tokens);
-    let written = case.recorded().and_then(Recorded::max_tokens).or(of_spec);
-    if let Some(written) = written.filter(|written| *written != sent) {
+    let mut written = Vec::from_iter(
+        case.recorded()
+            .into_iter()
+            .flat_map(Recorded::caps)
+            .cloned(),
+    );
+    if written.is_empty() {
+        written.extend(of_spec.map(Into::into));
+    }
+    for written in written
+        .iter()
+        .filter(|written| written.as_f64() != Some(sent.into()))
+    {
+        let written = excerpt(&written.to_string(), 20);
         said.push(format!("the token cap is {sent} in place of {written}"));
     }
     Ok(said)

@@ -124,22 +124,29 @@ impl Recorded {
         "num_predict",
     ];
 
-    /// The first of `keys` that is set, among those that steer generation.
-    pub(super) fn setting(&self, keys: &[&str]) -> Option<&Value> {
+    /// Each of `keys` that is set, among those that steer generation.
+    fn settings(&self, keys: &[&str]) -> impl Iterator<Item = &Value> {
         let holder = match self.protocol.settings_key() {
-            Some(key) => self.body.get(key)?.as_object()?,
-            None => &self.body,
+            Some(key) => self.body.get(key).and_then(Value::as_object),
+            None => Some(&self.body),
         };
-        let mut given = keys.iter().filter_map(|key| holder.get(*key));
-        given.find(|value| is_set(value))
+        let given = keys.iter().filter_map(move |key| holder?.get(*key));
+        given.filter(|value| is_set(value))
+    }
+
+    pub(super) fn setting(&self, keys: &[&str]) -> Option<&Value> {
+        self.settings(keys).next()
+    }
+
+    /// The token caps as they are written.
+    pub fn caps(&self) -> impl Iterator<Item = &Value> {
+        self.settings(&Self::CAP_KEYS)
     }
 
     pub fn max_tokens(&self) -> Option<u32> {
-        let cap = self
-            .setting(&Self::CAP_KEYS)?
-            .as_u64()
-            .filter(|cap| *cap > 0)?;
-        Some(cap.try_into().unwrap_or(u32::MAX))
+        // Some clients write a whole number as `20.0`. The cast saturates.
+        let cap = self.caps().next()?.as_f64()?;
+        (cap >= 1.0).then_some(cap as u32)
     }
 
     /// Anthropic refuses a cap that is not above this.

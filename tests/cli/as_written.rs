@@ -191,3 +191,40 @@ fn a_live_check_forces_its_one_strict_tool_in_the_way_that_the_server_takes() {
     (project.run(&format!("check tools.json --live {target}"))).exits(0);
     assert_eq!(mock.received()[0].json()["tool_choice"], "required");
 }
+
+fn asking_with(more: Value) -> Project {
+    let probe = "{name: b, samples: 1, requests_file: r.jsonl}";
+    let project = Project::with_spec(&format!("{{version: 1, name: a, probes: [{probe}]}}"));
+    let mut body = json!({"messages": [{"role": "user", "content": "Hi"}]});
+    (body.as_object_mut().unwrap()).extend(more.as_object().unwrap().clone());
+    project.write("specs/r.jsonl", body.to_string());
+    project
+}
+
+#[test]
+fn a_replayed_token_cap_is_kept_or_its_change_is_named() {
+    assert_eq!(
+        asking_with(json!({"max_tokens": 20.0}))
+            .run("plan --show b")
+            .json()["max_tokens"],
+        20
+    );
+    (asking_with(json!({"max_tokens": -1})).run("plan")).says("4096 in place of -1");
+    let both = json!({"max_tokens": 900, "max_completion_tokens": 10});
+    asking_with(both).run("plan").says("10 in place of 900");
+}
+
+#[test]
+fn a_call_of_a_tool_that_the_request_does_not_allow_fails() {
+    let tool = |name| json!({"type": "function", "function": {"name": name}});
+    let calls = json!([{"function": {"name": "refund", "arguments": "{}"}}]);
+    let choice = json!({"finish_reason": "tool_calls", "message": {"tool_calls": calls}});
+    let mock = Mock::always(Response::new(200, json!({"choices": [choice]})));
+    for (allowed, code) in [("refund", 0), ("find", 1)] {
+        let some = json!({"mode": "required", "tools": [tool(allowed)]});
+        let choice = json!({"type": "allowed_tools", "allowed_tools": some});
+        let project =
+            asking_with(json!({"tools": [tool("refund"), tool("find")], "tool_choice": choice}));
+        project.run_on(&mock, "").exits(code);
+    }
+}

@@ -100,3 +100,9 @@ fn context_that_the_server_holds_is_reserved_for() {
         .exits(3);
     assert!(mock.received().is_empty());
 }
+
+#[test]
+fn a_plan_that_can_afford_no_request_does_not_pass() {
+    let project = replaying(&image("https://images.example/cat.png"));
+    (project.run("plan --max-total-tokens 20000").exits(3)).says("would measure nothing");
+}

@@ -176,3 +176,40 @@ fn a_cell_whose_use_only_the_reply_shows_is_not_blamed_on_the_model() {
     let message = &project.junit()[0].message;
     assert!(message.contains("`1,234` may be") && message.contains("rows.csv:2"));
 }
+
+#[test]
+fn a_cell_is_a_number_wherever_it_stands_in_the_expression() {
+    for (assertion, right, wrong) in [
+        ("value.a <= (cell if input else 1)", "10", "999"),
+        ("value.a <= (cell or 5)", "10", "999"),
+        ("value.a <= [2, cell] | max", "10", "999"),
+        ("value.a is eq(cell)", "10", "3"),
+        ("value.a is ne(cell)", "3", "10"),
+        (
+            "value.a | select('eq', cell) | list | length == 0",
+            "[3]",
+            "[10]",
+        ),
+        ("value.a == [2, cell]", "[2, 10]", "[2, 3]"),
+    ] {
+        assert_eq!(passes(assertion, &["10"], right), 1, "{assertion}");
+        assert_eq!(passes(assertion, &["10"], wrong), 0, "{assertion}");
+    }
+}
+
+#[test]
+fn a_reply_that_is_no_number_is_neither_above_nor_below_one() {
+    for assertion in [
+        "value.a <= 10",
+        "2 <= value.a",
+        "value.a <= cell",
+        "value.a is le(10)",
+    ] {
+        assert_eq!(passes(assertion, &["10"], "5"), 1, "{assertion}");
+        for wrong in ["null", "true", "[]"] {
+            assert_eq!(passes(assertion, &["10"], wrong), 0, "{assertion} {wrong}");
+        }
+    }
+    assert_eq!(passes("value.a >= 2", &["10"], r#""none""#), 0);
+    assert_eq!(passes("value.a >= cell", &["10"], r#""none""#), 0);
+}

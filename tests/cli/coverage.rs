@@ -301,3 +301,66 @@ fn an_accepted_broken_schema_is_never_shown_as_ok() {
     let ran = project.run("check tools.json --profile openai --write-baseline");
     ran.exits(3).says("odd     not checked");
 }
+
+#[test]
+fn a_list_of_requests_is_read_and_a_schema_with_comments_is_not_passed_over() {
+    let project = Project::new();
+    project.write("in/all.json", json!([request("a", refused())]).to_string());
+    assert_eq!(findings(check(&project, "in").exits(1)), [REFUSAL]);
+    project.write("in/b.jsonc", format!("// A note\n{}", refused()));
+    check(&project, "in").exits(2).says("not valid JSON");
+}
+
+#[test]
+fn a_name_is_checked_in_a_file_whose_tools_have_no_parameters() {
+    let (project, tools) = (
+        Project::new(),
+        json!([{"type": "function", "function": {"name": "a b"}}]),
+    );
+    project.write("in/tools.json", tools.to_string());
+    project.write("in/good.json", good().to_string());
+    assert_eq!(
+        findings(check(&project, "in").exits(1)),
+        ["error request name"]
+    );
+}
+
+#[test]
+fn a_schema_whose_mistake_is_in_the_baseline_is_named_as_skipped() {
+    let project = Project::new();
+    let tools = json!([
+        tool("a", None, json!({"$ref": "#/nope"})),
+        tool("b", None, good())
+    ]);
+    project.write("tools.json", tools.to_string());
+    check(&project, "tools.json --write-baseline").exits(0);
+    assert!(
+        skipped(check(&project, "tools.json").exits(0))[0].contains("`#/nope` leads to nothing")
+    );
+}
+
+#[test]
+fn a_file_that_no_gate_lists_does_not_hide_the_others() {
+    let project = Project::new();
+    project
+        .write(
+            "schemaprobe.yaml",
+            "{version: 1, check: {gates: [{paths: [in], profiles: [openai]}]}}",
+        )
+        .write("in/a.json", refused().to_string())
+        .write("b.json", good().to_string());
+    let ran = project.run("check b.json in/a.json");
+    ran.exits(2)
+        .says("no gate of the config lists b.json")
+        .says("uniqueItems");
+}
+
+#[test]
+fn a_mode_that_sends_no_schema_is_refused() {
+    let project = Project::new();
+    project.write("a.json", refused().to_string());
+    for command in ["check", "fix"] {
+        let ran = project.run(&format!("{command} a.json --profile openai --mode text"));
+        ran.exits(2).says("text mode sends no schema");
+    }
+}

@@ -211,3 +211,37 @@ fn all_the_gates_of_a_command_share_the_pace_of_a_target() {
         assert_eq!(mock.received().len(), before + 1, "{command}");
     }
 }
+
+#[test]
+fn fix_does_not_pass_a_result_that_nothing_could_judge() {
+    let (project, mock) = (project(2), accepting());
+    configure(&project, &mock, json!({}));
+    project.run("check in/0.json --live --target prod").exits(0);
+    (project.run("fix in/1.json --target prod").exits(3)).says("could not be checked");
+}
+
+#[test]
+fn no_tool_of_a_rejected_request_is_ok_and_the_record_has_no_token() {
+    const TOKEN: &str = "t0ken-9f8e7d6c5b4a3210";
+    let mock = Mock::start(|request| match request.body.contains("uniqueItems") {
+        true => Response::error(400, &format!("Invalid schema at /{TOKEN}/v1: uniqueItems")),
+        false => Response::reply("{"),
+    });
+    let (project, list) = (
+        Project::new(),
+        json!({"type": "array", "uniqueItems": true}),
+    );
+    let tools = json!([
+        tool("a", Some(true), closed(list)),
+        tool("b", Some(true), closed(json!({})))
+    ]);
+    project.write("tools.json", tools.to_string());
+    configure(
+        &project,
+        &mock,
+        json!({"base_url": format!("{}/{TOKEN}/v1", mock.url)}),
+    );
+    let ran = project.run("check tools.json --live --target prod");
+    ran.exits(1).says("not checked").never_says(" ok");
+    assert!(!project.read("reports/live.json").contains(TOKEN));
+}

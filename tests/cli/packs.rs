@@ -543,3 +543,17 @@ fn an_update_keeps_the_pins_that_it_did_not_look_at_and_names_every_fault() {
     let ran = user.run("pack update");
     ran.exits(2).says("one:shop.yaml").says("two:shop.yaml");
 }
+
+#[test]
+fn two_packs_that_are_added_at_once_are_both_kept() {
+    let (upstream, user) = (upstream(""), Project::new());
+    std::thread::scope(|scope| {
+        for name in ["one", "two"] {
+            let (user, add) = (&user, format!("pack add {} --name {name}", url(&upstream)));
+            scope.spawn(move || _ = online(user, &add).exits(0));
+        }
+    });
+    for file in ["schemaprobe.yaml", "schemaprobe.lock"] {
+        assert!(user.read(file).contains("one") && user.read(file).contains("two"));
+    }
+}

@@ -76,3 +76,28 @@ fn show_renders_a_sweep_at_n() {
     assert_eq!(values, &json!(["v0", "v1", "v2"]));
     show("limits/enmu").exits(2).says("`limits/enum`");
 }
+
+#[test]
+fn a_failure_is_still_known_after_a_run_of_other_entries_or_on_the_simulator() {
+    let entries = "[{name: good, input: alpha}, {name: bad, input: beta}]";
+    let probe = format!("{{name: b, samples: 1, mode: json_object, corpus: {entries}}}");
+    let mock = Mock::start(|request| {
+        Response::reply(if request.body.contains("beta") {
+            "No."
+        } else {
+            "{}"
+        })
+    });
+    for between in [
+        format!("--only a/b/good {}", mock.target()),
+        "--target sim".into(),
+    ] {
+        let project = Project::with_spec(&format!("{{version: 1, name: a, probes: [{probe}]}}"));
+        project.run_on(&mock, "").exits(1);
+        project.run(&format!("run {between}"));
+        project
+            .run_on(&mock, "--failed")
+            .exits(1)
+            .says("0 passed, 1 failed");
+    }
+}

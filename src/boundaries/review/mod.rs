@@ -115,7 +115,9 @@ impl Judge<'_, '_> {
         let (gate, source) = (self.gate, &self.document.source);
         let seen = gate.live.check(unit, source.name(), recorded);
         let is_accepted = seen.is_fresh && seen.findings.is_empty();
-        let is_judged = seen.is_fresh || gate.profile.kind != Kind::Live;
+        // A failure of several tools together does not say which of them is at fault.
+        let is_answered = is_accepted || (seen.is_fresh && unit.schemas.len() == 1);
+        let is_judged = is_answered || gate.profile.kind != Kind::Live;
         for &(index, found, _) in &unit.schemas {
             let named = gate.requests.as_ref().zip(found.head.as_ref());
             let of_name = (named.filter(|_| !found.is_tool))

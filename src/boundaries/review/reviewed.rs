@@ -6,6 +6,7 @@ use crate::boundaries::gate::{GateFinding, Level, Origin, Rule};
 use crate::input::json::{pointer, steps};
 use crate::input::{CodeLine, Diagnostic, Source, ending};
 use crate::schema::Metrics;
+use crate::schema::file::Skipped;
 
 const LONGEST_NAME: usize = 80;
 
@@ -183,6 +184,20 @@ impl Reviewed {
     /// Whether it is a schema or a tool that no gate could judge.
     pub fn is_unchecked(&self) -> bool {
         !self.is_checked && !self.unjudged.is_empty()
+    }
+
+    /// A schema stays unchecked when the mistake that breaks it is accepted, and the user must be told.
+    pub fn accepted_as_broken(&self) -> Option<Skipped> {
+        let mut accepted = self.accepted.iter().filter(|_| self.is_unchecked());
+        let (placed, _) = accepted.find(|(placed, _)| placed.finding.rule == Rule::Invalid)?;
+        let reason = format!(
+            "`{}` has an accepted mistake: {}",
+            self.name, placed.finding.message
+        );
+        Some(Skipped {
+            line: Some(placed.line),
+            ..Skipped::whole(placed.file(), reason)
+        })
     }
 
     pub fn has_errors(&self) -> bool {

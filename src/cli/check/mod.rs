@@ -96,8 +96,16 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     };
     // Every mistake in what was asked for is found before any request is sent.
     let mut ready = Vec::new();
+    let (has_gates, mut unlisted) = (groups.iter().any(|group| group.is_listed), Vec::new());
     for group in groups {
-        let (mut own, plan) = Ready::new(group, config, &args.live, args.is_live)?;
+        let files = (has_gates && !group.is_listed).then(|| group.files.clone());
+        let (mut own, plan) = match (Ready::new(group, config, &args.live, args.is_live), files) {
+            (Err(why), Some(files)) => {
+                unlisted.extend(files.iter().map(|file| without_a_gate(file, &why)));
+                continue;
+            }
+            (opened, _) => opened?,
+        };
         // Otherwise each file is dropped before the next is read.
         let early = own
             .group
@@ -130,7 +138,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 
     drop(locks);
 
-    let (mut reviewed, mut skipped, mut applied) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut reviewed, mut skipped, mut applied) = (unlisted, Vec::new(), Vec::new());
     for (ready, _) in &ready {
         let gates = ready.gates(policy(&ready.group));
         let for_fix = ready.gates(gate::policy(ready.group.sending, args.margin, config));
@@ -169,6 +177,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         );
     }
     baseline.apply(&mut reviewed, &applied)?;
+    skipped.extend(reviewed.iter().flat_map(Reviewed::accepted_as_broken));
     // Several gates may hold the same folder.
     let mut named = HashSet::new();
     skipped.retain(|own| named.insert(own.clone()));
@@ -189,6 +198,13 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     } else {
         Ok(Exit::Passed)
     }
+}
+
+fn without_a_gate(file: &SchemaFile, why: &Diagnostic) -> Reviewed {
+    let name = file.path.display().to_string();
+    let unlisted = Diagnostic::plain(format!("no gate of the config lists {name}"));
+    let help = "add it to the `paths` of a gate, or give a --profile";
+    Reviewed::unreadable(&name, unlisted.note(why.message()).help(help))
 }
 
 fn nothing_checked(gates: &[Gate]) -> Stopped {

@@ -1,27 +1,18 @@
 //! Where `fix` writes, and how it replaces a set of files as one.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::record::hash;
 use crate::cli::exit::Stopped;
-use crate::cli::folder::make_folder_of;
+use crate::cli::folder::{make_folder_of, resolved};
 use crate::cli::print::warn;
-use crate::input::{Diagnostic, Staged, cannot, real_path, replace_atomically};
+use crate::input::{Diagnostic, Staged, cannot, replace_atomically};
 
-/// A path by which two names of one file can be told to be the same, even if it is not there yet.
-pub fn resolved(path: &Path) -> PathBuf {
-    let path = path_clean::clean(
-        std::path::absolute(Path::new(".").join(path)).unwrap_or(path.to_owned()),
-    );
-    let existing = path
-        .ancestors()
-        .find(|start| start.exists())
-        .unwrap_or(&path);
-    real_path(existing).join(path.strip_prefix(existing).unwrap_or(Path::new("")))
-}
+/// Starts the name of a new text until that text replaces its file.
+const DRAFT_PREFIX: &str = ".schemaprobe-fix.";
 
 /// The name of `file` under the output folder: its path from the nearest of `roots` that holds it.
 pub fn relative_name(file: &Path, roots: &[PathBuf]) -> PathBuf {
@@ -112,7 +103,9 @@ impl Edit {
             return Ok(None);
         };
         make_folder_of(&self.path)?;
-        let staged = Staged::new(&self.path, |out| out.write_all(text.as_bytes()));
+        let staged = Staged::new(&self.path, DRAFT_PREFIX, |out| {
+            out.write_all(text.as_bytes())
+        });
         staged
             .map(Some)
             .map_err(|error| Stopped::System(cannot("write", &self.path, error)))
@@ -128,6 +121,7 @@ impl Edit {
 
 /// Makes all of `edits` or none. Every new text is whole on disk before the first file is replaced.
 pub fn apply(edits: &[Edit]) -> Result<(), Stopped> {
+    remove_drafts(edits);
     let staged = edits
         .iter()
         .map(Edit::stage)
@@ -145,31 +139,45 @@ pub fn apply(edits: &[Edit]) -> Result<(), Stopped> {
     Ok(())
 }
 
-/// Waits until no other `fix` works in those of `folders` that exist. The system lets go of the locks
-/// however the process ends.
-pub fn lock(folders: &[&Path]) -> Result<Vec<File>, Diagnostic> {
-    // Every run takes them in one order, so two runs cannot wait for each other.
-    let folders = BTreeSet::from_iter(folders.iter().map(|folder| resolved(folder)));
-    let held = |folder: &PathBuf| {
-        let locked = lockable(folder).and_then(|file| file.lock().map(|()| file));
-        locked.map_err(|error| cannot("lock", folder, error))
-    };
-    folders
-        .iter()
-        .filter(|folder| folder.is_dir())
-        .map(held)
-        .collect()
+/// Removes the drafts that a killed run left beside the files of `edits`.
+fn remove_drafts(edits: &[Edit]) {
+    let folders = BTreeSet::from_iter(edits.iter().filter_map(|edit| edit.path.parent()));
+    let listings = (folders.into_iter()).filter_map(|folder| fs::read_dir(resolved(folder)).ok());
+    for entry in listings.flatten().flatten() {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(DRAFT_PREFIX)
+        {
+            _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
-/// Locking the folder itself leaves no file behind in the user's project.
+/// Runs `work` to its end even if Ctrl-C or SIGTERM comes meanwhile, and then lets the signal act.
+/// `is_handled_later` says that the command will listen for these signals itself.
 #[cfg(unix)]
-fn lockable(folder: &Path) -> io::Result<File> {
-    File::open(folder)
+pub fn uninterrupted<T>(is_handled_later: bool, work: impl FnOnce() -> T) -> T {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::{flag, low_level};
+
+    let (received, is_over) = (Arc::<AtomicUsize>::default(), Arc::<AtomicBool>::default());
+    for signal in [SIGINT, SIGTERM] {
+        _ = flag::register_usize(signal, received.clone(), signal as usize);
+        _ = flag::register_conditional_default(signal, is_over.clone());
+    }
+    let result = work();
+    is_over.store(!is_handled_later, Ordering::SeqCst);
+    if let signal @ 1.. = received.load(Ordering::SeqCst) {
+        _ = low_level::emulate_default_handler(signal as i32);
+    }
+    result
 }
 
-/// Windows locks only files.
 #[cfg(not(unix))]
-fn lockable(folder: &Path) -> io::Result<File> {
-    let name = blake3::hash(folder.as_os_str().as_encoded_bytes());
-    File::create(std::env::temp_dir().join(format!("schemaprobe-{name}.lock")))
+pub fn uninterrupted<T>(_is_handled_later: bool, work: impl FnOnce() -> T) -> T {
+    work()
 }

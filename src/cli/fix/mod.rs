@@ -8,6 +8,7 @@ mod proof;
 mod record;
 mod update;
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -16,12 +17,13 @@ use super::exit::{Exit, Stopped};
 use super::gate;
 use super::schemas::Omissions;
 use super::targets::Keys;
+use crate::cli::folder::{lock, resolved};
 use crate::cli::print::{self, warn};
 use crate::input::{Diagnostic, cannot, json, numbers, printable};
 use crate::report::fix::{self as report, FixedFile};
 use crate::report::{Detail, count};
 use crate::runner::Plan;
-use crate::schema::file::{Skipped, document_of};
+use crate::schema::file::{Content, NotRead, Skipped, document_of};
 pub use args::Args;
 use origins::Origins;
 use project::{Input, Project};
@@ -35,6 +37,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (mut project, mut plans) = Project::open(&args, config.as_ref())?;
     let (inputs, passed_over) = project.inputs()?;
     let (mut files, mut omissions) = (Vec::new(), Omissions::default());
+    let mut emptied = HashSet::new();
     for input in &inputs {
         match project.fix(input) {
             Ok(file) => {
@@ -42,7 +45,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                 (omissions.mistakes).extend_from_slice(&file.document.unreadable);
                 files.push((input, file));
             }
-            Err(why) => omissions.note(why),
+            Err(why) => {
+                let has_no_schema = matches!(why, NotRead::Skipped(_))
+                    && matches!(input.file.content, Content::InFolder);
+                emptied.extend(has_no_schema.then(|| resolved(&input.file.path)));
+                omissions.note(why)
+            }
         }
         if files.len() > 1 && args.write.is_none() && !args.is_json() {
             let several = Diagnostic::plain("several files cannot all go to standard output");
@@ -55,7 +63,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let recording = project.groups.iter().zip(&plans);
     let recording = recording.filter(|(_, plan)| plan.is_some() && args.write.is_some());
     let _locks = gate::lock_records(recording.map(|(ready, _)| &ready.group))?;
-    let update = args.store(&files, &Origins::of(&project, &inputs, &files))?;
+    let update = args.store(&files, &Origins::of(&project, &inputs, &files, &emptied))?;
     for path in passed_over.iter().filter(|path| !update.has_written(path)) {
         warn(format!(
             "{} was skipped, since it lies in the folder of --write",
@@ -89,6 +97,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     }
 
     let shown = Vec::from_iter(files.iter().map(|(_, file)| file));
+    let is_unchecked = shown.iter().all(|file| file.is_unchecked());
     if !args.is_json() {
         print::log(report::text(&shown).trim_end());
     }
@@ -117,6 +126,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     exits.extend((!omissions.mistakes.is_empty()).then_some(Exit::BadInput));
     let is_stale = args.check && !(update.outdated.is_empty() && update.orphans.is_empty());
     exits.extend((is_stale || shown.iter().any(|file| file.has_errors())).then_some(Exit::Failed));
+    exits.extend(is_unchecked.then_some(Exit::Incomplete));
     let gravest = [
         Exit::Interrupted,
         Exit::BadInput,
@@ -133,10 +143,10 @@ impl Args {
     /// Brings the files on disk up to date, or with `--check` only compares them.
     fn store(&self, files: &[(&Input, FixedFile)], origins: &Origins) -> Result<Update, Stopped> {
         let folders = Vec::from_iter(self.write.as_deref().into_iter().chain(self.map_folder()));
-        let is_missing = |folder: &&Path| !files::resolved(folder).is_dir();
+        let is_missing = |folder: &&Path| !resolved(folder).is_dir();
         let missing = Vec::from_iter(folders.iter().copied().filter(is_missing));
         let plan = || {
-            let locks = files::lock(&folders)?;
+            let locks = lock(&folders)?;
             let mut update = Update::of(self, files, origins)?;
             files::check_places(&update.places(), |path| origins.is_read(path))?;
             match update.refusals.is_empty() || self.force || self.check {
@@ -159,7 +169,7 @@ impl Args {
         }
         let (update, _locks) = plan()?;
         if !self.check {
-            files::apply(&update.edits)?;
+            files::uninterrupted(self.is_live, || files::apply(&update.edits))?;
         }
         Ok(update)
     }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::files::{relative_name, resolved};
+use super::files::relative_name;
 use super::project::{Input, Project};
+use crate::cli::folder::resolved;
 use crate::cli::gate::named_from;
 use crate::input::Source;
 use crate::report::fix::FixedFile;
@@ -24,12 +25,19 @@ pub struct Origins {
     roots: Vec<PathBuf>,
     /// Each file that this run reads. A schema from code is there as `FILE:NAME` too.
     read: HashSet<PathBuf>,
+    /// The files that were read and hold no schema, which count as gone.
+    emptied: HashSet<PathBuf>,
     /// Each module of `read` was imported whole, so a schema of it that is not there is gone.
     has_whole_modules: bool,
 }
 
 impl Origins {
-    pub fn of(project: &Project, inputs: &[Input], files: &[(&Input, FixedFile)]) -> Self {
+    pub fn of(
+        project: &Project,
+        inputs: &[Input],
+        files: &[(&Input, FixedFile)],
+        emptied: &HashSet<PathBuf>,
+    ) -> Self {
         let schemas = files.iter().flat_map(|(_, file)| &file.document.schemas);
         let referred = HashSet::<&str>::from_iter(schemas.flat_map(Found::files));
         let mut read =
@@ -51,6 +59,7 @@ impl Origins {
         Self {
             roots: project.roots().iter().map(|root| resolved(root)).collect(),
             read,
+            emptied: emptied.clone(),
             has_whole_modules,
         }
     }
@@ -62,6 +71,9 @@ impl Origins {
     /// Whether the input that a stored file in `folder` calls `name` is known to be gone.
     pub fn is_gone(&self, folder: &Path, name: &str) -> bool {
         let path = path_clean::clean(resolved(folder).join(name));
+        if self.emptied.contains(&path) {
+            return true;
+        }
         if name == STANDARD_INPUT || path.try_exists().unwrap_or(true) {
             return false;
         }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
-use super::files;
+use super::{files, record};
 use crate::boundaries::baseline;
 use crate::boundaries::gate::{Gate, GateFinding, Rule};
 use crate::boundaries::review::{Placed, Reviewed, review};
 use crate::cli::code::Code;
+use crate::cli::folder::resolved;
 use crate::cli::gate::accepted::Accepted;
 use crate::cli::gate::{self, Ready};
 use crate::cli::print::warn;
@@ -103,12 +104,12 @@ impl<'a> Project<'a> {
     pub fn inputs(&self) -> Result<(Vec<Input>, BTreeSet<PathBuf>), Diagnostic> {
         let (roots, mut passed_over) = (self.roots(), BTreeSet::new());
         // The results of the last run are no input, where they lie inside a folder of inputs.
-        let written = self.args.write.as_deref().map(files::resolved);
-        let written = written.filter(|folder| {
-            roots
-                .iter()
-                .all(|root| !files::resolved(root).starts_with(folder))
-        });
+        let written = self.args.write.as_deref().map(resolved);
+        let written =
+            written.filter(|folder| roots.iter().all(|root| !resolved(root).starts_with(folder)));
+        // A file that is named alone keeps the place that its result got when its folder was fixed.
+        let recorded =
+            (self.args.write.as_deref()).map_or_else(Default::default, record::results_by_input);
         let mut inputs: Vec<Input> = Vec::new();
         let mut places = std::collections::HashMap::new();
         for (index, file) in self
@@ -118,8 +119,8 @@ impl<'a> Project<'a> {
             .flat_map(|(index, ready)| ready.group.files.iter().map(move |file| (index, file)))
         {
             let path = match &file.content {
-                Content::Exported(source) => files::resolved(Path::new(source.name())),
-                _ => files::resolved(&file.path),
+                Content::Exported(source) => resolved(Path::new(source.name())),
+                _ => resolved(&file.path),
             };
             if written
                 .as_ref()
@@ -133,6 +134,9 @@ impl<'a> Project<'a> {
                 let name = match file.content {
                     Content::Exported(_) => file.path.clone(),
                     _ if file.path == Path::new("-") => "schema.json".into(),
+                    Content::Named if let Some(name) = recorded.get(&resolved(&file.path)) => {
+                        name.clone()
+                    }
                     _ => files::relative_name(&file.path, &roots),
                 };
                 let output = self.args.write.as_ref().map(|folder| folder.join(name));
@@ -166,6 +170,9 @@ impl<'a> Project<'a> {
 
     pub fn fix(&self, input: &Input) -> Result<FixedFile, NotRead> {
         let (source, document) = input.file.read_with_source()?;
+        if document.is_empty() {
+            return Err(NotRead::Skipped(document.skipped));
+        }
         let gates = self.gates(input);
         let before = review(&document, &gates, &String::new);
         let (of_schemas, of_lists) = before.split_at(document.schemas.len());

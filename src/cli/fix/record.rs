@@ -1,12 +1,13 @@
 //! The record of the files that `fix` wrote in a folder, by which it tells them from the user's own.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::input::{self, Diagnostic, Source, json, typed};
+use crate::cli::folder::resolved;
+use crate::input::{self, Diagnostic, Source, json, read_source, typed};
 
 /// It is hidden and has no ending, so that no search of a folder takes it for a schema.
 pub const FILE_NAME: &str = ".schemaprobe-fix";
@@ -67,6 +68,17 @@ impl Record {
     pub fn text(&self) -> String {
         json::for_terminal(&serde_json::json!(self)) + "\n"
     }
+}
+
+/// The name of each result in `folder`, by the resolved path of its input.
+pub fn results_by_input(folder: &Path) -> BTreeMap<PathBuf, PathBuf> {
+    // A record that cannot be read is reported when the files are about to be written.
+    let record = read_source(&folder.join(FILE_NAME)).and_then(|source| Record::load(&source));
+    let files = record.unwrap_or_default().files.into_iter();
+    let start = resolved(folder);
+    let named =
+        files.filter_map(|(name, own)| Some((resolved(&start.join(own.input?)), name.into())));
+    named.collect()
 }
 
 /// Git may change the ends of lines, so the hash leaves them out.

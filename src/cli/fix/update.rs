@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::args::{Args, Language};
-use super::files::{Edit, OnDisk, resolved};
+use super::files::{Edit, OnDisk};
 use super::origins::{Origins, name_from};
 use super::project::Input;
 use super::record::{self, Record, Written};
+use crate::cli::folder::resolved;
 use crate::fix::map::{self, Entry, Map};
 use crate::input::{self, Diagnostic, read_source, read_source_within};
 use crate::report::fix::{FixedFile, Orphan};

@@ -49,6 +49,8 @@ pub struct Group {
     pub uses_boundaries: bool,
     pub targets: Vec<String>,
     pub sending: Sending,
+    /// It is a gate of the config.
+    pub is_listed: bool,
 }
 
 pub fn profile_names() -> Vec<&'static str> {
@@ -160,6 +162,7 @@ impl Against {
             groups.push((self.group(chosen, &folder.join(BOUNDARIES)), gate));
         }
         let mut rest = self.group(own, Path::new(BOUNDARIES));
+        rest.is_listed = false;
 
         let all = groups.iter().map(|(group, _)| group).chain([&rest]);
         let stored = Vec::from_iter(
@@ -208,7 +211,18 @@ impl Against {
             });
         }
         let all = groups.into_iter().map(|(group, _)| group).chain([rest]);
-        Ok(all.filter(|group| !group.files.is_empty()).collect())
+        let groups = Vec::from_iter(all.filter(|group| !group.files.is_empty()));
+        match groups
+            .iter()
+            .map(|group| group.sending.mode)
+            .find(|mode| !mode.sends_schema())
+        {
+            Some(mode) => Err(Diagnostic::plain(format!(
+                "{mode} mode sends no schema, so there is none to check or fix"
+            ))
+            .help("use the mode json_schema or tool")),
+            None => Ok(groups),
+        }
     }
 
     fn group(&self, mut chosen: GateConfig, default: &Path) -> Group {
@@ -216,6 +230,7 @@ impl Against {
         chosen.profiles.retain(|name| seen.insert(name.clone()));
         Group {
             files: Vec::new(),
+            is_listed: true,
             uses_boundaries: chosen.profiles.is_empty()
                 || !chosen.boundaries.is_empty()
                 || !chosen.targets.is_empty(),

@@ -152,6 +152,8 @@ impl Outbox {
             for (position, answer) in answers {
                 match answer {
                     Ok((result, message)) => {
+                        let target = &plan.targets[self.requests[position].target];
+                        let message = without_path(message, target);
                         answered.extend(self.waiting[position].iter().map(|record| Record {
                             result,
                             message: excerpt(&message, LONGEST_MESSAGE),
@@ -202,6 +204,15 @@ impl Outbox {
             Exit::Passed
         })
     }
+}
+
+/// `live.json` is committed, and a server may quote an address that has a token in its path.
+fn without_path(message: String, target: &Target) -> String {
+    const SHORTEST_TOKEN: usize = 16;
+    let steps = target.endpoint.url().path().split('/');
+    let tokens =
+        steps.filter(|step| step.len() >= SHORTEST_TOKEN && !step.contains(&target.endpoint.model));
+    tokens.fold(message, |message, token| message.replace(token, "***"))
 }
 
 fn left_of(budget: Budget, spent: Cost, elapsed: Duration) -> Budget {

@@ -7,7 +7,7 @@ mod update;
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Stopped};
-use super::folder::replace_file;
+use super::folder::{lock, replace_file};
 use super::targets::ConfigArg;
 use crate::cli::print;
 use crate::input::printable;
@@ -67,6 +67,8 @@ pub fn run(Args { action }: Args) -> Result<Exit, Stopped> {
     | Action::Update { config: arg, .. }
     | Action::List(arg)
     | Action::Copy { config: arg, .. }) = &action;
+    // Two commands at once would each write the config and the lock file without the other's work.
+    let _turn = lock(&[arg.path().parent().unwrap_or(Path::new(""))])?;
     let config = match action {
         Action::Add { .. } if !arg.path().exists() => None,
         _ => arg.load()?,

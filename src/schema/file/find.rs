@@ -66,6 +66,10 @@ impl SchemaFile {
                 Err(NotRead::Unreadable(no_schema(&document, &source)))
             }
             Ok((document, _)) if document.skipped.is_empty() => Err(skipped("it holds no schema")),
+            // The names of tools are checked even if none of them has parameters.
+            Ok((document, source)) if document.requests.iter().any(|it| !it.tools.is_empty()) => {
+                Ok((source, document))
+            }
             Ok((document, _)) => Err(NotRead::Skipped(document.skipped)),
             Err(why) if is_in_folder && folder::is_another_kind_of_file(&self.path) => {
                 Err(skipped(&format!(
@@ -96,7 +100,10 @@ pub fn find_schemas(arguments: &[PathBuf], ours: &[&Path]) -> Vec<SchemaFile> {
         // What the user also names by itself is read as named, even if it is hidden.
         let is_named = |file: &SchemaFile| named.contains(&path_clean::clean(&file.path));
         let files = Vec::from_iter(in_folder(argument).filter(|file| !is_ours(&file.path)));
-        let has_schema = |file: &SchemaFile| !matches!(file.read(), Err(NotRead::Skipped(_)));
+        let has_schema = |file: &SchemaFile| match file.read() {
+            Ok(document) => !document.is_empty(),
+            Err(why) => matches!(why, NotRead::Unreadable(_)),
+        };
         if !files.iter().any(has_schema) {
             let none = Diagnostic::plain(format!("no schemas were found in {}", path.display()));
             let content = Content::Unreadable(none.help(

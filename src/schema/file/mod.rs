@@ -62,7 +62,7 @@ impl Document {
     }
 
     /// Whether it has no schema, readable or not.
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.schemas.is_empty() && self.broken.is_empty()
     }
 

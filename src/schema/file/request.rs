@@ -96,7 +96,9 @@ pub fn is_request(body: &Value) -> bool {
 /// The pointers of the requests in `file`: its own, or those of its lines or its batch.
 pub fn bodies(file: &Value, is_lines: bool) -> Vec<String> {
     let (at, rows) = match (file.as_array(), file["requests"].as_array()) {
-        (Some(lines), _) if is_lines => ("", lines),
+        (Some(rows), _) if is_lines || rows.iter().any(|row| is_request(body_of(row).1)) => {
+            ("", rows)
+        }
         (_, Some(rows)) if rows.iter().all(|row| row["params"].is_object()) && !rows.is_empty() => {
             ("/requests", rows)
         }

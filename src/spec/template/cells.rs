@@ -20,6 +20,7 @@ pub const COLUMNS: &str = "_columns";
 pub const AS_CONDITION: &str = "_as_condition";
 pub const AS_NUMBER: &str = "_as_number";
 pub const COMPARED_WITH: &str = "_compared_with";
+pub const ORDERED_WITH: &str = "_ordered_with";
 
 /// Spreadsheets translate TRUE and FALSE, and databases export `t` and `f`.
 const YES: &str = "true t yes y on wahr ja vrai oui verdadero verdadeiro vero waar";
@@ -48,13 +49,15 @@ impl Columns {
     }
 }
 
-fn column(state: &State, name: &str) -> Option<Column> {
+/// What the columns with these `names`, which spaces separate, hold between them.
+fn column(state: &State, names: &str) -> Option<Column> {
     let columns = state.lookup(COLUMNS)?;
-    columns
-        .downcast_object_ref::<Columns>()?
-        .0
-        .get(name)
-        .copied()
+    let Columns(columns) = columns.downcast_object_ref()?;
+    let named = names.split(' ').filter_map(|name| columns.get(name));
+    named.copied().reduce(|one, other| Column {
+        has_booleans: one.has_booleans || other.has_booleans,
+        has_numbers: one.has_numbers || other.has_numbers,
+    })
 }
 
 /// Marks the error of a value that cannot be converted.
@@ -158,6 +161,17 @@ pub fn add_to(engine: &mut Environment) {
     engine.add_filter(AS_CONDITION, as_condition);
     engine.add_filter(AS_NUMBER, as_number);
     engine.add_filter(COMPARED_WITH, compared_with);
+    engine.add_filter(ORDERED_WITH, |value: Value, other: &Value| {
+        check_order(&value, other).map(|()| value)
+    });
+    for name in ["eq", "equalto", "=="] {
+        engine.add_test(name, equals);
+    }
+    for name in ["ne", "!="] {
+        engine.add_test(name, |state: &State, value: &Value, other: &Value| {
+            equals(state, value, other).map(|is_equal| !is_equal)
+        });
+    }
     let mut add_order = |names: &[&'static str], holds: fn(Ordering) -> bool| {
         for name in names {
             engine.add_test(*name, move |value: &Value, other: &Value| {
@@ -178,8 +192,32 @@ fn order(value: &Value, other: &Value) -> Result<Ordering, Error> {
             Err(minijinja::ErrorKind::UndefinedError.into())
         }
         Some(text) if value.is_number() => Ok(value.cmp(&number(text)?)),
-        _ => Ok(value.cmp(other)),
+        _ => check_order(value, other).map(|()| value.cmp(other)),
     }
+}
+
+/// minijinja puts values of different kinds in a fixed order, in which null is less than any number.
+fn check_order(value: &Value, other: &Value) -> Result<(), Error> {
+    if value.kind() == other.kind() || value.is_undefined() || other.is_undefined() {
+        return Ok(());
+    }
+    let (value, other) = (value.kind(), other.kind());
+    Err(invalid(format!(
+        "{value} and {other} cannot be put in order"
+    )))
+}
+
+/// For tests such as `eq`, as in `selectattr('count', 'eq', wanted)`, where the argument may be a cell.
+fn equals(state: &State, value: &Value, other: &Value) -> Result<bool, Error> {
+    if value.is_undefined() || other.is_undefined() {
+        return Err(minijinja::ErrorKind::UndefinedError.into());
+    }
+    let cell = other.as_str().filter(|_| state.lookup(COLUMNS).is_some());
+    Ok(match (value.kind(), cell) {
+        (ValueKind::Number, Some(text)) if looks_numeric(text) => *value == number(text)?,
+        (ValueKind::Bool, Some(text)) => boolean(text).is_ok_and(|it| it == value.is_true()),
+        _ => value == other,
+    })
 }
 
 fn int(
@@ -255,6 +293,13 @@ fn compared_with(
     other: &Value,
     is_ordered: bool,
 ) -> Result<Value, Error> {
+    if value.kind() == ValueKind::Seq && other.kind() == ValueKind::Seq {
+        let members = value.try_iter()?.enumerate().map(|(index, member)| {
+            let partner = other.get_item_by_index(index)?;
+            compared_with(state, member, name, &partner, is_ordered)
+        });
+        return members.collect();
+    }
     let Some(text) = value.as_str() else {
         return Ok(value);
     };
@@ -271,6 +316,8 @@ fn compared_with(
         ValueKind::Bool if column.has_booleans || is_unknown => boolean(text).map(Value::from),
         ValueKind::Bool => Ok(boolean(text).map_or(value, Value::from)),
         ValueKind::Number if is_ordered => number(text),
+        // A reply of text must not pass a bound by the order of the alphabet.
+        ValueKind::String if is_ordered => Ok(number(text).unwrap_or(value)),
         ValueKind::Number if !is_blank && (column.has_numbers || is_unknown) => number(text),
         ValueKind::None if is_blank || is_among("null", text) => Ok(().into()),
         ValueKind::Seq if !other.try_iter()?.any(|member| member == value) => {

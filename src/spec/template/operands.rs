@@ -8,12 +8,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::cells::{AS_CONDITION, AS_NUMBER, COMPARED_WITH};
+use super::cells::{AS_CONDITION, AS_NUMBER, COMPARED_WITH, ORDERED_WITH};
 use super::code::pattern;
 
 /// Words that are no variable of a spec's own. What a model replied is never converted unasked.
 const NOT_OWN: &str = "true false none True False None loop provider model target mode nonce n \
     schema bait inner i last value text usage latency_ms tool";
+const OF_THE_REPLY: [&str; 5] = ["value", "text", "tool", "arguments", "calls"];
+/// These filters need the members of a list as numbers.
+const OF_NUMBERS: [&str; 4] = ["|max", "|min", "|sum", "|sort"];
 const ARITHMETIC: [&str; 7] = ["+", "-", "*", "/", "//", "%", "**"];
 const BOOLEAN_TESTS: [&str; 4] = ["is true", "is false", "is not true", "is not false"];
 /// After these filters, a cell still stands for the same boolean or number.
@@ -124,6 +127,10 @@ impl Part<'_> {
         self.is(&["==", "!=", "<", "<=", ">", ">=", "in", "notin"])
     }
 
+    fn is_ordering(&self) -> bool {
+        self.is(&["<", "<=", ">", ">="])
+    }
+
     fn ends_an_operand(&self) -> bool {
         self.is_comparison() || self.is(&["and", "or", "not", "if", "elif", "else", ",", ":", "="])
     }
@@ -148,6 +155,21 @@ fn sole_variable<'a>(operand: &'a [Part]) -> Option<&'a str> {
         true => sole_variable(&first.inner),
         false => first.own_variable(),
     }
+}
+
+/// The variables among which `operand` only chooses, as `(high if vip else 5)` does, or which it lists.
+fn offered_variables<'a>(operand: &'a [Part]) -> Vec<&'a str> {
+    match operand {
+        [group] if group.is(&["(", "["]) && !reads_the_reply(operand) => {
+            let members = group.inner.split(Part::ends_an_operand);
+            members.flat_map(offered_variables).collect()
+        }
+        _ => Vec::from_iter(sole_variable(operand)),
+    }
+}
+
+fn reads_the_reply(parts: &[Part]) -> bool {
+    (parts.iter()).any(|part| part.is(&OF_THE_REPLY) || reads_the_reply(&part.inner))
 }
 
 #[derive(Default)]
@@ -202,6 +224,13 @@ impl Rewriter {
                     converted[own] = code;
                 }
             }
+            let is_about_reply = operands[left..=left + 1]
+                .iter()
+                .any(|it| reads_the_reply(it));
+            let (own, other) = (&converted[left], &converted[left + 1]);
+            if sign.is_ordering() && is_about_reply && other.len() <= LONGEST_COPY {
+                converted[left] = format!(" (({own})|{ORDERED_WITH}(({other})))");
+            }
         }
         self.is_guarded = outer_guard;
         let signs = signs.iter().map(|sign| sign.text).chain([""]);
@@ -234,8 +263,9 @@ impl Rewriter {
             });
             return Some(format!(" [{}]", Vec::from_iter(members).join(",")));
         }
-        let name = sole_variable(operand).filter(|_| other_code.len() <= LONGEST_COPY)?;
-        let is_ordered = sign.is(&["<", "<=", ">", ">="]);
+        let name = offered_variables(operand).join(" ");
+        (!name.is_empty() && other_code.len() <= LONGEST_COPY).then_some(())?;
+        let is_ordered = sign.is_ordering();
         Some(self.keep(match sole_variable(other) {
             Some(_) if is_ordered => format!(" (({code})|{AS_NUMBER}('{name}'))"),
             _ => format!(" (({code})|{COMPARED_WITH}('{name}', ({other_code}), {is_ordered}))"),
@@ -262,6 +292,16 @@ impl Rewriter {
                     self.keep(format!(" ({name}|{COMPARED_WITH}('{name}', true, false))"))
                 }
                 _ if part.inner.is_empty() => format!("{}{}", part.text, part.closing),
+                _ if part.is(&["["]) && after.is_some_and(|filter| filter.is(&OF_NUMBERS)) => {
+                    let members = part.inner.split(|part| part.is(&[","])).map(|member| {
+                        let code = self.list(member, false);
+                        match sole_variable(member) {
+                            Some(name) => self.keep(format!("(({code})|{AS_NUMBER}('{name}'))")),
+                            None => code,
+                        }
+                    });
+                    format!("{}{}]", part.text, Vec::from_iter(members).join(","))
+                }
                 _ => {
                     let is_whole = operand.len() == 1 && part.is(&["("]);
                     let inner = self.list(&part.inner, decides && is_whole);

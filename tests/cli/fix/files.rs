@@ -128,8 +128,8 @@ fn a_result_is_replaced_until_the_user_edits_it() {
 #[test]
 fn the_result_for_one_input_does_not_replace_that_for_another() {
     let project = with_schemas(&["a"]);
-    project.write("in/sub/a.json", schema("inner"));
     project.run(FIX).exits(0);
+    project.write("in/sub/a.json", schema("inner"));
     harmless(&project, &FIX.replace("fix in", "fix in/sub/a.json"))
         .exits(2)
         .says("is the result for another input");
@@ -316,4 +316,44 @@ fn runs_at_once_lose_no_entry() {
     }
     assert_eq!(names(&project).as_array().unwrap().len(), all.len());
     harmless(&project, FIX).exits(0);
+}
+
+#[test]
+fn a_file_that_is_fixed_alone_keeps_the_place_of_its_result() {
+    let project = with_schemas(&["a", "sub/b"]);
+    project.run(FIX).exits(0);
+    project.write("in/sub/b.json", schema("edited"));
+    project.run(&FIX.replace("in ", "in/sub/b.json ")).exits(0);
+    assert!(project.read("out/sub/b.json").contains("edited"));
+    assert!(!project.path("out/b.json").exists());
+}
+
+#[test]
+fn the_result_of_an_input_that_has_no_schema_any_more_is_an_orphan() {
+    let project = with_schemas(&["a", "b"]);
+    project.run(FIX).exits(0);
+    project.write("in/b.json", "{}");
+    (harmless(&project, &format!("{FIX} --check")).exits(1)).says("out/b.json is an orphan");
+    project.run(&format!("{FIX} --prune")).exits(0);
+    assert_eq!(names(&project), json!(["a"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_the_results_in_step_with_their_map() {
+    let inputs = Vec::from_iter((0..200).map(|index| format!("s{index:03}")));
+    let project = with_schemas(&Vec::from_iter(inputs.iter().map(String::as_str)));
+    project.write("out/.schemaprobe-fix.left", "The draft of a killed run");
+    let quiet = std::process::Stdio::null;
+    let mut fix = project.command(FIX).stderr(quiet()).spawn().unwrap();
+    let has_draft = || std::fs::read_dir(project.path("out")).unwrap().count() > 1;
+    while !has_draft() && fix.try_wait().unwrap().is_none() {}
+    let mut kill = std::process::Command::new("kill");
+    _ = kill
+        .args(["-INT", &fix.id().to_string()])
+        .stderr(quiet())
+        .status();
+    fix.wait().unwrap();
+    harmless(&project, &format!("{FIX} --check")).exits(0);
+    assert_eq!(std::fs::read_dir(project.path("out")).unwrap().count(), 201);
 }
