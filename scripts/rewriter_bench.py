@@ -38,7 +38,7 @@ TRIES = 3
 # Breaking these takes a key away, and a null in its place would mend that.
 PRESENCE = ("required", "minProperties", "dependencies", "dependentRequired")
 PLAIN = validator({})
-RESTORE_PY = Path(__file__).resolve().parent.parent / "src/fix/map/restore.py"
+RESTORE_PY = Path(__file__).resolve().parent.parent / "crates/core/src/restore/restore.py"
 
 
 def rewrite(rewriter: str, schema: Any) -> Any:

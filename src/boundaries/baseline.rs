@@ -7,12 +7,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::sync::Arc;
 
+use schemaprobe_core::check::Rule;
+use schemaprobe_core::check::review::Placed;
+use schemaprobe_core::profile::Origin;
+use schemaprobe_core::source::{self, Diagnostic, Source};
 use serde::{Deserialize, Serialize};
 
-use super::gate::{Origin, Rule};
 use super::listed::{Identity, Listed};
-use super::review::Placed;
-use crate::input::{self, Diagnostic, Source};
 
 pub const FILE_NAME: &str = "schemaprobe-baseline.json";
 const FORMAT: u64 = 1;
@@ -98,11 +99,11 @@ impl Key {
 
 impl Baseline {
     pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        if input::json_outline(source)?["format"].as_u64() > Some(FORMAT) {
+        if source::json_outline(source)?["format"].as_u64() > Some(FORMAT) {
             let newer = Diagnostic::at(source, "/format", "this baseline has a newer format");
             return Err(newer.help("upgrade schemaprobe"));
         }
-        let stored: Stored = input::typed::from_json(source)?;
+        let stored: Stored = source::typed::from_json(source)?;
         let (entries, identities) = (stored.findings.into_iter(), stored.schemas.into_iter());
         Ok(Self {
             entries: entries.map(|Entry { key, value }| (key, value)).collect(),
@@ -196,7 +197,7 @@ impl Baseline {
             findings: self.entries.iter().map(entry).collect(),
             schemas: used.cloned().collect(),
         };
-        input::json::write_pretty(out, &stored)
+        source::json::write_pretty(out, &stored)
     }
 
     fn insert(&mut self, key: Key, value: Option<u64>) {

@@ -4,13 +4,13 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::check::{Level, Rule};
+use schemaprobe_core::profile::support::Support;
+use schemaprobe_core::profile::{Kind, Profile, Standing};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::{Feature, Metric, Schema};
 use strum::IntoEnumIterator;
-
-use super::gate::{Kind, Level, Profile, Rule};
-use super::review::{Placed, Reviewed};
-use super::support::Support;
-use crate::schema::{Feature, Metric, Schema};
-use crate::spec::{Mode, Standing};
 
 /// One feature or size, on the two targets.
 pub struct Row {

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use arcstr::ArcStr;
 use jiff::civil::Date;
+use schemaprobe_core::profile::boundaries::{
+    Audited, Axis, Boundaries, Capability, Entry, Key, Noted, Rate,
+};
+use schemaprobe_core::profile::{Counts, DECISIVE, Effect, Passes, Stop, Verdict, without_words};
+use schemaprobe_core::request::Mode;
 use serde::Serialize;
 use serde_json::Value;
 use strum::Display;
-
-use super::file::{Audited, Axis, Boundaries, Capability, Entry, Noted, Rate};
-use crate::experiment::{Counts, DECISIVE, Key, Passes, Stop};
-use crate::spec::{Effect, Mode, Verdict, without_words};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Drift {

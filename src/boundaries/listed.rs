@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use schemaprobe_core::profile::live::{ALL_TOOLS, digest_of};
+use schemaprobe_core::request::document::{Document, Found};
+use schemaprobe_core::schema::walk;
+use schemaprobe_core::source::json::{is_within, steps};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-
-use super::live::{ALL_TOOLS, digest_of};
-use crate::input::json::{is_within, steps};
-use crate::schema::file::{Document, Found};
-use crate::schema::walk;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {

@@ -1,18 +1,10 @@
-//! The committed record of what each target accepts and enforces. No I/O.
+//! Folds a run's results into the boundaries file, and compares two such files or two targets. No I/O.
 
 pub mod baseline;
 pub mod compare;
+pub mod contradiction;
 pub mod diff;
-pub mod documented;
-mod file;
-pub mod gate;
 pub mod listed;
-pub mod live;
-mod migrate;
-pub mod review;
-pub mod shipped;
-pub mod support;
 mod update;
 
-pub use file::{Boundaries, FILE_NAME, MAX_BYTES, Noted, Route};
-pub use update::{Measured, Update};
+pub use update::{Measured, Update, first_guesses, known_limits, update};

@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arcstr::ArcStr;
 use jiff::civil::Date;
+use schemaprobe_core::profile::boundaries::{
+    Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Key, Noted, Rate,
+};
+use schemaprobe_core::profile::migrate::NAMED;
+use schemaprobe_core::profile::{Stop, Verdict, looks_derived};
+use schemaprobe_core::request::Effort;
+use schemaprobe_core::schema::{Feature, Metric};
 
 use super::diff::{Drift, Found};
-use super::file::{Accepted, Audited, Axis, Boundaries, Capability, Entry, Honoured, Noted, Rate};
-use super::migrate::NAMED;
 use crate::experiment::{
-    CaseId, CaseResult, ConstraintFinding, Finding, Key, KnownLimit, Relation, Role, Status, Stop,
-    Subject, SweepFinding, is_keyword_refusal,
+    CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Relation, Role, Status, Subject,
+    SweepFinding, is_keyword_refusal,
 };
-use crate::schema::{Feature, Metric};
-use crate::spec::config::Effort;
-use crate::spec::{Verdict, looks_derived};
 
 /// A result, with what the file says about its target.
 pub struct Measured<'a> {
@@ -39,134 +41,6 @@ pub struct Update {
     pub outdated: BTreeSet<(ArcStr, usize)>,
 }
 
-impl Boundaries {
-    pub fn update<'a>(&mut self, run: impl IntoIterator<Item = Measured<'a>>) -> Update {
-        let known: BTreeSet<_> = self.targets().into_iter().cloned().collect();
-        let mut update = Update::default();
-        let mut axes = Section::new(&mut self.boundaries);
-        let mut capabilities = Section::new(&mut self.capabilities);
-        let mut constraints = Section::new(&mut self.constraints);
-        let mut rates = Section::new(&mut self.corpus);
-        for measured in run {
-            let (result, key) = (measured.result, measured.result.id.key());
-            let stored = (axes.date_of(&key))
-                .or_else(|| capabilities.date_of(&key))
-                .or_else(|| constraints.date_of(&key))
-                .or_else(|| rates.date_of(&key));
-            let log = &mut match known.contains(&result.id.target) {
-                true => Log::Drift(update.drift.get_or_insert_default()),
-                false => Log::NewTargets(&mut update.new_targets),
-            };
-            // Outputs can be rebuilt from an old journal.
-            if stored.is_some_and(|date| date > result.date || measured.is_superseded) {
-                (update.outdated).insert((result.id.target.clone(), result.position));
-                log.note_not_compared();
-                continue;
-            }
-            let logged = log.results();
-            match &measured.result.finding {
-                Finding::Sweep(sweep) if sweep.is_cut_short() => {
-                    if sweep.accepted.last_passed.is_some() {
-                        let entry = measured.entry(Axis::of(sweep));
-                        axes.put_unless(Axis::is_finished, &measured, entry, log);
-                    }
-                }
-                Finding::Sweep(sweep) => {
-                    axes.put(&measured, Axis::of(sweep), log);
-                    let bytes = sweep.request_bytes.map(Axis::of_bytes);
-                    let named = bytes.map(|axis| (axis.metric.clone(), axis));
-                    axes.put_others(&measured, Vec::from_iter(named), log);
-                }
-                Finding::Constraint(found) => {
-                    let verdict = found.verdict;
-                    let example = found.example.clone().filter(|_| result.may_be_quoted());
-                    let (checked, effect) = (
-                        found.checked.map(Noted::Measured),
-                        found.effect.map(Noted::Measured),
-                    );
-                    let blocks =
-                        (!found.blocks.is_empty()).then(|| Noted::Measured(found.blocks.clone()));
-                    match found.subject.clone() {
-                        Subject::Feature { feature } => {
-                            capabilities.put_others(
-                                &measured,
-                                ignored_beside(&feature, found),
-                                log,
-                            );
-                            let capability = Capability {
-                                feature: *feature,
-                                verdict,
-                                checked,
-                                effect,
-                                example,
-                                blocks,
-                            };
-                            capabilities.put(&measured, capability, log);
-                        }
-                        Subject::Audited { pointer, keyword } => {
-                            let audited = Audited {
-                                pointer,
-                                keyword,
-                                verdict,
-                                checked,
-                                effect,
-                                example,
-                                // An audit makes these values from the user's example.
-                                blocks: blocks.filter(|_| result.may_be_quoted()),
-                            };
-                            constraints.put(&measured, audited, log);
-                        }
-                    }
-                }
-                Finding::Corpus(corpus) => {
-                    if let Some(passes) = corpus.passes().filter(|_| !corpus.stubbed) {
-                        let counts = Some(Noted::Measured(corpus.counts()));
-                        rates.put(&measured, Rate { passes, counts }, log);
-                    }
-                }
-                Finding::Confounded(_) => {
-                    let is_rejection = |old: &Capability| old.verdict == Verdict::Rejected;
-                    capabilities.withdraw(&measured, is_rejection, log);
-                    let is_refusal = |old: &Axis| {
-                        is_keyword_refusal(&old.metric, old.accepted.up_to, old.accepted.stopped_by)
-                    };
-                    axes.withdraw(&measured, is_refusal, log);
-                }
-                Finding::Skipped(_) | Finding::Unmeasured(_) => {}
-            }
-            let is_due = result.role() != Role::SelfTest && result.status() != Status::Skipped;
-            if log.results() == logged && (is_due || stored.is_some()) {
-                log.note_not_compared();
-            }
-        }
-        update.drift.iter_mut().for_each(Drift::sort);
-        update
-    }
-
-    /// The exact limits on the route of `case`, but for those of the probes in `remeasured`.
-    pub fn known_limits(&self, case: &CaseId, remeasured: &[String]) -> Vec<KnownLimit> {
-        let others = self.boundaries.iter().filter(|entry| {
-            entry.shares_route(case) && !remeasured.iter().any(|probe| *probe == *entry.probe)
-        });
-        let edges = others.flat_map(|Entry { found, .. }| {
-            [
-                (found.accepted.up_to, found.accepted.stopped_by),
-                (found.honoured.up_to, found.honoured.stopped_by),
-            ]
-            .map(|(passes, stop)| {
-                let metric = found.metric.parse().ok().filter(|_| stop.is_exact())?;
-                Some(KnownLimit {
-                    metric,
-                    passes,
-                    fails: passes.saturating_add(1),
-                    stop,
-                })
-            })
-        });
-        edges.flatten().collect()
-    }
-}
-
 /// The keywords that replies broke beside the probe's own, while that one held.
 fn ignored_beside(feature: &Feature, found: &ConstraintFinding) -> Vec<(String, Capability)> {
     let others = found.aside.iter().flat_map(|aside| &aside.others);
@@ -187,40 +61,183 @@ fn ignored_beside(feature: &Feature, found: &ConstraintFinding) -> Vec<(String, 
         .collect()
 }
 
-impl Axis {
-    /// A proxy either passes a body whole or not at all, so there is no enforcement to prove.
-    fn of_bytes(up_to: u64) -> Self {
-        let stopped_by = Stop::Rejected;
-        Self {
-            metric: Metric::RequestBytes.to_string(),
-            accepted: Accepted { up_to, stopped_by },
-            honoured: Honoured {
-                up_to,
-                stopped_by,
-                proven: false,
-            },
+pub fn update<'a>(file: &mut Boundaries, run: impl IntoIterator<Item = Measured<'a>>) -> Update {
+    let known: BTreeSet<_> = file.targets().into_iter().cloned().collect();
+    let mut update = Update::default();
+    let mut axes = Section::new(&mut file.boundaries);
+    let mut capabilities = Section::new(&mut file.capabilities);
+    let mut constraints = Section::new(&mut file.constraints);
+    let mut rates = Section::new(&mut file.corpus);
+    for measured in run {
+        let (result, key) = (measured.result, measured.result.id.key());
+        let stored = (axes.date_of(&key))
+            .or_else(|| capabilities.date_of(&key))
+            .or_else(|| constraints.date_of(&key))
+            .or_else(|| rates.date_of(&key));
+        let log = &mut match known.contains(&result.id.target) {
+            true => Log::Drift(update.drift.get_or_insert_default()),
+            false => Log::NewTargets(&mut update.new_targets),
+        };
+        // Outputs can be rebuilt from an old journal.
+        if stored.is_some_and(|date| date > result.date || measured.is_superseded) {
+            (update.outdated).insert((result.id.target.clone(), result.position));
+            log.note_not_compared();
+            continue;
+        }
+        let logged = log.results();
+        match &measured.result.finding {
+            Finding::Sweep(sweep) if sweep.is_cut_short() => {
+                if sweep.accepted.last_passed.is_some() {
+                    let entry = measured.entry(axis_of(sweep));
+                    axes.put_unless(is_finished, &measured, entry, log);
+                }
+            }
+            Finding::Sweep(sweep) => {
+                axes.put(&measured, axis_of(sweep), log);
+                let bytes = sweep.request_bytes.map(axis_of_bytes);
+                let named = bytes.map(|axis| (axis.metric.clone(), axis));
+                axes.put_others(&measured, Vec::from_iter(named), log);
+            }
+            Finding::Constraint(found) => {
+                let verdict = found.verdict;
+                let example = found.example.clone().filter(|_| result.may_be_quoted());
+                let (checked, effect) = (
+                    found.checked.map(Noted::Measured),
+                    found.effect.map(Noted::Measured),
+                );
+                let blocks =
+                    (!found.blocks.is_empty()).then(|| Noted::Measured(found.blocks.clone()));
+                match found.subject.clone() {
+                    Subject::Feature { feature } => {
+                        capabilities.put_others(&measured, ignored_beside(&feature, found), log);
+                        let capability = Capability {
+                            feature: *feature,
+                            verdict,
+                            checked,
+                            effect,
+                            example,
+                            blocks,
+                        };
+                        capabilities.put(&measured, capability, log);
+                    }
+                    Subject::Audited { pointer, keyword } => {
+                        let audited = Audited {
+                            pointer,
+                            keyword,
+                            verdict,
+                            checked,
+                            effect,
+                            example,
+                            // An audit makes these values from the user's example.
+                            blocks: blocks.filter(|_| result.may_be_quoted()),
+                        };
+                        constraints.put(&measured, audited, log);
+                    }
+                }
+            }
+            Finding::Corpus(corpus) => {
+                if let Some(passes) = corpus.passes().filter(|_| !corpus.stubbed) {
+                    let counts = Some(Noted::Measured(corpus.counts()));
+                    rates.put(&measured, Rate { passes, counts }, log);
+                }
+            }
+            Finding::Confounded(_) => {
+                let is_rejection = |old: &Capability| old.verdict == Verdict::Rejected;
+                capabilities.withdraw(&measured, is_rejection, log);
+                let is_refusal = |old: &Axis| {
+                    is_keyword_refusal(&old.metric, old.accepted.up_to, old.accepted.stopped_by)
+                };
+                axes.withdraw(&measured, is_refusal, log);
+            }
+            Finding::Skipped(_) | Finding::Unmeasured(_) => {}
+        }
+        let is_due = result.role() != Role::SelfTest && result.status() != Status::Skipped;
+        if log.results() == logged && (is_due || stored.is_some()) {
+            log.note_not_compared();
         }
     }
+    update.drift.iter_mut().for_each(Drift::sort);
+    update
+}
 
-    fn of(sweep: &SweepFinding) -> Self {
-        let (accepted, honoured) = (&sweep.accepted, &sweep.honoured);
-        Self {
-            metric: sweep.metric.clone(),
-            accepted: Accepted {
-                up_to: accepted.up_to,
-                stopped_by: accepted.stopped_by,
-            },
-            honoured: Honoured {
-                up_to: honoured.up_to,
-                stopped_by: honoured.stopped_by,
-                proven: sweep.is_proven(),
-            },
-        }
-    }
+/// The exact limits on the route of `case`, but for those of the probes in `remeasured`.
+pub fn known_limits(file: &Boundaries, case: &CaseId, remeasured: &[String]) -> Vec<KnownLimit> {
+    let others = file.boundaries.iter().filter(|entry| {
+        entry.route() == case.route() && !remeasured.iter().any(|probe| *probe == *entry.probe)
+    });
+    let edges = others.flat_map(|Entry { found, .. }| {
+        [
+            (found.accepted.up_to, found.accepted.stopped_by),
+            (found.honoured.up_to, found.honoured.stopped_by),
+        ]
+        .map(|(passes, stop)| {
+            let metric = found.metric.parse().ok().filter(|_| stop.is_exact())?;
+            Some(KnownLimit {
+                metric,
+                passes,
+                fails: passes.saturating_add(1),
+                stop,
+            })
+        })
+    });
+    edges.flatten().collect()
+}
 
-    fn is_finished(&self) -> bool {
-        !self.honoured.stopped_by.is_cut_short() && !self.accepted.stopped_by.is_cut_short()
+/// Where a sweep's accepted and honoured edges lay last time. An "at least" that a timeout or a
+/// token cap set is no guess: starting there would move it a little on every run.
+pub fn first_guesses(file: &Boundaries, case: &CaseId, metric: &str) -> (Option<u64>, Option<u64>) {
+    let probe = case.stored_probe();
+    let last = file.boundaries.iter().find(|entry| {
+        entry.route() == case.route() && entry.probe == probe && entry.found.metric == metric
+    });
+    let Some(Axis {
+        accepted, honoured, ..
+    }) = last.map(|entry| &entry.found)
+    else {
+        return (None, None);
+    };
+    let was_edge = accepted.stopped_by.is_exact()
+        || matches!(accepted.stopped_by, Stop::OtherLimit | Stop::Ceiling);
+    let broke_below = honoured.up_to < accepted.up_to
+        && (honoured.stopped_by.is_exact() || honoured.stopped_by == Stop::OtherLimit);
+    (
+        was_edge.then_some(accepted.up_to),
+        broke_below.then_some(honoured.up_to),
+    )
+}
+
+/// A proxy either passes a body whole or not at all, so there is no enforcement to prove.
+fn axis_of_bytes(up_to: u64) -> Axis {
+    let stopped_by = Stop::Rejected;
+    Axis {
+        metric: Metric::RequestBytes.to_string(),
+        accepted: Accepted { up_to, stopped_by },
+        honoured: Honoured {
+            up_to,
+            stopped_by,
+            proven: false,
+        },
     }
+}
+
+fn axis_of(sweep: &SweepFinding) -> Axis {
+    let (accepted, honoured) = (&sweep.accepted, &sweep.honoured);
+    Axis {
+        metric: sweep.metric.clone(),
+        accepted: Accepted {
+            up_to: accepted.up_to,
+            stopped_by: accepted.stopped_by,
+        },
+        honoured: Honoured {
+            up_to: honoured.up_to,
+            stopped_by: honoured.stopped_by,
+            proven: sweep.is_proven(),
+        },
+    }
+}
+
+fn is_finished(axis: &Axis) -> bool {
+    !axis.honoured.stopped_by.is_cut_short() && !axis.accepted.stopped_by.is_cut_short()
 }
 
 /// Where the change to one entry is noted.

@@ -4,6 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
+use schemaprobe_core::profile::Verdict;
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::source::{Diagnostic, Source};
 
 use super::code::Code;
 use super::execute::{Executed, execute};
@@ -14,14 +18,13 @@ use super::print::{self, warn};
 use super::schemas::Schemas;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
-use crate::boundaries::Boundaries;
-use crate::input::{Diagnostic, Source, read_source};
+use crate::input::read_source;
 use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
+use crate::spec::Budget;
 use crate::spec::audit::{self, Audit, Choices, Example};
-use crate::spec::{Budget, Mode, Verdict};
 
 /// Under `--out`, so that an audit never replaces the files of a run.
 const FOLDER: &str = "audit";

@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use crate::boundaries::Boundaries;
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::source::{Diagnostic, some_names};
+
 use crate::experiment::CaseId;
-use crate::input::{Diagnostic, some_names};
 use crate::report::route_name;
 use crate::runner::Target;
 use crate::runner::journal::Header;

@@ -2,24 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Format;
+use schemaprobe_core::check::Gate;
+use schemaprobe_core::check::review::review;
+use schemaprobe_core::profile::boundaries::{self, Boundaries};
+use schemaprobe_core::profile::live::Sending;
+use schemaprobe_core::profile::{Profile, topic};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::source::{Diagnostic, json, suggestion};
+
 use super::code::Code;
 use super::exit::{Exit, Stopped, both};
 use super::gate::{self, profiles};
 use super::output::Verbosity;
-use super::print;
 use super::schemas::Omissions;
 use super::selection::{load_with_config, mode_parser};
 use super::targets::ConfigArg;
+use super::{Format, print};
 use crate::boundaries::compare::{self, FeatureProbe};
-use crate::boundaries::gate::{Gate, Profile, topic};
-use crate::boundaries::live::Sending;
-use crate::boundaries::review::review;
-use crate::boundaries::{self, Boundaries};
-use crate::input::{Diagnostic, json, read_source_within, suggestion};
+use crate::input::read_source_within;
 use crate::report::compare::{self as report, Side};
 use crate::spec::config::Config;
-use crate::spec::{Kind, Mode, Scope};
+use crate::spec::{Kind, Scope};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

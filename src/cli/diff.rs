@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::source::Diagnostic;
+
 use super::exit::{Exit, Stopped, both};
 use super::output::read_boundaries;
 use super::print;
-use crate::boundaries::Boundaries;
 use crate::boundaries::diff::Drift;
-use crate::input::Diagnostic;
 use crate::report::{drift, markdown};
 
 #[derive(clap::Args)]
@@ -59,7 +60,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         Format::Text | Format::Markdown if are_unrelated => "No target is in both files.\n".into(),
         Format::Text => drift::text(&drift),
         Format::Markdown => markdown::of_drift(&drift),
-        Format::Json => crate::input::json::for_terminal(&drift::json(&drift)) + "\n",
+        Format::Json => schemaprobe_core::source::json::for_terminal(&drift::json(&drift)) + "\n",
     };
     print::text(shown)?;
     Ok((&drift).into())

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use schemaprobe_core::source::Diagnostic;
 use tokio_util::sync::CancellationToken;
 
 use super::exit::{Exit, Stopped};
@@ -12,7 +13,6 @@ use super::folder::Folder;
 use super::print::{self, warn};
 use super::progress::Progress;
 use super::resume::open_journal;
-use crate::input::Diagnostic;
 use crate::report::estimate::Forecast;
 use crate::report::{Detail, Record};
 use crate::runner::journal::{Header, Writer};

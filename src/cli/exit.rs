@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use schemaprobe_core::source::Diagnostic;
+
 use crate::boundaries::diff::Drift;
-use crate::input::Diagnostic;
 use crate::report::{Gap, Record, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,11 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::exit::Stopped;
 use super::own_files::{self, OwnFile};
-use crate::input::{Diagnostic, add_lines, cannot, real_path, replace_atomically};
+use crate::input::{add_lines, cannot, real_path, replace_atomically};
 
 const LOCK_FILE: &str = ".lock";
 /// Journals hold the user's prompts, and so does the draft of a report that a killed run leaves.

@@ -4,9 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::printable;
+
 use super::exit::{Exit, Stopped};
 use super::print;
-use crate::input::{add_lines, printable};
+use crate::input::add_lines;
 use crate::spec::editor;
 
 const IGNORED: [&str; 2] = ["journal*.jsonl", ".schemaprobe/"];

@@ -8,9 +8,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::{Diagnostic, printable};
+
 use super::folder::Folder;
 use super::{own_files, print};
-use crate::input::{Diagnostic, cannot, printable};
+use crate::input::cannot;
 use crate::runner::Event;
 use crate::runner::journal::{self, Header, Reader, Standing, Worth, Writer};
 

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use arcstr::ArcStr;
+use schemaprobe_core::source::Diagnostic;
 
 use super::journals;
 use super::output::Output;
 use crate::experiment::{CaseId, Role, Status};
-use crate::input::Diagnostic;
 use crate::report::{Gap, Record, TargetRecord};
 use crate::runner::Target;
 use crate::runner::journal::Reader;

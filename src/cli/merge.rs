@@ -3,12 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::exit::{Exit, Stopped};
 use super::folder::Folder;
 use super::journals::Journals;
 use super::output::Output;
 use super::own_files;
-use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::Shard;
 use crate::runner::journal::{self, Header, Reader, Writer};

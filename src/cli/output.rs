@@ -4,12 +4,16 @@ use std::iter;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
+use schemaprobe_core::profile::boundaries::{self, Boundaries};
+use schemaprobe_core::profile::documented;
+use schemaprobe_core::source::{Diagnostic, printable};
+
 use super::exit::{Exit, Stopped};
 use super::folder::{Folder, replace_file};
 use super::own_files::{self, JUNIT, PAGE, SUMMARY};
 use super::{baseline, journals, print};
-use crate::boundaries::{self, Boundaries, Update, documented};
-use crate::input::{Diagnostic, printable, read_source_within, real_path};
+use crate::boundaries::Update;
+use crate::input::{read_source_within, real_path};
 use crate::report::{self, Detail, Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::{DriftPolicy, Header, Reader};
 use crate::runner::{Event, Target};

@@ -9,8 +9,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use regex::bytes::Regex;
+use schemaprobe_core::source::Diagnostic;
 
-use crate::input::{Diagnostic, add_lines};
+use crate::input::add_lines;
 use crate::report::{html, junit, markdown, shrink};
 use crate::runner::journal;
 

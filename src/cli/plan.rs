@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::source::{Diagnostic, excerpt, json, printable};
 use serde_json::{Value, json};
 
 use super::Format;
@@ -10,7 +11,6 @@ use super::print::{self, warn};
 use super::selection::Selection;
 use super::targets::{Keys, Live, SIMULATOR};
 use crate::experiment::nonce;
-use crate::input::{Diagnostic, excerpt, json, printable};
 use crate::provider::Request;
 use crate::report::estimate::Forecast;
 use crate::runner::preview::{self, Notice};

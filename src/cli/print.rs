@@ -4,11 +4,11 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
+use schemaprobe_core::source::Diagnostic;
+use schemaprobe_core::source::json::write_pretty;
 use serde::Serialize;
 
 use super::exit::{Exit, Stopped};
-use crate::input::Diagnostic;
-use crate::input::json::write_pretty;
 
 /// Prints results for people. Colours are dropped unless standard output is a terminal.
 pub fn text(text: impl Display) -> Result<(), Stopped> {

@@ -3,14 +3,15 @@
 use std::io;
 use std::path::PathBuf;
 
+use schemaprobe_core::fix::validator;
+use schemaprobe_core::restore::{self, Map, Mismatch};
+use schemaprobe_core::schema::{ROUNDED_INTEGER, Validity, walk};
+use schemaprobe_core::source::{Diagnostic, MAX_FILE_BYTES, json, numbers};
 use serde_json::Value;
 
 use super::exit::{Exit, Stopped};
 use super::print;
-use crate::fix::map::{self, Map, Mismatch};
-use crate::fix::validator;
-use crate::input::{Diagnostic, MAX_FILE_BYTES, json, numbers, read_from, read_source_within};
-use crate::schema::{ROUNDED_INTEGER, Validity, walk};
+use crate::input::{read_from, read_source_within};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,7 +35,7 @@ Examples:
   schemaprobe restore --map map.json --name Invoice --reverse < example.json";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
-    let map = Map::load(&read_source_within(map::MAX_BYTES, &args.map)?)?;
+    let map = Map::load(&read_source_within(restore::MAX_BYTES, &args.map)?)?;
     let index = map.find(args.name.as_deref())?;
     let source = read_from(MAX_FILE_BYTES, "<stdin>", Ok(io::stdin()))?;
     let written = numbers::parse(source.text())

@@ -2,10 +2,11 @@
 
 use std::fs::File;
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::exit::Stopped;
 use super::folder::Folder;
 use super::journals::Journals;
-use crate::input::Diagnostic;
 use crate::report::Record;
 use crate::runner::Plan;
 use crate::runner::journal::{Header, Reader, Writer};

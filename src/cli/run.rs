@@ -1,5 +1,7 @@
 //! `schemaprobe run`
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::execute::{Executed, execute};
 use super::exit::{Exit, Stopped};
 use super::last_failures::{self, LastRuns};
@@ -7,7 +9,6 @@ use super::output::Output;
 use super::print;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
-use crate::input::Diagnostic;
 use crate::report::{Gap, count};
 use crate::runner::journal::{self, Header};
 use crate::runner::{Plan, Shard, Target};

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use schemaprobe_core::request::document::{Document, Found, Skipped};
+use schemaprobe_core::source::{Diagnostic, Source};
+
 use super::exit::Stopped;
 use super::print;
-use crate::input::{Diagnostic, Source};
+use crate::input::schemas::{NotRead, SchemaFile};
 use crate::report::Detail;
 use crate::report::check::skipped_text;
-use crate::schema::file::{Document, Found, NotRead, SchemaFile, Skipped};
 
 /// What a command did not get from the files that it was given.
 #[derive(Default)]

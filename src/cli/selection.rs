@@ -4,15 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::source::Diagnostic;
 use strum::VariantNames;
 
 use super::exit::both;
 use super::print;
 use super::targets::ConfigArg;
-use crate::input::Diagnostic;
 use crate::pack::{Project, load_specs};
 use crate::spec::config::Config;
-use crate::spec::{Case, Filter, Mode, Spec};
+use crate::spec::{Case, Filter, Spec};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing probes")]

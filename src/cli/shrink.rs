@@ -4,6 +4,10 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::request::document::Found;
+use schemaprobe_core::schema::{Schema, Validity};
+use schemaprobe_core::source::{self, Diagnostic, excerpt};
 use serde_json::Value;
 
 use super::code::Code;
@@ -18,15 +22,11 @@ use super::schemas::Schemas;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::experiment::shrink::Shrunk;
-use crate::input::{self, Diagnostic, excerpt, read_source};
-use crate::report::Detail;
-use crate::report::shrink as report;
+use crate::input::read_source;
+use crate::report::{Detail, shrink as report};
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::shrink::{Ending, Progress, Task};
 use crate::runner::{Cost, Event, Plan};
-use crate::schema::file::Found;
-use crate::schema::{Schema, Validity};
-use crate::spec::Mode;
 
 const DEFAULT_REQUESTS: u64 = 200;
 const FOLDER: &str = "shrink";
@@ -193,7 +193,7 @@ impl Args {
 
 fn read_bait(path: &Path, schema: &Schema) -> Result<Value, Diagnostic> {
     let source = read_source(path)?;
-    let bait = input::parse(&source)?;
+    let bait = source::parse(&source)?;
     let message = match schema.validate(&bait) {
         Validity::Invalid(_) => return Ok(bait),
         Validity::Valid => "the bait does not break the schema".to_owned(),
@@ -212,7 +212,7 @@ fn deliver(
     folder: &Folder,
 ) -> Result<(), Stopped> {
     let schema = &shrunk.best.candidate.schema;
-    let text = input::json::for_terminal(schema.value()) + "\n";
+    let text = source::json::for_terminal(schema.value()) + "\n";
     let shown = print::bytes(|out| out.write_all(text.as_bytes()));
 
     let files = [

@@ -5,15 +5,17 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemaprobe_core::source::json::escape_for_terminal;
+use schemaprobe_core::source::{Diagnostic, MAX_FILE_BYTES, printable};
+use schemaprobe_sim::{Simulator, Stub};
+
 use super::exit::{Exit, Stopped};
 use super::print;
 use super::selection::load_with_config;
-use super::targets::{ConfigArg, load_profile};
-use crate::input::json::escape_for_terminal;
-use crate::input::{Diagnostic, MAX_FILE_BYTES, printable, read_from};
+use super::targets::{ConfigArg, demo_profile, load_profile};
+use crate::input::read_from;
 use crate::pack::builtin;
-use crate::sim::{self, Profile, Simulator};
-use crate::spec::{Kind, Spec, Stub};
+use crate::spec::{Kind, Spec};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -47,9 +49,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .as_deref()
         .map(load_profile)
         .transpose()?
-        .unwrap_or_else(Profile::demo);
+        .unwrap_or_else(demo_profile);
     if let Some(path) = &args.answer {
-        if !sim::has_route(path) {
+        if !schemaprobe_sim::has_route(path) {
             return Err(
                 Diagnostic::plain(format!("the simulator has no route {path}"))
                     .help("give the path of a request, such as /v1/chat/completions")
@@ -106,7 +108,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                 printable(&names)
             ));
         }
-        sim::serve(listener, simulator)
+        schemaprobe_sim::serve(listener, simulator)
             .await
             .map_err(|error| Stopped::system("serve", error))?;
         Ok(Exit::Passed)

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use schemaprobe_core::source::{Diagnostic, printable};
+
 use super::exit::{Exit, Stopped, both};
 use super::print;
 use super::selection::load_beside;
 use super::targets::{Chosen, ConfigArg, Keys};
-use crate::input::{Diagnostic, printable};
 use crate::spec::config::Config;
 
 #[derive(clap::Args)]

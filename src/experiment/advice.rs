@@ -1,10 +1,12 @@
 //! What to change when a corpus entry fails.
 
-use super::counts::rate_not_ruled_out;
+use schemaprobe_core::profile::rate_not_ruled_out;
+use schemaprobe_core::request::{Message, Mode};
+use schemaprobe_core::schema::walk::{self, Keywords};
+
 use super::outcome::Cause;
 use super::search::corpus::CorpusFinding;
-use crate::schema::walk::{self, Keywords};
-use crate::spec::{Message, Mode, Outcome};
+use crate::spec::Outcome;
 
 const SEND_A_SCHEMA: &str = "send a schema (mode: json_schema) rather than the word JSON";
 const FORMAT_LAST: &str =

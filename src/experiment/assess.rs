@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::recorded::allowed_tools;
+use schemaprobe_core::request::{Declarations, Mode, ToolUse};
+use schemaprobe_core::schema::Schema;
+use schemaprobe_core::source::{excerpt, json};
+use schemaprobe_sim::Stub;
 use serde_json::Value;
 
 use super::judge::{Judged, judge, judge_text};
 use super::outcome::{Answer, Cause, NotMeasured, Sample};
-use crate::input::{excerpt, json};
 use crate::provider::{self, Call, ErrorClass, Failure, Finish, Reply};
-use crate::schema::Schema;
-use crate::spec::recorded::allowed_tools;
-use crate::spec::{Case, Declarations, Kind, Mode, Observed, Outcome, Scope, Stub, ToolUse};
+use crate::spec::{Case, Kind, Observed, Outcome, Scope};
 
 pub fn assess(case: &Case, scope: &Scope, answer: &Answer, schema: Option<&Schema>) -> Sample {
     let (judged, calls) = match (answer.reply(), case.declared()) {

@@ -3,10 +3,11 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use schemaprobe_core::schema::instance::{conform, same};
+use schemaprobe_core::schema::{Schema, Validity, Violation};
 use serde_json::Value;
 
-use crate::schema::instance::{conform, same};
-use crate::schema::{Schema, Validity, Violation, bait, control};
+use crate::mutation::{bait, control};
 
 /// Keywords that a value breaks by the keys it has, whatever they hold.
 const ABOUT_KEYS: [&str; 7] = [

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::counts::rate_not_ruled_out;
+use schemaprobe_core::profile::{Verdict, rate_not_ruled_out};
+use schemaprobe_core::source::{json, thousands};
+
 use super::outcome::{Cause, NotMeasured};
 use super::result::{CaseResult, Finding, Subject};
-use crate::input::{json, thousands};
-use crate::spec::Verdict;
 
 /// Takes back every result that a contradiction or a change of model taints, and gives the
 /// positions of those that are now not measured for one of these causes.

@@ -1,12 +1,14 @@
 //! What a finding tells about its route, and what the checks that follow it come to.
 
+use schemaprobe_core::profile::{Stop, Verdict};
+use schemaprobe_core::request::Mode;
+
 use super::evidence::Evidence;
 use super::notes::Notes;
-use super::outcome::{Cause, NotMeasured, Stop};
+use super::outcome::{Cause, NotMeasured};
 use super::result::Finding;
 use super::route::RouteEvidence;
 use super::trial::{Ask, Check};
-use crate::spec::{Mode, Verdict};
 
 /// Gives whether the route must now be asked if it heeds schemas at all.
 pub fn note_finding(route: &mut RouteEvidence, finding: &Finding) -> bool {

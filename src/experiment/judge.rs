@@ -1,12 +1,12 @@
 //! Judges one sample: is the reply finished, does it parse, and does it fit the schema?
 
+use schemaprobe_core::schema::{Schema, Validity, Violation};
+use schemaprobe_core::source::json::{self, JsonError};
+use schemaprobe_core::source::{ending, excerpt};
 use serde_json::Value;
 
 use super::outcome::{Answer, Cause, Sample, quote};
-use crate::input::json::{self, JsonError};
-use crate::input::{ending, excerpt};
 use crate::provider::{Finish, Reply};
-use crate::schema::{Schema, Validity, Violation};
 use crate::spec::Outcome;
 
 const EXCERPT_CHARS: usize = 80;

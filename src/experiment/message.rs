@@ -1,14 +1,16 @@
 //! A finding in one line, and the advice that goes with it.
 
+use schemaprobe_core::profile::{Standing, Stop, Verdict};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::Metric;
+use schemaprobe_core::source::{some_values, thousands};
+
 use super::advice::advise;
-use super::outcome::Stop;
 use super::result::{
     Boundary, CaseResult, ConstraintFinding, Finding, OtherViolation, SweepFinding,
 };
 use super::search::corpus::CorpusFinding;
-use crate::input::{some_values, thousands};
-use crate::schema::Metric;
-use crate::spec::{Mode, Outcome, Standing, Verdict};
+use crate::spec::Outcome;
 
 const CHECKED_AFTER: &str = " (checked after generation)";
 

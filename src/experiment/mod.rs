@@ -7,7 +7,6 @@ mod advice;
 mod assess;
 mod bait;
 pub mod conclusions;
-mod counts;
 mod evidence;
 mod follow_up;
 mod judge;
@@ -30,31 +29,29 @@ mod trial;
 
 pub use advice::shows_shape;
 pub use assess::{assess, stub_answer};
-pub use counts::{Counts, DECISIVE, rate_not_ruled_out};
 pub use follow_up::{contradiction, note_finding, unheeded};
 pub use judge::judge;
 pub use models::ModelHistory;
 pub use notes::Notes;
 pub use observe::{Relation, observe};
-pub use outcome::{Answer, Cause, NotMeasured, Sample, Stop, quote};
+pub use outcome::{Answer, Cause, NotMeasured, Sample, quote};
 pub use overlap::{KnownLimit, explain_overlaps, is_keyword_refusal};
 pub use plain::{as_plain_text, canary};
 pub use probe::Probe;
 pub use reasoning::{MOST_ROOM, Reasoning, ReasoningAllowance};
 pub use render::{Renderer, nonce};
 pub use result::{
-    Boundary, CaseId, CaseResult, Checked, ConstraintFinding, Finding, Key, Point, Subject,
-    SweepFinding, share_names,
+    Boundary, CaseId, CaseResult, ConstraintFinding, Finding, Point, Subject, SweepFinding,
 };
 pub use route::RouteEvidence;
 pub use search::blame::BlameSearch;
 pub use search::checks::{CopyingSearch, HeedingSearch, LeakSearch};
 pub use search::constraint::ConstraintSearch;
 pub use search::controls::{MOST_CONTROLS, MOST_SAMPLES};
-pub use search::corpus::{CorpusFinding, Passes};
+pub use search::corpus::CorpusFinding;
 pub use search::extent::{BaitSearch, DamageSearch};
 pub use search::reach::ReachSearch;
-pub use search::reception::{Reception, ReceptionSearch};
+pub use search::reception::ReceptionSearch;
 pub use search::request_size::RequestSizeSearch;
 pub use search::sweep::{Hints, MOST_ASKS, SweepSearch};
 pub use search::{Context, Experiment, Next, Search, rehearse, shrink};

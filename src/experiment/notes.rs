@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::profile::{Checked, Effect, Stop, Verdict};
+use schemaprobe_core::schema::{Metric, Metrics};
+use schemaprobe_core::source::json;
 use serde_json::Value;
 
 use super::evidence::Evidence;
 use super::observe::{Observation, Observed, Relation};
-use super::outcome::{NotMeasured, Sample, Stop};
+use super::outcome::{NotMeasured, Sample};
 use super::result::{
-    Aside, Boundary, Checked, ConstraintFinding, Finding, OtherViolation, Point, Subject,
-    SweepFinding,
+    Aside, Boundary, ConstraintFinding, Finding, OtherViolation, Point, Subject, SweepFinding,
 };
 use super::search::blame::Blame;
 use super::search::constraint::Decision;
 use super::search::edge::Edge;
 use super::search::sweep::Edges;
 use super::trial::{Ask, Trial};
-use crate::input::json;
-use crate::schema::{Metric, Metrics};
-use crate::spec::{Effect, Outcome, Sweep, Verdict};
+use crate::spec::{Outcome, Sweep};
 
 const MOST_OTHERS: usize = 16;
 

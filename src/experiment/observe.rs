@@ -1,12 +1,13 @@
 //! What a reply proves. Sweeps, features, audits and shrinks all read their answers here.
 
+use schemaprobe_core::profile::Stop;
+use schemaprobe_core::schema::instance::same;
 use serde::{Deserialize, Serialize};
 
 use super::judge::{Judged, judge, starts_as_prose};
-use super::outcome::{Answer, Cause, NotMeasured, Sample, Stop};
+use super::outcome::{Answer, Cause, NotMeasured, Sample};
 use super::trial::{Ask, Check, Trial};
 use crate::provider::{ErrorClass, Finish, Reply};
-use crate::schema::instance::same;
 use crate::spec::Outcome;
 
 const LONGEST_EXAMPLE: usize = 1024;
@@ -194,15 +195,14 @@ fn broken(trial: &Trial, judged: &Judged) -> Vec<Broken> {
 mod tests {
     use std::sync::Arc;
 
+    use schemaprobe_core::request::Mode;
+    use schemaprobe_core::schema::Schema;
     use serde_json::{Value, json};
 
     use super::Observation::*;
     use super::*;
-    use crate::experiment::bait::Bait;
-    use crate::experiment::bait::ControlKind;
+    use crate::experiment::bait::{Bait, ControlKind};
     use crate::provider::Request;
-    use crate::schema::Schema;
-    use crate::spec::Mode;
 
     /// A trial on `minLength`, with a `pattern` beside it.
     fn observed(control: Option<ControlKind>, bait: Value, text: &str, finish: Finish) -> Observed {

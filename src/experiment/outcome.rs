@@ -1,9 +1,9 @@
 //! How a request ended, and what became of its sample.
 
+use schemaprobe_core::source::Diagnostic;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::input::{Diagnostic, thousands};
 use crate::provider::{ErrorClass, Failure, Reply};
 use crate::spec::Outcome;
 
@@ -213,69 +213,5 @@ impl std::fmt::Display for Sample {
             None | Some("") => Ok(()),
             Some(excerpt) => write!(out, "; reply: {excerpt}"),
         }
-    }
-}
-
-/// Why a boundary lies where it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Stop {
-    Rejected,
-    Crashed,
-    Unenforced,
-    Ceiling,
-    Truncated,
-    Timeout,
-    ContextOverflow,
-    OtherLimit,
-    Budget,
-    Error,
-    Unstable,
-}
-
-impl Stop {
-    /// A boundary with this end, in words. One that is not exact never reads as a limit.
-    pub fn at(self, up_to: u64) -> String {
-        let (up_to, why) = (thousands(up_to), self.in_words());
-        match self {
-            Self::Unstable => format!("{up_to}, but {why}"),
-            _ if self.is_exact() => format!("up to {up_to}, then {why}"),
-            _ => format!("at least {up_to} ({why})"),
-        }
-    }
-
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Rejected => "rejected",
-            Self::Crashed => "crashed",
-            Self::Unenforced => "silently unenforced",
-            Self::Unstable => "unstable",
-            Self::OtherLimit => "met another limit",
-            Self::Ceiling => "no limit met",
-            Self::Truncated => "too long to measure",
-            Self::Timeout => "the test timed out",
-            Self::ContextOverflow => "context full",
-            Self::Budget => "budget spent",
-            Self::Error => "error",
-        }
-    }
-
-    /// Whether the next step up was seen to fail. Any other boundary is an "at least".
-    pub fn is_exact(self) -> bool {
-        matches!(self, Self::Rejected | Self::Crashed | Self::Unenforced)
-    }
-
-    /// Whether the next step up was too slow or too long to measure.
-    pub fn is_too_large(self) -> bool {
-        matches!(
-            self,
-            Self::Timeout | Self::Truncated | Self::ContextOverflow
-        )
-    }
-
-    /// Whether the run, and not the endpoint, ended the search.
-    pub fn is_cut_short(self) -> bool {
-        matches!(self, Self::Budget | Self::Error)
     }
 }

@@ -1,8 +1,9 @@
 //! Keeps a sweep from recording another metric's limit as its own.
 
-use super::outcome::Stop;
+use schemaprobe_core::profile::Stop;
+use schemaprobe_core::schema::Metric;
+
 use super::result::{Boundary, SweepFinding};
-use crate::schema::Metric;
 
 /// An exact boundary from some other sweep.
 #[derive(Clone, Copy, Debug)]

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::{Message, Mode};
+use schemaprobe_core::schema::Schema;
 use serde_json::{Value, json};
 
 use super::bait::{Bait, ControlKind};
 use super::token_cap::TokenCap;
 use super::trial::{Ask, Check, Trial};
 use crate::provider::Request;
-use crate::schema::Schema;
-use crate::spec::{Message, Mode, prompt};
+use crate::spec::prompt;
 
 const REPLY_TOKENS: u32 = 64;
 

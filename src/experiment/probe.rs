@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use schemaprobe_core::profile::Stop;
 use strum::IntoEnumIterator;
 
 use super::bait::ControlKind;
 use super::notes::Notes;
 use super::observe::{Observation, Observed};
-use super::outcome::{Answer, NotMeasured, Stop};
+use super::outcome::{Answer, NotMeasured};
 use super::render::Renderer;
 use super::search::{Context, Experiment, Next, Search};
 use super::token_cap::TokenCap;

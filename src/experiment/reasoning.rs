@@ -1,9 +1,9 @@
 //! Decides how much of a token cap is added for reasoning, and whether reasoning cut a reply off.
 
+use schemaprobe_core::request::Mode;
 use serde::{Deserialize, Serialize};
 
 use crate::provider::{Finish, Reply, Request};
-use crate::spec::Mode;
 
 const LEAST_ROOM: u32 = 1024;
 pub const MOST_ROOM: u32 = 16_384;

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::Message;
+use schemaprobe_core::schema::instance::Builder;
+use schemaprobe_core::schema::{Metric, Schema, Validity};
+use schemaprobe_core::source::Diagnostic;
 use serde_json::json;
 
 use super::bait::{Bait, ControlKind};
@@ -10,11 +14,9 @@ use super::plain;
 use super::search::sweep::largest_within;
 use super::token_cap::TokenCap;
 use super::trial::{Ask, Trial};
-use crate::input::Diagnostic;
+use crate::mutation::{bait, control, variants};
 use crate::provider::Request;
-use crate::schema::instance::Builder;
-use crate::schema::{Metric, Schema, Validity, bait, control};
-use crate::spec::{Case, Kind, Message, Scope, Sweep, prompt};
+use crate::spec::{Case, Kind, Scope, Sweep, prompt};
 
 /// A case on one target, in a form that another thread can take.
 #[derive(Clone)]
@@ -113,7 +115,7 @@ impl Renderer {
             return None;
         };
         let schema = self.case.schema(&scope).ok()??;
-        let wider = feature.beside(schema.value(), NAME, json!({"type": "boolean"}))?;
+        let wider = variants::beside(feature, schema.value(), NAME, json!({"type": "boolean"}))?;
         let mut bait = Builder::new(&wider).build(&[&wider], None, 0)?;
         let wider = Schema::new(wider).ok()?;
         (wider.validate(&bait) == Validity::Valid).then_some(())?;
@@ -126,7 +128,7 @@ impl Renderer {
         let Kind::Feature { feature, .. } = &self.case.kind else {
             return Vec::new();
         };
-        let ways = feature.ways_without(schema.value()).into_iter();
+        let ways = variants::ways_without(feature, schema.value()).into_iter();
         let ways = ways.filter(|way| way != schema.value());
         ways.filter_map(|way| Schema::new(way).ok().map(Arc::new))
             .collect()

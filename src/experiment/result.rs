@@ -5,26 +5,24 @@ use std::borrow::Cow;
 use arcstr::ArcStr;
 use jiff::Timestamp;
 use jiff::civil::Date;
+use schemaprobe_core::profile::boundaries::{Key, Route, share_names};
+use schemaprobe_core::profile::{
+    About, Checked, Effect, SIMULATED_MODEL, Stop, Verdict, looks_derived, probe_without_words,
+    without_words,
+};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::{Feature, Metrics};
+use schemaprobe_core::source::typed::even_null;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::evidence::Evidence;
 use super::observe::{Broken, Observation};
-use super::outcome::{Answer, NotMeasured, Sample, Stop};
+use super::outcome::{Answer, NotMeasured, Sample};
 use super::search::corpus::CorpusFinding;
 use super::trial::Ask;
-use crate::input::typed::even_null;
-use crate::schema::bait::Constraint;
-use crate::schema::{Feature, Metrics};
+use crate::mutation::bait::Constraint;
 use crate::spec::config::packs::BUILTIN;
-use crate::spec::{
-    About, Effect, Mode, SIMULATED_MODEL, Verdict, looks_derived, probe_without_words,
-    without_words,
-};
-
-/// What matches a result with its entry in the boundaries file: the target, the mode, `stream`, the
-/// probe and the entry. Both forms of a derived name give the same key.
-pub type Key<'a> = (&'a str, Mode, bool, Cow<'a, str>, Option<Cow<'a, str>>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CaseId {
@@ -45,6 +43,10 @@ impl CaseId {
             self.stored_probe().into(),
             self.entry.as_deref().map(without_words),
         )
+    }
+
+    pub fn route(&self) -> Route<'_> {
+        (&self.target, self.mode, self.stream)
     }
 
     /// `SPEC/PROBE`, as `--only` names a probe.
@@ -173,13 +175,6 @@ impl CaseResult {
     /// The simulator gives itself away by its model id, also when it is reached over HTTP.
     pub fn is_simulated(&self) -> bool {
         (self.model.as_deref()).is_some_and(|model| model.starts_with(SIMULATED_MODEL))
-    }
-}
-
-/// Where the two of a pair are equal, the first lets go of its own copy.
-pub fn share_names<'a>(pairs: impl Iterator<Item = (&'a mut ArcStr, &'a ArcStr)>) {
-    for (own, shared) in pairs.filter(|(own, shared)| own == shared) {
-        own.clone_from(shared);
     }
 }
 
@@ -453,14 +448,6 @@ pub enum Subject {
         pointer: String,
         keyword: String,
     },
-}
-
-/// When an endpoint applies a constraint, if not while the model writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Checked {
-    /// A bad reply is withheld, not prevented.
-    After,
 }
 
 /// What samples showed that is not about the constraint under test. Older journals have none.

@@ -1,8 +1,10 @@
 //! Whether a case passed, failed, could not be measured or did not run.
 
-use super::outcome::{Cause, Sample, Stop};
+use schemaprobe_core::profile::{Stop, Verdict};
+
+use super::outcome::{Cause, Sample};
 use super::result::{Boundary, CaseResult, ConstraintFinding, Finding, SweepFinding};
-use crate::spec::{Outcome, Verdict};
+use crate::spec::Outcome;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {

@@ -1,7 +1,9 @@
 //! Widens a probe's token cap when replies are cut off, so that the cap is not what gets measured.
 
+use schemaprobe_core::profile::Stop;
+
 use super::observe::Observation;
-use super::outcome::{Answer, Cause, Sample, Stop};
+use super::outcome::{Answer, Cause, Sample};
 
 const REASONING_TOKENS: u32 = 4096;
 const MOST_DOUBLINGS: u32 = 2;

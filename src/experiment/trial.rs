@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::schema::Schema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::bait::{Bait, ControlKind};
 use crate::provider::Request;
-use crate::schema::Schema;
 
 /// What a request is meant to find out. Only sweeps have an `n`; other searches ask at 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

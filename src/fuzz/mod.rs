@@ -9,7 +9,8 @@ mod schemas;
 mod specs;
 mod stored;
 
-use crate::boundaries::gate::Policy;
+use schemaprobe_core::check::Policy;
+
 use crate::check_property;
 use crate::input::on_big_stack;
 use crate::spec::Scope;
@@ -26,8 +27,8 @@ const POLICY: Policy = Policy {
     margin: 0.2,
     strict: false,
     require_measured: false,
-    sending: crate::boundaries::live::Sending {
-        mode: crate::spec::Mode::Tool,
+    sending: schemaprobe_core::profile::live::Sending {
+        mode: schemaprobe_core::request::Mode::Tool,
         tools_are_strict: None,
     },
     today: jiff::civil::Date::ZERO,

@@ -5,14 +5,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
+use schemaprobe_core::request::{Message, Mode};
+use schemaprobe_core::schema::Schema;
 use serde_json::json;
 
 use super::{files, fuzz};
 use crate::experiment::{Answer, Ask, Trial, observe};
 use crate::provider::{Endpoint, Finish, HttpResponse, Request};
-use crate::schema::Schema;
+use crate::spec::Outcome;
 use crate::spec::config::TargetConfig;
-use crate::spec::{Message, Mode, Outcome};
 
 #[test]
 fn replies_and_streams() {
@@ -66,7 +67,7 @@ fn replies_and_streams() {
                 .iter()
                 .flat_map(|endpoint| endpoint.decode(&request, &response))
             {
-                let value = crate::input::json::parse(&reply.text).ok();
+                let value = schemaprobe_core::source::json::parse(&reply.text).ok();
                 let value = value.filter(|_| reply.finish == Finish::Stop);
                 let is_teal = value.map(|value| value == teal);
                 let answer = Answer::Replied {

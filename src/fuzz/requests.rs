@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::recorded::{without_prompts, without_secrets};
+use schemaprobe_core::source::{Source, json};
+use schemaprobe_sim::StandIn;
+
 use super::{SCOPE, files, fuzz};
-use crate::input::{Source, json};
 use crate::provider::{Endpoint, Request};
-use crate::sim::StandIn;
 use crate::spec::config::TargetConfig;
 use crate::spec::load;
-use crate::spec::recorded::{without_prompts, without_secrets};
 
 const SPEC: &str = "version: 1\nname: a\nprobes: [{ name: b, requests_file: sent.jsonl }]";
 

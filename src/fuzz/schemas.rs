@@ -3,21 +3,20 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use schemaprobe_core::check::Gate;
+use schemaprobe_core::check::review::review;
+use schemaprobe_core::fix::{Fixed, Fixer, Permits};
+use schemaprobe_core::profile::{Profile, documented, shipped};
+use schemaprobe_core::request::document::rewritten;
+use schemaprobe_core::schema::{Schema, Validity, instance};
+use schemaprobe_core::source::{Diagnostic, Source};
 use serde_json::Value;
 
-use super::{POLICY, SCOPE};
-use super::{files, fuzz};
-use crate::boundaries::gate::{Gate, Profile};
-use crate::boundaries::review::review;
-use crate::boundaries::{documented, shipped};
-use crate::fix::{Fixed, Fixer, Permits};
-use crate::input::{Diagnostic, Source};
+use super::{POLICY, SCOPE, files, fuzz};
+use crate::mutation::edit::{self, Parts, SchemaWithBait};
+use crate::mutation::{bait, control};
 use crate::report::{Detail, check};
-use crate::schema::edit::{self, Parts, SchemaWithBait};
-use crate::schema::file::rewritten;
-use crate::schema::{Schema, Validity, instance};
-use crate::schema::{bait, control};
-use crate::spec::{self};
+use crate::spec;
 
 /// How much got far enough to be judged.
 #[derive(Debug, Default)]
@@ -46,9 +45,9 @@ fn schemas() {
         let Ok(source) = Source::decode("schema", bytes) else {
             return;
         };
-        let Ok(document) =
-            crate::schema::file::read(&source, &|_, _| Err(Diagnostic::plain("absent")))
-        else {
+        let Ok(document) = schemaprobe_core::request::document::read(&source, &|_, _| {
+            Err(Diagnostic::plain("absent"))
+        }) else {
             return;
         };
         let gates = vec![Gate::new(&profile, POLICY)];
@@ -70,7 +69,7 @@ fn schemas() {
         )
         .unwrap();
         let result = Source::decode("schema", text.as_bytes()).unwrap();
-        let result = crate::schema::file::read(&result, &|_, _| unreachable!())
+        let result = schemaprobe_core::request::document::read(&result, &|_, _| unreachable!())
             .unwrap_or_else(|why| panic!("{why}: {text}"));
         assert_eq!(result.schemas.len(), fixed.len());
         for (found, fixed) in document.schemas.iter().zip(&fixed) {

@@ -1,12 +1,10 @@
 //! Specs, config, templates and corpus files.
 
+use schemaprobe_core::source::{Diagnostic, Source};
 use serde_json::json;
 
-use super::SCOPE;
-use super::{files, fuzz};
-use crate::input::{Diagnostic, Source};
-use crate::spec::Observed;
-use crate::spec::{self};
+use super::{SCOPE, files, fuzz};
+use crate::spec::{self, Observed};
 
 fn load_and_render(bytes: &[u8]) {
     load_beside(bytes, b"name,input\na,b\n");

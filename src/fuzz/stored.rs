@@ -1,18 +1,17 @@
 //! The files that a run leaves, and every report made from them.
 
+use schemaprobe_core::check::Gate;
+use schemaprobe_core::profile::Profile;
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::schema::Metrics;
+use schemaprobe_core::source::{Diagnostic, Source};
 use serde_json::json;
 
-use super::POLICY;
-use super::{files, fuzz};
-use crate::boundaries::Boundaries;
+use super::{POLICY, files, fuzz};
 use crate::boundaries::diff::Drift;
-use crate::boundaries::gate::{Gate, Profile};
-use crate::input::{Diagnostic, Source};
-use crate::report::{Detail, Record, junit, summary};
-use crate::report::{Digest, drift, html, markdown};
+use crate::report::{Detail, Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::ResumeState;
 use crate::runner::journal::Reader;
-use crate::schema::Metrics;
 
 #[test]
 fn journals() {
@@ -68,7 +67,7 @@ fn boundaries_files() {
             Gate::new(&profile, POLICY).predict(
                 &schema,
                 Metrics::of(&schema),
-                crate::boundaries::documented::Way::strict(mode),
+                schemaprobe_core::profile::documented::Way::strict(mode),
             );
         }
     });

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::read::real_path;
+use super::real_path;
 
 /// Appends those of `lines` that the file lacks, and says whether there were any.
 pub fn add_lines(path: &Path, lines: &[&str]) -> io::Result<bool> {

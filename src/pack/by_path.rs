@@ -5,9 +5,11 @@
 
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::contents::{self, CONFIG, MANIFEST, slashed};
 use super::folder;
-use crate::input::{Diagnostic, read_source};
+use crate::input::read_source;
 use crate::spec::manifest::{Manifest, PackVars};
 use crate::spec::{self, Spec};
 

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemaprobe_core::source::excerpt;
+use schemaprobe_core::source::json::{list, plain_text};
 use serde_json::{Value, json};
 
 use super::contents::{self, Contents};
 use super::specs::Pack;
-use crate::input::excerpt;
-use crate::input::json::list;
-use crate::input::json::plain_text;
 
 /// Each line starts with `+` (added), `-` (removed) or `~` (changed).
 pub struct Changes {

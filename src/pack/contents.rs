@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use crate::input::{Diagnostic, MAX_FILE_BYTES};
+use schemaprobe_core::source::{Diagnostic, MAX_FILE_BYTES};
 
 pub const MANIFEST: &str = "pack.yaml";
 pub const CONFIG: &str = "schemaprobe.yaml";

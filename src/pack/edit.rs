@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::source::{Diagnostic, Source, yaml};
 use serde_json::{Map, Value};
 
 use super::contents::CONFIG;
-use crate::input::{Diagnostic, Source, yaml};
 use crate::spec::config::pack_source::PackSource;
 
 pub const NEW_CONFIG: &str = "version: 1\n";

@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::{Diagnostic, nearest};
+
 use super::specs::repeated_names;
 use super::{Project, builtin, by_path, contents};
-use crate::input::{Diagnostic, files_under, nearest, real_path};
+use crate::input::{files_under, real_path};
 use crate::spec::Spec;
 use crate::spec::config::pack_source::check_name;
 

@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::Diagnostic;
 use walkdir::WalkDir;
 
 use super::contents::{self, Contents, EntryKind, Intake, MANIFEST, slashed};
-use crate::input::{Diagnostic, cannot, is_visible};
+use crate::input::{cannot, is_visible};
 
 pub fn read(folder: &Path) -> Result<Contents, Diagnostic> {
     if folder.join(MANIFEST).symlink_metadata().is_err() {

@@ -6,10 +6,10 @@
 use std::io::{self, BufRead, Read, Seek, Write};
 use std::process::{Command, Stdio};
 
+use schemaprobe_core::source::Diagnostic;
 use tempfile::TempDir;
 
 use super::contents::{Contents, EntryKind, Intake, MANIFEST, MAX_BYTES};
-use crate::input::Diagnostic;
 use crate::spec::config::pack_source::{GIT_SCHEMES, GitSource};
 
 /// Room for the largest pack. A few tree objects can list billions of files.

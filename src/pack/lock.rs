@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use schemaprobe_core::source::{Diagnostic, Source, json, yaml};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::contents::HASH_PREFIX;
-use crate::input::{Diagnostic, Source, json, yaml};
 use crate::spec::config::pack_source::{GitSource, PackSource};
 
 pub const FILE_NAME: &str = "schemaprobe.lock";

@@ -3,12 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::{Diagnostic, json, suggestion};
+
 use super::contents::Contents;
 use super::git::Repository;
 use super::lock::{self, Lock, Pin};
 use super::specs::Pack;
 use super::{builtin, folder};
-use crate::input::{Diagnostic, cannot, json, read_source, suggestion};
+use crate::input::{cannot, read_source};
 use crate::spec::config::Config;
 use crate::spec::config::pack_source::PackSource;
 

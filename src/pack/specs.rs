@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use schemaprobe_core::source::{Diagnostic, Source, json, suggestion, yaml};
 use serde_json::Value;
 
 use super::builtin;
 use super::contents::{self, Contents, MANIFEST};
-use crate::input::{Diagnostic, Source, json, suggestion, yaml};
 use crate::spec::config::Config;
 use crate::spec::config::packs::{PackCap, PackConfig};
 use crate::spec::manifest::{Manifest, PackVars};

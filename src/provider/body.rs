@@ -2,12 +2,12 @@
 //! while the schema and the messages are never copied or parsed.
 
 use bytes::Bytes;
+use schemaprobe_core::request::{Message, Role, ToolCall};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::exchange::Declaration;
-use crate::spec::{Message, Role, ToolCall};
 
 pub enum Node<'a> {
     /// A field that is left out.

@@ -1,6 +1,7 @@
 //! Turns a response into a reply or a failure, by the same rules for every protocol.
 
 use reqwest::header::LOCATION;
+use schemaprobe_core::source::excerpt;
 
 use super::envelope::{Decoded, Envelope};
 use super::exchange::{Finish, HttpResponse, Reply, Request, has_no_room_for_a_call};
@@ -9,7 +10,6 @@ use super::failure::{ErrorClass, Failure};
 use super::lenient::is_json;
 use super::protocol::Protocol;
 use super::stream;
-use crate::input::excerpt;
 use crate::spec::Usage;
 
 pub struct Decoder {

@@ -5,6 +5,9 @@ use std::net::IpAddr;
 use bytes::Bytes;
 use reqwest::Url;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use schemaprobe_core::request::{Declarations, Effort, Mode, ProtocolName, Recorded, ToolUse};
+use schemaprobe_core::source::json::parse;
+use schemaprobe_core::source::nearest;
 use serde_json::{Map, Value, json};
 
 use super::body::{Node, remove, touches};
@@ -17,10 +20,8 @@ use super::key::ApiKey;
 use super::protocol::{self, Protocol, Settings, azure};
 use super::replay::{self, CAP_FIELDS};
 use super::stream::EndWatch;
-use crate::input::json::parse;
-use crate::input::nearest;
-use crate::spec::config::{Effort, TargetConfig};
-use crate::spec::{Declarations, Mode, ProtocolName, Recorded, ToolUse, is_variable_name};
+use crate::spec::config::TargetConfig;
+use crate::spec::is_variable_name;
 
 pub const KEY_HEADERS: [&str; 4] = ["authorization", "api-key", "x-api-key", "x-goog-api-key"];
 const KEY_PARAMETERS: [&str; 6] = [

@@ -6,16 +6,17 @@ use std::time::SystemTime;
 
 use bytes::Bytes;
 use reqwest::header::HeaderMap;
+use schemaprobe_core::request::recorded::without_secrets;
+use schemaprobe_core::request::{
+    Declarations, Declared, Message, Mode, PROBE_NAME, Recorded, Role, ToolUse,
+};
+use schemaprobe_core::schema::Schema;
+use schemaprobe_core::source::json;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::form::ToolChoice;
-use crate::input::json;
-use crate::schema::Schema;
-use crate::spec::recorded::without_secrets;
-use crate::spec::{
-    Declarations, Declared, Message, Mode, PROBE_NAME, Recorded, Rendered, Role, ToolUse, Usage,
-};
+use crate::spec::{Rendered, Usage};
 
 const TOO_FEW_FOR_A_CALL: u32 = 16;
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use schemaprobe_core::request::{Mode, ProtocolName};
+use schemaprobe_core::source::{Source, yaml};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::form::ToolChoice;
-use crate::input::{Source, yaml};
-use crate::spec::{Mode, ProtocolName};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,11 +1,11 @@
 //! Whether a recorded request may be sent, its body in its own protocol, and what sending it changes.
 
+use schemaprobe_core::request::{ProtocolName, Recorded};
+use schemaprobe_core::source::excerpt;
 use serde_json::{Map, Value};
 
 use super::body::remove;
 use super::protocol::Settings;
-use crate::input::excerpt;
-use crate::spec::{ProtocolName, Recorded};
 
 /// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
 pub const CAP_FIELDS: [&[&str]; 16] = [

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use reqwest::header::HeaderMap;
+use schemaprobe_core::request::{Declarations, Mode};
+use schemaprobe_sim::Stub;
 
 use super::decode::Decoder;
 use super::exchange::{HttpResponse, Reply, Request};
 use super::failure::{ErrorClass, Failure};
 use super::protocol::chat::Chat;
-use crate::spec::{Declarations, Mode, Stub};
 
 pub fn read_stub(stub: &Stub, declared: Option<Arc<Declarations>>) -> Result<Reply, Failure> {
     if stub.drop {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::profile::Verdict;
+use schemaprobe_core::source::{Diagnostic, Source, json, some_values};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -9,9 +11,7 @@ use super::record::{Record, TargetRecord};
 use super::summary::{heading, warnings};
 use super::text::{BOLD, spent_on, table};
 use crate::experiment::{CaseResult, ConstraintFinding, Finding, Status};
-use crate::input::{Diagnostic, Source, json, some_values};
-use crate::schema::bait::Variation;
-use crate::spec::Verdict;
+use crate::mutation::bait::Variation;
 use crate::spec::audit::Audit;
 
 /// A constraint as it stands in its file.
@@ -175,7 +175,10 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
             ]
         }));
         if let Some((first, _)) = with(wanted).next() {
-            let title = format!("{title} in {}", crate::input::printable(first.schema));
+            let title = format!(
+                "{title} in {}",
+                schemaprobe_core::source::printable(first.schema)
+            );
             let table = table(&["keyword", "where", "grounds"], listed);
             sections.push(format!("{BOLD}{title}{BOLD:#}\n{table}"));
         }
@@ -249,7 +252,7 @@ pub fn baits_text(audits: &[Audit]) -> String {
     let constraints = audits.iter().flat_map(|audit| &audit.constraints);
     let rows = places(audits).zip(constraints).map(|(place, constraint)| {
         let bait = match &constraint.bait {
-            Ok(bait) => crate::input::excerpt(&bait.value.to_string(), 240),
+            Ok(bait) => schemaprobe_core::source::excerpt(&bait.value.to_string(), 240),
             Err(why) => format!("none: {why}"),
         };
         vec![place.keyword.into(), place.in_words(), bait]

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
+use schemaprobe_core::source::{printable, thousands};
 use serde_json::{Value, json};
 
 use super::text::{BOLD, Detail, section};
 use crate::boundaries::compare::Row;
-use crate::input::{printable, thousands};
 
 /// In each of the two lists.
 const MOST_ROWS: usize = 12;

@@ -1,10 +1,12 @@
 //! Words where a run contradicts what its provider documents.
 
+use schemaprobe_core::profile::documented::Documented;
+use schemaprobe_core::source::printable;
+
 use super::record::TargetRecord;
 use super::text::{Detail, named, route, section};
-use crate::boundaries::documented::{Documented, contradicts};
+use crate::boundaries::contradiction::{contradiction, contradicts};
 use crate::experiment::{CaseResult, Finding};
-use crate::input::printable;
 
 const MOST_ROWS: usize = 10;
 
@@ -14,7 +16,7 @@ pub fn differences(profile: &Documented, target: &TargetRecord, detail: Detail) 
         let (documented, found) = match &result.finding {
             Finding::Sweep(sweep) => {
                 let limit = profile.limit(&sweep.metric)?;
-                let found = limit.contradicted_by(sweep)?;
+                let found = contradiction(limit, sweep)?;
                 (
                     limit.past_it.at(limit.up_to),
                     found.stopped_by.at(found.up_to),

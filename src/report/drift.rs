@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 
 use arcstr::ArcStr;
+use schemaprobe_core::profile::boundaries::{Boundaries, Noted};
+use schemaprobe_core::profile::{Checked, Effect, Standing, Verdict, topic};
+use schemaprobe_core::schema::Metric;
+use schemaprobe_core::source::{printable, some_values, thousands};
 use serde_json::{Value, json};
 
 use super::text::{BOLD, CAUTION, Detail, count, named, route, table};
+use crate::boundaries::Update;
 use crate::boundaries::diff::{Change, Direction, Drift, Edge, Side, State};
-use crate::boundaries::gate::topic;
-use crate::boundaries::{Boundaries, Noted, Update};
-use crate::experiment::Checked;
-use crate::input::{printable, some_values, thousands};
-use crate::schema::Metric;
-use crate::spec::{Effect, Standing, Verdict};
 
 pub(super) const HEADER: [&str; 6] = ["change", "target", "probe", "what", "was", "now"];
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use schemaprobe_core::source::{Diagnostic, printable, thousands};
 use serde_json::{Value, json};
 
 use super::text::{dollars, spending, table};
-use crate::input::{Diagnostic, printable, thousands};
 use crate::runner::{Estimate, OUTSIDE_CAP, Plan, Spending, Target, estimate, preview};
 use crate::spec::config::Price;
 use crate::spec::config::packs::PackCap;

@@ -1,9 +1,9 @@
 //! The requests behind a result, as a shell script that sends them again.
 
+use schemaprobe_core::source::json::escape_for_terminal;
+use schemaprobe_core::source::{printable, quoted};
+
 use crate::experiment::{Ask, CaseResult, Check};
-use crate::input::json::escape_for_terminal;
-use crate::input::printable;
-use crate::input::quoted;
 use crate::runner::Exchange;
 use crate::runner::journal::TargetInfo;
 

@@ -5,17 +5,17 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::check::{GateFinding, Level, Rule};
+use schemaprobe_core::fix::{Change, Fixed, Kind};
+use schemaprobe_core::request::document::{Document, Skipped};
+use schemaprobe_core::source::json::pointer;
+use schemaprobe_core::source::{Source, excerpt, printable};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::check::json::finding;
 use super::text::{BOLD, count};
-use crate::boundaries::gate::{GateFinding, Level, Rule};
-use crate::boundaries::review::{Placed, Reviewed};
-use crate::fix::{Change, Fixed, Kind};
-use crate::input::{Source, excerpt, json::pointer, printable};
-use crate::schema::file::Document;
-use crate::schema::file::Skipped;
 
 const LONGEST_RULE: usize = 160;
 

@@ -1,11 +1,11 @@
 //! JUnit XML: a suite for each `TARGET/SPEC`, a case for each `PROBE` or `PROBE/ENTRY`.
 
 use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, TestSuite};
+use schemaprobe_core::source::printable;
 
 use super::record::{Record, TargetRecord};
 use super::text::named;
 use crate::experiment::{CaseResult, Finding, Status};
-use crate::input::printable;
 
 pub const FILE_NAME: &str = "junit.xml";
 

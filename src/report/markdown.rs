@@ -1,11 +1,12 @@
 //! Markdown, for a pull request or a CI job's summary: the digest of a run, or a drift.
 
+use schemaprobe_core::source::{excerpt, printable, thousands};
+
 use super::digest::{Changes, Differences, Digest, Line, TargetDigest};
 use super::drift::{self, left_out};
 use super::html;
 use super::text::code_spans;
 use crate::boundaries::diff::Drift;
-use crate::input::{excerpt, printable, thousands};
 
 pub const FILE_NAME: &str = "summary.md";
 const LONGEST_TEXT: usize = 300;

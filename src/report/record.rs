@@ -5,6 +5,8 @@ use std::fmt;
 
 use arcstr::ArcStr;
 use jiff::Timestamp;
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::source::thousands;
 use url::Url;
 
 use super::drift;
@@ -12,9 +14,8 @@ use super::gap::Gap;
 use super::text::count;
 use super::tolerance::{self, Tolerated};
 use crate::boundaries::diff::Drift;
-use crate::boundaries::{Boundaries, Measured, Update};
+use crate::boundaries::{Measured, Update, known_limits, update};
 use crate::experiment::{CaseResult, Finding, Role, Status, conclusions, explain_overlaps};
-use crate::input::thousands;
 use crate::runner::journal::{DriftPolicy, Header, TargetInfo};
 use crate::runner::{Cost, Event};
 
@@ -192,7 +193,7 @@ impl Record {
     /// Closes the record, and folds it into `boundaries`.
     pub fn conclude(&mut self, boundaries: &mut Boundaries, drift_policy: DriftPolicy) -> Update {
         self.close(boundaries);
-        let mut update = boundaries.update(self.measured());
+        let mut update = update(boundaries, self.measured());
         if let Some(drift) = &mut update.drift {
             drift.not_compared = drift.not_compared.saturating_add(self.unfinished());
         }
@@ -391,7 +392,7 @@ impl TargetRecord {
                 .zip(&sweeps)
                 .filter(|(_, sweep)| !sweep.is_cut_short());
             let remeasured: Vec<_> = finished.map(|(id, _)| id.stored_probe()).collect();
-            explain_overlaps(&mut sweeps, &committed.known_limits(ids[0], &remeasured));
+            explain_overlaps(&mut sweeps, &known_limits(committed, ids[0], &remeasured));
         }
     }
 

@@ -1,7 +1,10 @@
 //! How much a result should worry its reader. Whatever is too long to show whole is cut in this order.
 
-use crate::experiment::{CaseResult, CorpusFinding, Finding, Status, Stop};
-use crate::spec::{Mode, Outcome, Standing, Verdict};
+use schemaprobe_core::profile::{Standing, Stop, Verdict};
+use schemaprobe_core::request::Mode;
+
+use crate::experiment::{CaseResult, CorpusFinding, Finding, Status};
+use crate::spec::Outcome;
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,17 +1,17 @@
 //! The words and the files of a shrink.
 
+use schemaprobe_core::schema::{Metric, Metrics};
+use schemaprobe_core::source::json::escape_for_terminal;
+use schemaprobe_core::source::{printable, thousands};
 use serde_json::Value;
 
 use super::evidence::command;
 use super::text::{count, named, spending, spent_on};
 use crate::experiment::Sample;
 use crate::experiment::shrink::{GREETING, Shrunk, Symptom};
-use crate::input::json::escape_for_terminal;
-use crate::input::{printable, thousands};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
 use crate::runner::shrink::{Progress, Task};
-use crate::schema::{Metric, Metrics};
 
 pub const SCHEMA_FILE: &str = "schema.json";
 pub const REQUEST_FILE: &str = "request.sh";
@@ -78,7 +78,7 @@ pub fn summary(shrunk: &Shrunk) -> String {
     if let Some(bait) = &shrunk.best.candidate.bait {
         lines.push(format!(
             "Bait: {}",
-            crate::input::excerpt(&bait.to_string(), 200)
+            schemaprobe_core::source::excerpt(&bait.to_string(), 200)
         ));
     }
     let limit = |(metric, passed): &(Metric, u64)| {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::source::{printable, thousands};
+
 use super::digest::{Digest, Group, Kind, Line};
 use super::record::{Record, TargetRecord};
 use super::tables;
 use super::text::{BOLD, CAUTION, Detail, count, label, section, spending};
 use crate::experiment::{CaseResult, Finding, Role, Status, conclusions};
-use crate::input::{printable, thousands};
 
 const MOST_PROBLEMS: usize = 5;
 const MOST_ITEMS: usize = 5;

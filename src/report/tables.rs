@@ -1,9 +1,11 @@
 //! The tables that `-v` adds to the summary of a run.
 
+use schemaprobe_core::profile::Passes;
+use schemaprobe_core::schema::Metric;
+
 use super::record::TargetRecord;
 use super::text::section;
-use crate::experiment::{CorpusFinding, Finding, Passes, SweepFinding};
-use crate::schema::Metric;
+use crate::experiment::{CorpusFinding, Finding, SweepFinding};
 use crate::spec::Outcome;
 
 pub fn limits(target: &TargetRecord) -> Option<String> {

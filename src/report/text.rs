@@ -2,12 +2,12 @@
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::source::{printable, thousands};
 
 use crate::experiment::{CaseResult, Role, Status};
-use crate::input::{printable, thousands};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
-use crate::spec::Mode;
 
 pub const BOLD: Style = Style::new().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();

@@ -3,11 +3,11 @@
 //! Budgets count one token for each byte of a body. An image or a file that is named by a URL or an
 //! id costs far more than that, and so may one that is inline but compresses well.
 
+use schemaprobe_core::request::Recorded;
+use schemaprobe_core::source::json::{either, is_set, list};
+use schemaprobe_core::source::thousands;
 use serde_json::{Map, Value};
 
-use crate::input::json::{either, is_set, list};
-use crate::input::thousands;
-use crate::spec::Recorded;
 use crate::spec::config::TargetConfig;
 
 /// Above the dearest that is known: OpenAI documents about 48,000 for a large image on gpt-4o-mini.

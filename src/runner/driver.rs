@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::collections::HashMap;
 
 use futures_util::future::join_all;
+use schemaprobe_core::request::Mode;
 
 use super::client::{Account, Client, RequestContext, Run, Server};
 use super::event::Question;
@@ -14,7 +15,6 @@ use crate::experiment::{
     Trial, observe,
 };
 use crate::provider::Request;
-use crate::spec::Mode;
 
 /// What the cases of one target share.
 pub struct TargetState<'a> {

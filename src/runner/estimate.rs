@@ -4,16 +4,18 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use schemaprobe_core::profile::DECISIVE;
+use schemaprobe_core::source::Diagnostic;
+
 use super::attachments::Attachments;
 use super::client::{HIGHEST_SMALLEST_CAP, MOST_SENDS};
 use super::cost::Cost;
 use super::spending::{Estimate, Spending};
 use super::target::Target;
 use crate::experiment::{
-    Ask, ConstraintSearch, DECISIVE, Hints, MOST_ASKS, MOST_CONTROLS, MOST_ROOM, MOST_SAMPLES,
-    Renderer, RouteEvidence, SweepSearch, TokenCap, nonce, rehearse,
+    Ask, ConstraintSearch, Hints, MOST_ASKS, MOST_CONTROLS, MOST_ROOM, MOST_SAMPLES, Renderer,
+    RouteEvidence, SweepSearch, TokenCap, nonce, rehearse,
 };
-use crate::input::Diagnostic;
 use crate::provider::Request;
 use crate::spec::{Budget, Case, Kind, Spec};
 

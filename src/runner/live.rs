@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
+use schemaprobe_core::profile::Reception;
+use schemaprobe_core::request::{Declarations, Mode};
 use tokio_util::sync::CancellationToken;
 
 use super::client::{Account, Run};
 use super::driver::{Driver, TargetState};
 use super::event::Event;
 use super::plan::Plan;
-use crate::experiment::{NotMeasured, Reception, ReceptionSearch};
-use crate::spec::{Budget, Declarations, Mode};
+use crate::experiment::{NotMeasured, ReceptionSearch};
+use crate::spec::Budget;
 
 pub struct OwnRequest {
     /// Its index in the plan.

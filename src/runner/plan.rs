@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use schemaprobe_core::profile::boundaries::Boundaries;
+
 use super::client::Server;
 use super::resume::ResumeState;
 use super::shard::Shard;
 use super::target::Target;
-use crate::boundaries::Boundaries;
 use crate::spec::{Budget, Spec};
 
 #[derive(Default)]

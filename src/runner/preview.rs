@@ -3,15 +3,17 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::request::Recorded;
+use schemaprobe_core::source::{Diagnostic, excerpt};
+
 use super::attachments::{Attachments, set_aside};
 use super::cost::Cost;
 use super::learned::Learned;
 use super::plan::Plan;
 use super::spending::Spending;
 use super::target::Target;
-use crate::input::{Diagnostic, excerpt};
 use crate::provider::Request;
-use crate::spec::{Case, Kind, Recorded, Scope, Spec};
+use crate::spec::{Case, Kind, Scope, Spec};
 
 /// The cases on one target of which the same is said.
 pub struct Notice<'a> {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::Schema;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -14,8 +16,7 @@ use super::plan::Plan;
 use super::target::Target;
 use crate::experiment::shrink::{Diagnosed, Diagnosis, Shrink, Shrunk, Symptom};
 use crate::experiment::{MOST_ROOM, NotMeasured, ReasoningAllowance, Sample, Trial};
-use crate::schema::Schema;
-use crate::spec::{Budget, Mode};
+use crate::spec::Budget;
 
 pub struct Task {
     pub name: String,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use arcstr::ArcStr;
 use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
+use schemaprobe_core::request::Mode;
 use tokio::time::Instant;
 
 use super::learned::Learned;
@@ -14,7 +15,7 @@ use super::limiter::Limiter;
 use crate::experiment::CaseId;
 use crate::provider::{ApiKey, Endpoint, Failure, HttpResponse};
 use crate::spec::config::TargetConfig;
-use crate::spec::{Case, Kind, Mode, Scope, Spec};
+use crate::spec::{Case, Kind, Scope, Spec};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -108,7 +109,10 @@ impl Target {
     }
 
     /// Why `case` does not apply to this target, if it does not.
-    pub fn skips(&self, case: &Case) -> Result<Option<String>, crate::input::Diagnostic> {
+    pub fn skips(
+        &self,
+        case: &Case,
+    ) -> Result<Option<String>, schemaprobe_core::source::Diagnostic> {
         let mode = case.mode;
         if !case.applies(&self.scope(None, 0))? {
             return Ok(Some(format!(

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use minijinja::Value as Variables;
+use schemaprobe_core::source::{Diagnostic, excerpt, suggestion};
 use serde_json::{Value, json};
 
 use super::Usage;
 use super::document::{Mistakes, Site};
 use super::template::{Expression, Meter, Read, UNCONVERTIBLE, bind, from_json};
-use crate::input::{Diagnostic, excerpt, suggestion};
 
 pub const REPLY_VARIABLES: [&str; 4] = ["value", "text", "usage", "latency_ms"];
 /// They exist only beside tools, since specs that have none may use these names for their `vars`.

@@ -4,19 +4,20 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use schemaprobe_core::profile::Verdict;
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::request::document::Found;
+use schemaprobe_core::schema::{Schema, Validity, lint};
+use schemaprobe_core::source::{self, Diagnostic, Source, suggestion, typed};
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
 use super::compiled::{SchemaTemplate, Templates};
 use super::document::{Mistakes, ReadSibling, Site};
 use super::format::{AuditKeys, Probe};
-use super::schema_file;
 use super::template::Shape;
-use super::{Budget, Case, Kind, Mode, Origin, Spec, Verdict};
-use crate::input::{self, Diagnostic, Source, suggestion, typed};
-use crate::schema::bait::{self, Constraint, Variation};
-use crate::schema::file::Found;
-use crate::schema::{Schema, Validity, lint};
+use super::{Budget, Case, Kind, Origin, Spec, schema_file};
+use crate::mutation::bait::{self, Constraint, Variation};
 
 /// Each takes about ten requests.
 const MOST_CONSTRAINTS: usize = 2000;
@@ -42,7 +43,7 @@ pub struct Example {
 impl Example {
     pub fn read(file: &Arc<Source>) -> Result<Self, Diagnostic> {
         Ok(Self {
-            value: input::parse(file)?,
+            value: source::parse(file)?,
             site: Site::root(file),
         })
     }

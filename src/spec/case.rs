@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use arcstr::ArcStr;
 use minijinja::Value as Variables;
+use schemaprobe_core::profile::{About, Verdict};
+use schemaprobe_core::request::{Declarations, Message, Mode, Recorded, Role};
+use schemaprobe_core::schema::{Feature, Schema};
+use schemaprobe_core::source::{Diagnostic, excerpt};
+use schemaprobe_sim::Stub;
 use serde_json::Value;
 
 use super::assertion::{FailedAssertion, Observed};
 use super::compiled::{SchemaTemplate, Templates, Vars};
-use super::declared::Recorded;
 use super::template::{COLUMNS, Meter, Shape, bind, from_json};
-use super::{About, Declarations, Message, Mode, Outcome, Role, Stub, Verdict, prompt};
-use crate::input::{Diagnostic, excerpt};
-use crate::schema::bait::Constraint;
-use crate::schema::{Feature, Schema};
+use super::{Outcome, prompt};
+use crate::mutation::bait::Constraint;
 
 /// There is one for each row of a corpus, so what rows have in common is shared and never copied.
 #[derive(Clone, Debug)]
@@ -77,7 +79,7 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn measures_bytes(&self) -> bool {
-        self.measures.parse() == Ok(crate::schema::Metric::RequestBytes)
+        self.measures.parse() == Ok(schemaprobe_core::schema::Metric::RequestBytes)
     }
 }
 

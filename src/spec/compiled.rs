@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use schemaprobe_core::profile::About;
+use schemaprobe_core::request::{Declarations, Message, Role};
+use schemaprobe_core::schema::Schema;
+use schemaprobe_core::schema::instance::conform;
+use schemaprobe_core::source::Diagnostic;
 use serde_json::Value;
 
 use super::assertion::Assertions;
 use super::document::Site;
 use super::template::{Expression, Read, Shape, Text, from_json};
-use super::{About, Declarations, Message, Role};
-use crate::input::Diagnostic;
-use crate::schema::Schema;
-use crate::schema::instance::conform;
 
 #[derive(Clone, Debug, Default)]
 pub struct Templates {

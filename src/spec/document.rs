@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::source::{Diagnostic, Source, json, typed, yaml};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-use crate::input::{Diagnostic, Source, json, typed, yaml};
 
 /// Gives the file that a path in a spec names.
 pub type ReadSibling<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Diagnostic>;

@@ -3,15 +3,17 @@
 //! A probe's or entry's required keys are options here, so that one that is missing does not hide
 //! the mistakes of its neighbours.
 
+use schemaprobe_core::request::{Mode, Role};
+use schemaprobe_core::schema::Feature;
+use schemaprobe_core::source::typed::even_null;
+use schemaprobe_sim::Stub;
 use schemars::{JsonSchema, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::units::{Count, Percent, SmallCount, Time, Usd};
+use super::quantity::{Count, Percent, SmallCount, Time, Usd};
 use super::written::{Axes, Expectation, Name, Strings, Version, written_as};
-use super::{Budget, Mode, Outcome, Role, Stub};
-use crate::input::typed::even_null;
-use crate::schema::Feature;
+use super::{Budget, Outcome};
 
 /// A set of probes that share a name and a budget.
 #[derive(Deserialize, JsonSchema)]

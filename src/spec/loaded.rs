@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use arcstr::ArcStr;
+use schemaprobe_core::source::{Diagnostic, Source};
 
 use super::config::packs::PackCap;
 use super::{Budget, Case};
-use crate::input::{Diagnostic, Source};
 
 #[derive(Clone, Debug)]
 pub struct Spec {

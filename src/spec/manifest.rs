@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::source::{Diagnostic, Source};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::config::pack_source::{self, Unfit};
 use super::document::{self, Site};
 use super::reserved;
-use crate::input::{Diagnostic, Source};
 
 #[derive(Clone, Debug)]
 pub struct Manifest {

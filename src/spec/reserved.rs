@@ -1,9 +1,10 @@
 //! The variables and functions that templates have built in, whose names `vars` cannot take.
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::assertion::REPLY_VARIABLES;
 use super::document::Site;
 use super::template::is_function;
-use crate::input::Diagnostic;
 
 pub const TARGET_VARIABLES: [&str; 4] = ["provider", "model", "target", "mode"];
 

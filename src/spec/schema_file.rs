@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemaprobe_core::request::document::{self, Document};
+use schemaprobe_core::source::{self, Diagnostic, Source, excerpt};
 use serde_json::Value;
 
 use super::document::{ReadSibling, Site};
-use crate::input::{self, Diagnostic, Source, excerpt};
-use crate::schema::file::{self, Document};
 
 /// `source` is the file at `path`. Those that it refers to are read as the spec's siblings too, so
 /// a pack stays confined.
@@ -29,7 +29,7 @@ pub fn read_all(
         paths.borrow_mut().insert(file.name().to_owned(), path);
         Ok(file)
     };
-    file::read(source, &beside)
+    document::read(source, &beside)
 }
 
 /// One schema, and where it stands. `FILE#NAME` picks one of several.
@@ -42,8 +42,8 @@ pub fn read_one(given: &str, read_sibling: ReadSibling) -> Result<(Value, Site),
         Ok(document) => document.schemas,
         // `{}` is a schema here, and the validator has its own words for a broken one.
         Err(why) => {
-            let is_bare = |value: &Value| name.is_none() && !file::is_wrapped(value);
-            let bare = input::parse(&source).ok().filter(is_bare).ok_or(why)?;
+            let is_bare = |value: &Value| name.is_none() && !document::is_wrapped(value);
+            let bare = source::parse(&source).ok().filter(is_bare).ok_or(why)?;
             return Ok((bare, Site::root(&source)));
         }
     };

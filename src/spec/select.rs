@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::profile::{probe_without_words, without_words};
 use wildmatch::WildMatch;
 
-use super::{Case, Spec, probe_without_words, without_words};
+use super::{Case, Spec};
 
 /// Marks a probe that is known to kill a server.
 const DESTRUCTIVE: &str = "destructive";

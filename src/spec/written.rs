@@ -1,9 +1,11 @@
 //! How values may be written in a spec or config, for the JSON Schemas that editors read.
 
+use schemaprobe_core::profile::Verdict;
+use schemaprobe_core::request::Mode;
 use schemars::{Schema, SchemaGenerator, json_schema};
 
-use super::units::{Count, Percent, SmallCount, Time, Usd};
-use super::{Mode, Outcome, Verdict};
+use super::Outcome;
+use super::quantity::{Count, Percent, SmallCount, Time, Usd};
 
 /// Describes a type whose written form differs from its Rust form.
 macro_rules! written_as {

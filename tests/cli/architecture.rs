@@ -1,4 +1,4 @@
-//! Holds the imports and the tests under `src/` to what `docs/architecture.md` says of them.
+//! Holds the imports and the tests of each crate to what `docs/architecture.md` says of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -7,6 +7,8 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, ItemFn, ItemMod, ItemUse, UseTree};
 
 use crate::support::Project;
+
+const CRATES: [&str; 3] = ["src", "crates/core/src", "crates/sim/src"];
 
 /// The parts of a path, such as `["schema", "walk"]`.
 type Names = Vec<String>;
@@ -149,25 +151,43 @@ impl Crate {
 
 #[test]
 fn each_folder_imports_only_from_those_above_it_on_the_architecture_page() {
-    let row = regex::Regex::new(r"(?m)^\| `(\w+)/` \|.*\|.*\|$").unwrap();
-    let rows = row.captures_iter(include_str!("../../docs/architecture.md"));
-    let layers = Vec::from_iter(rows.map(|found| found[1].to_owned()));
-    let source = Crate::read("src".as_ref());
-    assert_eq!(
-        BTreeSet::from_iter(&layers),
-        BTreeSet::from_iter(&source.0[&Names::new()].children)
-    );
+    for folder in &CRATES[..2] {
+        let row = regex::Regex::new(&format!(r"(?m)^\| `{folder}/(\w+)/` \|")).unwrap();
+        let rows = row.captures_iter(include_str!("../../docs/architecture.md"));
+        let layers = Vec::from_iter(rows.map(|found| found[1].to_owned()));
+        let source = Crate::read(folder.as_ref());
+        assert_eq!(
+            BTreeSet::from_iter(&layers),
+            BTreeSet::from_iter(&source.0[&Names::new()].children)
+        );
 
-    let rank = |name: &String| layers.iter().position(|layer| layer == name);
-    for (from, to) in source.sibling_imports() {
-        let is_allowed = rank(&to) <= rank(&from) && (&*from, &*to) != ("sim", "provider");
-        assert!(is_allowed, "{from} imports {to}");
+        let rank = |name: &String| layers.iter().position(|layer| layer == name);
+        for (from, to) in source.sibling_imports() {
+            assert!(rank(&to) <= rank(&from), "{from} imports {to}");
+        }
+    }
+}
+
+#[test]
+fn the_library_reads_no_file_and_no_clock() {
+    for (name, module) in Crate::read(CRATES[1].as_ref()).0 {
+        for path in &module.paths {
+            let is_io = ["fs", "net", "env", "thread", "process"]
+                .map(|io| [String::from("std"), io.into()]);
+            let is_clock = path.last().is_some_and(|last| last == "now");
+            assert!(
+                !is_clock && !is_io.iter().any(|io| path.starts_with(io)),
+                "{name:?} uses {path:?}"
+            );
+        }
     }
 }
 
 #[test]
 fn no_folder_has_an_import_cycle() {
-    let cyclic = Crate::read("src".as_ref()).imports_in_cycles();
+    let cyclic = CRATES
+        .map(|folder| Crate::read(folder.as_ref()).imports_in_cycles())
+        .concat();
     let folders = BTreeSet::from_iter(cyclic.iter().map(|import| {
         let (from, _) = import.split_once(' ').unwrap();
         from.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -178,12 +198,15 @@ fn no_folder_has_an_import_cycle() {
 #[test]
 fn tests_are_inline_or_in_a_folder_named_tests() {
     let mut misplaced = BTreeSet::new();
-    for (parent, module) in Crate::read("src".as_ref()).0 {
-        for (name, is_inline) in module.tests {
-            let path = [&parent, std::slice::from_ref(&name)].concat().join("/");
-            let is_placed = is_inline || Path::new("src").join(&path).is_dir();
-            if !(is_placed && (name == "tests" || path == "fuzz")) {
-                misplaced.insert(path);
+    for folder in CRATES {
+        for (parent, module) in Crate::read(folder.as_ref()).0 {
+            for (name, is_inline) in module.tests {
+                let path = [&parent, std::slice::from_ref(&name)].concat().join("/");
+                let is_placed = is_inline || Path::new(folder).join(&path).is_dir();
+                let is_shared = Path::new(&format!("tests/shared/{path}.rs")).exists();
+                if !(is_shared || is_placed && (name == "tests" || path == "fuzz")) {
+                    misplaced.insert(path);
+                }
             }
         }
     }

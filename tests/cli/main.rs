@@ -37,6 +37,7 @@ mod mistakes;
 mod outputs;
 mod packs;
 mod printing;
+mod profiles;
 mod protocols;
 mod replay;
 mod requests;

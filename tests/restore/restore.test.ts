@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { type FixMap, originalName, restore, RestoreError, reverse } from "../../src/fix/map/restore.ts";
+import { type FixMap, originalName, restore, RestoreError, reverse } from "../../crates/core/src/restore/restore.ts";
 import shared from "../fixtures/restore/cases.json" with { type: "json" };
 
 type Case = { name: string; shape: unknown; definitions?: unknown; reply?: unknown; restored?: unknown; error?: string; only?: string };

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "src/fix/map"))
+sys.path.insert(0, str(ROOT / "crates/core/src/restore"))
 sys.dont_write_bytecode = True
 
 from restore import RestoreError, original_name, restore, reverse

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use schemaprobe_core::request::ProtocolName;
+use schemaprobe_core::request::recorded::{with_texts, without_prompts, without_secrets};
+use schemaprobe_core::source::{json, numbers};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::input::{json, numbers};
 use crate::provider::{ApiKey, REDACTED};
-use crate::spec::ProtocolName;
-use crate::spec::recorded::{with_texts, without_prompts, without_secrets};
 
 /// How every line that `capture` writes begins.
 const OPENING: &str = r#"{"protocol":""#;

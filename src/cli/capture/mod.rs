@@ -15,15 +15,16 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hyper_util::client::proxy::matcher::Matcher;
+use schemaprobe_core::source::{Diagnostic, printable, some_names};
+use schemaprobe_sim::{Account, AllowedHost, Arrival, Proxy, SimResponse, StandIn};
 use tokio::net::TcpListener;
 
 use super::exit::{Exit, Stopped};
 use super::targets::ConfigArg;
 use crate::cli::print::{self, warn};
-use crate::input::{Diagnostic, printable, read_source, some_names};
+use crate::input::read_source;
 use crate::provider::{ApiKey, KEY_HEADERS};
 use crate::report::count;
-use crate::sim::{self, Account, AllowedHost, Arrival, Proxy, SimResponse, StandIn};
 use environment::Environment;
 use lines::Scrubber;
 use process::Ended;
@@ -170,7 +171,7 @@ impl Args {
             upstream: Matcher::from_system(),
         };
         let (answering, warning) = (Arc::clone(recorder), Arc::clone(recorder));
-        tokio::spawn(sim::serve_stand_in(
+        tokio::spawn(schemaprobe_sim::serve_stand_in(
             listener,
             proxy,
             move |request| locked(&answering).answer(request),

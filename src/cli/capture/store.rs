@@ -8,15 +8,16 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::request::ProtocolName;
+use schemaprobe_core::request::recorded::LOST_PARTS;
+use schemaprobe_core::source::Diagnostic;
 use strum::IntoEnumIterator;
 
 use super::lines::{self, Line, Scrubber};
 use crate::cli::exit::Stopped;
 use crate::cli::folder::{make_folder_of, replace_file};
-use crate::input::{Diagnostic, cannot, read_source_within, real_path};
+use crate::input::{cannot, read_source_within, real_path};
 use crate::provider::ApiKey;
-use crate::spec::ProtocolName;
-use crate::spec::recorded::LOST_PARTS;
 
 /// In the name of the output, it stands for each request's protocol.
 const PROTOCOL_MARK: &str = "{protocol}";
@@ -52,7 +53,7 @@ pub enum Outcome {
 impl Store {
     /// Finds out before the command runs that its requests could not be kept.
     pub fn open(out: &Path, scrubber: Scrubber) -> Result<Self, Diagnostic> {
-        if !crate::schema::file::is_lines(out) {
+        if !schemaprobe_core::request::document::is_lines(out) {
             let message = format!("{} would not be read as JSON Lines", out.display());
             return Err(Diagnostic::plain(message).help("give --out a name that ends in .jsonl"));
         }

@@ -3,18 +3,20 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::check::{Gate, Rule};
+use schemaprobe_core::request::document::Document;
+use schemaprobe_core::source::Diagnostic;
+
 use crate::boundaries::baseline::{Baseline, FILE_NAME, Scope};
-use crate::boundaries::gate::{Gate, Rule};
 use crate::boundaries::listed::Listed;
-use crate::boundaries::review::{Placed, Reviewed};
 use crate::cli::exit::Stopped;
 use crate::cli::folder::replace_file;
 use crate::cli::gate::{exists_in, named_from};
 use crate::cli::print::{self, warn};
-use crate::input::{Diagnostic, read_source};
+use crate::input::read_source;
 use crate::report::check::Applied;
 use crate::report::count;
-use crate::schema::file::Document;
 
 pub struct BaselineFile {
     pub path: PathBuf,

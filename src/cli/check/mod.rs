@@ -6,20 +6,22 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use schemaprobe_core::check::review::{Reviewed, review};
+use schemaprobe_core::check::{Gate, Policy};
+use schemaprobe_core::fix::Adviser;
+use schemaprobe_core::profile::Kind;
+use schemaprobe_core::request::document::Skipped;
+use schemaprobe_core::source::Diagnostic;
+use schemaprobe_core::source::units::parse_percent;
 
 use super::code::Code;
 use super::exit::{Exit, Stopped};
 use super::gate::{self, Against, Group, Ready, accepted};
 use super::output::Verbosity;
 use super::targets::{Live, project_folder};
-use crate::boundaries::gate::{Gate, Kind, Policy};
-use crate::boundaries::review::{Reviewed, review};
 use crate::cli::print;
-use crate::fix::Adviser;
-use crate::input::Diagnostic;
+use crate::input::schemas::{NotRead, SchemaFile};
 use crate::report::check::{Applied, github, json, junit, sarif, terminal};
-use crate::schema::file::{NotRead, SchemaFile, Skipped};
-use crate::spec::parse_percent;
 use baseline::BaselineFile;
 
 #[derive(clap::Args)]

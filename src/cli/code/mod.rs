@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use schemaprobe_core::source::{CodeLine, Diagnostic, Source, json, numbers};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::input::{CodeLine, Diagnostic, Source, json, numbers, read_source, real_path};
-use crate::schema::file::{Content, SchemaFile, find_schemas};
+use crate::input::schemas::{Content, SchemaFile, find_schemas};
+use crate::input::{read_source, real_path};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Schemas in code")]

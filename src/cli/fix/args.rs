@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use schemaprobe_core::fix::Permits;
+use schemaprobe_core::source::units::parse_percent;
 
 use crate::cli::Format;
 use crate::cli::code::Code;
 use crate::cli::gate::Against;
 use crate::cli::output::DEFAULT_FOLDER;
 use crate::cli::targets::Live;
-use crate::fix::Permits;
-use crate::spec::parse_percent;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

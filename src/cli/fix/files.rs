@@ -1,15 +1,16 @@
 //! Where `fix` writes, and how it replaces a set of files as one.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use schemaprobe_core::source::Diagnostic;
 
 use super::record::hash;
 use crate::cli::exit::Stopped;
 use crate::cli::folder::{make_folder_of, resolved};
 use crate::cli::print::warn;
-use crate::input::{Diagnostic, Staged, cannot, replace_atomically};
+use crate::input::{Staged, cannot, replace_atomically};
 
 /// Starts the name of a new text until that text replaces its file.
 const DRAFT_PREFIX: &str = ".schemaprobe-fix.";

@@ -13,17 +13,20 @@ use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use schemaprobe_core::request::document::Skipped;
+use schemaprobe_core::source::{Diagnostic, json, numbers, printable};
+
 use super::exit::{Exit, Stopped};
 use super::gate;
 use super::schemas::Omissions;
 use super::targets::Keys;
 use crate::cli::folder::{lock, resolved};
 use crate::cli::print::{self, warn};
-use crate::input::{Diagnostic, cannot, json, numbers, printable};
+use crate::input::cannot;
+use crate::input::schemas::{Content, NotRead, document_of};
 use crate::report::fix::{self as report, FixedFile};
 use crate::report::{Detail, count};
 use crate::runner::Plan;
-use crate::schema::file::{Content, NotRead, Skipped, document_of};
 pub use args::Args;
 use origins::Origins;
 use project::{Input, Project};

@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::request::document::Found;
+use schemaprobe_core::source::Source;
+
 use super::files::relative_name;
 use super::project::{Input, Project};
 use crate::cli::folder::resolved;
 use crate::cli::gate::named_from;
-use crate::input::Source;
+use crate::input::schemas::Content;
 use crate::report::fix::FixedFile;
-use crate::schema::file::{Content, Found};
 
 const STANDARD_INPUT: &str = "<stdin>";
 

@@ -3,22 +3,25 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::check::review::{Placed, Reviewed, review};
+use schemaprobe_core::check::{Gate, GateFinding, Rule};
+use schemaprobe_core::fix::{Adviser, Fixed, Fixer};
+use schemaprobe_core::request::document::{Found, rewritten};
+use schemaprobe_core::source::{Diagnostic, Source};
+
 use super::args::Args;
 use super::{files, record};
 use crate::boundaries::baseline;
-use crate::boundaries::gate::{Gate, GateFinding, Rule};
-use crate::boundaries::review::{Placed, Reviewed, review};
 use crate::cli::code::Code;
 use crate::cli::folder::resolved;
 use crate::cli::gate::accepted::Accepted;
 use crate::cli::gate::{self, Ready};
 use crate::cli::print::warn;
 use crate::cli::targets::project_folder;
-use crate::fix::{Adviser, Fixed, Fixer};
-use crate::input::{Diagnostic, Source, read_source};
+use crate::input::read_source;
+use crate::input::schemas::{Content, NotRead, SchemaFile, document_of};
 use crate::report::fix::FixedFile;
 use crate::runner::Plan;
-use crate::schema::file::{Content, Found, NotRead, SchemaFile, document_of, rewritten};
 use crate::spec::config::Config;
 
 /// A file to fix, with the indexes of the groups that hold it.

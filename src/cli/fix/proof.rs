@@ -3,22 +3,24 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use schemaprobe_core::profile::Verdict;
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::profile::live::Sending;
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::walk;
 use serde_json::Value;
 
-use crate::boundaries::Boundaries;
-use crate::boundaries::live::Sending;
 use crate::cli::audit::{SAMPLES, with_audits};
 use crate::cli::execute::{Executed, execute};
 use crate::cli::exit::{Exit, Stopped};
 use crate::cli::print::{self, warn};
+use crate::input::schemas::document_of;
 use crate::report::fix::FixedFile;
 use crate::report::{Detail, audit as report};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
-use crate::schema::file::document_of;
-use crate::schema::walk;
+use crate::spec::Budget;
 use crate::spec::audit::{Audit, Choices};
-use crate::spec::{Budget, Mode, Verdict};
 
 /// Gives how the command ends if the schemas pass, and the audit as JSON.
 pub fn audit_claims(

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use schemaprobe_core::source::{self, Diagnostic, Source, json, typed};
 use serde::{Deserialize, Serialize};
 
 use crate::cli::folder::resolved;
-use crate::input::{self, Diagnostic, Source, json, read_source, typed};
+use crate::input::read_source;
 
 /// It is hidden and has no ending, so that no search of a folder takes it for a schema.
 pub const FILE_NAME: &str = ".schemaprobe-fix";
@@ -39,7 +40,7 @@ impl Default for Record {
 
 impl Record {
     pub fn load(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        let value = input::parse(source)?;
+        let value = source::parse(source)?;
         if value["format"].as_u64() > Some(FORMAT) {
             return Err(Diagnostic::at(
                 source,

@@ -4,16 +4,18 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::restore::{self, Entry, Map};
+use schemaprobe_core::source::{self, Diagnostic};
+
 use super::args::{Args, Language};
 use super::files::{Edit, OnDisk};
 use super::origins::{Origins, name_from};
 use super::project::Input;
 use super::record::{self, Record, Written};
 use crate::cli::folder::resolved;
-use crate::fix::map::{self, Entry, Map};
-use crate::input::{self, Diagnostic, read_source, read_source_within};
+use crate::input::schemas::document_of;
+use crate::input::{read_source, read_source_within};
 use crate::report::fix::{FixedFile, Orphan};
-use crate::schema::file::document_of;
 
 #[derive(Default)]
 pub struct Update {
@@ -56,8 +58,8 @@ impl Update {
             update.write_map(args, path, &map, files, origins)?;
         }
         for (language, (name, text)) in [
-            (Language::Python, map::PYTHON),
-            (Language::Typescript, map::TYPESCRIPT),
+            (Language::Python, restore::PYTHON),
+            (Language::Typescript, restore::TYPESCRIPT),
         ] {
             if args.emit.contains(&language) {
                 update.write(
@@ -115,7 +117,8 @@ impl Update {
             OnDisk::File(bytes) if bytes.is_empty() => return Ok(Map::default()),
             _ => {}
         }
-        let loaded = read_source_within(map::MAX_BYTES, path).and_then(|source| Map::load(&source));
+        let loaded =
+            read_source_within(restore::MAX_BYTES, path).and_then(|source| Map::load(&source));
         Ok(loaded.unwrap_or_else(|why| {
             let why = format!(
                 "is there already, and `fix` cannot add to it: {}",
@@ -325,9 +328,9 @@ fn is_named_by(map: &Map, input: &str, path: &Path) -> bool {
     if entries.is_empty() {
         return false;
     }
-    let read = read_source_within(map::MAX_BYTES, path).and_then(|source| document_of(&source));
+    let read = read_source_within(restore::MAX_BYTES, path).and_then(|source| document_of(&source));
     read.is_ok_and(|document| {
-        let file = input::parse(&document.source).unwrap_or_default();
+        let file = source::parse(&document.source).unwrap_or_default();
         (document.schemas.iter()).all(|found| {
             entries
                 .iter()

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::boundaries::gate::GateFinding;
-use crate::boundaries::review::{Placed, Reviewed};
+use schemaprobe_core::check::GateFinding;
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::source::Diagnostic;
+
 use crate::cli::print;
 use crate::cli::targets::project_folder;
-use crate::input::{Diagnostic, real_path};
+use crate::input::real_path;
 use crate::spec::config::Config;
 
 /// The entries under `check.accept`.

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use schemaprobe_core::check::Policy;
+use schemaprobe_core::profile::live::{self, Sending};
+use schemaprobe_core::profile::{documented, shipped};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::source::{Diagnostic, suggestion};
 
-use crate::boundaries::gate::Policy;
-use crate::boundaries::live::{self, Sending};
-use crate::boundaries::{documented, shipped};
 use crate::cli::code::Code;
 use crate::cli::selection::mode_parser;
 use crate::cli::targets::project_folder;
-use crate::input::{Diagnostic, real_path, suggestion};
-use crate::schema::file::{SchemaFile, find_schemas};
-use crate::spec::Mode;
+use crate::input::real_path;
+use crate::input::schemas::{SchemaFile, find_schemas};
 use crate::spec::config::{Config, GateConfig, Tools};
 
 const BOUNDARIES: &str = "reports/boundaries.json";

@@ -3,16 +3,18 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::profile::Profile;
+use schemaprobe_core::profile::live::{FILE_NAME, Record, Records};
+use schemaprobe_core::request::document::Document;
+use schemaprobe_core::source::Diagnostic;
+
 use super::groups::{Group, exists_in, named_from};
 use super::recipient::{Recipient, Setup};
-use crate::boundaries::gate::Profile;
-use crate::boundaries::live::{FILE_NAME, Record, Records};
 use crate::cli::exit::Stopped;
 use crate::cli::folder::{Folder, make_folder_of, replace_file};
 use crate::cli::print::{self, warn};
-use crate::input::{Diagnostic, read_source, real_path};
+use crate::input::{read_source, real_path};
 use crate::report::count;
-use crate::schema::file::Document;
 
 pub struct LiveFile {
     path: PathBuf,

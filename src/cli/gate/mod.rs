@@ -8,12 +8,15 @@ pub mod profiles;
 mod recipient;
 mod send;
 
+use schemaprobe_core::check::{Gate, Policy};
+use schemaprobe_core::profile::Profile;
+use schemaprobe_core::request::document::Document;
+use schemaprobe_core::source::Diagnostic;
+
 use super::exit::{Exit, Stopped};
 use super::targets::{Keys, Live};
-use crate::boundaries::gate::{Gate, Policy, Profile};
-use crate::input::Diagnostic;
+use crate::input::schemas::NotRead;
 use crate::runner::Plan;
-use crate::schema::file::{Document, NotRead};
 use crate::spec::Budget;
 use crate::spec::config::Config;
 pub use groups::{Against, Group, exists_in, named_from, policy, profile_names};

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use schemaprobe_core::profile::boundaries::{self, Boundaries, Route};
+use schemaprobe_core::profile::{Profile, documented, shipped};
+use schemaprobe_core::source::{Diagnostic, Source};
+
 use super::groups::Group;
 use super::recipient::Recipient;
-use crate::boundaries::gate::Profile;
-use crate::boundaries::{self, Boundaries, Route, documented, shipped};
 use crate::cli::print::warn;
-use crate::input::{Diagnostic, Source, read_source_within};
+use crate::input::read_source_within;
 use crate::spec::config::Config;
 
 const MEASURE: &str =

@@ -1,11 +1,10 @@
 //! Decides which live records speak for a target as it is set up now, and for which profiles.
 
+use schemaprobe_core::profile::live::{Destination, Record, digest_of};
+use schemaprobe_core::profile::{Kind, Profile, documented};
 use serde_json::json;
 
 use super::groups::Group;
-use crate::boundaries::documented;
-use crate::boundaries::gate::{Kind, Profile};
-use crate::boundaries::live::{Destination, Record, digest_of};
 use crate::provider::Endpoint;
 use crate::runner::Target;
 use crate::spec::config::TargetConfig;

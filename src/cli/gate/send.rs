@@ -5,25 +5,25 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use schemaprobe_core::check::{Gate, Policy};
+use schemaprobe_core::profile::live::{Record, Unit};
+use schemaprobe_core::profile::{Profile, Reception, shipped};
+use schemaprobe_core::request::document::Document;
+use schemaprobe_core::request::{Declarations, Declared, Mode, ToolUse};
+use schemaprobe_core::schema::Metrics;
+use schemaprobe_core::source::excerpt;
 use tokio_util::sync::CancellationToken;
 
 use super::groups::Group;
 use super::live::LiveFile;
 use super::recipient::{Recipient, destination};
-use crate::boundaries::gate::{Gate, Policy, Profile};
-use crate::boundaries::live::{Record, Unit};
-use crate::boundaries::shipped;
 use crate::cli::execute::{adding_up, until_interrupted};
 use crate::cli::exit::{Exit, Stopped};
 use crate::cli::print::{self, warn};
-use crate::experiment::Reception;
-use crate::input::excerpt;
 use crate::report::{count, spending};
 use crate::runner::live::{Answered, OwnRequest, send};
 use crate::runner::{Cost, Plan, Target};
-use crate::schema::Metrics;
-use crate::schema::file::Document;
-use crate::spec::{Budget, Declarations, Declared, Mode, ToolUse};
+use crate::spec::Budget;
 
 /// The cap when none is given. A crash takes about eight requests to confirm.
 const REQUESTS_EACH: u64 = 12;

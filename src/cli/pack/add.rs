@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use schemaprobe_core::source::{Diagnostic, Source};
+
 use super::list::describe;
 use super::{replace, say};
 use crate::cli::exit::Stopped;
 use crate::cli::print::warn;
-use crate::input::{Diagnostic, Source, cannot};
+use crate::input::cannot;
 use crate::pack::{Latest, Pack, Project, edit};
-use crate::spec::config;
 use crate::spec::config::pack_source::{self, GitSource, PackSource, Unfit};
+use crate::spec::config::{self};
 
 #[derive(clap::Args)]
 pub struct Wanted {

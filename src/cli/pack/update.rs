@@ -1,9 +1,10 @@
 //! `schemaprobe pack update`
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::{replace, say};
 use crate::cli::exit::Stopped;
 use crate::cli::output::wrote;
-use crate::input::Diagnostic;
 use crate::pack::{Changes, Latest, Pack, Pin, Project, builtin};
 
 const MOST_COMMITS_SHOWN: usize = 30;

@@ -5,15 +5,18 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use reqwest::header::{HeaderName, HeaderValue};
+use schemaprobe_core::source::json::pointer;
+use schemaprobe_core::source::{self, Diagnostic, Source};
+use schemaprobe_sim::{Profile, Simulator};
 use serde_json::Value;
 
 use super::project_folder;
-use crate::input::json::pointer;
-use crate::input::{self, Diagnostic, read_source};
+use crate::input::read_source;
 use crate::provider::{ApiKey, Endpoint, ErrorClass, Failure, HttpResponse};
 use crate::runner::{Target, Transport, http};
-use crate::sim::{Profile, Simulator};
 use crate::spec::config::{Config, TargetConfig};
+
+const DEMO: &[u8] = include_bytes!("../../../examples/simulator.yaml");
 
 pub const SIMULATOR: &str = "sim";
 
@@ -104,15 +107,20 @@ impl Chosen<'_> {
         match (&self.config.sim, self.defined_in()) {
             (Some(Value::String(path)), file) => load_profile(&project_folder(file).join(path)),
             (Some(inline), Some(file)) if !inline.is_null() => {
-                input::typed::from_value(&file.source, &self.pointer("sim"), inline)
+                source::typed::from_value(&file.source, &self.pointer("sim"), inline)
             }
-            _ => Ok(Profile::demo()),
+            _ => Ok(demo_profile()),
         }
     }
 }
 
+pub fn demo_profile() -> Profile {
+    let loaded = Source::decode("simulator.yaml", DEMO).and_then(|it| source::yaml::load(&it));
+    loaded.expect("the tests read the embedded profile")
+}
+
 pub fn load_profile(path: &Path) -> Result<Profile, Diagnostic> {
-    input::yaml::load(&read_source(path)?)
+    source::yaml::load(&read_source(path)?)
 }
 
 fn in_process(profile: Profile, path: &str) -> Transport {

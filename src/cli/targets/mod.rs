@@ -7,14 +7,17 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemaprobe_core::request::Effort;
+use schemaprobe_core::source::Diagnostic;
+use schemaprobe_core::source::units::{parse_duration, parse_usd};
 use serde_json::{Value, json};
 
 use crate::cli::print::warn;
-use crate::input::{Diagnostic, read_source};
+use crate::input::read_source;
 use crate::runner::{SharedLimiter, Target};
-use crate::spec::config::{self, Config, Effort, Price, TargetConfig};
-use crate::spec::{self, Budget, parse_usd};
-pub use connect::{Chosen, Keys, SIMULATOR, load_profile};
+use crate::spec::Budget;
+use crate::spec::config::{self, Config, Price, TargetConfig};
+pub use connect::{Chosen, Keys, SIMULATOR, demo_profile, load_profile};
 
 const CONFIG_FILE: &str = "schemaprobe.yaml";
 
@@ -67,7 +70,7 @@ pub struct Live {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     tpm: Option<u64>,
     /// How long to wait for one reply, such as 30s [default: 2m]
-    #[arg(long, value_name = "TIME", value_parser = spec::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
     /// Ask for streamed replies
     #[arg(long)]
@@ -92,7 +95,7 @@ pub struct Live {
     #[arg(long, value_name = "USD", help_heading = CAPS, value_parser = parse_usd)]
     max_usd: Option<f64>,
     /// Time, such as 10m
-    #[arg(long, value_name = "TIME", help_heading = CAPS, value_parser = spec::parse_duration)]
+    #[arg(long, value_name = "TIME", help_heading = CAPS, value_parser = parse_duration)]
     max_time: Option<Duration>,
 
     /// By target. A command may connect to one target several times, and must keep one pace for it.

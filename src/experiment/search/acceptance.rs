@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::profile::Stop;
+
 use super::edge::{Edge, approach, double};
 use crate::experiment::observe::Observation;
-use crate::experiment::outcome::Stop;
 use crate::experiment::trial::{Ask, Step};
 
 /// Messages that keep naming new limits are naming something else.

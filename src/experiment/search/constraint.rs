@@ -1,14 +1,14 @@
 //! One feature, or one constraint of an audit: is it rejected, enforced or silently ignored?
 
+use schemaprobe_core::profile::{Stop, Verdict};
+
 use super::Search;
 use super::controls::Controls;
 use super::replies::{Ending, Replies};
 use crate::experiment::evidence::Evidence;
 use crate::experiment::observe::Observation;
-use crate::experiment::outcome::Stop;
 use crate::experiment::route::RouteEvidence;
 use crate::experiment::trial::{Ask, Step};
-use crate::spec::Verdict;
 
 /// There is one schema, which stands where a sweep has `n`.
 const ONLY: u64 = 0;

@@ -2,22 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::profile::{Counts, Passes};
 use serde::{Deserialize, Serialize};
-use strum::Display;
 
-use crate::experiment::counts::Counts;
 use crate::experiment::judge::judge;
 use crate::experiment::outcome::{Answer, Cause, NotMeasured, Sample};
 use crate::spec::Outcome;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Passes {
-    Never,
-    Sometimes,
-    Always,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CorpusFinding {

@@ -1,6 +1,6 @@
 //! A boundary in terms of `n`, and the steps towards one.
 
-use crate::experiment::outcome::Stop;
+use schemaprobe_core::profile::Stop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {

@@ -6,12 +6,13 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::profile::Stop;
+
 use super::controls::{Controls, MOST_SAMPLES};
 use super::edge::{Edge, approach};
 use super::replies::{Ending, Replies};
 use crate::experiment::evidence::Evidence;
 use crate::experiment::observe::Observation;
-use crate::experiment::outcome::Stop;
 use crate::experiment::trial::{Ask, Step};
 
 /// Violations that make the far side of an edge certain.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use schemaprobe_core::profile::Reception;
+use schemaprobe_core::request::{Declarations, Message, Mode};
 
 use super::{Context, Experiment, Next};
 use crate::experiment::judge::starts_as_prose;
@@ -11,21 +12,10 @@ use crate::experiment::outcome::NotMeasured;
 use crate::experiment::plain;
 use crate::experiment::trial::{Ask, Trial};
 use crate::provider::Request;
-use crate::spec::{Declarations, Message, Mode, prompt};
+use crate::spec::prompt;
 
 /// Enough to see how a reply starts.
 const OPENING_TOKENS: u32 = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Reception {
-    Accepted,
-    Rejected,
-    Crashed,
-    /// The server dropped the grammar.
-    Unenforced,
-}
 
 pub struct ReceptionSearch {
     request: Request,

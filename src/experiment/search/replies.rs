@@ -1,7 +1,8 @@
 //! What the samples of one schema add up to, and what must be asked before they can be read.
 
+use schemaprobe_core::profile::Stop;
+
 use crate::experiment::observe::Observation;
-use crate::experiment::outcome::Stop;
 use crate::experiment::trial::{Ask, Step};
 
 /// Replies that show nothing before a schema is given up.

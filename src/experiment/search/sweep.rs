@@ -1,5 +1,7 @@
 //! One sweep: acceptance first, because it is cheap, then enforcement below that.
 
+use schemaprobe_core::profile::Stop;
+
 use super::Search;
 use super::acceptance::Acceptance;
 use super::controls::Controls;
@@ -8,7 +10,6 @@ use super::enforcement::EnforcementSearch;
 use super::replies::Ending;
 use crate::experiment::evidence::Evidence;
 use crate::experiment::observe::Observation;
-use crate::experiment::outcome::Stop;
 use crate::experiment::route::RouteEvidence;
 use crate::experiment::trial::{Ask, Step};
 

@@ -6,18 +6,17 @@
 
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
-
-use super::ErrorClass;
-use super::ErrorClass::*;
-use super::error_body::ErrorBody;
-use super::{Failure, hints};
-use crate::input::excerpt;
-use crate::provider::exchange::{Finish, HttpResponse, Reply, Request, has_no_room_for_a_call};
-use crate::spec::Mode;
-
 use Meaning::{Class, Output, TimedOut, Unexplained, Unparsed};
 use Part::{Code, Message, Prose, Status};
+use regex::{Regex, RegexBuilder};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::source::excerpt;
+
+use super::ErrorClass::*;
+use super::ErrorClass::{self};
+use super::error_body::ErrorBody;
+use super::{Failure, hints};
+use crate::provider::exchange::{Finish, HttpResponse, Reply, Request, has_no_room_for_a_call};
 
 const MESSAGE_CHARS: usize = 400;
 

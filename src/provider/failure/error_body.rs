@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use schemaprobe_core::source::excerpt;
+use schemaprobe_core::source::json::plain_text;
 use serde_json::Value;
-
-use crate::input::excerpt;
-use crate::input::json::plain_text;
 
 /// A message may echo a whole schema; the cause comes first.
 const MOST_CHARS: usize = 4000;

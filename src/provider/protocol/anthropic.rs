@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use reqwest::Url;
+use schemaprobe_core::request::Mode;
 use serde::Deserialize;
 
 use super::{Field, Protocol, Settings, event_type, root_of};
@@ -10,7 +11,6 @@ use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::{Call, Calling, Request};
 use crate::provider::lenient::{Lenient, count, is_json, is_set, parse, read, string_or_json};
-use crate::spec::Mode;
 
 pub struct Anthropic;
 
@@ -118,7 +118,7 @@ impl Protocol for Anthropic {
     }
 }
 
-fn turn(messages: &[crate::spec::Message]) -> Node<'_> {
+fn turn(messages: &[schemaprobe_core::request::Message]) -> Node<'_> {
     if let [plain] = messages
         && plain.calls.is_empty()
     {

@@ -1,6 +1,7 @@
 //! Amazon Bedrock's Converse protocol. Its streams are binary, and are not read.
 
 use reqwest::Url;
+use schemaprobe_core::request::Mode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -9,7 +10,6 @@ use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::{Calling, Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
-use crate::spec::Mode;
 
 pub struct Bedrock;
 

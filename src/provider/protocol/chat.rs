@@ -1,6 +1,7 @@
 //! The chat-completions protocol, spoken by OpenAI and by most other servers.
 
 use reqwest::Url;
+use schemaprobe_core::request::{Mode, ToolCall};
 use serde::Deserialize;
 
 use super::{Field, Protocol, Settings, root_of};
@@ -8,7 +9,6 @@ use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::{Call, Calling, Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_json, is_set, parse, read, string_or_json};
-use crate::spec::{Mode, ToolCall};
 
 const END_MARKER: &str = "[DONE]";
 const MOST_CALLS: usize = 64;
@@ -134,7 +134,7 @@ pub fn tool_fields<'a>(
     ]
 }
 
-fn turn(message: &crate::spec::Message) -> Node<'_> {
+fn turn(message: &schemaprobe_core::request::Message) -> Node<'_> {
     let call: fn(&ToolCall) -> Node<'_> = |call| {
         let function = Node::object([
             ("name", Node::Text(&call.name)),
@@ -148,7 +148,7 @@ fn turn(message: &crate::spec::Message) -> Node<'_> {
 /// Ollama has the same turns. `call` writes one call, and `names` gives the key and the value by
 /// which a result refers to its call.
 pub fn turn_with<'a>(
-    message: &'a crate::spec::Message,
+    message: &'a schemaprobe_core::request::Message,
     call: fn(&ToolCall) -> Node<'_>,
     names: fn(&ToolCall) -> (&str, &str),
 ) -> Node<'a> {

@@ -1,6 +1,7 @@
 //! Gemini's `generateContent` protocol.
 
 use reqwest::Url;
+use schemaprobe_core::request::{Mode, PROBE_NAME, UNSIGNED_CALL};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -9,7 +10,6 @@ use crate::provider::body::{Blocks, Node};
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::{Calling, Declaration, Request, Tools};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
-use crate::spec::{Mode, PROBE_NAME, UNSIGNED_CALL};
 
 const VERSIONS: [&str; 3] = ["/v1", "/v1beta", "/v1alpha"];
 /// Some models refuse a function that has no description.

@@ -10,6 +10,7 @@ mod responses;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
+use schemaprobe_core::request::{Mode, ProtocolName};
 use serde::Deserialize;
 
 use super::body::Node;
@@ -17,7 +18,6 @@ use super::envelope::Envelope;
 use super::exchange::Request;
 use super::form::ToolChoice;
 use super::lenient::parse;
-use crate::spec::{Mode, ProtocolName};
 
 /// The keys that lead to one field of a request.
 pub type Field = &'static [&'static str];

@@ -1,6 +1,7 @@
 //! Ollama's own protocol, `/api/chat`.
 
 use reqwest::Url;
+use schemaprobe_core::request::{Mode, ToolCall};
 use serde::Deserialize;
 
 use super::{Field, Protocol, Settings, chat, root_of};
@@ -8,7 +9,6 @@ use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::{Declaration, Request};
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
-use crate::spec::{Mode, ToolCall};
 
 pub struct Ollama;
 
@@ -104,7 +104,7 @@ impl Protocol for Ollama {
     }
 }
 
-fn turn(message: &crate::spec::Message) -> Node<'_> {
+fn turn(message: &schemaprobe_core::request::Message) -> Node<'_> {
     let call: fn(&ToolCall) -> Node<'_> = |call| {
         let function = [
             ("name", Node::Text(&call.name)),

@@ -1,6 +1,7 @@
 //! OpenAI's Responses protocol.
 
 use reqwest::Url;
+use schemaprobe_core::request::{Message, Mode, Role};
 use serde::Deserialize;
 
 use super::{Field, Protocol, Settings, chat, event_type, root_of};
@@ -8,7 +9,6 @@ use crate::provider::body::Node;
 use crate::provider::envelope::{Decoded, Envelope};
 use crate::provider::exchange::Request;
 use crate::provider::lenient::{Lenient, count, is_set, parse, read, string_or_json};
-use crate::spec::{Message, Mode, Role};
 
 pub struct Responses;
 

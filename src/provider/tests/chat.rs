@@ -1,12 +1,13 @@
 //! Chat completions that come in one piece.
 
 use proptest::sample::select;
+use schemaprobe_core::request::Mode;
 use serde_json::{Value, json};
 
 use crate::check_property;
 use crate::provider::tests::support::{decode, endpoint, request, response};
 use crate::provider::{ErrorClass, Finish, Reply, read_stub};
-use crate::spec::{Mode, Usage};
+use crate::spec::Usage;
 
 fn completion(message: Value, reason: Value, usage: Value) -> String {
     json!({"model": "m-1", "choices": [{"message": message, "finish_reason": reason}], "usage": usage})

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::Schema;
 use serde_json::json;
 
 use crate::provider::endpoint::EndpointError;
 use crate::provider::replay::CAP_FIELDS;
 use crate::provider::tests::support::{changed, endpoint, request, with_extra};
 use crate::provider::{ApiKey, Endpoint, Request, hosts};
-use crate::schema::Schema;
-use crate::spec::Mode;
 
 fn sent(endpoint: &Endpoint, mode: Mode) -> String {
     String::from_utf8(endpoint.encode(&request(mode)).into()).unwrap()

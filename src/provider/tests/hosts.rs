@@ -1,10 +1,10 @@
 //! What sets one provider apart from another: addresses, keys, modes and quirks.
 
+use schemaprobe_core::request::Mode;
 use serde_json::{Value, json};
 
 use crate::provider::tests::support::{changed, endpoint, request, with_extra};
 use crate::provider::{ApiKey, Endpoint, hosts};
-use crate::spec::Mode;
 
 fn sent(endpoint: &Endpoint, mode: Mode) -> Value {
     serde_json::from_slice(&endpoint.encode(&request(mode))).unwrap()

@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 use std::fs::read_to_string;
 use std::path::PathBuf;
 
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::{Schema, Validity};
+use schemaprobe_core::source::json::{self, JsonError};
 use serde_json::{Value, json};
 
-use crate::input::json::{self, JsonError};
 use crate::provider::tests::support::{changed, decode, endpoint, request, response};
 use crate::provider::{ErrorClass, Finish};
-use crate::schema::{Schema, Validity};
-use crate::spec::Mode;
 
 fn data(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("SCHEMAPROBE_DATA").expect("set SCHEMAPROBE_DATA")).join(path)
@@ -138,10 +138,12 @@ fn captures_of_local_servers_are_understood() {
         let sent: Value = serde_json::from_str(sent).unwrap_or_default();
         let mode = sent.get("tools").map_or(Mode::JsonSchema, |_| Mode::Tool);
         let mut request = request(mode);
-        let texts = crate::input::json::list(&sent["messages"])
+        let texts = schemaprobe_core::source::json::list(&sent["messages"])
             .iter()
             .filter_map(|own| own["content"].as_str());
-        request.messages = texts.map(crate::spec::Message::user).collect();
+        request.messages = texts
+            .map(schemaprobe_core::request::Message::user)
+            .collect();
         let cap = sent["max_output_tokens"].as_u64();
         request.max_tokens = cap.map_or(u32::MAX, |cap| cap as u32);
 

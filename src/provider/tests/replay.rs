@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::recorded::{Reader, protocol_of, without_secrets};
+use schemaprobe_core::request::{ProtocolName, ToolUse};
 use serde_json::{Value, json};
 
 use super::support::{changed, endpoint, request, response};
 use crate::provider::{Call, Finish, Request};
-use crate::spec::recorded::{Reader, protocol_of, without_secrets};
-use crate::spec::{ProtocolName, ToolUse};
 
 const PROVIDERS: [(&str, ProtocolName); 6] = [
     ("openai", ProtocolName::Chat),

@@ -1,12 +1,13 @@
 //! What every protocol makes of replies, whole and streamed.
 
 use proptest::sample::select;
+use schemaprobe_core::request::Mode;
 use serde_json::{Value, json};
 
 use crate::check_property;
 use crate::provider::tests::support::{changed, endpoint, request, response};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, read_stub};
-use crate::spec::{Mode, Usage};
+use crate::spec::Usage;
 
 const TEAL: &str = r#"{"colour":"teal"}"#;
 /// Each provider, and the folder of its fixtures.
@@ -358,7 +359,7 @@ fn null_content_with_a_stop_reason_is_an_empty_reply() {
 #[test]
 fn an_assistants_turn_names_its_type_in_responses() {
     let mut request = request(Mode::Text);
-    request.messages[0].role = crate::spec::Role::Assistant;
+    request.messages[0].role = schemaprobe_core::request::Role::Assistant;
     let body = endpoint("openai-responses").encode(&request);
     let body: serde_json::Value = serde_json::from_slice(&body).unwrap();
     assert_eq!(body["input"][0]["type"], "message");

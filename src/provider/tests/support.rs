@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use reqwest::header::HeaderMap;
+use schemaprobe_core::request::{Message, Mode};
+use schemaprobe_core::schema::Schema;
 use serde_json::{Value, json};
 
 use crate::provider::endpoint::EndpointError;
 use crate::provider::{Endpoint, Failure, HttpResponse, Reply, Request, hosts};
-use crate::schema::Schema;
 use crate::spec::config::TargetConfig;
-use crate::spec::{Message, Mode};
 
 pub fn config(provider: &str) -> TargetConfig {
     let host = hosts::find(provider);

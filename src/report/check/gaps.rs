@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::boundaries::review::{Placed, Reviewed};
+use schemaprobe_core::check::review::{Placed, Reviewed};
 
 /// What was never measured, each thing once for each target.
 pub fn gaps(reviewed: &[Reviewed]) -> Vec<&Placed> {

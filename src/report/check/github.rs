@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 
+use schemaprobe_core::check::Level;
+use schemaprobe_core::check::review::Reviewed;
+use schemaprobe_core::request::document::Skipped;
+use schemaprobe_core::source::printable;
+
 use super::gaps::{gap_message, gaps};
-use crate::boundaries::gate::Level;
-use crate::boundaries::review::Reviewed;
-use crate::input::printable;
-use crate::schema::file::Skipped;
 
 pub fn render(reviewed: &[Reviewed], skipped: &[Skipped]) -> String {
     let mut text = String::new();

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use anstyle::AnsiColor;
 use foldhash::HashMap;
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::check::{Level, Rule};
+use schemaprobe_core::source::{Diagnostic, printable, thousands};
 
-use crate::boundaries::gate::{Level, Rule};
-use crate::boundaries::review::{Placed, Reviewed};
-use crate::input::{Diagnostic, printable, thousands};
 use crate::report::text::{BOLD, CAUTION};
 
 pub struct Group<'a> {

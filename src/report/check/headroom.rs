@@ -1,12 +1,12 @@
 //! How much the schemas can grow before they meet a target's limits.
 
+use schemaprobe_core::check::review::Reviewed;
+use schemaprobe_core::check::{Gate, Headroom};
+use schemaprobe_core::schema::Metric;
+use schemaprobe_core::source::{printable, thousands};
 use strum::IntoEnumIterator;
 
-use crate::boundaries::gate::{Gate, Headroom};
-use crate::boundaries::review::Reviewed;
-use crate::input::{printable, thousands};
 use crate::report::text::{BOLD, Detail, table};
-use crate::schema::Metric;
 
 /// In brief, only the sizes that have a limit.
 pub fn headroom(reviewed: &[Reviewed], gate: &Gate, detail: Detail) -> Option<String> {

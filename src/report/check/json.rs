@@ -1,13 +1,13 @@
 //! `check --format json`
 
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::check::{Level, Mend, Rule};
+use schemaprobe_core::profile::{Effect, Verdict};
+use schemaprobe_core::request::document::Skipped;
+use schemaprobe_core::schema::Metrics;
 use serde::Serialize;
 
 use super::gaps::{gap_message, gaps};
-use crate::boundaries::gate::{Level, Mend, Rule};
-use crate::boundaries::review::{Placed, Reviewed};
-use crate::schema::Metrics;
-use crate::schema::file::Skipped;
-use crate::spec::{Effect, Verdict};
 
 #[derive(Serialize)]
 pub struct Output<'a> {

@@ -1,13 +1,13 @@
 //! `check --format junit`: a suite for each file, a case for each schema.
 
 use junit_report::{Duration, Report, TestCase, TestCaseBuilder, TestSuite};
+use schemaprobe_core::check::Level;
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::request::document::Skipped;
+use schemaprobe_core::source::Diagnostic;
 
 use super::gaps::{gap_message, gaps};
-use crate::boundaries::gate::Level;
-use crate::boundaries::review::{Placed, Reviewed};
-use crate::input::Diagnostic;
 use crate::report::junit::{classname, safe};
-use crate::schema::file::Skipped;
 
 const NEVER_MEASURED: &str = "never measured";
 

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::boundaries::gate::{Gate, Level, Rule};
-use crate::boundaries::review::Reviewed;
+use schemaprobe_core::check::review::Reviewed;
+use schemaprobe_core::check::{Gate, Level, Rule};
+
 use crate::report::text::{Detail, count, table};
 
 const MOST_ROWS: usize = 20;

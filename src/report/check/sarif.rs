@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::check::{Level, Rule};
+use schemaprobe_core::request::document::Skipped;
 use serde_json::{Value, json};
 
 use super::gaps::{gap_message, gaps};
-use crate::boundaries::gate::{Level, Rule};
-use crate::boundaries::review::{Placed, Reviewed};
-use crate::schema::file::Skipped;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')

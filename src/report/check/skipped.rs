@@ -1,8 +1,9 @@
 //! Names what a command passed over, for a terminal.
 
-use crate::input::{printable, thousands};
+use schemaprobe_core::request::document::Skipped;
+use schemaprobe_core::source::{printable, thousands};
+
 use crate::report::text::{BOLD, Detail};
-use crate::schema::file::Skipped;
 
 const MOST_LINES: usize = 20;
 

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use schemaprobe_core::check::Level;
+use schemaprobe_core::check::review::{Placed, Reviewed};
+use schemaprobe_core::profile::Kind;
+use schemaprobe_core::request::document::Skipped;
+use schemaprobe_core::source::{printable, thousands};
+
 use super::gaps::gaps;
 use super::groups::{Group, groups};
 use super::headroom::headroom;
 use super::overview::{Applied, overview};
 use super::skipped::skipped_text;
-use crate::boundaries::gate::{Kind, Level};
-use crate::boundaries::review::{Placed, Reviewed};
-use crate::input::{printable, thousands};
 use crate::report::text::{BOLD, Detail, count};
-use crate::schema::file::Skipped;
 
 /// Up to so many kinds of finding are each shown with a line of source.
 const MOST_SNIPPETS: usize = 5;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::profile::Verdict;
+use schemaprobe_core::profile::support::Support;
+use schemaprobe_core::schema::Metric;
 use serde::Serialize;
 
-use crate::boundaries::support::Support;
 use crate::experiment::{CaseResult, Finding, Role, Status};
 use crate::report::record::Record;
 use crate::report::text::count;
-use crate::schema::Metric;
-use crate::spec::Verdict;
 
 const MOST_ROWS: usize = 200;
 

@@ -1,16 +1,15 @@
 //! Sorts one target's results into the sentences of the digest.
 
+use schemaprobe_core::profile::{Passes, Standing, Stop, rate_not_ruled_out};
+use schemaprobe_core::schema::Metric;
+use schemaprobe_core::source::thousands;
 use serde::Serialize;
 
-use crate::experiment::{
-    CaseResult, Finding, Passes, Status, Stop, SweepFinding, rate_not_ruled_out,
-};
-use crate::input::thousands;
+use crate::experiment::{CaseResult, Finding, Status, SweepFinding};
 use crate::report::record::TargetRecord;
 use crate::report::severity::is_silent;
 use crate::report::text::{corpus_entries, count, route};
-use crate::schema::Metric;
-use crate::spec::{Outcome, Standing};
+use crate::spec::Outcome;
 
 /// Each output shows the first few, and some can show the rest.
 const MOST_ITEMS: usize = 200;

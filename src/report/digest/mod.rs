@@ -4,6 +4,7 @@
 mod differences;
 mod findings;
 
+use schemaprobe_core::source::excerpt;
 use serde::Serialize;
 
 use super::drift;
@@ -12,7 +13,6 @@ use super::severity::Severity;
 use super::text::{corpus_entries, count, named, spent_on};
 use crate::boundaries::Update;
 use crate::experiment::{CaseResult, Finding, Role};
-use crate::input::excerpt;
 pub use differences::Differences;
 pub use findings::{Group, Kind, Line};
 

@@ -1,15 +1,15 @@
 //! One sweep as two plots over the same sizes: what happened at each, and how long it took.
 
+use schemaprobe_core::profile::documented::Documented;
+use schemaprobe_core::schema::Metric;
+use schemaprobe_core::source::thousands;
 use serde::Serialize;
 
 use super::choice::Case;
 use super::geometry::{LogScale, Region, Zone, percent, regions};
 use super::points::{counts, shown_points, tallies};
-use crate::boundaries::documented::Documented;
 use crate::experiment::{Point, SweepFinding};
-use crate::input::thousands;
 use crate::report::text::duration;
-use crate::schema::Metric;
 
 #[derive(Serialize)]
 pub struct Axis {

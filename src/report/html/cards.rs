@@ -1,15 +1,15 @@
 //! The evidence of each case: a sentence, advice, what was sent, what came back, and a command.
 
+use schemaprobe_core::request::{Declared, Message};
+use schemaprobe_core::source::thousands;
 use serde::Serialize;
 
 use super::choice::Case;
 use super::exchanges::{Exchanges, Kept, edges};
 use super::{points, sentences};
 use crate::experiment::{Answer, Finding, Point};
-use crate::input::thousands;
 use crate::report::evidence::{command, purpose_of};
 use crate::report::text::duration;
-use crate::spec::{Declared, Message};
 
 /// Of requests and replies, over the whole page.
 const MOST_BYTES: usize = 4_000_000;

@@ -1,11 +1,12 @@
 //! Chooses the cases that the page has room for, worst first, and names them.
 
-use crate::experiment::{CaseResult, Finding, Status, Stop};
+use schemaprobe_core::profile::{Stop, Verdict};
+use schemaprobe_core::schema::Metric;
+
+use crate::experiment::{CaseResult, Finding, Status};
 use crate::report::record::{Record, TargetRecord};
 use crate::report::severity::Severity;
 use crate::report::text::{named, route};
-use crate::schema::Metric;
-use crate::spec::Verdict;
 
 /// Each kind has room of its own, so that a failing corpus cannot crowd out the plots.
 const MOST_SWEEPS: usize = 40;

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use schemaprobe_core::request::{Declarations, recorded};
+use schemaprobe_core::schema::Schema;
+use schemaprobe_core::source::json;
+
 use super::choice::Case;
 use crate::experiment::{Answer, Ask, CaseResult, Finding, Point, Sample, SweepFinding, judge};
-use crate::input::json;
 use crate::runner::{Event, Exchange, Question};
-use crate::schema::Schema;
-use crate::spec::{Declarations, Outcome, recorded};
+use crate::spec::Outcome;
 
 /// In bytes. A request of a sweep that is at no boundary gets less room.
 const LONGEST_REQUEST: usize = 512_000;

@@ -1,8 +1,9 @@
 //! The arithmetic of the plots. Positions are percentages, so a plot stretches and its text does not.
 
+use schemaprobe_core::profile::Stop;
 use serde::Serialize;
 
-use crate::experiment::{Point, Stop, SweepFinding};
+use crate::experiment::{Point, SweepFinding};
 
 /// Room beyond the largest size, as a share of the span up to it.
 const MARGIN: f64 = 0.12;

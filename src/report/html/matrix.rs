@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::choice::Case;
-use crate::boundaries::documented::contradicts;
+use crate::boundaries::contradiction::contradicts;
 use crate::experiment::Finding;
 use crate::report::record::Record;
 

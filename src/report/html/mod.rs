@@ -16,15 +16,15 @@ use std::io;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, escape_formatter};
+use schemaprobe_core::profile::documented;
+use schemaprobe_core::source::{excerpt, printable, thousands};
 use serde::Serialize;
 
 use super::digest::Digest;
 use super::record::Record;
 use super::severity::Severity;
 use super::text::code_spans;
-use crate::boundaries::documented;
 use crate::experiment::Finding;
-use crate::input::{excerpt, printable, thousands};
 use crate::runner::Event;
 use axis::Axis;
 use cards::Card;

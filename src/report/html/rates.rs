@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use schemaprobe_core::source::thousands;
 use serde::Serialize;
 
 use super::choice::Case;
 use super::geometry::{percent, wilson};
 use crate::experiment::{CorpusFinding, Finding};
-use crate::input::thousands;
 use crate::report::record::Record;
 
 #[derive(Serialize)]

@@ -1,13 +1,13 @@
 //! What a card says, for a reader who has not seen the manual.
 
+use schemaprobe_core::profile::{Standing, Stop};
+use schemaprobe_core::schema::Metric;
+use schemaprobe_core::source::{some_values, thousands};
+
 use super::choice::Case;
-use crate::experiment::{
-    CaseResult, ConstraintFinding, CorpusFinding, Finding, Stop, SweepFinding,
-};
-use crate::input::{some_values, thousands};
+use crate::experiment::{CaseResult, ConstraintFinding, CorpusFinding, Finding, SweepFinding};
 use crate::report::severity::Severity;
-use crate::schema::Metric;
-use crate::spec::{Outcome, Standing};
+use crate::spec::Outcome;
 
 pub fn finding(result: &CaseResult) -> String {
     match &result.finding {

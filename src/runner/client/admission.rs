@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use schemaprobe_core::source::thousands;
 use tokio::time::{Instant, sleep_until};
 
 use super::account::Account;
 use super::budget::Funds;
 use super::{Client, RequestContext};
 use crate::experiment::{Cause, NotMeasured};
-use crate::input::thousands;
 use crate::provider::{ErrorClass, Failure, Reply, Request};
 use crate::runner::attachments::{Attachments, set_aside};
 use crate::runner::cost::Cost;

@@ -1,6 +1,7 @@
 //! Hard caps on spending: the most that a request can cost is set aside before it is sent.
 
-use crate::input::thousands;
+use schemaprobe_core::source::thousands;
+
 use crate::runner::cost::Cost;
 use crate::spec::Budget;
 

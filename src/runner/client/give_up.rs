@@ -1,11 +1,12 @@
 //! Says why a question was not answered, and stops whatever else is bound to fail in the same way.
 
+use schemaprobe_core::request::Mode;
+
 use super::Client;
 use super::retry::FailureScope;
 use crate::experiment::{Cause, NotMeasured, quote};
 use crate::provider::{ErrorClass, Failure};
 use crate::runner::event::Event;
-use crate::spec::Mode;
 
 /// Questions in a row that ran out of retries before the target is given up.
 const MOST_IN_VAIN: u32 = 3;

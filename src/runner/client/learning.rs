@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use schemaprobe_core::request::Mode;
+
 use super::form_search::{FormSearch, SAFE_CAP, differences};
 use super::retry::{RetryAction, RetryContext, RetryPolicy};
 use super::wording::{gist, numbers};
@@ -10,7 +12,6 @@ use crate::experiment::{Cause, Confirm, NotMeasured, ReasoningAllowance, as_plai
 use crate::provider::{ErrorClass, Failure, Finish, FormChange, Reply, Request, RequestForm};
 use crate::runner::event::Event;
 use crate::runner::learned::Learned;
-use crate::spec::Mode;
 
 /// Below these, neither a request's text nor its cap is suspected of being too large.
 const SMALL_TEXT: usize = 2048;

@@ -17,6 +17,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use schemaprobe_core::request::Mode;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -27,7 +28,6 @@ use super::limiter::Limiter;
 use super::target::Target;
 use crate::experiment::{Answer, CaseId, Confirm, NotMeasured, ReasoningAllowance, canary};
 use crate::provider::{ErrorClass, Failure, Finish, Reply, Request, RequestForm};
-use crate::spec::Mode;
 pub use account::{Account, Run};
 pub use form_search::HIGHEST_SMALLEST_CAP;
 use learning::Complaints;

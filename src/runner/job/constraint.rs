@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use schemaprobe_core::profile::{Effect, Verdict};
+use schemaprobe_core::schema::Feature;
+
 use super::Job;
 use crate::experiment::{
     BaitSearch, BlameSearch, Cause, ConstraintFinding, ConstraintSearch, CopyingSearch,
     DamageSearch, Finding, NotMeasured, Notes, Probe, ReachSearch, Renderer, Search, Subject,
 };
-use crate::schema::Feature;
-use crate::schema::bait::Constraint;
-use crate::spec::{Effect, Verdict};
+use crate::mutation::bait::Constraint;
 
 type Found = Result<ConstraintFinding, NotMeasured>;
 

@@ -5,17 +5,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use schemaprobe_core::schema::{Schema, walk};
+use schemaprobe_core::source::excerpt;
+use schemaprobe_sim::Stub;
 
 use super::Job;
 use crate::experiment::{
     Answer, Ask, Confirm, CorpusFinding, Finding, NotMeasured, assess, shows_shape, stub_answer,
 };
-use crate::input::excerpt;
 use crate::provider::Request;
 use crate::runner::event::Question;
 use crate::runner::preview;
-use crate::schema::{Schema, walk};
-use crate::spec::{Outcome, Stub};
+use crate::spec::Outcome;
 
 const LONGEST_INPUT: usize = 1000;
 

@@ -8,18 +8,21 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::profile::{About, Verdict, documented};
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::Feature;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use super::driver::{Driver, offload};
-use crate::boundaries::{Boundaries, documented};
+use crate::boundaries::first_guesses;
 use crate::experiment::{
     CaseResult, ConstraintFinding, Finding, HeedingSearch, Hints, LeakSearch, NotMeasured, Notes,
     Probe, Renderer, RequestSizeSearch, Search, SweepFinding, SweepSearch, contradiction,
     is_keyword_refusal, nonce, note_finding, unheeded,
 };
-use crate::schema::Feature;
-use crate::spec::{About, Case, Kind, Mode, Scope, Sweep, Verdict};
+use crate::spec::{Case, Kind, Scope, Sweep};
 
 /// What one target said to each audited schema, by probe and mode. The first job to come asks, and
 /// the others wait for its answer.
@@ -144,7 +147,8 @@ impl Job<'_> {
 
     async fn sweep(&self, sweep: &Sweep) -> Result<SweepFinding, NotMeasured> {
         let (case, driver) = (self.case, &self.driver);
-        let (accepted, honoured) = match self.committed.first_guesses(&driver.id, &sweep.measures) {
+        let (accepted, honoured) = match first_guesses(self.committed, &driver.id, &sweep.measures)
+        {
             (None, None) => documented::for_provider(self.scope(0).provider)
                 .map(|profile| profile.first_guesses(&sweep.measures))
                 .unwrap_or_default(),

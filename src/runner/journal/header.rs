@@ -2,14 +2,14 @@
 
 use arcstr::ArcStr;
 use jiff::Timestamp;
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::request::Effort;
 use serde::{Deserialize, Serialize};
 
-use crate::boundaries::Boundaries;
 use crate::runner::plan::Plan;
 use crate::runner::shard::Shard;
 use crate::runner::target::Target;
 use crate::spec::Spec;
-use crate::spec::config::Effort;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Header {

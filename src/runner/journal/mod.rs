@@ -7,9 +7,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::source::Diagnostic;
+
 use super::event::Event;
 use crate::experiment::Finding;
-use crate::input::Diagnostic;
 pub use header::{DriftPolicy, Header, TargetInfo};
 pub use standing::{Standing, Worth};
 

@@ -1,7 +1,8 @@
 //! A model's own mistakes must never be booked to the decoder.
 
+use schemaprobe_core::profile::Verdict;
+
 use super::*;
-use crate::spec::Verdict;
 
 /// Every keyword probe, on an endpoint that enforces everything.
 async fn miscopy(seeds: std::ops::Range<u64>) {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use schemaprobe_core::profile::Verdict;
 
 use super::*;
 use crate::provider::ApiKey;
-use crate::spec::Verdict;
 
 const FEATURES: &str = "type-string type-integer type-number type-boolean type-null type-array \
     integer-minimum integer-maximum integer-exclusive-minimum integer-exclusive-maximum \
@@ -66,7 +66,7 @@ impl Truth {
         }
     }
 
-    fn enforces(&self, feature: &crate::schema::Feature) -> bool {
+    fn enforces(&self, feature: &schemaprobe_core::schema::Feature) -> bool {
         let keyword = feature.keyword.as_deref().unwrap();
         let is_dropped =
             self.drops_pattern && keyword == "pattern" && feature.with == ["minLength"];

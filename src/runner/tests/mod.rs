@@ -8,23 +8,25 @@ mod miscopies;
 mod mixed;
 mod reruns;
 mod searches;
+mod simulated_pack;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{HeaderName, HeaderValue};
+use schemaprobe_core::profile::Stop;
+use schemaprobe_core::profile::boundaries::Boundaries;
+use schemaprobe_core::source::{self, Source};
+use schemaprobe_sim::Simulator;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{Plan, Target, run};
-use crate::boundaries::Boundaries;
-use crate::experiment::{CaseResult, Finding, Status, Stop};
-use crate::input::{self, Source};
+use crate::experiment::{CaseResult, Finding, Status};
 use crate::provider::{Endpoint, ErrorClass, Failure, HttpResponse};
 use crate::report::Record;
-use crate::sim::Simulator;
 use crate::spec::config::TargetConfig;
 use crate::spec::{self, Budget, Spec};
 
@@ -80,7 +82,7 @@ fn error(status: u16, message: &str) -> HttpResponse {
 }
 
 fn simulator(profile: &str) -> impl Fn(&str) -> Sent + use<> {
-    let profile = input::yaml::load(&yaml(profile)).unwrap();
+    let profile = source::yaml::load(&yaml(profile)).unwrap();
     let simulator = Simulator::new(profile, Default::default());
     move |body| {
         let answer = simulator.answer("/v1/chat/completions", body.as_bytes());

@@ -24,7 +24,7 @@ fn written(plan: &Plan, mut record: Record) -> Boundaries {
         result.date = jiff::civil::date(2026, 1, 1);
     }
     let mut file = plan.committed.clone();
-    file.update(record.measured());
+    crate::boundaries::update(&mut file, record.measured());
     file
 }
 
@@ -97,7 +97,7 @@ async fn a_run_of_nothing_but_rejections_keeps_the_model_that_was_reported() {
     let rejecting = || [Log::default().simulated("a", "reject: [minimum]")];
     let both = format!("{MINIMUM}{}", plain("colour", 1));
     let file = after(plan(&both, rejecting())).await;
-    assert_eq!(file.capabilities[0].model, spec::SIMULATED_MODEL);
+    assert_eq!(file.capabilities[0].model, schemaprobe_sim::MODEL);
     let mut alone = plan(MINIMUM, rejecting());
     alone.committed = file.clone();
     assert_eq!(after(alone).await, file);

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use schemaprobe_core::request::Mode;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::spec::Mode;
 use crate::spec::document::{Mistakes, Site};
-use crate::spec::units::Percent;
+use crate::spec::quantity::Percent;
 
 #[derive(Clone, Debug, Default)]
 pub struct CheckConfig {

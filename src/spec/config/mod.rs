@@ -9,14 +9,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemaprobe_core::request::Effort;
+use schemaprobe_core::source::{Diagnostic, Source};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::document::{self, Mistakes, Site};
 use super::format::BudgetKeys;
-use super::units::{Count, SmallCount, Time, Usd};
-use crate::input::{Diagnostic, Source};
+use super::quantity::{Count, SmallCount, Time, Usd};
 use check::{CheckConfig, CheckKeys};
 pub use check::{GateConfig, Tools};
 use packs::{PackConfig, PackKeys};
@@ -55,29 +56,6 @@ pub struct Rate {
     pub concurrency: Option<u32>,
     pub rpm: Option<u32>,
     pub tpm: Option<u64>,
-}
-
-/// How much a model is asked to reason.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    strum::Display,
-    strum::EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Effort {
-    None,
-    Minimal,
-    Low,
-    Medium,
-    High,
 }
 
 /// US dollars per million tokens.

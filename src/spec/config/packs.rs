@@ -10,7 +10,7 @@ use super::pack_source::{self, GitSource, PackSource, Unfit};
 use crate::spec::Budget;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::BudgetKeys;
-use crate::spec::units::SmallCount;
+use crate::spec::quantity::SmallCount;
 
 /// The name of the pack inside the binary.
 pub const BUILTIN: &str = "builtin";

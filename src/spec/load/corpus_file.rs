@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use schemaprobe_core::request::Declarations;
+use schemaprobe_core::source::table::{self, Headings};
+use schemaprobe_core::source::units::parse_count;
+use schemaprobe_core::source::{self, Diagnostic, Rows, Source, json, json_lines, nearest, typed};
 use serde_json::{Map, Value};
 
 use super::namer::Namer;
 use super::settings::Settings;
-use crate::input::table::{self, Headings};
-use crate::input::{self, Diagnostic, Rows, Source, json, json_lines, nearest, typed};
-use crate::spec::Declarations;
 use crate::spec::document::{ReadSibling, Site};
 use crate::spec::format::{Entry, Probe};
 use crate::spec::reserved;
 use crate::spec::template::Columns;
-use crate::spec::units::parse_count;
 
 pub const MOST_ROWS: usize = 100_000;
 /// A file with this many bad rows is wrong throughout, and more messages would not help.
@@ -316,7 +316,7 @@ fn rows(file: &Arc<Source>, format: Format, reads: &[&str]) -> Result<Rows, Diag
                 MOST_ROWS,
             )
         }
-        Format::List => match input::parse(file)? {
+        Format::List => match source::parse(file)? {
             Value::Array(rows) => Ok(rows.into()),
             Value::Null => Ok(Vec::new().into()),
             _ => Err(Site::root(file)

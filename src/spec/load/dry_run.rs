@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use schemaprobe_core::schema::{Feature, Metric, Schema, Validity, lint, walk};
+use schemaprobe_core::source::{Diagnostic, json};
+
 use super::tools;
-use crate::input::{Diagnostic, json};
-use crate::schema::{Feature, Metric, Schema, Validity, lint, walk};
 use crate::spec::compiled::SchemaTemplate;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::{Case, Kind, Scope, Sweep};
@@ -221,7 +222,7 @@ fn is_subject(kind: &Kind, keyword: &str) -> bool {
         return false;
     };
     let mut named = feature.keyword.iter().chain(&feature.with);
-    feature.shape == Some(crate::schema::feature::Trait::UnknownKeyword)
+    feature.shape == Some(schemaprobe_core::schema::feature::Trait::UnknownKeyword)
         || named.any(|subject| subject == keyword)
 }
 
@@ -355,7 +356,7 @@ fn check_presence(feature: &Feature, schema: &Schema, site: &Site) -> Result<(),
                 .error(format!("the schema does not use `{name}`"));
             Err(absent
                 .narrow(name)
-                .help(crate::input::suggestion(name, &used)))
+                .help(schemaprobe_core::source::suggestion(name, &used)))
         }
         None => Ok(()),
     }

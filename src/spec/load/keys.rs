@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use crate::input::Diagnostic;
+use ProbeKind::{Audit, Corpus, Feature, Requests, Single, Sweep};
+use schemaprobe_core::source::Diagnostic;
+
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;
 use crate::spec::{Case, Kind};
-use ProbeKind::{Audit, Corpus, Feature, Requests, Single, Sweep};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 pub enum ProbeKind {

@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::profile::Verdict;
+use schemaprobe_core::schema::lint::TYPES;
+use schemaprobe_core::schema::{Feature, Metric};
+use schemaprobe_core::source::{Diagnostic, nearest, suggestion, typed};
+use schemaprobe_sim::Stub;
 use serde::de::DeserializeOwned;
 use strum::IntoEnumIterator;
 
 use super::settings::Settings;
-use crate::input::{Diagnostic, nearest, suggestion, typed};
-use crate::schema::lint::TYPES;
-use crate::schema::{Feature, Metric};
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::SweepKeys;
-use crate::spec::{Kind, Outcome, Stub, Sweep, Verdict};
+use crate::spec::{Kind, Outcome, Sweep};
 
 pub fn sweep(keys: &SweepKeys, site: &Site, settings: &Settings, mistakes: &mut Mistakes) -> Kind {
     let (from, to) = (keys.from.0, keys.to.0);

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use schemaprobe_core::profile::derived_name;
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::source::json::plain_text;
+use schemaprobe_core::source::{Diagnostic, typed};
 use serde_json::{Map, Value};
 
 use super::settings::{Settings, Sited};
-use crate::input::json::plain_text;
-use crate::input::{Diagnostic, typed};
-use crate::spec::Mode;
-use crate::spec::derived_name::derived_name;
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::format::Probe;
 use crate::spec::reserved;

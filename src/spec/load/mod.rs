@@ -16,11 +16,12 @@ mod variables;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use schemaprobe_core::source::{Diagnostic, Source};
+
 use super::document::{self, ReadSibling, Site};
 use super::format::{Probe, SpecFile};
 use super::manifest::PackVars;
 use super::{Budget, Spec};
-use crate::input::{Diagnostic, Source};
 use dry_run::DryRun;
 use names::Names;
 use probes::Loader;

@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 
+use schemaprobe_core::profile::derived_name;
 use serde_json::Value;
 
-use crate::spec::derived_name::derived_name;
 use crate::spec::format::Entry;
 
 #[derive(Default)]

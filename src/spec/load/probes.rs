@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use arcstr::ArcStr;
+use schemaprobe_core::request::{Declarations, Mode};
+use schemaprobe_core::source::Diagnostic;
 
 use super::corpus_file::{CorpusFile, MOST_BAD_ROWS, Row};
 use super::dry_run::{self, DryRun};
 use super::keys::{self, KIND_KEYS, ProbeKind, kinds_in};
-use super::kind;
 use super::matrix::{Combination, Matrix};
 use super::names::Names;
-use super::requests_file;
 use super::settings::{Compiler, Settings};
 use super::variables::{self, Given};
-use crate::input::Diagnostic;
+use super::{kind, requests_file};
 use crate::spec::compiled::Templates;
 use crate::spec::document::Site;
 use crate::spec::format::{Entry, Probe};
 use crate::spec::template::from_json;
-use crate::spec::{Case, Declarations, Kind, Mode, Origin, audit};
+use crate::spec::{Case, Kind, Origin, audit};
 
 const DEFAULT_SAMPLES: u32 = 3;
 const MOST_CASES: usize = 200_000;

@@ -3,21 +3,22 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use schemaprobe_core::profile::derived_name;
+use schemaprobe_core::request::Role;
+use schemaprobe_core::request::document::body_of;
+use schemaprobe_core::request::recorded::{Reader, protocol_of, without_secrets};
+use schemaprobe_core::source::{Diagnostic, json_lines, nearest, typed};
 use serde_json::{Map, Value};
 
 use super::corpus_file::{
     ENTRY_KEYS, MOST_ROWS, Row, check_count, check_unread, expressions_in, mentions,
 };
 use super::settings::Settings;
-use crate::input::{Diagnostic, json_lines, nearest, typed};
-use crate::schema::file::body_of;
 use crate::spec::assertion::CALL_VARIABLES;
 use crate::spec::compiled::Templates;
-use crate::spec::derived_name::derived_name;
 use crate::spec::document::{ReadSibling, Site};
 use crate::spec::format::Entry;
-use crate::spec::recorded::{Reader, protocol_of, without_secrets};
-use crate::spec::{Role, reserved};
+use crate::spec::reserved;
 
 /// Ours, and those of the batch files of OpenAI and Anthropic, Gemini and Bedrock.
 const NAME_KEYS: [&str; 4] = ["name", "custom_id", "key", "recordId"];

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arcstr::ArcStr;
+use schemaprobe_core::request::{Mode, Role};
+use schemaprobe_core::source::Diagnostic;
+use schemaprobe_sim::Stub;
 use serde_json::{Map, Value};
 
 use super::tools;
-use crate::input::Diagnostic;
 use crate::spec::assertion::Assertions;
 use crate::spec::compiled::{SchemaTemplate, Templates, Turn, Vars, WithReads};
 use crate::spec::document::{Mistakes, ReadSibling, Site};
 use crate::spec::format::{MessageKeys, Probe};
-use crate::spec::reserved;
-use crate::spec::schema_file;
 use crate::spec::template::{Expression, Shape, Text, from_json};
-use crate::spec::{Mode, Role, Stub};
+use crate::spec::{reserved, schema_file};
 
 /// A value with the place where it was written.
 pub type Sited<T> = (T, Site);

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::conversation::{Ids, pair_calls};
+use schemaprobe_core::request::{Declarations, Declared, Message, Role, ToolCall, ToolUse};
+use schemaprobe_core::schema::{Schema, lint};
+use schemaprobe_core::source::{Diagnostic, suggestion};
 use serde_json::Value;
 
-use crate::input::{Diagnostic, suggestion};
-use crate::schema::{Schema, lint};
 use crate::spec::assertion::CALL_VARIABLES;
-use crate::spec::conversation::{Ids, pair_calls};
 use crate::spec::document::Site;
 use crate::spec::format::{CallKeys, MessageKeys, Probe, ToolKeys};
-use crate::spec::{Case, Declarations, Declared, Kind, Message, Role, ToolCall, ToolUse};
+use crate::spec::{Case, Kind};
 
 /// Lays the `tools` and `tool_choice` that are written at `site` over those from above.
 pub fn declare(

@@ -1,7 +1,8 @@
 //! Which variables each key of a spec may read.
 
+use schemaprobe_core::source::{Diagnostic, nearest};
+
 use super::settings::Settings;
-use crate::input::{Diagnostic, nearest};
 use crate::spec::assertion::{CALL_VARIABLES, REPLY_VARIABLES};
 use crate::spec::document::Mistakes;
 use crate::spec::reserved::{TARGET_VARIABLES, home_of};

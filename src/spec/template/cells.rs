@@ -11,9 +11,9 @@ use std::sync::LazyLock;
 use minijinja::value::{Kwargs, Object, ValueKind};
 use minijinja::{Environment, Error, State, Value, filters};
 use regex::Regex;
+use schemaprobe_core::source::excerpt;
 
 use super::meter::invalid;
-use crate::input::excerpt;
 
 /// The variable that holds the [`Columns`] of an entry's table.
 pub const COLUMNS: &str = "_columns";

@@ -6,10 +6,10 @@ use std::cell::RefCell;
 use minijinja::value::ValueKind;
 use minijinja::{Environment, Error, State, Value};
 use regex::{Regex, RegexBuilder};
+use schemaprobe_core::source::json;
 use serde_json::Value as Json;
 
 use super::meter::{Meter, invalid};
-use crate::input::json;
 
 const MAX_REGEX_BYTES: usize = 4 << 20;
 const FUEL_PER_MATCH: u64 = 200;

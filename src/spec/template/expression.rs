@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use minijinja::{Error, ErrorKind, Value};
+use schemaprobe_core::source::{Diagnostic, nearest};
 
 use super::engine::{self, ENGINE, FUEL_USED};
 use super::operands::{self, Rewritten};
 use super::{Meter, Read, Written, cells, checks, code, describe};
-use crate::input::{Diagnostic, nearest};
 use crate::spec::document::Site;
 
 /// An expression, whose result keeps its type.

@@ -2,9 +2,8 @@
 
 use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, Value};
+use schemaprobe_core::source::json::MAX_NESTING;
 use serde_json::Value as Json;
-
-use crate::input::json::MAX_NESTING;
 
 /// For all the templates of one schema, bait or prompt.
 const FUEL_PER_VALUE: usize = 5_000_000;

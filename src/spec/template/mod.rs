@@ -17,9 +17,9 @@ use std::sync::Arc;
 
 use minijinja::value::Object;
 use minijinja::{Error, ErrorKind, Value};
+use schemaprobe_core::source::Diagnostic;
 
 use super::document::Site;
-use crate::input::Diagnostic;
 pub use cells::{COLUMNS, Columns};
 use engine::ENGINE;
 pub use expression::Expression;

@@ -1,10 +1,10 @@
 //! A template whose result is text, such as a prompt.
 
 use minijinja::{Environment, Value};
+use schemaprobe_core::source::Diagnostic;
 
 use super::engine::ENGINE;
 use super::{Meter, Read, Written, code, operands};
-use crate::input::Diagnostic;
 use crate::spec::document::Site;
 
 /// A template whose result is text.

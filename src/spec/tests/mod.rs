@@ -6,8 +6,10 @@ mod corpus_files;
 mod mistakes;
 mod variations;
 
+use schemaprobe_core::request::{Mode, Role};
+use schemaprobe_core::source::{Diagnostic, Source};
+
 use super::*;
-use crate::input::{Diagnostic, Source};
 
 const SPECS_PAGE: &str = include_str!("../../../docs/specs.md");
 

@@ -3,18 +3,20 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use schemaprobe_core::profile::Stop;
+use schemaprobe_core::request::Mode;
+use schemaprobe_core::schema::Schema;
 use serde_json::Value;
 
 use super::symptom::{Candidate, GREETING, Symptom, WHOLE_REPLY, Witness};
 use crate::experiment::observe::{Observation, Observed};
-use crate::experiment::outcome::{Answer, Cause, NotMeasured, Sample, Stop};
+use crate::experiment::outcome::{Answer, Cause, NotMeasured, Sample};
 use crate::experiment::plain;
 use crate::experiment::search::replies::{Ending, Replies};
 use crate::experiment::search::{Context, Experiment, Next};
 use crate::experiment::token_cap::TokenCap;
 use crate::experiment::trial::{Ask, Step, Trial};
-use crate::schema::{Schema, bait};
-use crate::spec::Mode;
+use crate::mutation::bait;
 
 const REPLIES_TO_OWN_BAIT: usize = 6;
 const REPLIES_WITH_NO_BAIT: usize = 3;

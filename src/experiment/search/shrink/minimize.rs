@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::schema::edit::Part;
+use crate::mutation::edit::Part;
 
 /// Fewer parts than this are tried one by one.
 const SMALLEST_CROWD: usize = 6;

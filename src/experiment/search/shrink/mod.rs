@@ -12,14 +12,16 @@ mod wording;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use schemaprobe_core::profile::Stop;
+use schemaprobe_core::schema::{Metric, Metrics, Schema};
+
 use super::{Context, Experiment, Next};
 use crate::experiment::observe::{Observation, Observed};
-use crate::experiment::outcome::{Answer, Cause, NotMeasured, Stop};
+use crate::experiment::outcome::{Answer, Cause, NotMeasured};
 use crate::experiment::token_cap::TokenCap;
 use crate::experiment::trial::{Confirm, Trial};
+use crate::mutation::edit::SchemaWithBait;
 use crate::provider::ErrorClass;
-use crate::schema::edit::SchemaWithBait;
-use crate::schema::{Metric, Metrics, Schema};
 use minimize::Left;
 use round::{Pass, Round, Turn};
 use symptom::{Candidate, Witness};

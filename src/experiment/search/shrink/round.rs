@@ -4,7 +4,7 @@
 //! answers so far, and stops at the first question that has none.
 
 use super::minimize::{Left, least, minimize, spread};
-use crate::schema::edit::{self, Parts, SchemaWithBait};
+use crate::mutation::edit::{self, Parts, SchemaWithBait};
 
 /// A longer chain of only children is there for its length, and each link is like the next.
 const MOST_HOISTS: usize = 8;

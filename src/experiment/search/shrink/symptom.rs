@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use schemaprobe_core::request::{Message, Mode};
+use schemaprobe_core::schema::Schema;
+use schemaprobe_core::schema::instance::conform;
 use serde_json::Value;
 
 use super::wording::Wording;
@@ -12,9 +15,7 @@ use crate::experiment::outcome::{Answer, Sample};
 use crate::experiment::token_cap::TokenCap;
 use crate::experiment::trial::{Ask, Trial};
 use crate::provider::{Failure, Finish, Request};
-use crate::schema::Schema;
-use crate::schema::instance::conform;
-use crate::spec::{Message, Mode, Outcome, prompt};
+use crate::spec::{Outcome, prompt};
 
 /// One token of reply is enough.
 pub const GREETING: Ask = Ask::Accept(0);

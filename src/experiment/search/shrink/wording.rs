@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use schemaprobe_core::schema::walk::{self, Slot};
 use serde_json::Value;
-
-use crate::schema::walk::{self, Slot};
 
 /// The words of one schema. Its names say where a fault is, and its keywords say what it is.
 pub struct Wording {

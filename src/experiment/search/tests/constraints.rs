@@ -1,6 +1,7 @@
+use schemaprobe_core::profile::Verdict::{self, Accepted, Enforced, Unenforced, Unproven};
+
 use super::*;
 use crate::experiment::search::constraint::ConstraintSearch;
-use crate::spec::Verdict::{self, Accepted, Enforced, Unenforced, Unproven};
 
 fn search() -> ConstraintSearch {
     ConstraintSearch::new(3, true)

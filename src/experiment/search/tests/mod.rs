@@ -4,9 +4,11 @@ mod checks;
 mod constraints;
 mod sweeps;
 
+use schemaprobe_core::profile::Stop;
+
 use super::Search;
-use crate::experiment::observe::Observation::{self, *};
-use crate::experiment::outcome::Stop;
+use crate::experiment::observe::Observation::*;
+use crate::experiment::observe::Observation::{self};
 use crate::experiment::route::RouteEvidence;
 use crate::experiment::trial::{Ask, Check, Step};
 

@@ -1,10 +1,10 @@
 //! Reads a value of a spec into a shape, and reports every mistake in it.
 
 use minijinja::Value;
+use schemaprobe_core::source::{nearest, suggestion};
 use serde_json::{Map, Value as Json};
 
 use super::{Count, Nest, Node, Repeat};
-use crate::input::{nearest, suggestion};
 use crate::spec::document::{Mistakes, Site};
 use crate::spec::template::engine::ENGINE;
 use crate::spec::template::text::is_template;

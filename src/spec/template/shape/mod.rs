@@ -4,11 +4,11 @@ mod compile;
 mod render;
 
 use minijinja::Value;
+use schemaprobe_core::source::Diagnostic;
 use serde_json::Value as Json;
 
 use super::{Expression, Meter, Read, Text, from_json};
-use crate::input::Diagnostic;
-use crate::schema::bait::Variation;
+use crate::mutation::bait::Variation;
 use crate::spec::document::{Mistakes, Site};
 use compile::Compiler;
 use render::Renderer;

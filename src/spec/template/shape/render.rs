@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use minijinja::{Error, Value};
+use schemaprobe_core::source::json::MAX_NESTING;
+use schemaprobe_core::source::{Diagnostic, excerpt};
 
 use super::{Count, Nest, Node};
-use crate::input::json::MAX_NESTING;
-use crate::input::{Diagnostic, excerpt};
 use crate::spec::document::Site;
 use crate::spec::template::engine::MAX_ITEMS;
 use crate::spec::template::meter::{key_text, too_deep};

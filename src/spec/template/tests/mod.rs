@@ -3,10 +3,11 @@
 mod language;
 mod limits;
 
+use schemaprobe_core::source::Source;
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::input::{Source, on_big_stack};
+use crate::input::on_big_stack;
 use crate::spec::document::Mistakes;
 
 fn compile(template: &Json) -> Result<Shape, String> {

@@ -1,0 +1,256 @@
+//! Puts the schemas of one file through the gates.
+
+mod reviewed;
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::{Gate, GateFinding, Rule};
+use crate::profile::Kind;
+use crate::profile::live::{ALL_TOOLS, Unit};
+use crate::request::document::{Broken, Document, Found};
+use crate::schema::Metrics;
+use crate::source::json::{is_within, steps};
+pub use reviewed::{Placed, Reviewed};
+
+/// What a finding is about, with its index in the document.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Schema(usize),
+    Broken(usize),
+    /// A tool with no schema, by its request and its index there.
+    Tool(usize, usize),
+    /// All the tools of a request.
+    Request(usize),
+}
+
+/// One result for each of the document's schemas, in their order, and then one for each other part
+/// that has a finding. `recorded` gives the file's name as `live.json` has it.
+pub fn review(document: &Document, gates: &[Gate], recorded: &dyn Fn() -> String) -> Vec<Reviewed> {
+    let (source, schemas) = (&document.source, &document.schemas);
+    let sizes = Vec::from_iter(schemas.iter().map(|found| Metrics::of(&found.value)));
+    let mut parts = BTreeMap::new();
+    for (index, (found, sizes)) in schemas.iter().zip(&sizes).enumerate() {
+        let reviewed = Reviewed {
+            is_loose: !gates.iter().any(|gate| gate.is_strict(found)),
+            is_raw: source.exported_name().is_some(),
+            ..Reviewed::new(source.name(), &found.name, Ok(*sizes))
+        };
+        parts.insert(Part::Schema(index), reviewed);
+    }
+    for (number, gate) in gates.iter().enumerate() {
+        let judge = Judge {
+            gate,
+            document,
+            sizes: &sizes,
+        };
+        let judged = judge.all(recorded);
+        for (index, is_judged) in judged.is_judged.into_iter().enumerate() {
+            parts.entry(Part::Schema(index)).and_modify(|schema| {
+                schema.is_checked |= is_judged;
+                schema.unjudged.extend((!is_judged).then_some(number));
+            });
+        }
+        for (part, placed) in judged.findings {
+            let reviewed = (parts.entry(part)).or_insert_with(|| judge.other(part, gates.len()));
+            reviewed.add(Placed {
+                finding: gate.graded(placed.finding),
+                gate: Some(number),
+                ..placed
+            });
+        }
+    }
+    let mut all = Vec::from_iter(parts.into_values());
+    for reviewed in &mut all {
+        (reviewed.findings)
+            .sort_by_key(|placed| (placed.finding.is_own_duty(), placed.finding.level));
+    }
+    all
+}
+
+/// One gate at work on one document.
+struct Judge<'a, 'b> {
+    gate: &'a Gate<'b>,
+    document: &'a Document,
+    sizes: &'a [Metrics],
+}
+
+struct Judged {
+    findings: Vec<(Part, Placed)>,
+    /// For each schema.
+    is_judged: Vec<bool>,
+}
+
+impl Judge<'_, '_> {
+    fn all(&self, recorded: &dyn Fn() -> String) -> Judged {
+        let (gate, document) = (self.gate, self.document);
+        let mut judged = Judged {
+            findings: Vec::new(),
+            is_judged: Vec::new(),
+        };
+        let mut units = gate.policy.sending.units(document).into_iter().peekable();
+        for request in 0..document.requests.len() {
+            let mut is_accepted = false;
+            while let Some(unit) = units.next_if(|unit| unit.schemas[0].1.request == request) {
+                is_accepted = self.unit(&unit, recorded, &mut judged);
+            }
+            // The last unit has the tools. A live request leaves out those that have no readable
+            // schema, and its answer then says nothing of the list as a whole.
+            let schemas = &document.schemas[self.schemas_of(request)];
+            let sent = schemas.iter().filter(|found| found.is_tool).count();
+            let is_whole = sent >= document.requests[request].tools.len();
+            let is_settled = |(part, placed): &(Part, Placed)| {
+                let was_sent = is_whole || matches!(part, Part::Schema(_));
+                is_accepted && was_sent && placed.finding.predicts_failure
+            };
+            let own = self.request(request).into_iter();
+            judged.findings.extend(own.filter(|it| !is_settled(it)));
+        }
+        let broken = document.broken.iter().enumerate();
+        (judged.findings).extend(broken.map(|(index, it)| (Part::Broken(index), self.broken(it))));
+        judged
+    }
+
+    /// Gives whether the target has accepted the unit as it is now.
+    fn unit(&self, unit: &Unit, recorded: &dyn Fn() -> String, judged: &mut Judged) -> bool {
+        let (gate, source) = (self.gate, &self.document.source);
+        let seen = gate.live.check(unit, source.name(), recorded);
+        let is_accepted = seen.is_fresh && seen.findings.is_empty();
+        // A failure of several tools together does not say which of them is at fault.
+        let is_answered = is_accepted || (seen.is_fresh && unit.schemas.len() == 1);
+        let is_judged = is_answered || gate.profile.kind != Kind::Live;
+        for &(index, found, _) in &unit.schemas {
+            let named = gate.requests.as_ref().zip(found.head.as_ref());
+            let of_name = (named.filter(|_| !found.is_tool))
+                .and_then(|(rules, head)| rules.check_head(head, false));
+            let mut own = check(gate, found, self.sizes[index]);
+            own.extend(of_name.map(|finding| self.in_file(finding)));
+            own.retain(|placed| !(is_accepted && placed.finding.predicts_failure));
+            (judged.findings).extend(own.into_iter().map(|it| (Part::Schema(index), it)));
+            judged.is_judged.push(is_judged);
+        }
+        let (part, at) = match unit.schemas[..] {
+            [(index, only, _)] => (Part::Schema(index), only.locate("").1),
+            _ => {
+                let request = unit.schemas[0].1.request;
+                let at = self.document.requests[request].pointer.clone();
+                (Part::Request(request), at)
+            }
+        };
+        let never_sent = (!is_judged && seen.findings.is_empty()).then(|| gate.never_sent());
+        let of_unit = seen.findings.into_iter().chain(never_sent);
+        (judged.findings).extend(of_unit.map(|it| (part, Placed::new(it, source, at.clone()))));
+        is_accepted
+    }
+
+    /// The findings about a request's names, shape and sums.
+    fn request(&self, index: usize) -> Vec<(Part, Placed)> {
+        let (gate, request) = (self.gate, &self.document.requests[index]);
+        let schemas = &self.document.schemas[self.schemas_of(index)];
+        let mut placed = Vec::new();
+        if schemas.len() > 1 && schemas.last().is_some_and(|last| last.is_tool) {
+            placed.extend(gate.check_together(self.sum(index)).into_iter().map(|it| {
+                let placed = Placed::new(it, &self.document.source, request.pointer.clone());
+                (Part::Request(index), placed)
+            }));
+        }
+        let strict_tools = schemas.iter().filter(|it| it.is_tool && gate.is_strict(it));
+        let strict_tools = strict_tools.count() as u64;
+        for finding in (gate.requests.iter()).flat_map(|rules| rules.check(request, strict_tools)) {
+            let owner = (finding.rule != Rule::Limit).then(|| self.owner(index, &finding.pointer));
+            let owner = owner.flatten().unwrap_or(Part::Request(index));
+            placed.push((owner, self.in_file(finding)));
+        }
+        placed
+    }
+
+    /// The part of a request that has the wrapper at `pointer`.
+    fn owner(&self, request: usize, pointer: &str) -> Option<Part> {
+        let document = self.document;
+        let is_inside = |at: &str| is_within(at, pointer);
+        let schema = (self.schemas_of(request))
+            .find(|index| is_inside(&document.schemas[*index].locate("").1));
+        let broken = || document.broken.iter().position(|it| is_inside(&it.pointer));
+        let tool =
+            || (document.requests[request].tools.iter()).position(|it| is_inside(&it.pointer));
+        (schema.map(Part::Schema))
+            .or_else(|| broken().map(Part::Broken))
+            .or_else(|| tool().map(|tool| Part::Tool(request, tool)))
+    }
+
+    fn broken(&self, broken: &Broken) -> Placed {
+        let (source, pointer) = match broken.why.pointer() {
+            Some(place) => place,
+            // The mistake is in the syntax of another file, which only the whole diagnostic names.
+            None => {
+                let why = broken.why.clone().reworded(broken.why.to_string());
+                let finding = self.gate.broken(None, &why);
+                return Placed::new(finding, &self.document.source, broken.pointer.clone());
+            }
+        };
+        let (holder, keyword) = match pointer.rsplit_once('/') {
+            Some((holder, _)) if pointer != broken.pointer => (holder, steps(pointer).last()),
+            _ => (pointer, None),
+        };
+        let finding = self.gate.broken(keyword, &broken.why);
+        Placed::new(finding, source, holder.to_owned())
+    }
+
+    /// The result for a part that is no readable schema. `gates` is how many there are.
+    fn other(&self, part: Part, gates: usize) -> Reviewed {
+        let document = self.document;
+        let name = match part {
+            Part::Request(index) => {
+                return Reviewed::new(document.source.name(), ALL_TOOLS, Ok(self.sum(index)));
+            }
+            Part::Schema(index) => &document.schemas[index].name,
+            Part::Broken(index) => &document.broken[index].name,
+            Part::Tool(request, index) => {
+                let tool = &document.requests[request].tools[index];
+                tool.name.as_deref().unwrap_or("(no name)")
+            }
+        };
+        Reviewed {
+            unjudged: (0..gates).collect(),
+            ..Reviewed::new(document.source.name(), name, Ok(Metrics::default()))
+        }
+    }
+
+    fn schemas_of(&self, request: usize) -> Range<usize> {
+        let before = |request| (self.document.schemas).partition_point(|it| it.request < request);
+        before(request)..before(request + 1)
+    }
+
+    /// The sizes that add up over a request.
+    fn sum(&self, request: usize) -> Metrics {
+        let mut sum = Metrics::default();
+        for index in self.schemas_of(request) {
+            (self.gate).add_to_request(&mut sum, &self.document.schemas[index], self.sizes[index]);
+        }
+        sum
+    }
+
+    /// For a finding whose pointer is in the file, and not in a schema.
+    fn in_file(&self, finding: GateFinding) -> Placed {
+        let pointer = finding.pointer.clone();
+        Placed::new(finding, &self.document.source, pointer)
+    }
+}
+
+fn check(gate: &Gate, found: &Found, metrics: Metrics) -> Vec<Placed> {
+    let refusals = found.typed.iter().flat_map(|typed| gate.check_typed(typed));
+    let mut placed = Vec::from_iter(refusals.map(|finding| {
+        let (source, pointer) = found.locate_as_written(&finding.pointer);
+        Placed::new(finding, source, pointer)
+    }));
+    let refused: HashSet<_> = placed.iter().map(Placed::keyword_pointer).collect();
+    let others = gate.check(found, metrics).into_iter().map(|finding| {
+        let (source, pointer) = found.locate(&finding.pointer);
+        Placed::new(finding, source, pointer)
+    });
+    // A keyword that the field refuses must not also be listed as accepted.
+    placed.extend(others.filter(|other| {
+        !(other.finding.is_own_duty() && refused.contains(&other.keyword_pointer()))
+    }));
+    placed
+}

@@ -1,0 +1,91 @@
+//! What `fix` did to a schema, and why.
+
+use serde::Serialize;
+use strum::{Display, IntoStaticStr};
+
+use crate::check::GateFinding;
+
+/// In the order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Equivalent,
+    Narrower,
+    Reshaped,
+    Looser,
+}
+
+/// The changes that `fix` makes only if the user asks for them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Permits {
+    /// The reply may get another shape, since a map is kept to undo that.
+    pub reshape: bool,
+    /// A constraint may go because a target cannot produce all the values that it allows.
+    pub loosen_unreachable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Loss {
+    /// A field that was both optional and nullable comes back as null where it was absent.
+    AbsentOrNull,
+    /// Recursion was cut.
+    DeeperValues,
+}
+
+/// What a rewrite does to one subschema.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub kind: Kind,
+    pub rewrite: &'static str,
+    pub keyword: Option<String>,
+    /// It completes "`fix` ...", as in "closes the object".
+    pub message: String,
+    pub loss: Option<(Loss, String)>,
+    /// The constraints that the schema as sent no longer holds: each keyword, and the rule in words.
+    pub unchecked: Vec<(String, String)>,
+}
+
+impl Summary {
+    /// Of a rewrite that loses nothing, and is about no one keyword.
+    pub(super) fn new(kind: Kind, rewrite: &'static str, message: String) -> Self {
+        Self {
+            kind,
+            rewrite,
+            keyword: None,
+            message,
+            loss: None,
+            unchecked: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub summary: Summary,
+    /// Of the subschema, in the input.
+    pub pointer: String,
+    /// What the targets found. Their pointers are in the input too.
+    pub reasons: Vec<GateFinding>,
+    /// It only clears the way for the rewrite that mends those.
+    pub is_preparation: bool,
+    /// The errors that later changes had to mend because of it, by gate and subject.
+    pub(super) brought: Vec<(usize, String)>,
+    /// Of the edit that made it.
+    pub(super) key: u64,
+}
+
+impl Change {
+    /// One that loses nothing, and that the search did not choose.
+    pub(super) fn plain(kind: Kind, rewrite: &'static str, message: String) -> Self {
+        Self {
+            summary: Summary::new(kind, rewrite, message),
+            pointer: String::new(),
+            reasons: Vec::new(),
+            is_preparation: false,
+            brought: Vec::new(),
+            key: 0,
+        }
+    }
+}

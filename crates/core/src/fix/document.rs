@@ -1,0 +1,313 @@
+//! Fixes the schemas of one file, whose tools share the limits of their request.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use serde_json::{Value, json};
+
+use super::account::{Change, Kind, Permits};
+use super::derive::Deriver;
+use super::draft::{Draft, WON, listed};
+use super::names;
+use super::search::{Attempt, Search};
+use super::targets::{Accepts, Objection, Targets};
+use crate::check::review::{Placed, Reviewed};
+use crate::check::{Gate, GateFinding, Rule};
+use crate::request::document::{Document, Found, Replacement};
+use crate::restore::{self, Entry};
+use crate::schema::instance::Builder;
+use crate::schema::{Metrics, walk};
+use crate::source::Source;
+use crate::source::json::is_within;
+use crate::source::numbers::Numbers;
+
+/// In bytes of schema that go through a gate, which is some seconds' worth.
+const MOST_WORK: usize = 100 << 20;
+
+pub struct Fixer<'a, 'b> {
+    pub gates: &'a [Gate<'b>],
+    pub accepts: Option<Accepts<'a>>,
+    pub permits: Permits,
+    /// For each schema.
+    pub most_work: usize,
+}
+
+pub struct Fixed {
+    /// A long number in it is only a float that stands for it; see [`Self::sent_as_written`].
+    pub sent: Value,
+    pub renamed: Option<String>,
+    pub changes: Vec<Change>,
+    /// The search ran out of steps.
+    pub is_unfinished: bool,
+    numbers: Numbers,
+    draft: Draft,
+    left: Vec<Objection>,
+    declined: HashMap<(String, String), String>,
+}
+
+impl<'a, 'b> Fixer<'a, 'b> {
+    pub fn new(gates: &'a [Gate<'b>], permits: Permits) -> Self {
+        Self {
+            gates,
+            accepts: None,
+            permits,
+            most_work: MOST_WORK,
+        }
+    }
+
+    /// One for each schema. Those for which `is_wanted` is false stay as they are.
+    pub fn fix(&self, document: &Document, is_wanted: impl Fn(usize) -> bool) -> Vec<Fixed> {
+        let mut all = Vec::new();
+        for request in document
+            .schemas
+            .chunk_by(|one, next| one.request == next.request)
+        {
+            let is_shared = request.len() > 1 && request.iter().any(|found| found.is_tool);
+            let sharing = if is_shared { request } else { &[] };
+            let mut sizes = Vec::from_iter(sharing.iter().map(|found| Metrics::of(&found.value)));
+            let tools = document.requests[request[0].request].tools.iter();
+            let mut taken = Vec::from_iter(tools.filter_map(|tool| tool.name.clone()));
+            for (index, found) in request.iter().enumerate() {
+                let others = |gate: &Gate| {
+                    let mut sum = is_shared.then(Metrics::default)?;
+                    let others = request
+                        .iter()
+                        .zip(&sizes)
+                        .enumerate()
+                        .filter(|(other, _)| *other != index);
+                    others.for_each(|(_, (other, sizes))| {
+                        gate.add_to_request(&mut sum, other, *sizes)
+                    });
+                    Some(sum)
+                };
+                let gates = if is_wanted(all.len()) {
+                    self.gates
+                } else {
+                    &[]
+                };
+                let targets = Targets {
+                    others: gates.iter().map(others).collect(),
+                    gates,
+                    found,
+                    accepts: self.accepts,
+                };
+                let mut fixed = Fixed::of(&targets, self);
+                if let Some((name, change)) =
+                    names::rename(found, gates, &taken, self.permits.reshape)
+                    && !self.accepts.is_some_and(|accepts| {
+                        change.reasons.iter().all(|reason| accepts(found, reason))
+                    })
+                {
+                    taken.push(name.clone());
+                    fixed.renamed = Some(name);
+                    fixed.changes.insert(0, change);
+                }
+                if is_shared {
+                    sizes[index] = Metrics::of(&fixed.sent);
+                }
+                all.push(fixed);
+            }
+        }
+        all
+    }
+}
+
+impl Fixed {
+    pub(super) fn of(targets: &Targets, fixer: &Fixer) -> Self {
+        let written = targets.found.as_written();
+        let numbers = Numbers::of([&written]);
+        let given = numbers.computable(&written);
+        let input = Builder::new(&given);
+        let mut search = Search::new(targets, &input, &numbers, fixer.permits, fixer.most_work);
+        let Attempt { state, mut changes } = search.run();
+        // Each copy of a subschema was changed in the same way.
+        let mut seen = HashSet::default();
+        changes
+            .retain(|change| seen.insert((change.pointer.clone(), change.summary.message.clone())));
+        let mut sent = state.draft.sent();
+        if changes
+            .iter()
+            .any(|change| change.summary.kind == Kind::Reshaped)
+        {
+            reshape_examples(&state.draft, &numbers, &mut sent);
+        }
+        changes.extend(targets.found.is_bundled.then(bundling));
+        Self {
+            sent,
+            renamed: None,
+            changes,
+            is_unfinished: search.is_spent(),
+            draft: state.draft,
+            left: state.objections,
+            declined: search.declined,
+            numbers,
+        }
+    }
+
+    pub fn sent_as_written(&self) -> Cow<'_, Value> {
+        self.numbers.as_written(&self.sent)
+    }
+
+    pub fn replacement(&self) -> Replacement<'_> {
+        Replacement {
+            schema: &self.sent,
+            numbers: &self.numbers,
+            is_changed: self
+                .changes
+                .iter()
+                .any(|change| change.summary.rewrite != names::RENAME),
+            name: self.renamed.as_deref(),
+        }
+    }
+
+    /// Its entry in a map, with the numbers as written.
+    pub fn stored_entry(&self, found: &Found, file: String) -> Value {
+        let mut entry = self
+            .numbers
+            .as_written(&json!(self.entry(found, file)))
+            .into_owned();
+        entry["original"] = found.as_written();
+        entry
+    }
+
+    pub fn entry(&self, found: &Found, file: String) -> Entry {
+        let mut deriver = Deriver::new(&self.draft.root);
+        Entry {
+            name: found.name.clone(),
+            sent_as: self.renamed.clone(),
+            file,
+            shape: deriver.shape("", &self.draft.root, false),
+            definitions: deriver.definitions,
+            original: found.value.clone(),
+            sent: self.sent.clone(),
+            numbers: self.numbers.clone(),
+        }
+    }
+
+    /// Whether a rewrite should have got `keyword` at `at` of the result enforced.
+    pub fn claims(&self, at: &str, keyword: &str) -> bool {
+        let has_won = |at: &str, wanted: &str| {
+            let keywords = self.draft.root.pointer(at).and_then(Value::as_object);
+            keywords.is_some_and(|keywords| listed(keywords, WON).any(|won| won == wanted))
+        };
+        let mut holders = at.match_indices('/').map(|(end, _)| &at[..end]).chain([at]);
+        let is_open = |left: &Objection| {
+            left.place() == Some(at) && left.finding.keyword.as_deref() == Some(keyword)
+        };
+        (has_won(at, keyword) || holders.any(|holder| has_won(holder, "*")))
+            && !self.left.iter().any(is_open)
+    }
+
+    /// Whether a finding on the input holds for the result too.
+    pub(super) fn has_left(&self, finding: &GateFinding) -> bool {
+        (self.left.iter()).any(|left| {
+            is_same(finding, &left.finding, || {
+                self.draft.origins(&left.finding.pointer)
+            })
+        })
+    }
+
+    /// The change that did away with a finding on the input, if it is gone.
+    pub(super) fn mending(&self, finding: &GateFinding) -> Option<&Change> {
+        if self.has_left(finding) {
+            return None;
+        }
+        let is_for_it = |change: &&Change| {
+            change
+                .reasons
+                .iter()
+                .any(|reason| is_same(finding, reason, || vec![reason.pointer.clone()]))
+        };
+        let changes = || self.changes.iter().rev();
+        let around = changes().filter(|change| {
+            finding.rule != Rule::Request && is_within(&finding.pointer, &change.pointer)
+        });
+        (changes()
+            .filter(is_for_it)
+            .max_by_key(|change| (!change.is_preparation, change.summary.kind)))
+        .or_else(|| {
+            around.max_by_key(|change| {
+                (
+                    change.pointer.len(),
+                    change.summary.keyword == finding.keyword,
+                )
+            })
+        })
+    }
+
+    /// Moves the findings on the result to the lines of the input that they come from.
+    pub fn place_in_input(&self, reviewed: &mut Reviewed, found: &Found, source: &Arc<Source>) {
+        for Placed {
+            mut finding,
+            pointer,
+            ..
+        } in std::mem::take(&mut reviewed.findings)
+        {
+            if let Some(why) = self.declined.get(&self.draft.lasting_key(&finding)) {
+                finding.advice = why.clone().into();
+            }
+            let (source, pointer) = match finding.rule {
+                Rule::Request => (source, pointer),
+                _ => found.locate(
+                    &self
+                        .draft
+                        .origin(&finding.pointer, finding.keyword.as_deref()),
+                ),
+            };
+            reviewed
+                .findings
+                .push(Placed::new(finding, source, pointer));
+        }
+    }
+}
+
+impl Change {
+    /// The file that it is about, and the pointer there of the subschema or the wrapper.
+    pub fn locate<'a>(&self, found: &'a Found) -> (&'a Arc<Source>, String) {
+        match &found.head {
+            Some(head) if self.summary.rewrite == names::RENAME => {
+                (found.locate("").0, head.pointer.clone())
+            }
+            _ => found.locate(&self.pointer),
+        }
+    }
+}
+
+/// `places` are those of `other` in the input. A size has none that counts.
+fn is_same(one: &GateFinding, other: &GateFinding, places: impl FnOnce() -> Vec<String>) -> bool {
+    (&one.subject, &one.basis.target) == (&other.subject, &other.basis.target)
+        && (one.figures.is_some() || places().contains(&one.pointer))
+}
+
+fn bundling() -> Change {
+    let message = "copies what the schema refers to in other files into `$defs`, since no target can read those";
+    Change::plain(Kind::Equivalent, "bundle", message.into())
+}
+
+/// A model copies what `default` and `examples` show, so they must show the shape that it is to write.
+fn reshape_examples(draft: &Draft, numbers: &Numbers, sent: &mut Value) {
+    let (mut deriver, schema) = (Deriver::new(&draft.root), sent.clone());
+    walk::walk_all(&draft.root, &mut |at, node| {
+        let has_any = ["default", "examples"]
+            .iter()
+            .any(|name| node.keywords().contains_key(*name));
+        let Some(Value::Object(keywords)) = sent
+            .pointer_mut(at)
+            .filter(|_| has_any && deriver.is_reshaped(node.schema))
+        else {
+            return;
+        };
+        let shape = deriver.shape(at, node.schema, false);
+        let reshape = |value: &mut Value| {
+            restore::reverse(&schema, &deriver.definitions, &shape, numbers, value)
+                .map(|new| *value = new)
+                .is_ok()
+        };
+        keywords.retain(|keyword, value| match (keyword.as_str(), value) {
+            ("default", value) => reshape(value),
+            ("examples", Value::Array(examples)) => examples.iter_mut().all(reshape),
+            _ => true,
+        });
+    });
+}

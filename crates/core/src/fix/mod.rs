@@ -1,0 +1,24 @@
+//! Rewrites schemas until the gates pass them, and maps replies back. No I/O.
+//!
+//! `rewrite` proposes edits for a finding, `search` keeps those that the gates agree with, and
+//! `map` turns the marks that they leave on the `draft` into what `restore` needs.
+
+mod account;
+mod advice;
+mod ambiguity;
+mod context;
+mod derive;
+mod document;
+mod draft;
+mod names;
+mod rewrite;
+mod search;
+mod state;
+mod targets;
+#[cfg(test)]
+mod tests;
+
+pub use account::{Change, Kind, Permits};
+pub use advice::Adviser;
+pub use document::{Fixed, Fixer};
+pub use rewrite::validator;

@@ -1,0 +1,209 @@
+//! The rewrites, in the order of preference. Each looks at one finding and its subschema, and
+//! proposes an edit. None knows a provider, and none can tell whether its edit helps.
+
+mod combine;
+mod fields;
+mod keywords;
+mod loosen;
+mod merge;
+mod objects;
+mod recursion;
+mod references;
+mod regex;
+mod reshape;
+mod site;
+mod sizes;
+mod strings;
+mod types;
+
+use serde_json::Value;
+
+use super::account::{Kind, Permits};
+use super::context::{COMBINING, Obstacle};
+use super::draft::each_mut;
+use crate::check::Rule;
+use crate::profile::Verdict;
+use crate::schema::meta::unmet;
+use crate::schema::{Schema, SchemaError};
+pub use fields::plain_name;
+pub use reshape::wrap;
+pub use site::{Edit, Site, Whole, free_name};
+
+pub type Rewrite = fn(&Site) -> Option<Edit>;
+
+/// For findings on a feature.
+pub const REWRITES: &[Rewrite] = &[
+    references::remove_unused,
+    keywords::upgrade,
+    keywords::correct,
+    keywords::remove_idle,
+    references::hoist,
+    keywords::filter_members,
+    strings::respell_pattern,
+    strings::length_into_pattern,
+    strings::format_to_pattern,
+    keywords::integer_bounds,
+    keywords::const_to_enum,
+    keywords::respell_free,
+    combine::merge,
+    combine::reference_into_union,
+    combine::plain_additional,
+    combine::exclusive_union,
+    combine::condition_to_union,
+    combine::distribute,
+    objects::declare_required,
+    keywords::uniform_tuple,
+    keywords::add_implied,
+    types::certain_type,
+    types::split_types,
+    types::every_type,
+    // Out of turn: nothing better mends these, and much can be mended only once they are gone.
+    loosen::condition,
+    types::implied_type,
+    objects::close,
+    recursion::remove_false,
+    reshape::wrap_root,
+    reshape::map_to_pairs,
+    reshape::tuple_to_object,
+    fields::rename_keys,
+    reshape::free_to_string,
+    loosen::constraint,
+    // These two come last, since they must see what each property has become.
+    fields::optional_to_nullable,
+    recursion::cut,
+];
+/// For findings on a size.
+pub const REDUCE: Rewrite = sizes::reduce;
+
+/// What `rewrite` proposes and the finding is grave enough for, best first.
+pub fn proposals(
+    rewrite: Rewrite,
+    site: &Site,
+    permits: Permits,
+) -> impl Iterator<Item = Edit> + use<> {
+    let is_unreachable = site.finding.rule == Rule::Unreachable;
+    let is_doubt = site.finding.verdict == Some(Verdict::Unproven) && !is_unreachable;
+    let may_loosen = site.is_error() || (is_unreachable && permits.loosen_unreachable);
+    let all = rewrite(site).into_iter().flat_map(Edit::alternatives);
+    all.filter(move |edit| {
+        (!is_doubt || edit.summary.kind == Kind::Equivalent) && (may_loosen || !edit.loosens)
+    })
+}
+
+/// The edit that `--loosen-unreachable` would allow for this finding.
+pub fn loosening(site: &Site) -> Option<Edit> {
+    let edit = loosen::constraint(site).filter(|_| site.finding.rule == Rule::Unreachable)?;
+    let is_clear = |obstacle| removals(&obstacle, site).is_some_and(|edits| !edits.is_empty());
+    obstacle(&edit, site).is_none_or(is_clear).then_some(edit)
+}
+
+/// `edit`, or else the ways to remove the first thing that would make it wrong.
+pub fn prepared(edit: Edit, site: &Site, may_reshape: bool) -> Vec<Edit> {
+    const MOST_IN_A_ROW: u32 = 8;
+    let edits = unobstructed(edit, site, may_reshape, MOST_IN_A_ROW);
+    match edits.iter().any(|edit| edit.moves) && !references::are_plain(site.whole) {
+        true => vec![references::plain(site).preparing()],
+        false => edits,
+    }
+}
+
+fn unobstructed(edit: Edit, site: &Site, may_reshape: bool, steps: u32) -> Vec<Edit> {
+    if steps == 0 || (edit.summary.kind == Kind::Reshaped && !may_reshape) {
+        return Vec::new();
+    }
+    let Some(obstacle) = obstacle(&edit, site) else {
+        return vec![edit];
+    };
+    // What stands beside a subschema may tell its type better, but is not worth losing for that.
+    let is_optional =
+        edit.summary.rewrite == "add_type" && COMBINING[..3].contains(&&*obstacle.keyword);
+    let removals = removals(&obstacle, site).into_iter().flatten();
+    let removals =
+        removals.filter(|removal| !is_optional || removal.summary.kind == Kind::Equivalent);
+    let each = removals.flat_map(|removal| unobstructed(removal, site, may_reshape, steps - 1));
+    each.chain(is_optional.then_some(edit)).collect()
+}
+
+fn obstacle(edit: &Edit, site: &Site) -> Option<Obstacle> {
+    let summary = &edit.summary;
+    if summary.kind == Kind::Equivalent || ["wrap_root", "cut_recursion"].contains(&summary.rewrite)
+    {
+        return None;
+    }
+    let context = site.whole.context(&edit.at);
+    let holder = site.at(&edit.at)?;
+    let own = edit
+        .breaks
+        .iter()
+        .find(|keyword| holder.has(keyword))
+        .map(|keyword| Obstacle {
+            pointer: edit.at.as_str().into(),
+            keyword: (*keyword).into(),
+        });
+    let found = context
+        .inverted
+        .or_else(|| match (summary.kind, summary.rewrite) {
+            (Kind::Looser, _) => context.one_of,
+            (_, "close") => context
+                .conditional
+                .or(context.shared)
+                .or(context.overlapping),
+            (Kind::Narrower, _) => context.overlapping.or(context.shared),
+            (Kind::Reshaped, _) => (context
+                .conditional
+                .or(context.shared)
+                .or(context.watched)
+                .or(context.one_of))
+            .or(own),
+            _ => None,
+        });
+    // Through a reference, a keyword can stand in its own way.
+    found.filter(|found| {
+        *found.pointer != edit.at || summary.keyword.as_deref() != Some(&found.keyword)
+    })
+}
+
+/// A warning is not worth a looser schema, nor a merge.
+fn removals(obstacle: &Obstacle, site: &Site) -> Option<Vec<Edit>> {
+    let (holder, keyword) = (site.at(&obstacle.pointer)?, &*obstacle.keyword);
+    let is_joined = super::context::joining(holder.keywords).is_some();
+    let mut edits = match keyword {
+        "oneOf" if !is_joined => vec![combine::as_any_of(&holder)],
+        _ if !site.is_error() => return None,
+        "allOf" | "$ref" | "anyOf" | "oneOf" => vec![
+            combine::merged(&holder),
+            combine::as_union(&holder),
+            combine::distributed(&holder),
+        ],
+        "if" | "then" | "else" => vec![combine::as_union(&holder)],
+        "unevaluatedProperties" | "unevaluatedItems" => vec![combine::as_additional(&holder)],
+        "patternProperties" => vec![reshape::as_pairs(&holder)],
+        _ => Vec::new(),
+    };
+    edits.push(loosen::keyword(&holder, keyword).filter(|_| site.is_error()));
+    Some(edits.into_iter().flatten().map(Edit::preparing).collect())
+}
+
+/// For a schema that no validator takes as it is, that of the one which its author meant.
+pub fn validator(schema: &Value) -> Result<Schema, SchemaError> {
+    let compiled =
+        |value| Schema::lenient(value).and_then(|schema| schema.compile().map(|()| schema));
+    compiled(schema.clone()).or_else(|_| {
+        let mut repaired = schema.clone();
+        repair(&mut repaired);
+        compiled(repaired)
+    })
+}
+
+fn repair(root: &mut Value) {
+    references::make_plain(root);
+    keywords::to_current_draft(root);
+    each_mut(root, &mut |keywords| {
+        keywords.retain(|keyword, value| {
+            unmet(keyword, value).is_none()
+                || keywords::corrected(keyword, value)
+                    .map(|meant| *value = meant)
+                    .is_some()
+        })
+    });
+}

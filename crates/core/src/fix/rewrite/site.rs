@@ -1,0 +1,368 @@
+//! What a rewrite is given, and what it gives back.
+
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
+
+use crate::check::{GateFinding, Level};
+use crate::fix::account::{Kind, Loss, Summary};
+use crate::fix::context::{Context, contexts};
+use crate::fix::draft::{Draft, ORIGIN, WON, add_to_mark, mark_mut, unmarked};
+use crate::schema::instance::Builder;
+use crate::schema::recursion::recursive_refs;
+use crate::schema::refs::Refs;
+use crate::schema::usage::unused_definitions;
+use crate::schema::walk::{Child, Keywords, constrains};
+use crate::source::numbers::Numbers;
+
+/// A schema as it stands before a round of edits, and what rewrites ask of the whole of it.
+pub struct Whole<'a> {
+    pub root: &'a Value,
+    pub refs: Refs<'a>,
+    pub builder: Builder<'a>,
+    /// The schema before any edit.
+    pub input: &'a Builder<'a>,
+    /// What its numbers stand for.
+    pub numbers: &'a Numbers,
+    pub is_tool: bool,
+    contexts: OnceCell<HashMap<*const Value, Context>>,
+    recursive: OnceCell<HashSet<*const Keywords>>,
+    unused: OnceCell<Vec<String>>,
+    pub(super) has_plain_references: OnceCell<bool>,
+}
+
+impl<'a> Whole<'a> {
+    pub fn new(
+        root: &'a Value,
+        input: &'a Builder<'a>,
+        numbers: &'a Numbers,
+        is_tool: bool,
+    ) -> Self {
+        Self {
+            root,
+            refs: Refs::new(root),
+            builder: Builder::new(root),
+            input,
+            numbers,
+            is_tool,
+            contexts: OnceCell::new(),
+            recursive: OnceCell::new(),
+            unused: OnceCell::new(),
+            has_plain_references: OnceCell::new(),
+        }
+    }
+
+    pub fn context(&self, at: &str) -> Context {
+        let all = self
+            .contexts
+            .get_or_init(|| contexts(self.root, &self.builder));
+        let own = self
+            .root
+            .pointer(at)
+            .and_then(|schema| all.get(&std::ptr::from_ref(schema)));
+        own.cloned().unwrap_or_default()
+    }
+
+    /// Whether the `$ref` among `keywords` leads back to them.
+    pub fn is_recursive(&self, keywords: &Keywords) -> bool {
+        keywords.contains_key("$ref")
+            && (self.recursive.get_or_init(|| recursive_refs(self.root)))
+                .contains(&std::ptr::from_ref(keywords))
+    }
+
+    pub fn unused_definitions(&self) -> &[String] {
+        (self.unused).get_or_init(|| {
+            unused_definitions(self.root)
+                .into_iter()
+                .map(|(at, _)| at)
+                .collect()
+        })
+    }
+}
+
+/// One finding, and the subschema that it is about.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub whole: &'a Whole<'a>,
+    pub pointer: &'a str,
+    pub schema: &'a Value,
+    pub keywords: &'a Keywords,
+    pub finding: &'a GateFinding,
+    /// For a finding on a size, the most that passes.
+    pub allowed: u64,
+    /// Whether the finding's target is known to enforce some patterns.
+    pub enforces_patterns: bool,
+}
+
+impl<'a> Site<'a> {
+    /// The same finding, seen from another subschema.
+    pub fn at<'b>(&self, pointer: &'b str) -> Option<Site<'b>>
+    where
+        'a: 'b,
+    {
+        let schema = self.whole.root.pointer(pointer)?;
+        Some(Site {
+            pointer,
+            schema,
+            keywords: Child::root(schema).keywords(),
+            ..*self
+        })
+    }
+
+    pub fn subject(&self) -> &'a str {
+        &self.finding.subject
+    }
+
+    pub fn is_about(&self, subjects: &[&str]) -> bool {
+        subjects.contains(&self.subject())
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.finding.level == Level::Error
+    }
+
+    pub fn has(&self, keyword: &str) -> bool {
+        self.keywords.contains_key(keyword)
+    }
+
+    /// The keyword that the finding points at, with its value.
+    pub fn rule(&self) -> Option<(&'a str, &'a Value)> {
+        let (keyword, value) = self
+            .keywords
+            .get_key_value(self.finding.keyword.as_ref()?)?;
+        Some((keyword, value))
+    }
+
+    /// An edit that works on the keywords of this subschema. `true` is taken as `{}`.
+    pub fn edit(
+        &self,
+        kind: Kind,
+        rewrite: &'static str,
+        message: impl Into<String>,
+        change: impl FnOnce(&mut Keywords) + 'static,
+    ) -> Edit {
+        self.edit_value(kind, rewrite, message, |schema| {
+            if *schema == true {
+                *schema = Keywords::new().into();
+            }
+            schema.as_object_mut().map(change);
+        })
+    }
+
+    pub fn edit_value(
+        &self,
+        kind: Kind,
+        rewrite: &'static str,
+        message: impl Into<String>,
+        change: impl FnOnce(&mut Value) + 'static,
+    ) -> Edit {
+        Edit {
+            at: self.pointer.to_owned(),
+            shown_at: None,
+            summary: Summary {
+                keyword: self.rule().map(|(keyword, _)| keyword.to_owned()),
+                ..Summary::new(kind, rewrite, message.into())
+            },
+            moves: false,
+            clears: &[],
+            breaks: &[],
+            wins: &[],
+            is_preparation: false,
+            loosens: false,
+            is_firm: false,
+            is_in_place: false,
+            otherwise: None,
+            change: Some(Box::new(change)),
+        }
+    }
+
+    /// An edit of the whole schema, which the account shows at this subschema.
+    pub fn edit_root(
+        &self,
+        kind: Kind,
+        rewrite: &'static str,
+        message: impl Into<String>,
+        change: impl FnOnce(&mut Value) + 'static,
+    ) -> Edit {
+        Edit {
+            at: String::new(),
+            shown_at: Some(self.pointer.to_owned()),
+            ..self.edit_value(kind, rewrite, message, change)
+        }
+    }
+}
+
+type Mutation = Box<dyn FnOnce(&mut Value)>;
+
+pub struct Edit {
+    /// The subschema that it changes. Nothing outside that changes.
+    pub at: String,
+    pub shown_at: Option<String>,
+    pub summary: Summary,
+    /// It moves, copies or removes subschemas, so references must be plain first.
+    pub moves: bool,
+    /// It is of no use unless these subjects then have no error here, and block no value.
+    pub clears: &'static [&'static str],
+    /// Keywords of the subschema that would mean something else after it.
+    pub breaks: &'static [&'static str],
+    pub wins: &'static [&'static str],
+    pub is_preparation: bool,
+    /// The schema then lets through values that one of its constraints ruled out.
+    pub loosens: bool,
+    /// It is kept even for a warning, whatever findings it brings.
+    pub is_firm: bool,
+    /// It has no copy of what the subschema holds, so edits in there can come first.
+    pub is_in_place: bool,
+    /// What to try if this is refused.
+    pub otherwise: Option<Box<Edit>>,
+    pub(super) change: Option<Mutation>,
+}
+
+impl Edit {
+    /// The same for this edit in another attempt.
+    pub fn key(&self) -> u64 {
+        FixedState::default().hash_one((&self.at, self.summary.rewrite, &self.summary.keyword))
+    }
+
+    pub fn apply(&mut self, draft: &mut Draft) {
+        let origin = draft.origin(&self.at, None);
+        let Some((schema, change)) = draft.root.pointer_mut(&self.at).zip(self.change.take())
+        else {
+            return;
+        };
+        change(schema);
+        if let Some(keywords) = schema.as_object_mut() {
+            // It may have been `true`, which has no marks.
+            *mark_mut(keywords, ORIGIN) = origin.into();
+            let wins = self.wins.iter().filter(|_| !self.is_preparation);
+            wins.for_each(|won| add_to_mark(keywords, WON, won));
+        }
+    }
+
+    pub fn moving(self) -> Self {
+        Self {
+            moves: true,
+            ..self
+        }
+    }
+
+    pub fn clearing(self, clears: &'static [&'static str]) -> Self {
+        Self { clears, ..self }
+    }
+
+    pub fn breaking(self, breaks: &'static [&'static str]) -> Self {
+        Self { breaks, ..self }
+    }
+
+    pub fn winning(self, wins: &'static [&'static str]) -> Self {
+        Self { wins, ..self }
+    }
+
+    pub fn preparing(self) -> Self {
+        Self {
+            is_preparation: true,
+            ..self
+        }
+    }
+
+    pub fn of_keyword(mut self, keyword: &str) -> Self {
+        self.summary.keyword = Some(keyword.to_owned());
+        self
+    }
+
+    pub fn losing(mut self, loss: Loss, words: String) -> Self {
+        self.summary.loss = Some((loss, words));
+        self
+    }
+
+    pub fn unchecking(mut self, rules: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.summary.unchecked.extend(rules);
+        self.loosens = !self.summary.unchecked.is_empty();
+        self
+    }
+
+    /// The first of `edits`, with the others to fall back on.
+    pub fn first_of(edits: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let all = Vec::from_iter(edits.into_iter().flat_map(Self::alternatives));
+        all.into_iter().rev().reduce(|later, edit| Self {
+            otherwise: Some(Box::new(later)),
+            ..edit
+        })
+    }
+
+    pub fn alternatives(self) -> impl Iterator<Item = Self> {
+        let mut next = Some(self);
+        std::iter::from_fn(move || {
+            let mut edit = next.take()?;
+            next = edit.otherwise.take().map(|later| *later);
+            Some(edit)
+        })
+    }
+}
+
+/// Puts `new` where `old` stands, or last.
+pub fn replace_key(keywords: &mut Keywords, old: &str, new: &str, value: Value) {
+    match keywords
+        .keys()
+        .position(|key| key == old)
+        .filter(|_| !keywords.contains_key(new))
+    {
+        Some(index) => _ = keywords.shift_insert(index, new.to_owned(), value),
+        None => _ = keywords.insert(new.to_owned(), value),
+    }
+    if old != new {
+        keywords.shift_remove(old);
+    }
+}
+
+/// Gives the value of `old`, which must be there, the key `new` in the same place.
+pub fn rename_key(keywords: &mut Keywords, old: &str, new: &str) {
+    let value = keywords[old].take();
+    replace_key(keywords, old, new, value);
+}
+
+/// `wanted`, or the first of `wanted_2`, `wanted_3` and so on that is not taken.
+pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{wanted}_{number}"));
+    let mut names = std::iter::once(wanted.to_owned()).chain(numbered);
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// The subschemas as one.
+pub fn any_of(mut branches: Vec<Value>) -> Value {
+    let mut seen = HashSet::default();
+    branches.retain(|branch| *branch != false && seen.insert(unmarked(branch).to_string()));
+    match branches.len() {
+        0 => false.into(),
+        1 => branches.remove(0),
+        _ => serde_json::json!({"anyOf": branches}),
+    }
+}
+
+pub fn has_constraints(keywords: &Keywords) -> bool {
+    keywords.keys().any(|key| constrains(key))
+}
+
+/// Whether it allows every value.
+pub fn is_free(schema: &Value) -> bool {
+    *schema == true || schema.as_object().is_some_and(|own| !has_constraints(own))
+}
+
+/// Names for a message, as in "`a`, `b` and 3 more".
+pub fn some_names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 4;
+    let names = Vec::from_iter(names);
+    let shown = names
+        .iter()
+        .take(SHOWN)
+        .map(|name| format!("`{}`", crate::source::excerpt(name, 40)));
+    let mut shown = Vec::from_iter(shown);
+    shown.extend((names.len() > SHOWN).then(|| format!("{} more", names.len() - SHOWN)));
+    match shown.split_last() {
+        Some((last, before @ [_, ..])) => format!("{} and {last}", before.join(", ")),
+        _ => shown.concat(),
+    }
+}

@@ -1,0 +1,160 @@
+//! Gives a subschema the `type` that it implies, or one type to each branch.
+
+use serde_json::{Value, json};
+
+use super::site::{Edit, Site, replace_key, some_names};
+use crate::fix::account::Kind;
+use crate::fix::context::COMBINING;
+use crate::fix::draft::{DECLARED, FIELDS, ORIGIN, mark, mark_mut};
+use crate::schema::walk::{self, Keywords, applies_to, constrains, kind_of, type_of};
+use crate::source::distinct;
+
+const ALL: [&str; 6] = ["string", "number", "boolean", "null", "array", "object"];
+
+pub fn types_of(keywords: &Keywords) -> Vec<&str> {
+    walk::types(keywords).collect()
+}
+
+/// The types of the values that `enum` or `const` lists.
+pub fn listed_types(keywords: &Keywords) -> Vec<&'static str> {
+    let mut types = distinct(
+        walk::listed_values(keywords)
+            .into_iter()
+            .flatten()
+            .map(type_of),
+    );
+    if types.contains(&"number") {
+        types.retain(|name| *name != "integer");
+    }
+    types
+}
+
+pub fn set_types(keywords: &mut Keywords, types: &[impl AsRef<str>]) {
+    let value = match types {
+        [only] => only.as_ref().into(),
+        several => Value::from_iter(several.iter().map(AsRef::as_ref)),
+    };
+    let place = keywords.keys().position(|key| constrains(key)).unwrap_or(0);
+    keywords.shift_remove("type");
+    keywords.shift_insert(place, "type".into(), value);
+}
+
+fn add(site: &Site, kind: Kind, types: &[&str]) -> Edit {
+    let message = format!("adds the type {}", some_names(types.iter().copied()));
+    let types = Vec::from_iter(types.iter().map(|name| name.to_string()));
+    site.edit(kind, "add_type", message, move |keywords| {
+        set_types(keywords, &types)
+    })
+}
+
+fn is_typeless(site: &Site) -> bool {
+    let is_about_it =
+        site.is_about(&["type"]) || (site.finding.is_about_root && site.is_about(&["properties"]));
+    is_about_it && site.is_error() && site.schema.is_object() && !site.has("type")
+}
+
+/// From its listed values, or from the union that it is a branch of.
+pub fn certain_type(site: &Site) -> Option<Edit> {
+    is_typeless(site).then_some(())?;
+    let list = site.pointer.rsplit_once('/').map_or("", |(list, _)| list);
+    let holder = ["/anyOf", "/oneOf"]
+        .iter()
+        .find_map(|keyword| site.at(list.strip_suffix(keyword)?));
+    let types = match listed_types(site.keywords) {
+        listed if listed.is_empty() => types_of(holder?.keywords),
+        listed => listed,
+    };
+    (!types.is_empty()).then(|| add(site, Kind::Equivalent, &types))
+}
+
+fn implied(keywords: &Keywords) -> Vec<&'static str> {
+    let declares = mark(keywords, DECLARED).is_object().then_some("object");
+    distinct(
+        keywords
+            .keys()
+            .filter_map(|key| applies_to(key))
+            .map(|types| types[0])
+            .chain(declares),
+    )
+}
+
+pub fn implied_type(site: &Site) -> Option<Edit> {
+    let types = is_typeless(site).then(|| implied(site.keywords))?;
+    (!types.is_empty()).then(|| add(site, Kind::Narrower, &types))
+}
+
+pub fn every_type(site: &Site) -> Option<Edit> {
+    let is_bare =
+        is_typeless(site) && implied(site.keywords).is_empty() && !walk::has_shape(site.keywords);
+    let edit = is_bare.then(|| {
+        site.edit(Kind::Equivalent, "add_type", "lists every type", |own| {
+            set_types(own, &ALL)
+        })
+    })?;
+    Some(edit.clearing(&["type", "open_object"]))
+}
+
+pub fn split_types(site: &Site) -> Option<Edit> {
+    let would_lose_root = site.finding.is_about_root && types_of(site.keywords).len() > 1;
+    (site.is_about(&["type"]) && !would_lose_root).then(|| split(site))?
+}
+
+/// An `anyOf` with a branch for each type.
+pub fn split(site: &Site) -> Option<Edit> {
+    let types = site.keywords.get("type")?.as_array()?;
+    let is_tangled =
+        |key: &String| COMBINING.contains(&key.as_str()) || ["not", "if"].contains(&key.as_str());
+    (!site.keywords.keys().any(is_tangled) || types.len() == 1).then_some(())?;
+    let mut branches = Vec::new();
+    for name in types.iter().filter_map(Value::as_str) {
+        let is_own =
+            |key: &String| constrains(key) && applies_to(key).is_none_or(|own| own.contains(&name));
+        let mut branch = Keywords::from_iter(
+            site.keywords
+                .iter()
+                .filter(|(key, _)| is_own(key))
+                .map(|(key, rule)| (key.clone(), rule.clone())),
+        );
+        branch["type"] = name.into();
+        let is_of_type = |member: &Value| kind_of(member) == walk::kind_of_type(name);
+        if let Some(Value::Array(list)) = branch.get_mut("enum") {
+            list.retain(is_of_type);
+        }
+        if (site.has("enum") || site.has("const"))
+            && !walk::listed_values(&branch)
+                .into_iter()
+                .flatten()
+                .any(is_of_type)
+        {
+            continue;
+        }
+        branch.retain(|key, _| name != "null" || key == "type");
+        let carried: &[&str] = if name == "object" {
+            &[ORIGIN, FIELDS, DECLARED]
+        } else {
+            &[ORIGIN]
+        };
+        carried
+            .iter()
+            .for_each(|own| *mark_mut(&mut branch, own) = mark(site.keywords, own).clone());
+        branches.push(Value::from(branch));
+    }
+    (!branches.is_empty()).then_some(())?;
+    let only = Some(types[0].clone()).filter(|_| types.len() == 1);
+    let edit = site.edit(
+        Kind::Equivalent,
+        "split_types",
+        "gives each type a branch of an `anyOf`",
+        move |keywords| match only {
+            Some(only) => keywords["type"] = only,
+            None => {
+                keywords.retain(|key, _| key == "type" || !constrains(key));
+                replace_key(keywords, "type", "anyOf", json!(branches));
+                [FIELDS, DECLARED]
+                    .iter()
+                    .for_each(|own| _ = mark_mut(keywords, own).take());
+            }
+        },
+    );
+    Some(edit.moving().of_keyword("type"))
+}

@@ -1,0 +1,218 @@
+//! Reads a request that an application sent, in any protocol: for `capture` to answer it, and for a
+//! corpus to send it again.
+
+mod prompts;
+mod secrets;
+mod tools;
+mod turns;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Declarations, Declared, Mode, ProtocolName, Recorded, ToolUse, document};
+use crate::schema::walk;
+use crate::source::json::{is_set, list};
+use crate::source::{Diagnostic, Source};
+pub use prompts::without_prompts;
+pub use secrets::{LOST_PARTS, with_texts, without_secrets};
+pub use tools::allowed_tools;
+
+/// The keys of a body that say what shape a reply may have, and which model is asked.
+const SCHEMA_KEYS: [&str; 14] = [
+    "model",
+    "response_format",
+    "text",
+    "output_config",
+    "output_format",
+    "outputConfig",
+    "format",
+    "generationConfig",
+    "generation_config",
+    "tools",
+    "functions",
+    "tool_choice",
+    "toolConfig",
+    "tool_config",
+];
+/// Keys that lead to something which the provider keeps, and a replay does not have.
+const STATE_KEYS: [&str; 7] = [
+    "thread/previous_message_id",
+    "previous_response_id",
+    "conversation",
+    "prompt",
+    "background",
+    "cachedContent",
+    "cached_content",
+];
+const STOP_KEYS: [&str; 3] = ["stop", "stop_sequences", "stopSequences"];
+const JSON_MODES: [(&str, &str); 5] = [
+    ("/response_format/type", "json_object"),
+    ("/text/format/type", "json_object"),
+    ("/generationConfig/responseMimeType", "application/json"),
+    ("/generationConfig/response_mime_type", "application/json"),
+    ("/format", "json"),
+];
+
+/// The keys of `body` that may hold a schema, or `None` if it has no schema.
+fn only_schemas(body: &Value) -> Option<Value> {
+    let fields = body.as_object()?.iter();
+    let kept = fields.filter(|(key, _)| SCHEMA_KEYS.contains(&key.as_str()));
+    let kept = Value::from_iter(kept.map(|(key, value)| (key.clone(), value.clone())));
+    document::is_wrapped(&kept).then_some(kept)
+}
+
+/// Which protocol a line of a batch file is in, by its address or else by the keys of its body.
+pub fn protocol_of(row: &Value) -> Option<ProtocolName> {
+    let (at, body) = document::body_of(row);
+    let has_any = |keys: &[&str]| keys.iter().any(|key| body.get(key).is_some());
+    let has_its_tools = (list(&body["tools"]).iter()).any(|tool| tool["input_schema"].is_object());
+    Some(match row["url"].as_str().filter(|_| !at.is_empty()) {
+        Some(url) if url.ends_with("/chat/completions") => ProtocolName::Chat,
+        Some(url) if url.ends_with("/responses") => ProtocolName::Responses,
+        Some(_) => return None,
+        None if has_any(&["contents"]) => ProtocolName::Gemini,
+        None if has_any(&["input"]) && has_any(&["model"]) => ProtocolName::Responses,
+        None if !has_any(&["messages"]) => return None,
+        None if has_any(&["inferenceConfig", "toolConfig", "outputConfig"]) => {
+            ProtocolName::Bedrock
+        }
+        None if at == "/params"
+            || has_its_tools
+            || has_any(&[
+                "system",
+                "output_config",
+                "output_format",
+                "anthropic_version",
+            ]) =>
+        {
+            ProtocolName::Anthropic
+        }
+        None if has_any(&["options", "format"]) => ProtocolName::Ollama,
+        None => ProtocolName::Chat,
+    })
+}
+
+type Schemas = (Option<Arc<Declared>>, Arc<[Declared]>);
+
+/// Reads many requests, and builds one validator for each schema that they share.
+#[derive(Default)]
+pub struct Reader {
+    known: HashMap<blake3::Hash, Schemas>,
+}
+
+impl Reader {
+    /// Fails if a schema in it cannot be read. The result always has its `recorded`.
+    pub fn read(&mut self, protocol: ProtocolName, body: Value) -> Result<Declarations, String> {
+        let body = camel_cased(body);
+        let (format, tools) = self.schemas(protocol, &body)?;
+        let is_json = |(at, word)| body.pointer(at).is_some_and(|own| own == word);
+        let mode = match format {
+            Some(_) => Mode::JsonSchema,
+            None if JSON_MODES.into_iter().any(is_json) => Mode::JsonObject,
+            None if tools.is_empty() => Mode::Text,
+            None => Mode::Tool,
+        };
+        let (messages, untranslatable) = turns::read(&body);
+        let (tool_use, limits_tools) = tools::tool_use(&body);
+        let state = STATE_KEYS
+            .into_iter()
+            .find(|key| body.pointer(&format!("/{key}")).is_some_and(is_set));
+        let unsendable = match state {
+            Some(key) => Some(format!("its `{key}` needs something that the provider keeps")),
+            None if list(&body["input"]).iter().any(|item| item["type"] == "item_reference") => {
+                Some("it refers to an earlier reply that the provider keeps; capture it with `store: false`".into())
+            }
+            None if is_set(&body["functions"]) => {
+                Some("it has the older `functions` in place of `tools`".into())
+            }
+            None if messages.is_empty() && untranslatable.is_none() => {
+                Some("it has no messages; capture it without --schemas-only".into())
+            }
+            None => None,
+        };
+        let mut recorded = Recorded {
+            protocol,
+            mode,
+            messages,
+            provider_tools: tools::of_the_provider(&body),
+            unsendable,
+            untranslatable,
+            body: match body {
+                Value::Object(fields) => fields,
+                _ => return Err("it is not a JSON object".into()),
+            },
+        };
+        let other_obstacles = [
+            (
+                recorded.setting(&STOP_KEYS).is_some(),
+                "it has stop sequences",
+            ),
+            (limits_tools, "it allows only some of its tools"),
+            (
+                !recorded.provider_tools.is_empty(),
+                "it has a tool of its provider's own",
+            ),
+        ];
+        if let Some((_, why)) = other_obstacles.into_iter().find(|(applies, _)| *applies) {
+            recorded.untranslatable.get_or_insert(why.into());
+        }
+        Ok(Declarations {
+            format,
+            // A call of the provider's own tool would meet the demand, and is not seen in the reply.
+            tool_use: match tool_use {
+                _ if tools.is_empty() => ToolUse::Auto,
+                ToolUse::Required if !recorded.provider_tools.is_empty() => ToolUse::Auto,
+                asked => asked,
+            },
+            tools,
+            recorded: Some(recorded),
+        })
+    }
+
+    fn schemas(&mut self, protocol: ProtocolName, body: &Value) -> Result<Schemas, String> {
+        let Some(part) = only_schemas(body) else {
+            return Ok((None, tools::declared(body, &[], protocol)?));
+        };
+        let text = part.to_string();
+        let digest = blake3::hash(format!("{protocol}{text}").as_bytes());
+        if let Some(known) = self.known.get(&digest) {
+            return Ok(known.clone());
+        }
+        let alone = |_: &Source, path: &str| {
+            let message = format!("a schema in it refers to the file {path}");
+            Err(Diagnostic::plain(message))
+        };
+        let in_words = |why: Diagnostic| why.message().to_owned();
+        let source = Source::decode("request.json", text.as_bytes()).map_err(in_words)?;
+        let mut found = document::read_as_sent(&source, &alone).map_err(in_words)?;
+        // Only Gemini knows this key, and it is sent the schema as written.
+        for own in found.iter_mut().filter(|own| own.typed.is_some()) {
+            walk::each_mut(&mut own.value, &mut |keywords| {
+                _ = keywords.shift_remove("propertyOrdering")
+            });
+        }
+        let format = found.iter().find(|found| !found.is_tool);
+        let format = format.map(|found| Declared::of(found, found.strict).map(Arc::new));
+        let schemas = (
+            format.transpose().map_err(in_words)?,
+            tools::declared(body, &found, protocol)?,
+        );
+        Ok(self.known.entry(digest).or_insert(schemas).clone())
+    }
+}
+
+/// Gemini takes each key in two spellings, and refuses a body that has both.
+fn camel_cased(mut body: Value) -> Value {
+    for (snake, camel) in [
+        ("generation_config", "generationConfig"),
+        ("system_instruction", "systemInstruction"),
+        ("tool_config", "toolConfig"),
+    ] {
+        if let Some(value) = body.as_object_mut().and_then(|own| own.shift_remove(snake)) {
+            body[camel] = value;
+        }
+    }
+    body
+}

@@ -1,0 +1,145 @@
+//! The tools of a recorded request, and whether one must be called.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::request::document::{Found, Head, Request};
+use crate::request::{Declared, ProtocolName, ToolUse};
+use crate::source::json::{either, is_set, list};
+
+/// Keys beside `tools` by which a provider searches, runs code or calls other servers.
+const PROVIDER_KEYS: [&str; 6] = [
+    "web_search_options",
+    "search_parameters",
+    "mcp_servers",
+    "data_sources",
+    "plugins",
+    "container",
+];
+/// Among the keys by which Gemini and Bedrock tell one kind of tool from another.
+const HARMLESS_KINDS: [&str; 4] = [
+    "functionDeclarations",
+    "function_declarations",
+    "toolSpec",
+    "cachePoint",
+];
+
+/// Whether the application runs it, with JSON for arguments.
+fn is_function(tool: &Value) -> bool {
+    match tool["type"].as_str() {
+        None | Some("function") => true,
+        Some(kind) => kind == "custom" && tool["input_schema"].is_object(),
+    }
+}
+
+/// Any tool that is not known to be a function counts, so that a new kind is never run unasked.
+pub fn of_the_provider(body: &Value) -> Vec<String> {
+    let keys = PROVIDER_KEYS.into_iter().filter(|key| is_set(&body[key]));
+    let mut names = Vec::from_iter(keys);
+    let tools = body.get("tools").unwrap_or(&body["toolConfig"]["tools"]);
+    for tool in list(tools).iter().chain(tools.is_object().then_some(tools)) {
+        if !is_function(tool) {
+            names.extend(tool["type"].as_str());
+        } else if either(tool, &["name", "function"]).is_null() {
+            let keys = tool.as_object().into_iter().flat_map(|tool| tool.keys());
+            names.extend(
+                keys.map(String::as_str)
+                    .filter(|key| !HARMLESS_KINDS.contains(key)),
+            );
+        }
+    }
+    names.into_iter().map(str::to_owned).collect()
+}
+
+/// Gemini's counterpart of `tool_choice`, in either spelling.
+fn gemini_calling(config: &Value) -> &Value {
+    either(
+        config,
+        &["functionCallingConfig", "function_calling_config"],
+    )
+}
+
+fn gemini_allowed(config: &Value) -> &[Value] {
+    let keys = ["allowedFunctionNames", "allowed_function_names"];
+    list(either(gemini_calling(config), &keys))
+}
+
+/// The functions of `body`, whose schemas are among `found`.
+pub fn declared(
+    body: &Value,
+    found: &[Found],
+    protocol: ProtocolName,
+) -> Result<Arc<[Declared]>, String> {
+    let is_own = |head: &Head| {
+        head.name.is_some()
+            && !head.pointer.starts_with("/functions")
+            && body.pointer(&head.pointer).is_some_and(is_function)
+    };
+    let mode = gemini_calling(&body["toolConfig"])["mode"]
+        .as_str()
+        .map(str::to_ascii_lowercase);
+    let unsaid = match protocol {
+        ProtocolName::Gemini => Some(matches!(mode.as_deref(), Some("any" | "validated"))),
+        ProtocolName::Responses => None,
+        _ => Some(false),
+    };
+    let declare = |head: Head| {
+        let has_head =
+            |found: &&Found| (found.head.as_ref()).is_some_and(|own| own.pointer == head.pointer);
+        match found.iter().find(has_head) {
+            Some(found) => {
+                Declared::of(found, found.strict.or(unsaid)).map_err(|why| why.message().to_owned())
+            }
+            None => Ok(Declared::plain_tool(
+                head.name.unwrap_or_default(),
+                head.description,
+            )),
+        }
+    };
+    let heads = Request::of("", body).tools.into_iter();
+    heads.filter(is_own).map(declare).collect()
+}
+
+/// The only tools that may be called, if the request lists them.
+pub fn allowed_tools(body: &Map<String, Value>) -> Option<Vec<&str>> {
+    let field = |key| body.get(key).unwrap_or(&Value::Null);
+    let asked = field("tool_choice");
+    let listed = &asked.get("allowed_tools").unwrap_or(asked)["tools"];
+    let named = gemini_allowed(field("toolConfig"));
+    let names = list(listed)
+        .iter()
+        .map(|tool| &tool.get("function").unwrap_or(tool)["name"]);
+    let names = names.chain(named).filter_map(Value::as_str);
+    (listed.is_array() || !named.is_empty()).then(|| names.collect())
+}
+
+/// The tool choice, and whether it allows only some of the tools.
+pub fn tool_use(body: &Value) -> (ToolUse, bool) {
+    let config = &body["toolConfig"];
+    let gemini = gemini_calling(config);
+    let bedrock = config["toolChoice"].as_object();
+    let bedrock = bedrock.and_then(|choice| choice.iter().next());
+    let asked = &body["tool_choice"];
+    let some = asked.get("allowed_tools").unwrap_or(asked);
+
+    let words = [asked, &some["mode"], &asked["type"], &gemini["mode"]];
+    let word = (words.into_iter().find_map(Value::as_str)).or(bedrock.map(|(key, _)| key.as_str()));
+    let allowed = gemini_allowed(config);
+    let names = [
+        &asked["name"],
+        &asked["function"]["name"],
+        &config["toolChoice"]["tool"]["name"],
+    ];
+    let named = names.into_iter().find_map(Value::as_str);
+
+    let tools = Request::of("", body).tools.len();
+    let is_limited = some["tools"].is_array() || (1..tools).contains(&allowed.len());
+    match (word.map(str::to_ascii_lowercase).as_deref(), named, allowed) {
+        (_, Some(name), _) => (ToolUse::Named(name.to_owned()), false),
+        (Some("any"), _, [Value::String(only)]) => (ToolUse::Named(only.clone()), false),
+        (Some("any" | "required"), ..) => (ToolUse::Required, is_limited),
+        (Some("none"), ..) => (ToolUse::None, false),
+        _ => (ToolUse::Auto, is_limited),
+    }
+}

@@ -1,0 +1,411 @@
+//! The one place that knows where JSON Schema keeps subschemas, in drafts 4 to 2020-12.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+use serde_json::{Map, Value};
+
+use crate::source::json::{one_or_many, push_step};
+
+pub type Keywords = Map<String, Value>;
+
+/// The keywords of drafts 4 to 2020-12.
+pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveAnchor \
+    $recursiveRef $ref $schema $vocabulary additionalItems additionalProperties allOf anyOf const \
+    contains contentEncoding contentMediaType contentSchema default definitions dependencies \
+    dependentRequired dependentSchemas deprecated description else enum examples exclusiveMaximum \
+    exclusiveMinimum format id if items maxContains maxItems maxLength maxProperties maximum \
+    minContains minItems minLength minProperties minimum multipleOf not oneOf pattern \
+    patternProperties prefixItems properties propertyNames readOnly required then title type \
+    unevaluatedItems unevaluatedProperties uniqueItems writeOnly";
+
+/// The types of values, with an integer as a number.
+pub const KINDS: [&str; 6] = ["null", "boolean", "number", "string", "array", "object"];
+pub const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
+/// Their subschemas apply to the same value as their holder does.
+pub const IN_PLACE: [&str; 9] = [
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+];
+
+/// How a keyword holds its subschemas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    /// One subschema, or a list of them.
+    Schemas,
+    /// A map from the user's own names to subschemas.
+    Named,
+}
+
+pub fn holds(keyword: &str) -> Option<Holds> {
+    match keyword {
+        "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
+        | "dependencies" => Some(Holds::Named),
+        "items"
+        | "prefixItems"
+        | "additionalItems"
+        | "unevaluatedItems"
+        | "contains"
+        | "additionalProperties"
+        | "unevaluatedProperties"
+        | "propertyNames"
+        | "allOf"
+        | "anyOf"
+        | "oneOf"
+        | "not"
+        | "if"
+        | "then"
+        | "else"
+        | "contentSchema" => Some(Holds::Schemas),
+        _ => None,
+    }
+}
+
+/// Where a subschema sits under its keyword.
+#[derive(Clone, Copy, Debug)]
+pub enum Slot<'a> {
+    Only,
+    Index(usize),
+    Name(&'a str),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Child<'a> {
+    pub keyword: &'a str,
+    pub slot: Slot<'a>,
+    pub schema: &'a Value,
+}
+
+impl<'a> Child<'a> {
+    pub fn root(schema: &'a Value) -> Self {
+        Self {
+            keyword: "",
+            slot: Slot::Only,
+            schema,
+        }
+    }
+
+    /// The subschema at `pointer`. One that no keyword holds counts as a definition.
+    pub fn at(pointer: &str, schema: &'a Value) -> Self {
+        let mut steps = pointer.rsplit('/');
+        let (last, before) = (
+            steps.next().unwrap_or_default(),
+            steps.next().unwrap_or_default(),
+        );
+        let holder = match holds(before) {
+            Some(Holds::Named) => before,
+            Some(Holds::Schemas) if last.parse::<usize>().is_ok() => before,
+            _ => last,
+        };
+        let keyword = KEYWORDS
+            .split_whitespace()
+            .find(|known| *known == holder && holds(known).is_some());
+        match pointer {
+            "" => Self::root(schema),
+            _ => Self {
+                keyword: keyword.unwrap_or("$defs"),
+                ..Self::root(schema)
+            },
+        }
+    }
+
+    /// A boolean has none.
+    pub fn keywords(&self) -> &'a Keywords {
+        static NONE: LazyLock<Keywords> = LazyLock::new(Keywords::new);
+        self.schema.as_object().unwrap_or(&NONE)
+    }
+
+    pub fn is_definition(&self) -> bool {
+        matches!(self.keyword, "$defs" | "definitions")
+    }
+
+    /// Its pointer, given that of its parent.
+    pub fn pointer(&self, parent: &str) -> String {
+        let mut pointer = parent.to_owned();
+        self.extend(&mut pointer);
+        pointer
+    }
+
+    /// Extends the parent's pointer to this child.
+    pub fn extend(&self, pointer: &mut String) {
+        push_step(pointer, self.keyword);
+        match self.slot {
+            Slot::Only => {}
+            Slot::Index(index) => push_step(pointer, &index.to_string()),
+            Slot::Name(name) => push_step(pointer, name),
+        }
+    }
+}
+
+/// Whether `value` is of a kind that can stand for a schema.
+pub fn is_schema(value: &Value) -> bool {
+    value.is_object() || value.is_boolean()
+}
+
+/// The direct subschemas of `keywords`, boolean ones included, in document order.
+pub fn children(keywords: &Keywords) -> Vec<Child<'_>> {
+    let mut found = Vec::new();
+    for (keyword, value) in keywords {
+        let mut add = |slot, schema| {
+            found.push(Child {
+                keyword,
+                slot,
+                schema,
+            })
+        };
+        match (holds(keyword), value) {
+            (Some(Holds::Named), Value::Object(named)) => {
+                named
+                    .iter()
+                    .for_each(|(name, schema)| add(Slot::Name(name), schema));
+            }
+            (Some(Holds::Schemas), Value::Array(list)) => {
+                list.iter()
+                    .enumerate()
+                    .for_each(|(index, schema)| add(Slot::Index(index), schema));
+            }
+            (Some(Holds::Schemas), schema) => add(Slot::Only, schema),
+            _ => {}
+        }
+    }
+    found.retain(|child| is_schema(child.schema));
+    found
+}
+
+/// Visits every object subschema once, as written, with its pointer. No `$ref` is followed.
+pub fn walk<'a>(root: &'a Value, visit: &mut impl FnMut(&str, &'a Keywords)) {
+    walk_all(root, &mut |pointer, node| {
+        if let Some(keywords) = node.schema.as_object() {
+            visit(pointer, keywords);
+        }
+    });
+}
+
+/// The same with boolean subschemas too, and with where each stands.
+pub fn walk_all<'a>(root: &'a Value, visit: &mut impl FnMut(&str, Child<'a>)) {
+    descend(
+        Child::root(root),
+        &mut String::new(),
+        &mut |pointer, node| {
+            visit(pointer, node);
+            true
+        },
+    );
+}
+
+/// Goes from `node`, which is at `pointer`, into each subschema for which `enter` is true.
+pub fn descend<'a>(
+    node: Child<'a>,
+    pointer: &mut String,
+    enter: &mut impl FnMut(&str, Child<'a>) -> bool,
+) {
+    if !enter(pointer, node) {
+        return;
+    }
+    for child in children(node.keywords()) {
+        let parent = pointer.len();
+        child.extend(pointer);
+        descend(child, pointer, enter);
+        pointer.truncate(parent);
+    }
+}
+
+/// Calls `change` on every object subschema, outermost first.
+pub fn each_mut(schema: &mut Value, change: &mut dyn FnMut(&mut Keywords)) {
+    let Some(keywords) = schema.as_object_mut() else {
+        return;
+    };
+    change(keywords);
+    for (keyword, value) in keywords {
+        match (holds(keyword), value) {
+            (Some(Holds::Named), Value::Object(named)) => {
+                named.values_mut().for_each(|inner| each_mut(inner, change))
+            }
+            (Some(Holds::Schemas), Value::Array(list)) => {
+                list.iter_mut().for_each(|inner| each_mut(inner, change))
+            }
+            (Some(Holds::Schemas), inner) => each_mut(inner, change),
+            _ => {}
+        }
+    }
+}
+
+/// The names in `type`, whether it is one name or a list.
+pub fn types(keywords: &Keywords) -> impl Iterator<Item = &str> {
+    let names = keywords.get("type").map(one_or_many).unwrap_or_default();
+    names.iter().filter_map(Value::as_str)
+}
+
+/// The members of a keyword that holds a list; none if it is absent.
+pub fn members<'a>(keywords: &'a Keywords, keyword: &str) -> &'a [Value] {
+    keywords
+        .get(keyword)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
+}
+
+/// The value of `const`, or else those of `enum`.
+pub fn listed_values(keywords: &Keywords) -> Option<&[Value]> {
+    let listed = keywords.get("enum").and_then(Value::as_array);
+    (keywords.get("const").map(std::slice::from_ref)).or(listed.map(Vec::as_slice))
+}
+
+/// Whether it allows no key but those under `properties`.
+pub fn is_closed(keywords: &Keywords) -> bool {
+    keywords.get("additionalProperties") == Some(&Value::Bool(false))
+        && !keywords.contains_key("patternProperties")
+}
+
+pub fn properties(keywords: &Keywords) -> Option<&Keywords> {
+    keywords.get("properties").and_then(Value::as_object)
+}
+
+pub fn is_object(keywords: &Keywords) -> bool {
+    properties(keywords).is_some() || types(keywords).any(|name| name == "object")
+}
+
+pub fn is_array(keywords: &Keywords) -> bool {
+    keywords.contains_key("items")
+        || keywords.contains_key("prefixItems")
+        || types(keywords).any(|name| name == "array")
+}
+
+/// Whether any keyword says what kind of value this is.
+pub fn has_shape(keywords: &Keywords) -> bool {
+    let shaping = ["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"];
+    shaping.iter().any(|name| keywords.contains_key(*name))
+}
+
+pub fn is_keyword(key: &str) -> bool {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
+    KNOWN.contains(key)
+}
+
+/// Whether the value of `$schema` names draft 7 or an earlier one.
+pub fn is_old_draft(uri: &Value) -> bool {
+    uri.as_str().is_some_and(|uri| uri.contains("/draft-0"))
+}
+
+/// The first key that no draft has.
+pub fn unknown_keyword(keywords: &Keywords) -> Option<&String> {
+    keywords.keys().find(|key| !is_keyword(key))
+}
+
+/// Whether `key` is a keyword that can rule out a value.
+pub fn constrains(key: &str) -> bool {
+    match key {
+        "$ref" | "$dynamicRef" | "$recursiveRef" => true,
+        "id" | "definitions" | "title" | "description" | "default" | "examples" | "deprecated"
+        | "readOnly" | "writeOnly" | "contentEncoding" | "contentMediaType" | "contentSchema" => {
+            false
+        }
+        _ => !key.starts_with('$') && is_keyword(key),
+    }
+}
+
+/// The types whose values `keyword` can rule out, unless that is all of them.
+pub fn applies_to(keyword: &str) -> Option<&'static [&'static str]> {
+    Some(match keyword {
+        "minLength" | "maxLength" | "pattern" | "format" => &["string"],
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+            &["number", "integer"]
+        }
+        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "minItems"
+        | "maxItems" | "uniqueItems" | "contains" | "minContains" | "maxContains" => &["array"],
+        "properties"
+        | "patternProperties"
+        | "additionalProperties"
+        | "unevaluatedProperties"
+        | "propertyNames"
+        | "required"
+        | "minProperties"
+        | "maxProperties"
+        | "dependencies"
+        | "dependentRequired"
+        | "dependentSchemas" => &["object"],
+        _ => return None,
+    })
+}
+
+/// Which of [`KINDS`] the values of a type are.
+pub fn kind_of_type(name: &str) -> &str {
+    if name == "integer" { "number" } else { name }
+}
+
+/// Which of [`KINDS`] a value is.
+pub fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}
+
+/// The narrowest name in `type` that allows `value`.
+pub fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Number(number) if !number.is_f64() => "integer",
+        other => kind_of(other),
+    }
+}
+
+/// The names in `required`.
+pub fn required(keywords: &Keywords) -> impl Iterator<Item = &str> {
+    members(keywords, "required")
+        .iter()
+        .filter_map(Value::as_str)
+}
+
+/// The names in `required` that the subschema's `properties` lacks.
+pub fn undeclared_required(keywords: &Keywords) -> Vec<&str> {
+    let is_declared = |name: &str| properties(keywords).is_some_and(|all| all.contains_key(name));
+    required(keywords)
+        .filter(|name| !is_declared(name))
+        .collect()
+}
+
+/// The names in `properties` that `required` leaves out.
+pub fn optional_properties(keywords: &Keywords) -> Vec<&String> {
+    let required: HashSet<_> = required(keywords).collect();
+    let declared = properties(keywords).into_iter().flat_map(Keywords::keys);
+    declared
+        .filter(|name| !required.contains(name.as_str()))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn names_and_data_are_not_taken_for_keywords() {
+        let schema = json!({
+            "properties": {"enum": {"const": {"items": {}}}, "a/b": {"items": [{}, true]}},
+            "default": {"properties": {"x": {}}},
+            "dependencies": {"a": ["b"]},
+        });
+        let mut seen = Vec::new();
+        walk(&schema, &mut |pointer, _| seen.push(pointer.to_owned()));
+        assert_eq!(
+            seen,
+            [
+                "",
+                "/properties/enum",
+                "/properties/a~1b",
+                "/properties/a~1b/items/0"
+            ]
+        );
+    }
+}
