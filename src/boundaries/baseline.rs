@@ -72,8 +72,8 @@ impl Key {
         let key = Self {
             file: file.to_owned(),
             pointer: placed.pointer.clone(),
-            rule: placed.finding.rule.to_string(),
-            subject: placed.finding.subject.clone(),
+            rule: placed.finding.rule().to_string(),
+            subject: placed.finding.subject().to_owned(),
             ..Self::default()
         };
         listed.and_then(|all| key.in_schema(all)).unwrap_or(key)
@@ -142,9 +142,9 @@ impl Baseline {
     /// `file` is the one that `placed` is in, and `listed` what that file lists.
     pub fn accepts(&self, file: &str, placed: &Placed, listed: Option<&Listed>) -> bool {
         let (key, finding) = (Key::of(file, placed, listed), &placed.finding);
-        let size = finding.figures.map(|(size, _)| size);
+        let size = finding.figures().map(|(size, _)| size);
         // A finding that follows from the schema alone is reported once, under the first target.
-        let is_for_all = finding.basis.origin == Origin::Schema && !finding.is_gap;
+        let is_for_all = finding.basis.origin == Origin::Schema && !finding.is_gap();
         (self.entries.range(&key..))
             .take_while(|(other, _)| other.finding() == key.finding())
             .any(|(other, most)| {
@@ -177,7 +177,7 @@ impl Baseline {
             ..Key::of(file, placed, listed)
         };
         let (size, sent_as) = (
-            placed.finding.figures.map(|(size, _)| size),
+            placed.finding.figures().map(|(size, _)| size),
             scope.sent_as.clone(),
         );
         // An older release wrote every entry as if it were sent in the default way.

@@ -66,9 +66,9 @@ pub fn everything(sides: [&Profile; 2], probes: &[FeatureProbe], mode: Mode) -> 
     for known in sides.iter().flat_map(|side| side.measured_features()) {
         if features
             .iter()
-            .all(|(feature, ..)| **feature != known.feature)
+            .all(|(feature, ..)| **feature != *known.feature())
         {
-            features.push((&known.feature, &known.topic, None));
+            features.push((known.feature(), &known.topic, None));
         }
     }
     let mut features = Vec::from_iter(features.into_iter().map(|(feature, topic, probe)| {
@@ -87,12 +87,12 @@ pub fn everything(sides: [&Profile; 2], probes: &[FeatureProbe], mode: Mode) -> 
 }
 
 fn support(side: &Profile, feature: &Feature, probe: Option<&FeatureProbe>, mode: Mode) -> Support {
-    let standing = match (&side.provider, probe) {
-        (Some((documented, _)), Some(probe)) if side.kind == Kind::Documented => documented
+    let standing = match probe {
+        Some(probe) if side.kind == Kind::Documented => side
             .expected_verdict(feature, probe.schema.value(), mode)
             .map(|verdict| Standing::of(verdict, None)),
         _ => (side.measured_features())
-            .filter(|known| known.feature == *feature)
+            .filter(|known| known.feature() == feature)
             .map(|known| known.standing())
             .max(),
     };
@@ -104,10 +104,10 @@ pub fn in_schemas(sides: [&Profile; 2], reviewed: &[Vec<Reviewed>; 2]) -> Vec<Ro
     let mut found: BTreeMap<_, (&Reviewed, [Option<&Placed>; 2])> = BTreeMap::new();
     for (side, schemas) in reviewed.iter().enumerate() {
         for schema in schemas {
-            let telling = |placed: &&Placed| placed.finding.rule != Rule::Stale;
+            let telling = |placed: &&Placed| placed.finding.rule() != Rule::Stale;
             for placed in schema.findings.iter().filter(telling) {
                 let part = (placed.file(), placed.line, &placed.pointer);
-                let key = (part, &placed.finding.subject);
+                let key = (part, placed.finding.subject());
                 let worst = &mut found.entry(key).or_insert((schema, [None; 2])).1[side];
                 if worst.is_none_or(|worst| standing(worst) < standing(placed)) {
                     *worst = Some(placed);
@@ -121,12 +121,11 @@ pub fn in_schemas(sides: [&Profile; 2], reviewed: &[Vec<Reviewed>; 2]) -> Vec<Ro
         let Some(worst) = findings.into_iter().flatten().max_by_key(|it| standing(it)) else {
             continue;
         };
-        let metric = subject.parse::<Metric>().ok();
-        let metric = metric.filter(|_| worst.finding.figures.is_some());
+        let metric = worst.finding.metric();
         let fails = findings.map(|it| it.is_some_and(|it| it.finding.level == Level::Error));
         let never_measured = |side: usize| {
             let mut gaps = reviewed[side].iter().flat_map(|schema| &schema.gaps);
-            gaps.any(|gap| gap.finding.subject == *subject)
+            gaps.any(|gap| gap.finding.subject() == subject)
         };
         let supports = [0, 1].map(|side| match (metric, findings[side]) {
             (Some(metric), _) if fails[0] != fails[1] => match sides[side].support(metric) {
@@ -137,10 +136,10 @@ pub fn in_schemas(sides: [&Profile; 2], reviewed: &[Vec<Reviewed>; 2]) -> Vec<Ro
             (_, None) if never_measured(side) => Support::Unknown,
             (_, None) => Support::NoFinding,
         });
-        let topic = match (metric, &worst.finding.kind) {
+        let topic = match (metric, worst.finding.topic()) {
             (Some(metric), _) => metric.title(),
             (_, Some((topic, _))) => topic,
-            (_, None) => &worst.finding.message,
+            (_, None) => &worst.finding.message(),
         };
         let place = Place {
             name: schema.name_of(worst),
@@ -150,7 +149,7 @@ pub fn in_schemas(sides: [&Profile; 2], reviewed: &[Vec<Reviewed>; 2]) -> Vec<Ro
         match (rows.iter_mut()).find(|row| row.topic == topic && row.supports == supports) {
             Some(row) => row.places.push(place),
             None => rows.push(Row {
-                subject: subject.clone(),
+                subject: subject.to_owned(),
                 topic: topic.to_owned(),
                 supports,
                 places: vec![place],
@@ -163,6 +162,6 @@ pub fn in_schemas(sides: [&Profile; 2], reviewed: &[Vec<Reviewed>; 2]) -> Vec<Ro
 
 /// An error that is about no feature, such as a size past its limit, counts as a rejection.
 fn standing(Placed { finding, .. }: &Placed) -> Option<Standing> {
-    let of_feature = finding.kind.as_ref().map(|(_, standing)| *standing);
+    let of_feature = finding.topic().map(|(_, standing)| standing);
     of_feature.or((finding.level == Level::Error).then_some(Standing::Rejected))
 }

@@ -1,7 +1,6 @@
 //! Where a measurement shows what a provider documents to be wrong.
 
-use schemaprobe_core::profile::documented::Limit;
-use schemaprobe_core::profile::{Stop, Verdict};
+use schemaprobe_core::profile::{Limit, Stop, Verdict};
 
 use crate::experiment::{Boundary, SweepFinding};
 
@@ -15,11 +14,11 @@ pub fn contradiction<'a>(limit: &Limit, sweep: &'a SweepFinding) -> Option<&'a B
             .map_or(next, |sizes| sizes.get(limit.metric));
         boundary.stopped_by.is_exact() && failed <= limit.up_to
     };
-    let own = match limit.past_it {
+    let own = match limit.stop {
         Stop::Unenforced => &sweep.honoured,
         _ => &sweep.accepted,
     };
-    let ends_otherwise = own.stopped_by.is_exact() && own.stopped_by != limit.past_it;
+    let ends_otherwise = own.stopped_by.is_exact() && own.stopped_by != limit.stop;
     let too_low = [&sweep.honoured, &sweep.accepted]
         .into_iter()
         .find(fails_within);
@@ -49,7 +48,7 @@ mod tests {
     #[test]
     fn only_what_was_seen_contradicts_a_limit() {
         use Stop::{Ceiling, Crashed, OtherLimit, Rejected, Timeout, Unenforced};
-        let limit = *profile("openai").unwrap().limit("depth").unwrap();
+        let limit = profile("openai").unwrap().limit("depth").unwrap().clone();
         let boundary = |(up_to, stopped_by, failed): (u64, Stop, u64)| Boundary {
             up_to,
             stopped_by,

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use schemaprobe_core::check::Gate;
-use schemaprobe_core::check::review::review;
+use schemaprobe_core::Checker;
 use schemaprobe_core::profile::boundaries::{self, Boundaries};
 use schemaprobe_core::profile::live::Sending;
 use schemaprobe_core::profile::{Profile, topic};
@@ -75,13 +74,14 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             tools_are_strict: None,
         };
         let reviewed = profiles.map(|profile| {
-            let gates = [Gate::new(
-                profile,
+            let checker = Checker::new(
+                [profile.clone()],
                 gate::policy(sending, None, config.as_ref()),
-            )];
-            let each = documents.iter();
-            let all = each.flat_map(|document| review(document, &gates, &String::new));
-            Vec::from_iter(all.filter(|schema| !schema.is_unchecked()))
+            );
+            let all = documents
+                .iter()
+                .flat_map(|document| checker.check(document));
+            Vec::from_iter(all.filter(|schema| !schema.is_unchecked() && schema.metrics.is_ok()))
         });
         schemas = Some(reviewed[0].len().max(reviewed[1].len()));
         failing = (reviewed.each_ref()).map(|all| all.iter().filter(|it| it.has_errors()).count());
@@ -115,7 +115,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 }
 
 fn side(name: &str, mode: Mode, config: Option<&Config>) -> Result<Profile, Diagnostic> {
-    if let Some(profile) = profiles::built_in(name) {
+    if let Some(profile) = Profile::named(name) {
         return Ok(profile);
     }
     // Both a path and a target's name may have a colon in them.
@@ -124,7 +124,7 @@ fn side(name: &str, mode: Mode, config: Option<&Config>) -> Result<Profile, Diag
     let mut choices = [(name, None)].into_iter().chain(splits);
     let Some((path, wanted)) = choices.find(|(path, _)| Path::new(path).is_file()) else {
         let unknown = Diagnostic::plain(format!("`{name}` is neither a profile nor a file"));
-        return Err(unknown.help(suggestion(name, &gate::profile_names())));
+        return Err(unknown.help(suggestion(name, &Profile::names())));
     };
     let source = read_source_within(boundaries::MAX_BYTES, Path::new(path))?;
     let file = Boundaries::load(&source)?;

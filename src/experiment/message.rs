@@ -118,12 +118,13 @@ impl ConstraintFinding {
     pub fn standing(&self) -> Standing {
         Standing::of(self.verdict, self.effect)
             .or_if(self.checked.is_some(), Standing::CheckedAfter)
-            .or_if(!self.blocks.is_empty(), Standing::Blocks)
+            .or_if(!self.blocks.is_empty(), Standing::Unreachable)
     }
 
     /// A feature may keep out valid values beside something worse.
     pub fn has(&self, standing: Standing) -> bool {
-        self.standing() == standing || (standing == Standing::Blocks && !self.blocks.is_empty())
+        self.standing() == standing
+            || (standing == Standing::Unreachable && !self.blocks.is_empty())
     }
 }
 

@@ -3,13 +3,11 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use schemaprobe_core::check::Gate;
-use schemaprobe_core::check::review::review;
-use schemaprobe_core::fix::{Fixed, Fixer, Permits};
-use schemaprobe_core::profile::{Profile, documented, shipped};
-use schemaprobe_core::request::document::rewritten;
+use schemaprobe_core::fix::Permits;
+use schemaprobe_core::profile::Profile;
 use schemaprobe_core::schema::{Schema, Validity, instance};
 use schemaprobe_core::source::{Diagnostic, Source};
+use schemaprobe_core::{Checker, FixOptions};
 use serde_json::Value;
 
 use super::{POLICY, SCOPE, files, fuzz};
@@ -35,11 +33,8 @@ fn schemas() {
         .map(|case| case.schema(&SCOPE).unwrap().unwrap().text().to_string())
         .collect();
     seeds.extend(files("examples/shop/schemas", ""));
-    let profile = Profile::documented(documented::profile("anthropic").unwrap());
-    let others = [
-        Profile::documented(documented::profile("openai").unwrap()),
-        Profile::shipped(shipped::named("ollama").unwrap()),
-    ];
+    let profiles = ["anthropic", "openai", "ollama"].map(|name| Profile::named(name).unwrap());
+    let checker = Checker::new(profiles, POLICY);
     let tally = Tally::default();
     fuzz(seeds, |bytes| {
         let Ok(source) = Source::decode("schema", bytes) else {
@@ -50,33 +45,37 @@ fn schemas() {
         }) else {
             return;
         };
-        let gates = vec![Gate::new(&profile, POLICY)];
-        let reviewed = review(&document, &gates, &String::new);
-        check::terminal::render(&reviewed, &[], &[(gates, 0..reviewed.len())], Detail::Full);
-        let all = [&profile, &others[0], &others[1]].map(|profile| Gate::new(profile, POLICY));
-        let fixer = Fixer::new(
-            &all,
-            Permits {
-                reshape: true,
-                loosen_unreachable: true,
-            },
+        let reviewed = checker.check(&document);
+        check::terminal::render(
+            &reviewed,
+            &[],
+            &[(checker.clone(), 0..reviewed.len())],
+            Detail::Full,
         );
-        let fixed = fixer.fix(&document, |_| true);
-        let text = rewritten(
-            &source,
-            &document,
-            &Vec::from_iter(fixed.iter().map(Fixed::replacement)),
-        )
-        .unwrap();
-        let result = Source::decode("schema", text.as_bytes()).unwrap();
-        let result = schemaprobe_core::request::document::read(&result, &|_, _| unreachable!())
-            .unwrap_or_else(|why| panic!("{why}: {text}"));
-        assert_eq!(result.schemas.len(), fixed.len());
-        for (found, fixed) in document.schemas.iter().zip(&fixed) {
+        let permits = Permits {
+            reshape: true,
+            loosen_unreachable: true,
+        };
+        let fixed = checker
+            .fix(
+                document,
+                FixOptions {
+                    permits,
+                    ..FixOptions::default()
+                },
+            )
+            .unwrap();
+        let (document, result) = (&fixed.document, &fixed.result);
+        assert_eq!(
+            (result.schemas.len(), result.mistakes().count()),
+            (document.schemas.len(), 0)
+        );
+        fixed.map();
+        for (found, fixed) in document.schemas.iter().zip(&fixed.schemas) {
             let entry = fixed.entry(found, String::new());
             let _ = (entry.restore(&found.value), entry.reverse(&found.value));
         }
-        for found in document.schemas {
+        for found in fixed.document.schemas {
             take_apart(found.value, &tally);
         }
     });

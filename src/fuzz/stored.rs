@@ -64,11 +64,12 @@ fn boundaries_files() {
         markdown::of_drift(&changes);
         for (target, mode, stream) in file.schema_routes() {
             let profile = Profile::measured(&file, target, mode, stream);
-            Gate::new(&profile, POLICY).predict(
-                &schema,
-                Metrics::of(&schema),
-                schemaprobe_core::profile::documented::Way::strict(mode),
-            );
+            let way = schemaprobe_core::profile::Way::strict(mode);
+            let graph = schemaprobe_core::schema::graph::Graph::new(&schema);
+            for finding in Gate::new(profile, POLICY).check(&graph, Metrics::of(&schema), way, true)
+            {
+                assert!(!finding.message().is_empty());
+            }
         }
     });
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use schemaprobe_core::schema::walk::is_keyword;
+use schemaprobe_core::schema::keyword::is_keyword;
 use schemaprobe_core::source::{Diagnostic, MAX_FILE_BYTES};
 use walkdir::WalkDir;
 

@@ -24,3 +24,17 @@ pub fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
+
+/// The result of `work` on each item, in their order. Each core takes a share of the items.
+pub fn in_parallel<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    use rayon::prelude::*;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(cores.min(items.len()))
+        .stack_size(STACK_BYTES);
+    match (items.len() > 1).then(|| pool.build()) {
+        // Files differ widely in size, so each is a task of its own.
+        Some(Ok(pool)) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
+        _ => items.iter().map(work).collect(),
+    }
+}

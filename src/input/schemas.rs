@@ -47,11 +47,6 @@ impl From<Diagnostic> for NotRead {
 
 impl SchemaFile {
     pub fn read(&self) -> Result<Document, NotRead> {
-        self.read_with_source().map(|(_, document)| document)
-    }
-
-    /// Also gives the whole text. The document of a batch file keeps only some of its lines.
-    pub fn read_with_source(&self) -> Result<(Arc<Source>, Document), NotRead> {
         let name = || self.path.strip_prefix(".").unwrap_or(&self.path).display();
         let skipped = |reason: &str| NotRead::Skipped(vec![Skipped::whole(name(), reason)]);
         let source = match &self.content {
@@ -61,17 +56,13 @@ impl SchemaFile {
             Content::Unreadable(why) => Err(why.clone()),
         };
         let is_in_folder = matches!(self.content, Content::InFolder);
-        match source.and_then(|source| Ok((read_parts(&source)?, source))) {
-            Ok((document, source)) if !document.is_empty() => Ok((source, document)),
-            Ok((document, source)) if !is_in_folder => {
-                Err(NotRead::Unreadable(no_schema(&document, &source)))
-            }
-            Ok((document, _)) if document.skipped.is_empty() => Err(skipped("it holds no schema")),
+        match source.and_then(|source| read_parts(&source)) {
+            Ok(document) if !document.is_empty() => Ok(document),
+            Ok(document) if !is_in_folder => Err(NotRead::Unreadable(no_schema(&document))),
+            Ok(document) if document.skipped.is_empty() => Err(skipped("it holds no schema")),
             // The names of tools are checked even if none of them has parameters.
-            Ok((document, source)) if document.requests.iter().any(|it| !it.tools.is_empty()) => {
-                Ok((source, document))
-            }
-            Ok((document, _)) => Err(NotRead::Skipped(document.skipped)),
+            Ok(document) if document.requests.iter().any(|it| !it.tools.is_empty()) => Ok(document),
+            Ok(document) => Err(NotRead::Skipped(document.skipped)),
             Err(why) if is_in_folder && folder::is_another_kind_of_file(&self.path) => {
                 Err(skipped(&format!(
                     "it shows no sign of a schema, and cannot be read: {}",
@@ -145,7 +136,7 @@ fn read_schema_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
 /// Reads a text that must hold a schema, and the files that it refers to.
 pub fn document_of(source: &Arc<Source>) -> Result<Document, Diagnostic> {
     match read_parts(source)? {
-        document if document.is_empty() => Err(no_schema(&document, source)),
+        document if document.is_empty() => Err(no_schema(&document)),
         document => Ok(document),
     }
 }
@@ -158,7 +149,8 @@ fn read_parts(source: &Arc<Source>) -> Result<Document, Diagnostic> {
     document::read_parts(source, &read_sibling).map_err(|why| as_code(source.name()).unwrap_or(why))
 }
 
-fn no_schema(document: &Document, source: &Arc<Source>) -> Diagnostic {
+fn no_schema(document: &Document) -> Diagnostic {
+    let source = &document.whole;
     as_code(source.name()).unwrap_or_else(|| document::no_schema(source, &document.skipped))
 }
 

@@ -1,6 +1,6 @@
 //! Derives controls: schemas that allow a bait as well as what the real schema allows.
 
-use schemaprobe_core::schema::feature::is_structural;
+use schemaprobe_core::schema::keyword::is_structural;
 use schemaprobe_core::schema::walk::{self, Keywords, type_of};
 use schemaprobe_core::schema::{Schema, Validity, Violation};
 use schemaprobe_core::source::json::steps;

@@ -1,7 +1,8 @@
 //! Variants of a probe's schema: without its feature, to tell which part is refused, and with a
 //! plain property beside it, to tell how much is ignored.
 
-use schemaprobe_core::schema::feature::{Feature, Place, STRUCTURAL, Trait, is_structural};
+use schemaprobe_core::schema::feature::{Feature, Position, Trait};
+use schemaprobe_core::schema::keyword::{IN_PLACE, STRUCTURAL, is_structural};
 use schemaprobe_core::schema::walk::{self, Keywords};
 use serde_json::{Map, Value, json};
 
@@ -38,7 +39,7 @@ pub fn beside(feature: &Feature, root: &Value, name: &str, plain: Value) -> Opti
 
 /// The ways to write `root` without `feature`. If any is accepted, the feature is to blame.
 pub fn ways_without(feature: &Feature, root: &Value) -> Vec<Value> {
-    let moved_down = feature.at.map(|Place::Root| below_the_root(root));
+    let moved_down = feature.at.map(|Position::Root| below_the_root(root));
     moved_down
         .into_iter()
         .chain([taken_out(feature, root)])
@@ -105,7 +106,7 @@ fn take_keyword(keywords: &mut Keywords, keyword: &str) -> Vec<Value> {
             .clone();
         // It may rely on the `type` of its holder.
         if let Some(outer) = keywords.get("type")
-            && walk::IN_PLACE.contains(&child.keyword)
+            && IN_PLACE.contains(&child.keyword)
             && child.keyword != "dependencies"
             && !inner.contains_key("$ref")
         {

@@ -1,6 +1,6 @@
 //! Words where a run contradicts what its provider documents.
 
-use schemaprobe_core::profile::documented::Documented;
+use schemaprobe_core::profile::Profile;
 use schemaprobe_core::source::printable;
 
 use super::record::TargetRecord;
@@ -11,16 +11,13 @@ use crate::experiment::{CaseResult, Finding};
 const MOST_ROWS: usize = 10;
 
 /// The results that contradict `profile`.
-pub fn differences(profile: &Documented, target: &TargetRecord, detail: Detail) -> Option<String> {
+pub fn differences(profile: &Profile, target: &TargetRecord, detail: Detail) -> Option<String> {
     let difference = |result: &CaseResult| {
         let (documented, found) = match &result.finding {
             Finding::Sweep(sweep) => {
                 let limit = profile.limit(&sweep.metric)?;
                 let found = contradiction(limit, sweep)?;
-                (
-                    limit.past_it.at(limit.up_to),
-                    found.stopped_by.at(found.up_to),
-                )
+                (limit.stop.at(limit.up_to), found.stopped_by.at(found.up_to))
             }
             Finding::Constraint(found) => {
                 let documented = found
@@ -47,8 +44,8 @@ pub fn differences(profile: &Documented, target: &TargetRecord, detail: Detail) 
     let explanation = format!(
         "{} against what {} documents, as of {}.",
         printable(&named(&target.info.name, target.info.simulated)),
-        profile.provider,
-        profile.date
+        profile.target,
+        profile.documented_on()?
     );
     let header = ["what", "probe", "documented", found];
     section(

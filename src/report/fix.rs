@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use schemaprobe_core::check::review::{Placed, Reviewed};
-use schemaprobe_core::check::{GateFinding, Level, Rule};
+use schemaprobe_core::FixedFile;
+use schemaprobe_core::check::review::Placed;
+use schemaprobe_core::check::{Finding, Level, Rule};
 use schemaprobe_core::fix::{Change, Fixed, Kind};
-use schemaprobe_core::request::document::{Document, Skipped};
+use schemaprobe_core::request::document::Skipped;
 use schemaprobe_core::source::json::pointer;
 use schemaprobe_core::source::{Source, excerpt, printable};
 use serde::Serialize;
@@ -18,18 +18,6 @@ use super::check::json::finding;
 use super::text::{BOLD, count};
 
 const LONGEST_RULE: usize = 160;
-
-pub struct FixedFile {
-    pub document: Document,
-    /// One for each of the document's.
-    pub schemas: Vec<Fixed>,
-    pub output: Arc<Source>,
-    /// `output`, as `check` reads it.
-    pub result: Document,
-    /// What the gate says of the output, at the lines of the input: of each schema, and then of
-    /// each list of tools.
-    pub left: Vec<Reviewed>,
-}
 
 /// An output, or an entry of the map, whose input is gone.
 #[derive(Serialize)]
@@ -59,43 +47,32 @@ impl Orphan {
     }
 }
 
-impl FixedFile {
-    pub fn has_errors(&self) -> bool {
-        self.left.iter().any(Reviewed::has_errors)
-    }
-
-    /// Whether no target could judge any of its schemas.
-    pub fn is_unchecked(&self) -> bool {
-        !self.left.iter().any(|schema| schema.is_checked)
-    }
-
-    fn accounts(&self) -> impl Iterator<Item = Account<'_>> {
-        self.left.iter().enumerate().map(|(index, left)| {
-            let own = self
-                .document
-                .schemas
-                .get(index)
-                .zip(self.schemas.get(index));
-            let mut changes = Vec::new();
-            if let Some((found, fixed)) = own {
-                changes.extend(fixed.changes.iter().map(|change| {
-                    let (source, at) = change.locate(found);
-                    (
-                        Place::of(source, at, change.summary.keyword.as_deref()),
-                        change,
-                    )
-                }));
-            }
-            changes.sort_by_key(|(place, _)| (place.file, place.line));
-            Account {
-                file: self.document.source.file_of(""),
-                name: own.map_or(&left.name, |(found, _)| &found.name),
-                fixed: own.map(|(_, fixed)| fixed),
-                changes,
-                left: &left.findings,
-            }
-        })
-    }
+fn accounts(file: &FixedFile) -> impl Iterator<Item = Account<'_>> {
+    file.left.iter().enumerate().map(|(index, left)| {
+        let own = file
+            .document
+            .schemas
+            .get(index)
+            .zip(file.schemas.get(index));
+        let mut changes = Vec::new();
+        if let Some((found, fixed)) = own {
+            changes.extend(fixed.changes.iter().map(|change| {
+                let (source, at) = change.locate(found);
+                (
+                    Place::of(source, at, change.summary.keyword.as_deref()),
+                    change,
+                )
+            }));
+        }
+        changes.sort_by_key(|(place, _)| (place.file, place.line));
+        Account {
+            file: file.document.source.file_of(""),
+            name: own.map_or(&left.name, |(found, _)| &found.name),
+            fixed: own.map(|(_, fixed)| fixed),
+            changes,
+            left: &left.findings,
+        }
+    })
 }
 
 #[derive(Clone)]
@@ -161,12 +138,12 @@ impl<'a> Account<'a> {
         for placed in self
             .left
             .iter()
-            .filter(|placed| placed.finding.is_own_duty())
+            .filter(|placed| placed.finding.needs_own_validation())
         {
             let target = placed.finding.basis.target.as_str();
             match ignored.iter_mut().find(|(other, _)| {
-                (&other.pointer, &other.finding.subject)
-                    == (&placed.pointer, &placed.finding.subject)
+                (&other.pointer, other.finding.subject())
+                    == (&placed.pointer, placed.finding.subject())
             }) {
                 Some((_, targets)) => {
                     targets.extend((!targets.contains(&target)).then_some(target))
@@ -184,12 +161,8 @@ impl<'a> Account<'a> {
                 .unwrap_or_default();
             (
                 Place::of_finding(placed),
-                finding
-                    .keyword
-                    .as_ref()
-                    .unwrap_or(&finding.subject)
-                    .as_str(),
-                format!("on {}, {}{likewise}", targets[0], finding.message),
+                finding.keyword().unwrap_or(finding.subject()),
+                format!("on {}, {}{likewise}", targets[0], finding.message()),
             )
         }));
         duties.sort_by_key(|(place, ..)| (place.file, place.line));
@@ -200,7 +173,7 @@ impl<'a> Account<'a> {
     fn open(&self) -> impl Iterator<Item = &'a Placed> {
         self.left.iter().filter(|placed| {
             placed.finding.level == Level::Error
-                || matches!(placed.finding.rule, Rule::Unreachable | Rule::Empty)
+                || matches!(placed.finding.rule(), Rule::Unreachable | Rule::Empty)
         })
     }
 
@@ -233,7 +206,7 @@ impl<'a> Account<'a> {
             };
             lines.push(format!(
                 " {:<10}  {}{also}: {}",
-                summary.kind,
+                summary.kind(),
                 places[0].in_words(self.file),
                 summary.message
             ));
@@ -265,7 +238,7 @@ impl<'a> Account<'a> {
                 Place::of_finding(placed).in_words(self.file),
                 placed.message()
             ));
-            lines.push(format!("     help: {}", placed.finding.advice));
+            lines.push(format!("     help: {}", placed.finding.advice()));
         }
         if !lines.is_empty() {
             let _ = writeln!(
@@ -289,7 +262,7 @@ impl<'a> Account<'a> {
                     summary, reasons, ..
                 },
             )| {
-                let mut change = json!({"kind": summary.kind, "rewrite": summary.rewrite});
+                let mut change = json!({"kind": summary.kind(), "rewrite": summary.rewrite.name()});
                 if let (Value::Object(own), Value::Object(place)) = (
                     &mut change,
                     place.json(summary.keyword.as_deref(), &summary.message),
@@ -323,7 +296,7 @@ fn because(change: &Change) -> String {
     let alike = change
         .reasons
         .iter()
-        .filter(|reason| reason.message == cause.message);
+        .filter(|reason| reason.message() == cause.message());
     let targets = Vec::from_iter(
         alike.map(|reason| format!("{}, {}", reason.basis.target, reason.basis.kind())),
     );
@@ -332,16 +305,16 @@ fn because(change: &Change) -> String {
     } else {
         "because"
     };
-    format!("{lead} {} ({})", cause.message, targets.join("; "))
+    format!("{lead} {} ({})", cause.message(), targets.join("; "))
 }
 
-fn reason(finding: &GateFinding) -> Value {
+fn reason(finding: &Finding) -> Value {
     json!({
         "target": finding.basis.target,
-        "rule": finding.rule,
-        "subject": finding.subject,
-        "verdict": finding.verdict,
-        "message": finding.message,
+        "rule": finding.rule(),
+        "subject": finding.subject(),
+        "verdict": finding.verdict(),
+        "message": finding.message(),
         "basis": finding.basis.kind(),
         "date": finding.basis.date,
     })
@@ -349,7 +322,7 @@ fn reason(finding: &GateFinding) -> Value {
 
 pub fn text(files: &[&FixedFile]) -> String {
     let (accounts, mut out) = (
-        Vec::from_iter(files.iter().flat_map(|file| file.accounts())),
+        Vec::from_iter(files.iter().flat_map(|file| accounts(file))),
         String::new(),
     );
     accounts.iter().for_each(|account| account.text(&mut out));
@@ -364,7 +337,7 @@ pub fn text(files: &[&FixedFile]) -> String {
         let changes = accounts.iter().flat_map(|account| &account.changes);
         Some(
             changes
-                .filter(|(_, change)| change.summary.kind == kind)
+                .filter(|(_, change)| change.summary.kind() == kind)
                 .count(),
         )
         .filter(|count| *count > 0)
@@ -385,7 +358,9 @@ pub fn text(files: &[&FixedFile]) -> String {
         .filter(|placed| placed.finding.level == Level::Error);
     let (errors, needing_map) = (
         errors.clone().count(),
-        errors.filter(|placed| placed.finding.fix.is_some()).count(),
+        errors
+            .filter(|placed| placed.finding.mend().is_some())
+            .count(),
     );
     let _ = write!(
         out,
@@ -400,7 +375,7 @@ pub fn text(files: &[&FixedFile]) -> String {
         (0, _) => "The result passes the gate.\n".to_owned(),
         (_, 0) => format!("The result still has {}.\n", count(errors as u64, "error")),
         _ => format!(
-            "The result still has {}; with --map FILE, {needing_map} can be mended.\n",
+            "The result still has {}; with --map FILE, `fix` has rewrites for {needing_map}.\n",
             count(errors as u64, "error")
         ),
     }
@@ -414,7 +389,7 @@ pub fn json(
     orphans: &[Orphan],
     skipped: &[Skipped],
 ) -> Value {
-    let mut all = json!({"schemas": Value::from_iter(files.iter().flat_map(|file| file.accounts()).map(|account| account.json()))});
+    let mut all = json!({"schemas": Value::from_iter(files.iter().flat_map(|file| accounts(file)).map(|account| account.json()))});
     if let Some(audit) = audit {
         all["audit"] = audit;
     }

@@ -33,7 +33,7 @@ impl Severity {
             (_, Finding::Sweep(sweep)) if !sweep.is_safe() => Self::Doubtful,
             (_, Finding::Constraint(found)) => match found.standing() {
                 Standing::Rejected | Standing::Crashed => Self::Refused,
-                Standing::Blocks => Self::Strict,
+                Standing::Unreachable => Self::Strict,
                 Standing::Unproven => Self::Doubtful,
                 _ => Self::Fine,
             },

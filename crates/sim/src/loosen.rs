@@ -3,10 +3,11 @@
 
 use std::collections::HashSet;
 
-use schemaprobe_core::schema::feature::{STRUCTURAL, Trait, is_structural};
+use schemaprobe_core::schema::feature::Trait;
+use schemaprobe_core::schema::keyword::{Holds, STRUCTURAL, holds, is_structural};
 use schemaprobe_core::schema::metrics::{is_union, own_shares};
 use schemaprobe_core::schema::refs::Refs;
-use schemaprobe_core::schema::walk::{self, Holds, Keywords, optional_properties};
+use schemaprobe_core::schema::walk::{self, Keywords, optional_properties};
 use schemaprobe_core::schema::{Feature, Metric, Metrics};
 use serde_json::{Value, json};
 
@@ -185,7 +186,7 @@ impl Cut<'_> {
         let is_own_past = self.is_own_past(keywords);
         self.visit_properties(keywords, level);
         for (keyword, rule) in keywords.iter_mut() {
-            match (keyword.as_str(), walk::holds(keyword), rule) {
+            match (keyword.as_str(), holds(keyword), rule) {
                 ("properties", ..) => {}
                 ("$defs" | "definitions", _, named) => self.visit_definitions(named),
                 (_, Some(Holds::Named), Value::Object(named)) => {

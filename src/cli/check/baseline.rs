@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use schemaprobe_core::Checker;
+use schemaprobe_core::check::Rule;
 use schemaprobe_core::check::review::{Placed, Reviewed};
-use schemaprobe_core::check::{Gate, Rule};
 use schemaprobe_core::request::document::Document;
 use schemaprobe_core::source::Diagnostic;
 
@@ -39,11 +40,14 @@ impl BaselineFile {
         file.load().map(|_| file)
     }
 
-    pub fn note(&mut self, document: &Document) {
-        if self.is_in_use {
-            let name = self.name_of(document.source.name());
-            self.listed.insert(name, Listed::of(document));
-        }
+    /// What the baseline needs to know of a document, for [`Self::note`].
+    pub fn listed(&self, document: &Document) -> Option<(String, Listed)> {
+        self.is_in_use
+            .then(|| (self.name_of(document.source.name()), Listed::of(document)))
+    }
+
+    pub fn note(&mut self, listed: Option<(String, Listed)>) {
+        self.listed.extend(listed);
     }
 
     /// Sets aside the findings that the baseline has, after adding them if it is to be written.
@@ -80,7 +84,7 @@ impl BaselineFile {
     ) -> Result<(), Stopped> {
         let scopes = applied.iter();
         let scopes =
-            Vec::from_iter(scopes.map(|(gates, own)| (scope(gates), &reviewed[own.clone()])));
+            Vec::from_iter(scopes.map(|(checker, own)| (scope(checker), &reviewed[own.clone()])));
         baseline.retain_files(|file| exists_in(self.folder(), file));
         for (scope, schemas) in &scopes {
             for of_file in schemas.chunk_by(|one, next| one.file == next.file) {
@@ -92,7 +96,7 @@ impl BaselineFile {
         }
         for (scope, schemas) in &scopes {
             let findings = schemas.iter().flat_map(|schema| &schema.findings);
-            for placed in findings.filter(|placed| placed.finding.rule != Rule::Stale) {
+            for placed in findings.filter(|placed| placed.finding.rule() != Rule::Stale) {
                 let (file, listed) = self.file_of(placed);
                 baseline.add(&file, placed, listed, scope);
             }
@@ -126,8 +130,9 @@ impl BaselineFile {
     }
 }
 
-fn scope<'a>(gates: &[Gate<'a>]) -> Scope<'a> {
-    let profiles = gates.iter().map(|gate| gate.profile);
+fn scope(checker: &Checker) -> Scope<'_> {
+    let gates = checker.gates();
+    let profiles = gates.iter().map(|gate| &gate.profile);
     let targets = profiles.flat_map(|profile| {
         let records = profile.records.iter().chain(&profile.outdated_records);
         records.map(|it| &*it.target).chain([&*profile.target])

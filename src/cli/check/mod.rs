@@ -5,10 +5,11 @@ mod baseline;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use crate::input::in_parallel;
 use clap::ValueEnum;
-use schemaprobe_core::check::review::{Reviewed, review};
-use schemaprobe_core::check::{Gate, Policy};
-use schemaprobe_core::fix::Adviser;
+use schemaprobe_core::Checker;
+use schemaprobe_core::check::Policy;
+use schemaprobe_core::check::review::{Reviewed, drop_repeated_gaps};
 use schemaprobe_core::profile::Kind;
 use schemaprobe_core::request::document::Skipped;
 use schemaprobe_core::source::Diagnostic;
@@ -67,7 +68,6 @@ pub struct Args {
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
     #[default]
-    #[value(alias = "terminal")]
     Text,
     Json,
     Junit,
@@ -114,7 +114,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             .files
             .iter()
             .filter(|_| plan.is_some() || args.prune);
-        own.documents = early.map(SchemaFile::read).collect();
+        own.documents = early.map(|file| own.read(file)).collect();
         ready.push((own, plan));
     }
     let writing = ready
@@ -142,34 +142,38 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
 
     let (mut reviewed, mut skipped, mut applied) = (unlisted, Vec::new(), Vec::new());
     for (ready, _) in &ready {
-        let gates = ready.gates(policy(&ready.group));
-        let for_fix = ready.gates(gate::policy(ready.group.sending, args.margin, config));
-        let adviser = Adviser::new(&for_fix);
+        let checker = ready.checker(policy(&ready.group));
         let first = reviewed.len();
-        for (index, file) in ready.group.files.iter().enumerate() {
-            let late = ready.documents.is_empty().then(|| file.read());
-            let unreadable = |why: &Diagnostic| {
-                Reviewed::unreadable(&file.path.display().to_string(), why.clone())
-            };
+        let check = |&(index, file): &(usize, &SchemaFile)| {
+            let late = ready.documents.is_empty().then(|| ready.read(file));
             match late.as_ref().unwrap_or_else(|| &ready.documents[index]) {
-                Ok(document) => {
-                    let start = reviewed.len();
-                    reviewed.extend(review(document, &gates, &|| {
-                        ready.records.name_of(document.source.name())
-                    }));
-                    adviser.mark(document, &mut reviewed[start..]);
-                    baseline.note(document);
-                    reviewed.extend(document.unreadable.iter().map(unreadable));
-                    skipped.extend_from_slice(&document.skipped);
-                }
-                Err(NotRead::Skipped(own)) => skipped.extend_from_slice(own),
-                Err(NotRead::Unreadable(why)) => reviewed.push(unreadable(why)),
+                Ok(document) => (
+                    checker.check(document),
+                    document.skipped.clone(),
+                    baseline.listed(document),
+                ),
+                Err(NotRead::Skipped(own)) => (Vec::new(), own.clone(), None),
+                Err(NotRead::Unreadable(why)) => (
+                    vec![Reviewed::unreadable(
+                        &file.path.display().to_string(),
+                        why.clone(),
+                    )],
+                    Vec::new(),
+                    None,
+                ),
             }
+        };
+        let checked = in_parallel(&Vec::from_iter(ready.group.files.iter().enumerate()), check);
+        for (own, passed_over, listed) in checked {
+            reviewed.extend(own);
+            skipped.extend(passed_over);
+            baseline.note(listed);
         }
-        applied.push((gates, first..reviewed.len()));
+        drop_repeated_gaps(&mut reviewed[first..]);
+        applied.push((checker, first..reviewed.len()));
     }
     if let Some(config) = config {
-        let gates = applied.iter().flat_map(|(gates, _)| gates);
+        let gates = applied.iter().flat_map(|(checker, _)| checker.gates());
         let targets = Vec::from_iter(gates.map(|gate| gate.profile.target.as_str()));
         accepted::apply(
             config,
@@ -195,8 +199,8 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         Ok(Exit::Failed)
     } else if (ready.iter()).any(|(ready, _)| ready.exit == Exit::Incomplete) {
         Ok(Exit::Incomplete)
-    } else if let Some((gates, _)) = applied.iter().find(is_idle) {
-        Err(nothing_checked(gates))
+    } else if let Some((checker, _)) = applied.iter().find(is_idle) {
+        Err(nothing_checked(checker))
     } else {
         Ok(Exit::Passed)
     }
@@ -209,7 +213,8 @@ fn without_a_gate(file: &SchemaFile, why: &Diagnostic) -> Reviewed {
     Reviewed::unreadable(&name, unlisted.note(why.message()).help(help))
 }
 
-fn nothing_checked(gates: &[Gate]) -> Stopped {
+fn nothing_checked(checker: &Checker) -> Stopped {
+    let gates = checker.gates();
     let targets = Vec::from_iter(gates.iter().map(|gate| gate.profile.target.as_str()));
     let none = Diagnostic::plain(format!(
         "no schema could be checked on {}",

@@ -13,6 +13,8 @@ use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use crate::input::in_parallel;
+use schemaprobe_core::FixedFile;
 use schemaprobe_core::request::document::Skipped;
 use schemaprobe_core::source::{Diagnostic, json, numbers, printable};
 
@@ -24,7 +26,7 @@ use crate::cli::folder::{lock, resolved};
 use crate::cli::print::{self, warn};
 use crate::input::cannot;
 use crate::input::schemas::{Content, NotRead, document_of};
-use crate::report::fix::{self as report, FixedFile};
+use crate::report::fix::{self as report};
 use crate::report::{Detail, count};
 use crate::runner::Plan;
 pub use args::Args;
@@ -41,9 +43,28 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (inputs, passed_over) = project.inputs()?;
     let (mut files, mut omissions) = (Vec::new(), Omissions::default());
     let mut emptied = HashSet::new();
-    for input in &inputs {
-        match project.fix(input) {
+    let has_schema = |input: &&Input| input.file.read().is_ok_and(|document| !document.is_empty());
+    if args.write.is_none()
+        && !args.is_json()
+        && inputs.len() > 1
+        && inputs.iter().filter(has_schema).nth(1).is_some()
+    {
+        let several = Diagnostic::plain("several files cannot all go to standard output");
+        return Err((several.help("give --write DIR to write them into a folder")).into());
+    }
+    let checkers = project.checkers();
+    let (accepted, permits) = (project.accepted.as_ref(), args.permits());
+    let fixed = in_parallel(&inputs, |input| input.fix(&checkers, accepted, permits));
+    for (input, fixed) in inputs.iter().zip(fixed) {
+        match fixed {
             Ok(file) => {
+                let schemas = file.document.schemas.iter().zip(&file.schemas);
+                for (found, _) in schemas.filter(|(_, fixed)| fixed.is_unfinished) {
+                    warn(format!(
+                        "{} is too large or too intricate to be fixed in full; split it",
+                        found.name
+                    ));
+                }
                 omissions.skipped.extend_from_slice(&file.document.skipped);
                 (omissions.mistakes).extend_from_slice(&file.document.unreadable);
                 files.push((input, file));
@@ -54,10 +75,6 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
                 emptied.extend(has_no_schema.then(|| resolved(&input.file.path)));
                 omissions.note(why)
             }
-        }
-        if files.len() > 1 && args.write.is_none() && !args.is_json() {
-            let several = Diagnostic::plain("several files cannot all go to standard output");
-            return Err((several.help("give --write DIR to write them into a folder")).into());
         }
     }
     if files.is_empty() {
@@ -80,7 +97,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             let own = files
                 .iter()
                 .filter(|(input, _)| input.groups.contains(&index));
-            ready.documents = (own.map(|(_, file)| Ok(document_of(&file.output)?))).collect();
+            ready.documents = (own.map(|(_, file)| Ok(document_of(&file.result.whole)?))).collect();
             ready.reopen_records()?;
             ready.records.is_kept = args.write.is_some();
             ready.send(
@@ -95,8 +112,12 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
             return Ok(Exit::Interrupted);
         }
     }
+    let informed = args.is_live.then(|| project.checkers());
     for (input, file) in &mut files {
-        project.review_result(input, file);
+        informed
+            .iter()
+            .for_each(|checkers| input.checker(checkers).recheck(file));
+        project.accept(file);
     }
 
     let shown = Vec::from_iter(files.iter().map(|(_, file)| file));
@@ -232,11 +253,11 @@ impl Args {
                     out,
                     "{}",
                     json::escape_for_terminal(
-                        &only.output.text().replace("\r\n", "\n").replace('\t', "  ")
+                        &only.text().replace("\r\n", "\n").replace('\t', "  ")
                     )
                 )
             }
-            (_, [only]) if self.write.is_none() => out.write_all(only.output.text().as_bytes()),
+            (_, [only]) if self.write.is_none() => out.write_all(only.text().as_bytes()),
             _ => Ok(()),
         }
     }

@@ -11,7 +11,7 @@ use super::project::{Input, Project};
 use crate::cli::folder::resolved;
 use crate::cli::gate::named_from;
 use crate::input::schemas::Content;
-use crate::report::fix::FixedFile;
+use schemaprobe_core::FixedFile;
 
 const STANDARD_INPUT: &str = "<stdin>";
 

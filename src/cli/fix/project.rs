@@ -3,11 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use schemaprobe_core::check::review::{Placed, Reviewed, review};
-use schemaprobe_core::check::{Gate, GateFinding, Rule};
-use schemaprobe_core::fix::{Adviser, Fixed, Fixer};
-use schemaprobe_core::request::document::{Found, rewritten};
-use schemaprobe_core::source::{Diagnostic, Source};
+use schemaprobe_core::{Checker, Diagnostic, Finding, FixOptions, FixedFile, Permits};
 
 use super::args::Args;
 use super::{files, record};
@@ -16,11 +12,9 @@ use crate::cli::code::Code;
 use crate::cli::folder::resolved;
 use crate::cli::gate::accepted::Accepted;
 use crate::cli::gate::{self, Ready};
-use crate::cli::print::warn;
 use crate::cli::targets::project_folder;
 use crate::input::read_source;
 use crate::input::schemas::{Content, NotRead, SchemaFile, document_of};
-use crate::report::fix::FixedFile;
 use crate::runner::Plan;
 use crate::spec::config::Config;
 
@@ -35,7 +29,7 @@ pub struct Input {
 pub struct Project<'a> {
     args: &'a Args,
     pub config: Option<&'a Config>,
-    accepted: Option<Accepted<'a>>,
+    pub accepted: Option<Accepted<'a>>,
     pub groups: Vec<Ready>,
 }
 
@@ -159,128 +153,52 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn gates(&self, input: &Input) -> Vec<Gate<'_>> {
-        let own = input.groups.iter().map(|index| &self.groups[*index]);
-        own.flat_map(|ready| {
-            ready.gates(gate::policy(
-                ready.group.sending,
-                self.args.margin,
-                self.config,
-            ))
-        })
-        .collect()
+    /// One for each group, with what is known of its targets now.
+    pub fn checkers(&self) -> Vec<Checker> {
+        let policy =
+            |ready: &Ready| gate::policy(ready.group.sending, self.args.margin, self.config);
+        self.groups
+            .iter()
+            .map(|ready| ready.checker(policy(ready)))
+            .collect()
     }
 
-    pub fn fix(&self, input: &Input) -> Result<FixedFile, NotRead> {
-        let (source, document) = input.file.read_with_source()?;
+    /// Sets aside the findings on a result that the config accepts.
+    pub fn accept(&self, file: &mut FixedFile) {
+        self.accepted
+            .iter()
+            .for_each(|accepted| _ = accepted.apply(&mut file.left));
+    }
+}
+
+impl Input {
+    pub fn fix(
+        &self,
+        checkers: &[Checker],
+        accepted: Option<&Accepted>,
+        permits: Permits,
+    ) -> Result<FixedFile, NotRead> {
+        let document = self.file.read()?;
         if document.is_empty() {
             return Err(NotRead::Skipped(document.skipped));
         }
-        let gates = self.gates(input);
-        let before = review(&document, &gates, &String::new);
-        let (of_schemas, of_lists) = before.split_at(document.schemas.len());
-        let accepts = |found: &Found, finding: &GateFinding| {
-            let (file, pointer) = match finding.rule {
-                Rule::Request => (&source, finding.pointer.clone()),
-                _ => found.locate(&finding.pointer),
-            };
-            (self.accepted.as_ref()).is_some_and(|accepted| {
-                accepted
-                    .position(file.file_of(&pointer), &pointer, finding)
-                    .is_some()
-            })
+        let accepts = |file: &str, pointer: &str, finding: &Finding| {
+            accepted.is_some_and(|accepted| accepted.position(file, pointer, finding).is_some())
         };
-        let fixer = Fixer {
-            accepts: self.accepted.as_ref().map(|_| &accepts as _),
-            ..Fixer::new(&gates, self.args.permits())
-        };
-        let schemas = fixer.fix(&document, |index| {
-            !of_schemas[index].findings.is_empty() || !of_lists.is_empty()
-        });
-        for (found, _) in document
-            .schemas
-            .iter()
-            .zip(&schemas)
-            .filter(|(_, fixed)| fixed.is_unfinished)
-        {
-            warn(format!(
-                "{} is too large or too intricate to be fixed in full; split it",
-                found.name
-            ));
-        }
-        let text = rewritten(
-            &source,
-            &document,
-            &Vec::from_iter(schemas.iter().map(Fixed::replacement)),
-        )?;
         let unwritten =
-            || Path::new("<fixed>").join(input.file.path.file_name().unwrap_or_default());
-        let name = input.output.clone().unwrap_or_else(unwritten);
-        let output = Source::decode(&name.to_string_lossy(), text.as_bytes())?;
-        // It may have grown past a limit, and then must not be written.
-        let result = document_of(&output).and_then(|result| {
-            let lost = (result.mistakes().next()).filter(|_| result.schemas.len() < schemas.len());
-            lost.cloned().map_or(Ok(result), Err)
-        });
-        let result = result.map_err(|why| {
-            why.note(format!(
-                "this is the result for {}, which was not written",
-                source.name()
-            ))
-        })?;
-        Ok(FixedFile {
-            output,
-            result,
-            document,
-            schemas,
-            left: Vec::new(),
-        })
+            || Path::new("<fixed>").join(self.file.path.file_name().unwrap_or_default());
+        let name = self.output.clone().unwrap_or_else(unwritten);
+        let options = FixOptions {
+            permits,
+            accepts: accepted.map(|_| &accepts as _),
+            name: Some(&name.to_string_lossy()),
+        };
+        Ok(self.checker(checkers).fix(document, options)?)
     }
 
-    /// The last word is the gate's, on the very text that is written.
-    pub fn review_result(&self, input: &Input, file: &mut FixedFile) {
-        let gates = self.gates(input);
-        let mut left = review(&file.result, &gates, &String::new);
-        let (permits, adviser) = (self.args.permits(), Adviser::new(&gates));
-        if !permits.reshape && left.iter().any(Reviewed::has_errors) {
-            adviser.mark(&file.result, &mut left);
-        } else if !permits.loosen_unreachable {
-            adviser.mark_unreachable(&file.result, &mut left);
-        }
-        if !file.document.broken.is_empty() {
-            let others = left.split_off(file.result.schemas.len());
-            left.extend(others.into_iter().filter(|other| !other.is_unchecked()));
-        }
-        let source = &file.document.source;
-        for (index, reviewed) in left.iter_mut().enumerate() {
-            match file
-                .schemas
-                .get(index)
-                .zip(file.document.schemas.get(index))
-            {
-                Some((fixed, found)) => fixed.place_in_input(reviewed, found, source),
-                None => {
-                    let in_input =
-                        |placed: Placed| Placed::new(placed.finding, source, placed.pointer);
-                    reviewed.findings = std::mem::take(&mut reviewed.findings)
-                        .into_iter()
-                        .map(in_input)
-                        .collect();
-                }
-            }
-        }
-        // A broken schema is copied as it is, and its mistake is best shown in the input.
-        if !file.document.broken.is_empty() {
-            let in_input = review(&file.document, &gates, &String::new).into_iter();
-            left.extend(
-                in_input
-                    .skip(file.schemas.len())
-                    .filter(Reviewed::is_unchecked),
-            );
-        }
-        self.accepted
-            .iter()
-            .for_each(|accepted| _ = accepted.apply(&mut left));
-        file.left = left;
+    /// `checkers` are those of all groups.
+    pub fn checker(&self, checkers: &[Checker]) -> Checker {
+        let own = self.groups.iter().map(|index| &checkers[*index]);
+        own.fold(Checker::default(), Checker::and)
     }
 }

@@ -15,12 +15,12 @@ use crate::cli::execute::{Executed, execute};
 use crate::cli::exit::{Exit, Stopped};
 use crate::cli::print::{self, warn};
 use crate::input::schemas::document_of;
-use crate::report::fix::FixedFile;
 use crate::report::{Detail, audit as report};
 use crate::runner::Plan;
 use crate::runner::journal::Header;
 use crate::spec::Budget;
 use crate::spec::audit::{Audit, Choices};
+use schemaprobe_core::FixedFile;
 
 /// Gives how the command ends if the schemas pass, and the audit as JSON.
 pub fn audit_claims(
@@ -30,7 +30,7 @@ pub fn audit_claims(
 ) -> Result<(Exit, Option<Value>), Stopped> {
     let (mut audits, mut names) = (Vec::new(), HashSet::new());
     for (file, sending) in files {
-        let each = document_of(&file.output)?
+        let each = document_of(&file.result.whole)?
             .schemas
             .into_iter()
             .zip(&file.schemas)
@@ -65,7 +65,7 @@ pub fn audit_claims(
         expect: None,
         budget: Budget::default(),
     };
-    let plan = with_audits(plan, &first.output, &audits, choices);
+    let plan = with_audits(plan, &first.result.whole, &audits, choices);
     print::log(format!(
         "Constraints that the rewrites should have won back: {}.",
         plan.cases_per_target()

@@ -15,7 +15,8 @@ use super::record::{self, Record, Written};
 use crate::cli::folder::resolved;
 use crate::input::schemas::document_of;
 use crate::input::{read_source, read_source_within};
-use crate::report::fix::{FixedFile, Orphan};
+use crate::report::fix::Orphan;
+use schemaprobe_core::FixedFile;
 
 #[derive(Default)]
 pub struct Update {
@@ -50,7 +51,7 @@ impl Update {
                 let source = &file.document.source;
                 let is_named = || is_named_by(&map, &name_from(map_folder, source), path);
                 let from = Some(name_from(folder, source));
-                update.write(folder, path, file.output.text(), from, &is_named, origins)?;
+                update.write(folder, path, file.text(), from, &is_named, origins)?;
             }
             update.find_orphaned_outputs(args, folder, &map, origins)?;
         }
@@ -223,14 +224,9 @@ impl Update {
         let (mut new, mut whole_files, mut schemas) = (Vec::new(), HashSet::new(), HashSet::new());
         for (input, file) in files {
             let name = name_from(folder, &file.document.source);
-            let each = file.schemas.iter().zip(&file.document.schemas);
-            schemas.extend(
-                each.clone()
-                    .map(|(_, found)| (name.clone(), found.name.clone())),
-            );
-            new.push(Vec::from_iter(
-                each.map(|(fixed, found)| fixed.stored_entry(found, name.clone())),
-            ));
+            let each = file.document.schemas.iter();
+            schemas.extend(each.map(|found| (name.clone(), found.name.clone())));
+            new.push(file.entries(&name));
             // Each use of standard input brings other schemas under the same name. A schema
             // that cannot be read today keeps its entry.
             if input.file.path != Path::new("-") && file.document.mistakes().next().is_none() {

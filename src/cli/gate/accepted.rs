@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use schemaprobe_core::check::GateFinding;
+use schemaprobe_core::check::Finding;
 use schemaprobe_core::check::review::{Placed, Reviewed};
 use schemaprobe_core::source::Diagnostic;
 
@@ -31,12 +31,12 @@ impl<'a> Accepted<'a> {
     }
 
     /// The index of the first that covers a finding at `pointer` of `file`.
-    pub fn position(&self, file: &str, pointer: &str, found: &GateFinding) -> Option<usize> {
+    pub fn position(&self, file: &str, pointer: &str, found: &Finding) -> Option<usize> {
         (self.config.check.accept.iter().zip(&self.files)).position(|(known, own)| {
             known.covers(
                 pointer,
-                &found.subject,
-                &found.rule.to_string(),
+                found.subject(),
+                &found.rule().to_string(),
                 &found.basis.target,
             ) && (own.as_ref()).is_none_or(|own| real_path(Path::new(file)).starts_with(own))
         })

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use schemaprobe_core::check::Policy;
+use schemaprobe_core::profile::Profile;
 use schemaprobe_core::profile::live::{self, Sending};
-use schemaprobe_core::profile::{documented, shipped};
 use schemaprobe_core::request::Mode;
 use schemaprobe_core::source::{Diagnostic, suggestion};
 
@@ -18,20 +18,16 @@ use crate::input::schemas::{SchemaFile, find_schemas};
 use crate::spec::config::{Config, GateConfig, Tools};
 
 const BOUNDARIES: &str = "reports/boundaries.json";
-const DEFAULT_MARGIN: f64 = 0.2;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to check against")]
 pub struct Against {
     /// A built-in profile: a provider's documented rules, or a measured server (repeatable)
-    #[arg(long = "profile", value_name = "NAME", value_parser = PossibleValuesParser::new(profile_names()))]
+    #[arg(long = "profile", value_name = "NAME", value_parser = PossibleValuesParser::new(Profile::names()))]
     profiles: Vec<String>,
     /// A file that `run` wrote (repeatable) [default: reports/boundaries.json, unless there are only profiles]
     #[arg(long, value_name = "FILE")]
     boundaries: Vec<PathBuf>,
-    /// As --profile, for the documented ones
-    #[arg(long, value_name = "PROVIDER", value_parser = PossibleValuesParser::new(documented::names()), hide_possible_values = true)]
-    documented: Vec<String>,
     /// The mode in which the schemas are sent [default: json_schema]
     #[arg(long, value_parser = mode_parser())]
     mode: Option<Mode>,
@@ -54,15 +50,10 @@ pub struct Group {
     pub is_listed: bool,
 }
 
-pub fn profile_names() -> Vec<&'static str> {
-    let shipped = shipped::ALL.iter().map(|shipped| shipped.name);
-    documented::names().into_iter().chain(shipped).collect()
-}
-
 pub fn policy(sending: Sending, margin: Option<f64>, config: Option<&Config>) -> Policy {
     let configured = config.and_then(|config| config.check.margin);
     Policy {
-        margin: margin.or(configured).unwrap_or(DEFAULT_MARGIN),
+        margin: margin.or(configured).unwrap_or(Policy::default().margin),
         sending,
         today: crate::runner::today(),
         ..Policy::default()
@@ -110,7 +101,7 @@ impl Against {
         ours: &[&Path],
     ) -> Result<Vec<Group>, Diagnostic> {
         let own = GateConfig {
-            profiles: [&self.profiles[..], &self.documented].concat(),
+            profiles: self.profiles.clone(),
             boundaries: self.boundaries.clone(),
             targets: targets.to_vec(),
             ..GateConfig::default()
@@ -122,7 +113,7 @@ impl Against {
             return Err(Diagnostic::plain("there is no SCHEMA to check").help(help));
         }
         for (index, gate) in gates.iter().enumerate() {
-            let known = profile_names();
+            let known = Profile::names();
             if let Some((config, at)) = config.zip(
                 gate.profiles
                     .iter()

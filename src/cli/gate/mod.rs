@@ -8,18 +8,18 @@ pub mod profiles;
 mod recipient;
 mod send;
 
-use schemaprobe_core::check::{Gate, Policy};
 use schemaprobe_core::profile::Profile;
 use schemaprobe_core::request::document::Document;
 use schemaprobe_core::source::Diagnostic;
+use schemaprobe_core::{Checker, Limits, Policy};
 
 use super::exit::{Exit, Stopped};
 use super::targets::{Keys, Live};
-use crate::input::schemas::NotRead;
+use crate::input::schemas::{NotRead, SchemaFile};
 use crate::runner::Plan;
 use crate::spec::Budget;
 use crate::spec::config::Config;
-pub use groups::{Against, Group, exists_in, named_from, policy, profile_names};
+pub use groups::{Against, Group, exists_in, named_from, policy};
 use live::LiveFile;
 pub use live::lock_records;
 use recipient::{Recipient, Setup};
@@ -75,11 +75,17 @@ impl Ready {
         Ok((ready, plan))
     }
 
-    pub fn gates(&self, policy: Policy) -> Vec<Gate<'_>> {
-        self.profiles
-            .iter()
-            .map(|profile| Gate::new(profile, policy))
-            .collect()
+    pub fn checker(&self, policy: Policy) -> Checker {
+        Checker::new(self.profiles.clone(), policy).with_limits(Limits::for_large_stacks())
+    }
+
+    /// Reads one of the group's files.
+    pub fn read(&self, file: &SchemaFile) -> Result<Document, NotRead> {
+        let mut document = file.read()?;
+        if !self.records.all().is_empty() {
+            document.recorded_as = self.records.name_of(document.source.name());
+        }
+        Ok(document)
     }
 
     /// An earlier group may have written to the same file.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use schemaprobe_core::profile::boundaries::{self, Boundaries, Route};
-use schemaprobe_core::profile::{Profile, documented, shipped};
+use schemaprobe_core::profile::{Profile, documented};
 use schemaprobe_core::source::{Diagnostic, Source};
 
 use super::groups::Group;
@@ -13,13 +13,7 @@ use crate::cli::print::warn;
 use crate::input::read_source_within;
 use crate::spec::config::Config;
 
-const MEASURE: &str =
-    "measure a target with `schemaprobe run`, or use `--profile NAME` or `--documented PROVIDER`";
-
-pub fn built_in(name: &str) -> Option<Profile> {
-    let documented = documented::profile(name).map(Profile::documented);
-    documented.or_else(|| shipped::named(name).map(Profile::shipped))
-}
+const MEASURE: &str = "measure a target with `schemaprobe run`, or use `--profile NAME`";
 
 pub fn load(
     group: &Group,
@@ -27,7 +21,12 @@ pub fn load(
     config: Option<&Config>,
     stream: bool,
 ) -> Result<Vec<Profile>, Diagnostic> {
-    let mut profiles = Vec::from_iter(group.profiles.iter().filter_map(|name| built_in(name)));
+    let mut profiles = Vec::from_iter(
+        group
+            .profiles
+            .iter()
+            .filter_map(|name| Profile::named(name)),
+    );
     if !group.uses_boundaries {
         return Ok(profiles);
     }

@@ -60,8 +60,7 @@ impl Recipient<'_> {
 
     /// Whether its `provider` is one that the documented `profile` describes, wherever it really is.
     pub fn claims_to_be(&self, profile: &Profile) -> bool {
-        let mut described = profile.provider.iter().flat_map(|(it, _)| &it.speaks_for);
-        profile.kind == Kind::Documented && described.any(|name| name == self.provider)
+        profile.kind == Kind::Documented && profile.speaks_for(self.provider)
     }
 }
 
@@ -141,5 +140,6 @@ fn settings(config: &TargetConfig) -> String {
 
 fn is_at_provider(endpoint: &Endpoint) -> bool {
     let documented = documented::for_provider(&endpoint.provider);
-    documented.is_some_and(|documented| documented.is_served_at(endpoint.url()))
+    (documented.and_then(|documented| documented.provider.as_ref()))
+        .is_some_and(|it| it.is_served_at(endpoint.url()))
 }

@@ -11,6 +11,7 @@ use schemaprobe_core::profile::{Profile, Reception, shipped};
 use schemaprobe_core::request::document::Document;
 use schemaprobe_core::request::{Declarations, Declared, Mode, ToolUse};
 use schemaprobe_core::schema::Metrics;
+use schemaprobe_core::schema::graph::Graph;
 use schemaprobe_core::source::excerpt;
 use tokio_util::sync::CancellationToken;
 
@@ -67,7 +68,7 @@ impl Outbox {
             let (recipient, sent_to) = (Recipient::from(target), Some(destination(target)));
             let guards = guards.iter();
             let guards = guards.filter(|profile| recipient.is_described_by(profile, group));
-            let guards = Vec::from_iter(guards.map(|profile| Gate::new(profile, policy)));
+            let guards = Vec::from_iter(guards.map(|profile| Gate::new(profile.clone(), policy)));
             let is_its_own =
                 |old: &&Record| Recipient::from(*old) == recipient && old.sent_to == sent_to;
             let fresh =
@@ -225,11 +226,15 @@ fn left_of(budget: Budget, spent: Cost, elapsed: Duration) -> Budget {
 }
 
 fn kills_the_server(gate: &Gate, unit: &Unit) -> bool {
-    let mut findings = unit
-        .schemas
-        .iter()
-        .flat_map(|(_, found, _)| gate.check(found, Metrics::default()));
-    findings.any(|finding| finding.kills_the_server)
+    let mut findings = unit.schemas.iter().flat_map(|(_, found, _)| {
+        gate.check(
+            &Graph::new(&found.value),
+            Metrics::default(),
+            gate.way(found),
+            false,
+        )
+    });
+    findings.any(|finding| finding.kills_the_server())
 }
 
 /// What the request for `unit` declares, or why `target` cannot be sent one.

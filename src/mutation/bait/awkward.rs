@@ -1,6 +1,7 @@
 //! Proposes values just outside a constraint, and unusual ones just inside it. The validator has
 //! the last word.
 
+use schemaprobe_core::schema::keyword::BOUNDS;
 use schemaprobe_core::schema::walk::{self, Keywords};
 use serde_json::{Value, json};
 
@@ -8,8 +9,6 @@ use super::mutations::{FILLER, count, shift};
 
 /// A longer text tests the model's counting more than the decoder.
 const LONGEST_TEXT: usize = 64;
-const BOUNDS: [&str; 4] = ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"];
-
 /// The name of a format, values that nearly have it, and unusual values that do.
 #[rustfmt::skip]
 const FORMATS: [(&str, &[&str], &[&str]); 10] = [

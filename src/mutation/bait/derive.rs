@@ -6,8 +6,9 @@ use std::cell::LazyCell;
 use std::ops::Deref;
 
 use schemaprobe_core::schema::instance::Builder;
+use schemaprobe_core::schema::keyword::applies_to;
 use schemaprobe_core::schema::refs::rooted;
-use schemaprobe_core::schema::walk::{self, type_of};
+use schemaprobe_core::schema::walk::type_of;
 use schemaprobe_core::schema::{Schema, Validity, Violation};
 use schemaprobe_core::source::json::{is_within, pointer};
 use serde_json::{Value, json};
@@ -232,7 +233,7 @@ impl<'a, 'b> Deriver<'a, 'b> {
         keyword: &str,
         instance: &'v Value,
     ) -> Option<Cow<'v, Value>> {
-        let demands = match walk::applies_to(keyword).map(|types| types[0]) {
+        let demands = match applies_to(keyword).map(|types| types[0]) {
             Some("array") => vec![
                 json!({"type": "array", "minItems": 1}),
                 json!({"type": "array"}),

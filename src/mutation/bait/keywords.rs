@@ -2,6 +2,7 @@
 //! meets, do not.
 
 use schemaprobe_core::schema::instance::Builder;
+use schemaprobe_core::schema::keyword::applies_to;
 use schemaprobe_core::schema::validate::compile;
 use schemaprobe_core::schema::walk::{self, Keywords};
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ pub fn is_union(keyword: &str) -> bool {
 
 /// Whether the subschema's `type` lets in a value that `keyword` has a say on.
 pub fn applies(keywords: &Keywords, keyword: &str) -> bool {
-    walk::applies_to(keyword).is_none_or(|own| {
+    applies_to(keyword).is_none_or(|own| {
         walk::types(keywords).next().is_none()
             || walk::types(keywords).any(|name| own.contains(&name))
     })

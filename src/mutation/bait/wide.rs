@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use schemaprobe_core::schema::Schema;
 use schemaprobe_core::schema::instance::Builder;
+use schemaprobe_core::schema::keyword::constrains;
 use schemaprobe_core::schema::refs::Refs;
 use schemaprobe_core::schema::walk::{self, Keywords};
 use schemaprobe_core::source::json::{self, is_within};
@@ -199,7 +200,7 @@ impl<'a, 'b> WideObjects<'a, 'b> {
 
 /// Whether no keyword but the `allowed` ones can rule out a value.
 fn has_only(keywords: &Keywords, allowed: &[&str]) -> bool {
-    (keywords.keys()).all(|key| allowed.contains(&key.as_str()) || !walk::constrains(key))
+    (keywords.keys()).all(|key| allowed.contains(&key.as_str()) || !constrains(key))
 }
 
 impl Frame {

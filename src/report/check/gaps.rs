@@ -9,7 +9,7 @@ pub fn gaps(reviewed: &[Reviewed]) -> Vec<&Placed> {
     let mut seen = HashSet::new();
     let all = reviewed.iter().flat_map(|schema| &schema.gaps);
     all.filter(|Placed { finding, .. }| {
-        seen.insert((&finding.basis.target, &finding.subject, &finding.title))
+        seen.insert((&finding.basis.target, finding.subject(), finding.title()))
     })
     .collect()
 }
@@ -17,6 +17,7 @@ pub fn gaps(reviewed: &[Reviewed]) -> Vec<&Placed> {
 pub fn gap_message(Placed { finding, .. }: &Placed) -> String {
     format!(
         "never measured on {}: {}",
-        finding.basis.target, finding.message
+        finding.basis.target,
+        finding.message()
     )
 }

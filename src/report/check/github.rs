@@ -28,9 +28,9 @@ pub fn render(reviewed: &[Reviewed], skipped: &[Skipped]) -> String {
                 schema.name,
                 placed.pointer,
                 placed.message(),
-                finding.advice
+                finding.advice()
             );
-            let title = format!("{} ({})", finding.rule, finding.subject);
+            let title = format!("{} ({})", finding.rule(), finding.subject());
             text += &command(finding.level, placed.file(), placed.line, &title, &message);
         }
     }
@@ -40,7 +40,7 @@ pub fn render(reviewed: &[Reviewed], skipped: &[Skipped]) -> String {
         } else {
             "notice"
         };
-        let message = format!("{}; {}", gap_message(gap), gap.finding.advice);
+        let message = format!("{}; {}", gap_message(gap), gap.finding.advice());
         text += &command(level, gap.file(), gap.line, "never measured", &message);
     }
     for Skipped { file, line, reason } in skipped {

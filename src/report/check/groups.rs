@@ -1,5 +1,6 @@
 //! Says each kind of finding once, with the places and the targets that have it.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use anstyle::AnsiColor;
@@ -27,16 +28,16 @@ pub fn groups(reviewed: &[Reviewed]) -> Vec<Group<'_>> {
     let (mut kinds, mut places) = (HashMap::default(), HashMap::default());
     for schema in reviewed {
         for placed @ Placed { finding, .. } in &schema.findings {
-            let kind = match &finding.kind {
-                Some((topic, standing)) => (&**topic, Some(*standing)),
-                None => (&*finding.message, None),
+            let kind = match finding.topic() {
+                Some((topic, standing)) => (Cow::from(topic), Some(standing)),
+                None => (finding.message().into(), None),
             };
             let group = *kinds.entry((finding.level, kind)).or_insert_with(|| {
                 groups.push(Group { places: Vec::new() });
                 groups.len() - 1
             });
             let at = (placed.file(), placed.line, &placed.pointer);
-            let at = (finding.rule != Rule::Stale).then_some(at);
+            let at = (finding.rule() != Rule::Stale).then_some(at);
             let own = &mut groups[group].places;
             let place = *places.entry((group, at)).or_insert_with(|| {
                 let findings = Vec::new();
@@ -70,10 +71,11 @@ impl<'a> Group<'a> {
     /// A headline, at most so many places, and what to do.
     pub fn compact(&self, most: usize) -> String {
         let finding = &self.first().finding;
-        let is_uniform = (self.findings()).all(|other| other.finding.message == finding.message);
-        let headline = match &finding.kind {
+        let message = finding.message();
+        let is_uniform = (self.findings()).all(|other| other.finding.message() == message);
+        let headline = match finding.topic() {
             Some((topic, standing)) if !is_uniform => format!("{topic} {}", standing.predicate()),
-            _ => finding.message.clone(),
+            _ => message,
         };
         let style = match finding.level {
             Level::Error => AnsiColor::Red.on_default().bold(),
@@ -88,18 +90,18 @@ impl<'a> Group<'a> {
                 .map(|some| format!("; {some}"))
                 .unwrap_or_default()
         );
-        if finding.rule != Rule::Stale {
+        if finding.rule() != Rule::Stale {
             text += &self.rows(&self.places, most, !is_uniform);
         }
-        if !finding.is_own_duty() {
+        if !finding.needs_own_validation() {
             let whose = match self
                 .findings()
-                .all(|it| it.finding.advice == finding.advice)
+                .all(|it| it.finding.advice() == finding.advice())
             {
                 true => String::new(),
                 false => format!("for {}, ", self.places[0].name()),
             };
-            text += &format!("  help: {}\n", printable(&(whose + &finding.advice)));
+            text += &format!("  help: {}\n", printable(&(whose + &finding.advice())));
         }
         text
     }
@@ -109,10 +111,10 @@ impl<'a> Group<'a> {
         let (first, placed) = (&self.places[0], self.first());
         let finding = &placed.finding;
         let bases = Vec::from_iter(first.findings.iter().map(|placed| placed.basis())).join("; ");
-        let mut diagnostic = match finding.rule {
-            Rule::Stale => Diagnostic::plain(format!("{} ({bases})", finding.message)),
+        let mut diagnostic = match finding.rule() {
+            Rule::Stale => Diagnostic::plain(format!("{} ({bases})", finding.message())),
             _ => {
-                let message = format!("{}: {}", first.name(), finding.message);
+                let message = format!("{}: {}", first.name(), finding.message());
                 Diagnostic::at_key(&placed.source, &placed.keyword_pointer(), message)
                     .note(format!("at #{}; {bases}", placed.pointer))
             }
@@ -120,7 +122,7 @@ impl<'a> Group<'a> {
         if finding.level == Level::Warning {
             diagnostic = diagnostic.warning();
         }
-        let text = diagnostic.help(&*finding.advice).render() + "\n";
+        let text = diagnostic.help(&*finding.advice()).render() + "\n";
         match &self.places[1..] {
             [] => text,
             others => {
@@ -138,7 +140,7 @@ impl<'a> Group<'a> {
             let own = targets(place.findings.iter().copied());
             let words = [
                 Some(place.name()),
-                placed.finding.detail.clone().filter(|_| with_details),
+                placed.finding.detail().filter(|_| with_details),
                 (own != everywhere).then(|| format!("(on {own})")),
             ];
             let words = Vec::from_iter(words.into_iter().flatten()).join("  ");

@@ -1,5 +1,7 @@
 //! `check --format json`
 
+use std::borrow::Cow;
+
 use schemaprobe_core::check::review::{Placed, Reviewed};
 use schemaprobe_core::check::{Level, Mend, Rule};
 use schemaprobe_core::profile::{Effect, Verdict};
@@ -26,7 +28,7 @@ struct Gap<'a> {
     file: &'a str,
     pointer: &'a str,
     line: usize,
-    advice: &'a str,
+    advice: Cow<'a, str>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +63,7 @@ pub struct JsonFinding<'a> {
 
 #[derive(Serialize)]
 struct Grounds<'a> {
-    advice: &'a str,
+    advice: Cow<'a, str>,
     target: &'a str,
     basis: &'a str,
     model: Option<&'a str>,
@@ -102,12 +104,12 @@ pub fn output<'a>(reviewed: &'a [Reviewed], skipped: &'a [Skipped]) -> Output<'a
 fn gap(placed: &Placed) -> Gap<'_> {
     Gap {
         target: &placed.finding.basis.target,
-        subject: &placed.finding.subject,
+        subject: placed.finding.subject(),
         message: gap_message(placed),
         file: placed.file(),
         pointer: &placed.pointer,
         line: placed.line,
-        advice: &placed.finding.advice,
+        advice: placed.finding.advice(),
     }
 }
 
@@ -145,27 +147,27 @@ pub fn finding<'a>(placed: &'a Placed, reason: Option<&'a str>) -> JsonFinding<'
     let (found, basis) = (&placed.finding, &placed.finding.basis);
     JsonFinding {
         level: found.level,
-        rule: found.rule,
-        subject: &found.subject,
+        rule: found.rule(),
+        subject: found.subject(),
         file: placed.file(),
         pointer: &placed.pointer,
         line: placed.line,
         field: placed.field(),
         message: placed.message(),
         grounds: Some(Grounds {
-            advice: &found.advice,
+            advice: found.advice(),
             target: &basis.target,
             basis: basis.kind(),
             model: basis.model.as_deref(),
             date: basis.date,
-            value: found.figures.map(|(value, _)| value),
-            boundary: found.figures.map(|(_, boundary)| boundary),
-            verdict: found.verdict,
-            title: found.title.as_deref(),
-            effect: found.effect,
-            example: found.example.as_ref(),
+            value: found.figures().map(|(value, _)| value),
+            boundary: found.figures().map(|(_, boundary)| boundary),
+            verdict: found.verdict(),
+            title: found.title(),
+            effect: found.effect(),
+            example: found.example(),
             reason,
-            fix: found.fix,
+            fix: found.mend(),
         }),
     }
 }

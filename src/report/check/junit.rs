@@ -75,7 +75,7 @@ fn case(schema: &Reviewed) -> TestCase {
         (_, Some(placed)) => TestCaseBuilder::failure(
             &name,
             Duration::ZERO,
-            &placed.finding.rule.to_string(),
+            &placed.finding.rule().to_string(),
             &line(placed),
         ),
         (_, None) if schema.is_unchecked() => {
@@ -112,6 +112,6 @@ fn line(placed: &Placed) -> String {
         placed.line,
         placed.pointer,
         placed.message(),
-        placed.finding.advice
+        placed.finding.advice()
     ))
 }

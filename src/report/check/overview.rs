@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use schemaprobe_core::check::review::Reviewed;
-use schemaprobe_core::check::{Gate, Level, Rule};
+use schemaprobe_core::{Checker, Level, Rule};
 
 use crate::report::text::{Detail, count, table};
 
 const MOST_ROWS: usize = 20;
 
-/// Some gates, and which of the schemas went through them.
-pub type Applied<'a> = (Vec<Gate<'a>>, Range<usize>);
+/// A checker, and which of the schemas went through it.
+pub type Applied = (Checker, Range<usize>);
 
 /// How many errors and warnings a schema has on a target.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,14 +23,14 @@ struct Cell {
 
 pub fn overview(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> Option<String> {
     let mut header = vec!["schema"];
-    for gate in applied.iter().flat_map(|(gates, _)| gates) {
+    for gate in applied.iter().flat_map(|(checker, _)| checker.gates()) {
         if !header[1..].contains(&&*gate.profile.target) {
             header.push(&gate.profile.target);
         }
     }
     let (mut rows, mut places) = (Vec::new(), HashMap::new());
     let mut files_with_name: HashMap<&str, usize> = HashMap::new();
-    for (gates, schemas) in applied {
+    for (checker, schemas) in applied {
         for schema in reviewed[schemas.clone()]
             .iter()
             .filter(|it| it.metrics.is_ok())
@@ -43,7 +43,7 @@ pub fn overview(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> O
                     rows.push((schema, vec![None; header.len() - 1]));
                     rows.len() - 1
                 });
-            for (index, gate) in gates.iter().enumerate() {
+            for (index, gate) in checker.gates().iter().enumerate() {
                 let column = header[1..]
                     .iter()
                     .position(|name| *name == gate.profile.target)?;
@@ -58,7 +58,7 @@ pub fn overview(reviewed: &[Reviewed], applied: &[Applied], detail: Detail) -> O
                     *match placed.finding.level {
                         Level::Error => &mut cell.errors,
                         Level::Warning => &mut cell.warnings,
-                    } += u64::from(is_its_own && placed.finding.rule != Rule::Stale);
+                    } += u64::from(is_its_own && placed.finding.rule() != Rule::Stale);
                 }
             }
         }

@@ -94,9 +94,9 @@ fn placed_result(
         mild
     };
     result(
-        finding.rule,
+        finding.rule(),
         level,
-        &format!("{message}; {}", finding.advice),
+        &format!("{message}; {}", finding.advice()),
         placed.file(),
         *line,
     )

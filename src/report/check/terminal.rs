@@ -34,8 +34,11 @@ pub fn render(
     sections.extend(unreadable.map(|why| why.render() + "\n"));
     sections.extend(findings(&groups, detail));
     if (groups.iter()).all(|group| group.first().finding.level != Level::Error) {
-        for (gates, schemas) in applied {
-            let measured = gates.iter().filter(|gate| gate.profile.kind != Kind::Live);
+        for (checker, schemas) in applied {
+            let measured = checker
+                .gates()
+                .iter()
+                .filter(|gate| gate.profile.kind != Kind::Live);
             let schemas = &reviewed[schemas.clone()];
             sections.extend(measured.filter_map(|gate| headroom(schemas, gate, detail)));
         }
@@ -55,10 +58,10 @@ pub fn render(
 
 fn findings(groups: &[Group], detail: Detail) -> Vec<String> {
     let (duties, others): (Vec<_>, Vec<_>) =
-        (groups.iter()).partition(|group| group.first().finding.is_own_duty());
+        (groups.iter()).partition(|group| group.first().finding.needs_own_validation());
     let with_source = detail == Detail::Full || others.len() <= MOST_SNIPPETS;
     let lines = |group: &Group, most: usize| {
-        let around = match group.first().finding.is_own_duty() {
+        let around = match group.first().finding.needs_own_validation() {
             true => 1,
             false if with_source => 9,
             false => 3,
@@ -122,8 +125,8 @@ fn never_measured(gaps: &[&Placed], detail: Detail) -> Option<String> {
             _ if is_required => "These fail the gate, because of --require-measured.",
             Detail::Full => "These fail the gate only under --require-measured.",
             Detail::Brief => {
-                let features = gaps.iter().filter(|gap| gap.finding.figures.is_none());
-                let some = Vec::from_iter(features.take(3).map(|gap| &*gap.finding.message));
+                let features = gaps.iter().filter(|gap| gap.finding.figures().is_none());
+                let some = Vec::from_iter(features.take(3).map(|gap| gap.finding.message()));
                 let such_as = match printable(&some.join("; ")) {
                     none if none.is_empty() => String::new(),
                     some => format!(", such as {some}"),
@@ -137,7 +140,7 @@ fn never_measured(gaps: &[&Placed], detail: Detail) -> Option<String> {
         let line = |gap: &&Placed| {
             let text = format!(
                 "{} (first at {}:{})",
-                gap.finding.message,
+                gap.finding.message(),
                 gap.file(),
                 gap.line
             );
@@ -167,8 +170,8 @@ fn totals(
     let others = [
         (required.count(), "never measured"),
         (
-            findings(|it| it.finding.fix.is_some()),
-            "that `schemaprobe fix` can mend",
+            findings(|it| it.finding.mend().is_some()),
+            "that `schemaprobe fix` has a rewrite for",
         ),
         (
             schemas(|it| it.is_loose),
@@ -205,7 +208,7 @@ fn totals(
 
 fn bases(applied: &[Applied]) -> String {
     let mut lines = Vec::new();
-    for gate in applied.iter().flat_map(|(gates, _)| gates) {
+    for gate in applied.iter().flat_map(|(checker, _)| checker.gates()) {
         let line = format!(" Boundaries: {}.\n", printable(&gate.profile.basis()));
         if !lines.contains(&line) {
             lines.push(line);

@@ -84,7 +84,7 @@ pub fn groups(target: &TargetRecord) -> Vec<Group> {
             Kind::Unenforced,
             "Too strict",
             "If you need the values that these keep out, drop the constraint.",
-            findings.features(&[Standing::Blocks]),
+            findings.features(&[Standing::Unreachable]),
         ),
         (
             Kind::Rejected,
@@ -278,7 +278,7 @@ impl Findings<'_> {
                 Standing::Accepted => "accepted, with nothing to enforce",
                 Standing::CheckedAfter => "enforced by an error after generation",
                 Standing::Unproven => "accepted, and unproven",
-                Standing::Blocks => "that cannot give every valid value",
+                Standing::Unreachable => "that cannot give every valid value",
                 Standing::Partial => "enforced only in part",
                 Standing::Ignored => "accepted and ignored",
                 Standing::BrokenJson => "that can make replies that are not JSON",

@@ -1,6 +1,6 @@
 //! One sweep as two plots over the same sizes: what happened at each, and how long it took.
 
-use schemaprobe_core::profile::documented::Documented;
+use schemaprobe_core::profile::Profile;
 use schemaprobe_core::schema::Metric;
 use schemaprobe_core::source::thousands;
 use serde::Serialize;
@@ -67,7 +67,7 @@ struct Stem {
 }
 
 impl Axis {
-    pub fn of(case: Case, sweep: &SweepFinding, profile: Option<&Documented>) -> Self {
+    pub fn of(case: Case, sweep: &SweepFinding, profile: Option<&Profile>) -> Self {
         let limit = profile.and_then(|profile| profile.limit(&sweep.metric));
         let sizes = sweep.points.iter().map(|point| point.size);
         let scale = LogScale::covering(sizes.chain(limit.map(|limit| limit.up_to)));
@@ -87,8 +87,13 @@ impl Axis {
             bands: regions.map(|region| band(region, &scale)).collect(),
             marks: points.iter().map(|point| mark(point, &scale)).collect(),
             documented: limit.map(|limit| rule(limit.up_to, thousands(limit.up_to))),
-            documented_by: profile
-                .map(|profile| format!("{} as of {}", profile.provider, profile.date)),
+            documented_by: profile.and_then(|profile| {
+                Some(format!(
+                    "{} as of {}",
+                    profile.target,
+                    profile.documented_on()?
+                ))
+            }),
             points_left_out: sweep.points.len() - points.len(),
             latency: latency(&points, &scale),
         }

@@ -103,7 +103,7 @@ fn axes(record: &Record, chosen: &[Case]) -> Vec<Axis> {
         .map(|target| documented::for_provider(&target.info.provider))
         .collect();
     (sweeps.into_iter())
-        .map(|(case, sweep)| Axis::of(case, sweep, profiles[case.column].as_ref()))
+        .map(|(case, sweep)| Axis::of(case, sweep, profiles[case.column]))
         .collect()
 }
 

@@ -96,7 +96,7 @@ fn of_constraint(found: &ConstraintFinding) -> String {
         (Standing::Unproven, _) => {
             "The endpoint accepts this and no reply broke it, but that may be the model's doing.".into()
         }
-        (Standing::Blocks, _) => format!(
+        (Standing::Unreachable, _) => format!(
             "The endpoint is too strict about this: it cannot give {}, which is valid.",
             some_values(&found.blocks)
         ),

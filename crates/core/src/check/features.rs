@@ -2,130 +2,121 @@
 //! of which nothing is known.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use foldhash::HashMap;
 use serde_json::Value;
 
-use super::finding::{GateFinding, Level};
-use super::wording::{finding, unreachable};
+use super::finding::{Detail, Finding, Level, Problem};
 use crate::profile::catalog::Probed;
 use crate::profile::{KnownFeature, Standing, Verdict};
 use crate::schema::feature::{Trait, keep_narrowest};
-use crate::schema::selector::{Selector, Whole, siblings};
-use crate::schema::usage::walk_used;
-use crate::schema::walk::{Child, KEYWORDS, constrains, walk_all};
+use crate::schema::graph::{Graph, Node, NodeId};
+use crate::schema::keyword::{RULES, SKIPPABLE, bit_of};
+use crate::schema::selector::siblings;
+use crate::schema::walk;
+use crate::source::NAMES_SHOWN;
 
-/// A decoder that ignores one of these has no use for the subschemas under it.
-const SKIPPABLE: &str = "not if contains patternProperties propertyNames dependencies dependentSchemas \
-    additionalItems unevaluatedItems unevaluatedProperties";
-
-/// A feature that a schema uses, and that has no verdict.
-pub struct Gap<'a> {
-    pub subject: &'a str,
-    /// Unless it is just the keyword.
-    pub title: Option<&'a str>,
-}
+/// A keyword or a feature that a subschema has, and that has no verdict.
+pub type Gap = (NodeId, &'static str, Option<&'static Probed>);
 
 /// What is known of one keyword or trait.
 #[derive(Default)]
-struct Subject<'a> {
-    name: &'a str,
-    known: Vec<(Selector<'a>, &'a KnownFeature)>,
-    unmeasured: Vec<(Selector<'a>, &'a Probed)>,
-    /// It is a keyword whose use should be named if no verdict covers it.
-    needs_verdict: bool,
+struct Subject {
+    name: String,
+    known: Vec<Arc<KnownFeature>>,
+    unmeasured: Vec<&'static Probed>,
+    /// The subject is this keyword, and a use of it that no verdict covers is a gap.
+    needs_verdict: Option<&'static str>,
+    /// The set of the keywords that all of its selectors need.
+    needs: u64,
 }
 
-pub struct Features<'a> {
-    /// Only those that can give a finding or a gap.
-    subjects: Vec<Subject<'a>>,
-    by_keyword: HashMap<&'a str, usize>,
-    /// Those that no one keyword gives away.
-    general: Vec<usize>,
+/// A subject with those of its verdicts that hold for one subschema.
+type Covering<'a> = (&'a Subject, Vec<&'a Arc<KnownFeature>>);
+
+pub struct Features {
+    /// Only the subjects that can give a finding or a gap, in order of name.
+    subjects: Vec<Subject>,
     /// For a target that compiles only what it uses: the keywords that it does not look under.
-    unread: Option<Vec<&'a str>>,
+    unread: Option<Vec<&'static str>>,
 }
 
-impl<'a> Features<'a> {
+impl Features {
     /// Without `unmeasured`, no gap is looked for.
-    pub fn new(
-        known: impl Iterator<Item = &'a KnownFeature>,
-        unmeasured: Option<&[&'a Probed]>,
+    pub fn new<'a>(
+        known: impl Iterator<Item = &'a Arc<KnownFeature>>,
+        unmeasured: Option<&[&'static Probed]>,
     ) -> Self {
         let mut subjects: BTreeMap<_, Subject> = BTreeMap::new();
         for known in known {
-            let subject = subjects.entry(known.feature.subject()).or_default();
-            subject.known.push((Selector::new(&known.feature), known));
+            (subjects.entry(known.feature().subject()).or_default().known).push(known.clone());
         }
-        let verdicts = |name| {
+        let are_all = |name, verdict| {
+            let is_just =
+                |known: &Arc<KnownFeature>| known.verdict == verdict && known.effect.is_none();
             subjects
                 .get(name)
-                .into_iter()
-                .flat_map(|subject| &subject.known)
-                .map(|(_, known)| *known)
-        };
-        let are_all = |name, verdict| {
-            verdicts(name).next().is_some()
-                && verdicts(name).all(|known| known.verdict == verdict && known.effect.is_none())
+                .is_some_and(|subject| subject.known.iter().all(is_just))
         };
         let unused = <&str>::from(Trait::UnusedDefinition);
         let unread = are_all(unused, Verdict::Accepted).then(|| {
-            let mut unread = Vec::from_iter(
-                SKIPPABLE
-                    .split_whitespace()
-                    .filter(|name| are_all(*name, Verdict::Unenforced)),
-            );
-            unread.extend(
-                unread
-                    .contains(&"if")
-                    .then_some(["then", "else"])
-                    .into_iter()
-                    .flatten(),
-            );
+            let mut unread = Vec::from(SKIPPABLE);
+            unread.retain(|name| are_all(name, Verdict::Unenforced));
+            if unread.contains(&"if") {
+                unread.extend(["then", "else"]);
+            }
             unread
         });
-
         for probed in unmeasured.into_iter().flatten() {
-            let subject = subjects.entry(probed.feature.subject()).or_default();
-            subject
-                .unmeasured
-                .push((Selector::new(&probed.feature), probed));
+            (subjects
+                .entry(probed.feature().subject())
+                .or_default()
+                .unmeasured)
+                .push(probed);
         }
         // `then` says nothing by itself.
-        for name in (KEYWORDS.split_whitespace()).filter(|name| constrains(name) && *name != "then")
+        for name in RULES
+            .into_iter()
+            .filter(|name| unmeasured.is_some() && *name != "then")
         {
             let subject = subjects.entry(name).or_default();
-            let is_bare = |known: &KnownFeature| known.feature.to_string() == name;
-            subject.needs_verdict =
-                unmeasured.is_some() && !subject.known.iter().any(|(_, known)| is_bare(known));
+            let has_bare = subject
+                .known
+                .iter()
+                .any(|known| known.feature().to_string() == name);
+            subject.needs_verdict = (!has_bare).then_some(name);
         }
-        // Its probe says whether what is inside such a definition counts, and no more.
+        // The probe of an unused definition only says whether the inside of one counts.
         subjects.remove(unused);
         subjects.retain(|name, subject| {
-            let is_bad =
-                (subject.known.iter()).any(|(_, known)| known.standing() > Standing::Accepted);
-            is_bad || subject.needs_verdict || !subject.unmeasured.is_empty() || *name == "$ref"
+            let is_bad = subject
+                .known
+                .iter()
+                .any(|known| known.standing() > Standing::Accepted);
+            is_bad
+                || subject.needs_verdict.is_some()
+                || !subject.unmeasured.is_empty()
+                || *name == "$ref"
         });
-        let subjects = Vec::from_iter(
-            subjects
-                .into_iter()
-                .map(|(name, subject)| Subject { name, ..subject }),
-        );
-        let is_general = |subject: &Subject| {
-            let known = subject.known.iter().map(|(_, known)| &known.feature);
-            known
-                .chain(subject.unmeasured.iter().map(|(_, probed)| &probed.feature))
-                .any(|feature| feature.keyword.is_none())
+        let finish = |(name, subject): (&str, Subject)| {
+            let known = subject.known.iter().map(|known| known.selector.needs);
+            let needs = known.chain(
+                subject
+                    .unmeasured
+                    .iter()
+                    .map(|probed| probed.selector.needs),
+            );
+            let needs = needs
+                .chain(subject.needs_verdict.map(bit_of))
+                .reduce(|one, other| one & other);
+            Subject {
+                name: name.to_owned(),
+                needs: needs.unwrap_or_default(),
+                ..subject
+            }
         };
-        let (general, keyed): (Vec<_>, Vec<_>) =
-            (0..subjects.len()).partition(|index| is_general(&subjects[*index]));
         Self {
-            by_keyword: keyed
-                .into_iter()
-                .map(|index| (subjects[index].name, index))
-                .collect(),
-            subjects,
-            general,
+            subjects: subjects.into_iter().map(finish).collect(),
             unread,
         }
     }
@@ -134,74 +125,69 @@ impl<'a> Features<'a> {
         self.unread.is_some()
     }
 
-    pub fn check(&self, root: &Value, note_gap: &mut impl FnMut(&str, Gap)) -> Vec<GateFinding> {
-        let (whole, mut findings) = (Whole::new(root), Vec::new());
-        let mut visit = |pointer: &str, node: Child<'_>| {
-            let keyed = node
-                .keywords()
-                .keys()
-                .filter_map(|key| self.by_keyword.get(key.as_str()));
-            let mut present = Vec::from_iter(keyed.chain(&self.general).copied());
-            present.sort_unstable();
-            let mut spoken = Vec::from_iter(present.into_iter().map(|index| {
-                let subject = &self.subjects[index];
-                (subject, subject.speaking(node, &whole))
-            }));
-            let reads_only_the_ref = self.settle_siblings(node, &mut spoken);
-
-            let before = findings.len();
-            for (_, speaking) in &spoken {
-                let worst = speaking.iter().rev().max_by_key(|known| gravity(known));
-                findings.extend(worst.and_then(|known| finding(known, pointer, node.keywords())));
-                let blocking = speaking.iter().find(|known| !known.blocks.is_empty());
-                let blocking =
-                    blocking.filter(|_| worst.is_some_and(|known| !known.standing().is_fatal()));
-                findings.extend(blocking.map(|known| unreachable(known, pointer, node.keywords())));
-            }
-            // What else is in a subschema that must be rewritten can wait.
-            if findings[before..]
+    /// Adds to `findings`, and to `gaps` if they are wanted.
+    pub fn check(
+        &self,
+        graph: &Graph,
+        findings: &mut Vec<Finding>,
+        mut gaps: Option<&mut Vec<Gap>>,
+    ) {
+        let mut covering: Vec<Covering> = Vec::new();
+        let mut visit = |id: NodeId| {
+            let node = &graph[id];
+            let present = self
+                .subjects
                 .iter()
-                .all(|finding: &GateFinding| finding.level != Level::Error)
-            {
-                for (subject, speaking) in &spoken {
-                    subject.gaps(node, &whole, speaking, &mut |gap| note_gap(pointer, gap));
+                .filter(|it| node.keys & it.needs == it.needs);
+            covering.clear();
+            covering.extend(present.map(|subject| (subject, subject.verdicts(graph, id))));
+            let reads_only_the_ref = self.settle_siblings(node, &mut covering);
+            let before = findings.len();
+            for (known, standing) in covering.iter().flat_map(|(_, verdicts)| reported(verdicts)) {
+                let (detail, is_object) = (detail(known, node), node.is_object);
+                let problem = Problem::Feature {
+                    known: known.clone(),
+                    standing,
+                    detail,
+                    is_object,
+                };
+                findings.push(Finding::new(problem, graph.pointer(id), &known.basis));
+            }
+            // A subschema with an error must be rewritten, so its gaps may not last.
+            let has_error = findings[before..].iter().any(|it| it.level == Level::Error);
+            if let Some(gaps) = gaps.as_mut().filter(|_| !has_error) {
+                for (subject, verdicts) in &covering {
+                    subject.add_gaps(graph, id, verdicts, gaps);
                 }
             }
             !reads_only_the_ref
         };
         match &self.unread {
-            Some(unread) => walk_used(root, |keyword| !unread.contains(&keyword), &mut visit),
-            None => walk_all(root, &mut |pointer, node| _ = visit(pointer, node)),
+            Some(unread) => graph.walk_used(|keyword| !unread.contains(&keyword), visit),
+            None => graph.written().for_each(|id| _ = visit(id)),
         }
-        findings
     }
 
     /// A verdict on a `$ref` with the very siblings that this one has outranks one on siblings in
     /// general. Gives whether the target reads nothing here but the reference.
-    fn settle_siblings(
-        &self,
-        node: Child,
-        spoken: &mut Vec<(&Subject, Vec<&KnownFeature>)>,
-    ) -> bool {
+    fn settle_siblings(&self, node: &Node, covering: &mut Vec<Covering>) -> bool {
         let general = <&str>::from(Trait::RefSiblings);
-        let speaking = |name| {
-            spoken
+        let verdicts = |name| {
+            let own = covering
                 .iter()
-                .filter(move |(subject, _)| subject.name == name)
-                .flat_map(|(_, speaking)| speaking)
+                .filter(move |(subject, _)| subject.name == name);
+            own.flat_map(|(_, verdicts)| verdicts)
         };
-        let names_them = |known: &&KnownFeature| {
-            siblings(node.keywords()).all(|name| known.feature.with.contains(name))
-        };
-        if speaking(general).next().is_none() {
+        if verdicts(general).next().is_none() {
             return false;
         }
-        let is_named = speaking("$ref").any(names_them);
+        let is_named = verdicts("$ref")
+            .any(|known| siblings(node.keywords()).all(|name| known.feature().with.contains(name)));
         let are_ignored = !is_named
             && self.unread.is_some()
-            && speaking(general)
+            && verdicts(general)
                 .any(|known| matches!(known.standing(), Standing::Partial | Standing::Ignored));
-        spoken.retain(|(subject, _)| match subject.name {
+        covering.retain(|(subject, _)| match subject.name.as_str() {
             "$ref" | "recursive_ref" => true,
             name if name == general => !is_named,
             _ => !are_ignored,
@@ -210,60 +196,98 @@ impl<'a> Features<'a> {
     }
 }
 
-impl<'a> Subject<'a> {
-    /// The verdicts that cover `node`, less those that a narrower one overrides.
-    fn speaking(&self, node: Child, whole: &Whole) -> Vec<&'a KnownFeature> {
-        let covering = self
-            .known
-            .iter()
-            .filter(|(selector, _)| selector.covers(node, whole));
-        let mut covering = Vec::from_iter(covering.map(|(_, known)| *known));
-        keep_narrowest(&mut covering, |known| &known.feature);
+impl Subject {
+    /// The verdicts that cover a subschema, less those that a narrower one overrides.
+    fn verdicts(&self, graph: &Graph, id: NodeId) -> Vec<&Arc<KnownFeature>> {
+        let mut covering =
+            Vec::from_iter(self.known.iter().filter(|it| it.selector.covers(graph, id)));
+        keep_narrowest(&mut covering, |known| known.feature());
         covering
     }
 
-    fn gaps(
+    /// Adds the gaps of a subschema that no earlier one had.
+    fn add_gaps(
         &self,
-        node: Child,
-        whole: &Whole,
-        speaking: &[&KnownFeature],
-        note: &mut impl FnMut(Gap),
+        graph: &Graph,
+        id: NodeId,
+        verdicts: &[&Arc<KnownFeature>],
+        gaps: &mut Vec<Gap>,
     ) {
         let covering = self
             .unmeasured
             .iter()
-            .filter(|(selector, _)| selector.covers(node, whole));
-        let mut open = Vec::from_iter(covering.map(|(_, probed)| *probed));
-        keep_narrowest(&mut open, |probed| &probed.feature);
-        if open.is_empty()
-            && speaking.is_empty()
-            && self.needs_verdict
-            && node.keywords().contains_key(self.name)
-        {
-            note(Gap {
-                subject: self.name,
-                title: None,
-            });
-        }
+            .filter(|it| it.selector.covers(graph, id));
+        let mut open = Vec::from_iter(covering.copied());
+        keep_narrowest(&mut open, |probed| probed.feature());
+        let bare = (self.needs_verdict)
+            .filter(|name| open.is_empty() && verdicts.is_empty() && graph[id].has(bit_of(name)));
         open.retain(|probed| {
-            !speaking
+            !verdicts
                 .iter()
-                .any(|known| known.feature.overrides(&probed.feature))
+                .any(|it| it.feature().overrides(probed.feature()))
         });
-        for probed in open {
-            note(Gap {
-                subject: self.name,
-                title: Some(&probed.title),
-            });
+        let probed = open
+            .into_iter()
+            .map(|probed| (probed.feature().subject(), Some(probed)));
+        for (subject, probed) in bare.map(|name| (name, None)).into_iter().chain(probed) {
+            let address = |probed: Option<&Probed>| probed.map(std::ptr::from_ref);
+            if !gaps
+                .iter()
+                .any(|gap| (gap.1, address(gap.2)) == (subject, address(probed)))
+            {
+                gaps.push((id, subject, probed));
+            }
         }
     }
 }
 
-/// Of verdicts that do not override each other, the worst wins.
-fn gravity(known: &KnownFeature) -> (Standing, bool) {
-    match Standing::of(known.verdict, known.effect) {
+/// Of verdicts that do not override each other, the worst is reported. So is one that keeps out
+/// valid values, unless the subschema does not work at all.
+fn reported<'a>(
+    verdicts: &[&'a Arc<KnownFeature>],
+) -> impl Iterator<Item = (&'a Arc<KnownFeature>, Standing)> + use<'a> {
+    let standing = |known: &KnownFeature| Standing::of(known.verdict, known.effect);
+    let severity = |known: &&Arc<KnownFeature>| match standing(known) {
         Standing::Partial => (Standing::Ignored, false),
-        Standing::Crashed => (Standing::Crashed, known.is_destructive),
-        other => (other, false),
+        other => (other, other == Standing::Crashed && known.is_destructive),
+    };
+    let worst = verdicts.iter().copied().rev().max_by_key(severity);
+    let worst = worst.map(|known| (known, standing(known)));
+    let keeping_out = verdicts.iter().find(|known| !known.unreachable.is_empty());
+    let keeping_out =
+        keeping_out.filter(|_| worst.is_some_and(|(_, standing)| !standing.is_fatal()));
+    (worst
+        .filter(|(_, standing)| *standing > Standing::Accepted)
+        .into_iter())
+    .chain(keeping_out.map(|known| (*known, Standing::Unreachable)))
+}
+
+fn detail(known: &KnownFeature, node: &Node) -> Detail {
+    let (feature, keywords) = (known.feature(), node.keywords());
+    let names: Vec<&str> = match feature.shape {
+        Some(Trait::OptionalProperty) => walk::optional_properties(keywords)
+            .into_iter()
+            .map(String::as_str)
+            .collect(),
+        Some(Trait::UndeclaredRequired) => walk::undeclared_required(keywords),
+        Some(Trait::UnknownKeyword) => {
+            Vec::from_iter(walk::unknown_keyword(keywords).map(String::as_str))
+        }
+        _ => Vec::new(),
+    };
+    match feature
+        .keyword
+        .as_ref()
+        .and_then(|key| walk::get(keywords, key))
+    {
+        _ if !names.is_empty() => {
+            let first = names
+                .iter()
+                .take(NAMES_SHOWN)
+                .map(|name| (*name).to_owned());
+            Detail::Names(first.collect(), names.len())
+        }
+        None | Some(Value::Array(_) | Value::Object(_)) => Detail::None,
+        Some(value) => Detail::Value(value.clone()),
     }
 }

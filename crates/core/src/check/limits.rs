@@ -1,12 +1,10 @@
 //! Compares a schema's sizes with the boundaries.
 
-use serde_json::Value;
-
-use super::finding::{GateFinding, Rule};
+use super::finding::{Excess, Finding, Problem, Size};
 use crate::profile::support::Support;
 use crate::profile::{Kind, Limit, Profile, Side, Stop};
+use crate::schema::graph::{Graph, NodeId, ROOT};
 use crate::schema::{Metric, metrics};
-use crate::source::thousands;
 
 /// How far a size is from the boundary that binds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,97 +19,61 @@ pub enum Headroom {
     },
 }
 
-pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<GateFinding> {
+/// The findings have no pointer yet.
+pub fn check(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Vec<Finding> {
     if size == 0 {
         return Vec::new();
     }
-    let finding = |rule, limit: &Limit, what: String, advice| GateFinding {
-        figures: Some((size, limit.up_to)),
-        predicts_failure: limit.side == Side::Accepted
-            || matches!(limit.stop, Stop::Rejected | Stop::Crashed),
-        is_gap: rule == Rule::Unmeasured && says_only_that_the_model_was_weak(limit, profile),
-        ..GateFinding::new(
-            rule,
-            metric.to_string(),
-            format!("the {} is {}, {what}", metric.title(), thousands(size)),
-            advice,
-            &limit.basis,
-        )
+    let finding = |(limit, excess): (&Limit, Excess)| {
+        let is_unmeasured = matches!(
+            excess,
+            Excess::Unstable | Excess::PastMeasurement | Excess::Unproven
+        );
+        let problem = Problem::Size(Size {
+            metric,
+            size,
+            limit: limit.up_to,
+            side: limit.side,
+            stop: limit.stop,
+            excess,
+            is_sum: false,
+            is_gap: is_unmeasured && says_only_that_the_model_was_weak(limit, profile),
+        });
+        Finding::new(problem, String::new(), &limit.basis)
     };
-    let mut findings = Vec::new();
-    if let Some(limit) = lowest_exact(profile, metric) {
-        let (up_to, beyond) = (thousands(limit.up_to), consequence(limit.stop));
-        if size > limit.up_to {
-            return vec![finding(
-                Rule::Limit,
-                limit,
-                format!("past the limit of {up_to}, beyond which {beyond}"),
-                remedy(metric),
-            )];
-        } else if size > allowed(limit.up_to, margin) {
-            let percent = (margin * 1000.0).round() / 10.0;
-            let what = format!(
-                "within {percent}% of the limit of {up_to}, beyond which {beyond}; the most that passes is {}",
-                thousands(allowed(limit.up_to, margin))
-            );
-            findings.push(finding(Rule::Margin, limit, what, remedy(metric)));
-        }
+    let exact = lowest_exact(profile, metric);
+    if let Some(limit) = exact.filter(|limit| size > limit.up_to) {
+        return vec![finding((limit, Excess::PastLimit))];
     }
-
+    let in_margin = exact.and_then(|limit| {
+        let most = allowed(limit.up_to, margin);
+        (size > most).then_some((limit, Excess::InMargin { margin, most }))
+    });
     let of_metric = || profile.limits.iter().filter(|limit| limit.metric == metric);
-    let warning = if let Some(limit) = of_metric().find(|limit| is_never_enforced(limit)) {
-        Some(finding(
-            Rule::Unenforced,
-            limit,
-            "and not even the smallest schema of that sweep was enforced".into(),
-            "validate every reply yourself",
-        ))
-    } else if let Some(limit) = of_metric().find(|limit| limit.stop == Stop::Unstable) {
-        let what = format!(
-            "and the boundary is unstable: the endpoint contradicted itself above {}",
-            thousands(limit.up_to)
-        );
-        Some(finding(
-            Rule::Unmeasured,
-            limit,
-            what,
-            "measure again, pinned to one upstream if a gateway is in the way",
-        ))
-    } else if let Some(limit) = lowest_at_least(profile, metric).filter(|limit| size > limit.up_to)
-    {
-        let what = if limit.side == Side::Accepted {
-            "acceptance"
-        } else {
-            "enforcement"
-        };
-        let what = format!(
-            "but {what} was measured only up to {} ({})",
-            thousands(limit.up_to),
-            limit.stop.in_words()
-        );
-        Some(finding(
-            Rule::Unmeasured,
-            limit,
-            what,
-            "sweep further, with a higher `to`, timeout or budget",
-        ))
-    } else {
-        let proven = of_metric()
-            .any(|limit| limit.side == Side::Honoured { proven: true } && limit.up_to >= size);
-        let unproven =
-            of_metric().find(|limit| !proven && limit.side == Side::Honoured { proven: false });
-        let what = "and enforcement is unproven: replies were valid, but no control showed that they had to be";
-        unproven.map(|limit| {
-            finding(
-                Rule::Unmeasured,
-                limit,
-                what.into(),
-                "validate replies yourself, or give the sweep a bait that the model takes",
-            )
-        })
-    };
-    findings.extend(warning);
-    findings
+    let is_proven =
+        of_metric().any(|it| it.side == Side::Honoured { proven: true } && it.up_to >= size);
+    let doubts = [
+        (
+            of_metric().find(|it| is_never_enforced(it)),
+            Excess::NeverEnforced,
+        ),
+        (
+            of_metric().find(|it| it.stop == Stop::Unstable),
+            Excess::Unstable,
+        ),
+        (
+            lowest_at_least(profile, metric).filter(|it| size > it.up_to),
+            Excess::PastMeasurement,
+        ),
+        (
+            of_metric().find(|it| !is_proven && it.side == Side::Honoured { proven: false }),
+            Excess::Unproven,
+        ),
+    ];
+    let doubt = doubts
+        .into_iter()
+        .find_map(|(limit, excess)| Some((limit?, excess)));
+    in_margin.into_iter().chain(doubt).map(finding).collect()
 }
 
 pub fn headroom(profile: &Profile, metric: Metric, size: u64, margin: f64) -> Option<Headroom> {
@@ -137,15 +99,14 @@ impl Profile {
 }
 
 /// The subschema that adds most to a metric.
-pub fn largest_share(schema: &Value, metric: Metric) -> String {
-    let (mut largest, mut place) = (0, String::new());
-    metrics::shares(schema, &mut |pointer, reported, share| {
-        if reported == metric && share > largest {
-            largest = share;
-            pointer.clone_into(&mut place);
+pub fn largest_share(graph: &Graph, skips_unused: bool, metric: Metric) -> NodeId {
+    let mut largest = (0, ROOT);
+    metrics::shares(graph, skips_unused, &mut |id, reported, share| {
+        if reported == metric && share > largest.0 {
+            largest = (share, id);
         }
     });
-    place
+    largest.1
 }
 
 /// The largest size outside the margin. The small addition keeps 10 × 0.8 from becoming 7.
@@ -187,39 +148,4 @@ fn lowest_at_least(profile: &Profile, metric: Metric) -> Option<&Limit> {
         .into_iter()
         .flatten()
         .min_by_key(|limit| limit.up_to)
-}
-
-fn consequence(stop: Stop) -> &'static str {
-    match stop {
-        Stop::Unenforced => "the schema is accepted and silently not enforced",
-        Stop::Crashed => "the server crashes",
-        _ => "the schema is rejected",
-    }
-}
-
-fn remedy(metric: Metric) -> &'static str {
-    use Metric::*;
-    match metric {
-        Depth | DepthWithArrays | DepthViaRefs => {
-            "flatten the nesting, or ask for the inner part in a request of its own"
-        }
-        Properties => {
-            "drop properties, share repeated objects through `$defs`, or split the request"
-        }
-        PropertiesPerUse => {
-            "use the large definitions fewer times, as with one array, or split the request"
-        }
-        EnumValues | LargeEnumChars => {
-            "shorten the enum, or make it a plain string and check the value yourself"
-        }
-        NameChars => "shorten property names and enum values",
-        OptionalProperties => "make more properties required",
-        UnionProperties => "give more properties a single type; a nullable one counts as a union",
-        RequestBytes => {
-            "shorten descriptions, share repeated parts through `$defs`, or raise the proxy's limit"
-        }
-        MaxLength | MaxItems | TotalMaxItems => {
-            "lower or remove the bound, and check it in your own code"
-        }
-    }
 }

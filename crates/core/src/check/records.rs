@@ -5,78 +5,98 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::finding::{GateFinding, Level, Rule};
-use crate::profile::live::{FRESH_DAYS, Record, Unit};
-use crate::profile::{Basis, Effect, Origin, Profile, Reception, Verdict};
+use super::finding::{Finding, LiveProblem, Problem};
+use crate::profile::live::{Record, Unit};
+use crate::profile::{Basis, Origin, Profile, Reception};
 use crate::request::Mode;
-use crate::source::quoted;
+use crate::request::document::Document;
 
-pub struct LiveGate<'a> {
-    by_digest: HashMap<&'a str, Vec<&'a Record>>,
-    by_place: HashMap<(&'a str, &'a str, Mode), &'a Record>,
-    /// By digest.
-    outdated: HashMap<&'a str, &'a Record>,
-    today: Date,
+/// The positions of a profile's records in its lists.
+#[derive(Default)]
+pub struct RecordIndex {
+    by_digest: HashMap<String, Vec<usize>>,
+    by_place: HashMap<(String, String, Mode), usize>,
+    outdated_by_digest: HashMap<String, usize>,
 }
 
 #[derive(Default)]
 pub struct Seen {
-    /// It was sent as it is now, and not long ago.
+    /// The unit was sent as it is now, and not long ago.
     pub is_fresh: bool,
-    pub findings: Vec<GateFinding>,
+    pub findings: Vec<Finding>,
 }
 
-impl<'a> LiveGate<'a> {
-    pub fn new(profile: &'a Profile, today: Date) -> Self {
-        let (records, outdated) = (&profile.records, profile.outdated_records.iter());
-        let mut by_digest: HashMap<_, Vec<_>> = HashMap::new();
-        records
-            .iter()
-            .for_each(|record| by_digest.entry(&*record.digest).or_default().push(record));
-        let by_place = records
-            .iter()
-            .map(|record| ((&*record.file, &*record.name, record.mode), record));
-        Self {
-            by_digest,
-            by_place: by_place.collect(),
-            outdated: outdated.map(|record| (&*record.digest, record)).collect(),
-            today,
+impl RecordIndex {
+    pub fn new(profile: &Profile) -> Self {
+        let mut all = Self::default();
+        for (index, record) in profile.records.iter().enumerate() {
+            all.by_digest
+                .entry(record.digest.clone())
+                .or_default()
+                .push(index);
+            all.by_place.insert(
+                (record.file.clone(), record.name.clone(), record.mode),
+                index,
+            );
         }
+        let outdated = profile.outdated_records.iter().map(|it| it.digest.clone());
+        all.outdated_by_digest = outdated.zip(0..).collect();
+        all
     }
 
-    /// `shown` is the file as the user names it, and `recorded` as the records do.
-    pub fn check(&self, unit: &Unit, shown: &str, recorded: impl FnOnce() -> String) -> Seen {
-        if self.by_digest.is_empty() && self.outdated.is_empty() {
+    pub fn check(
+        &self,
+        (profile, today): (&Profile, Date),
+        unit: &Unit,
+        document: &Document,
+    ) -> Seen {
+        if self.by_digest.is_empty() && self.outdated_by_digest.is_empty() {
             return Seen::default();
         }
         let digest = unit.digest();
-        let same = self.by_digest.get(&*digest).map_or(&[][..], Vec::as_slice);
-        let fresh = Vec::from_iter(same.iter().filter(|record| record.is_fresh(self.today)));
-        let failures = fresh.iter().filter_map(|it| failure(it, unit, shown));
-        let mut findings = Vec::from_iter(failures);
+        let same = self
+            .by_digest
+            .get(&digest)
+            .into_iter()
+            .flatten()
+            .map(|index| &profile.records[*index]);
+        let fresh = Vec::from_iter(same.clone().filter(|record| record.is_fresh(today)));
+        let failed = fresh
+            .iter()
+            .filter(|it| it.result != Reception::Accepted)
+            .map(|record| {
+                let problem = LiveProblem::Failed {
+                    result: record.result,
+                    message: record.message.clone(),
+                    file: document.source.name().to_owned(),
+                    name: (unit.schemas.len() == 1).then(|| unit.name.to_owned()),
+                    mode: unit.mode,
+                };
+                finding(problem, record)
+            });
+        let mut findings = Vec::from_iter(failed);
         findings.dedup_by(|one, other| one.basis.target == other.basis.target);
         if fresh.is_empty() {
-            let again = "run `schemaprobe check --live` again, and commit live.json";
-            let outdated = |rule, message: &str, record| {
-                GateFinding::new(rule, "live".into(), message.into(), again, &basis(record))
-            };
-            let old = same.first().map(|record| {
-                outdated(
-                    Rule::Stale,
-                    &format!("a live record is over {FRESH_DAYS} days old, and no longer counts"),
-                    record,
+            let expired = same
+                .take(1)
+                .map(|record| finding(LiveProblem::Expired, record))
+                .next();
+            let elsewhere = self.outdated_by_digest.get(&digest);
+            let elsewhere = elsewhere.map(|index| {
+                finding(
+                    LiveProblem::TargetChanged,
+                    &profile.outdated_records[*index],
                 )
             });
-            let elsewhere = self.outdated.get(&*digest).map(|record| {
-                let message = "this was sent when the target had another model, address or settings, so that answer no longer counts";
-                outdated(Rule::Changed, message, record)
-            });
-            findings.extend(old.or(elsewhere).or_else(|| {
-                let earlier = *self.by_place.get(&(&*recorded(), unit.name, unit.mode))?;
-                Some(outdated(
-                    Rule::Changed,
-                    "this has changed since it was last sent",
-                    earlier,
+            findings.extend(expired.or(elsewhere).or_else(|| {
+                let earlier = self.by_place.get(&(
+                    document.recorded_as.clone(),
+                    unit.name.to_owned(),
+                    unit.mode,
+                ))?;
+                Some(finding(
+                    LiveProblem::SchemaChanged,
+                    &profile.records[*earlier],
                 ))
             }));
         }
@@ -87,8 +107,8 @@ impl<'a> LiveGate<'a> {
     }
 }
 
-fn basis(record: &Record) -> Arc<Basis> {
-    Arc::new(Basis {
+fn finding(problem: LiveProblem, record: &Record) -> Finding {
+    let basis = Basis {
         target: record.target.clone(),
         model: Some(record.model.clone()),
         date: record.date,
@@ -97,41 +117,6 @@ fn basis(record: &Record) -> Arc<Basis> {
         } else {
             Origin::Live
         },
-    })
-}
-
-fn failure(record: &Record, unit: &Unit, file: &str) -> Option<GateFinding> {
-    let (rule, verdict, what) = match record.result {
-        Reception::Accepted => return None,
-        Reception::Rejected => (Rule::Rejected, Verdict::Rejected, "was rejected"),
-        Reception::Crashed => (Rule::Crashed, Verdict::Crashed, "crashed the server"),
-        Reception::Unenforced => (
-            Rule::Unenforced,
-            Verdict::Unenforced,
-            "switched off enforcement, and the reply was prose",
-        ),
     };
-    let (name, which) = match unit.schemas.len() {
-        1 => (quoted(unit.name), ""),
-        _ => ("TOOL".to_owned(), ", for each tool"),
-    };
-    let mode = if unit.mode == Mode::Tool {
-        " --mode tool"
-    } else {
-        ""
-    };
-    let command = format!(
-        "schemaprobe shrink {} --name {name}{mode} --target {}",
-        quoted(file),
-        quoted(&record.target)
-    );
-    let message = format!("the request {what}: {}", record.message);
-    Some(GateFinding {
-        level: Level::Error,
-        verdict: Some(verdict),
-        effect: (verdict == Verdict::Unenforced).then_some(Effect::WholeSchema),
-        advice: format!("find the part at fault{which}: {command}").into(),
-        predicts_failure: false,
-        ..GateFinding::new(rule, "live".into(), message, "", &basis(record))
-    })
+    Finding::new(Problem::Live(problem), String::new(), &Arc::new(basis))
 }

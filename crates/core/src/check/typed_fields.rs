@@ -1,45 +1,35 @@
 //! Finds what Gemini's `responseSchema` and `parameters` cannot hold.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
-use super::finding::{GateFinding, Rule};
-use crate::profile::documented::TypedFields;
-use crate::profile::{Basis, Verdict};
+use super::finding::{Finding, Problem, TypedPart};
+use crate::profile::provider::{Provider, TypedFields};
 use crate::schema::walk::walk;
-use crate::source::excerpt;
 
-const ADVICE: &str = "send the schema as `responseJsonSchema` or `parametersJsonSchema`; \
-    or rewrite it without this, with definitions written in place and `nullable` for null";
-
-pub fn check(rules: &TypedFields, basis: &Arc<Basis>, written: &Value) -> Vec<GateFinding> {
+pub fn check(provider: &Provider, written: &Value) -> Vec<Finding> {
     let mut findings = Vec::new();
-    walk(written, &mut |pointer, keywords| {
-        for (key, value) in keywords {
-            let Some(fault) = fault(rules, key, value) else {
-                continue;
-            };
-            let message = format!("{fault} is rejected in `responseSchema` and `parameters`");
-            findings.push(GateFinding {
-                pointer: pointer.to_owned(),
-                keyword: Some(key.clone()),
-                verdict: Some(Verdict::Rejected),
-                ..GateFinding::new(Rule::Rejected, key.clone(), message, ADVICE, basis)
-            });
-        }
-    });
+    if let Some(rules) = &provider.typed_fields {
+        walk(written, &mut |pointer, keywords| {
+            findings.extend(keywords.iter().filter_map(|(key, value)| {
+                let problem = Problem::NotInTypedField {
+                    part: refused_part(rules, key, value)?,
+                    key: key.clone(),
+                };
+                Some(Finding::new(problem, pointer.to_owned(), &provider.basis))
+            }));
+        });
+    }
     findings
 }
 
-fn fault(rules: &TypedFields, key: &String, value: &Value) -> Option<String> {
+fn refused_part(rules: &TypedFields, key: &String, value: &Value) -> Option<TypedPart> {
     if !rules.keys.contains(key) {
-        return Some(format!("`{}`", excerpt(key, 60)));
+        return Some(TypedPart::Key);
     }
     let members = value.as_array()?;
     if rules.never_lists.contains(key) {
-        return Some(format!("a list in `{key}`"));
+        return Some(TypedPart::List);
     }
     (rules.only_strings.contains(key) && !members.iter().all(Value::is_string))
-        .then(|| format!("a member of `{key}` that is not a string"))
+        .then_some(TypedPart::Member)
 }

@@ -1,12 +1,25 @@
 //! What `fix` did to a schema, and why.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr};
 
-use crate::check::GateFinding;
+use super::record::Rewrite;
+use crate::check::Finding;
 
 /// In the order of preference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
@@ -37,8 +50,7 @@ pub enum Loss {
 /// What a rewrite does to one subschema.
 #[derive(Clone, Debug)]
 pub struct Summary {
-    pub kind: Kind,
-    pub rewrite: &'static str,
+    pub rewrite: Rewrite,
     pub keyword: Option<String>,
     /// It completes "`fix` ...", as in "closes the object".
     pub message: String,
@@ -48,10 +60,13 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Of a rewrite that loses nothing, and is about no one keyword.
-    pub(super) fn new(kind: Kind, rewrite: &'static str, message: String) -> Self {
+    pub fn kind(&self) -> Kind {
+        self.rewrite.kind()
+    }
+
+    /// The summary of a rewrite that loses nothing, and is about no one keyword.
+    pub(super) fn new(rewrite: Rewrite, message: String) -> Self {
         Self {
-            kind,
             rewrite,
             keyword: None,
             message,
@@ -64,23 +79,23 @@ impl Summary {
 #[derive(Clone, Debug)]
 pub struct Change {
     pub summary: Summary,
-    /// Of the subschema, in the input.
+    /// The pointer of the subschema, in the input.
     pub pointer: String,
     /// What the targets found. Their pointers are in the input too.
-    pub reasons: Vec<GateFinding>,
-    /// It only clears the way for the rewrite that mends those.
+    pub reasons: Vec<Finding>,
+    /// The change only clears the way for the rewrite that mends those findings.
     pub is_preparation: bool,
     /// The errors that later changes had to mend because of it, by gate and subject.
     pub(super) brought: Vec<(usize, String)>,
-    /// Of the edit that made it.
+    /// The key of the edit that made it.
     pub(super) key: u64,
 }
 
 impl Change {
-    /// One that loses nothing, and that the search did not choose.
-    pub(super) fn plain(kind: Kind, rewrite: &'static str, message: String) -> Self {
+    /// A change that loses nothing, and that the search did not choose.
+    pub(super) fn plain(rewrite: Rewrite, message: String) -> Self {
         Self {
-            summary: Summary::new(kind, rewrite, message),
+            summary: Summary::new(rewrite, message),
             pointer: String::new(),
             reasons: Vec::new(),
             is_preparation: false,

@@ -12,14 +12,18 @@ use crate::schema::walk::{KINDS, kind_of};
 pub fn ambiguous_branches(root: &Value) -> Vec<(String, String)> {
     let (mut deriver, mut found) = (Deriver::new(root), Vec::new());
     let mut unions = Vec::new();
-    crate::schema::usage::walk_used(root, |_| true, &mut |at, node| {
-        let is_reshaped = deriver.is_reshaped(node.schema);
-        unions.extend(
-            (is_reshaped && node.keywords().contains_key("anyOf"))
-                .then(|| (at.to_owned(), node.schema)),
-        );
-        is_reshaped
-    });
+    let graph = &deriver.graph;
+    graph.walk_used(
+        |_| true,
+        |id| {
+            let (schema, is_reshaped) =
+                (graph[id].schema(), deriver.is_reshaped(graph[id].schema()));
+            unions.extend(
+                (is_reshaped && schema.get("anyOf").is_some()).then(|| (graph.pointer(id), schema)),
+            );
+            is_reshaped
+        },
+    );
     // Inner unions come first, so that their pointers still hold.
     unions.sort_by(|(one, _), (other, _)| other.cmp(one));
     for (at, schema) in unions {

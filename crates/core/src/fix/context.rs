@@ -2,29 +2,14 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
 use serde_json::Value;
 
+use crate::schema::graph::{Graph, ROOT};
 use crate::schema::instance::Builder;
+use crate::schema::keyword::{COMBINING, CONDITIONAL, UNEVALUATED, WATCHING, constrains};
 use crate::schema::overlap::are_exclusive;
 use crate::schema::refs::Refs;
-use crate::schema::walk::{self, Child, Keywords, Slot, constrains};
-
-/// They hold subschemas that apply to the very value that their holder does.
-pub const COMBINING: [&str; 4] = ["allOf", "$ref", "anyOf", "oneOf"];
-const CONDITIONAL: [&str; 4] = ["then", "else", "dependentSchemas", "dependencies"];
-/// They judge the inside of a value in its original shape.
-const WATCHING: [&str; 9] = [
-    "not",
-    "if",
-    "dependentSchemas",
-    "dependencies",
-    "contains",
-    "unevaluatedProperties",
-    "unevaluatedItems",
-    "enum",
-    "const",
-];
+use crate::schema::walk::{self, Keywords, Slot};
 
 /// A keyword that must go before something under it can change, and the pointer of its holder.
 #[derive(Clone, Debug)]
@@ -77,22 +62,22 @@ pub fn joining(keywords: &Keywords) -> Option<&'static str> {
 }
 
 /// Whether no value can fit two branches of its `oneOf`.
-pub fn has_exclusive_branches(keywords: &Keywords, root: &Value) -> bool {
+pub fn has_exclusive_branches<'a>(keywords: &'a Keywords, refs: &Refs<'a>) -> bool {
     are_exclusive(
         walk::members(keywords, "oneOf"),
-        root,
+        refs,
         walk::types(keywords).eq(["object"]),
     )
 }
 
-/// The context of each subschema that the root leads to, by address. Its own keywords count.
-pub fn contexts(root: &Value, builder: &Builder) -> HashMap<*const Value, Context> {
-    let (refs, mut all) = (Refs::new(root), HashMap::<_, Context>::default());
-    let mut pending = std::collections::VecDeque::from([(String::new(), root, Context::default())]);
-    while let Some((pointer, schema, mut context)) = pending.pop_front() {
-        let keywords = Child::root(schema).keywords();
+/// The context of each subschema that the root leads to. Its own keywords count.
+pub fn contexts(graph: &Graph, builder: &Builder) -> Vec<Option<Context>> {
+    let mut all = vec![None; graph.ids().len()];
+    let mut pending = std::collections::VecDeque::from([(ROOT, Context::default())]);
+    while let Some((id, mut context)) = pending.pop_front() {
+        let keywords = graph[id].keywords();
         let obstacle = |keyword: &str| Obstacle {
-            pointer: pointer.as_str().into(),
+            pointer: graph.pointer(id).into(),
             keyword: keyword.into(),
         };
         let present = |names: &[&'static str]| {
@@ -103,16 +88,16 @@ pub fn contexts(root: &Value, builder: &Builder) -> HashMap<*const Value, Contex
         };
         context.shared = context.shared.or_else(|| joining(keywords).map(obstacle));
         context.watched = context.watched.or_else(|| present(&WATCHING).map(obstacle));
-        let is_new = !all.contains_key(&std::ptr::from_ref(schema));
-        let known = all.entry(std::ptr::from_ref(schema)).or_default();
+        let is_new = all[id].is_none();
+        let known = all[id].get_or_insert_with(Context::default);
         if !(known.join(&context) || is_new) {
             continue;
         }
 
-        let is_overlapping = !has_exclusive_branches(keywords, root);
+        let is_overlapping = !has_exclusive_branches(keywords, &graph.refs);
         let inside = |keyword: &str, slot: Slot| {
             let mut inner = context.clone();
-            let unevaluated = present(&walk::UNEVALUATED);
+            let unevaluated = present(&UNEVALUATED);
             let (place, cause) = match keyword {
                 "not" | "if" | "contains" => (&mut inner.inverted, Some(keyword)),
                 _ if unevaluated.is_some()
@@ -137,16 +122,17 @@ pub fn contexts(root: &Value, builder: &Builder) -> HashMap<*const Value, Contex
             *place = place.take().or_else(|| cause.map(obstacle));
             inner
         };
-        for child in walk::children(keywords)
-            .iter()
-            .filter(|child| !child.is_definition())
-        {
-            let at = child.pointer(&pointer);
-            pending.push_back((at, child.schema, inside(child.keyword, child.slot)));
+        for &next in graph.children(id) {
+            let child = graph[next].child;
+            pending.extend(
+                (!child.is_definition()).then(|| (next, inside(child.keyword, child.slot))),
+            );
         }
-        if let Some((at, target)) = refs.follow(keywords) {
-            pending.push_back((at, target, inside("$ref", Slot::Only)));
-        }
+        pending.extend(
+            graph[id]
+                .target
+                .map(|target| (target, inside("$ref", Slot::Only))),
+        );
     }
     all
 }

@@ -1,16 +1,16 @@
 //! Reads the map's shapes from the marks of a draft.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::draft::{FIELDS, FORM, has_reshape_marks, mark};
 use crate::restore::shape::{Field, Shape};
-use crate::schema::refs::Refs;
+use crate::schema::graph::Graph;
 use crate::schema::walk::{self, Child, KINDS, Keywords};
 use crate::source::json::pointer;
 
 pub struct Deriver<'a> {
-    refs: Refs<'a>,
+    pub graph: Graph<'a>,
     /// The subschemas that are reshaped, or hold or refer to one that is.
     reshaped: HashSet<*const Value>,
     /// Each target that a shape refers to, and whether it must tell the branches of a union apart.
@@ -18,28 +18,16 @@ pub struct Deriver<'a> {
     pub definitions: Vec<Shape>,
 }
 
-fn reshaped(root: &Value, refs: &Refs) -> HashSet<*const Value> {
-    let (mut holders, mut pending) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-    walk::walk_all(root, &mut |_, node| {
-        let held = walk::children(node.keywords())
-            .into_iter()
-            .filter(|child| !child.is_definition());
-        for inner in held
-            .map(|child| child.schema)
-            .chain(refs.follow(node.keywords()).map(|(_, target)| target))
-        {
-            holders
-                .entry(std::ptr::from_ref(inner))
-                .or_default()
-                .push(std::ptr::from_ref(node.schema));
-        }
-        pending
-            .extend(has_reshape_marks(node.keywords()).then_some(std::ptr::from_ref(node.schema)));
-    });
-    let mut found = HashSet::default();
-    while let Some(schema) = pending.pop() {
-        if found.insert(schema) {
-            pending.extend(holders.remove(&schema).into_iter().flatten());
+fn reshaped(graph: &Graph) -> HashSet<*const Value> {
+    let mut pending = Vec::from_iter(
+        graph
+            .written()
+            .filter(|id| has_reshape_marks(graph[*id].keywords())),
+    );
+    let (sources, mut found) = (graph.sources(), HashSet::default());
+    while let Some(id) = pending.pop() {
+        if found.insert(std::ptr::from_ref(graph[id].schema())) {
+            pending.extend(&sources[id]);
         }
     }
     found
@@ -51,10 +39,10 @@ fn read<T: serde::de::DeserializeOwned + Default>(mark: &Value) -> T {
 
 impl<'a> Deriver<'a> {
     pub fn new(root: &'a Value) -> Self {
-        let refs = Refs::new(root);
+        let graph = Graph::new(root);
         Self {
-            reshaped: reshaped(root, &refs),
-            refs,
+            reshaped: reshaped(&graph),
+            graph,
             wanted: Vec::new(),
             definitions: Vec::new(),
         }
@@ -117,7 +105,7 @@ impl<'a> Deriver<'a> {
         {
             return Shape::default();
         }
-        if let Some((target_at, target)) = self.refs.follow(keywords) {
+        if let Some((target_at, target)) = self.graph.refs.follow(keywords) {
             let is_it = |(_, known, exact): &(String, &Value, bool)| {
                 std::ptr::eq(*known, target) && *exact == is_exact
             };

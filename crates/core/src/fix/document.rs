@@ -8,28 +8,25 @@ use serde_json::{Value, json};
 
 use super::account::{Change, Kind, Permits};
 use super::derive::Deriver;
-use super::draft::{Draft, WON, listed};
+use super::draft::{Draft, RESTORED, listed};
 use super::names;
+use super::record::Rewrite;
 use super::search::{Attempt, Search};
 use super::targets::{Accepts, Objection, Targets};
 use crate::check::review::{Placed, Reviewed};
-use crate::check::{Gate, GateFinding, Rule};
+use crate::check::{Finding, Gate, Remedy, Rule};
 use crate::request::document::{Document, Found, Replacement};
 use crate::restore::{self, Entry};
 use crate::schema::instance::Builder;
 use crate::schema::{Metrics, walk};
 use crate::source::Source;
-use crate::source::json::is_within;
 use crate::source::numbers::Numbers;
 
-/// In bytes of schema that go through a gate, which is some seconds' worth.
-const MOST_WORK: usize = 100 << 20;
-
-pub struct Fixer<'a, 'b> {
-    pub gates: &'a [Gate<'b>],
+pub struct Fixer<'a> {
+    pub gates: &'a [Arc<Gate>],
     pub accepts: Option<Accepts<'a>>,
     pub permits: Permits,
-    /// For each schema.
+    /// For each schema, in bytes of schema that go through a gate.
     pub most_work: usize,
 }
 
@@ -43,19 +40,10 @@ pub struct Fixed {
     numbers: Numbers,
     draft: Draft,
     left: Vec<Objection>,
-    declined: HashMap<(String, String), String>,
+    declined: HashMap<(String, String), Finding>,
 }
 
-impl<'a, 'b> Fixer<'a, 'b> {
-    pub fn new(gates: &'a [Gate<'b>], permits: Permits) -> Self {
-        Self {
-            gates,
-            accepts: None,
-            permits,
-            most_work: MOST_WORK,
-        }
-    }
-
+impl Fixer<'_> {
     /// One for each schema. Those for which `is_wanted` is false stay as they are.
     pub fn fix(&self, document: &Document, is_wanted: impl Fn(usize) -> bool) -> Vec<Fixed> {
         let mut all = Vec::new();
@@ -69,7 +57,7 @@ impl<'a, 'b> Fixer<'a, 'b> {
             let tools = document.requests[request[0].request].tools.iter();
             let mut taken = Vec::from_iter(tools.filter_map(|tool| tool.name.clone()));
             for (index, found) in request.iter().enumerate() {
-                let others = |gate: &Gate| {
+                let others = |gate: &Arc<Gate>| {
                     let mut sum = is_shared.then(Metrics::default)?;
                     let others = request
                         .iter()
@@ -114,7 +102,7 @@ impl<'a, 'b> Fixer<'a, 'b> {
 }
 
 impl Fixed {
-    pub(super) fn of(targets: &Targets, fixer: &Fixer) -> Self {
+    fn of(targets: &Targets, fixer: &Fixer) -> Self {
         let written = targets.found.as_written();
         let numbers = Numbers::of([&written]);
         let given = numbers.computable(&written);
@@ -128,7 +116,7 @@ impl Fixed {
         let mut sent = state.draft.sent();
         if changes
             .iter()
-            .any(|change| change.summary.kind == Kind::Reshaped)
+            .any(|change| change.summary.kind() == Kind::Reshaped)
         {
             reshape_examples(&state.draft, &numbers, &mut sent);
         }
@@ -156,7 +144,7 @@ impl Fixed {
             is_changed: self
                 .changes
                 .iter()
-                .any(|change| change.summary.rewrite != names::RENAME),
+                .any(|change| !change.summary.rewrite.renames_the_wrapper()),
             name: self.renamed.as_deref(),
         }
     }
@@ -187,53 +175,15 @@ impl Fixed {
 
     /// Whether a rewrite should have got `keyword` at `at` of the result enforced.
     pub fn claims(&self, at: &str, keyword: &str) -> bool {
-        let has_won = |at: &str, wanted: &str| {
+        let is_restored = |at: &str, wanted: &str| {
             let keywords = self.draft.root.pointer(at).and_then(Value::as_object);
-            keywords.is_some_and(|keywords| listed(keywords, WON).any(|won| won == wanted))
+            keywords.is_some_and(|keywords| listed(keywords, RESTORED).any(|own| own == wanted))
         };
         let mut holders = at.match_indices('/').map(|(end, _)| &at[..end]).chain([at]);
-        let is_open = |left: &Objection| {
-            left.place() == Some(at) && left.finding.keyword.as_deref() == Some(keyword)
-        };
-        (has_won(at, keyword) || holders.any(|holder| has_won(holder, "*")))
+        let is_open =
+            |left: &Objection| left.place() == Some(at) && left.finding.keyword() == Some(keyword);
+        (is_restored(at, keyword) || holders.any(|holder| is_restored(holder, "*")))
             && !self.left.iter().any(is_open)
-    }
-
-    /// Whether a finding on the input holds for the result too.
-    pub(super) fn has_left(&self, finding: &GateFinding) -> bool {
-        (self.left.iter()).any(|left| {
-            is_same(finding, &left.finding, || {
-                self.draft.origins(&left.finding.pointer)
-            })
-        })
-    }
-
-    /// The change that did away with a finding on the input, if it is gone.
-    pub(super) fn mending(&self, finding: &GateFinding) -> Option<&Change> {
-        if self.has_left(finding) {
-            return None;
-        }
-        let is_for_it = |change: &&Change| {
-            change
-                .reasons
-                .iter()
-                .any(|reason| is_same(finding, reason, || vec![reason.pointer.clone()]))
-        };
-        let changes = || self.changes.iter().rev();
-        let around = changes().filter(|change| {
-            finding.rule != Rule::Request && is_within(&finding.pointer, &change.pointer)
-        });
-        (changes()
-            .filter(is_for_it)
-            .max_by_key(|change| (!change.is_preparation, change.summary.kind)))
-        .or_else(|| {
-            around.max_by_key(|change| {
-                (
-                    change.pointer.len(),
-                    change.summary.keyword == finding.keyword,
-                )
-            })
-        })
     }
 
     /// Moves the findings on the result to the lines of the input that they come from.
@@ -244,16 +194,12 @@ impl Fixed {
             ..
         } in std::mem::take(&mut reviewed.findings)
         {
-            if let Some(why) = self.declined.get(&self.draft.lasting_key(&finding)) {
-                finding.advice = why.clone().into();
+            if let Some(limit) = self.declined.get(&self.draft.lasting_key(&finding)) {
+                finding.remedy = Some(Remedy::Declined(Box::new(limit.clone())));
             }
-            let (source, pointer) = match finding.rule {
+            let (source, pointer) = match finding.rule() {
                 Rule::Request => (source, pointer),
-                _ => found.locate(
-                    &self
-                        .draft
-                        .origin(&finding.pointer, finding.keyword.as_deref()),
-                ),
+                _ => found.locate(&self.draft.origin(&finding.pointer, finding.keyword())),
             };
             reviewed
                 .findings
@@ -266,7 +212,7 @@ impl Change {
     /// The file that it is about, and the pointer there of the subschema or the wrapper.
     pub fn locate<'a>(&self, found: &'a Found) -> (&'a Arc<Source>, String) {
         match &found.head {
-            Some(head) if self.summary.rewrite == names::RENAME => {
+            Some(head) if self.summary.rewrite.renames_the_wrapper() => {
                 (found.locate("").0, head.pointer.clone())
             }
             _ => found.locate(&self.pointer),
@@ -274,15 +220,9 @@ impl Change {
     }
 }
 
-/// `places` are those of `other` in the input. A size has none that counts.
-fn is_same(one: &GateFinding, other: &GateFinding, places: impl FnOnce() -> Vec<String>) -> bool {
-    (&one.subject, &one.basis.target) == (&other.subject, &other.basis.target)
-        && (one.figures.is_some() || places().contains(&one.pointer))
-}
-
 fn bundling() -> Change {
     let message = "copies what the schema refers to in other files into `$defs`, since no target can read those";
-    Change::plain(Kind::Equivalent, "bundle", message.into())
+    Change::plain(Rewrite::Bundle, message.into())
 }
 
 /// A model copies what `default` and `examples` show, so they must show the shape that it is to write.

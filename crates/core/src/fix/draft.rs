@@ -1,18 +1,16 @@
 //! A schema while it is being rewritten. Each subschema carries marks under a key of its own, so
 //! they follow it when it is moved or copied. [`Draft::sent`] leaves them out.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
-use crate::check::GateFinding;
-use crate::schema::refs::Refs;
-use crate::schema::usage::unused_definitions;
-use crate::schema::walk::{self, Child, Holds, Keywords};
+use crate::check::Finding;
+use crate::schema::graph::{Graph, NodeId, ROOT};
+use crate::schema::keyword::{DEFINITIONS, Holds, holds};
+use crate::schema::walk::{self, Keywords};
 use crate::source::json::{pointer, steps};
 
 pub const MARKS: &str = "\0schemaprobe";
-pub const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
-
 /// The subschema's pointer in the input.
 pub const ORIGIN: &str = "origin";
 /// The origins of the subschemas that were merged into it.
@@ -28,7 +26,7 @@ pub const DECLARED: &str = "declared";
 /// Such a subschema declared keys by a pattern or a rule, so the object cannot be closed at all.
 pub const HAS_MAP: &str = "has_map";
 /// Its keywords that a rewrite should have made enforceable; `*` is all that it holds.
-pub const WON: &str = "won";
+pub const RESTORED: &str = "won";
 /// What it stands for, if it is reshaped: `pairs`, `tuple`, `wrapped` or `json`, with that shape's keys.
 pub const FORM: &str = "form";
 /// The `path` and `null` of each reshaped property.
@@ -130,28 +128,24 @@ pub fn unmarked(value: &Value) -> Value {
 
 impl Draft {
     pub fn new(original: &Value) -> Self {
-        let mut pointers = Vec::new();
-        let targets = Refs::new(original).targets();
-        // A reference may lead under a key that no walk enters.
-        let is_subschema = |(at, _): &(String, &Value)| {
-            walk::holds(at.rsplit('/').next().unwrap_or_default()) != Some(Holds::Named)
+        let graph = Graph::new(original);
+        // A stray reference may lead to a map of subschemas, which must not get a mark.
+        let is_subschema = |(id, at): &(NodeId, String)| {
+            graph[*id].parent.is_some()
+                || holds(at.rsplit('/').next().unwrap_or_default()) != Some(Holds::Named)
         };
-        for (start, schema) in [(String::new(), original)]
-            .into_iter()
-            .chain(targets.into_iter().filter(is_subschema))
-        {
-            walk::walk(schema, &mut |at, _| pointers.push(format!("{start}{at}")));
-        }
+        let pointers = graph.ids().map(|id| (id, graph.pointer(id)));
         let mut root = original.clone();
-        for at in pointers {
+        for (_, at) in pointers.filter(is_subschema) {
             if let Some(Value::Object(keywords)) = root.pointer_mut(&at) {
                 *mark_mut(keywords, ORIGIN) = at.into();
             }
         }
         Self {
             root,
-            spare: (unused_definitions(original).into_iter())
-                .map(|(at, _)| at)
+            spare: graph
+                .unused_definitions()
+                .map(|id| graph.pointer(id))
                 .collect(),
         }
     }
@@ -162,20 +156,7 @@ impl Draft {
         if !DEFINITIONS.iter().any(|holder| sent.get(holder).is_some()) {
             return sent;
         }
-        let mut gone = HashSet::from_iter(unused_definitions(&sent).into_iter().map(|(at, _)| at));
-        gone.retain(|at| !self.spare.contains(at) && at.matches('/').count() == 2);
-        // An unused definition that stays may refer to one that would go.
-        let (refs, mut pending) = (Refs::new(&sent), vec![(String::new(), &sent)]);
-        while let Some((mut start, schema)) = pending.pop().filter(|_| !gone.is_empty()) {
-            walk::descend(Child::root(schema), &mut start, &mut |at, node| {
-                let stays = !(node.is_definition() && gone.contains(at));
-                if let Some((target, _)) = refs.follow(node.keywords()).filter(|_| stays) {
-                    let kept = gone.take(&definition_around(&target));
-                    pending.extend(kept.and_then(|at| Some((at.clone(), sent.pointer(&at)?))));
-                }
-                stays
-            });
-        }
+        let gone = self.definitions_to_drop(&Graph::new(&sent));
         for holder in DEFINITIONS {
             if let Some(Value::Object(named)) =
                 sent.get_mut(holder).filter(|named| **named != json!({}))
@@ -187,6 +168,26 @@ impl Draft {
             }
         }
         sent
+    }
+
+    /// The root's definitions that the edits have left unused.
+    fn definitions_to_drop(&self, graph: &Graph) -> HashSet<String> {
+        let unused = graph
+            .unused_definitions()
+            .filter(|id| graph[*id].parent == Some(ROOT));
+        let mut gone = HashMap::from_iter(unused.map(|id| (graph.pointer(id), id)));
+        gone.retain(|at, _| !self.spare.contains(at));
+        // An unused definition that stays may refer to one that would go.
+        let mut pending = vec![ROOT];
+        while let Some(id) = pending.pop().filter(|_| !gone.is_empty()) {
+            let stays = |child: &&NodeId| id != ROOT || !gone.contains_key(&graph.pointer(**child));
+            pending.extend(graph.children(id).iter().filter(stays));
+            let target = graph[id]
+                .target
+                .map(|target| definition_around(&graph.pointer(target)));
+            pending.extend(target.and_then(|at| gone.remove(&at)));
+        }
+        gone.into_keys().collect()
     }
 
     /// The nearest subschema at or around `at` that has the mark `name`.
@@ -214,20 +215,20 @@ impl Draft {
     }
 
     /// `finding`, with its pointer in the input.
-    pub fn in_input(&self, finding: &GateFinding) -> GateFinding {
-        GateFinding {
-            pointer: self.origin(&finding.pointer, finding.keyword.as_deref()),
+    pub fn in_input(&self, finding: &Finding) -> Finding {
+        Finding {
+            pointer: self.origin(&finding.pointer, finding.keyword()),
             ..finding.clone()
         }
     }
 
     /// The origin and the subject of `finding`, which stay as the draft changes. A size has no origin.
-    pub fn lasting_key(&self, finding: &GateFinding) -> (String, String) {
+    pub fn lasting_key(&self, finding: &Finding) -> (String, String) {
         let origin = finding
-            .figures
+            .figures()
             .is_none()
             .then(|| self.origin(&finding.pointer, None));
-        (origin.unwrap_or_default(), finding.subject.clone())
+        (origin.unwrap_or_default(), finding.subject().to_owned())
     }
 
     /// The origins of every subschema that went into the one at `at`.

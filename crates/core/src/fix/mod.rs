@@ -1,7 +1,7 @@
 //! Rewrites schemas until the gates pass them, and maps replies back. No I/O.
 //!
 //! `rewrite` proposes edits for a finding, `search` keeps those that the gates agree with, and
-//! `map` turns the marks that they leave on the `draft` into what `restore` needs.
+//! `derive` turns the marks that they leave on the `draft` into what `restore` needs.
 
 mod account;
 mod advice;
@@ -11,6 +11,7 @@ mod derive;
 mod document;
 mod draft;
 mod names;
+mod record;
 mod rewrite;
 mod search;
 mod state;
@@ -19,6 +20,7 @@ mod targets;
 mod tests;
 
 pub use account::{Change, Kind, Permits};
-pub use advice::Adviser;
+pub use advice::advise;
 pub use document::{Fixed, Fixer};
+pub use record::{Example, ExampleTarget, Record, Rewrite};
 pub use rewrite::validator;

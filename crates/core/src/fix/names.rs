@@ -1,6 +1,9 @@
 //! Gives tools and formats names that every provider takes.
 
-use super::account::{Change, Kind};
+use std::sync::Arc;
+
+use super::account::Change;
+use super::record::Rewrite;
 use super::rewrite::{free_name, plain_name};
 use crate::check::Gate;
 use crate::request::document::{Found, Head};
@@ -8,14 +11,17 @@ use crate::request::document::{Found, Head};
 /// The new name, if the old one is refused. `taken` are the other names of the request.
 pub fn rename(
     found: &Found,
-    gates: &[Gate],
+    gates: &[Arc<Gate>],
     taken: &[String],
     may_reshape: bool,
 ) -> Option<(String, Change)> {
     let head = found.head.as_ref()?;
     let refusals = |head: &Head| {
-        let rules = gates.iter().filter_map(|gate| gate.requests.as_ref());
-        Vec::from_iter(rules.filter_map(|rules| rules.check_head(head, found.is_tool)))
+        Vec::from_iter(
+            gates
+                .iter()
+                .filter_map(|gate| gate.check_name(head, found.is_tool)),
+        )
     };
     let reasons = Some(refusals(head)).filter(|reasons| !reasons.is_empty())?;
     // A reply names the tool that it calls, and never its format.
@@ -35,14 +41,12 @@ pub fn rename(
         })
         .is_empty()
     })?;
-    let (kind, what) = if found.is_tool {
-        (Kind::Reshaped, "tool")
+    let (rewrite, what) = if found.is_tool {
+        (Rewrite::RenameTool, "tool")
     } else {
-        (Kind::Equivalent, "response format")
+        (Rewrite::RenameFormat, "response format")
     };
-    let mut change = Change::plain(kind, RENAME, format!("names the {what} `{name}`"));
+    let mut change = Change::plain(rewrite, format!("names the {what} `{name}`"));
     (change.summary.keyword, change.reasons) = (Some("name".into()), reasons);
     Some((name, change))
 }
-
-pub const RENAME: &str = "rename";

@@ -7,13 +7,14 @@ use foldhash::{HashMap, HashSet};
 use super::account::{Change, Kind, Permits};
 use super::ambiguity::ambiguous_branches;
 use super::draft::{DECLARED, Draft};
-use super::rewrite::{self, Edit, REDUCE, REWRITES, Rewrite, Site, Whole};
+use super::record::Rewrite;
+use super::rewrite::{self, Edit, FOR_FEATURES, FOR_SIZES, Proposer, Site, Whole};
 use super::state::State;
 use super::targets::{Objection, Targets, is_tool};
-use crate::check::GateFinding;
+use crate::check::Finding;
 use crate::schema::Metric;
+use crate::schema::graph::Graph;
 use crate::schema::instance::Builder;
-use crate::schema::walk::Child;
 use crate::source::json::is_within;
 use crate::source::numbers::Numbers;
 
@@ -44,7 +45,7 @@ impl Attempt {
     /// The length of the rules that it has moved into descriptions.
     fn loss(&self) -> usize {
         let summaries = self.changes.iter().map(|change| &change.summary);
-        let looser = summaries.filter(|summary| summary.kind == Kind::Looser);
+        let looser = summaries.filter(|summary| summary.kind() == Kind::Looser);
         looser
             .flat_map(|summary| &summary.unchecked)
             .map(|(_, rule)| rule.len())
@@ -52,8 +53,8 @@ impl Attempt {
     }
 }
 
-pub struct Search<'a, 'b> {
-    targets: &'a Targets<'a, 'b>,
+pub struct Search<'a> {
+    targets: &'a Targets<'a>,
     input: &'a Builder<'a>,
     numbers: &'a Numbers,
     permits: Permits,
@@ -62,8 +63,8 @@ pub struct Search<'a, 'b> {
     start: State,
     banned: HashSet<Ban>,
     work_left: usize,
-    /// By [`Draft::lasting_key`] of a finding: why the edit for it was not made.
-    pub declined: HashMap<(String, String), String>,
+    /// By [`Draft::lasting_key`] of a finding: the limit that the edit for it would have passed.
+    pub declined: HashMap<(String, String), Finding>,
 }
 
 struct Step {
@@ -83,11 +84,11 @@ impl Step {
         };
         let harms = || {
             !after.is_no_worse(before, at, edit.moves)
-                || after.has_lost_enforcement(before, at, edit.wins)
+                || after.has_lost_enforcement(before, at, edit.restored)
         };
         // If this edit is refused, the error costs the whole constraint.
-        let may_block = cause.is_error() && !permits.loosen_unreachable;
-        after.is_clear(at, edit.clears, may_block)
+        let allows_unreachable = cause.is_error() && !permits.loosen_unreachable;
+        after.is_clear(at, edit.removed, allows_unreachable)
             && (cause.is_error() || edit.is_firm || (mends() && !harms()))
     }
 }
@@ -100,9 +101,9 @@ struct Memory {
     seen: HashSet<blake3::Hash>,
 }
 
-impl<'a, 'b> Search<'a, 'b> {
+impl<'a> Search<'a> {
     pub fn new(
-        targets: &'a Targets<'a, 'b>,
+        targets: &'a Targets<'a>,
         input: &'a Builder<'a>,
         numbers: &'a Numbers,
         permits: Permits,
@@ -202,7 +203,7 @@ impl<'a, 'b> Search<'a, 'b> {
         state.errors().filter(move |error| {
             // A property that closing had to add brings its errors to a new place.
             let is_moved = (kinds.contains(&error.kind())
-                || error.finding.subject == "optional_property")
+                || error.finding.subject() == "optional_property")
                 && state.draft.is_in_marked(&error.finding.pointer, DECLARED);
             !is_moved
                 && !state
@@ -234,16 +235,16 @@ impl<'a, 'b> Search<'a, 'b> {
         let left = HashSet::from_iter(own.flat_map(|error| {
             state
                 .places(error)
-                .map(|place| (error.finding.subject.as_str(), place))
+                .map(|place| (error.finding.subject(), place))
         }));
         for (change, reason) in changes
             .iter()
             .filter_map(|change| Some((change, change.reasons.first()?)))
         {
-            if left.contains(&(&reason.subject, None)) {
-                bans.push(Ban::Size(reason.subject.clone()));
+            if left.contains(&(reason.subject(), None)) {
+                bans.push(Ban::Size(reason.subject().to_owned()));
             } else if change.is_preparation
-                && left.contains(&(&reason.subject, Some(reason.pointer.clone())))
+                && left.contains(&(reason.subject(), Some(reason.pointer.clone())))
             {
                 bans.push(Ban::Edit(change.key));
             }
@@ -283,37 +284,27 @@ impl<'a, 'b> Search<'a, 'b> {
     /// The edits of the first rewrite that has any. Errors come first, then sizes, then warnings.
     fn next_steps(&self, state: &State, memory: &Memory, width: usize) -> Option<Vec<Step>> {
         let is_tool = is_tool(self.targets.gates, self.targets.found);
-        let whole = Whole::new(state.root(), self.input, self.numbers, is_tool);
-        let enforces = Vec::from_iter(
-            self.targets
-                .gates
-                .iter()
-                .map(|gate| gate.profile.enforces_some("pattern")),
-        );
+        let graph = Graph::new(state.root());
+        let whole = Whole::new(&graph, self.input, self.numbers, is_tool);
         let sites = Vec::from_iter(state.objections.iter().enumerate().filter_map(
             |(index, objection)| {
-                let schema = state.root().pointer(&objection.finding.pointer)?;
-                let site = Site {
-                    whole: &whole,
-                    pointer: &objection.finding.pointer,
-                    schema,
-                    keywords: Child::root(schema).keywords(),
-                    finding: &objection.finding,
-                    allowed: objection.size.map_or(0, |(_, allowed)| allowed),
-                    enforces_patterns: enforces[objection.gate],
-                };
+                let site = Site::new(
+                    &whole,
+                    &objection.finding,
+                    &self.targets.gates[objection.gate],
+                )?;
                 Some((index, objection, site))
             },
         ));
-        let steps = |rewrite: Rewrite, is_meant: &dyn Fn(&Objection) -> bool| {
+        let steps = |proposer: Proposer, is_meant: &dyn Fn(&Objection) -> bool| {
             let (mut steps, mut last) = (Vec::new(), None);
             for (cause, objection, site) in
                 sites.iter().filter(|(_, objection, _)| is_meant(objection))
             {
                 // Several targets often object to the same thing.
-                let same = Some((site.pointer, site.subject(), site.finding.keyword.as_ref()));
+                let same = Some((site.pointer, site.subject(), site.finding.keyword()));
                 if last != same
-                    && let Some(step) = self.first_step(rewrite, site, *cause, state, memory)
+                    && let Some(step) = self.first_step(proposer, site, *cause, state, memory)
                 {
                     last = same;
                     let is_alone = step.edit.at.is_empty()
@@ -330,24 +321,24 @@ impl<'a, 'b> Search<'a, 'b> {
             let is_meant = move |objection: &Objection| {
                 objection.size.is_none() && objection.is_error() == is_error
             };
-            REWRITES
+            FOR_FEATURES
                 .iter()
-                .find_map(|rewrite| steps(*rewrite, &is_meant))
+                .find_map(|proposer| steps(*proposer, &is_meant))
         };
         let is_open_size = |objection: &Objection| {
             objection.size.is_some()
                 && !self
                     .banned
-                    .contains(&Ban::Size(objection.finding.subject.clone()))
+                    .contains(&Ban::Size(objection.finding.subject().to_owned()))
         };
         of_features(true)
-            .or_else(|| steps(REDUCE, &is_open_size))
+            .or_else(|| steps(FOR_SIZES, &is_open_size))
             .or_else(|| of_features(false))
     }
 
     fn first_step(
         &self,
-        rewrite: Rewrite,
+        proposer: Proposer,
         site: &Site,
         cause: usize,
         state: &State,
@@ -369,7 +360,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 && !self.banned.contains(&Ban::Edit(edit.key()))
                 && !memory.refused.contains(&digest(edit))
         };
-        let proposed = rewrite::proposals(rewrite, site, self.permits).filter(is_open);
+        let proposed = rewrite::proposals(proposer, site, self.permits).filter(is_open);
         let edit = proposed
             .flat_map(|edit| rewrite::prepared(edit, site, self.permits.reshape))
             .find(is_open)?;
@@ -401,7 +392,7 @@ impl<'a, 'b> Search<'a, 'b> {
             .any(|step| before.objections[step.cause].size.is_some());
         // A reshape has no equal to fall back on, and the level that it adds can often be taken out again.
         let may_deepen = steps.iter().all(|step| {
-            step.edit.summary.kind == Kind::Reshaped && before.objections[step.cause].is_error()
+            step.edit.summary.kind() == Kind::Reshaped && before.objections[step.cause].is_error()
         });
         let is_depth = |limit: &Objection| {
             matches!(
@@ -414,14 +405,8 @@ impl<'a, 'b> Search<'a, 'b> {
             .find(|limit| !(may_deepen && is_depth(limit)));
         if let ([only], Some(limit)) = (&steps[..], new_limit) {
             let (cause, limit) = (&before.objections[only.cause].finding, &limit.finding);
-            let why = format!(
-                "`fix` does not mend this, since on {} then {}",
-                limit.basis.target, limit.message
-            );
-            self.declined.insert(
-                before.draft.lasting_key(cause),
-                format!("{why}; {}", limit.advice),
-            );
+            self.declined
+                .insert(before.draft.lasting_key(cause), limit.clone());
         }
         let is_trade = new_limit.is_some()
             || (after.is_shapeless() && steps.iter().any(|step| step.edit.loosens))
@@ -463,7 +448,7 @@ impl<'a, 'b> Search<'a, 'b> {
             );
             attempt.changes.push(Change {
                 pointer: draft.origin(&at, None),
-                ..Change::plain(Kind::Reshaped, "tag_branch", message)
+                ..Change::plain(Rewrite::TagBranch, message)
             });
             if let Some(branch) = draft.root.pointer_mut(&at) {
                 rewrite::wrap(branch, &key);
@@ -481,9 +466,9 @@ fn origin_of(edit: &Edit, draft: &Draft) -> String {
 }
 
 /// `cause`, and what the other targets say of the same thing.
-fn reasons(state: &State, cause: &Objection) -> Vec<GateFinding> {
+fn reasons(state: &State, cause: &Objection) -> Vec<Finding> {
     let is_alike = |other: &&Objection| {
-        other.gate != cause.gate && other.finding.subject == cause.finding.subject
+        other.gate != cause.gate && other.finding.subject() == cause.finding.subject()
     };
     let alike = cause
         .place()
@@ -500,7 +485,7 @@ fn innermost(mut steps: Vec<Step>, width: usize, state: &State) -> Vec<Step> {
     // Any other is judged by what is then found at its pointer, which must not move.
     let are_all_certain = steps
         .iter()
-        .all(|step| step.edit.clears.is_empty() && state.objections[step.cause].is_error());
+        .all(|step| step.edit.removed.is_empty() && state.objections[step.cause].is_error());
     let (mut taken, mut own) = (HashSet::<String>::default(), HashSet::default());
     steps.retain(|step| {
         let at = &step.edit.at;

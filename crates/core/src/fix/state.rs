@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::draft::Draft;
 use super::targets::{Objection, Targets};
 use crate::check::Rule;
-use crate::schema::walk::{self, Child, constrains};
+use crate::schema::keyword::{constrains, holds};
+use crate::schema::walk::{self, Child};
 use crate::source::json::is_within;
 
 #[derive(Clone)]
@@ -37,7 +38,7 @@ impl State {
     pub fn is_shapeless(&self) -> bool {
         let keywords = Child::root(self.root()).keywords();
         let is_about_parts =
-            |key: &String| key == "required" || (constrains(key) && walk::holds(key).is_some());
+            |key: &String| key == "required" || (constrains(key) && holds(key).is_some());
         !walk::has_shape(keywords) && !keywords.keys().any(is_about_parts)
     }
 
@@ -92,15 +93,16 @@ impl State {
         self.errors().any(|new| !known.contains(&new.kind()))
     }
 
-    /// Whether none of `subjects` at `at` fails, or blocks a value unless it `may_block`.
-    pub fn is_clear(&self, at: &str, subjects: &[&str], may_block: bool) -> bool {
+    /// Whether none of `subjects` at `at` has an error, or an unreachable value that is not allowed.
+    pub fn is_clear(&self, at: &str, subjects: &[&str], allows_unreachable: bool) -> bool {
         let matters = |objection: &&Objection| {
-            objection.is_error() || (objection.finding.rule == Rule::Unreachable && !may_block)
+            objection.is_error()
+                || (objection.finding.rule() == Rule::Unreachable && !allows_unreachable)
         };
         !self
             .exactly(at)
             .filter(matters)
-            .any(|objection| subjects.contains(&&*objection.finding.subject))
+            .any(|objection| subjects.contains(&objection.finding.subject()))
     }
 
     /// Whether nothing at or under `at` is worse than in `before`. With `copies`, what the definitions
@@ -126,7 +128,7 @@ impl State {
         let Some((old, new)) = old.zip(new) else {
             return false;
         };
-        let is_unenforced = |objection: &&Objection| objection.finding.rule == Rule::Unenforced;
+        let is_unenforced = |objection: &&Objection| objection.finding.rule() == Rule::Unenforced;
         let is_heir = |subject: &str| {
             heirs.contains(&subject) || (heirs == ["*"] && ["anyOf", "oneOf"].contains(&subject))
         };
@@ -134,7 +136,7 @@ impl State {
             !(before.exactly(at).filter(is_unenforced)).any(|old| old.kind() == (gate, keyword))
         };
         let ignored = self.exactly(at).filter(is_unenforced);
-        let mut ignored = ignored.filter(|objection| is_heir(&objection.finding.subject));
+        let mut ignored = ignored.filter(|objection| is_heir(objection.finding.subject()));
         ignored.any(|objection| {
             let mut gone = (old.keys()).filter(|key| constrains(key) && !new.contains_key(*key));
             gone.any(|keyword| was_enforced(objection.gate, keyword))

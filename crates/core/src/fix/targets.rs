@@ -1,20 +1,23 @@
 //! Asks the gates what they hold against a draft.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::draft::Draft;
-use crate::check::{Gate, GateFinding, Headroom, Level, Rule};
+use crate::check::{Finding, Gate, Level, Rule};
 use crate::request::document::Found;
+use crate::schema::graph::Graph;
 use crate::schema::{Metric, Metrics, metrics};
 
 /// Of the subschemas that add most to a sum, these many are tried.
 const LARGEST_SHARES: usize = 8;
 
 /// Whether the user has accepted a finding. Its pointer is in the schema as it was read.
-pub type Accepts<'a> = &'a dyn Fn(&Found, &GateFinding) -> bool;
+pub type Accepts<'a> = &'a dyn Fn(&Found, &Finding) -> bool;
 
-pub struct Targets<'a, 'b> {
-    pub gates: &'a [Gate<'b>],
+pub struct Targets<'a> {
+    pub gates: &'a [Arc<Gate>],
     pub found: &'a Found,
     /// For each gate, the sum over the other tools of the request, if there are any.
     pub others: Vec<Option<Metrics>>,
@@ -25,7 +28,7 @@ pub struct Targets<'a, 'b> {
 #[derive(Clone)]
 pub struct Objection {
     pub gate: usize,
-    pub finding: GateFinding,
+    pub finding: Finding,
     /// For a size: the metric, and the most that passes.
     pub size: Option<(Metric, u64)>,
     /// It is about a sum over all tools of the request.
@@ -39,7 +42,7 @@ impl Objection {
 
     /// Findings of one kind replace each other, as when a crash hides that a pattern is ignored.
     pub fn kind(&self) -> (usize, &str) {
-        (self.gate, &self.finding.subject)
+        (self.gate, self.finding.subject())
     }
 
     /// `None` for a size, which belongs to no one subschema.
@@ -49,38 +52,28 @@ impl Objection {
 }
 
 /// Whether it is sent to any of the targets as a tool.
-pub fn is_tool(gates: &[Gate], found: &Found) -> bool {
+pub fn is_tool(gates: &[Arc<Gate>], found: &Found) -> bool {
     gates.iter().any(|gate| gate.policy.sending.is_tool(found))
 }
 
-pub fn is_mendable(finding: &GateFinding) -> bool {
-    match finding.rule {
-        Rule::Limit | Rule::Margin => finding.subject.parse::<Metric>().is_ok(),
+pub fn is_mendable(finding: &Finding) -> bool {
+    match finding.rule() {
+        Rule::Limit | Rule::Margin => finding.metric().is_some(),
         // Under --strict it is an error even where no target minds.
-        Rule::Invalid => finding.predicts_failure,
-        _ => finding.verdict.is_some() && finding.subject != "live",
+        Rule::Invalid => finding.predicts_failure(),
+        _ => finding.verdict().is_some() && finding.subject() != "live",
     }
 }
 
-pub fn allowed(gate: &Gate, metric: Metric) -> Option<u64> {
-    match gate.headroom(metric, 0)? {
-        Headroom::Exact { left, .. } => Some(left),
-        Headroom::AtLeast { .. } => None,
-    }
-}
-
-impl Targets<'_, '_> {
+impl Targets<'_> {
     /// Sorted by pointer.
     pub fn objections(&self, draft: &Draft, sent: Value) -> Vec<Objection> {
-        let (sizes, rewritten) = (Metrics::of(&sent), self.found.holding(sent));
-        let mut all = Vec::new();
+        let rewritten = self.found.holding(sent);
+        let graph = Graph::new(&rewritten.value);
+        let (sizes, mut all) = (Metrics::of_graph(&graph), Vec::new());
         for (index, gate) in self.gates.iter().enumerate() {
-            let typed = rewritten
-                .typed
-                .iter()
-                .flat_map(|typed| gate.check_typed(typed));
-            let own = typed
-                .chain(gate.check(&rewritten, sizes))
+            let own = gate.check(&graph, sizes, gate.way(&rewritten), false);
+            let own = (gate.check_typed(&rewritten).into_iter().chain(own))
                 .map(|finding| (finding, false));
             let together = self.others[index].into_iter().flat_map(|mut sum| {
                 gate.add_to_request(&mut sum, &rewritten, sizes);
@@ -89,14 +82,15 @@ impl Targets<'_, '_> {
             for (finding, is_shared) in own.chain(together.map(|finding| (finding, true))) {
                 let is_accepted = |accepts: Accepts| accepts(self.found, &draft.in_input(&finding));
                 if is_mendable(&finding) && !self.accepts.is_some_and(is_accepted) {
-                    let metric = finding.figures.and(finding.subject.parse().ok());
                     let objection = Objection {
                         gate: index,
-                        size: metric.map(|metric| (metric, allowed(gate, metric).unwrap_or(0))),
+                        size: finding
+                            .metric()
+                            .map(|metric| (metric, gate.allowed(metric))),
                         finding,
                         is_shared,
                     };
-                    all.extend(at_each_cause(objection, &rewritten.value));
+                    all.extend(at_each_cause(objection, &graph));
                 }
             }
         }
@@ -107,7 +101,7 @@ impl Targets<'_, '_> {
 }
 
 /// The gate names one subschema for a size, and mending it may take several.
-fn at_each_cause(objection: Objection, sent: &Value) -> Vec<Objection> {
+fn at_each_cause(objection: Objection, graph: &Graph) -> Vec<Objection> {
     use Metric::*;
     let Some((
         metric @ (MaxLength | MaxItems | LargeEnumChars | TotalMaxItems | EnumValues | NameChars
@@ -118,9 +112,9 @@ fn at_each_cause(objection: Objection, sent: &Value) -> Vec<Objection> {
         return vec![objection];
     };
     let mut shares = Vec::new();
-    metrics::shares(sent, &mut |pointer, reported, share| {
+    metrics::shares(graph, false, &mut |id, reported, share| {
         if reported == metric && share > if metric.is_sum() { 0 } else { allowed } {
-            shares.push((share, pointer.to_owned()));
+            shares.push((share, id));
         }
     });
     shares.sort_by_key(|(share, _)| std::cmp::Reverse(*share));
@@ -129,9 +123,9 @@ fn at_each_cause(objection: Objection, sent: &Value) -> Vec<Objection> {
     } else {
         usize::MAX
     });
-    let at = |(_, pointer)| Objection {
-        finding: GateFinding {
-            pointer,
+    let at = |(_, id)| Objection {
+        finding: Finding {
+            pointer: graph.pointer(id),
             ..objection.finding.clone()
         },
         ..objection.clone()

@@ -5,20 +5,26 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::schema::Feature;
+use crate::schema::selector::Selector;
 
 #[derive(Debug, Deserialize)]
 pub struct Probed {
     name: String,
     pub title: String,
-    pub feature: Feature,
+    #[serde(rename = "feature")]
+    pub selector: Selector,
     /// The probe may take the server down.
     pub is_destructive: bool,
 }
 
 impl Probed {
+    pub fn feature(&self) -> &Feature {
+        &self.selector.feature
+    }
+
     /// A probe's selector may have changed since the entry was written.
     pub fn is(&self, probe: &str, feature: &Feature) -> bool {
-        probe.strip_prefix("keywords/") == Some(&self.name) || *feature == self.feature
+        probe.strip_prefix("keywords/") == Some(&self.name) || feature == self.feature()
     }
 }
 

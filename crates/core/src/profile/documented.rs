@@ -2,168 +2,33 @@
 //! Nothing here was measured, and whoever shows it must say so.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
 use include_dir::{Dir, include_dir};
 use jiff::civil::Date;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{About, Stop, Verdict};
-use crate::request::Mode;
+use super::basis::{Basis, Origin};
+use super::provider::{Provider, RequestRules, TypedFields};
+use super::strictness::{Holds, Strictness};
+use super::target::{Kind, KnownFeature, Limit, Profile, Side};
+use super::verdict::{About, Stop, Verdict};
 use crate::request::document::Owner;
-use crate::schema::feature::keep_narrowest;
-use crate::schema::selector::{Selector, Whole};
-use crate::schema::{Feature, Metric, walk};
+use crate::schema::{Feature, Metric};
 use crate::source::{Diagnostic, Source, yaml};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/profiles/documented");
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Documented {
-    pub provider: String,
-    /// When the profile was drawn from its sources.
-    pub date: Date,
-    pub sources: Vec<String>,
-    /// The values of a target's `provider` that this describes.
-    pub speaks_for: Vec<String>,
-    /// The provider's own hosts, in which `*` stands for any text.
-    pub hosts: Vec<String>,
-    pub limits: Vec<Limit>,
-    pub max_strict_tools: Option<u64>,
-    pub strict: Strictness,
-    /// Whose shape of a request it demands.
-    pub wrapper: Option<Owner>,
-    pub request: RequestRules,
-    pub claims: Vec<Claim>,
-    pub typed_fields: Option<TypedFields>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Claim {
-    pub feature: Feature,
-    pub verdict: Verdict,
-    pub about: About,
-    pub holds: Holds,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holds {
-    WhenStrict,
-    Always,
-    ForTools,
-    /// In Gemini's OpenAPI-style fields.
-    WhenTyped,
-}
-
-/// The way in which a schema is sent, as far as rules turn on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Way {
-    pub is_tool: bool,
-    pub is_strict: bool,
-    pub is_typed: bool,
-}
-
-impl Documented {
-    /// Whether an answer from `url` is the provider's own.
-    pub fn is_served_at(&self, url: &url::Url) -> bool {
-        let host = url.host_str().unwrap_or_default();
-        let mut own = self.hosts.iter().map(|it| wildmatch::WildMatch::new(it));
-        url.scheme() == "https" && own.any(|pattern| pattern.matches(host))
-    }
-}
-
-impl Way {
-    /// As a probe is sent.
-    pub fn strict(mode: Mode) -> Self {
-        Self {
-            is_tool: mode == Mode::Tool,
-            is_strict: true,
-            is_typed: false,
-        }
-    }
-}
-
-impl Holds {
-    pub fn applies(self, way: Way) -> bool {
-        match self {
-            Self::WhenStrict => way.is_strict,
-            Self::WhenTyped => way.is_typed,
-            Self::Always => true,
-            Self::ForTools => way.is_tool,
-        }
-    }
-}
-
-/// When a target holds a schema to its strict rules.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Strictness {
-    pub format: Strict,
-    pub tool: Strict,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Strict {
-    Always,
-    ByDefault,
-    OnRequest,
-}
-
-/// Self-hosted servers compile a response format whatever its flag says.
-impl Default for Strictness {
-    fn default() -> Self {
-        Self {
-            format: Strict::Always,
-            tool: Strict::ByDefault,
-        }
-    }
-}
-
-impl Strictness {
-    /// `flag` is what the request says.
-    pub fn applies(self, is_tool: bool, flag: Option<bool>) -> bool {
-        match if is_tool { self.tool } else { self.format } {
-            Strict::Always => true,
-            Strict::ByDefault => flag.unwrap_or(true),
-            Strict::OnRequest => flag.unwrap_or(false),
-        }
-    }
-}
-
-/// What holds for a request, strict or not.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct RequestRules {
-    pub tool_name: Option<String>,
-    pub format_name: Option<String>,
-    pub max_tools: Option<u64>,
-    pub max_description: Option<u64>,
-    pub unique_names: bool,
-    /// Against the meta-schema of draft 2020-12.
-    pub validates: bool,
-}
-
-/// What Gemini's OpenAPI-style fields can hold. The server refuses anything else as it parses them.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TypedFields {
-    pub keys: Vec<String>,
-    /// Keys that take one value, where JSON Schema also allows a list.
-    pub never_lists: Vec<String>,
-    /// Keys whose members must all be strings.
-    pub only_strings: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Limit {
-    pub metric: Metric,
-    pub up_to: u64,
-    pub past_it: Stop,
-    /// Summed over all the tools of a request.
+struct StatedLimit {
+    metric: Metric,
+    up_to: u64,
+    past_it: Stop,
+    /// The limit is on the sum over all the tools of a request.
     #[serde(default)]
-    pub per_request: bool,
+    per_request: bool,
 }
 
 #[derive(Deserialize)]
@@ -174,7 +39,7 @@ struct File {
     speaks_for: Vec<String>,
     hosts: Vec<String>,
     #[serde(default)]
-    limits: Vec<Limit>,
+    limits: Vec<StatedLimit>,
     max_strict_tools: Option<u64>,
     #[serde(default)]
     strict: Strictness,
@@ -215,17 +80,6 @@ impl TryFrom<Map<String, Value>> for Worded {
     }
 }
 
-fn claims((by_verdict, holds): (ByVerdict, Holds)) -> impl Iterator<Item = Claim> {
-    by_verdict.into_iter().flat_map(move |(verdict, listed)| {
-        (listed.into_iter()).map(move |Worded(feature, about)| Claim {
-            feature,
-            verdict,
-            about,
-            holds,
-        })
-    })
-}
-
 pub fn names() -> Vec<&'static str> {
     let mut names: Vec<_> = FILES
         .files()
@@ -235,103 +89,76 @@ pub fn names() -> Vec<&'static str> {
     names
 }
 
-pub fn profile(name: &str) -> Option<Documented> {
+pub fn profile(name: &str) -> Option<Profile> {
     let file = FILES.get_file(format!("{name}.yaml"))?;
     Some(parse(name, file.contents()).expect("the tests read every embedded profile"))
 }
 
 /// The profile that speaks for a target's `provider`.
-pub fn for_provider(provider: &str) -> Option<Documented> {
-    let mut profiles = names().into_iter().filter_map(profile);
-    profiles.find(|profile| profile.speaks_for.iter().any(|name| name == provider))
+pub fn for_provider(provider: &str) -> Option<&'static Profile> {
+    static ALL: LazyLock<Vec<Profile>> =
+        LazyLock::new(|| names().into_iter().filter_map(profile).collect());
+    ALL.iter().find(|profile| profile.speaks_for(provider))
 }
 
-fn parse(name: &str, bytes: &[u8]) -> Result<Documented, Diagnostic> {
+fn parse(name: &str, bytes: &[u8]) -> Result<Profile, Diagnostic> {
     let file: File = yaml::load(&Source::decode(&format!("documented/{name}.yaml"), bytes)?)?;
-    let groups = [
+    let basis = Arc::new(Basis {
+        target: name.to_owned(),
+        model: None,
+        date: file.date,
+        origin: Origin::Documented,
+    });
+    let limit = |stated: &StatedLimit| Limit {
+        metric: stated.metric,
+        side: match stated.past_it {
+            Stop::Unenforced => Side::Honoured { proven: true },
+            _ => Side::Accepted,
+        },
+        up_to: stated.up_to,
+        stop: stated.past_it,
+        basis: basis.clone(),
+    };
+    let mut features = Vec::new();
+    for (by_verdict, holds) in [
         (file.features, Holds::WhenStrict),
         (file.always, Holds::Always),
         (file.tool_features, Holds::ForTools),
         (file.typed_features, Holds::WhenTyped),
-    ];
-    Ok(Documented {
-        provider: name.to_owned(),
-        date: file.date,
-        sources: file.sources,
-        speaks_for: file.speaks_for,
-        hosts: file.hosts,
-        limits: file.limits,
-        max_strict_tools: file.max_strict_tools,
+    ] {
+        for (verdict, listed) in by_verdict {
+            features.extend(listed.into_iter().map(|Worded(feature, about)| {
+                let known = KnownFeature::new(
+                    feature,
+                    verdict,
+                    about,
+                    "the provider's rule",
+                    basis.clone(),
+                );
+                Arc::new(KnownFeature { holds, ..known })
+            }));
+        }
+    }
+    let summed = file.limits.iter().filter(|limit| limit.per_request);
+    Ok(Profile {
+        target: name.to_owned(),
+        kind: Kind::Documented,
+        limits: file.limits.iter().map(limit).collect(),
+        features,
         strict: file.strict,
-        wrapper: file.wrapper,
-        request: file.request,
-        claims: groups.into_iter().flat_map(claims).collect(),
-        typed_fields: file.typed_fields,
+        provider: Some(Arc::new(Provider {
+            basis,
+            sources: file.sources,
+            speaks_for: file.speaks_for,
+            hosts: file.hosts,
+            summed: summed.map(|limit| limit.metric).collect(),
+            max_strict_tools: file.max_strict_tools,
+            wrapper: file.wrapper,
+            request: file.request,
+            typed_fields: file.typed_fields,
+        })),
+        ..Profile::default()
     })
-}
-
-impl Documented {
-    pub fn limit(&self, metric: &str) -> Option<&Limit> {
-        let metric: Metric = metric.parse().ok()?;
-        self.limits.iter().find(|limit| limit.metric == metric)
-    }
-
-    /// Where a sweep's accepted and honoured edges should lie.
-    pub fn first_guesses(&self, metric: &str) -> (Option<u64>, Option<u64>) {
-        match self.limit(metric) {
-            Some(limit) if limit.past_it == Stop::Unenforced => (None, Some(limit.up_to)),
-            limit => (limit.map(|limit| limit.up_to), None),
-        }
-    }
-
-    /// What a probe of `feature` with this schema should find. The whole schema is judged, because
-    /// one refused part anywhere gets it rejected, whatever the probe is about.
-    pub fn expected_verdict(
-        &self,
-        feature: &Feature,
-        schema: &Value,
-        mode: Mode,
-    ) -> Option<Verdict> {
-        let (probed, whole) = (Selector::new(feature), Whole::new(schema));
-        let applying = self
-            .claims
-            .iter()
-            .filter(|claim| claim.holds.applies(Way::strict(mode)));
-        let selectors =
-            Vec::from_iter(applying.map(|claim| (claim, Selector::new(&claim.feature))));
-        let (mut refused, mut own) = (false, None);
-        walk::walk_all(schema, &mut |_, node| {
-            let mut by_subject: BTreeMap<_, Vec<&Claim>> = BTreeMap::new();
-            for (claim, _) in selectors
-                .iter()
-                .filter(|(_, selector)| selector.covers(node, &whole))
-            {
-                by_subject
-                    .entry(claim.feature.subject())
-                    .or_default()
-                    .push(claim);
-            }
-            for (subject, mut covering) in by_subject {
-                keep_narrowest(&mut covering, |claim| &claim.feature);
-                refused |= covering
-                    .iter()
-                    .any(|claim| claim.verdict == Verdict::Rejected);
-                if subject == feature.subject() && probed.covers(node, &whole) {
-                    let about_it = covering
-                        .iter()
-                        .filter(|claim| claim.feature.shape == feature.shape);
-                    own = own.or(about_it
-                        .map(|claim| claim.verdict)
-                        .max_by_key(|verdict| *verdict != Verdict::Enforced));
-                }
-            }
-        });
-        if refused {
-            Some(Verdict::Rejected)
-        } else {
-            own
-        }
-    }
 }
 
 #[cfg(test)]
@@ -341,6 +168,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::request::Mode;
 
     #[test]
     fn every_profile_is_sourced_and_well_formed() {
@@ -349,33 +177,31 @@ mod tests {
         for name in names() {
             let bytes = FILES.get_file(format!("{name}.yaml")).unwrap().contents();
             let profile = parse(name, bytes).unwrap_or_else(|error| panic!("{}", error.render()));
-            assert!(!profile.sources.is_empty(), "{name}");
+            let provider = profile.provider.as_ref().unwrap();
+            assert!(!provider.sources.is_empty(), "{name}");
             assert!(
-                profile
+                provider
                     .sources
                     .iter()
                     .all(|url| url.starts_with("https://"))
             );
-            assert!(profile.limits.iter().all(|limit| limit.past_it.is_exact()));
-            let mut selectors = HashSet::new();
-            let names = [&profile.request.tool_name, &profile.request.format_name];
+            assert!(profile.limits.iter().all(|limit| limit.stop.is_exact()));
+            let names = [&provider.request.tool_name, &provider.request.format_name];
             assert!(
-                names
-                    .into_iter()
-                    .flatten()
-                    .all(|rule| regex::Regex::new(rule).is_ok()),
+                names.into_iter().flatten().all(|rule| rule.allows("a")),
                 "{name}"
             );
-            for Claim { feature, .. } in &profile.claims {
+            let mut selectors = HashSet::new();
+            for feature in profile.features.iter().map(|known| known.feature()) {
                 assert_eq!(feature.mistake(), None, "{name}: {feature}");
                 assert!(selectors.insert(feature.to_string()), "{name}: {feature}");
             }
-            for provider in &profile.speaks_for {
-                assert!(spoken_for.insert(provider.clone()), "{provider}");
-                assert_eq!(for_provider(provider).as_ref(), Some(&profile));
+            for own in &provider.speaks_for {
+                assert!(spoken_for.insert(own.clone()), "{own}");
+                assert_eq!(for_provider(own).unwrap().target, name);
             }
         }
-        assert_eq!(for_provider("compatible"), None);
+        assert!(for_provider("compatible").is_none());
     }
 
     #[test]
@@ -385,7 +211,7 @@ mod tests {
             ("vertex", "gemini"),
             ("bedrock", "bedrock"),
         ] {
-            assert_eq!(for_provider(provider).unwrap().provider, name);
+            assert_eq!(for_provider(provider).unwrap().target, name);
         }
     }
 
@@ -411,6 +237,8 @@ mod tests {
             ("anthropic", "https://api.openai.com/v1", false),
         ] {
             let is_served = profile(name)
+                .unwrap()
+                .provider
                 .unwrap()
                 .is_served_at(&address.parse().unwrap());
             assert_eq!(is_served, is_its_own, "{address}");

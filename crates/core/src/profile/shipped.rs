@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::boundaries::Boundaries;
-use super::documented::Strict;
+use super::strictness::Strict;
 
 pub struct Shipped {
     pub name: &'static str,

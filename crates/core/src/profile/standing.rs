@@ -20,7 +20,8 @@ pub enum Standing {
     #[strum(to_string = "unproven")]
     Unproven,
     #[strum(to_string = "keeps out valid values")]
-    Blocks,
+    #[serde(rename = "blocks")]
+    Unreachable,
     #[strum(to_string = "enforced only in part")]
     Partial,
     #[strum(to_string = "silently ignored")]
@@ -67,7 +68,7 @@ impl Standing {
             Self::Accepted => "is accepted",
             Self::CheckedAfter => "is enforced by an error after generation",
             Self::Unproven => "is accepted, and not proven to be enforced",
-            Self::Blocks => "keeps out valid values",
+            Self::Unreachable => "keeps out valid values",
             Self::Partial => "is enforced only in part",
             Self::Ignored => "is accepted and not enforced",
             Self::BrokenJson => "makes replies that are not JSON",

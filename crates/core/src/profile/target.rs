@@ -1,30 +1,34 @@
 //! What is known about one target, whether it was measured or only documented.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::boundaries::{Boundaries, Entry, Noted};
-use super::catalog::{CATALOG, Probed};
-use super::documented::{Claim, Documented, Holds, Strictness, Way};
+use super::basis::{Basis, Origin};
+use super::catalog::Probed;
 use super::live::Record;
-use super::shipped::{Contents, Shipped};
+use super::provider::Provider;
+use super::standing::Standing;
+use super::strictness::{Holds, Strictness, Way};
 use super::topic::topic;
-use super::{About, Basis, Effect, Origin, Standing, Stop, Verdict};
+use super::verdict::{About, Effect, Stop, Verdict};
 use crate::request::Mode;
+use crate::schema::feature::keep_narrowest;
+use crate::schema::graph::Graph;
+use crate::schema::selector::Selector;
 use crate::schema::{Feature, Metric};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Profile {
     pub target: String,
     pub kind: Kind,
     pub limits: Vec<Limit>,
-    pub features: Vec<KnownFeature>,
+    pub features: Vec<Arc<KnownFeature>>,
     /// What the built-in pack would have measured, and this has no verdict on.
     pub unmeasured: Vec<&'static Probed>,
     pub strict: Strictness,
-    /// The provider's word on requests. A probe sends one strict schema, so it cannot tell.
-    pub provider: Option<(Documented, Arc<Basis>)>,
+    pub provider: Option<Arc<Provider>>,
     /// Axes of the user's own, which no real schema can be measured on.
     pub foreign_axes: Vec<String>,
     /// What `check --live` saw on this target.
@@ -43,7 +47,7 @@ pub enum Kind {
     Live,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Limit {
     pub metric: Metric,
     pub side: Side,
@@ -60,14 +64,15 @@ pub enum Side {
 
 #[derive(Debug)]
 pub struct KnownFeature {
-    pub feature: Feature,
+    pub selector: Selector,
     pub verdict: Verdict,
     pub effect: Option<Effect>,
     pub example: Option<Value>,
-    pub blocks: Vec<Value>,
+    /// Valid values that the target could not produce.
+    pub unreachable: Vec<Value>,
     pub about: About,
     /// The feature in plain words.
-    pub topic: Arc<str>,
+    pub topic: String,
     pub holds: Holds,
     /// It may not only fail the request, but take the server down.
     pub is_destructive: bool,
@@ -76,188 +81,116 @@ pub struct KnownFeature {
 
 impl KnownFeature {
     pub fn standing(&self) -> Standing {
-        Standing::of(self.verdict, self.effect).or_if(!self.blocks.is_empty(), Standing::Blocks)
+        Standing::of(self.verdict, self.effect)
+            .or_if(!self.unreachable.is_empty(), Standing::Unreachable)
     }
 
-    fn claimed(claim: &Claim, basis: &Arc<Basis>) -> Self {
+    pub fn feature(&self) -> &Feature {
+        &self.selector.feature
+    }
+
+    /// `source` names what gave the verdict, for a feature that has no title.
+    pub(super) fn new(
+        feature: Feature,
+        verdict: Verdict,
+        about: About,
+        source: &str,
+        basis: Arc<Basis>,
+    ) -> Self {
         Self {
-            feature: claim.feature.clone(),
-            verdict: claim.verdict,
+            topic: topic(&feature, about.title.as_deref(), source),
+            selector: Selector::new(feature),
+            verdict,
             effect: None,
             example: None,
-            blocks: Vec::new(),
-            about: claim.about.clone(),
-            topic: topic(
-                &claim.feature,
-                claim.about.title.as_deref(),
-                "the provider's rule",
-            )
-            .into(),
-            holds: claim.holds,
+            unreachable: Vec::new(),
+            about,
+            holds: Holds::WhenStrict,
             is_destructive: false,
-            basis: basis.clone(),
+            basis,
         }
     }
 }
 
 impl Profile {
-    pub fn measured(file: &Boundaries, target: &str, mode: Mode, stream: bool) -> Self {
-        Self::of_route(file, (target, mode, stream), None)
-    }
-
-    /// These servers build one grammar for a format and for a tool, so one mode speaks for both.
-    pub fn shipped(shipped: &Shipped) -> Self {
-        let Contents {
-            version,
-            measured: file,
-        } = shipped.contents();
-        let target = file
-            .targets()
-            .first()
-            .map(|name| name.to_string())
-            .unwrap_or_default();
-        let route = (target.as_str(), Mode::JsonSchema, false);
-        let mut profile = Self::of_route(&file, route, Some((shipped.name, version)));
-        (profile.target, profile.kind, profile.strict.tool) =
-            (shipped.name.to_owned(), Kind::Shipped, shipped.tools);
-        profile
-    }
-
-    fn of_route(
-        file: &Boundaries,
-        route: (&str, Mode, bool),
-        shipped: Option<(&str, String)>,
-    ) -> Self {
-        fn basis<T>(entry: &Entry<T>, shipped: &Option<(&str, String)>) -> Arc<Basis> {
-            let (target, origin) = match shipped {
-                Some((name, version)) => (*name, Origin::Shipped(version.clone())),
-                None if entry.is_simulated() => (&*entry.target, Origin::Simulated),
-                None => (&*entry.target, Origin::Measured),
-            };
-            Arc::new(Basis {
-                target: target.to_owned(),
-                model: Some(entry.model.to_string()),
-                date: entry.date,
-                origin,
-            })
-        }
-        let mut profile = Self {
-            target: route.0.to_owned(),
-            kind: Kind::Measured,
-            ..Self::default()
-        };
-        for entry in file
-            .boundaries
-            .iter()
-            .filter(|entry| entry.route() == route)
-        {
-            let (accepted, honoured) = (entry.found.accepted, entry.found.honoured);
-            let Ok(metric) = entry.found.metric.parse() else {
-                profile.foreign_axes.push(entry.found.metric.clone());
-                continue;
-            };
-            let limit = |side, up_to, stop| Limit {
-                metric,
-                side,
-                up_to,
-                stop,
-                basis: basis(entry, &shipped),
-            };
-            profile
-                .limits
-                .push(limit(Side::Accepted, accepted.up_to, accepted.stopped_by));
-            // Bytes are counted before any decoder, over all that a request holds.
-            if metric != Metric::RequestBytes || honoured.stopped_by != Stop::Rejected {
-                let side = Side::Honoured {
-                    proven: honoured.proven,
-                };
-                profile
-                    .limits
-                    .push(limit(side, honoured.up_to, honoured.stopped_by));
-            }
-        }
-        profile.unmeasured = CATALOG.iter().collect();
-        for entry in file
-            .capabilities
-            .iter()
-            .filter(|entry| entry.route() == route)
-        {
-            let (found, is_unenforced) = (&entry.found, entry.found.verdict == Verdict::Unenforced);
-            let is_it = |probed: &Probed| probed.is(&entry.probe, &found.feature);
-            profile.unmeasured.retain(|probed| !is_it(probed));
-            // Older files have no titles.
-            let title = entry.text("title").or_else(|| {
-                let probed = CATALOG.iter().find(|it| it.feature == found.feature)?;
-                Some(probed.title.clone())
-            });
-            let source = format!("the probe {}", entry.probe);
-            profile.features.push(KnownFeature {
-                topic: topic(&found.feature, title.as_deref(), &source).into(),
-                feature: found.feature.clone(),
-                verdict: found.verdict,
-                effect: Noted::measured(&found.effect)
-                    .copied()
-                    .filter(|_| is_unenforced),
-                example: found.example.clone().filter(|_| is_unenforced),
-                blocks: Noted::measured(&found.blocks).cloned().unwrap_or_default(),
-                about: About {
-                    title: entry.text("title"),
-                    advice: entry.text("advice"),
-                },
-                holds: Holds::WhenStrict,
-                is_destructive: CATALOG
-                    .iter()
-                    .any(|probed| probed.is_destructive && is_it(probed)),
-                basis: basis(entry, &shipped),
-            });
-        }
-        profile
-    }
-
-    pub fn documented(documented: Documented) -> Self {
-        let basis = documented_basis(&documented);
-        let limits = documented.limits.iter().map(|limit| Limit {
-            metric: limit.metric,
-            side: match limit.past_it {
-                Stop::Unenforced => Side::Honoured { proven: true },
-                _ => Side::Accepted,
-            },
-            up_to: limit.up_to,
-            stop: limit.past_it,
-            basis: basis.clone(),
-        });
-        let strict_only = documented
-            .claims
-            .iter()
-            .filter(|claim| claim.holds == Holds::WhenStrict);
-        Self {
-            target: documented.provider.clone(),
-            kind: Kind::Documented,
-            limits: limits.collect(),
-            features: strict_only
-                .map(|claim| KnownFeature::claimed(claim, &basis))
-                .collect(),
-            ..Self::default()
-        }
-        .on_provider(documented)
-    }
-
-    /// Adds what holds for any request to this provider, strict or not.
-    pub fn on_provider(mut self, documented: Documented) -> Self {
-        let basis = documented_basis(&documented);
+    /// Adds what the profile of its provider says of any request, strict or not.
+    pub fn on_provider(mut self, documented: &Self) -> Self {
         let general = documented
-            .claims
+            .features
             .iter()
-            .filter(|claim| claim.holds != Holds::WhenStrict);
-        self.features
-            .extend(general.map(|claim| KnownFeature::claimed(claim, &basis)));
-        self.strict = documented.strict;
-        self.provider = Some((documented, basis));
+            .filter(|known| known.holds != Holds::WhenStrict);
+        self.features.extend(general.cloned());
+        (self.strict, self.provider) = (documented.strict, documented.provider.clone());
         self
     }
 
+    /// Whether it has the rules for this value of a target's `provider`.
+    pub fn speaks_for(&self, provider: &str) -> bool {
+        (self.provider.iter()).any(|own| own.speaks_for.iter().any(|name| name == provider))
+    }
+
+    /// The day of a documented profile's rules.
+    pub fn documented_on(&self) -> Option<jiff::civil::Date> {
+        Some(self.provider.as_ref()?.basis.date)
+    }
+
+    pub fn limit(&self, metric: &str) -> Option<&Limit> {
+        self.limits
+            .iter()
+            .find(|limit| <&str>::from(limit.metric) == metric)
+    }
+
+    /// Where a sweep's accepted and honoured edges should lie.
+    pub fn first_guesses(&self, metric: &str) -> (Option<u64>, Option<u64>) {
+        match self.limit(metric) {
+            Some(limit) if limit.stop == Stop::Unenforced => (None, Some(limit.up_to)),
+            limit => (limit.map(|limit| limit.up_to), None),
+        }
+    }
+
+    /// What a probe of `feature` with this schema should find. The whole schema is judged, because
+    /// one refused part anywhere gets it rejected, whatever the probe is about.
+    pub fn expected_verdict(
+        &self,
+        feature: &Feature,
+        schema: &Value,
+        mode: Mode,
+    ) -> Option<Verdict> {
+        let (probed, graph, mut own) = (Selector::new(feature.clone()), Graph::new(schema), None);
+        for id in graph.written() {
+            let mut by_subject: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for known in self
+                .features_for(Way::strict(mode))
+                .filter(|it| it.selector.covers(&graph, id))
+            {
+                by_subject
+                    .entry(known.feature().subject())
+                    .or_default()
+                    .push(known);
+            }
+            for (subject, mut covering) in by_subject {
+                keep_narrowest(&mut covering, |known| known.feature());
+                if covering
+                    .iter()
+                    .any(|known| known.verdict == Verdict::Rejected)
+                {
+                    return Some(Verdict::Rejected);
+                }
+                if subject == feature.subject() && probed.covers(&graph, id) {
+                    let about_it = covering
+                        .iter()
+                        .filter(|it| it.feature().shape == feature.shape);
+                    own = own.or(about_it
+                        .map(|known| known.verdict)
+                        .max_by_key(|it| *it != Verdict::Enforced));
+                }
+            }
+        }
+        own
+    }
+
     /// The verdicts for a schema that is sent in this way. A measurement outranks the provider's word.
-    pub fn features_for(&self, way: Way) -> impl Iterator<Item = &KnownFeature> {
+    pub fn features_for(&self, way: Way) -> impl Iterator<Item = &Arc<KnownFeature>> {
         let is_measured = way.is_strict && self.kind == Kind::Measured;
         (self.features.iter()).filter(move |known| match is_measured {
             true if known.holds != Holds::WhenTyped => known.holds == Holds::WhenStrict,
@@ -266,14 +199,17 @@ impl Profile {
     }
 
     /// Without what a provider documents.
-    pub fn measured_features(&self) -> impl Iterator<Item = &KnownFeature> {
+    pub fn measured_features(&self) -> impl Iterator<Item = &Arc<KnownFeature>> {
         (self.features.iter()).filter(|known| known.basis.origin != Origin::Documented)
     }
 
     /// Takes over the crashes of `shipped` that kill a server, where nothing is known of them here.
     pub fn beware_of(&mut self, shipped: Self) {
         for known in shipped.features {
-            let is_new = self.features.iter().all(|own| own.feature != known.feature);
+            let is_new = self
+                .features
+                .iter()
+                .all(|own| own.feature() != known.feature());
             if is_new && known.is_destructive && known.verdict == Verdict::Crashed {
                 self.features.push(known);
             }
@@ -282,7 +218,7 @@ impl Profile {
 
     pub fn enforces_some(&self, keyword: &str) -> bool {
         (self.features.iter())
-            .any(|known| known.verdict == Verdict::Enforced && known.feature.subject() == keyword)
+            .any(|known| known.verdict == Verdict::Enforced && known.feature().subject() == keyword)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -305,13 +241,4 @@ impl Profile {
             None => format!("what was sent to {}", self.target),
         }
     }
-}
-
-fn documented_basis(documented: &Documented) -> Arc<Basis> {
-    Arc::new(Basis {
-        target: documented.provider.clone(),
-        model: None,
-        date: documented.date,
-        origin: Origin::Documented,
-    })
 }

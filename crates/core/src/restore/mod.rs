@@ -77,6 +77,19 @@ impl Map {
         }
     }
 
+    /// `stored` are entries as [`Entry`] writes them.
+    pub(crate) fn of(stored: Vec<Value>) -> Self {
+        let stored = distinct(stored);
+        let read = |entry| Entry::deserialize(&*Numbers::of([entry]).computable(entry));
+        let schemas = stored
+            .iter()
+            .map(|entry| read(entry).expect("an entry reads what it writes"));
+        Self {
+            schemas: schemas.collect(),
+            stored,
+        }
+    }
+
     pub fn entries(&self) -> &[Entry] {
         &self.schemas
     }

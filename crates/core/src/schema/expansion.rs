@@ -1,10 +1,6 @@
 //! The size that a schema would have with every `$ref` written out, without writing it out.
 
-use foldhash::HashMap;
-use serde_json::Value;
-
-use super::refs::Refs;
-use super::walk;
+use super::graph::{Graph, NodeId, ROOT};
 
 /// Definitions that refer to each other have a size that depends on the way in, and there can be
 /// exponentially many ways. After this many steps each keeps the size first found for it.
@@ -36,8 +32,8 @@ struct Open {
 
 /// A cycle counts once: a part adds nothing inside itself. The path is an explicit stack, because
 /// a chain of references can be any length.
-pub fn expand(root: &Value) -> Size {
-    let parts = parts(root);
+pub fn expand(graph: &Graph) -> Size {
+    let parts = parts(graph);
     let open = |part: usize| Open {
         part,
         added: 0,
@@ -83,66 +79,32 @@ pub fn expand(root: &Value) -> Size {
     }
 }
 
-/// One subschema that the root uses.
-struct Node {
-    is_object: bool,
-    properties: u64,
-    children: Vec<usize>,
-    target: Option<usize>,
-}
-
-/// The root, as node 0, and all that it uses.
-fn nodes(root: &Value) -> Vec<Node> {
-    let refs = Refs::new(root);
-    let mut schemas = vec![root];
-    let mut numbers = HashMap::from_iter([(std::ptr::from_ref(root), 0)]);
-    let mut nodes = Vec::new();
-    while let Some(&schema) = schemas.get(nodes.len()) {
-        let keywords = walk::Child::root(schema).keywords();
-        let mut number = |schema| {
-            *numbers
-                .entry(std::ptr::from_ref(schema))
-                .or_insert_with(|| {
-                    schemas.push(schema);
-                    schemas.len() - 1
-                })
-        };
-        let in_use = walk::children(keywords)
-            .into_iter()
-            .filter(|child| !child.is_definition());
-        nodes.push(Node {
-            is_object: walk::is_object(keywords),
-            properties: walk::properties(keywords).map_or(0, |all| all.len() as u64),
-            children: in_use.map(|child| number(child.schema)).collect(),
-            target: refs.follow(keywords).map(|(_, target)| number(target)),
-        });
-    }
-    nodes
-}
-
-/// Cuts at every target, also where it is written inside another part: a cycle that returns to
-/// an inline subschema must find it on the path.
-fn parts(root: &Value) -> Vec<Part> {
-    let nodes = nodes(root);
-    let mut starts = Vec::new();
-    let mut part_of = vec![None; nodes.len()];
-    for start in std::iter::once(0).chain(nodes.iter().filter_map(|node| node.target)) {
-        part_of[start].get_or_insert_with(|| {
-            starts.push(start);
-            starts.len() - 1
-        });
-    }
-    let measure = |start: usize| {
+/// Cuts the schema at every target, also where that is written inside another part: a cycle that
+/// returns to an inline subschema must find it on the path.
+fn parts(graph: &Graph) -> Vec<Part> {
+    let (mut starts, mut part_of) = (vec![ROOT], vec![None; graph.ids().len()]);
+    part_of[ROOT] = Some(0);
+    graph.walk_used(
+        |_| true,
+        |id| {
+            if let Some(target) = graph[id].target.filter(|target| part_of[*target].is_none()) {
+                part_of[target] = Some(starts.len());
+                starts.push(target);
+            }
+            true
+        },
+    );
+    let measure = |start: NodeId| {
         let mut part = Part::default();
-        let mut pending = vec![(&nodes[start], 0)];
-        while let Some((node, above)) = pending.pop() {
-            let level = above + u64::from(node.is_object);
+        let mut pending = vec![(start, 0)];
+        while let Some((id, above)) = pending.pop() {
+            let level = above + u64::from(graph[id].is_object);
             part.own.depth = part.own.depth.max(level);
-            part.own.properties += node.properties;
-            for &next in node.children.iter().chain(&node.target) {
+            part.own.properties += graph[id].properties().map_or(0, |all| all.len() as u64);
+            for next in graph.next(id) {
                 match part_of[next] {
                     Some(used) => part.uses.push((used, level)),
-                    None => pending.push((&nodes[next], level)),
+                    None => pending.push((next, level)),
                 }
             }
         }
@@ -153,9 +115,13 @@ fn parts(root: &Value) -> Vec<Part> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Map, json};
+    use serde_json::{Map, Value, json};
 
     use super::*;
+
+    fn expand(schema: &Value) -> Size {
+        super::expand(&Graph::new(schema))
+    }
 
     fn to(name: impl std::fmt::Display) -> Value {
         json!({"$ref": format!("#/$defs/{name}")})

@@ -11,22 +11,6 @@ use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 use super::lint::TYPES;
 use crate::source::typed::even_null;
 
-/// Keywords that organise a document, and so do not count as siblings of a `$ref`.
-pub const STRUCTURAL: [&str; 7] = [
-    "$ref",
-    "$defs",
-    "definitions",
-    "$schema",
-    "$id",
-    "$anchor",
-    "$comment",
-];
-
-/// Whether the keyword stays where it is when the rules beside it move. `$ref` is one of the rules.
-pub fn is_structural(name: &str) -> bool {
-    name != "$ref" && STRUCTURAL.contains(&name)
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Feature {
@@ -81,14 +65,14 @@ pub struct Feature {
     pub inner: Option<Box<Feature>>,
     /// Where the subschema must stand.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub at: Option<Place>,
+    pub at: Option<Position>,
     #[serde(rename = "trait", skip_serializing_if = "Option::is_none")]
     pub shape: Option<Trait>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Place {
+pub enum Position {
     Root,
 }
 
@@ -269,7 +253,7 @@ impl fmt::Display for Feature {
             (!self.without.is_empty()).then(|| format!("without {}", self.without.join(" or "))),
             (!self.under.is_empty()).then(|| format!("under {}", self.under.join(" or "))),
             (self.inner.as_ref()).map(|inner| format!("holding ({inner})")),
-            self.at.map(|Place::Root| "at the root".to_owned()),
+            self.at.map(|Position::Root| "at the root".to_owned()),
         ];
         formatter.write_str(&Vec::from_iter(parts.into_iter().flatten()).join(" "))
     }

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::SchemaError;
-use super::walk::{KEYWORDS, holds, walk};
+use super::keyword::{KEYWORDS, holds};
+use super::walk::walk;
 use crate::source::{json, nearest, suggestion};
 
 /// Annotations of OpenAPI and Gemini, which nobody expects a validator to act on.
@@ -31,7 +32,7 @@ pub struct Lint {
 /// Each keyword that validation would ignore, at the first place where it is used.
 pub fn lint(root: &Value) -> Vec<Lint> {
     let mut seen: std::collections::HashSet<&str> =
-        KEYWORDS.split_whitespace().chain(ANNOTATIONS).collect();
+        KEYWORDS.into_iter().chain(ANNOTATIONS).collect();
     let mut lints = Vec::new();
     walk(root, &mut |pointer, keywords| {
         for keyword in keywords.keys() {
@@ -54,7 +55,7 @@ fn fix_for(keyword: &str) -> String {
     if keyword == "nullable" {
         return "to allow null, list it in `type`, as in `type: [string, \"null\"]`".to_owned();
     }
-    match nearest(keyword, KEYWORDS.split_whitespace()) {
+    match nearest(keyword, KEYWORDS.into_iter()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "a property goes under `properties`; start a note of your own with `x-`".to_owned(),
     }

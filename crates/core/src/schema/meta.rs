@@ -4,8 +4,9 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
+use super::keyword::Takes;
 use super::lint::TYPES;
-use super::walk::{Holds, holds, is_schema};
+use super::walk::is_schema;
 use crate::source::json::one_or_many;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,28 +59,9 @@ pub fn unmet(keyword: &str, value: &Value) -> Option<(Invalid, &'static str)> {
         {
             return Some((Outdated, "an address with no fragment"));
         }
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
-            (value.is_number(), "a number")
-        }
         "multipleOf" => (
             value.as_f64().is_some_and(|step| step > 0.0),
             "a number above 0",
-        ),
-        "minLength" | "maxLength" | "minItems" | "maxItems" | "minContains" | "maxContains"
-        | "minProperties" | "maxProperties" => (is_count(value), "a whole number from 0 up"),
-        "title" | "description" | "format" | "pattern" | "$id" | "$schema" | "$ref"
-        | "$comment" | "$anchor" | "contentEncoding" | "contentMediaType" => {
-            (value.is_string(), "text")
-        }
-        "uniqueItems" | "readOnly" | "writeOnly" | "deprecated" => {
-            (value.is_boolean(), "true or false")
-        }
-        "enum" | "examples" => (value.is_array(), "a list"),
-        "allOf" | "anyOf" | "oneOf" | "prefixItems" => (
-            value
-                .as_array()
-                .is_some_and(|list| !list.is_empty() && list.iter().all(is_schema)),
-            "a list of one schema or more",
         ),
         "dependentRequired" => (each(&are_distinct_names), "a map of lists of names"),
         "dependencies" => (
@@ -87,9 +69,20 @@ pub fn unmet(keyword: &str, value: &Value) -> Option<(Invalid, &'static str)> {
             "a map of schemas or lists of names",
         ),
         "additionalItems" => return None,
-        _ => match holds(keyword)? {
-            Holds::Named => (each(&is_schema), "a map of schemas"),
-            Holds::Schemas => (is_schema(value), "a schema"),
+        _ => match super::keyword::keyword(keyword)?.takes {
+            Takes::Schema => (is_schema(value), "a schema"),
+            Takes::SchemaList => (
+                (value.as_array())
+                    .is_some_and(|list| !list.is_empty() && list.iter().all(is_schema)),
+                "a list of one schema or more",
+            ),
+            Takes::SchemaMap => (each(&is_schema), "a map of schemas"),
+            Takes::Text => (value.is_string(), "text"),
+            Takes::Number => (value.is_number(), "a number"),
+            Takes::Count => (is_count(value), "a whole number from 0 up"),
+            Takes::Flag => (value.is_boolean(), "true or false"),
+            Takes::List => (value.is_array(), "a list"),
+            Takes::Other => return None,
         },
     };
     (!is_met).then_some((InEveryDraft, wanted))
@@ -108,7 +101,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::schema::walk::KEYWORDS;
+    use crate::schema::keyword::KEYWORDS;
 
     #[test]
     fn the_table_agrees_with_the_validator() {
@@ -122,7 +115,7 @@ mod tests {
             "$vocabulary",
         ];
         for keyword in KEYWORDS
-            .split_whitespace()
+            .into_iter()
             .filter(|keyword| !rare.contains(keyword))
         {
             for value in values.as_array().unwrap() {

@@ -7,7 +7,10 @@ use serde_json::Value;
 use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
 use super::expansion::expand;
+use super::graph::{Graph, NodeId, ROOT};
+use super::keyword::set_of;
 use super::walk::{self, Keywords, Slot};
+use crate::source::json;
 
 /// An enum with more members than this counts towards [`Metric::LargeEnumChars`].
 pub const LARGE_ENUM: usize = 250;
@@ -96,15 +99,21 @@ pub struct Metrics([u64; Metric::COUNT]);
 
 impl Metrics {
     pub fn of(root: &Value) -> Self {
-        let mut metrics = Self::of_structure(root);
-        metrics.set(Metric::RequestBytes, root.to_string().len() as u64);
+        Self::of_graph(&Graph::new(root))
+    }
+
+    pub fn of_graph(graph: &Graph) -> Self {
+        let mut metrics = Self::of_structure(graph, false);
+        metrics.set(Metric::RequestBytes, json::compact_length(graph.root()));
         metrics
     }
 
-    /// All but the bytes, for a caller that has the text.
-    pub(super) fn of_structure(root: &Value) -> Self {
+    /// Every metric but the bytes. `skips_unused` leaves out what unused definitions hold.
+    pub fn of_structure(graph: &Graph, skips_unused: bool) -> Self {
         let mut metrics = Self::default();
-        shares(root, &mut |_, metric, share| metrics.include(metric, share));
+        shares(graph, skips_unused, &mut |_, metric, share| {
+            metrics.include(metric, share)
+        });
         metrics
     }
 
@@ -146,43 +155,36 @@ impl From<Metrics> for BTreeMap<Metric, u64> {
     }
 }
 
-/// Reports what each subschema contributes to each metric, with the subschema's pointer.
-pub fn shares(root: &Value, report: &mut impl FnMut(&str, Metric, u64)) {
-    descend(root, &mut String::new(), (0, 0), report);
-    let expanded = expand(root);
-    report("", Metric::DepthViaRefs, expanded.depth);
-    report("", Metric::PropertiesPerUse, expanded.properties);
-}
-
-fn descend(
-    schema: &Value,
-    pointer: &mut String,
-    (objects, containers): (u64, u64),
-    report: &mut impl FnMut(&str, Metric, u64),
-) {
-    let Some(keywords) = schema.as_object() else {
-        return;
-    };
-    let is_object = walk::is_object(keywords);
-    let objects = objects + u64::from(is_object);
-    let containers = containers + u64::from(is_object || walk::is_array(keywords));
-    report(pointer, Metric::Depth, objects);
-    report(pointer, Metric::DepthWithArrays, containers);
-    own_shares(keywords, &mut |metric, share| {
-        report(pointer, metric, share)
-    });
-
-    for child in walk::children(keywords) {
-        let mut levels = (objects, containers);
-        if let (true, Slot::Name(name)) = (child.is_definition(), child.slot) {
-            report(pointer, Metric::NameChars, length(name));
-            levels = (0, 0);
+/// Reports what each subschema contributes to each metric.
+pub fn shares(graph: &Graph, skips_unused: bool, report: &mut impl FnMut(NodeId, Metric, u64)) {
+    const COUNTED: u64 = set_of(&["properties", "enum", "const", "maxLength", "maxItems"]);
+    let mut pending = vec![(ROOT, 0, 0)];
+    while let Some((id, mut objects, mut containers)) = pending.pop() {
+        let node = &graph[id];
+        if let (Some(parent), true, Slot::Name(name)) =
+            (node.parent, node.child.is_definition(), node.child.slot)
+        {
+            report(parent, Metric::NameChars, length(name));
+            (objects, containers) = (0, 0);
         }
-        let parent = pointer.len();
-        child.extend(pointer);
-        descend(child.schema, pointer, levels, report);
-        pointer.truncate(parent);
+        if !node.schema().is_object() || (skips_unused && graph.is_unused_definition(id)) {
+            continue;
+        }
+        objects += u64::from(node.is_object);
+        containers += u64::from(node.is_object || node.is_array);
+        report(id, Metric::Depth, objects);
+        report(id, Metric::DepthWithArrays, containers);
+        if node.has(COUNTED) {
+            own_shares(node.keywords(), &mut |metric, share| {
+                report(id, metric, share)
+            });
+        }
+        pending
+            .extend((graph.children(id).iter().rev()).map(|child| (*child, objects, containers)));
     }
+    let expanded = expand(graph);
+    report(ROOT, Metric::DepthViaRefs, expanded.depth);
+    report(ROOT, Metric::PropertiesPerUse, expanded.properties);
 }
 
 /// What one subschema adds to each metric, leaving out its own subschemas.

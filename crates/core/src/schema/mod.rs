@@ -2,17 +2,17 @@
 
 mod expansion;
 pub mod feature;
+pub mod graph;
 pub mod instance;
+pub mod keyword;
 pub mod lint;
 pub mod meta;
 pub mod metrics;
 pub mod overlap;
-pub mod recursion;
 pub mod refs;
 pub mod selector;
 #[cfg(test)]
 mod tests;
-pub mod usage;
 pub mod validate;
 pub mod walk;
 
@@ -22,6 +22,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 pub use feature::Feature;
+use graph::Graph;
 pub use metrics::{Metric, Metrics};
 pub use validate::{ROUNDED_INTEGER, Validity, Violation};
 
@@ -53,7 +54,7 @@ impl Schema {
             pointer: String::new(),
             message,
         };
-        let mut metrics = Metrics::of_structure(&value);
+        let mut metrics = Metrics::of_structure(&Graph::new(&value), false);
         let depth = metrics.get(Metric::DepthWithArrays);
         if depth > MAX_DEPTH {
             return Err(refuse(format!(
@@ -100,7 +101,7 @@ impl Schema {
 
     pub fn validate(&self, value: &Value) -> Validity {
         match self.validator() {
-            Ok(validator) => validate::validate(validator, value)
+            Ok(validator) => validate::validate(&self.value, validator, value)
                 .unwrap_or_else(|| instance::faults(&self.value, value)),
             Err(_) => Validity::Unknown("the schema is not valid JSON Schema"),
         }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::instance::same;
+use super::refs::Refs;
 use super::walk::{self, Keywords};
 
 /// Of references in a row, and of properties inside properties.
@@ -11,18 +12,18 @@ const MOST_STEPS: u32 = 3;
 const MOST_BRANCHES: usize = 512;
 
 /// A branch that has properties and no `type` is taken for an object, as decoders take it.
-pub fn can_overlap(branches: &[Value], root: &Value) -> bool {
-    !are_all_disjoint(branches, root, u32::MAX)
+pub fn can_overlap<'a>(branches: &'a [Value], refs: &Refs<'a>) -> bool {
+    !are_all_disjoint(branches, refs, u32::MAX)
 }
 
 /// Whether no value at all fits two branches, or no object if only those can occur.
-pub fn are_exclusive(branches: &[Value], root: &Value, only_objects: bool) -> bool {
-    are_all_disjoint(branches, root, u32::from(only_objects))
+pub fn are_exclusive<'a>(branches: &'a [Value], refs: &Refs<'a>, only_objects: bool) -> bool {
+    are_all_disjoint(branches, refs, u32::from(only_objects))
 }
 
-fn are_all_disjoint(branches: &[Value], root: &Value, objects_up_to: u32) -> bool {
+fn are_all_disjoint<'a>(branches: &'a [Value], refs: &Refs<'a>, objects_up_to: u32) -> bool {
     let how = Comparison {
-        root,
+        refs,
         objects_up_to,
     };
     let mut pairs = (branches.iter().enumerate())
@@ -31,14 +32,14 @@ fn are_all_disjoint(branches: &[Value], root: &Value, objects_up_to: u32) -> boo
 }
 
 #[derive(Clone, Copy)]
-struct Comparison<'a> {
-    root: &'a Value,
+struct Comparison<'r, 'a> {
+    refs: &'r Refs<'a>,
     /// The depth up to which properties imply an object.
     objects_up_to: u32,
 }
 
-fn are_disjoint(one: &Value, other: &Value, how: Comparison, depth: u32) -> bool {
-    let (Some(one), Some(other)) = (followed(one, how.root), followed(other, how.root)) else {
+fn are_disjoint<'a>(one: &'a Value, other: &'a Value, how: Comparison<'_, 'a>, depth: u32) -> bool {
+    let (Some(one), Some(other)) = (followed(one, how.refs), followed(other, how.refs)) else {
         return one == false || other == false;
     };
     if let (Some(these), Some(those)) = (walk::listed_values(one), walk::listed_values(other)) {
@@ -56,7 +57,12 @@ fn are_disjoint(one: &Value, other: &Value, how: Comparison, depth: u32) -> bool
 }
 
 /// Whether `one` requires a property that `other` forbids, or allows only other values for.
-fn is_ruled_out(one: &Keywords, other: &Keywords, how: Comparison, depth: u32) -> bool {
+fn is_ruled_out<'a>(
+    one: &'a Keywords,
+    other: &'a Keywords,
+    how: Comparison<'_, 'a>,
+    depth: u32,
+) -> bool {
     let is_closed = walk::is_closed(other);
     walk::required(one).any(|name| {
         match [one, other].map(|side| walk::properties(side)?.get(name)) {
@@ -67,14 +73,10 @@ fn is_ruled_out(one: &Keywords, other: &Keywords, how: Comparison, depth: u32) -
     })
 }
 
-fn followed<'a>(mut schema: &'a Value, root: &'a Value) -> Option<&'a Keywords> {
-    for _ in 0..MOST_STEPS {
-        let pointer = schema["$ref"].as_str().and_then(|to| to.strip_prefix('#'));
-        schema = pointer
-            .and_then(|pointer| root.pointer(pointer))
-            .unwrap_or(schema);
-    }
-    schema.as_object()
+fn followed<'a>(schema: &'a Value, refs: &Refs<'a>) -> Option<&'a Keywords> {
+    let follow = |schema: &&Value| Some(refs.follow(schema.as_object()?)?.1);
+    let chain = std::iter::successors(Some(schema), follow);
+    chain.take(1 + MOST_STEPS as usize).last()?.as_object()
 }
 
 /// The types that it allows, with an integer as a number.
@@ -101,7 +103,7 @@ mod tests {
     fn branches_are_told_apart_by_type_by_value_and_by_property() {
         let tagged = |tag| json!({"type": "object", "properties": {"kind": {"const": tag}}, "required": ["kind"]});
         let closed = |key: &str| json!({"properties": {key: {}}, "required": [key], "additionalProperties": false});
-        let root = json!({"$defs": {"cat": tagged("cat"), "loop": {"$ref": "#/$defs/loop"}}});
+        let root = json!({"$defs": {"cat": tagged("cat"), "loop": {"$ref": "#/$defs/loop"}, "text": {"$anchor": "word", "type": "string"}}});
         for (one, other, overlap) in [
             (
                 json!({"type": "string"}),
@@ -113,11 +115,16 @@ mod tests {
             (json!({"enum": [1, 2]}), json!({"type": "string"}), false),
             (json!({"$ref": "#/$defs/cat"}), tagged("dog"), false),
             (json!({"$ref": "#/$defs/cat"}), tagged("cat"), true),
+            (json!({"$ref": "#word"}), json!({"type": "null"}), false),
             (closed("a"), closed("b"), false),
             (json!({"required": ["a"]}), json!({"required": ["b"]}), true),
             (json!({"$ref": "#/$defs/loop"}), json!(true), true),
         ] {
-            assert_eq!(can_overlap(&[one.clone(), other], &root), overlap, "{one}");
+            assert_eq!(
+                can_overlap(&[one.clone(), other], &Refs::new(&root)),
+                overlap,
+                "{one}"
+            );
         }
     }
 }

@@ -3,20 +3,18 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
+use super::keyword::REFERENCES;
 use super::walk::{self, Keywords};
 use crate::source::json;
 
 /// What a relative `$id` is joined to when nothing above it has an absolute one.
 const DEFAULT_BASE: &str = "schema:///";
 const ROOT: usize = 0;
-/// The dynamic ones are taken to lead where a `$ref` would.
-pub const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
-
 pub struct Refs<'a> {
     root: &'a Value,
     names: OnceCell<Names>,
@@ -70,25 +68,6 @@ impl<'a> Refs<'a> {
         around
             .and_then(|&resource| self.resolve_in(resource, reference))
             .or_else(|| self.resolve(reference))
-    }
-
-    /// Each subschema that a reference leads to, once, with its pointer.
-    pub fn targets(&self) -> Vec<(String, &'a Value)> {
-        let (mut found, mut seen) = (Vec::new(), HashSet::default());
-        // A target may lie under a key that no walk enters, and hold references of its own.
-        let mut pending = vec![self.root];
-        while let Some(schema) = pending.pop() {
-            walk::walk(schema, &mut |_, keywords| {
-                let targets = REFERENCES.map(|keyword| self.follow_keyword(keywords, keyword));
-                for (pointer, target) in targets.into_iter().flatten() {
-                    if seen.insert(std::ptr::from_ref(target)) {
-                        pending.push(target);
-                        found.push((pointer, target));
-                    }
-                }
-            });
-        }
-        found
     }
 
     fn resolve_in(&self, resource: usize, reference: &str) -> Option<(String, &'a Value)> {

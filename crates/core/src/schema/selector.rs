@@ -1,166 +1,134 @@
 //! Finds the subschemas of a document that a feature covers.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
-use foldhash::HashSet;
 use regex::Regex;
 use serde_json::Value;
 
-use super::feature::{Feature, Place, STRUCTURAL, Trait};
+use super::feature::{Feature, Position, Trait};
+use super::graph::{Graph, Node, NodeId, ROOT};
 use super::instance::same;
+use super::keyword::{CLOSING, STRUCTURAL, UNKNOWN, bit_of, set_of};
 use super::overlap::can_overlap;
-use super::recursion::recursive_refs;
-use super::refs::Refs;
-use super::usage::unused_definitions;
-use super::walk::{self, Child, Keywords};
-
-/// A boolean is the ordinary value of these.
-const TAKE_BOOLEANS: [&str; 4] = [
-    "additionalProperties",
-    "additionalItems",
-    "unevaluatedProperties",
-    "unevaluatedItems",
-];
+use super::walk::{self, Keywords};
 
 impl Feature {
     /// The pointer of every subschema that this covers, in document order.
     pub fn uses(&self, root: &Value) -> Vec<String> {
-        let (selector, whole) = (Selector::new(self), Whole::new(root));
-        let mut pointers = Vec::new();
-        walk::walk_all(root, &mut |pointer, node| {
-            if selector.covers(node, &whole) {
-                pointers.push(pointer.to_owned());
-            }
-        });
-        pointers
+        let (selector, graph) = (Selector::new(self.clone()), Graph::new(root));
+        let covered = graph.written().filter(|id| selector.covers(&graph, *id));
+        covered.map(|id| graph.pointer(id)).collect()
     }
 }
 
-/// What selectors ask of a whole document. Each answer waits until a subschema needs it.
-pub struct Whole<'a> {
-    root: &'a Value,
-    refs: Refs<'a>,
-    recursive: OnceCell<HashSet<*const Keywords>>,
-    unused: OnceCell<HashSet<*const Value>>,
+fn has_trait(graph: &Graph, id: NodeId, shape: Trait) -> bool {
+    let (node, keywords) = (&graph[id], graph[id].keywords());
+    match shape {
+        Trait::OptionalProperty => !walk::optional_properties(keywords).is_empty(),
+        Trait::OpenObject => {
+            node.is_object && keywords.get("additionalProperties") != Some(&Value::Bool(false))
+        }
+        Trait::RecursiveRef => graph.is_recursive(id),
+        Trait::UndeclaredRequired => !walk::undeclared_required(keywords).is_empty(),
+        Trait::OverlappingBranches => can_overlap(walk::members(keywords, "oneOf"), &graph.refs),
+        Trait::RefSiblings => node.has(const { !set_of(&STRUCTURAL) }),
+        Trait::TrueSchema => node.schema() == true,
+        Trait::FalseSchema => node.schema() == false,
+        Trait::UnknownKeyword => node.has(UNKNOWN),
+        Trait::UnusedDefinition => graph.is_unused_definition(id),
+    }
 }
 
-impl<'a> Whole<'a> {
-    pub fn new(root: &'a Value) -> Self {
-        Self {
-            root,
-            refs: Refs::new(root),
-            recursive: OnceCell::new(),
-            unused: OnceCell::new(),
-        }
-    }
-
-    fn has_trait(&self, node: Child, shape: Trait) -> bool {
-        let keywords = node.keywords();
-        match shape {
-            Trait::OptionalProperty => !walk::optional_properties(keywords).is_empty(),
-            Trait::OpenObject => {
-                walk::is_object(keywords)
-                    && keywords.get("additionalProperties") != Some(&Value::Bool(false))
-            }
-            Trait::RecursiveRef => {
-                let recursive = || self.recursive.get_or_init(|| recursive_refs(self.root));
-                keywords.contains_key("$ref") && recursive().contains(&std::ptr::from_ref(keywords))
-            }
-            Trait::UndeclaredRequired => !walk::undeclared_required(keywords).is_empty(),
-            Trait::OverlappingBranches => can_overlap(walk::members(keywords, "oneOf"), self.root),
-            Trait::RefSiblings => {
-                keywords.contains_key("$ref") && siblings(keywords).next().is_some()
-            }
-            Trait::TrueSchema => node.schema == true,
-            Trait::FalseSchema => node.schema == false,
-            Trait::UnknownKeyword => walk::unknown_keyword(keywords).is_some(),
-            Trait::UnusedDefinition => {
-                let addresses = || {
-                    unused_definitions(self.root)
-                        .into_iter()
-                        .map(|(_, address)| address)
-                        .collect()
-                };
-                node.is_definition()
-                    && self
-                        .unused
-                        .get_or_init(addresses)
-                        .contains(&std::ptr::from_ref(node.schema))
-            }
-        }
+/// The keyword that a subschema must have if it is to have the trait.
+fn keyword_of(shape: Trait) -> Option<&'static str> {
+    match shape {
+        Trait::OptionalProperty => Some("properties"),
+        Trait::RecursiveRef | Trait::RefSiblings => Some("$ref"),
+        Trait::UndeclaredRequired => Some("required"),
+        Trait::OverlappingBranches => Some("oneOf"),
+        _ => None,
     }
 }
 
 /// The keywords that stand beside a `$ref`.
 pub fn siblings(keywords: &Keywords) -> impl Iterator<Item = &String> {
-    keywords
-        .keys()
-        .filter(|name| !STRUCTURAL.contains(&name.as_str()))
+    (keywords.keys()).filter(|name| !STRUCTURAL.contains(&name.as_str()))
 }
 
-/// A feature that compiles its regular expression once, for any number of documents.
-pub struct Selector<'a> {
-    feature: &'a Feature,
-    regex: OnceCell<Option<Regex>>,
-    inner: Option<Box<Selector<'a>>>,
+/// A feature that is prepared for any number of schemas and threads.
+#[derive(Debug, serde::Deserialize)]
+#[serde(from = "Feature")]
+pub struct Selector {
+    pub feature: Feature,
+    /// The set of the keywords that a subschema must have. It rules out most subschemas at once.
+    pub needs: u64,
+    /// The set of the keywords that a subschema must not have.
+    forbids: u64,
+    regex: OnceLock<Option<Regex>>,
+    inner: Option<Box<Selector>>,
 }
 
-impl<'a> Selector<'a> {
-    pub fn new(feature: &'a Feature) -> Self {
+impl From<Feature> for Selector {
+    fn from(feature: Feature) -> Self {
+        Self::new(feature)
+    }
+}
+
+impl Selector {
+    pub fn new(feature: Feature) -> Self {
+        let named = feature
+            .keyword
+            .iter()
+            .chain(&feature.with)
+            .map(String::as_str);
+        let needed = named.chain(feature.shape.and_then(keyword_of));
         Self {
+            needs: needed.fold(0, |set, name| set | bit_of(name)),
+            forbids: feature
+                .without
+                .iter()
+                .fold(0, |set, name| set | bit_of(name))
+                & !UNKNOWN,
+            regex: OnceLock::new(),
+            inner: (feature.inner.clone()).map(|inner| Box::new(Self::new(*inner))),
             feature,
-            regex: OnceCell::new(),
-            inner: (feature.inner.as_deref()).map(|inner| Box::new(Self::new(inner))),
         }
     }
 
-    /// `node` must be borrowed from the document itself, since its place there matters.
-    pub fn covers(&self, node: Child, whole: &Whole) -> bool {
-        let (feature, keywords) = (self.feature, node.keywords());
+    pub fn covers(&self, graph: &Graph, id: NodeId) -> bool {
+        let (feature, node) = (&self.feature, &graph[id]);
+        if node.keys & self.needs != self.needs || node.has(self.forbids) {
+            return false;
+        }
+        let (keywords, holder) = (node.keywords(), node.child.keyword);
         let is_about_booleans =
             matches!(feature.shape, Some(Trait::TrueSchema | Trait::FalseSchema));
-        // Subschemas are small, so a pass over their keys beats a hash.
-        let rule = |name: &str| {
-            keywords
-                .iter()
-                .find(|(key, _)| *key == name)
-                .map(|(_, rule)| rule)
+        // A set cannot tell one unknown key from another.
+        let has_right_keys = || {
+            feature.with.iter().all(|key| keywords.contains_key(key))
+                && !feature.without.iter().any(|key| keywords.contains_key(key))
         };
-        (node.schema.is_object() || (is_about_booleans && !TAKE_BOOLEANS.contains(&node.keyword)))
-            && feature
-                .at
-                .is_none_or(|Place::Root| std::ptr::eq(whole.root, node.schema))
-            && (feature.under.is_empty()
-                || feature.under.iter().any(|holder| holder == node.keyword))
-            && feature.with.iter().all(|sibling| rule(sibling).is_some())
-            && feature
-                .without
-                .iter()
-                .all(|sibling| rule(sibling).is_none())
-            && (feature.keyword.as_deref())
-                .is_none_or(|keyword| rule(keyword).is_some_and(|rule| self.selects(rule)))
-            && (feature.of_type.as_deref()).is_none_or(|name| has_type(keywords, name))
+        (node.schema().is_object() || (is_about_booleans && !CLOSING.contains(&holder)))
+            && feature.at.is_none_or(|Position::Root| id == ROOT)
+            && (feature.under.is_empty() || feature.under.iter().any(|own| own == holder))
+            && (!node.has(UNKNOWN) || has_right_keys())
+            && (feature.keyword.as_deref()).is_none_or(|keyword| {
+                walk::get(keywords, keyword).is_some_and(|rule| self.selects(rule))
+            })
+            && (feature.of_type.as_deref()).is_none_or(|name| has_type(node, name))
             && feature
                 .shape
-                .is_none_or(|shape| whole.has_trait(node, shape))
-            && (self.inner.as_deref()).is_none_or(|inner| {
-                self.held(keywords, whole)
-                    .any(|held| inner.covers(held, whole))
-            })
+                .is_none_or(|shape| has_trait(graph, id, shape))
+            && (self.inner.as_deref())
+                .is_none_or(|inner| self.held(graph, id).any(|held| inner.covers(graph, held)))
     }
 
     /// The subschemas that its keyword holds or refers to.
-    fn held<'b>(
-        &self,
-        keywords: &'b Keywords,
-        whole: &Whole<'b>,
-    ) -> impl Iterator<Item = Child<'b>> {
+    fn held(&self, graph: &Graph, id: NodeId) -> impl Iterator<Item = NodeId> {
         let own = self.feature.keyword.as_deref();
-        let target = whole.refs.follow(keywords).filter(|_| own == Some("$ref"));
-        let children = walk::children(keywords)
-            .into_iter()
-            .filter(move |child| own == Some(child.keyword));
-        children.chain(target.map(|(pointer, schema)| Child::at(&pointer, schema)))
+        let children = graph.children(id).iter().copied();
+        let children = children.filter(move |child| own == Some(graph[*child].child.keyword));
+        children.chain(graph[id].target.filter(|_| own == Some("$ref")))
     }
 
     fn selects(&self, rule: &Value) -> bool {
@@ -178,7 +146,7 @@ impl<'a> Selector<'a> {
             value_below,
             value_matches,
             ..
-        } = self.feature;
+        } = &self.feature;
         value.as_ref().is_none_or(|value| same(value, rule))
             && (value_above.as_ref()).is_none_or(|bound| rule.as_f64() > bound.as_f64())
             && (value_below.as_ref())
@@ -187,11 +155,11 @@ impl<'a> Selector<'a> {
     }
 }
 
-fn has_type(keywords: &Keywords, name: &str) -> bool {
+fn has_type(node: &Node, name: &str) -> bool {
     match name {
-        "object" => walk::is_object(keywords),
-        "array" => walk::is_array(keywords),
-        _ => walk::types(keywords).any(|listed| listed == name),
+        "object" => node.is_object,
+        "array" => node.is_array,
+        _ => walk::types(node.keywords()).any(|listed| listed == name),
     }
 }
 

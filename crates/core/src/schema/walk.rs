@@ -1,73 +1,17 @@
-//! The one place that knows where JSON Schema keeps subschemas, in drafts 4 to 2020-12.
+//! Walks a schema as it is written, and reads the keywords of one subschema.
 
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
+use super::keyword::{Holds, SHAPING, holds, is_keyword, keyword};
 use crate::source::json::{one_or_many, push_step};
 
 pub type Keywords = Map<String, Value>;
 
-/// The keywords of drafts 4 to 2020-12.
-pub const KEYWORDS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveAnchor \
-    $recursiveRef $ref $schema $vocabulary additionalItems additionalProperties allOf anyOf const \
-    contains contentEncoding contentMediaType contentSchema default definitions dependencies \
-    dependentRequired dependentSchemas deprecated description else enum examples exclusiveMaximum \
-    exclusiveMinimum format id if items maxContains maxItems maxLength maxProperties maximum \
-    minContains minItems minLength minProperties minimum multipleOf not oneOf pattern \
-    patternProperties prefixItems properties propertyNames readOnly required then title type \
-    unevaluatedItems unevaluatedProperties uniqueItems writeOnly";
-
 /// The types of values, with an integer as a number.
 pub const KINDS: [&str; 6] = ["null", "boolean", "number", "string", "array", "object"];
-pub const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
-/// Their subschemas apply to the same value as their holder does.
-pub const IN_PLACE: [&str; 9] = [
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependentSchemas",
-    "dependencies",
-];
-
-/// How a keyword holds its subschemas.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holds {
-    /// One subschema, or a list of them.
-    Schemas,
-    /// A map from the user's own names to subschemas.
-    Named,
-}
-
-pub fn holds(keyword: &str) -> Option<Holds> {
-    match keyword {
-        "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
-        | "dependencies" => Some(Holds::Named),
-        "items"
-        | "prefixItems"
-        | "additionalItems"
-        | "unevaluatedItems"
-        | "contains"
-        | "additionalProperties"
-        | "unevaluatedProperties"
-        | "propertyNames"
-        | "allOf"
-        | "anyOf"
-        | "oneOf"
-        | "not"
-        | "if"
-        | "then"
-        | "else"
-        | "contentSchema" => Some(Holds::Schemas),
-        _ => None,
-    }
-}
-
 /// Where a subschema sits under its keyword.
 #[derive(Clone, Copy, Debug)]
 pub enum Slot<'a> {
@@ -104,9 +48,9 @@ impl<'a> Child<'a> {
             Some(Holds::Schemas) if last.parse::<usize>().is_ok() => before,
             _ => last,
         };
-        let keyword = KEYWORDS
-            .split_whitespace()
-            .find(|known| *known == holder && holds(known).is_some());
+        let keyword = keyword(holder)
+            .map(|known| known.name)
+            .filter(|name| holds(name).is_some());
         match pointer {
             "" => Self::root(schema),
             _ => Self {
@@ -237,16 +181,26 @@ pub fn each_mut(schema: &mut Value, change: &mut dyn FnMut(&mut Keywords)) {
     }
 }
 
+/// The value of one keyword. Subschemas are small, so a pass over their keys is faster than a hash.
+pub fn get<'a>(keywords: &'a Keywords, keyword: &str) -> Option<&'a Value> {
+    const MOST_SCANNED: usize = 16;
+    match keywords.len() {
+        ..=MOST_SCANNED => keywords
+            .iter()
+            .find_map(|(key, rule)| (key == keyword).then_some(rule)),
+        _ => keywords.get(keyword),
+    }
+}
+
 /// The names in `type`, whether it is one name or a list.
 pub fn types(keywords: &Keywords) -> impl Iterator<Item = &str> {
-    let names = keywords.get("type").map(one_or_many).unwrap_or_default();
+    let names = get(keywords, "type").map(one_or_many).unwrap_or_default();
     names.iter().filter_map(Value::as_str)
 }
 
 /// The members of a keyword that holds a list; none if it is absent.
 pub fn members<'a>(keywords: &'a Keywords, keyword: &str) -> &'a [Value] {
-    keywords
-        .get(keyword)
+    get(keywords, keyword)
         .and_then(Value::as_array)
         .map_or(&[], Vec::as_slice)
 }
@@ -264,7 +218,7 @@ pub fn is_closed(keywords: &Keywords) -> bool {
 }
 
 pub fn properties(keywords: &Keywords) -> Option<&Keywords> {
-    keywords.get("properties").and_then(Value::as_object)
+    get(keywords, "properties").and_then(Value::as_object)
 }
 
 pub fn is_object(keywords: &Keywords) -> bool {
@@ -272,20 +226,15 @@ pub fn is_object(keywords: &Keywords) -> bool {
 }
 
 pub fn is_array(keywords: &Keywords) -> bool {
-    keywords.contains_key("items")
-        || keywords.contains_key("prefixItems")
+    keywords
+        .keys()
+        .any(|key| key == "items" || key == "prefixItems")
         || types(keywords).any(|name| name == "array")
 }
 
 /// Whether any keyword says what kind of value this is.
 pub fn has_shape(keywords: &Keywords) -> bool {
-    let shaping = ["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const"];
-    shaping.iter().any(|name| keywords.contains_key(*name))
-}
-
-pub fn is_keyword(key: &str) -> bool {
-    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
-    KNOWN.contains(key)
+    keywords.keys().any(|key| SHAPING.contains(&key.as_str()))
 }
 
 /// Whether the value of `$schema` names draft 7 or an earlier one.
@@ -296,42 +245,6 @@ pub fn is_old_draft(uri: &Value) -> bool {
 /// The first key that no draft has.
 pub fn unknown_keyword(keywords: &Keywords) -> Option<&String> {
     keywords.keys().find(|key| !is_keyword(key))
-}
-
-/// Whether `key` is a keyword that can rule out a value.
-pub fn constrains(key: &str) -> bool {
-    match key {
-        "$ref" | "$dynamicRef" | "$recursiveRef" => true,
-        "id" | "definitions" | "title" | "description" | "default" | "examples" | "deprecated"
-        | "readOnly" | "writeOnly" | "contentEncoding" | "contentMediaType" | "contentSchema" => {
-            false
-        }
-        _ => !key.starts_with('$') && is_keyword(key),
-    }
-}
-
-/// The types whose values `keyword` can rule out, unless that is all of them.
-pub fn applies_to(keyword: &str) -> Option<&'static [&'static str]> {
-    Some(match keyword {
-        "minLength" | "maxLength" | "pattern" | "format" => &["string"],
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
-            &["number", "integer"]
-        }
-        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "minItems"
-        | "maxItems" | "uniqueItems" | "contains" | "minContains" | "maxContains" => &["array"],
-        "properties"
-        | "patternProperties"
-        | "additionalProperties"
-        | "unevaluatedProperties"
-        | "propertyNames"
-        | "required"
-        | "minProperties"
-        | "maxProperties"
-        | "dependencies"
-        | "dependentRequired"
-        | "dependentSchemas" => &["object"],
-        _ => return None,
-    })
 }
 
 /// Which of [`KINDS`] the values of a type are.

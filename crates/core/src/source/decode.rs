@@ -20,7 +20,11 @@ impl Source {
         bytes: Vec<u8>,
     ) -> Result<Arc<Self>, Diagnostic> {
         if bytes.len() > limit {
-            let message = format!("{name} is larger than the limit of {} MiB", limit >> 20);
+            let limit = match limit % (1 << 20) {
+                0 => format!("{} MiB", limit >> 20),
+                _ => format!("{limit} bytes"),
+            };
+            let message = format!("{name} is larger than the limit of {limit}");
             return Err(Diagnostic::plain(message).help("split it into smaller files"));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);

@@ -95,6 +95,26 @@ impl<W: std::io::Write> std::io::Write for Escaping<W> {
     }
 }
 
+/// The bytes of `value` as compact JSON, without building that text.
+pub fn compact_length(value: &Value) -> u64 {
+    struct Counter(u64);
+
+    impl std::io::Write for Counter {
+        fn write(&mut self, piece: &[u8]) -> std::io::Result<usize> {
+            self.0 += piece.len() as u64;
+            Ok(piece.len())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut counter = Counter(0);
+    serde_json::to_writer(&mut counter, value).expect("counting cannot fail");
+    counter.0
+}
+
 /// A string as it is, and anything else as JSON.
 pub fn plain_text(value: &Value) -> String {
     value

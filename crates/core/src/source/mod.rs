@@ -29,7 +29,10 @@ pub use file::{CodeLine, Source};
 use json::JsonError;
 pub use rows::Rows;
 pub use suggest::{nearest, suggestion};
-pub use text::{distinct, ending, excerpt, printable, quoted, some_names, some_values, thousands};
+pub use text::{
+    NAMES_SHOWN, distinct, ending, excerpt, first_names, printable, quoted, some_names,
+    some_values, thousands,
+};
 
 /// Parses JSON or YAML, as the file's extension says.
 pub fn parse(source: &Arc<Source>) -> Result<Value, Diagnostic> {

@@ -75,11 +75,19 @@ pub fn some_values(values: &[serde_json::Value]) -> String {
     Vec::from_iter(shown).join(" or ")
 }
 
+pub const NAMES_SHOWN: usize = 4;
+
 /// The first few of `names`, each in backticks.
 pub fn some_names(names: &[&str]) -> String {
-    let (shown, rest) = names.split_at(names.len().min(4));
-    let shown = shown.iter().map(|name| format!("`{}`", excerpt(name, 60)));
-    let rest = (!rest.is_empty()).then(|| format!("and {} more", rest.len()));
+    first_names(&names[..names.len().min(NAMES_SHOWN)], names.len())
+}
+
+/// The same, for a caller that has kept only the `first` of `count` names.
+pub fn first_names(first: &[impl AsRef<str>], count: usize) -> String {
+    let shown = first
+        .iter()
+        .map(|name| format!("`{}`", excerpt(name.as_ref(), 60)));
+    let rest = (count > first.len()).then(|| format!("and {} more", count - first.len()));
     Vec::from_iter(shown.chain(rest)).join(", ")
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use schemaprobe_core::schema::Metric;
 use schemaprobe_core::schema::feature::Trait;
-use schemaprobe_core::schema::walk::KEYWORDS;
+use schemaprobe_core::schema::keyword::KEYWORDS;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -101,7 +101,7 @@ fn variants<'de, D: Deserializer<'de>>(reader: D) -> Result<BTreeMap<String, Wor
         let is_known = tag == TOOL_TAG
             || tag.parse::<Metric>().is_ok()
             || tag.parse::<Trait>().is_ok()
-            || KEYWORDS.split_whitespace().any(|keyword| keyword == tag);
+            || KEYWORDS.into_iter().any(|keyword| keyword == tag);
         if !is_known {
             return Err(Error::custom(format!(
                 "`{tag}` is not `{TOOL_TAG}`, a metric, a keyword or a trait"

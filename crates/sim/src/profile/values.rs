@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use schemaprobe_core::schema::Feature;
+use schemaprobe_core::schema::keyword::KEYWORDS;
 use schemaprobe_core::schema::lint::lint;
-use schemaprobe_core::schema::walk::KEYWORDS;
 use schemaprobe_core::source::nearest;
 use schemaprobe_core::source::units::{parse_count, parse_duration, parse_percent};
 use serde::de::Error;
@@ -69,7 +69,7 @@ impl<'de> Deserialize<'de> for Selector {
         // Keywords of a provider's own are welcome, but a typo would plant nothing.
         if let Some(keyword) = &feature.keyword
             && !lint(&json!({keyword: true})).is_empty()
-            && let Some(meant) = nearest(keyword, KEYWORDS.split_whitespace())
+            && let Some(meant) = nearest(keyword, KEYWORDS.into_iter())
         {
             return Err(Error::custom(format!(
                 "`{keyword}` is not a keyword; did you mean `{meant}`?"

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use regex::Regex;
 use schemaprobe_core::schema::instance::conform;
+use schemaprobe_core::schema::keyword::KEYWORDS;
 use schemaprobe_core::schema::walk::{self, Keywords};
 use schemaprobe_core::source::json;
 use serde_json::{Value, json};
@@ -51,7 +52,7 @@ fn moved(description: &str) -> Keywords {
     let line = description.lines().next_back().unwrap_or_default();
     let text = line.strip_suffix(['}', ')', '.']).unwrap_or(line);
     let keyword = |words: &str| {
-        let mut known = walk::KEYWORDS.split_whitespace().chain(SKIPPED_KEYWORDS);
+        let mut known = KEYWORDS.into_iter().chain(SKIPPED_KEYWORDS);
         known.find(|own| own.eq_ignore_ascii_case(&words.replace(' ', "")))
     };
     let marks = MOVED_KEYWORD.captures_iter(text);

@@ -9,9 +9,8 @@ mod wire;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use big_stack::on_big_stack;
 use fastrand::Rng;
-use schemaprobe_core::schema::walk::KEYWORDS;
+use schemaprobe_core::schema::keyword::KEYWORDS;
 use schemaprobe_core::schema::{Metric, Schema, Validity};
 use schemaprobe_core::source::Source;
 use serde::Deserialize;
@@ -19,6 +18,7 @@ use serde_json::json;
 use strum::IntoEnumIterator;
 
 use super::*;
+use big_stack::on_big_stack;
 
 pub const CHAT: &str = "/v1/chat/completions";
 
@@ -300,7 +300,7 @@ fn malformed_requests_get_a_400_and_other_paths_a_404() {
 
 #[test]
 fn nonsense_in_a_schema_is_answered_all_the_same() {
-    let keywords: Vec<_> = KEYWORDS.split_whitespace().collect();
+    let keywords: Vec<_> = KEYWORDS.into_iter().collect();
     let rules = json!([
         0,
         -1,

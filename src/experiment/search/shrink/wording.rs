@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use schemaprobe_core::schema::keyword::holds;
 use schemaprobe_core::schema::walk::{self, Slot};
 use serde_json::Value;
 
@@ -66,7 +67,7 @@ impl Wording {
         let is_path = written.contains('/') || word.contains(['.', '[']);
         if is_path {
             let end = word.rsplit(['/', '.', '[']).next()?;
-            return (self.keywords.contains(end) && walk::holds(end).is_none()).then_some(end);
+            return (self.keywords.contains(end) && holds(end).is_none()).then_some(end);
         }
         let is_own = self.names.contains(word) || word.contains(|c: char| c.is_ascii_digit());
         (self.keywords.contains(word) || !(is_own || word.is_empty())).then_some(word)

@@ -2,14 +2,18 @@
 
 mod reviewed;
 
+use std::sync::Arc;
+
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::{Gate, GateFinding, Rule};
+use super::finding::{Finding, Problem, Rule};
+use super::gate::Gate;
 use crate::profile::Kind;
 use crate::profile::live::{ALL_TOOLS, Unit};
 use crate::request::document::{Broken, Document, Found};
 use crate::schema::Metrics;
+use crate::schema::graph::Graph;
 use crate::source::json::{is_within, steps};
 pub use reviewed::{Placed, Reviewed};
 
@@ -25,10 +29,10 @@ enum Part {
 }
 
 /// One result for each of the document's schemas, in their order, and then one for each other part
-/// that has a finding. `recorded` gives the file's name as `live.json` has it.
-pub fn review(document: &Document, gates: &[Gate], recorded: &dyn Fn() -> String) -> Vec<Reviewed> {
+/// that has a finding. `graphs` are those of the schemas.
+pub fn review(document: &Document, graphs: &[Graph], gates: &[Arc<Gate>]) -> Vec<Reviewed> {
     let (source, schemas) = (&document.source, &document.schemas);
-    let sizes = Vec::from_iter(schemas.iter().map(|found| Metrics::of(&found.value)));
+    let sizes = Vec::from_iter(graphs.iter().map(Metrics::of_graph));
     let mut parts = BTreeMap::new();
     for (index, (found, sizes)) in schemas.iter().zip(&sizes).enumerate() {
         let reviewed = Reviewed {
@@ -42,35 +46,47 @@ pub fn review(document: &Document, gates: &[Gate], recorded: &dyn Fn() -> String
         let judge = Judge {
             gate,
             document,
+            graphs,
             sizes: &sizes,
         };
-        let judged = judge.all(recorded);
+        let judged = judge.all();
         for (index, is_judged) in judged.is_judged.into_iter().enumerate() {
             parts.entry(Part::Schema(index)).and_modify(|schema| {
                 schema.is_checked |= is_judged;
                 schema.unjudged.extend((!is_judged).then_some(number));
             });
         }
-        for (part, placed) in judged.findings {
+        for (part, mut placed) in judged.findings {
             let reviewed = (parts.entry(part)).or_insert_with(|| judge.other(part, gates.len()));
-            reviewed.add(Placed {
-                finding: gate.graded(placed.finding),
-                gate: Some(number),
-                ..placed
-            });
+            gate.grade(&mut placed.finding);
+            placed.gate = Some(number);
+            reviewed.add(placed);
         }
     }
     let mut all = Vec::from_iter(parts.into_values());
     for reviewed in &mut all {
         (reviewed.findings)
-            .sort_by_key(|placed| (placed.finding.is_own_duty(), placed.finding.level));
+            .sort_by_key(|placed| (placed.finding.needs_own_validation(), placed.finding.level));
     }
     all
 }
 
+/// Keeps each thing that was never measured only where it is first used. `reviewed` must all have
+/// gone through the same gates.
+pub fn drop_repeated_gaps(reviewed: &mut [Reviewed]) {
+    let mut named = HashSet::new();
+    for schema in reviewed {
+        schema.gaps.retain(|Placed { finding, gate, .. }| {
+            let name = finding.title().unwrap_or(finding.subject());
+            matches!(finding.problem, Problem::NeverSent) || named.insert((*gate, name.to_owned()))
+        });
+    }
+}
+
 /// One gate at work on one document.
 struct Judge<'a, 'b> {
-    gate: &'a Gate<'b>,
+    gate: &'a Gate,
+    graphs: &'a [Graph<'b>],
     document: &'a Document,
     sizes: &'a [Metrics],
 }
@@ -82,7 +98,7 @@ struct Judged {
 }
 
 impl Judge<'_, '_> {
-    fn all(&self, recorded: &dyn Fn() -> String) -> Judged {
+    fn all(&self) -> Judged {
         let (gate, document) = (self.gate, self.document);
         let mut judged = Judged {
             findings: Vec::new(),
@@ -92,7 +108,7 @@ impl Judge<'_, '_> {
         for request in 0..document.requests.len() {
             let mut is_accepted = false;
             while let Some(unit) = units.next_if(|unit| unit.schemas[0].1.request == request) {
-                is_accepted = self.unit(&unit, recorded, &mut judged);
+                is_accepted = self.unit(&unit, &mut judged);
             }
             // The last unit has the tools. A live request leaves out those that have no readable
             // schema, and its answer then says nothing of the list as a whole.
@@ -101,7 +117,7 @@ impl Judge<'_, '_> {
             let is_whole = sent >= document.requests[request].tools.len();
             let is_settled = |(part, placed): &(Part, Placed)| {
                 let was_sent = is_whole || matches!(part, Part::Schema(_));
-                is_accepted && was_sent && placed.finding.predicts_failure
+                is_accepted && was_sent && placed.finding.predicts_failure()
             };
             let own = self.request(request).into_iter();
             judged.findings.extend(own.filter(|it| !is_settled(it)));
@@ -112,20 +128,19 @@ impl Judge<'_, '_> {
     }
 
     /// Gives whether the target has accepted the unit as it is now.
-    fn unit(&self, unit: &Unit, recorded: &dyn Fn() -> String, judged: &mut Judged) -> bool {
+    fn unit(&self, unit: &Unit, judged: &mut Judged) -> bool {
         let (gate, source) = (self.gate, &self.document.source);
-        let seen = gate.live.check(unit, source.name(), recorded);
+        let seen = gate.check_records(unit, self.document);
         let is_accepted = seen.is_fresh && seen.findings.is_empty();
         // A failure of several tools together does not say which of them is at fault.
         let is_answered = is_accepted || (seen.is_fresh && unit.schemas.len() == 1);
         let is_judged = is_answered || gate.profile.kind != Kind::Live;
         for &(index, found, _) in &unit.schemas {
-            let named = gate.requests.as_ref().zip(found.head.as_ref());
-            let of_name = (named.filter(|_| !found.is_tool))
-                .and_then(|(rules, head)| rules.check_head(head, false));
-            let mut own = check(gate, found, self.sizes[index]);
+            let format = found.head.as_ref().filter(|_| !found.is_tool);
+            let of_name = format.and_then(|head| gate.check_name(head, false));
+            let mut own = check(gate, found, &self.graphs[index], self.sizes[index]);
             own.extend(of_name.map(|finding| self.in_file(finding)));
-            own.retain(|placed| !(is_accepted && placed.finding.predicts_failure));
+            own.retain(|placed| !(is_accepted && placed.finding.predicts_failure()));
             (judged.findings).extend(own.into_iter().map(|it| (Part::Schema(index), it)));
             judged.is_judged.push(is_judged);
         }
@@ -137,7 +152,8 @@ impl Judge<'_, '_> {
                 (Part::Request(request), at)
             }
         };
-        let never_sent = (!is_judged && seen.findings.is_empty()).then(|| gate.never_sent());
+        let never_sent = (!is_judged && seen.findings.is_empty())
+            .then(|| gate.finding(Problem::NeverSent, String::new()));
         let of_unit = seen.findings.into_iter().chain(never_sent);
         (judged.findings).extend(of_unit.map(|it| (part, Placed::new(it, source, at.clone()))));
         is_accepted
@@ -156,8 +172,9 @@ impl Judge<'_, '_> {
         }
         let strict_tools = schemas.iter().filter(|it| it.is_tool && gate.is_strict(it));
         let strict_tools = strict_tools.count() as u64;
-        for finding in (gate.requests.iter()).flat_map(|rules| rules.check(request, strict_tools)) {
-            let owner = (finding.rule != Rule::Limit).then(|| self.owner(index, &finding.pointer));
+        for finding in gate.check_request(request, strict_tools) {
+            let owner =
+                (finding.rule() != Rule::Limit).then(|| self.owner(index, &finding.pointer));
             let owner = owner.flatten().unwrap_or(Part::Request(index));
             placed.push((owner, self.in_file(finding)));
         }
@@ -184,7 +201,9 @@ impl Judge<'_, '_> {
             // The mistake is in the syntax of another file, which only the whole diagnostic names.
             None => {
                 let why = broken.why.clone().reworded(broken.why.to_string());
-                let finding = self.gate.broken(None, &why);
+                let finding = self
+                    .gate
+                    .finding(Problem::Broken { keyword: None, why }, String::new());
                 return Placed::new(finding, &self.document.source, broken.pointer.clone());
             }
         };
@@ -192,7 +211,13 @@ impl Judge<'_, '_> {
             Some((holder, _)) if pointer != broken.pointer => (holder, steps(pointer).last()),
             _ => (pointer, None),
         };
-        let finding = self.gate.broken(keyword, &broken.why);
+        let finding = self.gate.finding(
+            Problem::Broken {
+                keyword,
+                why: broken.why.clone(),
+            },
+            String::new(),
+        );
         Placed::new(finding, source, holder.to_owned())
     }
 
@@ -231,26 +256,29 @@ impl Judge<'_, '_> {
     }
 
     /// For a finding whose pointer is in the file, and not in a schema.
-    fn in_file(&self, finding: GateFinding) -> Placed {
+    fn in_file(&self, finding: Finding) -> Placed {
         let pointer = finding.pointer.clone();
         Placed::new(finding, &self.document.source, pointer)
     }
 }
 
-fn check(gate: &Gate, found: &Found, metrics: Metrics) -> Vec<Placed> {
-    let refusals = found.typed.iter().flat_map(|typed| gate.check_typed(typed));
+fn check(gate: &Gate, found: &Found, graph: &Graph, sizes: Metrics) -> Vec<Placed> {
+    let refusals = gate.check_typed(found).into_iter();
     let mut placed = Vec::from_iter(refusals.map(|finding| {
         let (source, pointer) = found.locate_as_written(&finding.pointer);
         Placed::new(finding, source, pointer)
     }));
     let refused: HashSet<_> = placed.iter().map(Placed::keyword_pointer).collect();
-    let others = gate.check(found, metrics).into_iter().map(|finding| {
-        let (source, pointer) = found.locate(&finding.pointer);
-        Placed::new(finding, source, pointer)
-    });
+    let others = gate
+        .check(graph, sizes, gate.way(found), true)
+        .into_iter()
+        .map(|finding| {
+            let (source, pointer) = found.locate(&finding.pointer);
+            Placed::new(finding, source, pointer)
+        });
     // A keyword that the field refuses must not also be listed as accepted.
     placed.extend(others.filter(|other| {
-        !(other.finding.is_own_duty() && refused.contains(&other.keyword_pointer()))
+        !(other.finding.needs_own_validation() && refused.contains(&other.keyword_pointer()))
     }));
     placed
 }

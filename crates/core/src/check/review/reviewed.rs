@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::check::{GateFinding, Level, Rule};
+use crate::check::{Finding, Level, Rule};
 use crate::profile::Origin;
 use crate::request::document::Skipped;
 use crate::schema::Metrics;
@@ -33,7 +33,7 @@ pub struct Reviewed {
 }
 
 pub struct Placed {
-    pub finding: GateFinding,
+    pub finding: Finding,
     /// Another file than the schema's own, when a `$ref` led there.
     pub source: Arc<Source>,
     /// Of the subschema, in that file.
@@ -44,7 +44,7 @@ pub struct Placed {
 }
 
 impl Placed {
-    pub fn new(finding: GateFinding, source: &Arc<Source>, pointer: String) -> Self {
+    pub fn new(finding: Finding, source: &Arc<Source>, pointer: String) -> Self {
         let mut placed = Self {
             finding,
             source: source.clone(),
@@ -58,7 +58,7 @@ impl Placed {
     }
 
     pub fn keyword_pointer(&self) -> String {
-        match (&self.finding.keyword, &self.finding.property) {
+        match (self.finding.keyword(), self.finding.property()) {
             (Some(keyword), _) => pointer(&self.pointer, keyword),
             (_, Some(name)) => pointer(&pointer(&self.pointer, "properties"), name),
             _ => self.pointer.clone(),
@@ -99,7 +99,7 @@ impl Placed {
         format!(
             "{}{} ({})",
             field.unwrap_or_default(),
-            self.finding.message,
+            self.finding.message(),
             self.basis()
         )
     }
@@ -142,35 +142,29 @@ impl Reviewed {
                 _ => {}
             }
         }
-        name.extend(
-            placed
-                .finding
-                .property
-                .as_ref()
-                .map(|key| format!(".{key}")),
-        );
+        name.extend(placed.finding.property().map(|key| format!(".{key}")));
         ending(&name, LONGEST_NAME)
     }
 
     /// Two gates may find the same, as when it follows from the schema alone.
     pub(super) fn add(&mut self, placed: Placed) {
         let is_shared = matches!(placed.finding.basis.origin, Origin::Schema)
-            || placed.finding.subject == "live";
+            || placed.finding.subject() == "live";
         let is_same = |other: &&mut Placed| {
             (
                 &other.pointer,
-                &other.finding.message,
+                &other.finding.message(),
                 other.finding.basis.to_string(),
             ) == (
                 &placed.pointer,
-                &placed.finding.message,
+                &placed.finding.message(),
                 placed.finding.basis.to_string(),
             )
         };
         let is_candidate = |other: &&mut Placed| {
-            other.finding.rule == placed.finding.rule && other.line == placed.line
+            other.finding.rule() == placed.finding.rule() && other.line == placed.line
         };
-        if placed.finding.is_gap {
+        if placed.finding.is_gap() {
             self.gaps.push(placed);
         } else if is_shared
             && let Some(twin) = self.findings.iter_mut().filter(is_candidate).find(is_same)
@@ -190,10 +184,11 @@ impl Reviewed {
     /// A schema stays unchecked when the mistake that breaks it is accepted, and the user must be told.
     pub fn accepted_as_broken(&self) -> Option<Skipped> {
         let mut accepted = self.accepted.iter().filter(|_| self.is_unchecked());
-        let (placed, _) = accepted.find(|(placed, _)| placed.finding.rule == Rule::Invalid)?;
+        let (placed, _) = accepted.find(|(placed, _)| placed.finding.rule() == Rule::Invalid)?;
         let reason = format!(
             "`{}` has an accepted mistake: {}",
-            self.name, placed.finding.message
+            self.name,
+            placed.finding.message()
         );
         Some(Skipped {
             line: Some(placed.line),
@@ -213,12 +208,12 @@ impl Reviewed {
             .chain(std::mem::take(&mut self.gaps))
         {
             let (found, fails) = (&placed.finding, placed.finding.level == Level::Error);
-            match (found.rule != Rule::Stale && (fails || !found.is_gap))
+            match (found.rule() != Rule::Stale && (fails || !found.is_gap()))
                 .then(|| reason(&placed))
                 .flatten()
             {
                 Some(reason) => self.accepted.push((placed, reason)),
-                None if placed.finding.is_gap => self.gaps.push(placed),
+                None if placed.finding.is_gap() => self.gaps.push(placed),
                 None => self.findings.push(placed),
             }
         }

@@ -4,23 +4,24 @@ use serde_json::{Value, json};
 
 use super::merge::{Merger, Unmerged, settle_unevaluated};
 use super::site::{Edit, Site, rename_key, replace_key};
-use crate::fix::account::Kind::Equivalent;
 use crate::fix::context::{has_exclusive_branches, joining};
 use crate::fix::draft::{
     DECLARED, INLINED, MARKS, MERGED, NOTES, ORIGIN, add_to_mark, listed, mark, mark_mut, unmarked,
     way_to,
 };
+use crate::fix::record::Rewrite;
 use crate::schema::instance::same;
+use crate::schema::keyword::{UNEVALUATED, constrains};
 use crate::schema::selector::siblings;
-use crate::schema::walk::{self, Keywords, UNEVALUATED, constrains};
+use crate::schema::walk::{self, Keywords};
 
 /// Of compact JSON. A longer definition is not copied just to describe one use of it.
 const LONGEST_COPIED: usize = 4000;
 /// Each condition on one object doubles the branches of its union.
 const MOST_CONDITIONS: usize = 3;
 
-fn replace(site: &Site, rewrite: &'static str, message: &str, new: Keywords) -> Edit {
-    site.edit(Equivalent, rewrite, message, |keywords| *keywords = new)
+fn replace(site: &Site, rewrite: Rewrite, message: &str, new: Keywords) -> Edit {
+    site.edit(rewrite, message, |keywords| *keywords = new)
         .moving()
 }
 
@@ -35,7 +36,8 @@ pub fn merge(site: &Site) -> Option<Edit> {
     {
         Some(holder) => merged(&site.at(holder)?),
         None => {
-            let is_root_type = site.is_about(&["type", "properties"]) && site.finding.is_about_root;
+            let is_root_type =
+                site.is_about(&["type", "properties"]) && site.finding.is_about_root();
             let is_about_ref = (site.is_about(&["ref_siblings"]) && !describes_a_long_target(site))
                 || (site.is_about(&["$ref"]) && site.is_error());
             (site.is_about(&["allOf"]) || is_about_ref || is_root_type).then(|| merged(site))?
@@ -56,7 +58,12 @@ fn describes_a_long_target(site: &Site) -> bool {
     };
     !site.pointer.is_empty()
         && joining(site.keywords).is_none()
-        && site.whole.refs.follow(site.keywords).is_some_and(is_long)
+        && site
+            .whole
+            .graph
+            .refs
+            .follow(site.keywords)
+            .is_some_and(is_long)
 }
 
 /// Whether `reference` was written in place here, or around here. Doing it again might never end.
@@ -71,11 +78,7 @@ fn is_inlined(site: &Site, reference: &str) -> bool {
 }
 
 pub fn merged(site: &Site) -> Option<Edit> {
-    let is_recursive = |schema: &Value| {
-        schema
-            .as_object()
-            .is_some_and(|keywords| site.whole.is_recursive(keywords))
-    };
+    let is_recursive = |schema: &Value| site.whole.is_recursive(schema);
     let branches = walk::members(site.keywords, "allOf");
     let keyword = ["allOf", "$ref"].into_iter().find(|name| site.has(name))?;
     // Old generators put a reference into `allOf` only to describe it.
@@ -88,7 +91,7 @@ pub fn merged(site: &Site) -> Option<Edit> {
         return Some(
             replace(
                 site,
-                "merge",
+                Rewrite::Merge,
                 "writes the one branch of `allOf` in its place",
                 own,
             )
@@ -112,10 +115,10 @@ pub fn merged(site: &Site) -> Option<Edit> {
         .for_each(|reference| add_to_mark(&mut flat, INLINED, reference));
     (unmarked(&flat.clone().into()) != unmarked(site.schema)).then_some(())?;
     let (rewrite, message) = match keyword {
-        "allOf" => ("merge", "merges the branches of `allOf`"),
-        _ => ("inline", "writes the target of `$ref` in place"),
+        "allOf" => (Rewrite::Merge, "merges the branches of `allOf`"),
+        _ => (Rewrite::Inline, "writes the target of `$ref` in place"),
     };
-    let wins: &[&str] = if joining(site.keywords).is_some() {
+    let restored: &[&str] = if joining(site.keywords).is_some() {
         &["*"]
     } else {
         &[]
@@ -123,7 +126,7 @@ pub fn merged(site: &Site) -> Option<Edit> {
     Some(
         replace(site, rewrite, message, flat)
             .of_keyword(keyword)
-            .winning(wins),
+            .restores_enforcement_of(restored),
     )
 }
 
@@ -131,7 +134,7 @@ pub fn merged(site: &Site) -> Option<Edit> {
 pub fn reference_into_union(site: &Site) -> Option<Edit> {
     let is_described =
         joining(site.keywords).is_none() || site.whole.builder.is_only_reference(site.keywords);
-    (site.is_about(&["ref_siblings"]) && site.is_error() && is_described).then_some(())?;
+    (site.is_error() && is_described).then_some(())?;
     let mut own = site.keywords.clone();
     own.retain(|key, _| key == "$ref" || !constrains(key));
     let (mut bare, reference) = (own.clone(), own.get("$ref")?.clone());
@@ -141,13 +144,13 @@ pub fn reference_into_union(site: &Site) -> Option<Edit> {
     let edits = [
         replace(
             site,
-            "reference_into_union",
+            Rewrite::ReferenceIntoUnion,
             "moves the `$ref` into an `anyOf` of one branch",
             own,
         ),
         replace(
             site,
-            "remove_annotation",
+            Rewrite::RemoveAnnotation,
             "removes the annotations beside `$ref`",
             bare,
         ),
@@ -156,24 +159,23 @@ pub fn reference_into_union(site: &Site) -> Option<Edit> {
     Edit::first_of([union].into_iter().chain(merged(site)).chain([bare]))
 }
 
-pub fn exclusive_union(site: &Site) -> Option<Edit> {
-    site.is_about(&["oneOf"]).then(|| as_any_of(site))?
-}
-
 pub fn as_any_of(site: &Site) -> Option<Edit> {
     let is_a_union = !walk::members(site.keywords, "oneOf").is_empty() && !site.has("anyOf");
-    (is_a_union && has_exclusive_branches(site.keywords, site.whole.root)).then_some(())?;
+    (is_a_union && has_exclusive_branches(site.keywords, &site.whole.graph.refs)).then_some(())?;
     let message = "writes `oneOf` as `anyOf`, since no value fits two branches";
-    let edit = site.edit(Equivalent, "exclusive_union", message, |keywords| {
+    let edit = site.edit(Rewrite::ExclusiveUnion, message, |keywords| {
         rename_key(keywords, "oneOf", "anyOf")
     });
-    Some(edit.moving().of_keyword("oneOf").winning(&["anyOf"]))
+    Some(
+        edit.moving()
+            .of_keyword("oneOf")
+            .restores_enforcement_of(&["anyOf"]),
+    )
 }
 
 pub fn distribute(site: &Site) -> Option<Edit> {
     // At the root it would cost the `type` that the target asks for.
-    (site.is_about(&["anyOf", "oneOf"]) && !site.finding.is_about_root)
-        .then(|| distributed(site))?
+    (!site.finding.is_about_root()).then(|| distributed(site))?
 }
 
 pub fn distributed(site: &Site) -> Option<Edit> {
@@ -182,9 +184,9 @@ pub fn distributed(site: &Site) -> Option<Edit> {
     let union = spread(site, site.keywords.clone(), keyword)?;
     let message = format!("moves the keywords beside `{keyword}` into each of its branches");
     Some(
-        replace(site, "distribute", &message, union)
+        replace(site, Rewrite::Distribute, &message, union)
             .of_keyword(keyword)
-            .winning(&["*"]),
+            .restores_enforcement_of(&["*"]),
     )
 }
 
@@ -212,11 +214,6 @@ fn spread(site: &Site, mut own: Keywords, keyword: &str) -> Option<Keywords> {
         .filter(|branches| !branches.is_empty())?
         .into();
     Some(own)
-}
-
-pub fn condition_to_union(site: &Site) -> Option<Edit> {
-    site.is_about(&["if", "then", "else"])
-        .then(|| as_union(site))?
 }
 
 pub fn as_union(site: &Site) -> Option<Edit> {
@@ -263,9 +260,9 @@ pub fn as_union(site: &Site) -> Option<Edit> {
     }
     let message = "writes `if` as an `anyOf` with a branch for each case";
     Some(
-        replace(site, "condition_to_union", message, union)
+        replace(site, Rewrite::ConditionToUnion, message, union)
             .of_keyword("if")
-            .winning(&["*"]),
+            .restores_enforcement_of(&["*"]),
     )
 }
 
@@ -301,8 +298,7 @@ fn opposites(site: &Site, merger: &Merger, condition: &Value) -> Option<Vec<Valu
 }
 
 pub fn plain_additional(site: &Site) -> Option<Edit> {
-    (site.is_about(&UNEVALUATED) || (site.is_about(&["open_object"]) && site.has(UNEVALUATED[0])))
-        .then(|| as_additional(site))?
+    (site.is_about(&UNEVALUATED) || site.has(UNEVALUATED[0])).then(|| as_additional(site))?
 }
 
 pub fn as_additional(site: &Site) -> Option<Edit> {
@@ -313,8 +309,8 @@ pub fn as_additional(site: &Site) -> Option<Edit> {
     }
     let message = format!("writes `{keyword}` as a rule for the other properties or items");
     Some(
-        replace(site, "plain_additional", &message, own)
+        replace(site, Rewrite::PlainAdditional, &message, own)
             .of_keyword(keyword)
-            .winning(&["additionalProperties"]),
+            .restores_enforcement_of(&["additionalProperties"]),
     )
 }

@@ -6,10 +6,11 @@ use super::combine;
 use super::reshape::require;
 use super::site::{Edit, Site, free_name, rename_key, some_names};
 use super::types::types_of;
-use crate::fix::account::Kind::Reshaped;
 use crate::fix::account::Loss;
 use crate::fix::draft::{FIELDS, FORM, NOTES, ORIGIN, mark, mark_mut};
-use crate::schema::walk::{self, Child, Keywords, constrains};
+use crate::fix::record::Rewrite;
+use crate::schema::keyword::{applies_to, constrains, is_keyword};
+use crate::schema::walk::{self, Child, Keywords};
 
 const LONGEST_NAME: usize = 64;
 
@@ -49,8 +50,7 @@ fn rename(keywords: &mut Keywords, key: &str, new: &str) {
 }
 
 pub fn rename_keys(site: &Site) -> Option<Edit> {
-    let named = walk::properties(site.keywords)
-        .filter(|_| site.is_about(&["properties"]) && site.is_error())?;
+    let named = walk::properties(site.keywords).filter(|_| site.is_error())?;
     // The finding does not say which key is at fault, so the oddest are tried first.
     let ways: [fn(&str) -> Option<String>; 3] = [
         |name| {
@@ -58,7 +58,7 @@ pub fn rename_keys(site: &Site) -> Option<Edit> {
                 .then(|| plain_name(name, |_| false))
         },
         |name| Some(plain_name(name, |own| ".-".contains(own))),
-        |name| Some(plain_name(name, |_| false) + if walk::is_keyword(name) { "_" } else { "" }),
+        |name| Some(plain_name(name, |_| false) + if is_keyword(name) { "_" } else { "" }),
     ];
     Edit::first_of(ways.into_iter().filter_map(|way| {
         let mut pairs: Vec<(String, String)> = Vec::new();
@@ -77,12 +77,12 @@ pub fn rename_keys(site: &Site) -> Option<Edit> {
             some_names(pairs.iter().map(|(old, _)| &**old)),
             some_names(pairs.iter().map(|(_, new)| &**new))
         );
-        let edit = site.edit(Reshaped, "rename_keys", message, move |keywords| {
+        let edit = site.edit(Rewrite::RenameKeys, message, move |keywords| {
             pairs
                 .iter()
                 .for_each(|(old, new)| rename(keywords, old, new))
         });
-        Some(edit.moving().clearing(&["properties"]).breaking(&[
+        Some(edit.moving().removes(&["properties"]).breaking(&[
             "dependentRequired",
             "propertyNames",
             "patternProperties",
@@ -91,8 +91,7 @@ pub fn rename_keys(site: &Site) -> Option<Edit> {
 }
 
 pub fn optional_to_nullable(site: &Site) -> Option<Edit> {
-    (site.is_about(&["optional_property", "optional_properties"]) && site.is_error())
-        .then_some(())?;
+    site.is_error().then_some(())?;
     let (whole, named) = (site.whole, walk::properties(site.keywords)?);
     let mut fields = Vec::new();
     for name in walk::optional_properties(site.keywords) {
@@ -118,7 +117,7 @@ pub fn optional_to_nullable(site: &Site) -> Option<Edit> {
         format!("requires {}, with null for absent", names(false)),
         names(true),
     );
-    let edit = site.edit(Reshaped, "optional_to_nullable", message, move |keywords| {
+    let edit = site.edit(Rewrite::OptionalToNullable, message, move |keywords| {
         for (name, takes_null, is_kept) in &fields {
             if !takes_null {
                 allow_null(&mut keywords["properties"][name]);
@@ -163,7 +162,7 @@ fn allow_null(schema: &mut Value) {
     ) && mark(keywords, FORM).is_null()
         && rules
             .iter()
-            .all(|key| *key == "type" || walk::applies_to(key).is_some());
+            .all(|key| *key == "type" || applies_to(key).is_some());
     if is_scalar {
         keywords["type"] = json!([types_of(keywords)[0], "null"]);
     } else if let (true, Some(Value::Array(branches))) =
@@ -218,7 +217,7 @@ pub fn flatten(site: &Site, key: &str) -> Option<Edit> {
     let (key, inner) = (key.to_owned(), inner.keywords.clone());
     let message =
         format!("moves the properties of `{key}` up a level, with `{key}.` before their names");
-    let edit = site.edit(Reshaped, "flatten", message, move |keywords| {
+    let edit = site.edit(Rewrite::Flatten, message, move |keywords| {
         let path_of = |fields: &Value, name: &str| {
             fields[name]["path"]
                 .as_array()

@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 use super::site::{Edit, Site, any_of, is_free, rename_key, replace_key};
 use super::types::types_of;
 use crate::check::Rule;
-use crate::fix::account::Kind::Equivalent;
-use crate::fix::draft::{DEFINITIONS, NOTES, each_mut, mark_mut, unmarked};
+use crate::fix::draft::{NOTES, each_mut, mark_mut, unmarked};
+use crate::fix::record::Rewrite;
+use crate::schema::keyword::{DEFINITIONS, applies_to, constrains, holds};
 use crate::schema::meta::{Invalid, unmet};
-use crate::schema::walk::{self, Keywords, applies_to, constrains};
+use crate::schema::walk::{self, Keywords};
 use crate::source::distinct;
 use crate::source::numbers::is_rounded;
 
@@ -59,7 +60,7 @@ pub fn upgrade(site: &Site) -> Option<Edit> {
     let is_old = matches!(unmet(keyword, value), Some((Invalid::Outdated, _)));
     (site.is_error() && (is_old_draft || is_old || is_beside_old)).then(|| {
         let message = "writes the schema in draft 2020-12";
-        site.edit_root(Equivalent, "upgrade", message, to_current_draft)
+        site.edit_root(Rewrite::Upgrade, message, to_current_draft)
             .moving()
     })
 }
@@ -95,13 +96,15 @@ pub fn corrected(keyword: &str, value: &Value) -> Option<Value> {
 }
 
 pub fn correct(site: &Site) -> Option<Edit> {
-    let (keyword, value) = site.rule().filter(|_| site.finding.rule == Rule::Invalid)?;
+    let (keyword, value) = site
+        .rule()
+        .filter(|_| site.finding.rule() == Rule::Invalid)?;
     let (keyword, meant) = (keyword.to_owned(), corrected(keyword, value)?);
     let message = format!(
         "corrects the value to {}",
         crate::source::excerpt(&meant.to_string(), 60)
     );
-    Some(site.edit(Equivalent, "correct", message, move |keywords| {
+    Some(site.edit(Rewrite::Correct, message, move |keywords| {
         keywords[&keyword] = meant
     }))
 }
@@ -131,7 +134,7 @@ fn says_nothing(site: &Site, keyword: &str, value: &Value) -> bool {
 }
 
 pub fn remove_idle(site: &Site) -> Option<Edit> {
-    let keyword = site.finding.keyword.clone()?;
+    let keyword = site.finding.keyword()?.to_owned();
     // The description may be there only for its notes.
     let value = site
         .keywords
@@ -139,16 +142,18 @@ pub fn remove_idle(site: &Site) -> Option<Edit> {
         .or((keyword == "description").then_some(&Value::Null))?;
     let (rewrite, why) = match constrains(&keyword) {
         false if site.is_error() && !DEFINITIONS.contains(&keyword.as_str()) => {
-            ("remove_annotation", "constrains no value")
+            (Rewrite::RemoveAnnotation, "constrains no value")
         }
-        true if says_nothing(site, &keyword, value) => ("remove_idle", "rules out no value here"),
+        true if says_nothing(site, &keyword, value) => {
+            (Rewrite::RemoveIdle, "rules out no value here")
+        }
         _ => return None,
     };
     let (moves, message) = (
         value.is_object() || keyword.starts_with('$') || keyword == "id",
         format!("removes `{keyword}`, which {why}"),
     );
-    let edit = site.edit(Equivalent, rewrite, message, move |keywords| {
+    let edit = site.edit(rewrite, message, move |keywords| {
         keywords.shift_remove(&keyword);
         if keyword == "description" {
             mark_mut(keywords, NOTES).take();
@@ -160,7 +165,7 @@ pub fn remove_idle(site: &Site) -> Option<Edit> {
 pub fn filter_members(site: &Site) -> Option<Edit> {
     let (keyword, rule) = site
         .rule()
-        .filter(|(keyword, _)| applies_to(keyword).is_some() && walk::holds(keyword).is_none())?;
+        .filter(|(keyword, _)| applies_to(keyword).is_some() && holds(keyword).is_none())?;
     let list = ["const", "enum"].into_iter().find(|name| site.has(name))?;
     (unmet(keyword, rule).is_none()
         && !is_outdated(site.keywords)
@@ -178,13 +183,13 @@ pub fn filter_members(site: &Site) -> Option<Edit> {
         keyword.to_owned(),
         format!("keeps only the listed values that `{keyword}` allows, and removes it"),
     );
-    let edit = site.edit(Equivalent, "filter_enum", message, move |keywords| {
+    let edit = site.edit(Rewrite::FilterEnum, message, move |keywords| {
         keywords.shift_remove(&keyword);
         if list == "enum" {
             keywords[list] = members.into();
         }
     });
-    Some(edit.winning(&["enum"]))
+    Some(edit.restores_enforcement_of(&["enum"]))
 }
 
 /// The least and the greatest integer that the bounds allow.
@@ -207,11 +212,8 @@ fn whole_bounds(keywords: &Keywords) -> Option<[Option<i64>; 2]> {
 }
 
 pub fn integer_bounds(site: &Site) -> Option<Edit> {
-    (site.is_about(BOUNDS)
-        && walk::types(site.keywords).eq(["integer"])
-        && !site.has("enum")
-        && !site.has("const"))
-    .then_some(())?;
+    (walk::types(site.keywords).eq(["integer"]) && !site.has("enum") && !site.has("const"))
+        .then_some(())?;
     let [least, most] = whole_bounds(site.keywords)?;
     let mut inclusive = site.keywords.clone();
     for (plain, exclusive, bound) in [
@@ -224,12 +226,12 @@ pub fn integer_bounds(site: &Site) -> Option<Edit> {
     }
     let rounded = (inclusive != *site.keywords).then(|| {
         let edit = site.edit(
-            Equivalent,
-            "whole_bounds",
+            Rewrite::WholeBounds,
             "writes the bounds as whole numbers that are allowed",
             |own| *own = inclusive,
         );
-        edit.clearing(&BOUNDS[..4]).winning(&BOUNDS[..2])
+        edit.removes(&BOUNDS[..4])
+            .restores_enforcement_of(&BOUNDS[..2])
     });
     let listed = least
         .zip(most)
@@ -243,11 +245,11 @@ pub fn integer_bounds(site: &Site) -> Option<Edit> {
             );
             (!members.is_empty()).then_some(())?;
             let message = format!("lists the {} allowed integers in an `enum`", members.len());
-            let edit = site.edit(Equivalent, "bounds_to_enum", message, |own| {
+            let edit = site.edit(Rewrite::BoundsToEnum, message, |own| {
                 own.retain(|key, _| !BOUNDS.contains(&key.as_str()));
                 own.insert("enum".into(), members.into());
             });
-            Some(edit.clearing(&["enum"]).winning(&["enum"]))
+            Some(edit.removes(&["enum"]).restores_enforcement_of(&["enum"]))
         });
     Edit::first_of(rounded.into_iter().chain(listed))
 }
@@ -256,15 +258,14 @@ pub fn const_to_enum(site: &Site) -> Option<Edit> {
     let only = site
         .keywords
         .get("const")
-        .filter(|_| site.is_about(&["const"]) && !site.has("enum"))?
+        .filter(|_| !site.has("enum"))?
         .clone();
     let edit = site.edit(
-        Equivalent,
-        "const_to_enum",
+        Rewrite::ConstToEnum,
         "writes `const` as an `enum` of one value",
         move |keywords| replace_key(keywords, "const", "enum", json!([only])),
     );
-    Some(edit.clearing(&["enum"]).winning(&["enum"]))
+    Some(edit.removes(&["enum"]).restores_enforcement_of(&["enum"]))
 }
 
 /// The subschema for the items after `prefixItems`: `false` if there can be none.
@@ -301,10 +302,7 @@ pub fn pool_items(keywords: &mut Keywords) {
 
 pub fn uniform_tuple(site: &Site) -> Option<Edit> {
     let prefix = walk::members(site.keywords, "prefixItems");
-    (site.is_about(&["prefixItems", "type"])
-        && !prefix.is_empty()
-        && !site.has("unevaluatedItems"))
-    .then_some(())?;
+    (!prefix.is_empty() && !site.has("unevaluatedItems")).then_some(())?;
     let (first, further) = (unmarked(&prefix[0]), further_items(site.keywords));
     (prefix
         .iter()
@@ -312,15 +310,14 @@ pub fn uniform_tuple(site: &Site) -> Option<Edit> {
         .all(|item| unmarked(item) == first))
     .then_some(())?;
     let edit = site.edit(
-        Equivalent,
-        "uniform_tuple",
+        Rewrite::UniformTuple,
         "writes the tuple with `items`, since all its items are alike",
         pool_items,
     );
     Some(
         edit.moving()
-            .clearing(&["minItems", "maxItems"])
-            .winning(&["*"]),
+            .removes(&["minItems", "maxItems"])
+            .restores_enforcement_of(&["*"]),
     )
 }
 
@@ -346,10 +343,10 @@ pub fn add_implied(site: &Site) -> Option<Edit> {
         return None;
     };
     let message = format!("adds `{keyword}`, which rules out no value here");
-    let edit = site.edit(Equivalent, "add_implied", message, move |keywords| {
+    let edit = site.edit(Rewrite::AddImplied, message, move |keywords| {
         _ = keywords.insert(keyword.into(), value)
     });
-    Some(edit.clearing(match site.subject() {
+    Some(edit.removes(match site.subject() {
         "type" => &["type"],
         "additionalProperties" => &["additionalProperties"],
         "minItems" => &["minItems"],
@@ -360,13 +357,13 @@ pub fn add_implied(site: &Site) -> Option<Edit> {
 /// `true` and `{}` are the same, and targets differ on which they take.
 pub fn respell_free(site: &Site) -> Option<Edit> {
     if site.is_about(&["true_schema"]) {
-        return Some(site.edit(Equivalent, "respell_free", "writes `true` as `{}`", |_| {}));
+        return Some(site.edit(Rewrite::RespellFree, "writes `true` as `{}`", |_| {}));
     }
     site.rule().filter(|(keyword, rule)| {
         *keyword == "additionalProperties" && rule.is_object() && is_free(rule)
     })?;
-    let edit = site.edit(Equivalent, "respell_free", "writes `{}` as `true`", |own| {
+    let edit = site.edit(Rewrite::RespellFree, "writes `{}` as `true`", |own| {
         own["additionalProperties"] = true.into()
     });
-    Some(edit.moving().clearing(&["additionalProperties"]))
+    Some(edit.moving().removes(&["additionalProperties"]))
 }

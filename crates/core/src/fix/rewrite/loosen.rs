@@ -3,31 +3,15 @@
 use serde_json::{Value, json};
 
 use super::keywords::{further_items, pool_items};
-use super::merge::GROUPS;
 use super::objects::remember_declared;
 use super::site::{Edit, Site, any_of, is_free, rename_key};
 use super::types::{listed_types, set_types};
 use crate::check::Rule;
-use crate::fix::account::Kind::Looser;
 use crate::fix::draft::{DECLARED, HAS_MAP, NOTES, add_to_mark, mark, mark_mut, unmarked};
-use crate::schema::walk::{self, Keywords, UNEVALUATED, applies_to, constrains};
+use crate::fix::record::Rewrite;
+use crate::schema::keyword::{COMPANIONS, RELATIONS, UNEVALUATED, applies_to, constrains, holds};
+use crate::schema::walk::{self, Keywords};
 use crate::source::excerpt;
-
-/// Nothing but loosening mends these, and they stand in the way of other rewrites.
-const CONDITIONS: [&str; 12] = [
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependencies",
-    "dependentRequired",
-    "dependentSchemas",
-    "contains",
-    "minContains",
-    "maxContains",
-    "unevaluatedProperties",
-    "unevaluatedItems",
-];
 
 /// A rule as the model and the user read it.
 pub fn in_words(site: &Site, keyword: &str, rule: &Value) -> String {
@@ -45,7 +29,7 @@ pub fn with_note(
 ) -> Edit {
     let message = format!("moves `{}` into the description", excerpt(&note, 80));
     let unchecked = [(keyword.to_owned(), note.clone())];
-    let edit = site.edit(Looser, "describe", message, move |keywords| {
+    let edit = site.edit(Rewrite::Describe, message, move |keywords| {
         change(keywords);
         add_to_mark(keywords, NOTES, &note);
     });
@@ -53,7 +37,7 @@ pub fn with_note(
 }
 
 pub fn condition(site: &Site) -> Option<Edit> {
-    (site.is_error() && (site.is_about(&CONDITIONS) || site.is_about(&["oneOf"])))
+    (site.is_error() && (site.is_about(&RELATIONS) || site.is_about(&["oneOf"])))
         .then(|| keyword(site, site.subject()))?
 }
 
@@ -62,14 +46,13 @@ pub fn constraint(site: &Site) -> Option<Edit> {
         return keyword(site, "$ref");
     }
     let (name, _) = site.rule().filter(|(name, _)| constrains(name))?;
-    let is_on_a_value =
-        applies_to(name).is_some() && walk::holds(name).is_none() && name != "required";
+    let is_on_a_value = applies_to(name).is_some() && holds(name).is_none() && name != "required";
     let is_the_shape = ["type", "properties", "required", "$ref"].contains(&name)
-        && site.finding.rule != Rule::Invalid;
+        && site.finding.rule() != Rule::Invalid;
     let is_meant = if site.is_error() {
         !is_the_shape
     } else {
-        site.finding.rule == Rule::Unreachable && is_on_a_value
+        site.finding.rule() == Rule::Unreachable && is_on_a_value
     };
     is_meant.then(|| keyword(site, name))?
 }
@@ -92,8 +75,8 @@ pub fn keyword(site: &Site, name: &str) -> Option<Edit> {
     // A union that is all there is to say of a value is no constraint on it, but its shape.
     let is_the_shape =
         ["anyOf", "oneOf"].contains(&name) && !site.has("type") && !site.has("properties");
-    (!is_the_shape || site.finding.rule == Rule::Invalid).then_some(())?;
-    let mut gone = match GROUPS.iter().find(|group| group.contains(&name)) {
+    (!is_the_shape || site.finding.rule() == Rule::Invalid).then_some(())?;
+    let mut gone = match COMPANIONS.iter().find(|group| group.contains(&name)) {
         _ if name == "$ref" => Vec::from_iter(
             site.keywords
                 .keys()
@@ -111,7 +94,7 @@ pub fn keyword(site: &Site, name: &str) -> Option<Edit> {
             .filter(|(_, flag)| flag.is_boolean())
             .map(|(key, _)| key.as_str()),
     );
-    let moves = gone.iter().any(|key| walk::holds(key).is_some());
+    let moves = gone.iter().any(|key| holds(key).is_some());
     gone.extend(
         UNEVALUATED
             .into_iter()

@@ -6,27 +6,20 @@ use std::cmp::Ordering;
 use serde_json::{Value, json};
 
 use super::site::{Whole, has_constraints, is_free, replace_key};
-use crate::fix::context::{COMBINING, rule_by_pattern};
+use crate::fix::context::rule_by_pattern;
 use crate::fix::draft::{
-    DECLARED, DEFINITIONS, FIELDS, FORM, KEYWORD_ORIGINS, MARKS, MERGED, NOTES, ORIGIN, WON,
-    add_to_mark, each_mut, has_reshape_marks, listed, mark, mark_mut, unmarked,
+    DECLARED, FIELDS, FORM, KEYWORD_ORIGINS, MARKS, MERGED, NOTES, ORIGIN, RESTORED, add_to_mark,
+    each_mut, has_reshape_marks, listed, mark, mark_mut, unmarked,
 };
 use crate::schema::instance::{compare, same};
-use crate::schema::walk::{self, Keywords, constrains};
+use crate::schema::keyword::{
+    COMBINING, COMPANIONS, DEFINITIONS, ENTRIES, IDENTIFYING, ITEMS, constrains,
+};
+use crate::schema::walk::{self, Keywords};
 use crate::source::json::one_or_many;
 
 const MOST_STEPS: u32 = 20_000;
 const MOST_LEVELS: usize = 64;
-/// The keywords of each mean something only together.
-pub const GROUPS: [&[&str]; 2] = [
-    &["if", "then", "else"],
-    &["contains", "minContains", "maxContains"],
-];
-const OF_OBJECTS: [&str; 3] = ["properties", "patternProperties", "additionalProperties"];
-const OF_ARRAYS: [&str; 3] = ["prefixItems", "items", "additionalItems"];
-/// A copy must not answer to the name of its original.
-const IDENTIFYING: [&str; 5] = ["$id", "id", "$anchor", "$dynamicAnchor", "$schema"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unmerged {
     /// No value fits both.
@@ -108,7 +101,7 @@ impl<'a> Merger<'a> {
         if let Some(reference) = own.shift_remove("$ref") {
             let (at, target) = reference
                 .as_str()
-                .and_then(|text| self.whole.refs.resolve(text))
+                .and_then(|text| self.whole.graph.refs.resolve(text))
                 .ok_or(Unsayable)?;
             if self.open.borrow().contains(&at) || self.open.borrow().len() > MOST_LEVELS {
                 return Err(Unsayable);
@@ -167,7 +160,7 @@ impl<'a> Merger<'a> {
         self.join_objects(&mut one, &mut other)?;
         self.join_arrays(&mut one, &mut other)?;
         let mut apart = Vec::new();
-        for group in GROUPS
+        for group in COMPANIONS
             .iter()
             .filter(|group| group.iter().any(|name| one.contains_key(*name)))
         {
@@ -267,7 +260,7 @@ impl<'a> Merger<'a> {
     fn join_objects(&self, one: &mut Keywords, other: &mut Keywords) -> Result<(), Unmerged> {
         if [&*one, &*other]
             .iter()
-            .any(|side| !OF_OBJECTS.iter().any(|name| side.contains_key(*name)))
+            .any(|side| !ENTRIES.iter().any(|name| side.contains_key(*name)))
         {
             return Ok(());
         }
@@ -315,14 +308,14 @@ impl<'a> Merger<'a> {
     }
 
     fn join_arrays(&self, one: &mut Keywords, other: &mut Keywords) -> Result<(), Unmerged> {
-        let own = |side: &Keywords| OF_ARRAYS.map(|name| side.get(name).cloned());
+        let own = |side: &Keywords| ITEMS.map(|name| side.get(name).cloned());
         match (own(one), own(other)) {
             ([None, None, None], _) | (_, [None, None, None]) => {}
             ([None, Some(ours), _], [None, Some(theirs), _])
                 if !ours.is_array() && !theirs.is_array() =>
             {
                 replace_key(one, "items", "items", or_false(self.both(&ours, &theirs))?);
-                other.retain(|key, _| !OF_ARRAYS.contains(&key.as_str()));
+                other.retain(|key, _| !ITEMS.contains(&key.as_str()));
             }
             _ => return Err(Unsayable),
         }
@@ -424,7 +417,7 @@ fn join_marks(one: &mut Keywords, other: &Keywords) {
     if has_own && let Some(origin) = origin {
         add_to_mark(one, MERGED, origin);
     }
-    for name in [MERGED, NOTES, WON] {
+    for name in [MERGED, NOTES, RESTORED] {
         listed(other, name).for_each(|member| add_to_mark(one, name, member));
     }
     for name in [ORIGIN, FORM, FIELDS] {

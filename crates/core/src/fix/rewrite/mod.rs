@@ -19,8 +19,9 @@ mod types;
 use serde_json::Value;
 
 use super::account::{Kind, Permits};
-use super::context::{COMBINING, Obstacle};
+use super::context::Obstacle;
 use super::draft::each_mut;
+use super::record::Rewrite::{self, *};
 use crate::check::Rule;
 use crate::profile::Verdict;
 use crate::schema::meta::unmet;
@@ -29,72 +30,81 @@ pub use fields::plain_name;
 pub use reshape::wrap;
 pub use site::{Edit, Site, Whole, free_name};
 
-pub type Rewrite = fn(&Site) -> Option<Edit>;
+/// A function that proposes edits, with the rewrites whose subjects it is tried on.
+#[derive(Clone, Copy)]
+pub struct Proposer(&'static [Rewrite], fn(&Site) -> Option<Edit>);
 
 /// For findings on a feature.
-pub const REWRITES: &[Rewrite] = &[
-    references::remove_unused,
-    keywords::upgrade,
-    keywords::correct,
-    keywords::remove_idle,
-    references::hoist,
-    keywords::filter_members,
-    strings::respell_pattern,
-    strings::length_into_pattern,
-    strings::format_to_pattern,
-    keywords::integer_bounds,
-    keywords::const_to_enum,
-    keywords::respell_free,
-    combine::merge,
-    combine::reference_into_union,
-    combine::plain_additional,
-    combine::exclusive_union,
-    combine::condition_to_union,
-    combine::distribute,
-    objects::declare_required,
-    keywords::uniform_tuple,
-    keywords::add_implied,
-    types::certain_type,
-    types::split_types,
-    types::every_type,
-    // Out of turn: nothing better mends these, and much can be mended only once they are gone.
-    loosen::condition,
-    types::implied_type,
-    objects::close,
-    recursion::remove_false,
-    reshape::wrap_root,
-    reshape::map_to_pairs,
-    reshape::tuple_to_object,
-    fields::rename_keys,
-    reshape::free_to_string,
-    loosen::constraint,
+pub const FOR_FEATURES: &[Proposer] = &[
+    Proposer(&[RemoveUnused], references::remove_unused),
+    Proposer(&[Upgrade], keywords::upgrade),
+    Proposer(&[Correct], keywords::correct),
+    Proposer(&[RemoveIdle, RemoveAnnotation], keywords::remove_idle),
+    Proposer(&[Hoist], references::hoist),
+    Proposer(&[FilterEnum], keywords::filter_members),
+    Proposer(&[RespellPattern], strings::respell_pattern),
+    Proposer(&[LengthIntoPattern], strings::length_into_pattern),
+    Proposer(&[FormatToPattern], strings::format_to_pattern),
+    Proposer(&[WholeBounds, BoundsToEnum], keywords::integer_bounds),
+    Proposer(&[ConstToEnum], keywords::const_to_enum),
+    Proposer(&[RespellFree], keywords::respell_free),
+    Proposer(&[Merge, Inline], combine::merge),
+    Proposer(&[ReferenceIntoUnion], combine::reference_into_union),
+    Proposer(&[PlainAdditional], combine::plain_additional),
+    Proposer(&[ExclusiveUnion], combine::as_any_of),
+    Proposer(&[ConditionToUnion], combine::as_union),
+    Proposer(&[Distribute], combine::distribute),
+    Proposer(&[DeclareRequired], objects::declared),
+    Proposer(&[UniformTuple], keywords::uniform_tuple),
+    Proposer(&[AddImplied], keywords::add_implied),
+    Proposer(&[AddType], types::certain_type),
+    Proposer(&[SplitTypes], types::split_types),
+    Proposer(&[AddType], types::every_type),
+    // Conditions go early, since nothing better mends them and they stand in the way of other rewrites.
+    Proposer(&[Describe], loosen::condition),
+    Proposer(&[AddImpliedType], types::implied_type),
+    Proposer(&[Close], objects::close),
+    Proposer(&[RemoveFalse], recursion::remove_false),
+    Proposer(&[WrapRoot], reshape::wrap_root),
+    Proposer(&[MapToPairs], reshape::map_to_pairs),
+    Proposer(&[TupleToObject], reshape::tuple_to_object),
+    Proposer(&[RenameKeys], fields::rename_keys),
+    Proposer(&[FreeToString], reshape::free_to_string),
+    Proposer(&[Describe], loosen::constraint),
     // These two come last, since they must see what each property has become.
-    fields::optional_to_nullable,
-    recursion::cut,
+    Proposer(&[OptionalToNullable], fields::optional_to_nullable),
+    Proposer(&[CutRecursion], recursion::cut),
 ];
 /// For findings on a size.
-pub const REDUCE: Rewrite = sizes::reduce;
+pub const FOR_SIZES: Proposer =
+    Proposer(&[SplitEnum, Share, Hoist, Flatten, Describe], sizes::reduce);
 
-/// What `rewrite` proposes and the finding is grave enough for, best first.
+/// The edits that a function proposes and that the finding is grave enough for, best first.
 pub fn proposals(
-    rewrite: Rewrite,
+    Proposer(rewrites, propose): Proposer,
     site: &Site,
     permits: Permits,
 ) -> impl Iterator<Item = Edit> + use<> {
-    let is_unreachable = site.finding.rule == Rule::Unreachable;
-    let is_doubt = site.finding.verdict == Some(Verdict::Unproven) && !is_unreachable;
+    let subject = site.subject();
+    let is_tried = rewrites.iter().any(|rewrite| rewrite.is_tried_on(subject));
+    let is_unreachable = site.finding.rule() == Rule::Unreachable;
+    let is_doubt = site.finding.verdict() == Some(Verdict::Unproven) && !is_unreachable;
     let may_loosen = site.is_error() || (is_unreachable && permits.loosen_unreachable);
-    let all = rewrite(site).into_iter().flat_map(Edit::alternatives);
+    let all = is_tried
+        .then(|| propose(site))
+        .flatten()
+        .into_iter()
+        .flat_map(Edit::alternatives);
     all.filter(move |edit| {
-        (!is_doubt || edit.summary.kind == Kind::Equivalent) && (may_loosen || !edit.loosens)
+        (!is_doubt || edit.summary.kind() == Kind::Equivalent) && (may_loosen || !edit.loosens)
     })
 }
 
-/// The edit that `--loosen-unreachable` would allow for this finding.
-pub fn loosening(site: &Site) -> Option<Edit> {
-    let edit = loosen::constraint(site).filter(|_| site.finding.rule == Rule::Unreachable)?;
+/// Whether `--loosen-unreachable` would allow an edit for this finding.
+pub fn can_loosen(site: &Site) -> bool {
     let is_clear = |obstacle| removals(&obstacle, site).is_some_and(|edits| !edits.is_empty());
-    obstacle(&edit, site).is_none_or(is_clear).then_some(edit)
+    site.finding.rule() == Rule::Unreachable
+        && loosen::constraint(site).is_some_and(|edit| obstacle(&edit, site).is_none_or(is_clear))
 }
 
 /// `edit`, or else the ways to remove the first thing that would make it wrong.
@@ -108,26 +118,25 @@ pub fn prepared(edit: Edit, site: &Site, may_reshape: bool) -> Vec<Edit> {
 }
 
 fn unobstructed(edit: Edit, site: &Site, may_reshape: bool, steps: u32) -> Vec<Edit> {
-    if steps == 0 || (edit.summary.kind == Kind::Reshaped && !may_reshape) {
+    if steps == 0 || (edit.summary.kind() == Kind::Reshaped && !may_reshape) {
         return Vec::new();
     }
     let Some(obstacle) = obstacle(&edit, site) else {
         return vec![edit];
     };
     // What stands beside a subschema may tell its type better, but is not worth losing for that.
-    let is_optional =
-        edit.summary.rewrite == "add_type" && COMBINING[..3].contains(&&*obstacle.keyword);
+    let is_optional = edit.summary.rewrite == AddImpliedType
+        && ["allOf", "anyOf", "oneOf"].contains(&&*obstacle.keyword);
     let removals = removals(&obstacle, site).into_iter().flatten();
     let removals =
-        removals.filter(|removal| !is_optional || removal.summary.kind == Kind::Equivalent);
+        removals.filter(|removal| !is_optional || removal.summary.kind() == Kind::Equivalent);
     let each = removals.flat_map(|removal| unobstructed(removal, site, may_reshape, steps - 1));
     each.chain(is_optional.then_some(edit)).collect()
 }
 
 fn obstacle(edit: &Edit, site: &Site) -> Option<Obstacle> {
     let summary = &edit.summary;
-    if summary.kind == Kind::Equivalent || ["wrap_root", "cut_recursion"].contains(&summary.rewrite)
-    {
+    if summary.kind() == Kind::Equivalent || matches!(summary.rewrite, WrapRoot | CutRecursion) {
         return None;
     }
     let context = site.whole.context(&edit.at);
@@ -142,9 +151,9 @@ fn obstacle(edit: &Edit, site: &Site) -> Option<Obstacle> {
         });
     let found = context
         .inverted
-        .or_else(|| match (summary.kind, summary.rewrite) {
+        .or_else(|| match (summary.kind(), summary.rewrite) {
             (Kind::Looser, _) => context.one_of,
-            (_, "close") => context
+            (_, Close) => context
                 .conditional
                 .or(context.shared)
                 .or(context.overlapping),

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::merge::anonymous;
 use super::site::{Edit, Site, Whole, any_of, is_free, some_names};
-use crate::fix::account::Kind;
 use crate::fix::context::rule_by_pattern;
 use crate::fix::draft::{DECLARED, HAS_MAP, NOTES, mark, mark_mut};
+use crate::fix::record::Rewrite;
+use crate::schema::keyword::IN_PLACE;
 use crate::schema::walk::{self, Keywords};
 
 const MOST_DECLARED: usize = 16;
@@ -46,7 +47,7 @@ pub fn remember_declared<'a>(
             );
         }
         pending.extend(declaring(other).into_iter().rev());
-        pending.extend(whole.refs.follow(other).map(|(_, target)| target));
+        pending.extend(whole.graph.refs.follow(other).map(|(_, target)| target));
     }
 }
 
@@ -54,7 +55,7 @@ pub fn remember_declared<'a>(
 fn declaring(keywords: &Keywords) -> Vec<&Value> {
     let children = walk::children(keywords).into_iter();
     children
-        .filter(|child| walk::IN_PLACE.contains(&child.keyword) && child.keyword != "not")
+        .filter(|child| IN_PLACE.contains(&child.keyword) && child.keyword != "not")
         .map(|child| child.schema)
         .collect()
 }
@@ -63,11 +64,6 @@ fn add_properties(keywords: &mut Keywords, added: Keywords) {
     for (name, rule) in added {
         keywords.entry("properties").or_insert_with(|| json!({}))[name] = rule;
     }
-}
-
-pub fn declare_required(site: &Site) -> Option<Edit> {
-    site.is_about(&["required", "undeclared_required"])
-        .then(|| declared(site))?
 }
 
 /// Each required name gets the subschema that already holds for it.
@@ -93,10 +89,13 @@ pub fn declared(site: &Site) -> Option<Edit> {
         "lists the required {} under `properties`",
         some_names(names)
     );
-    let edit = site.edit(Kind::Equivalent, "declare_required", message, |keywords| {
+    let edit = site.edit(Rewrite::DeclareRequired, message, |keywords| {
         add_properties(keywords, added)
     });
-    Some(edit.of_keyword("required").winning(&["required"]))
+    Some(
+        edit.of_keyword("required")
+            .restores_enforcement_of(&["required"]),
+    )
 }
 
 pub fn close(site: &Site) -> Option<Edit> {
@@ -106,7 +105,7 @@ pub fn close(site: &Site) -> Option<Edit> {
     } else {
         extra.is_none() && declaring(site.keywords).is_empty()
     };
-    (site.is_about(&["open_object"]) && is_meant).then_some(())?;
+    is_meant.then_some(())?;
     // An earlier fix left it open, for the sake of properties that are now only in its description.
     let is_described = site.schema["description"].as_str().is_some_and(|text| {
         text.contains(r#"roperties":{"#) || text.contains("patternProperties: {")
@@ -163,7 +162,7 @@ pub fn close(site: &Site) -> Option<Edit> {
     // The findings on what it adds were there before, in the subschema that was removed.
     let is_firm = !added.is_empty();
     let moves = extra.is_some_and(Value::is_object) || !added.is_empty();
-    let edit = site.edit(Kind::Narrower, "close", message, |keywords| {
+    let edit = site.edit(Rewrite::Close, message, |keywords| {
         add_properties(keywords, added);
         keywords.insert("additionalProperties".into(), false.into());
     });

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::loosen;
 use super::references::{define, define_root};
 use super::site::{Edit, Site, replace_key};
-use crate::fix::account::{Kind, Loss};
+use crate::fix::account::Loss;
 use crate::fix::draft::{FIELDS, definition_around, mark};
-use crate::schema::recursion::recursive_refs;
+use crate::fix::record::Rewrite;
+use crate::schema::graph::Graph;
 use crate::schema::walk::{self, Keywords};
 use crate::source::json::steps;
 
@@ -16,13 +17,10 @@ use crate::source::json::steps;
 const LEVELS: [usize; 5] = [5, 4, 3, 2, 1];
 
 pub fn cut(site: &Site) -> Option<Edit> {
-    (site.is_about(&["recursive_ref", "$ref"])
-        && site.is_error()
-        && site.whole.is_recursive(site.keywords))
-    .then_some(())?;
+    (site.is_error() && site.whole.is_recursive(site.schema)).then_some(())?;
     Edit::first_of(LEVELS.map(|levels| {
         let message = format!("writes the recursion out {levels} levels deep");
-        let edit = site.edit_root(Kind::Narrower, "cut_recursion", message, move |root| {
+        let edit = site.edit_root(Rewrite::CutRecursion, message, move |root| {
             unroll(root, levels)
         });
         let loss = format!("a value that is nested more than {levels} levels deep cannot be given");
@@ -35,22 +33,21 @@ pub fn cut(site: &Site) -> Option<Edit> {
 /// Each definition on a cycle gets a copy for each level, whose references lead one level down.
 fn unroll(root: &mut Value, levels: usize) {
     define_root(root);
-    let recursive = recursive_refs(root);
+    let graph = Graph::new(root);
     // By the reference to each definition on a cycle: its own references on that cycle, and where they stand.
     let mut cycles: Vec<(String, Vec<(String, String)>)> = Vec::new();
-    walk::walk(root, &mut |at, keywords| {
-        if recursive.contains(&std::ptr::from_ref(keywords)) {
-            let own = definition_around(at);
-            let link = (
-                at[own.len()..].to_owned(),
-                keywords["$ref"].as_str().unwrap_or_default().to_owned(),
-            );
-            match cycles.last_mut().filter(|(last, _)| last[1..] == own) {
-                Some((_, links)) => links.push(link),
-                None => cycles.push((format!("#{own}"), vec![link])),
-            }
+    for id in graph.written().filter(|id| graph.is_recursive(*id)) {
+        let (at, keywords) = (graph.pointer(id), graph[id].keywords());
+        let own = definition_around(&at);
+        let link = (
+            at[own.len()..].to_owned(),
+            keywords["$ref"].as_str().unwrap_or_default().to_owned(),
+        );
+        match cycles.last_mut().filter(|(last, _)| last[1..] == own) {
+            Some((_, links)) => links.push(link),
+            None => cycles.push((format!("#{own}"), vec![link])),
         }
-    });
+    }
     // A definition is missing from the level below if no value fits it there.
     let mut below: HashMap<&String, String> = HashMap::default();
     for level in (1..=levels).rev() {
@@ -157,16 +154,11 @@ fn end_array(keywords: &mut Keywords) {
 
 /// `false` in place of a subschema is mended at its holder.
 pub fn remove_false(site: &Site) -> Option<Edit> {
-    (site.is_about(&["false_schema"]) && site.is_error()).then_some(())?;
+    site.is_error().then_some(())?;
     let (before, last) = site.pointer.rsplit_once('/')?;
     let name = steps(site.pointer).last()?;
     let equivalent = |holder: Site, change: Box<dyn FnOnce(&mut Keywords)>| {
-        let edit = holder.edit(
-            Kind::Equivalent,
-            "remove_false",
-            "says `false` in another way",
-            change,
-        );
+        let edit = holder.edit(Rewrite::RemoveFalse, "says `false` in another way", change);
         Edit {
             shown_at: Some(site.pointer.to_owned()),
             ..edit.moving()

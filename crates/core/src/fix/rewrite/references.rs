@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::merge::anonymous;
 use super::site::{Edit, Site, Whole, free_name};
-use crate::fix::account::Kind::Equivalent;
-use crate::fix::draft::{DEFINITIONS, each_mut};
-use crate::schema::refs::{REFERENCES, Refs};
+use crate::fix::draft::each_mut;
+use crate::fix::record::Rewrite;
+use crate::schema::graph::Graph;
+use crate::schema::keyword::{DEFINITIONS, REFERENCES, holds};
 use crate::schema::walk;
 use crate::source::json::{is_within, steps};
 
@@ -19,29 +20,26 @@ fn is_plain(reference: &str) -> bool {
 }
 
 /// Each reference: the pointer of its holder, its keyword, and the pointer of its target.
-fn links(root: &Value, refs: &Refs) -> Vec<(String, &'static str, String)> {
-    let mut found = Vec::new();
-    for (start, schema) in [(String::new(), root)].into_iter().chain(refs.targets()) {
-        walk::walk(schema, &mut |at, keywords| {
-            let link = |keyword| {
-                Some((
-                    format!("{start}{at}"),
-                    keyword,
-                    refs.follow_keyword(keywords, keyword)?.0,
-                ))
-            };
-            found.extend(REFERENCES.into_iter().find_map(link));
-        });
-    }
-    found.sort();
-    found.dedup();
-    found
+fn links(graph: &Graph) -> Vec<(String, &'static str, String)> {
+    let first_of_each = graph
+        .links()
+        .chunk_by(|one, next| one.from == next.from)
+        .map(|own| &own[0]);
+    let mut links = Vec::from_iter(first_of_each.map(|link| {
+        (
+            graph.pointer(link.from),
+            link.keyword,
+            graph.pointer(link.to),
+        )
+    }));
+    links.sort();
+    links
 }
 
 /// Then a subschema can be moved or copied, and every reference still means what it did.
 pub fn are_plain(whole: &Whole) -> bool {
     *whole.has_plain_references.get_or_init(|| {
-        let links = links(whole.root, &whole.refs);
+        let links = links(whole.graph);
         let is_plain = |(holder, keyword, target): &(String, &str, String)| {
             let written = whole
                 .root
@@ -81,8 +79,7 @@ pub fn define(root: &mut Value, wanted: &str, schema: Value) -> String {
 
 /// The last step of `at` that is a name of the user's.
 pub fn name_for(at: &str) -> String {
-    let named =
-        steps(at).filter(|step| step.parse::<usize>().is_err() && walk::holds(step).is_none());
+    let named = steps(at).filter(|step| step.parse::<usize>().is_err() && holds(step).is_none());
     named.last().unwrap_or_default()
 }
 
@@ -96,7 +93,7 @@ fn remove_definition(root: &mut Value, at: &str) {
 }
 
 pub fn make_plain(root: &mut Value) {
-    let links = links(root, &Refs::new(root));
+    let links = links(&Graph::new(root));
     let mut held = foldhash::HashSet::default();
     walk::walk_all(root, &mut |at, _| _ = held.insert(at.to_owned()));
     let mut moved = std::collections::BTreeMap::new();
@@ -137,7 +134,7 @@ pub fn make_plain(root: &mut Value) {
 
 pub fn plain(site: &Site) -> Edit {
     let message = "moves the target of each reference to the root's definitions";
-    site.edit_root(Equivalent, "hoist", message, make_plain)
+    site.edit_root(Rewrite::Hoist, message, make_plain)
         .of_keyword("$ref")
 }
 
@@ -172,14 +169,14 @@ pub fn hoist(site: &Site) -> Option<Edit> {
         .rule()
         .filter(|(keyword, _)| REFERENCES.contains(keyword))?;
     match reference.as_str()? {
-        _ if site.finding.is_about_root => None,
+        _ if site.finding.is_about_root() => None,
         text if !(is_plain(text) && site.is_about(&["$ref"])) => {
             (!are_plain(site.whole)).then(|| plain(site))
         }
         "#" => {
             let message = "copies the root into a definition, and refers to that";
             Some(
-                site.edit_root(Equivalent, "hoist", message, define_root)
+                site.edit_root(Rewrite::Hoist, message, define_root)
                     .moving(),
             )
         }
@@ -206,8 +203,7 @@ pub fn remove_unused(site: &Site) -> Option<Edit> {
     // They go together, since they may refer to each other.
     let unused = unused.to_vec();
     let edit = site.edit_root(
-        Equivalent,
-        "remove_unused",
+        Rewrite::RemoveUnused,
         "removes the unused definitions",
         move |root| {
             unused.iter().for_each(|at| remove_definition(root, at));

@@ -9,9 +9,10 @@ use super::objects;
 use super::references::define_root;
 use super::site::{Edit, Site, any_of, free_name, is_free};
 use super::types::{split, types_of};
-use crate::fix::account::Kind::Reshaped;
-use crate::fix::draft::{DECLARED, DEFINITIONS, FIELDS, FORM, NOTES, add_to_mark, mark_mut};
-use crate::schema::walk::{self, Keywords, constrains};
+use crate::fix::draft::{DECLARED, FIELDS, FORM, NOTES, add_to_mark, mark_mut};
+use crate::fix::record::Rewrite;
+use crate::schema::keyword::{DEFINITIONS, constrains};
+use crate::schema::walk::{self, Keywords};
 
 fn closed_object(properties: Keywords, required: Vec<String>) -> Keywords {
     let keys = ["type", "properties", "required", "additionalProperties"].map(str::to_owned);
@@ -52,10 +53,9 @@ pub fn wrap(schema: &mut Value, key: &str) {
 pub fn wrap_root(site: &Site) -> Option<Edit> {
     let is_plain_object =
         types_of(site.keywords) == ["object"] && site.is_about(&["type", "properties"]);
-    (site.finding.is_about_root && site.is_error() && !is_plain_object).then_some(())?;
+    (site.finding.is_about_root() && site.is_error() && !is_plain_object).then_some(())?;
     let edit = site.edit_value(
-        Reshaped,
-        "wrap_root",
+        Rewrite::WrapRoot,
         "puts the root under the property `value` of an object",
         |root| {
             define_root(root);
@@ -75,13 +75,7 @@ pub fn wrap_root(site: &Site) -> Option<Edit> {
 }
 
 pub fn map_to_pairs(site: &Site) -> Option<Edit> {
-    let is_about_keys = site.is_about(&[
-        "patternProperties",
-        "propertyNames",
-        "minProperties",
-        "maxProperties",
-    ]);
-    (is_about_keys || (site.is_about(&["open_object", "additionalProperties"]) && site.is_error()))
+    (site.is_error() || !site.is_about(&["open_object", "additionalProperties"]))
         .then(|| as_pairs(site))?
 }
 
@@ -167,7 +161,7 @@ pub fn as_pairs(site: &Site) -> Option<Edit> {
         let message = format!(
             "asks for the other properties as a list of `key` and `value` pairs, under `{name}`"
         );
-        let edit = site.edit(Reshaped, "map_to_pairs", message, move |keywords| {
+        let edit = site.edit(Rewrite::MapToPairs, message, move |keywords| {
             *mark_mut(&mut list, FORM) = json!({"kind": "pairs"});
             keywords.retain(|key, _| key != "patternProperties" && key != "propertyNames");
             keywords["properties"][&name] = list.into();
@@ -185,7 +179,7 @@ pub fn as_pairs(site: &Site) -> Option<Edit> {
             );
         }
         let message = "asks for the map as a list of `key` and `value` pairs";
-        let edit = site.edit(Reshaped, "map_to_pairs", message, |keywords| {
+        let edit = site.edit(Rewrite::MapToPairs, message, |keywords| {
             stand_in(keywords, list, json!({"kind": "pairs"}))
         });
         edit.breaking(&["dependentRequired"])
@@ -205,7 +199,7 @@ pub fn tuple_to_object(site: &Site) -> Option<Edit> {
     let prefix = walk::members(site.keywords, "prefixItems");
     let is_meant =
         site.is_about(&["prefixItems"]) || (site.is_about(&["type", "items"]) && site.is_error());
-    (is_meant && !prefix.is_empty() && !site.finding.is_about_root).then_some(())?;
+    (is_meant && !prefix.is_empty() && !site.finding.is_about_root()).then_some(())?;
     if types_of(site.keywords).len() > 1 {
         return split(site).map(Edit::preparing);
     }
@@ -248,7 +242,7 @@ pub fn tuple_to_object(site: &Site) -> Option<Edit> {
         )
     });
     let message = "asks for the tuple as an object with a property for each item";
-    let edit = site.edit(Reshaped, "tuple_to_object", message, |keywords| {
+    let edit = site.edit(Rewrite::TupleToObject, message, |keywords| {
         stand_in(keywords, closed_object(properties, required), form)
     });
     Some(
@@ -263,7 +257,7 @@ pub fn free_to_string(site: &Site) -> Option<Edit> {
     let is_typeless = site.is_about(&["type", "true_schema"]) && !walk::has_shape(site.keywords);
     let is_free_object = site.is_about(&["open_object"])
         && walk::properties(site.keywords).is_none_or(Keywords::is_empty);
-    (site.is_error() && (is_typeless || is_free_object) && !site.finding.is_about_root)
+    (site.is_error() && (is_typeless || is_free_object) && !site.finding.is_about_root())
         .then_some(())?;
     match types_of(site.keywords).len() {
         0 | 1 => Some(as_string(site)),
@@ -291,8 +285,7 @@ pub fn as_string(site: &Site) -> Edit {
     let form = json!({"kind": "json", "types": Some(kinds).filter(|kinds| !kinds.is_empty())});
     let notes = rules.clone();
     let edit = site.edit(
-        Reshaped,
-        "free_to_string",
+        Rewrite::FreeToString,
         "asks for the value as a string of JSON",
         move |keywords| {
             stand_in(

@@ -3,53 +3,51 @@
 use std::cell::OnceCell;
 use std::hash::BuildHasher;
 
+use foldhash::HashSet;
 use foldhash::fast::FixedState;
-use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use crate::check::{GateFinding, Level};
-use crate::fix::account::{Kind, Loss, Summary};
+use crate::check::{Finding, Gate};
+use crate::fix::account::{Loss, Summary};
 use crate::fix::context::{Context, contexts};
-use crate::fix::draft::{Draft, ORIGIN, WON, add_to_mark, mark_mut, unmarked};
+use crate::fix::draft::{Draft, ORIGIN, RESTORED, add_to_mark, mark_mut, unmarked};
+use crate::fix::record::Rewrite;
+use crate::schema::graph::Graph;
 use crate::schema::instance::Builder;
-use crate::schema::recursion::recursive_refs;
-use crate::schema::refs::Refs;
-use crate::schema::usage::unused_definitions;
-use crate::schema::walk::{Child, Keywords, constrains};
+use crate::schema::keyword::constrains;
+use crate::schema::walk::{Child, Keywords};
 use crate::source::numbers::Numbers;
 
 /// A schema as it stands before a round of edits, and what rewrites ask of the whole of it.
 pub struct Whole<'a> {
     pub root: &'a Value,
-    pub refs: Refs<'a>,
+    pub graph: &'a Graph<'a>,
     pub builder: Builder<'a>,
     /// The schema before any edit.
     pub input: &'a Builder<'a>,
     /// What its numbers stand for.
     pub numbers: &'a Numbers,
     pub is_tool: bool,
-    contexts: OnceCell<HashMap<*const Value, Context>>,
-    recursive: OnceCell<HashSet<*const Keywords>>,
+    contexts: OnceCell<Vec<Option<Context>>>,
     unused: OnceCell<Vec<String>>,
     pub(super) has_plain_references: OnceCell<bool>,
 }
 
 impl<'a> Whole<'a> {
     pub fn new(
-        root: &'a Value,
+        graph: &'a Graph<'a>,
         input: &'a Builder<'a>,
         numbers: &'a Numbers,
         is_tool: bool,
     ) -> Self {
         Self {
-            root,
-            refs: Refs::new(root),
-            builder: Builder::new(root),
+            root: graph.root(),
+            graph,
+            builder: Builder::new(graph.root()),
             input,
             numbers,
             is_tool,
             contexts: OnceCell::new(),
-            recursive: OnceCell::new(),
             unused: OnceCell::new(),
             has_plain_references: OnceCell::new(),
         }
@@ -58,28 +56,30 @@ impl<'a> Whole<'a> {
     pub fn context(&self, at: &str) -> Context {
         let all = self
             .contexts
-            .get_or_init(|| contexts(self.root, &self.builder));
-        let own = self
+            .get_or_init(|| contexts(self.graph, &self.builder));
+        let id = self
             .root
             .pointer(at)
-            .and_then(|schema| all.get(&std::ptr::from_ref(schema)));
-        own.cloned().unwrap_or_default()
+            .and_then(|schema| self.graph.id_of(schema));
+        id.and_then(|id| all[id].clone()).unwrap_or_default()
     }
 
-    /// Whether the `$ref` among `keywords` leads back to them.
-    pub fn is_recursive(&self, keywords: &Keywords) -> bool {
-        keywords.contains_key("$ref")
-            && (self.recursive.get_or_init(|| recursive_refs(self.root)))
-                .contains(&std::ptr::from_ref(keywords))
+    /// Whether the `$ref` of `schema` leads back to it.
+    pub fn is_recursive(&self, schema: &Value) -> bool {
+        schema.get("$ref").is_some()
+            && self
+                .graph
+                .id_of(schema)
+                .is_some_and(|id| self.graph.is_recursive(id))
     }
 
     pub fn unused_definitions(&self) -> &[String] {
-        (self.unused).get_or_init(|| {
-            unused_definitions(self.root)
-                .into_iter()
-                .map(|(at, _)| at)
-                .collect()
-        })
+        let unused = || {
+            self.graph
+                .unused_definitions()
+                .map(|id| self.graph.pointer(id))
+        };
+        self.unused.get_or_init(|| unused().collect())
     }
 }
 
@@ -90,14 +90,25 @@ pub struct Site<'a> {
     pub pointer: &'a str,
     pub schema: &'a Value,
     pub keywords: &'a Keywords,
-    pub finding: &'a GateFinding,
-    /// For a finding on a size, the most that passes.
-    pub allowed: u64,
-    /// Whether the finding's target is known to enforce some patterns.
-    pub enforces_patterns: bool,
+    pub finding: &'a Finding,
+    /// The gate that gave the finding.
+    pub gate: &'a Gate,
 }
 
 impl<'a> Site<'a> {
+    pub fn new(whole: &'a Whole<'a>, finding: &'a Finding, gate: &'a Gate) -> Option<Self> {
+        let schema = whole.root.pointer(&finding.pointer)?;
+        let (pointer, keywords) = (&finding.pointer, Child::root(schema).keywords());
+        Some(Self {
+            whole,
+            pointer,
+            schema,
+            keywords,
+            finding,
+            gate,
+        })
+    }
+
     /// The same finding, seen from another subschema.
     pub fn at<'b>(&self, pointer: &'b str) -> Option<Site<'b>>
     where
@@ -113,15 +124,20 @@ impl<'a> Site<'a> {
     }
 
     pub fn subject(&self) -> &'a str {
-        &self.finding.subject
+        self.finding.subject()
     }
 
     pub fn is_about(&self, subjects: &[&str]) -> bool {
         subjects.contains(&self.subject())
     }
 
+    /// Whether the finding's target is known to enforce some patterns.
+    pub fn enforces_patterns(&self) -> bool {
+        self.gate.profile.enforces_some("pattern")
+    }
+
     pub fn is_error(&self) -> bool {
-        self.finding.level == Level::Error
+        self.finding.is_error_by_default()
     }
 
     pub fn has(&self, keyword: &str) -> bool {
@@ -130,21 +146,18 @@ impl<'a> Site<'a> {
 
     /// The keyword that the finding points at, with its value.
     pub fn rule(&self) -> Option<(&'a str, &'a Value)> {
-        let (keyword, value) = self
-            .keywords
-            .get_key_value(self.finding.keyword.as_ref()?)?;
+        let (keyword, value) = self.keywords.get_key_value(self.finding.keyword()?)?;
         Some((keyword, value))
     }
 
     /// An edit that works on the keywords of this subschema. `true` is taken as `{}`.
     pub fn edit(
         &self,
-        kind: Kind,
-        rewrite: &'static str,
+        rewrite: Rewrite,
         message: impl Into<String>,
         change: impl FnOnce(&mut Keywords) + 'static,
     ) -> Edit {
-        self.edit_value(kind, rewrite, message, |schema| {
+        self.edit_value(rewrite, message, |schema| {
             if *schema == true {
                 *schema = Keywords::new().into();
             }
@@ -154,8 +167,7 @@ impl<'a> Site<'a> {
 
     pub fn edit_value(
         &self,
-        kind: Kind,
-        rewrite: &'static str,
+        rewrite: Rewrite,
         message: impl Into<String>,
         change: impl FnOnce(&mut Value) + 'static,
     ) -> Edit {
@@ -164,12 +176,12 @@ impl<'a> Site<'a> {
             shown_at: None,
             summary: Summary {
                 keyword: self.rule().map(|(keyword, _)| keyword.to_owned()),
-                ..Summary::new(kind, rewrite, message.into())
+                ..Summary::new(rewrite, message.into())
             },
             moves: false,
-            clears: &[],
+            removed: &[],
             breaks: &[],
-            wins: &[],
+            restored: &[],
             is_preparation: false,
             loosens: false,
             is_firm: false,
@@ -182,15 +194,14 @@ impl<'a> Site<'a> {
     /// An edit of the whole schema, which the account shows at this subschema.
     pub fn edit_root(
         &self,
-        kind: Kind,
-        rewrite: &'static str,
+        rewrite: Rewrite,
         message: impl Into<String>,
         change: impl FnOnce(&mut Value) + 'static,
     ) -> Edit {
         Edit {
             at: String::new(),
             shown_at: Some(self.pointer.to_owned()),
-            ..self.edit_value(kind, rewrite, message, change)
+            ..self.edit_value(rewrite, message, change)
         }
     }
 }
@@ -204,11 +215,12 @@ pub struct Edit {
     pub summary: Summary,
     /// It moves, copies or removes subschemas, so references must be plain first.
     pub moves: bool,
-    /// It is of no use unless these subjects then have no error here, and block no value.
-    pub clears: &'static [&'static str],
+    /// The edit is of no use unless these subjects then have no error here, and no unreachable value.
+    pub removed: &'static [&'static str],
     /// Keywords of the subschema that would mean something else after it.
     pub breaks: &'static [&'static str],
-    pub wins: &'static [&'static str],
+    /// The keywords that the target should enforce after the edit. `*` stands for all inside the subschema.
+    pub restored: &'static [&'static str],
     pub is_preparation: bool,
     /// The schema then lets through values that one of its constraints ruled out.
     pub loosens: bool,
@@ -222,7 +234,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// The same for this edit in another attempt.
+    /// This edit has the same key in another attempt.
     pub fn key(&self) -> u64 {
         FixedState::default().hash_one((&self.at, self.summary.rewrite, &self.summary.keyword))
     }
@@ -237,8 +249,8 @@ impl Edit {
         if let Some(keywords) = schema.as_object_mut() {
             // It may have been `true`, which has no marks.
             *mark_mut(keywords, ORIGIN) = origin.into();
-            let wins = self.wins.iter().filter(|_| !self.is_preparation);
-            wins.for_each(|won| add_to_mark(keywords, WON, won));
+            let restored = self.restored.iter().filter(|_| !self.is_preparation);
+            restored.for_each(|keyword| add_to_mark(keywords, RESTORED, keyword));
         }
     }
 
@@ -249,16 +261,16 @@ impl Edit {
         }
     }
 
-    pub fn clearing(self, clears: &'static [&'static str]) -> Self {
-        Self { clears, ..self }
+    pub fn removes(self, removed: &'static [&'static str]) -> Self {
+        Self { removed, ..self }
     }
 
     pub fn breaking(self, breaks: &'static [&'static str]) -> Self {
         Self { breaks, ..self }
     }
 
-    pub fn winning(self, wins: &'static [&'static str]) -> Self {
-        Self { wins, ..self }
+    pub fn restores_enforcement_of(self, restored: &'static [&'static str]) -> Self {
+        Self { restored, ..self }
     }
 
     pub fn preparing(self) -> Self {

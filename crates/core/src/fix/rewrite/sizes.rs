@@ -6,19 +6,20 @@ use serde_json::{Value, json};
 use super::references::{define, name_for};
 use super::site::{Edit, Site, replace_key};
 use super::{fields, loosen, reshape};
-use crate::fix::account::Kind::Equivalent;
 use crate::fix::draft::{
     FIELDS, FORM, MARKS, NOTES, definition_around, each_mut, has_reshape_marks, mark, mark_mut,
     unmarked,
 };
+use crate::fix::record::Rewrite;
+use crate::schema::graph::ROOT;
+use crate::schema::keyword::{constrains, set_of};
 use crate::schema::metrics::LARGE_ENUM;
-use crate::schema::usage::walk_used;
-use crate::schema::walk::{self, Child, Keywords, Slot, constrains};
+use crate::schema::walk::{self, Child, Keywords, Slot};
 use crate::schema::{Metric, Metrics};
 
 pub fn reduce(site: &Site) -> Option<Edit> {
     use Metric::*;
-    let metric = site.subject().parse().ok()?;
+    let metric = site.finding.metric()?;
     let loosened = |keyword| loosen::keyword(site, keyword);
     let edits = match metric {
         MaxLength => [None, loosened("maxLength")],
@@ -56,7 +57,7 @@ fn split_enum(site: &Site) -> Option<Edit> {
     })?;
     let message =
         format!("splits the `enum` into an `anyOf` of lists with at most {LARGE_ENUM} values");
-    let edit = site.edit(Equivalent, "split_enum", message, |keywords| {
+    let edit = site.edit(Rewrite::SplitEnum, message, |keywords| {
         keywords.shift_remove("type");
         replace_key(keywords, "enum", "anyOf", parts);
     });
@@ -92,20 +93,23 @@ fn essence(keywords: &Keywords) -> Value {
 /// The subschema whose copies add most to `metric` becomes one definition.
 fn share(site: &Site, metric: Metric) -> Option<Edit> {
     let mut copies: HashMap<String, Vec<String>> = HashMap::default();
-    walk_used(site.whole.root, |_| true, &mut |at, node| {
-        if !at.is_empty()
-            && !node.is_definition()
-            && ["enum", "properties"]
-                .iter()
-                .any(|name| node.keywords().contains_key(*name))
-        {
-            copies
-                .entry(essence(node.keywords()).to_string())
-                .or_default()
-                .push(at.to_owned());
-        }
-        true
-    });
+    let graph = site.whole.graph;
+    graph.walk_used(
+        |_| true,
+        |id| {
+            let node = &graph[id];
+            if id != ROOT
+                && !node.child.is_definition()
+                && node.has(set_of(&["enum", "properties"]))
+            {
+                (copies
+                    .entry(essence(node.keywords()).to_string())
+                    .or_default())
+                .push(graph.pointer(id));
+            }
+            true
+        },
+    );
     let saving = |places: &Vec<String>| {
         let size = site
             .whole
@@ -132,7 +136,7 @@ fn share(site: &Site, metric: Metric) -> Option<Edit> {
         );
         let places = places.clone();
         first
-            .edit_root(Equivalent, "share", message, move |root| {
+            .edit_root(Rewrite::Share, message, move |root| {
                 refer_to_one(root, &places, in_union)
             })
             .moving()
@@ -165,6 +169,7 @@ fn refer_to_one(root: &mut Value, places: &[String], in_union: bool) {
 struct Descent<'a> {
     site: &'a Site<'a>,
     metric: Metric,
+    allowed: u64,
     /// Each subschema on the way, with the property under which the next one stands.
     way: Vec<(String, Option<&'a str>)>,
     seen: HashSet<(*const Value, u64)>,
@@ -182,7 +187,7 @@ impl<'a> Descent<'a> {
             return false;
         }
         self.way.push((at.clone(), None));
-        if level > self.site.allowed {
+        if level > self.allowed {
             return true;
         }
         for child in walk::children(keywords)
@@ -202,9 +207,10 @@ impl<'a> Descent<'a> {
             }
         }
         let target = whole
+            .graph
             .refs
             .follow(keywords)
-            .filter(|_| self.metric == Metric::DepthViaRefs && !whole.is_recursive(keywords));
+            .filter(|_| self.metric == Metric::DepthViaRefs && !whole.is_recursive(schema));
         if target.is_some_and(|(at, target)| self.enter(at, target, level)) {
             return true;
         }
@@ -223,6 +229,7 @@ fn make_shallower(site: &Site, metric: Metric) -> Option<Edit> {
     let mut descent = Descent {
         site,
         metric,
+        allowed: site.gate.allowed(metric),
         way: Vec::new(),
         seen: HashSet::default(),
     };
@@ -249,7 +256,7 @@ fn make_shallower(site: &Site, metric: Metric) -> Option<Edit> {
             );
             let message = format!("moves the subschema to a definition, and refers to it {how}");
             too_deep
-                .edit_root(Equivalent, "hoist", message, move |root| {
+                .edit_root(Rewrite::Hoist, message, move |root| {
                     refer_to_one(root, &[at], in_union)
                 })
                 .moving()
@@ -260,9 +267,8 @@ fn make_shallower(site: &Site, metric: Metric) -> Option<Edit> {
         .filter_map(|(at, key)| fields::flatten(&site.at(at)?, (*key)?));
     // A string of JSON would have to hold the original shape, of which the marks know nothing.
     let mut is_reshaped = false;
-    walk_used(too_deep.schema, |_| true, &mut |_, node| {
-        is_reshaped |= node.keywords().contains_key("$ref") || has_reshape_marks(node.keywords());
-        true
+    walk::walk(too_deep.schema, &mut |_, keywords| {
+        is_reshaped |= keywords.contains_key("$ref") || has_reshape_marks(keywords);
     });
     Edit::first_of(
         hoisted

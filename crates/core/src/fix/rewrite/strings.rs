@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::regex::{Pattern, RESPELLINGS};
 use super::site::{Edit, Site, replace_key};
-use crate::fix::account::Kind::Equivalent;
+use crate::fix::record::Rewrite;
 use crate::source::{distinct, excerpt};
 
 const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
@@ -45,13 +45,13 @@ fn spellings(pattern: &Pattern) -> Vec<String> {
 /// An edit that sets the pattern, in place of the keywords in `gone`.
 fn set_pattern(
     site: &Site,
-    rewrite: &'static str,
+    rewrite: Rewrite,
     what: &str,
     text: String,
     gone: &'static [&'static str],
 ) -> Edit {
     let message = format!("writes {what} `{}`", excerpt(&text, 100));
-    let edit = site.edit(Equivalent, rewrite, message, move |keywords| {
+    let edit = site.edit(rewrite, message, move |keywords| {
         replace_key(
             keywords,
             gone.first().unwrap_or(&"pattern"),
@@ -61,20 +61,21 @@ fn set_pattern(
         gone.iter()
             .for_each(|keyword| _ = keywords.shift_remove(*keyword));
     });
-    edit.clearing(&["pattern"]).winning(&["pattern"])
+    edit.removes(&["pattern"])
+        .restores_enforcement_of(&["pattern"])
 }
 
 pub fn respell_pattern(site: &Site) -> Option<Edit> {
-    let pattern = site.is_about(&["pattern"]).then(|| pattern_of(site))??;
+    let pattern = pattern_of(site)?;
     let others = spellings(&pattern).into_iter().skip(1);
     Edit::first_of(
-        others.map(|text| set_pattern(site, "respell_pattern", "the pattern as", text, &[])),
+        others.map(|text| set_pattern(site, Rewrite::RespellPattern, "the pattern as", text, &[])),
     )
 }
 
 pub fn length_into_pattern(site: &Site) -> Option<Edit> {
     const LENGTHS: &[&str] = &["minLength", "maxLength"];
-    let is_length = site.is_about(LENGTHS) && site.enforces_patterns;
+    let is_length = site.is_about(LENGTHS) && site.enforces_patterns();
     (is_length || (site.is_about(&["pattern"]) && LENGTHS.iter().any(|name| site.has(name))))
         .then_some(())?;
     let bound = |name| {
@@ -85,17 +86,17 @@ pub fn length_into_pattern(site: &Site) -> Option<Edit> {
     let bounded =
         pattern_of(site)?.with_length(bound("minLength")?.unwrap_or(0), bound("maxLength")?)?;
     let what = "the length into the pattern, as";
-    let edit = |text| set_pattern(site, "length_into_pattern", what, text, LENGTHS);
+    let edit = |text| set_pattern(site, Rewrite::LengthIntoPattern, what, text, LENGTHS);
     Edit::first_of(spellings(&bounded).into_iter().map(edit))
 }
 
 pub fn format_to_pattern(site: &Site) -> Option<Edit> {
-    (site.is_about(&["format"]) && site.enforces_patterns && !site.has("pattern")).then_some(())?;
+    (site.enforces_patterns() && !site.has("pattern")).then_some(())?;
     let format = site.keywords.get("format").and_then(Value::as_str)?;
     let what = format!("the format {format} as the pattern");
     Some(set_pattern(
         site,
-        "format_to_pattern",
+        Rewrite::FormatToPattern,
         &what,
         exact_pattern(format)?,
         &["format"],

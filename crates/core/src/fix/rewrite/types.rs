@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::site::{Edit, Site, replace_key, some_names};
-use crate::fix::account::Kind;
-use crate::fix::context::COMBINING;
 use crate::fix::draft::{DECLARED, FIELDS, ORIGIN, mark, mark_mut};
-use crate::schema::walk::{self, Keywords, applies_to, constrains, kind_of, type_of};
+use crate::fix::record::Rewrite;
+use crate::schema::keyword::{COMBINING, applies_to, constrains};
+use crate::schema::walk::{self, Keywords, kind_of, type_of};
 use crate::source::distinct;
 
 const ALL: [&str; 6] = ["string", "number", "boolean", "null", "array", "object"];
@@ -39,17 +39,17 @@ pub fn set_types(keywords: &mut Keywords, types: &[impl AsRef<str>]) {
     keywords.shift_insert(place, "type".into(), value);
 }
 
-fn add(site: &Site, kind: Kind, types: &[&str]) -> Edit {
+fn add(site: &Site, rewrite: Rewrite, types: &[&str]) -> Edit {
     let message = format!("adds the type {}", some_names(types.iter().copied()));
     let types = Vec::from_iter(types.iter().map(|name| name.to_string()));
-    site.edit(kind, "add_type", message, move |keywords| {
+    site.edit(rewrite, message, move |keywords| {
         set_types(keywords, &types)
     })
 }
 
 fn is_typeless(site: &Site) -> bool {
-    let is_about_it =
-        site.is_about(&["type"]) || (site.finding.is_about_root && site.is_about(&["properties"]));
+    let is_about_it = site.is_about(&["type"])
+        || (site.finding.is_about_root() && site.is_about(&["properties"]));
     is_about_it && site.is_error() && site.schema.is_object() && !site.has("type")
 }
 
@@ -64,7 +64,7 @@ pub fn certain_type(site: &Site) -> Option<Edit> {
         listed if listed.is_empty() => types_of(holder?.keywords),
         listed => listed,
     };
-    (!types.is_empty()).then(|| add(site, Kind::Equivalent, &types))
+    (!types.is_empty()).then(|| add(site, Rewrite::AddType, &types))
 }
 
 fn implied(keywords: &Keywords) -> Vec<&'static str> {
@@ -80,23 +80,23 @@ fn implied(keywords: &Keywords) -> Vec<&'static str> {
 
 pub fn implied_type(site: &Site) -> Option<Edit> {
     let types = is_typeless(site).then(|| implied(site.keywords))?;
-    (!types.is_empty()).then(|| add(site, Kind::Narrower, &types))
+    (!types.is_empty()).then(|| add(site, Rewrite::AddImpliedType, &types))
 }
 
 pub fn every_type(site: &Site) -> Option<Edit> {
     let is_bare =
         is_typeless(site) && implied(site.keywords).is_empty() && !walk::has_shape(site.keywords);
     let edit = is_bare.then(|| {
-        site.edit(Kind::Equivalent, "add_type", "lists every type", |own| {
+        site.edit(Rewrite::AddType, "lists every type", |own| {
             set_types(own, &ALL)
         })
     })?;
-    Some(edit.clearing(&["type", "open_object"]))
+    Some(edit.removes(&["type", "open_object"]))
 }
 
 pub fn split_types(site: &Site) -> Option<Edit> {
-    let would_lose_root = site.finding.is_about_root && types_of(site.keywords).len() > 1;
-    (site.is_about(&["type"]) && !would_lose_root).then(|| split(site))?
+    let would_lose_root = site.finding.is_about_root() && types_of(site.keywords).len() > 1;
+    (!would_lose_root).then(|| split(site))?
 }
 
 /// An `anyOf` with a branch for each type.
@@ -142,8 +142,7 @@ pub fn split(site: &Site) -> Option<Edit> {
     (!branches.is_empty()).then_some(())?;
     let only = Some(types[0].clone()).filter(|_| types.len() == 1);
     let edit = site.edit(
-        Kind::Equivalent,
-        "split_types",
+        Rewrite::SplitTypes,
         "gives each type a branch of an `anyOf`",
         move |keywords| match only {
             Some(only) => keywords["type"] = only,

@@ -1,28 +1,25 @@
 mod conversions;
 mod generate;
 mod properties;
+mod records;
 mod rewrites;
+
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::{Fixed, Fixer, Permits};
 use crate::check::review::review;
 use crate::check::{Gate, Level, Policy};
+use crate::profile::Profile;
 use crate::profile::boundaries::Boundaries;
-use crate::profile::{Profile, documented, shipped};
 use crate::request::Mode;
 use crate::request::document::{self, Document};
 use crate::restore::Entry;
 use crate::source::Source;
 
 fn profiles(names: &str) -> Vec<Profile> {
-    let named = |name| {
-        documented::profile(name).map_or_else(
-            || Profile::shipped(shipped::named(name).unwrap()),
-            Profile::documented,
-        )
-    };
-    names.split(' ').map(named).collect()
+    Vec::from_iter(names.split(' ').map(|name| Profile::named(name).unwrap()))
 }
 
 /// A target with these `[feature, verdict]` and these `[metric, limit]`.
@@ -53,10 +50,18 @@ fn measured(verdicts: Value, limits: Value) -> Vec<Profile> {
     vec![Profile::measured(&file, "t", Mode::JsonSchema, false)]
 }
 
-fn gates(profiles: &[Profile]) -> Vec<Gate<'_>> {
+fn gates(profiles: &[Profile]) -> Vec<Arc<Gate>> {
     profiles
         .iter()
-        .map(|profile| Gate::new(profile, Policy::default()))
+        .map(|profile| {
+            Arc::new(Gate::new(
+                profile.clone(),
+                Policy {
+                    margin: 0.0,
+                    ..Policy::default()
+                },
+            ))
+        })
         .collect()
 }
 
@@ -66,23 +71,29 @@ fn document(schema: &Value) -> Document {
     document::read(&source, &|_, _| unreachable!()).unwrap()
 }
 
-fn fix(schema: &Value, gates: &[Gate], may_reshape: bool) -> (Fixed, Entry) {
+fn fix(schema: &Value, gates: &[Arc<Gate>], may_reshape: bool) -> (Fixed, Entry) {
     let document = document(schema);
     let permits = Permits {
         reshape: may_reshape,
         ..Permits::default()
     };
-    let fixed = Fixer::new(gates, permits)
-        .fix(&document, |_| true)
-        .remove(0);
+    let fixed = Fixer {
+        gates,
+        accepts: None,
+        permits,
+        most_work: 100 << 20,
+    }
+    .fix(&document, |_| true)
+    .remove(0);
     // Through its stored form.
     let entry =
         serde_json::from_value(json!(fixed.entry(&document.schemas[0], String::new()))).unwrap();
     (fixed, entry)
 }
 
-fn errors(schema: &Value, gates: &[Gate]) -> Vec<String> {
-    let findings = review(&document(schema), gates, &String::new)
+fn errors(schema: &Value, gates: &[Arc<Gate>]) -> Vec<String> {
+    let document = document(schema);
+    let findings = review(&document, &document.graphs(), gates)
         .remove(0)
         .findings;
     let errors = findings

@@ -110,9 +110,8 @@ fn a_fix_keeps_what_its_account_says_it_keeps() {
                 "a second fix gave {}\n{case}",
                 again.sent
             );
-            let has_findings = !review(&document(&given), gates, &String::new)[0]
-                .findings
-                .is_empty();
+            let read = document(&given);
+            let has_findings = !review(&read, &read.graphs(), gates)[0].findings.is_empty();
             assert!(has_findings || fixed.changes.is_empty(), "{case}");
             assert_eq!(
                 fixed.changes.is_empty(),
@@ -134,7 +133,7 @@ fn a_fix_keeps_what_its_account_says_it_keeps() {
                 fixed
                     .changes
                     .iter()
-                    .any(|change| change.summary.kind == kind)
+                    .any(|change| change.summary.kind() == kind)
             };
             let is_all_checked = fixed
                 .changes

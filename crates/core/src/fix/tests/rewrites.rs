@@ -20,7 +20,7 @@ fn fixed(profiles: &[Profile], given: &Value, may_reshape: bool) -> (Value, Vec<
     let rewrites = fixed
         .changes
         .iter()
-        .map(|change| change.summary.rewrite)
+        .map(|change| change.summary.rewrite.name())
         .collect();
     (fixed.sent, rewrites)
 }

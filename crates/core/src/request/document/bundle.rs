@@ -10,7 +10,8 @@ use super::dialect::Dialect;
 use super::reach::{Address, Reach};
 use super::resolver::{Place, Resolver};
 use super::{Origin, stem};
-use crate::schema::walk::{self, Holds, Keywords};
+use crate::schema::keyword::{Holds, holds};
+use crate::schema::walk::Keywords;
 use crate::source::json::{pointer, push_step, steps};
 use crate::source::{Diagnostic, Source};
 
@@ -149,7 +150,7 @@ impl Copier<'_> {
                 self.note_origin(&pointer("", keyword), &pointer("", written));
             }
             if self.keeps(keyword) {
-                let value = match walk::holds(keyword) {
+                let value = match holds(keyword) {
                     Some(holds) => {
                         self.inside(written, keyword, |copier| copier.subschemas(holds, value))
                     }

@@ -19,6 +19,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use typed_arena::Arena;
 
+use crate::schema::graph::Graph;
 use crate::schema::{SchemaError, walk};
 use crate::source::{self, Diagnostic, Source};
 use dialect::Dialect;
@@ -36,7 +37,12 @@ pub type ReadSibling<'a> = &'a dyn Fn(&Source, &str) -> Result<Arc<Source>, Diag
 
 #[derive(Debug)]
 pub struct Document {
+    /// Of a batch file, this keeps only the lines that differ in their schemas.
     pub source: Arc<Source>,
+    /// All of the text.
+    pub whole: Arc<Source>,
+    /// The file's name in `live.json`, by which a schema is known to have changed since it was sent.
+    pub recorded_as: String,
     pub schemas: Vec<Found>,
     /// One, or more in a batch file.
     pub requests: Vec<Request>,
@@ -49,6 +55,8 @@ pub struct Document {
 impl Document {
     fn of(source: Arc<Source>) -> Self {
         Self {
+            whole: Arc::clone(&source),
+            recorded_as: String::new(),
             source,
             schemas: Vec::new(),
             requests: Vec::new(),
@@ -61,6 +69,14 @@ impl Document {
     /// Whether it has no schema, readable or not.
     pub fn is_empty(&self) -> bool {
         self.schemas.is_empty() && self.broken.is_empty()
+    }
+
+    /// One for each of its schemas.
+    pub fn graphs(&self) -> Vec<Graph<'_>> {
+        self.schemas
+            .iter()
+            .map(|found| Graph::new(&found.value))
+            .collect()
     }
 
     pub fn mistakes(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -287,7 +303,7 @@ fn distinct_lines(source: &Arc<Source>) -> Result<(Document, Value), Diagnostic>
         *alike == 1 || (*alike <= MOST_ALIKE && line.get("protocol").is_none())
     })?;
     let mut document = Document::of(kept.source);
-    document.unreadable = kept.mistakes;
+    (document.whole, document.unreadable) = (Arc::clone(source), kept.mistakes);
     let reason = match without_schema {
         1 => "one of its lines holds no schema".to_owned(),
         _ => format!(

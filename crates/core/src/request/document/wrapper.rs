@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::schema::keyword::{holds, is_keyword};
 use crate::schema::lint::TYPES;
 use crate::schema::walk::{self, Keywords};
 use crate::source::json::{self, pointer};
@@ -282,14 +283,14 @@ fn looks_like_schema(value: &Value) -> bool {
 
 /// Keywords alone, one of which says something about a value and is no everyday key of data.
 fn has_only_keywords(keywords: &Keywords) -> bool {
-    let is_keyword = |key: &String| key.starts_with("x-") || walk::is_keyword(key);
+    let is_allowed = |key: &String| key.starts_with("x-") || is_keyword(key);
     let constrains = |(key, value): (&String, &Value)| match key.as_str() {
         "$ref" | "enum" | "const" | "pattern" | "required" => true,
         "dependencies" => false,
         "items" => value.is_object(),
-        other => walk::holds(other).is_some(),
+        other => holds(other).is_some(),
     };
-    keywords.iter().any(constrains) && keywords.keys().all(is_keyword)
+    keywords.iter().any(constrains) && keywords.keys().all(is_allowed)
 }
 
 /// Whether, whatever its other keys, it holds a schema where a schema would.

@@ -74,11 +74,8 @@ impl Found {
 
 /// The text of `source`, which `document` was read from, with one of `replacements` for each schema.
 /// A file or a line with no change keeps its very text.
-pub fn rewritten(
-    source: &Arc<Source>,
-    document: &Document,
-    replacements: &[Replacement],
-) -> Result<String, Diagnostic> {
+pub fn rewritten(document: &Document, replacements: &[Replacement]) -> Result<String, Diagnostic> {
+    let source = &document.whole;
     let is_same = |new: &Replacement| !new.is_changed && new.name.is_none();
     if replacements.iter().all(is_same) {
         return Ok(source.text().to_owned());

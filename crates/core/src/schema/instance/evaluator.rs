@@ -11,7 +11,8 @@ use serde_json::{Map, Value, json};
 
 use super::arithmetic;
 use super::fuel::Fuel;
-use crate::schema::refs::{REFERENCES, Refs};
+use crate::schema::keyword::REFERENCES;
+use crate::schema::refs::Refs;
 use crate::schema::validate::{compile, gave_up};
 use crate::schema::walk::{self, Keywords};
 

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::evaluator::{Evaluator, entries, item_schema};
-use crate::schema::refs::{REFERENCES, rooted};
+use crate::schema::keyword::REFERENCES;
+use crate::schema::refs::rooted;
 use crate::schema::validate::{MOST_VIOLATIONS, TOO_MUCH_BACKTRACKING, Validity, Violation};
 use crate::schema::walk::{self, Keywords};
 use crate::source::excerpt;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::evaluator::{Evaluator, count, entries, has_type};
 use super::negation::ways_to_break;
-use crate::schema::refs::REFERENCES;
+use crate::schema::keyword::REFERENCES;
 use crate::schema::walk::{self, Keywords};
 
 /// Each type, with the keywords that suggest it when no `type` is given.

@@ -3,14 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-use crate::check_property;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Map, Value, json};
 
+use crate::check_property;
 use crate::schema::Metrics;
-use crate::schema::recursion::recursive_refs;
+use crate::schema::graph::Graph;
 
 const NAMES: [&str; 8] = [
     "id",
@@ -233,7 +233,8 @@ fn every_metric_of_random_schemas_matches_a_naive_count() {
         for (metric, count) in expected {
             *times_positive.borrow_mut().entry(metric).or_insert(0) += usize::from(count > 0);
         }
-        recursive.update(|count| count + usize::from(!recursive_refs(&schema).is_empty()));
+        let graph = Graph::new(&schema);
+        recursive.update(|count| count + usize::from(graph.ids().any(|id| graph.is_recursive(id))));
     });
     let (times_positive, recursive) = (times_positive.into_inner(), recursive.get());
     assert!(

@@ -11,7 +11,7 @@ use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
 
 use super::SchemaError;
-use super::refs::Refs;
+use super::graph::Graph;
 use super::walk::{self, Keywords};
 use crate::source::excerpt;
 
@@ -21,8 +21,8 @@ const LONGEST_SCANNED: usize = 256;
 /// An empty object against 5,000 required properties has 5,000 faults.
 pub const MOST_VIOLATIONS: usize = 64;
 /// For listing the faults of any value, and for each part of it.
-const LISTING_STEPS: u64 = 4096;
-const LISTING_STEPS_PER_PART: u64 = 16;
+const LISTING_STEPS: usize = 4096;
+const LISTING_STEPS_PER_PART: usize = 16;
 pub const ROUNDED_INTEGER: &str = "it holds a number too large to compare exactly";
 pub const TOO_MUCH_BACKTRACKING: &str = "a pattern needs too much backtracking to decide";
 
@@ -79,11 +79,11 @@ pub fn compile_leniently(schema: &Value) -> Result<Validator, SchemaError> {
 }
 
 fn build(options: jsonschema::ValidationOptions, schema: &Value) -> Result<Validator, SchemaError> {
-    let refs = Refs::new(schema);
-    let targets = refs.targets();
-    chains::check(&refs, &targets)?;
+    let graph = Graph::new(schema);
+    let targets = graph.targets();
+    chains::check(&graph, &targets)?;
     let mut prepared = quick_to_compile(schema);
-    meter::install(&targets, &mut prepared);
+    meter::install(&graph, &targets, &mut prepared);
     meter::register(options, targets.len())
         .offline()
         .should_validate_formats(true)
@@ -114,7 +114,7 @@ fn quick_to_compile(schema: &Value) -> Cow<'_, Value> {
 }
 
 /// `None` if the value fails, but in more ways than the validator can list.
-pub fn validate(validator: &Validator, value: &Value) -> Option<Validity> {
+pub fn validate(schema: &Value, validator: &Validator, value: &Value) -> Option<Validity> {
     if validator.is_valid(value) {
         return Some(match has_rounded_integer(value) {
             true => Validity::Unknown(ROUNDED_INTEGER),
@@ -122,7 +122,8 @@ pub fn validate(validator: &Validator, value: &Value) -> Option<Validity> {
         });
     }
     let steps = LISTING_STEPS + LISTING_STEPS_PER_PART * parts(value);
-    let errors = meter::within(steps, || validator.iter_errors(value))?;
+    meter::can_list(&Graph::new(schema), value, steps).then_some(())?;
+    let errors = validator.iter_errors(value);
     let violations: Vec<_> = (errors.take(MOST_VIOLATIONS))
         .filter(|error| !gave_up(error))
         .map(|error| violation(&error))
@@ -133,7 +134,7 @@ pub fn validate(validator: &Validator, value: &Value) -> Option<Validity> {
     })
 }
 
-fn parts(value: &Value) -> u64 {
+fn parts(value: &Value) -> usize {
     1 + match value {
         Value::Array(items) => items.iter().map(parts).sum(),
         Value::Object(entries) => entries.values().map(parts).sum(),
@@ -184,7 +185,7 @@ mod tests {
     use super::*;
 
     fn validity(schema: Value, value: Value) -> Validity {
-        validate(&compile(&schema).unwrap(), &value).unwrap()
+        validate(&schema, &compile(&schema).unwrap(), &value).unwrap()
     }
 
     #[test]
@@ -255,8 +256,8 @@ mod tests {
             layers["16"] = json!({"type": "string"});
             let schema = json!({"properties": {"deep": to(0)}, "items": to(15), "$defs": layers});
             let validator = compile(&schema).unwrap();
-            assert_eq!(validate(&validator, &json!({"deep": 1})), None);
-            let long = validate(&validator, &Value::from_iter(0..10_000));
+            assert_eq!(validate(&schema, &validator, &json!({"deep": 1})), None);
+            let long = validate(&schema, &validator, &Value::from_iter(0..10_000));
             assert!(matches!(long, Some(Validity::Invalid(_))), "{keyword}");
         }
     }

@@ -1,0 +1,135 @@
+//! The record of each rewrite. The engine, the advice of `check`, `explain` and the docs all read it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::Value;
+use strum::{EnumIter, IntoStaticStr};
+
+use super::account::Kind;
+use crate::schema::{Feature, Metric};
+
+/// Two variants share a name where one rewrite is of two kinds.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, EnumIter, IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Rewrite {
+    RespellPattern,
+    LengthIntoPattern,
+    FormatToPattern,
+    Merge,
+    Inline,
+    Distribute,
+    Hoist,
+    Share,
+    ReferenceIntoUnion,
+    ExclusiveUnion,
+    ConditionToUnion,
+    FilterEnum,
+    WholeBounds,
+    BoundsToEnum,
+    ConstToEnum,
+    SplitEnum,
+    AddType,
+    SplitTypes,
+    AddImplied,
+    DeclareRequired,
+    UniformTuple,
+    PlainAdditional,
+    RespellFree,
+    RemoveFalse,
+    Upgrade,
+    Correct,
+    RemoveIdle,
+    RemoveAnnotation,
+    RemoveUnused,
+    Bundle,
+    #[strum(serialize = "rename")]
+    RenameFormat,
+    Close,
+    #[strum(serialize = "add_type")]
+    AddImpliedType,
+    CutRecursion,
+    OptionalToNullable,
+    MapToPairs,
+    TupleToObject,
+    WrapRoot,
+    RenameKeys,
+    #[strum(serialize = "rename")]
+    RenameTool,
+    FreeToString,
+    Flatten,
+    TagBranch,
+    Describe,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Record {
+    pub kind: Kind,
+    /// The subjects of the findings that it is tried on. Empty if that is any finding.
+    #[serde(default)]
+    pub subjects: Vec<String>,
+    /// It completes "The rewrite ...", as in "closes the object".
+    pub sentence: String,
+    /// Its limits, in sentences of their own.
+    pub note: Option<String>,
+    pub example: Example,
+}
+
+/// A test fixes `before` for the example's target, and requires `after`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Example {
+    pub on: ExampleTarget,
+    /// The example is a whole file, and not the schema of one property.
+    #[serde(default)]
+    pub is_file: bool,
+    /// The other files that it refers to, by name.
+    #[serde(default)]
+    pub files: BTreeMap<String, Value>,
+    pub before: Value,
+    pub after: Value,
+    /// For a rewrite that reshapes: a value of `before`, and how the model writes it under `after`.
+    pub value: Option<Value>,
+    pub reply: Option<Value>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExampleTarget {
+    Profile(String),
+    Rejects(Box<Feature>),
+    Limit(Metric, u64),
+}
+
+static RECORDS: LazyLock<BTreeMap<Rewrite, Record>> = LazyLock::new(|| {
+    let text = serde_yaml::Deserializer::from_str(include_str!("rewrites.yaml"));
+    serde_yaml::with::singleton_map_recursive::deserialize(text).expect("a test reads every record")
+});
+
+impl Rewrite {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn record(self) -> &'static Record {
+        &RECORDS[&self]
+    }
+
+    pub fn kind(self) -> Kind {
+        self.record().kind
+    }
+
+    pub(super) fn is_tried_on(self, subject: &str) -> bool {
+        let subjects = &self.record().subjects;
+        subjects.is_empty() || subjects.iter().any(|own| own == subject)
+    }
+
+    pub(super) fn renames_the_wrapper(self) -> bool {
+        matches!(self, Self::RenameFormat | Self::RenameTool)
+    }
+}

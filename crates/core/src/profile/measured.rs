@@ -1,0 +1,127 @@
+//! Makes a profile of the results in a boundaries file.
+
+use std::sync::Arc;
+
+use super::basis::{Basis, Origin};
+use super::boundaries::{Boundaries, Entry, Noted, Route};
+use super::catalog::{CATALOG, Probed};
+use super::shipped::{Contents, Shipped};
+use super::target::{Kind, KnownFeature, Limit, Profile, Side};
+use super::verdict::{About, Stop, Verdict};
+use crate::request::Mode;
+use crate::schema::Metric;
+
+impl Profile {
+    pub fn measured(file: &Boundaries, target: &str, mode: Mode, stream: bool) -> Self {
+        Self::of_route(file, (target, mode, stream), None)
+    }
+
+    /// These servers build one grammar for a format and for a tool, so one mode speaks for both.
+    pub fn shipped(shipped: &Shipped) -> Self {
+        let Contents {
+            version,
+            measured: file,
+        } = shipped.contents();
+        let target = file
+            .targets()
+            .first()
+            .map(|name| name.to_string())
+            .unwrap_or_default();
+        let route = (target.as_str(), Mode::JsonSchema, false);
+        let mut profile = Self::of_route(&file, route, Some((shipped.name, version)));
+        (profile.target, profile.kind, profile.strict.tool) =
+            (shipped.name.to_owned(), Kind::Shipped, shipped.tools);
+        profile
+    }
+
+    fn of_route(file: &Boundaries, route: Route, shipped: Option<(&str, String)>) -> Self {
+        fn basis<T>(entry: &Entry<T>, shipped: &Option<(&str, String)>) -> Arc<Basis> {
+            let (target, origin) = match shipped {
+                Some((name, version)) => (*name, Origin::Shipped(version.clone())),
+                None if entry.is_simulated() => (&*entry.target, Origin::Simulated),
+                None => (&*entry.target, Origin::Measured),
+            };
+            Arc::new(Basis {
+                target: target.to_owned(),
+                model: Some(entry.model.to_string()),
+                date: entry.date,
+                origin,
+            })
+        }
+        let mut profile = Self {
+            target: route.0.to_owned(),
+            kind: Kind::Measured,
+            ..Self::default()
+        };
+        for entry in file
+            .boundaries
+            .iter()
+            .filter(|entry| entry.route() == route)
+        {
+            let (accepted, honoured) = (entry.found.accepted, entry.found.honoured);
+            let Ok(metric) = entry.found.metric.parse() else {
+                profile.foreign_axes.push(entry.found.metric.clone());
+                continue;
+            };
+            let limit = |side, up_to, stop| Limit {
+                metric,
+                side,
+                up_to,
+                stop,
+                basis: basis(entry, &shipped),
+            };
+            profile
+                .limits
+                .push(limit(Side::Accepted, accepted.up_to, accepted.stopped_by));
+            // Bytes are counted before any decoder, over all that a request holds.
+            if metric != Metric::RequestBytes || honoured.stopped_by != Stop::Rejected {
+                let side = Side::Honoured {
+                    proven: honoured.proven,
+                };
+                profile
+                    .limits
+                    .push(limit(side, honoured.up_to, honoured.stopped_by));
+            }
+        }
+        profile.unmeasured = CATALOG.iter().collect();
+        for entry in file
+            .capabilities
+            .iter()
+            .filter(|entry| entry.route() == route)
+        {
+            let (found, is_unenforced) = (&entry.found, entry.found.verdict == Verdict::Unenforced);
+            let is_it = |probed: &Probed| probed.is(&entry.probe, &found.feature);
+            profile.unmeasured.retain(|probed| !is_it(probed));
+            let about = About {
+                title: entry.text("title"),
+                advice: entry.text("advice"),
+            };
+            let source = format!("the probe {}", entry.probe);
+            let mut known = KnownFeature {
+                effect: Noted::measured(&found.effect)
+                    .copied()
+                    .filter(|_| is_unenforced),
+                example: found.example.clone().filter(|_| is_unenforced),
+                unreachable: Noted::measured(&found.blocks).cloned().unwrap_or_default(),
+                is_destructive: CATALOG
+                    .iter()
+                    .any(|probed| probed.is_destructive && is_it(probed)),
+                ..KnownFeature::new(
+                    found.feature.clone(),
+                    found.verdict,
+                    about,
+                    &source,
+                    basis(entry, &shipped),
+                )
+            };
+            // A probe need not have a title, and the built-in pack may have one for the same feature.
+            if known.about.title.is_none()
+                && let Some(probed) = CATALOG.iter().find(|it| *it.feature() == found.feature)
+            {
+                known.topic = super::topic::within_a_sentence(&probed.title);
+            }
+            profile.features.push(Arc::new(known));
+        }
+        profile
+    }
+}
