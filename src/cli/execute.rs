@@ -9,10 +9,10 @@ use schemaprobe_core::source::Diagnostic;
 use tokio_util::sync::CancellationToken;
 
 use super::exit::{Exit, Stopped};
-use super::folder::Folder;
 use super::print::{self, warn};
 use super::progress::Progress;
 use super::resume::open_journal;
+use crate::input::Folder;
 use crate::report::estimate::Forecast;
 use crate::report::{Detail, Record};
 use crate::runner::journal::{Header, Writer};

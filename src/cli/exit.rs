@@ -1,11 +1,11 @@
 //! How a command ends.
 
-use std::fmt::Display;
 use std::process::ExitCode;
 
 use schemaprobe_core::source::Diagnostic;
 
 use crate::boundaries::diff::Drift;
+pub use crate::input::Stopped;
 use crate::report::{Gap, Record, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,36 +62,6 @@ impl From<&Drift> for Exit {
             Some(_) => Self::Failed,
             None => Self::Passed,
         }
-    }
-}
-
-/// Why a command could not do its work.
-#[derive(Debug)]
-pub enum Stopped {
-    /// Nothing was sent.
-    BadInput(Vec<Diagnostic>),
-    System(Diagnostic),
-}
-
-impl Stopped {
-    pub fn usage(message: impl Display) -> Self {
-        Diagnostic::plain(message.to_string()).into()
-    }
-
-    pub fn system(action: impl Display, error: impl Display) -> Self {
-        Self::System(Diagnostic::plain(format!("cannot {action}: {error}")))
-    }
-}
-
-impl From<Vec<Diagnostic>> for Stopped {
-    fn from(diagnostics: Vec<Diagnostic>) -> Self {
-        Self::BadInput(diagnostics)
-    }
-}
-
-impl From<Diagnostic> for Stopped {
-    fn from(diagnostic: Diagnostic) -> Self {
-        vec![diagnostic].into()
     }
 }
 

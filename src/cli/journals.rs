@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 
 use schemaprobe_core::source::{Diagnostic, printable};
 
-use super::folder::Folder;
-use super::{own_files, print};
-use crate::input::cannot;
+use super::print;
+use crate::input::own_files::{self, JOURNAL, PREVIOUS_JOURNAL};
+use crate::input::{Folder, cannot};
 use crate::runner::Event;
-use crate::runner::journal::{self, Header, Reader, Standing, Worth, Writer};
+use crate::runner::journal::{Header, Reader, Standing, Worth, Writer};
 
 pub struct Journals<'a> {
     folder: &'a Path,
@@ -28,8 +28,8 @@ impl<'a> Journals<'a> {
         let folder = folder.path();
         Self {
             folder,
-            current: folder.join(journal::FILE_NAME),
-            previous: folder.join(journal::PREVIOUS_FILE_NAME),
+            current: folder.join(JOURNAL.name),
+            previous: folder.join(PREVIOUS_JOURNAL.name),
         }
     }
 
@@ -145,7 +145,7 @@ pub fn all_in(folder: &Path) -> Vec<(PathBuf, Reader)> {
         (name.starts_with("journal.") && name.ends_with(".jsonl")).then_some(())?;
         Some((entry.path(), Reader::open(&entry.path()).ok()?))
     }));
-    journals.sort_by_key(|(path, it)| (path.ends_with(journal::FILE_NAME), it.header.started));
+    journals.sort_by_key(|(path, it)| (path.ends_with(JOURNAL.name), it.header.started));
     journals.reverse();
     journals
 }

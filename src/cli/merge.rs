@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use schemaprobe_core::source::Diagnostic;
 
 use super::exit::{Exit, Stopped};
-use super::folder::Folder;
 use super::journals::Journals;
 use super::output::Output;
-use super::own_files;
+use crate::input::Folder;
+use crate::input::own_files::{self, JOURNAL};
 use crate::report::Record;
 use crate::runner::Shard;
-use crate::runner::journal::{self, Header, Reader, Writer};
+use crate::runner::journal::{Header, Reader, Writer};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         file.sync_all()
     });
     written.map_err(Stopped::System)?;
-    let merged = args.output.out.join(journal::FILE_NAME);
+    let merged = args.output.out.join(JOURNAL.name);
     // The file is read again under the lock, since a run may have ended while the shards were read.
     let committed = args.output.baseline(&header);
     (args.output).conclude(&folder, &merged, &header, record, committed)

@@ -9,11 +9,10 @@ use schemaprobe_core::profile::documented;
 use schemaprobe_core::source::{Diagnostic, printable};
 
 use super::exit::{Exit, Stopped};
-use super::folder::{Folder, replace_file};
-use super::own_files::{self, JUNIT, PAGE, SUMMARY};
 use super::{baseline, journals, print};
 use crate::boundaries::Update;
-use crate::input::{read_source_within, real_path};
+use crate::input::own_files::{self, JUNIT, PAGE, SUMMARY};
+use crate::input::{Folder, read_source_within, real_path, replace_file};
 use crate::report::{self, Detail, Digest, Record, drift, html, junit, markdown, summary};
 use crate::runner::journal::{DriftPolicy, Header, Reader};
 use crate::runner::{Event, Target};

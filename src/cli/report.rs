@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use wildmatch::WildMatch;
 
 use super::exit::{Exit, Stopped};
-use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, DriftArgs, Output, Verbosity};
 use super::print;
+use crate::input::Folder;
+use crate::input::own_files::JOURNAL;
 use crate::report::{Record, evidence};
 use crate::runner::Event;
-use crate::runner::journal::{self, Reader};
+use crate::runner::journal::Reader;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -41,7 +42,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .unwrap_or(DEFAULT_FOLDER.into());
     let (folder, path) = match given.is_file() {
         true => (path_clean::clean(given.join("..")), given),
-        false => (given.clone(), given.join(journal::FILE_NAME)),
+        false => (given.clone(), given.join(JOURNAL.name)),
     };
     let mut journal = Reader::open(&path)?;
     let output = Output {

@@ -5,8 +5,8 @@ use std::fs::File;
 use schemaprobe_core::source::Diagnostic;
 
 use super::exit::Stopped;
-use super::folder::Folder;
 use super::journals::Journals;
+use crate::input::Folder;
 use crate::report::Record;
 use crate::runner::Plan;
 use crate::runner::journal::{Header, Reader, Writer};

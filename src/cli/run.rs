@@ -9,8 +9,9 @@ use super::output::Output;
 use super::print;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
+use crate::input::own_files::JOURNAL;
 use crate::report::{Gap, count};
-use crate::runner::journal::{self, Header};
+use crate::runner::journal::Header;
 use crate::runner::{Plan, Shard, Target};
 
 #[derive(clap::Args)]
@@ -95,7 +96,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     // The file is read again, since a long run gives a checkout time to change it.
     let concluded = args.output.conclude(
         &folder,
-        &args.output.out.join(journal::FILE_NAME),
+        &args.output.out.join(JOURNAL.name),
         &header,
         record,
         args.output.baseline(&header),

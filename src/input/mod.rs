@@ -1,13 +1,18 @@
 //! Finds, reads and replaces a user's files.
 
 mod folder;
+mod out_folder;
+pub mod own_files;
 mod read;
 pub mod schemas;
+mod stopped;
 mod write;
 
+pub use out_folder::{Folder, lock, make_folder_of, replace_file, resolved};
 pub use read::{
     cannot, files_under, is_visible, read_from, read_source, read_source_within, real_path,
 };
+pub use stopped::Stopped;
 pub use write::{Staged, add_lines, replace_atomically};
 
 /// The stack that parsing, validating and dropping the deepest allowed input needs.

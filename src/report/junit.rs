@@ -7,8 +7,6 @@ use super::record::{Record, TargetRecord};
 use super::text::named;
 use crate::experiment::{CaseResult, Finding, Status};
 
-pub const FILE_NAME: &str = "junit.xml";
-
 pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
     let mut report = Report::new();
     for target in &record.targets {

@@ -4,11 +4,10 @@ use schemaprobe_core::source::{excerpt, printable, thousands};
 
 use super::digest::{Changes, Differences, Digest, Line, TargetDigest};
 use super::drift::{self, left_out};
-use super::html;
 use super::text::code_spans;
 use crate::boundaries::diff::Drift;
+use crate::input::own_files::PAGE;
 
-pub const FILE_NAME: &str = "summary.md";
 const LONGEST_TEXT: usize = 300;
 const MOST_ITEMS: usize = 8;
 const MOST_DIFFERENCES: usize = 20;
@@ -46,7 +45,7 @@ pub fn render(digest: &Digest) -> String {
     blocks.extend(changes(&digest.changes));
     blocks.push(format!(
         "The plots and the evidence are in `{}`.\n",
-        html::FILE_NAME
+        PAGE.name
     ));
     blocks.join("\n\n")
 }

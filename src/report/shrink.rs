@@ -9,13 +9,11 @@ use super::evidence::command;
 use super::text::{count, named, spending, spent_on};
 use crate::experiment::Sample;
 use crate::experiment::shrink::{GREETING, Shrunk, Symptom};
+use crate::input::own_files::SHRUNK_SCHEMA;
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
 use crate::runner::shrink::{Progress, Task};
 
-pub const SCHEMA_FILE: &str = "schema.json";
-pub const REQUEST_FILE: &str = "request.sh";
-pub const SPEC_FILE: &str = "spec.yaml";
 /// A spec judges finished replies, so a greeting needs more than one token there.
 const GREETING_TOKENS: u32 = 256;
 const SAMPLES_OF_A_REPLY: u32 = 6;
@@ -151,6 +149,7 @@ pub fn spec(shrunk: &Shrunk, name: &str) -> String {
         ),
     };
     let prompt = trial.request.messages.last();
+    let schema_file = SHRUNK_SCHEMA.name;
     format!(
         "# Passes for as long as the endpoint fails in this way. To wait for a fix instead, remove `expect`
 # and any `pass_rate`, and raise `max_tokens` to fit a whole reply. Copy this folder before you
@@ -161,7 +160,7 @@ probes:
   - name: shrunk
     description: {description}
     mode: {mode}
-    schema_file: {SCHEMA_FILE}
+    schema_file: {schema_file}
     {sampling}
     max_tokens: {max_tokens}
     expect: {outcome}

@@ -15,8 +15,7 @@ use strum::IntoEnumIterator;
 
 use super::lines::{self, Line, Scrubber};
 use crate::cli::exit::Stopped;
-use crate::cli::folder::{make_folder_of, replace_file};
-use crate::input::{cannot, read_source_within, real_path};
+use crate::input::{cannot, make_folder_of, read_source_within, real_path, replace_file};
 use crate::provider::ApiKey;
 
 /// In the name of the output, it stands for each request's protocol.

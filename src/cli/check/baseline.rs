@@ -11,10 +11,9 @@ use schemaprobe_core::source::Diagnostic;
 use crate::boundaries::baseline::{Baseline, FILE_NAME, Scope};
 use crate::boundaries::listed::Listed;
 use crate::cli::exit::Stopped;
-use crate::cli::folder::replace_file;
 use crate::cli::gate::{exists_in, named_from};
 use crate::cli::print::{self, warn};
-use crate::input::read_source;
+use crate::input::{read_source, replace_file};
 use crate::report::check::Applied;
 use crate::report::count;
 

@@ -8,9 +8,8 @@ use schemaprobe_core::source::Diagnostic;
 
 use super::record::hash;
 use crate::cli::exit::Stopped;
-use crate::cli::folder::{make_folder_of, resolved};
 use crate::cli::print::warn;
-use crate::input::{Staged, cannot, replace_atomically};
+use crate::input::{Staged, cannot, make_folder_of, replace_atomically, resolved};
 
 /// Starts the name of a new text until that text replaces its file.
 const DRAFT_PREFIX: &str = ".schemaprobe-fix.";

@@ -8,8 +8,8 @@ use schemaprobe_core::source::Source;
 
 use super::files::relative_name;
 use super::project::{Input, Project};
-use crate::cli::folder::resolved;
 use crate::cli::gate::named_from;
+use crate::input::resolved;
 use crate::input::schemas::Content;
 use crate::report::fix::FixedFile;
 

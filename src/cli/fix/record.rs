@@ -7,8 +7,7 @@ use std::sync::Arc;
 use schemaprobe_core::source::{self, Diagnostic, Source, json, typed};
 use serde::{Deserialize, Serialize};
 
-use crate::cli::folder::resolved;
-use crate::input::read_source;
+use crate::input::{read_source, resolved};
 
 /// It is hidden and has no ending, so that no search of a folder takes it for a schema.
 pub const FILE_NAME: &str = ".schemaprobe-fix";

@@ -12,9 +12,8 @@ use super::files::{Edit, OnDisk};
 use super::origins::{Origins, name_from};
 use super::project::Input;
 use super::record::{self, Record, Written};
-use crate::cli::folder::resolved;
 use crate::input::schemas::document_of;
-use crate::input::{read_source, read_source_within};
+use crate::input::{read_source, read_source_within, resolved};
 use crate::report::fix::{FixedFile, Orphan};
 
 #[derive(Default)]

@@ -11,9 +11,8 @@ use schemaprobe_core::source::Diagnostic;
 use super::groups::{Group, exists_in, named_from};
 use super::recipient::{Recipient, Setup};
 use crate::cli::exit::Stopped;
-use crate::cli::folder::{Folder, make_folder_of, replace_file};
 use crate::cli::print::{self, warn};
-use crate::input::{read_source, real_path};
+use crate::input::{Folder, make_folder_of, read_source, real_path, replace_file};
 use crate::report::count;
 
 pub struct LiveFile {

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use schemaprobe_core::source::printable;
 
 use super::exit::{Exit, Stopped};
-use super::folder::{lock, replace_file};
 use super::targets::ConfigArg;
 use crate::cli::print;
+use crate::input::{lock, replace_file};
 use crate::pack::{Project, folder};
 use add::{Wanted, add};
 use list::list;

@@ -25,6 +25,7 @@ use super::record::Record;
 use super::severity::Severity;
 use super::text::code_spans;
 use crate::experiment::Finding;
+use crate::input::own_files::PAGE;
 use crate::runner::Event;
 use axis::Axis;
 use cards::Card;
@@ -33,7 +34,6 @@ use exchanges::Exchanges;
 use matrix::Matrix;
 use rates::Rates;
 
-pub const FILE_NAME: &str = "report.html";
 /// In characters, for any one name or message.
 const LONGEST_TEXT: usize = 600;
 
@@ -154,6 +154,6 @@ fn render(page: &Page, out: impl io::Write) -> Result<(), minijinja::Error> {
         "style",
         Value::from_safe_string(include_str!("style.css").into()),
     );
-    let template = engine.template_from_named_str(FILE_NAME, include_str!("page.html"))?;
+    let template = engine.template_from_named_str(PAGE.name, include_str!("page.html"))?;
     template.render_captured_to(Serde(page), out).map(drop)
 }

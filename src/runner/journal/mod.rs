@@ -11,11 +11,10 @@ use schemaprobe_core::source::Diagnostic;
 
 use super::event::Event;
 use crate::experiment::Finding;
+use crate::input::own_files::JOURNAL;
 pub use header::{DriftPolicy, Header, TargetInfo};
 pub use standing::{Standing, Worth};
 
-pub const FILE_NAME: &str = "journal.jsonl";
-pub const PREVIOUS_FILE_NAME: &str = "journal.previous.jsonl";
 const FORMAT: u64 = 1;
 
 pub struct Writer<W> {
@@ -78,7 +77,7 @@ pub struct Reader<R = BufReader<File>> {
 impl Reader {
     /// The journal of the last run that wrote to `folder`.
     pub fn in_folder(folder: &Path) -> Result<Self, Diagnostic> {
-        Self::open(&folder.join(FILE_NAME))
+        Self::open(&folder.join(JOURNAL.name))
     }
 
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {

@@ -11,9 +11,7 @@ use std::path::Path;
 use regex::bytes::Regex;
 use schemaprobe_core::source::Diagnostic;
 
-use crate::input::add_lines;
-use crate::report::{html, junit, markdown, shrink};
-use crate::runner::journal;
+use super::add_lines;
 
 /// How much of a file is searched for its signature.
 const START_BYTES: u64 = 1 << 18;
@@ -22,7 +20,7 @@ pub struct OwnFile {
     pub name: &'static str,
     /// A pattern that every release has written near the start of the file.
     signature: &'static str,
-    /// The file that has the signature, if this one can hold anything.
+    /// For a file whose content is arbitrary, the file beside it that carries the signature.
     signed_in: Option<&'static str>,
     holds_prompts: bool,
 }
@@ -36,32 +34,31 @@ const fn private(name: &'static str, signature: &'static str) -> OwnFile {
     }
 }
 
-pub const PAGE: OwnFile = private(html::FILE_NAME, "<title>schemaprobe: ");
+pub const PAGE: OwnFile = private("report.html", "<title>schemaprobe: ");
 pub const JUNIT: OwnFile = private(
-    junit::FILE_NAME,
+    "junit.xml",
     r#", mode \w+, \d{4}-\d\d-\d\d, |<testcase name="unfinished"|\?><testsuites ?/>"#,
 );
 pub const SUMMARY: OwnFile = OwnFile {
     holds_prompts: false,
     ..private(
-        markdown::FILE_NAME,
+        "summary.md",
         r"^(\u{feff})?## schemaprobe\s+\*\*.*Started \d",
     )
 };
-pub const SHRUNK_REQUEST: OwnFile = private(shrink::REQUEST_FILE, r"(?s)^#!/bin/sh.*<<'BODY'");
-pub const SHRUNK_SPEC: OwnFile = private(shrink::SPEC_FILE, "# Passes for as long as the endpoint");
+pub const SHRUNK_REQUEST: OwnFile = private("request.sh", r"(?s)^#!/bin/sh.*<<'BODY'");
+pub const SHRUNK_SPEC: OwnFile = private("spec.yaml", "# Passes for as long as the endpoint");
 pub const SHRUNK_SCHEMA: OwnFile = OwnFile {
-    name: shrink::SCHEMA_FILE,
+    name: "schema.json",
     signed_in: Some(SHRUNK_SPEC.name),
     holds_prompts: false,
     ..SHRUNK_SPEC
 };
 
 const JOURNAL_SIGNATURE: &str = r#"^\W*"journal":"#;
-pub const JOURNALS: [OwnFile; 2] = [
-    private(journal::FILE_NAME, JOURNAL_SIGNATURE),
-    private(journal::PREVIOUS_FILE_NAME, JOURNAL_SIGNATURE),
-];
+pub const JOURNAL: OwnFile = private("journal.jsonl", JOURNAL_SIGNATURE);
+pub const PREVIOUS_JOURNAL: OwnFile = private("journal.previous.jsonl", JOURNAL_SIGNATURE);
+pub const JOURNALS: [OwnFile; 2] = [JOURNAL, PREVIOUS_JOURNAL];
 pub const OF_A_RUN: [OwnFile; 3] = [PAGE, SUMMARY, JUNIT];
 pub const OF_A_SHRINK: [OwnFile; 3] = [SHRUNK_SPEC, SHRUNK_SCHEMA, SHRUNK_REQUEST];
 
@@ -85,12 +82,12 @@ impl OwnFile {
         Err(Diagnostic::plain(message).help("move it away, or give another folder with --out"))
     }
 
-    /// Keeps the file out of git if it holds prompts. `place` leads from `folder` to the file.
-    pub fn ignore(&self, folder: &Path, place: &str) -> io::Result<()> {
+    /// Keeps the file out of git if it holds prompts. `subfolder` leads from `folder` to the file.
+    pub fn ignore(&self, folder: &Path, subfolder: &str) -> io::Result<()> {
         if self.holds_prompts {
             add_lines(
                 &folder.join(".gitignore"),
-                &[&format!("/{place}{}", self.name)],
+                &[&format!("/{subfolder}{}", self.name)],
             )?;
         }
         Ok(())
@@ -102,7 +99,7 @@ pub fn check(folder: &Path, files: &[OwnFile]) -> Result<(), Diagnostic> {
     files.iter().try_for_each(|file| file.check(folder))
 }
 
-/// Keeps out of git what earlier releases left in `folder`, which they did not do themselves.
+/// Migrates a folder of an earlier release, whose `.gitignore` did not list the files that hold prompts.
 pub fn ignore_older(folder: &Path) -> io::Result<()> {
     let older = [
         ("", PAGE),
@@ -111,6 +108,6 @@ pub fn ignore_older(folder: &Path) -> io::Result<()> {
         ("shrink/", SHRUNK_REQUEST),
         ("shrink/", SHRUNK_SPEC),
     ];
-    let mut found = (older.iter()).filter(|(place, file)| file.is_in(&folder.join(place)));
-    found.try_for_each(|(place, file)| file.ignore(folder, place))
+    let mut found = (older.iter()).filter(|(subfolder, file)| file.is_in(&folder.join(subfolder)));
+    found.try_for_each(|(subfolder, file)| file.ignore(folder, subfolder))
 }

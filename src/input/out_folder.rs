@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use schemaprobe_core::source::Diagnostic;
 
-use super::exit::Stopped;
 use super::own_files::{self, OwnFile};
-use crate::input::{add_lines, cannot, real_path, replace_atomically};
+use super::{Stopped, add_lines, cannot, real_path, replace_atomically};
 
 const LOCK_FILE: &str = ".lock";
 /// Journals hold the user's prompts, and so does the draft of a report that a killed run leaves.
@@ -17,12 +16,13 @@ const IGNORED: [&str; 3] = ["journal*.jsonl", LOCK_FILE, "/.tmp??????"];
 
 pub struct Folder {
     path: PathBuf,
-    /// The system lets go of it however the process ends.
+    /// The system releases the lock however the process ends.
     _lock: File,
 }
 
 impl Folder {
-    /// Finds out that results could not be kept before they are paid for.
+    /// Locks the folder and writes to it at once, so that a folder which cannot hold the results is
+    /// refused before any request is paid for.
     pub fn claim(path: &Path) -> Result<Self, Stopped> {
         let unwritable = |error| Stopped::from(cannot("write to", path, error));
         // The file is only locked, so one of the user's with the same name keeps its content.
@@ -95,7 +95,7 @@ pub fn resolved(path: &Path) -> PathBuf {
 /// Waits until no other command works in those of `folders` that exist. The system lets go of the locks
 /// however the process ends.
 pub fn lock(folders: &[&Path]) -> Result<Vec<File>, Diagnostic> {
-    // Every run takes them in one order, so two runs cannot wait for each other.
+    // Every run takes the locks in one order, so two runs cannot wait for each other.
     let folders = BTreeSet::from_iter(folders.iter().map(|folder| resolved(folder)));
     let held = |folder: &PathBuf| {
         let locked = lockable(folder).and_then(|file| file.lock().map(|()| file));
