@@ -1,6 +1,7 @@
 //! Turns a response into a reply or a failure, by the same rules for every protocol.
 
 use reqwest::header::LOCATION;
+use schemaprobe_core::request::protocol::Stream;
 use schemaprobe_core::source::excerpt;
 
 use super::envelope::{Decoded, Envelope};
@@ -14,6 +15,7 @@ use crate::spec::Usage;
 
 pub struct Decoder {
     pub protocol: &'static dyn Protocol,
+    pub stream: Stream,
     pub streamed: bool,
     pub reasons_outside_cap: bool,
 }
@@ -58,7 +60,7 @@ fn decode_success(
     };
     let body = body.trim_start_matches('\u{feff}').trim_start();
     let protocol = decoder.protocol;
-    let is_lines = decoder.streamed && protocol.streams_lines() && body.starts_with('{');
+    let is_lines = decoder.streamed && decoder.stream == Stream::Lines && body.starts_with('{');
     let envelope = match is_lines || stream::is_event_stream(body) {
         true => stream::read_body(protocol, body),
         false => protocol.read(body),

@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use bytes::Bytes;
 use reqwest::Url;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use schemaprobe_core::request::{Declarations, Effort, Mode, ProtocolName, Recorded, ToolUse};
+use schemaprobe_core::request::protocol::Stream;
+use schemaprobe_core::request::{Declarations, Effort, Mode, Recorded, ToolUse};
 use schemaprobe_core::source::json::parse;
 use schemaprobe_core::source::nearest;
 use serde_json::{Map, Value, json};
@@ -127,7 +128,7 @@ impl Endpoint {
             return Err(EndpointError::BadKeyVariable);
         }
         check_extra_body(&config.extra_body, host)?;
-        if config.stream && !protocol::of(host.protocol).streams() {
+        if config.stream && host.protocol.row().stream == Stream::Binary {
             return Err(EndpointError::NoStream(provider.clone()));
         }
         let mut endpoint = Self {
@@ -235,10 +236,11 @@ impl Endpoint {
     /// The changes to `form` that would alter how `request` is written, other than a new smallest cap.
     pub fn form_changes(&self, form: &RequestForm, request: &Request) -> Vec<FormChange> {
         let (protocol, sent) = (self.protocol(), self.encode_as(form, request));
-        let fields = protocol.cap_fields().iter();
+        let row = self.host.protocol.row();
+        let fields = row.token_caps.iter();
         let fields = fields.filter(|field| **field != self.form.cap_field);
         let choices = match form.tool_choice {
-            _ if touches(&self.extra_body, protocol.tool_choice_field()).is_some() => &[][..],
+            _ if touches(&self.extra_body, row.tool_choice).is_some() => &[][..],
             ToolChoice::Named => &[ToolChoice::Any, ToolChoice::Auto],
             _ => &[ToolChoice::Auto],
         };
@@ -272,12 +274,10 @@ impl Endpoint {
             return Some(why);
         }
         match (&declared.tool_use, mode) {
-            (ToolUse::None, _) if own == ProtocolName::Bedrock => {
-                Some("Converse cannot list tools and forbid their use".into())
-            }
-            (ToolUse::None, _) if own == ProtocolName::Ollama => {
-                Some("/api/chat cannot list tools and forbid their use".into())
-            }
+            (ToolUse::None, _) if !own.row().can_forbid_tools => Some(format!(
+                "{} cannot list tools and forbid their use",
+                own.row().title
+            )),
             (tool_use, _) if tool_use.is_forced() => self
                 .unsupported(Mode::Tool)
                 .or_else(|| self.unsupported(mode)),
@@ -305,7 +305,7 @@ impl Endpoint {
         }
         let is_chosen = !matches!(request.tool_use(), ToolUse::Auto | ToolUse::Forced);
         if request.declared.is_some() && is_chosen {
-            remove(&mut own, self.protocol().tool_choice_field());
+            remove(&mut own, self.host.protocol.row().tool_choice);
         }
         let mut settings = self.settings(form);
         let in_own_protocol = self.replayed(request);
@@ -359,10 +359,11 @@ impl Endpoint {
                 .recorded()
                 .map(|it| replay::translation(it, own, self.stream)),
         );
-        if own == ProtocolName::Ollama && request.has_strict_tool() {
-            said.push(
-                "`strict` is left out of its tools, since /api/chat has no such field".into(),
-            );
+        if !own.row().has_strict_tools && request.has_strict_tool() {
+            let title = own.row().title;
+            said.push(format!(
+                "`strict` is left out of its tools, since {title} has no such field"
+            ));
         }
         let added = self.host.tool_body.keys();
         let added = added.filter(|_| request.tool_use().is_forced());
@@ -375,6 +376,7 @@ impl Endpoint {
     pub fn decode(&self, request: &Request, response: &HttpResponse) -> Result<Reply, Failure> {
         let decoder = Decoder {
             protocol: self.protocol(),
+            stream: self.host.protocol.row().stream,
             streamed: self.stream || self.replayed(request).is_some_and(Recorded::is_streamed),
             reasons_outside_cap: self.reasons_outside_cap(),
         };

@@ -1,5 +1,8 @@
 //! Whether a recorded request may be sent, its body in its own protocol, and what sending it changes.
 
+use std::sync::LazyLock;
+
+use schemaprobe_core::request::protocol::{self, PROTOCOLS, Wrapping};
 use schemaprobe_core::request::{ProtocolName, Recorded};
 use schemaprobe_core::source::excerpt;
 use serde_json::{Map, Value};
@@ -8,26 +11,16 @@ use super::body::remove;
 use super::protocol::Settings;
 
 /// Fields by which some server lets a request generate more than its cap. Budgets rely on the cap.
-pub const CAP_FIELDS: [&[&str]; 16] = [
-    &["max_tokens"],
-    &["max_completion_tokens"],
-    &["max_output_tokens"],
-    &["max_new_tokens"],
-    &["n_predict"],
-    &["num_predict"],
-    &["options", "num_predict"],
-    &["n"],
-    &["n_cmpl"],
-    &["best_of"],
-    &["generationConfig", "maxOutputTokens"],
-    &["generationConfig", "max_output_tokens"],
-    &["generationConfig", "candidateCount"],
-    &["generationConfig", "candidate_count"],
-    &["inferenceConfig", "maxTokens"],
-    &["additionalModelRequestFields", "max_tokens"],
-];
+pub static CAP_FIELDS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+    let caps = PROTOCOLS.iter().flat_map(|row| {
+        let field = |cap| Vec::from_iter(row.settings.into_iter().chain([cap]));
+        row.token_caps.iter().copied().map(field)
+    });
+    let overrides = protocol::all(|row| row.cap_overrides).map(<[_]>::to_vec);
+    caps.chain(overrides).collect()
+});
 
-/// Why it must not go to an endpoint that speaks `own`, if it must not.
+/// Why `recorded` must not be sent to an endpoint that speaks `own`, if there is a reason.
 pub fn obstacle(
     recorded: &Recorded,
     own: ProtocolName,
@@ -49,14 +42,10 @@ pub fn obstacle(
 
 /// The temperature and streaming change only if the target asks for that.
 pub fn body(recorded: &Recorded, settings: Settings, cap: u32) -> Map<String, Value> {
-    let (protocol, mut body) = (recorded.protocol, recorded.body.clone());
+    let (protocol, mut body) = (recorded.protocol.row(), recorded.body.clone());
     CAP_FIELDS.iter().for_each(|field| remove(&mut body, field));
-    // A batch for Bedrock has in its body what the Messages API takes as a header.
-    for field in ["model", "modelId", "anthropic_version"] {
-        remove(&mut body, &[field]);
-    }
-    // These two have the model and the stream in their address.
-    if !matches!(protocol, ProtocolName::Gemini | ProtocolName::Bedrock) {
+    routing_keys().for_each(|key| remove(&mut body, &[key]));
+    if !protocol.has_model_in_address {
         body.shift_insert(0, "model".into(), settings.model.into());
         if settings.stream {
             body.insert("stream".into(), true.into());
@@ -69,7 +58,7 @@ pub fn body(recorded: &Recorded, settings: Settings, cap: u32) -> Map<String, Va
             .map(|value| ("temperature".into(), value.into())),
     );
     match protocol
-        .settings_key()
+        .settings
         .map(|key| body.entry(key).or_insert(Value::Null))
     {
         None => body.extend(own),
@@ -79,9 +68,13 @@ pub fn body(recorded: &Recorded, settings: Settings, cap: u32) -> Map<String, Va
     body
 }
 
-/// Every target has its own of these, so they are never told as changes.
+fn routing_keys() -> impl Iterator<Item = &'static str> {
+    protocol::all(|row| row.routing).chain(["model"])
+}
+
+/// Every target has its own model and token cap, so these are never reported as changes.
 fn is_the_targets(key: &str) -> bool {
-    ["model", "modelId", "anthropic_version"].contains(&key) || Recorded::CAP_KEYS.contains(&key)
+    (routing_keys().chain(protocol::all(|row| row.token_caps))).any(|known| known == key)
 }
 
 /// The fields of `written` that `sent` lacks, or has with another value.
@@ -105,24 +98,41 @@ pub fn differences(written: &Map<String, Value>, sent: &Value) -> Vec<String> {
     said
 }
 
+/// Whether a key of a body holds several settings, of which only some are translated.
+fn holds_settings(key: &str) -> bool {
+    let is_above = |at: &str| {
+        at[1..]
+            .split_once('/')
+            .is_some_and(|(first, _)| first == key)
+    };
+    PROTOCOLS.iter().any(|row| row.settings == Some(key))
+        || protocol::all(|row| row.formats).any(|(at, _)| !at.is_empty() && is_above(at))
+}
+
+/// Whether a translation carries over the setting with this key.
+fn is_translated(key: &str) -> bool {
+    let leads_to = |at: &str| at.split('/').skip(1).find(|it| !holds_settings(it)) == Some(key);
+    let is_format = |&(at, wrapping): &(&str, Wrapping)| match wrapping {
+        Wrapping::Under(keys) => keys.contains(&key),
+        _ => leads_to(at),
+    };
+    ["temperature", "tools", "stream"].contains(&key)
+        || PROTOCOLS.iter().any(|row| {
+            [row.turns, row.tool_choice[0]].contains(&key)
+                || row.system.contains(&key)
+                || row.formats.iter().any(is_format)
+                || row.json_modes.iter().any(|(at, _)| leads_to(at))
+        })
+}
+
 /// Says that a request goes out in the protocol `own`, and which of its settings stay behind.
 pub fn translation(recorded: &Recorded, own: ProtocolName, is_streamed: bool) -> String {
-    /// These hold settings, of which only some are translated.
-    const HOLDERS: &str =
-        "text output_config outputConfig generationConfig inferenceConfig options";
-    const TRANSLATED: &str = "messages input contents system instructions systemInstruction \
-        temperature tools tool_choice toolConfig response_format output_format format textFormat \
-        responseMimeType response_mime_type responseSchema response_schema responseJsonSchema \
-        response_json_schema stream";
-    let is_among = |keys: &str, key: &str| keys.split(' ').any(|known| known == key);
     let settings = recorded.body.iter().flat_map(|(key, value)| match value {
-        Value::Object(inner) if is_among(HOLDERS, key) => Vec::from_iter(inner),
+        Value::Object(inner) if holds_settings(key) => Vec::from_iter(inner),
         _ => vec![(key, value)],
     });
     let lost = settings
-        .filter(|(key, value)| {
-            !value.is_null() && !is_among(TRANSLATED, key) && !is_the_targets(key)
-        })
+        .filter(|(key, value)| !value.is_null() && !is_translated(key) && !is_the_targets(key))
         .map(|(key, _)| key.as_str())
         .chain((recorded.is_streamed() && !is_streamed).then_some("stream"));
     let lost = Vec::from_iter(lost.map(|key| format!("`{}`", excerpt(key, 40))));

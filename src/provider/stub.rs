@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use reqwest::header::HeaderMap;
+use schemaprobe_core::request::protocol::Stream;
 use schemaprobe_core::request::{Declarations, Mode};
 use schemaprobe_sim::Stub;
 
@@ -35,6 +36,7 @@ pub fn read_stub(stub: &Stub, declared: Option<Arc<Declarations>>) -> Result<Rep
         received: SystemTime::UNIX_EPOCH,
     };
     let decoder = Decoder {
+        stream: Stream::Events,
         protocol: &Chat,
         streamed: false,
         reasons_outside_cap: false,

@@ -30,10 +30,6 @@ impl Protocol for Bedrock {
         ]
     }
 
-    fn tool_choice_field(&self) -> Field {
-        &["toolConfig", "toolChoice"]
-    }
-
     fn mode_fields(&self) -> &'static [(Mode, Field)] {
         &[(Mode::Tool, &["toolConfig"])]
     }
@@ -98,10 +94,6 @@ impl Protocol for Bedrock {
     }
 
     fn is_end_marker(&self, _: &str) -> bool {
-        false
-    }
-
-    fn streams(&self) -> bool {
         false
     }
 }

@@ -32,10 +32,6 @@ impl Protocol for Chat {
         ]
     }
 
-    fn cap_fields(&self) -> &'static [&'static str] {
-        &["max_tokens", "max_completion_tokens"]
-    }
-
     fn optional_fields(&self) -> &'static [&'static str] {
         &["parallel_tool_calls", "stream_options"]
     }

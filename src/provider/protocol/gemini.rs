@@ -67,10 +67,6 @@ impl Protocol for Gemini {
         ]
     }
 
-    fn tool_choice_field(&self) -> Field {
-        &["toolConfig"]
-    }
-
     fn mode_fields(&self) -> &'static [(Mode, Field)] {
         &[(Mode::Tool, &["toolConfig"])]
     }

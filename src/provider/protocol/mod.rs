@@ -1,4 +1,5 @@
-//! What each wire protocol must supply. A new protocol is one file and one arm in [`of`].
+//! Writes the requests and reads the replies of each protocol. Where a protocol keeps the parts of a
+//! request is in the library's table, `request::protocol::PROTOCOLS`.
 
 mod anthropic;
 pub mod azure;
@@ -10,6 +11,7 @@ mod responses;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
+use schemaprobe_core::request::protocol::Field;
 use schemaprobe_core::request::{Mode, ProtocolName};
 use serde::Deserialize;
 
@@ -18,9 +20,6 @@ use super::envelope::Envelope;
 use super::exchange::Request;
 use super::form::ToolChoice;
 use super::lenient::parse;
-
-/// The keys that lead to one field of a request.
-pub type Field = &'static [&'static str];
 
 pub fn of(name: ProtocolName) -> &'static dyn Protocol {
     match name {
@@ -50,15 +49,6 @@ pub trait Protocol {
     /// The places in a request that decide what is measured, which `extra_body` may not change.
     fn reserved(&self) -> &'static [Field];
 
-    fn tool_choice_field(&self) -> Field {
-        &["tool_choice"]
-    }
-
-    /// The names that its servers have for the token cap, if they differ.
-    fn cap_fields(&self) -> &'static [&'static str] {
-        &[]
-    }
-
     /// Fields that some of its servers refuse, and that a request can do without.
     fn optional_fields(&self) -> &'static [&'static str] {
         &[]
@@ -79,15 +69,6 @@ pub trait Protocol {
     fn read_stream(&self, events: &[&str]) -> serde_json::Result<Envelope>;
 
     fn is_end_marker(&self, event: &str) -> bool;
-
-    fn streams(&self) -> bool {
-        true
-    }
-
-    /// Whether a stream is JSON Lines rather than server-sent events.
-    fn streams_lines(&self) -> bool {
-        false
-    }
 }
 
 /// The `type` of a streamed event.

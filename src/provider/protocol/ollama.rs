@@ -98,10 +98,6 @@ impl Protocol for Ollama {
     fn is_end_marker(&self, event: &str) -> bool {
         parse(event).is_ok_and(|chat: ChatResponse| read(chat.done) == Some(true))
     }
-
-    fn streams_lines(&self) -> bool {
-        true
-    }
 }
 
 fn turn(message: &schemaprobe_core::request::Message) -> Node<'_> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use schemaprobe_core::profile::derived_name;
 use schemaprobe_core::request::Role;
 use schemaprobe_core::request::document::body_of;
+use schemaprobe_core::request::protocol::PROTOCOLS;
 use schemaprobe_core::request::recorded::{Reader, protocol_of, without_secrets};
 use schemaprobe_core::source::{Diagnostic, json_lines, nearest, typed};
 use serde_json::{Map, Value};
@@ -20,8 +21,6 @@ use crate::spec::document::{ReadSibling, Site};
 use crate::spec::format::Entry;
 use crate::spec::reserved;
 
-/// Ours, and those of the batch files of OpenAI and Anthropic, Gemini and Bedrock.
-const NAME_KEYS: [&str; 4] = ["name", "custom_id", "key", "recordId"];
 /// The keys of an entry that no protocol has in a request, so a line may have them in its body.
 const OWN_KEYS: [&str; 10] = [
     "description",
@@ -35,6 +34,12 @@ const OWN_KEYS: [&str; 10] = [
     "expect",
     "stub",
 ];
+
+/// The keys that name a line: ours, and those of the providers' batch files.
+fn name_keys() -> impl Iterator<Item = &'static str> {
+    let of_batches = PROTOCOLS.iter().filter_map(|row| Some(row.batch_keys?.1));
+    std::iter::once("name").chain(of_batches)
+}
 
 /// A line with its place, or its mistake.
 type Line = Result<(Row, Site), Diagnostic>;
@@ -104,7 +109,7 @@ pub fn lines(
 }
 
 fn own_name(row: &Value) -> Option<String> {
-    let text = NAME_KEYS.into_iter().find_map(|key| row[key].as_str());
+    let text = name_keys().find_map(|key| row[key].as_str());
     (text.map(str::to_owned)).or_else(|| Some(row["name"].as_number()?.to_string()))
 }
 
@@ -131,7 +136,7 @@ fn take_keys(row: &mut Value, site: &Site, reads: &[&str]) -> Result<Value, Diag
         let (name, site) = (key.as_str(), site.join(&key));
         let is_read = reads.contains(&name) || mentions(&expressions, name);
         let is_key = ENTRY_KEYS.contains(&name) || ["tools", "tool_choice"].contains(&name);
-        if NAME_KEYS.contains(&name) {
+        if name_keys().any(|key| key == name) {
             continue;
         } else if OWN_KEYS.contains(&name) || (is_key && !is_bare) {
             keys.extend((!value.is_null()).then_some((key, value)));

@@ -1,11 +1,13 @@
 //! A team's own format and tools, or its whole request, which are sent in place of one probe's schema.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::document::Found;
+use super::protocol::{self, Stream};
 use super::{Message, Mode, ProtocolName};
 use crate::schema::Schema;
 use crate::source::Diagnostic;
@@ -103,7 +105,7 @@ pub struct Recorded {
     pub protocol: ProtocolName,
     pub body: Map<String, Value>,
     pub mode: Mode,
-    /// Their text, calls and results. Whole only if the request can be translated.
+    /// The text, calls and results of its turns. They lack something if it is `untranslatable`.
     pub messages: Vec<Message>,
     /// The tools that are not the application's own functions.
     pub provider_tools: Vec<String>,
@@ -114,33 +116,23 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    /// What the protocols call the token cap.
-    pub const CAP_KEYS: [&'static str; 6] = [
-        "max_completion_tokens",
-        "max_tokens",
-        "max_output_tokens",
-        "maxOutputTokens",
-        "maxTokens",
-        "num_predict",
-    ];
-
     /// Each of `keys` that is set, among those that steer generation.
-    fn settings(&self, keys: &[&str]) -> impl Iterator<Item = &Value> {
-        let holder = match self.protocol.settings_key() {
+    pub(super) fn settings(
+        &self,
+        keys: impl IntoIterator<Item = &'static str>,
+    ) -> impl Iterator<Item = &Value> {
+        let holder = match self.protocol.row().settings {
             Some(key) => self.body.get(key).and_then(Value::as_object),
             None => Some(&self.body),
         };
-        let given = keys.iter().filter_map(move |key| holder?.get(*key));
+        let given = keys.into_iter().filter_map(move |key| holder?.get(key));
         given.filter(|value| is_set(value))
     }
 
-    pub(super) fn setting(&self, keys: &[&str]) -> Option<&Value> {
-        self.settings(keys).next()
-    }
-
-    /// The token caps as they are written.
+    /// The token caps as they are written. Servers also take the names of other protocols.
     pub fn caps(&self) -> impl Iterator<Item = &Value> {
-        self.settings(&Self::CAP_KEYS)
+        let mut seen = HashSet::new();
+        self.settings(protocol::all(|row| row.token_caps).filter(move |name| seen.insert(*name)))
     }
 
     pub fn max_tokens(&self) -> Option<u32> {
@@ -151,16 +143,16 @@ impl Recorded {
 
     /// Anthropic refuses a cap that is not above this.
     pub fn thinking_tokens(&self) -> u32 {
-        let budget = (self.setting(&["thinking"])).and_then(|own| own["budget_tokens"].as_u64());
+        let budget = (self.settings(["thinking"])).find_map(|own| own["budget_tokens"].as_u64());
         budget.unwrap_or(0).try_into().unwrap_or(u32::MAX)
     }
 
     pub fn temperature(&self) -> Option<f64> {
-        self.setting(&["temperature"])?.as_f64()
+        self.settings(["temperature"]).next()?.as_f64()
     }
 
     pub fn is_streamed(&self) -> bool {
         let asked = self.body.get("stream").and_then(Value::as_bool);
-        asked.unwrap_or(self.protocol == ProtocolName::Ollama)
+        asked.unwrap_or(self.protocol.row().stream == Stream::Lines)
     }
 }

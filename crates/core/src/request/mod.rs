@@ -3,7 +3,7 @@
 pub mod conversation;
 mod declared;
 pub mod document;
-mod protocol;
+pub mod protocol;
 pub mod recorded;
 
 pub use conversation::{Message, Role, ToolCall, UNSIGNED_CALL};

@@ -1,8 +1,14 @@
-//! The ways in which a request can ask for JSON, and the protocols that carry it.
+//! The ways in which a request can ask for JSON, and the table of the protocols that carry it.
+//!
+//! A saved request seldom says which protocol it is in, and may be only a part of a body. No two
+//! protocols use one key in different senses, so a reader looks for the keys of every row.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use strum::{Display, EnumIter, EnumString, VariantNames};
+
+use crate::source::json::list;
 
 /// How a request asks for JSON.
 #[derive(
@@ -60,15 +66,346 @@ pub enum ProtocolName {
 }
 
 impl ProtocolName {
-    /// The object that holds the token cap and the temperature, unless the body itself does.
-    pub fn settings_key(self) -> Option<&'static str> {
-        match self {
-            Self::Chat | Self::Responses | Self::Anthropic => None,
-            Self::Gemini => Some("generationConfig"),
-            Self::Ollama => Some("options"),
-            Self::Bedrock => Some("inferenceConfig"),
-        }
+    pub fn row(self) -> &'static ProtocolRow {
+        let row = PROTOCOLS.iter().find(|row| row.name == self);
+        row.expect("every protocol has a row")
     }
+}
+
+/// The keys that lead to one field of a request.
+pub type Field = &'static [&'static str];
+/// Keys of which any may be used.
+type Keys = &'static [&'static str];
+
+/// Where a protocol keeps each part of a request, and what it cannot say.
+pub struct ProtocolRow {
+    pub name: ProtocolName,
+    /// What messages call it.
+    pub title: &'static str,
+    /// Whether a body that has this row's `turns` is in this protocol. The second argument is the
+    /// body's pointer in its line of a batch file.
+    pub recognises: fn(&Value, &str) -> bool,
+    /// How the `url` ends in a line of a batch file.
+    pub batch_url: Option<&'static str>,
+    /// The keys of the request and of its name in a line of a batch file.
+    pub batch_keys: Option<(&'static str, &'static str)>,
+
+    /// The pointer of each place for a response format.
+    pub formats: &'static [(&'static str, Wrapping)],
+    /// Pointers, each with the text there that asks for any JSON.
+    pub json_modes: &'static [(&'static str, &'static str)],
+
+    /// The object that holds `tools`, unless the body itself does.
+    pub tools_holder: Option<&'static str>,
+    /// The lists of functions, other than `tools`.
+    pub tool_lists: Keys,
+    pub tool_wrapper: Option<ToolWrapper>,
+    /// The keys of a tool's schema that no other kind of file uses.
+    pub tool_inputs: Keys,
+    /// Keys that an item of `tools` may have without being a tool that the provider runs.
+    pub harmless_tools: Keys,
+    pub tool_choice: Field,
+    /// The keys inside the tool choice that lead to a mode or to a tool's name.
+    pub tool_choice_keys: Keys,
+    pub can_forbid_tools: bool,
+    pub has_strict_tools: bool,
+    /// Whether a tool with no `strict` is strict. `None` if the provider decides for each tool.
+    pub strict_by_default: Option<bool>,
+
+    pub turns: &'static str,
+    /// The system prompt, unless it is one of the turns.
+    pub system: Keys,
+    /// The keys that mark a part of a turn as a tool call, where its `type` does not.
+    pub call_parts: Keys,
+    /// The same for the result of a call.
+    pub result_parts: Keys,
+    /// The same for reasoning and cache marks, which a translation leaves out.
+    pub ignored_parts: Keys,
+    /// The key that ties a result to its call, other than `id`.
+    pub call_id: Keys,
+    /// The pointers, less their first slash, of what refers to state that the provider keeps.
+    pub stored_state: Keys,
+
+    /// The object that holds the token cap, the temperature and the stop sequences, unless the body
+    /// itself does.
+    pub settings: Option<&'static str>,
+    /// The names that its servers have for the token cap. The first that is set counts.
+    pub token_caps: Keys,
+    /// Other fields by which some server lets a request generate more than its cap.
+    pub cap_overrides: &'static [Field],
+    pub stop_sequences: Keys,
+    /// Keys beside `model` that say where a recorded body was sent, and that a replay leaves out.
+    pub routing: Keys,
+    /// Whether the address, and not the body, names the model and asks for a stream.
+    pub has_model_in_address: bool,
+    pub stream: Stream,
+}
+
+/// How a response format holds its schema.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wrapping {
+    /// Beside a name and a `strict` flag.
+    Flagged,
+    /// With no name or flag, since the provider is always strict.
+    Unnamed,
+    /// As a string of JSON beside a name. The provider is always strict.
+    Quoted,
+    /// Not at all: the format is the schema. A saved part of another protocol's request may have
+    /// a wrapper in the same place.
+    Bare,
+    /// Under one of these keys, among other settings.
+    Under(Keys),
+}
+
+/// An object around a tool's name and schema.
+pub struct ToolWrapper {
+    pub key: &'static str,
+    /// The key of the schema, or of the object that has the schema under `inner`.
+    pub input: &'static str,
+    pub inner: Option<&'static str>,
+    /// Whether only tools have `key`. Otherwise something else must show that this is a tool.
+    pub is_distinctive: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    /// Server-sent events, if the request asks for them.
+    Events,
+    /// JSON Lines, unless the request asks for one piece.
+    Lines,
+    /// A format that schemaprobe does not read.
+    Binary,
+}
+
+/// What most protocols have in common.
+const USUAL: ProtocolRow = ProtocolRow {
+    name: ProtocolName::Chat,
+    title: "",
+    recognises: |_, _| true,
+    batch_url: None,
+    batch_keys: None,
+    formats: &[],
+    json_modes: &[],
+    tools_holder: None,
+    tool_lists: &[],
+    tool_wrapper: None,
+    tool_inputs: &[],
+    harmless_tools: &[],
+    tool_choice: &["tool_choice"],
+    tool_choice_keys: &[],
+    can_forbid_tools: true,
+    has_strict_tools: true,
+    strict_by_default: Some(false),
+    turns: "messages",
+    system: &[],
+    call_parts: &[],
+    result_parts: &[],
+    ignored_parts: &[],
+    call_id: &[],
+    stored_state: &[],
+    settings: None,
+    token_caps: &[],
+    cap_overrides: &[],
+    stop_sequences: &[],
+    routing: &[],
+    has_model_in_address: false,
+    stream: Stream::Events,
+};
+
+const GEMINI_FORMAT: Wrapping = Wrapping::Under(&[
+    "responseSchema",
+    "response_schema",
+    "responseJsonSchema",
+    "response_json_schema",
+]);
+
+/// A body is in the last protocol that recognises it, so the most general comes first.
+pub static PROTOCOLS: [ProtocolRow; 6] = [
+    ProtocolRow {
+        name: ProtocolName::Chat,
+        title: "chat completions",
+        batch_url: Some("/chat/completions"),
+        batch_keys: Some(("body", "custom_id")),
+        formats: &[("/response_format", Wrapping::Flagged)],
+        json_modes: &[("/response_format/type", "json_object")],
+        tool_lists: &["functions"],
+        tool_wrapper: Some(ToolWrapper {
+            key: "function",
+            input: "parameters",
+            inner: None,
+            is_distinctive: false,
+        }),
+        tool_choice_keys: &["allowed_tools", "custom"],
+        call_id: &["tool_call_id"],
+        token_caps: &["max_completion_tokens", "max_tokens"],
+        cap_overrides: &[
+            &["max_new_tokens"],
+            &["n_predict"],
+            &["n"],
+            &["n_cmpl"],
+            &["best_of"],
+        ],
+        stop_sequences: &["stop"],
+        ..USUAL
+    },
+    ProtocolRow {
+        name: ProtocolName::Ollama,
+        title: "/api/chat",
+        recognises: |body, _| has_any(body, &["options", "format"]),
+        formats: &[("/format", Wrapping::Bare)],
+        json_modes: &[("/format", "json")],
+        can_forbid_tools: false,
+        has_strict_tools: false,
+        settings: Some("options"),
+        token_caps: &["num_predict"],
+        cap_overrides: &[&["num_predict"]],
+        stop_sequences: &["stop"],
+        stream: Stream::Lines,
+        ..USUAL
+    },
+    ProtocolRow {
+        name: ProtocolName::Anthropic,
+        title: "Messages",
+        recognises: |body, at| {
+            at == "/params"
+                || has_any(body, &["output_config", "output_format"])
+                || has_any(body, &["system", "anthropic_version"])
+                || (list(&body["tools"]).iter()).any(|tool| tool["input_schema"].is_object())
+        },
+        batch_keys: Some(("params", "custom_id")),
+        formats: &[
+            ("/output_config/format", Wrapping::Unnamed),
+            ("/output_format", Wrapping::Unnamed),
+        ],
+        tool_inputs: &["input_schema"],
+        system: &["system"],
+        call_id: &["tool_use_id"],
+        stored_state: &["thread/previous_message_id"],
+        token_caps: &["max_tokens"],
+        stop_sequences: &["stop_sequences"],
+        // A batch for Bedrock has in its body what the Messages API takes as a header.
+        routing: &["anthropic_version"],
+        ..USUAL
+    },
+    ProtocolRow {
+        name: ProtocolName::Bedrock,
+        title: "Converse",
+        recognises: |body, _| has_any(body, &["inferenceConfig", "toolConfig", "outputConfig"]),
+        batch_keys: Some(("modelInput", "recordId")),
+        formats: &[(
+            "/outputConfig/textFormat/structure/jsonSchema",
+            Wrapping::Quoted,
+        )],
+        tools_holder: Some("toolConfig"),
+        tool_wrapper: Some(ToolWrapper {
+            key: "toolSpec",
+            input: "inputSchema",
+            inner: Some("json"),
+            is_distinctive: true,
+        }),
+        harmless_tools: &["toolSpec", "cachePoint"],
+        tool_choice: &["toolConfig", "toolChoice"],
+        tool_choice_keys: &["tool", "auto", "any"],
+        can_forbid_tools: false,
+        system: &["system"],
+        call_parts: &["toolUse"],
+        result_parts: &["toolResult"],
+        ignored_parts: &["reasoningContent", "cachePoint"],
+        call_id: &["toolUseId"],
+        settings: Some("inferenceConfig"),
+        token_caps: &["maxTokens"],
+        cap_overrides: &[&["additionalModelRequestFields", "max_tokens"]],
+        stop_sequences: &["stopSequences"],
+        routing: &["modelId"],
+        has_model_in_address: true,
+        stream: Stream::Binary,
+        ..USUAL
+    },
+    ProtocolRow {
+        name: ProtocolName::Responses,
+        title: "Responses",
+        recognises: |body, _| has_any(body, &["model"]),
+        batch_url: Some("/responses"),
+        formats: &[("/text/format", Wrapping::Flagged)],
+        json_modes: &[("/text/format/type", "json_object")],
+        strict_by_default: None,
+        turns: "input",
+        system: &["instructions"],
+        call_id: &["call_id"],
+        stored_state: &[
+            "previous_response_id",
+            "conversation",
+            "prompt",
+            "background",
+        ],
+        token_caps: &["max_output_tokens"],
+        ..USUAL
+    },
+    // Gemini takes each key in two spellings.
+    ProtocolRow {
+        name: ProtocolName::Gemini,
+        title: "generateContent",
+        batch_keys: Some(("request", "key")),
+        formats: &[
+            ("", GEMINI_FORMAT),
+            ("/generationConfig", GEMINI_FORMAT),
+            ("/generation_config", GEMINI_FORMAT),
+        ],
+        json_modes: &[
+            ("/generationConfig/responseMimeType", "application/json"),
+            ("/generationConfig/response_mime_type", "application/json"),
+        ],
+        tool_lists: &["functionDeclarations", "function_declarations"],
+        tool_inputs: &["parametersJsonSchema", "parameters_json_schema"],
+        harmless_tools: &["functionDeclarations", "function_declarations"],
+        tool_choice: &["toolConfig"],
+        tool_choice_keys: &["functionCallingConfig", "allowedFunctionNames"],
+        turns: "contents",
+        system: &["systemInstruction"],
+        call_parts: &["functionCall", "function_call"],
+        result_parts: &["functionResponse", "function_response"],
+        ignored_parts: &["thought"],
+        stored_state: &["cachedContent", "cached_content"],
+        settings: Some("generationConfig"),
+        token_caps: &["maxOutputTokens"],
+        cap_overrides: &[
+            &["generationConfig", "max_output_tokens"],
+            &["generationConfig", "candidateCount"],
+            &["generationConfig", "candidate_count"],
+        ],
+        stop_sequences: &["stopSequences"],
+        has_model_in_address: true,
+        ..USUAL
+    },
+];
+
+fn has_any(body: &Value, keys: &[&str]) -> bool {
+    keys.iter().any(|key| body.get(key).is_some())
+}
+
+/// The items of one column of the table, from every row.
+pub fn all<T: Copy + 'static>(
+    column: fn(&ProtocolRow) -> &'static [T],
+) -> impl Iterator<Item = T> + Clone {
+    PROTOCOLS.iter().flat_map(column).copied()
+}
+
+pub fn turn_keys() -> impl Iterator<Item = &'static str> {
+    PROTOCOLS.iter().map(|row| row.turns)
+}
+
+pub fn tool_wrappers() -> impl Iterator<Item = &'static ToolWrapper> {
+    PROTOCOLS.iter().flat_map(|row| &row.tool_wrapper)
+}
+
+/// The keys of a body that say what shape a reply may have, and which model is asked.
+pub(super) fn schema_keys() -> impl Iterator<Item = &'static str> {
+    let formats = all(|row| row.formats).filter_map(|(at, _)| at.split('/').nth(1));
+    let tools = PROTOCOLS
+        .iter()
+        .flat_map(|row| [row.tools_holder, Some(row.tool_choice[0])]);
+    let usual = ["model", "tools", "functions"];
+    usual.into_iter().chain(formats).chain(tools.flatten())
 }
 
 /// How much a model is asked to reason.
@@ -92,4 +429,23 @@ pub enum Effort {
     Low,
     Medium,
     High,
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+
+    #[test]
+    fn every_protocol_has_one_row_with_a_title_and_a_token_cap() {
+        assert_eq!(ProtocolName::iter().count(), PROTOCOLS.len());
+        for row in ProtocolName::iter().map(ProtocolName::row) {
+            assert!(
+                !row.title.is_empty() && !row.token_caps.is_empty(),
+                "{}",
+                row.name
+            );
+        }
+    }
 }

@@ -291,8 +291,8 @@ pub fn is_set(value: &Value) -> bool {
 }
 
 /// The value under the first of `keys` that is there.
-pub fn either<'a>(holder: &'a Value, keys: &[&str]) -> &'a Value {
-    let mut given = keys.iter().map(|key| &holder[key]);
+pub fn either(holder: &Value, keys: impl IntoIterator<Item = impl AsRef<str>>) -> &Value {
+    let mut given = keys.into_iter().map(|key| &holder[key.as_ref()]);
     given.find(|value| !value.is_null()).unwrap_or(&Value::Null)
 }
 

@@ -3,11 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::wrapper::{declares_itself, listed_tools};
+use super::wrapper::{declares_itself, listed_tools, named_part};
+use crate::request::protocol::{self, PROTOCOLS};
 use crate::source::json::pointer;
-
-/// Where a line of a batch file keeps its request: for OpenAI, Anthropic, Gemini and Bedrock.
-const BATCH_BODIES: [&str; 4] = ["body", "params", "request", "modelInput"];
 
 #[derive(Debug, Default)]
 pub struct Request {
@@ -57,7 +55,7 @@ impl Request {
     pub fn of(at: &str, body: &Value) -> Self {
         let head = |(own, tool, _): (String, &Value, _)| {
             let (inner, tool) = named_part(tool);
-            let own = inner.map_or(own.clone(), |key| pointer(&own, key));
+            let own = inner.map_or(own.clone(), |inner| pointer(&own, inner.key));
             // A provider's built-in tool has no name.
             (inner.is_some() || tool["name"].is_string() || tool["type"] == "function")
                 .then(|| Head::of(format!("{at}{own}"), tool))
@@ -79,18 +77,8 @@ impl Request {
     }
 }
 
-/// The object that has a tool's name, with its key if it is inside a wrapper.
-pub fn named_part(tool: &Value) -> (Option<&'static str>, &Value) {
-    let wrapper = ["function", "toolSpec"]
-        .into_iter()
-        .find(|key| tool[key].is_object());
-    (wrapper, wrapper.map_or(tool, |key| &tool[key]))
-}
-
 pub fn is_request(body: &Value) -> bool {
-    ["messages", "input", "contents", "prompt"]
-        .iter()
-        .any(|key| body.get(key).is_some())
+    (protocol::turn_keys().chain(["prompt"])).any(|key| body.get(key).is_some())
 }
 
 /// The pointers of the requests in `file`: its own, or those of its lines or its batch.
@@ -111,7 +99,8 @@ pub fn bodies(file: &Value, is_lines: bool) -> Vec<String> {
 
 /// The request in one row of a batch, with its pointer in that row.
 pub fn body_of(row: &Value) -> (String, &Value) {
-    let key = BATCH_BODIES.into_iter().find(|key| {
+    let mut keys = PROTOCOLS.iter().filter_map(|it| Some(it.batch_keys?.0));
+    let key = keys.find(|key| {
         // `capture --schemas-only` leaves the messages out.
         let is_captured = row["protocol"].is_string() && row[key].is_object();
         (is_captured || is_request(&row[key])) && !declares_itself(row)

@@ -6,19 +6,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::request::{is_request, named_part};
-use super::wrapper::{Entry, Role, declares_itself, listed_tools};
+use super::request::is_request;
+use super::wrapper::{Entry, Role, declares_itself, listed_tools, named_part};
+use crate::request::protocol;
 use crate::source::json::{is_within, pointer};
 use crate::source::{Diagnostic, Source, excerpt, nearest};
 
-/// The keys under which some provider takes a tool's schema.
-const INPUT_KEYS: [&str; 5] = [
-    "parameters",
-    "input_schema",
-    "inputSchema",
-    "parametersJsonSchema",
-    "parameters_json_schema",
-];
 /// These describe what a tool returns, or hold a conversation. No model is held to a schema in them.
 const NOT_FOR_THE_MODEL: [&str; 9] = [
     "outputSchema",
@@ -176,21 +169,29 @@ fn tools_without_schemas<'a>(body: &'a Value, entries: &[Entry]) -> Vec<Leftover
     (tools.into_iter().filter_map(|(at, tool)| lack(at, tool))).collect()
 }
 
+/// The keys under which MCP or some provider takes a tool's schema.
+fn input_keys() -> impl Iterator<Item = &'static str> {
+    let wrapped = protocol::tool_wrappers().map(|wrapper| wrapper.input);
+    (wrapped.chain(protocol::all(|row| row.tool_inputs))).chain(["inputSchema"])
+}
+
 fn is_surely_a_tool(tool: &Value) -> bool {
     let (wrapper, named) = named_part(tool);
-    let is_input = |(key, value): (&String, &Value)| match INPUT_KEYS.contains(&&**key) {
+    let is_input = |(key, value): (&String, &Value)| match input_keys().any(|known| known == key) {
         true => value.is_null() && named["description"].is_string(),
-        false => is_object_schema(value) && nearest(key, INPUT_KEYS).is_some(),
+        false => is_object_schema(value) && nearest(key, input_keys()).is_some(),
     };
     named["name"].is_string()
-        && (wrapper == Some("toolSpec") || tool["type"] == "function" || keys(named).any(is_input))
+        && (wrapper.is_some_and(|it| it.is_distinctive)
+            || tool["type"] == "function"
+            || keys(named).any(is_input))
 }
 
 /// What is wrong with the tool at `at`, which has no schema where one belongs.
 fn lack(at: String, tool: &Value) -> Option<Leftover<'_>> {
     let (wrapper, named) = named_part(tool);
     let name = named["name"].as_str().or(tool["type"].as_str())?;
-    let inner = wrapper.map_or(at.clone(), |key| pointer(&at, key));
+    let inner = wrapper.map_or(at.clone(), |wrapper| pointer(&at, wrapper.key));
     let beside_wrapper = keys(tool).filter(|_| wrapper.is_some());
     let all =
         (keys(named).map(|pair| (&inner, pair))).chain(beside_wrapper.map(|pair| (&at, pair)));
@@ -203,7 +204,7 @@ fn lack(at: String, tool: &Value) -> Option<Leftover<'_>> {
     for (holder, (key, value)) in
         all.filter(|(_, (_, value))| is_function || is_object_schema(value))
     {
-        let is_input = INPUT_KEYS.contains(&&**key);
+        let is_input = input_keys().any(|known| known == key);
         let is_meant = is_object_schema(value) && !NOT_FOR_THE_MODEL.contains(&&**key);
         let kind = match value {
             Value::Null if is_input => {
@@ -212,7 +213,9 @@ fn lack(at: String, tool: &Value) -> Option<Leftover<'_>> {
             }
             _ if is_meant => Kind::Misplaced(key.clone()),
             _ if is_input => Kind::NotASchema(key.clone()),
-            Value::Object(_) if nearest(key, INPUT_KEYS).is_some() => Kind::Misplaced(key.clone()),
+            Value::Object(_) if nearest(key, input_keys()).is_some() => {
+                Kind::Misplaced(key.clone())
+            }
             _ => continue,
         };
         found = (pointer(holder, key), kind);

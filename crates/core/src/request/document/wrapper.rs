@@ -3,45 +3,16 @@
 //! It looks only at a wrapper's own keys and never inside a schema, so a property's name cannot
 //! pass for a wrapper.
 
+use std::iter;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::request::protocol::{self, PROTOCOLS, ToolWrapper, Wrapping};
 use crate::schema::lint::TYPES;
 use crate::schema::walk::{self, Keywords};
 use crate::source::json::{self, pointer};
 use crate::source::{Diagnostic, Source};
-
-/// Where requests, and the parts of requests that people save, keep a response format.
-const FORMATS: [&str; 7] = [
-    "",
-    "/response_format",
-    "/format",
-    "/text/format",
-    "/output_config/format",
-    "/output_format",
-    CONVERSE_FORMAT,
-];
-const CONVERSE_FORMAT: &str = "/outputConfig/textFormat/structure/jsonSchema";
-const GEMINI_CONFIGS: [&str; 3] = ["", "/generationConfig", "/generation_config"];
-const GEMINI_FORMATS: [&str; 4] = [
-    "responseSchema",
-    "response_schema",
-    "responseJsonSchema",
-    "response_json_schema",
-];
-const TOOL_LISTS: [&str; 4] = [
-    "tools",
-    "functions",
-    "functionDeclarations",
-    "function_declarations",
-];
-/// Beside MCP's `inputSchema`, the keys that hold a tool's input and that no other kind of file uses.
-const TOOL_INPUTS: [&str; 3] = [
-    "input_schema",
-    "parametersJsonSchema",
-    "parameters_json_schema",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -108,8 +79,8 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Bedrock's Converse takes its schema as a string of JSON. This puts the value in its place, and
-/// gives its pointer.
+/// Parses a schema that the request at `body` holds as a string of JSON, puts the value in the
+/// string's place, and gives its pointer.
 pub fn unquote(
     file: &mut Value,
     body: &str,
@@ -128,9 +99,11 @@ pub fn unquote(
     Ok(None)
 }
 
-/// Where the request at `body` has that string.
+/// Where the request at `body` would hold its schema as a string.
 pub fn quoted_at(body: &str) -> String {
-    format!("{body}{CONVERSE_FORMAT}/schema")
+    let quoted = protocol::all(|row| row.formats).find(|(_, how)| *how == Wrapping::Quoted);
+    let (at, _) = quoted.expect("one protocol quotes its schema");
+    format!("{body}{at}/schema")
 }
 
 /// The schemas of a file or of one request, by their pointers in that.
@@ -169,17 +142,23 @@ fn components<'a>(file: &'a Value, at: &str) -> Vec<Entry<'a>> {
 }
 
 fn formats(file: &Value) -> Vec<Entry<'_>> {
-    let present = |at| Some((at, file.pointer(at)?));
-    let wrapped = FORMATS.into_iter().filter_map(present);
-    let mut found = Vec::from_iter(wrapped.filter_map(|(at, wrapper)| format(wrapper, at)));
-    for (at, config) in GEMINI_CONFIGS.into_iter().filter_map(present) {
-        let under = |key| Entry::under(Role::Format, config, at, key).map(Entry::unnamed);
-        found.extend(GEMINI_FORMATS.into_iter().filter_map(under));
+    // A file may be a response format alone, saved without its request.
+    let places = iter::once(("", Wrapping::Bare)).chain(protocol::all(|row| row.formats));
+    let mut found = Vec::new();
+    for (at, wrapping) in places {
+        match (file.pointer(at), wrapping) {
+            (None, _) => {}
+            (Some(settings), Wrapping::Under(keys)) => {
+                let under = |key| Entry::under(Role::Format, settings, at, key).map(Entry::unnamed);
+                found.extend(keys.iter().copied().filter_map(under));
+            }
+            (Some(wrapper), _) => found.extend(format(wrapper, at, wrapping)),
+        }
     }
     found
 }
 
-fn format<'a>(wrapper: &'a Value, at: &str) -> Option<Entry<'a>> {
+fn format<'a>(wrapper: &'a Value, at: &str, wrapping: Wrapping) -> Option<Entry<'a>> {
     if let Some(inner) = wrapper.get("json_schema") {
         let at = pointer(at, "json_schema");
         let unwrapped =
@@ -195,25 +174,29 @@ fn format<'a>(wrapper: &'a Value, at: &str) -> Option<Entry<'a>> {
     let is_inner_object =
         wrapper.as_object()?.keys().all(is_own_key) && looks_like_schema(entry.schema);
     let entry = (wrapper["type"] == "json_schema" || is_inner_object).then_some(entry)?;
-    Some(match at {
-        CONVERSE_FORMAT => Entry {
+    Some(match wrapping {
+        Wrapping::Quoted => Entry {
             strict: Some(true),
             ..entry
         },
-        "/output_config/format" | "/output_format" => entry.unnamed(),
-        "" | "/format" if entry.name.is_none() && entry.strict.is_none() => entry.unnamed(),
+        Wrapping::Unnamed => entry.unnamed(),
+        Wrapping::Bare if entry.name.is_none() && entry.strict.is_none() => entry.unnamed(),
         _ => entry,
     })
 }
 
-/// What stands where a tool would, with its pointer and whether a key names it as one.
+/// Each object that stands where a tool would, with its pointer and whether it is in a list of tools.
 pub fn listed_tools(file: &Value) -> impl Iterator<Item = (String, &Value, bool)> {
     let mut found = Vec::new();
     match file.get("result") {
         Some(result) => tools(result, "/result", false, &mut found),
         None => tools(file, "", false, &mut found),
     }
-    tools(&file["toolConfig"], "/toolConfig", false, &mut found);
+    for key in PROTOCOLS.iter().filter_map(|row| row.tools_holder) {
+        if let Some(holder) = file.get(key) {
+            tools(holder, &pointer("", key), false, &mut found);
+        }
+    }
     found.into_iter()
 }
 
@@ -224,7 +207,8 @@ fn tools<'a>(
     is_listed: bool,
     found: &mut Vec<(String, &'a Value, bool)>,
 ) {
-    let lists = TOOL_LISTS.into_iter().filter(|key| value[key].is_array());
+    let keys = iter::once("tools").chain(protocol::all(|row| row.tool_lists));
+    let lists = keys.filter(|key| value[key].is_array());
     if let Some(list) = value.as_array() {
         for (index, item) in list.iter().enumerate() {
             tools(item, &format!("{at}/{index}"), is_listed, found);
@@ -238,18 +222,22 @@ fn tools<'a>(
     }
 }
 
+/// The object that has a tool's name, with its wrapper if it is inside one.
+pub fn named_part(tool: &Value) -> (Option<&'static ToolWrapper>, &Value) {
+    let wrapper = protocol::tool_wrappers().find(|wrapper| tool[wrapper.key].is_object());
+    (wrapper, wrapper.map_or(tool, |wrapper| &tool[wrapper.key]))
+}
+
 fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
-    if let Some(function) = value.get("function").filter(|inner| inner.is_object()) {
-        let entry = Entry::under(Role::Tool, function, &pointer(at, "function"), "parameters")?;
-        return (value["type"] == "function" || looks_like_schema(entry.schema)).then_some(entry);
-    }
-    if let Some(spec) = value.get("toolSpec") {
-        let input = Entry::under(Role::Tool, spec, &pointer(at, "toolSpec"), "inputSchema")?;
-        return Some(Entry {
-            pointer: pointer(&input.pointer, "json"),
-            schema: input.schema.get("json")?,
-            ..input
-        });
+    if let (Some(wrapper), named) = named_part(value) {
+        let mut entry = Entry::under(Role::Tool, named, &pointer(at, wrapper.key), wrapper.input)?;
+        if let Some(key) = wrapper.inner {
+            (entry.pointer, entry.schema) = (pointer(&entry.pointer, key), entry.schema.get(key)?);
+        }
+        let is_tool = wrapper.is_distinctive
+            || value["type"] == "function"
+            || looks_like_schema(entry.schema);
+        return is_tool.then_some(entry);
     }
     let under = |key| Entry::under(Role::Tool, value, at, key);
     if let Some(mcp) = under("inputSchema") {
@@ -258,13 +246,15 @@ fn tool<'a>(value: &'a Value, at: &str, is_listed: bool) -> Option<Entry<'a>> {
             ..mcp
         });
     }
-    TOOL_INPUTS.into_iter().find_map(under).or_else(|| {
-        // Pipelines and API descriptions have a `name` beside `parameters` too.
-        let entry = under("parameters")?;
-        let is_named_schema = entry.name.is_some()
-            && (looks_like_schema(entry.schema) || is_listed && entry.schema.is_object());
-        (value["type"] == "function" || is_named_schema).then_some(entry)
-    })
+    protocol::all(|row| row.tool_inputs)
+        .find_map(under)
+        .or_else(|| {
+            // Pipelines and API descriptions have a `name` beside `parameters` too.
+            let entry = under("parameters")?;
+            let is_named_schema = entry.name.is_some()
+                && (looks_like_schema(entry.schema) || is_listed && entry.schema.is_object());
+            (value["type"] == "function" || is_named_schema).then_some(entry)
+        })
 }
 
 /// Whether it names a draft or a JSON type. Config files have a `$schema` too, of another host.

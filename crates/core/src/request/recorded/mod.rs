@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::protocol::{self, PROTOCOLS};
 use super::{Declarations, Declared, Mode, ProtocolName, Recorded, ToolUse, document};
 use crate::schema::walk;
 use crate::source::json::{is_set, list};
@@ -19,79 +20,23 @@ pub use prompts::without_prompts;
 pub use secrets::{LOST_PARTS, with_texts, without_secrets};
 pub use tools::allowed_tools;
 
-/// The keys of a body that say what shape a reply may have, and which model is asked.
-const SCHEMA_KEYS: [&str; 14] = [
-    "model",
-    "response_format",
-    "text",
-    "output_config",
-    "output_format",
-    "outputConfig",
-    "format",
-    "generationConfig",
-    "generation_config",
-    "tools",
-    "functions",
-    "tool_choice",
-    "toolConfig",
-    "tool_config",
-];
-/// Keys that lead to something which the provider keeps, and a replay does not have.
-const STATE_KEYS: [&str; 7] = [
-    "thread/previous_message_id",
-    "previous_response_id",
-    "conversation",
-    "prompt",
-    "background",
-    "cachedContent",
-    "cached_content",
-];
-const STOP_KEYS: [&str; 3] = ["stop", "stop_sequences", "stopSequences"];
-const JSON_MODES: [(&str, &str); 5] = [
-    ("/response_format/type", "json_object"),
-    ("/text/format/type", "json_object"),
-    ("/generationConfig/responseMimeType", "application/json"),
-    ("/generationConfig/response_mime_type", "application/json"),
-    ("/format", "json"),
-];
-
 /// The keys of `body` that may hold a schema, or `None` if it has no schema.
 fn only_schemas(body: &Value) -> Option<Value> {
     let fields = body.as_object()?.iter();
-    let kept = fields.filter(|(key, _)| SCHEMA_KEYS.contains(&key.as_str()));
+    let kept = fields.filter(|(key, _)| protocol::schema_keys().any(|known| known == *key));
     let kept = Value::from_iter(kept.map(|(key, value)| (key.clone(), value.clone())));
     document::is_wrapped(&kept).then_some(kept)
 }
 
 /// Which protocol a line of a batch file is in, by its address or else by the keys of its body.
-pub fn protocol_of(row: &Value) -> Option<ProtocolName> {
-    let (at, body) = document::body_of(row);
-    let has_any = |keys: &[&str]| keys.iter().any(|key| body.get(key).is_some());
-    let has_its_tools = (list(&body["tools"]).iter()).any(|tool| tool["input_schema"].is_object());
-    Some(match row["url"].as_str().filter(|_| !at.is_empty()) {
-        Some(url) if url.ends_with("/chat/completions") => ProtocolName::Chat,
-        Some(url) if url.ends_with("/responses") => ProtocolName::Responses,
-        Some(_) => return None,
-        None if has_any(&["contents"]) => ProtocolName::Gemini,
-        None if has_any(&["input"]) && has_any(&["model"]) => ProtocolName::Responses,
-        None if !has_any(&["messages"]) => return None,
-        None if has_any(&["inferenceConfig", "toolConfig", "outputConfig"]) => {
-            ProtocolName::Bedrock
-        }
-        None if at == "/params"
-            || has_its_tools
-            || has_any(&[
-                "system",
-                "output_config",
-                "output_format",
-                "anthropic_version",
-            ]) =>
-        {
-            ProtocolName::Anthropic
-        }
-        None if has_any(&["options", "format"]) => ProtocolName::Ollama,
-        None => ProtocolName::Chat,
-    })
+pub fn protocol_of(line: &Value) -> Option<ProtocolName> {
+    let (at, body) = document::body_of(line);
+    let url = line["url"].as_str().filter(|_| !at.is_empty());
+    let row = PROTOCOLS.iter().rfind(|row| match url {
+        Some(url) => row.batch_url.is_some_and(|ending| url.ends_with(ending)),
+        None => body.get(row.turns).is_some() && (row.recognises)(body, &at),
+    });
+    row.map(|row| row.name)
 }
 
 type Schemas = (Option<Arc<Declared>>, Arc<[Declared]>);
@@ -110,14 +55,13 @@ impl Reader {
         let is_json = |(at, word)| body.pointer(at).is_some_and(|own| own == word);
         let mode = match format {
             Some(_) => Mode::JsonSchema,
-            None if JSON_MODES.into_iter().any(is_json) => Mode::JsonObject,
+            None if protocol::all(|row| row.json_modes).any(is_json) => Mode::JsonObject,
             None if tools.is_empty() => Mode::Text,
             None => Mode::Tool,
         };
         let (messages, untranslatable) = turns::read(&body);
         let (tool_use, limits_tools) = tools::tool_use(&body);
-        let state = STATE_KEYS
-            .into_iter()
+        let state = protocol::all(|row| row.stored_state)
             .find(|key| body.pointer(&format!("/{key}")).is_some_and(is_set));
         let unsendable = match state {
             Some(key) => Some(format!("its `{key}` needs something that the provider keeps")),
@@ -144,9 +88,10 @@ impl Reader {
                 _ => return Err("it is not a JSON object".into()),
             },
         };
+        let stop_keys = protocol::all(|row| row.stop_sequences);
         let other_obstacles = [
             (
-                recorded.setting(&STOP_KEYS).is_some(),
+                recorded.settings(stop_keys).next().is_some(),
                 "it has stop sequences",
             ),
             (limits_tools, "it allows only some of its tools"),

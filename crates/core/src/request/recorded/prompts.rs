@@ -2,43 +2,28 @@
 //!
 //! A prompt or a token can stand under any key, so this keeps what it knows and drops all else.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use serde_json::{Map, Value};
 
 use super::secrets::{folded, is_schema};
+use crate::request::protocol;
 
 /// The keys of a body that lead to a schema, or say how it is used. All keys here are folded.
-const BODY_KEYS: [&str; 15] = [
-    "model",
-    "responseformat",
-    "text",
-    "outputconfig",
-    "outputformat",
-    "format",
-    "generationconfig",
-    "tools",
-    "functions",
-    "toolchoice",
-    "toolconfig",
-    "structuredoutputs",
-    "guidedjson",
-    "jsonschema",
-    "extrabody",
-];
-/// Below those, the keys that lead on.
-const INNER_KEYS: [&str; 12] = [
-    "function",
-    "functiondeclarations",
-    "functioncallingconfig",
-    "toolspec",
-    "textformat",
-    "structure",
-    "allowedtools",
-    "allowedfunctionnames",
-    "custom",
-    "tool",
-    "auto",
-    "any",
-];
+static BODY_KEYS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    let of_local_servers = ["structuredoutputs", "guidedjson", "jsonschema", "extrabody"];
+    (protocol::schema_keys().chain(of_local_servers).map(folded)).collect()
+});
+/// The keys below `BODY_KEYS` that lead on to a schema or a tool choice.
+static INNER_KEYS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    let formats = protocol::all(|row| row.formats).flat_map(|(at, _)| at.split('/').skip(1));
+    let keys = formats
+        .chain(protocol::tool_wrappers().map(|wrapper| wrapper.key))
+        .chain(protocol::all(|row| row.tool_lists))
+        .chain(protocol::all(|row| row.tool_choice_keys));
+    keys.map(folded).collect()
+});
 /// The keys whose text, or switch, is kept.
 const WORD_KEYS: [&str; 9] = [
     "model",
@@ -56,7 +41,7 @@ const WORD_KEYS: [&str; 9] = [
 pub fn without_prompts(body: &Value) -> Option<Value> {
     let mut has_schema = false;
     let fields = body.as_object()?.iter();
-    let known = fields.filter(|(key, _)| BODY_KEYS.contains(&folded(key).as_str()));
+    let known = fields.filter(|(key, _)| BODY_KEYS.contains(&folded(key)));
     let kept = kept_fields(known, false, &mut has_schema);
     has_schema.then_some(kept.into())
 }
@@ -92,7 +77,7 @@ fn is_plain_mode(format: &Value) -> bool {
 }
 
 fn kept(key: &str, value: &Value, has_schema: &mut bool) -> Option<Value> {
-    let leads_on = BODY_KEYS.contains(&key) || INNER_KEYS.contains(&key);
+    let leads_on = BODY_KEYS.contains(key) || INNER_KEYS.contains(key);
     match value {
         Value::String(_) | Value::Bool(_) => WORD_KEYS.contains(&key).then(|| value.clone()),
         Value::Array(items) if leads_on => Some(Value::from_iter(

@@ -2,10 +2,15 @@
 //!
 //! A schema is never edited, since `token` in a schema is the name of a field.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use serde_json::Value;
 use url::Url;
 
-use crate::schema::{lint::TYPES, walk};
+use crate::request::protocol;
+use crate::schema::lint::TYPES;
+use crate::schema::walk;
 
 /// Keys that hold a schema or a grammar, beside those whose names end in `schema`.
 const SCHEMA_KEYS: [&str; 6] = [
@@ -17,16 +22,13 @@ const SCHEMA_KEYS: [&str; 6] = [
     "grammar",
 ];
 /// Keys that hold the application's functions, or the arguments or result of a call.
-const CALL_KEYS: [&str; 8] = [
-    "function",
-    "functions",
-    "functiondeclarations",
-    "functioncall",
-    "functionresponse",
-    "toolspec",
-    "tooluse",
-    "toolresult",
-];
+static CALL_KEYS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    let keys = (protocol::tool_wrappers().map(|wrapper| wrapper.key))
+        .chain(protocol::all(|row| row.tool_lists))
+        .chain(protocol::all(|row| row.call_parts))
+        .chain(protocol::all(|row| row.result_parts));
+    keys.map(folded).collect()
+});
 /// How the name of a credential ends.
 const SECRET_ENDINGS: [&str; 13] = [
     "authorization",
@@ -114,7 +116,7 @@ fn clean(value: &mut Value, is_server: bool) {
         let key = folded(key);
         let is_server = is_server || key == "mcpservers" || key == "serverurl";
         match value {
-            _ if CALL_KEYS.contains(&key.as_str()) || is_schema(&key, value) => {}
+            _ if CALL_KEYS.contains(key.as_str()) || is_schema(&key, value) => {}
             // A switch such as `add_bos_token` can hold no secret.
             Value::Bool(_) => {}
             _ if SECRET_ENDINGS.iter().any(|ending| key.ends_with(ending)) => return false,

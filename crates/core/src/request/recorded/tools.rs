@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use crate::request::document::{Found, Head, Request};
+use crate::request::protocol::{self, PROTOCOLS};
 use crate::request::{Declared, ProtocolName, ToolUse};
 use crate::source::json::{either, is_set, list};
 
@@ -16,13 +17,6 @@ const PROVIDER_KEYS: [&str; 6] = [
     "data_sources",
     "plugins",
     "container",
-];
-/// Among the keys by which Gemini and Bedrock tell one kind of tool from another.
-const HARMLESS_KINDS: [&str; 4] = [
-    "functionDeclarations",
-    "function_declarations",
-    "toolSpec",
-    "cachePoint",
 ];
 
 /// Whether the application runs it, with JSON for arguments.
@@ -37,15 +31,17 @@ fn is_function(tool: &Value) -> bool {
 pub fn of_the_provider(body: &Value) -> Vec<String> {
     let keys = PROVIDER_KEYS.into_iter().filter(|key| is_set(&body[key]));
     let mut names = Vec::from_iter(keys);
-    let tools = body.get("tools").unwrap_or(&body["toolConfig"]["tools"]);
+    let holder = either(body, PROTOCOLS.iter().filter_map(|row| row.tools_holder));
+    let tools = body.get("tools").unwrap_or(&holder["tools"]);
     for tool in list(tools).iter().chain(tools.is_object().then_some(tools)) {
         if !is_function(tool) {
             names.extend(tool["type"].as_str());
-        } else if either(tool, &["name", "function"]).is_null() {
+        } else if either(tool, ["name", "function"]).is_null() {
             let keys = tool.as_object().into_iter().flat_map(|tool| tool.keys());
             names.extend(
-                keys.map(String::as_str)
-                    .filter(|key| !HARMLESS_KINDS.contains(key)),
+                keys.map(String::as_str).filter(|key| {
+                    !protocol::all(|row| row.harmless_tools).any(|kind| kind == *key)
+                }),
             );
         }
     }
@@ -54,10 +50,7 @@ pub fn of_the_provider(body: &Value) -> Vec<String> {
 
 /// Gemini's counterpart of `tool_choice`, in either spelling.
 fn gemini_calling(config: &Value) -> &Value {
-    either(
-        config,
-        &["functionCallingConfig", "function_calling_config"],
-    )
+    either(config, ["functionCallingConfig", "function_calling_config"])
 }
 
 fn gemini_allowed(config: &Value) -> &[Value] {
@@ -79,18 +72,15 @@ pub fn declared(
     let mode = gemini_calling(&body["toolConfig"])["mode"]
         .as_str()
         .map(str::to_ascii_lowercase);
-    let unsaid = match protocol {
-        ProtocolName::Gemini => Some(matches!(mode.as_deref(), Some("any" | "validated"))),
-        ProtocolName::Responses => None,
-        _ => Some(false),
-    };
+    // Gemini has no flag on a tool. Its calling mode makes all of them strict.
+    let is_strict_mode = matches!(mode.as_deref(), Some("any" | "validated"));
+    let default = (protocol.row().strict_by_default).map(|strict| strict || is_strict_mode);
     let declare = |head: Head| {
         let has_head =
             |found: &&Found| (found.head.as_ref()).is_some_and(|own| own.pointer == head.pointer);
         match found.iter().find(has_head) {
-            Some(found) => {
-                Declared::of(found, found.strict.or(unsaid)).map_err(|why| why.message().to_owned())
-            }
+            Some(found) => Declared::of(found, found.strict.or(default))
+                .map_err(|why| why.message().to_owned()),
             None => Ok(Declared::plain_tool(
                 head.name.unwrap_or_default(),
                 head.description,
@@ -116,22 +106,24 @@ pub fn allowed_tools(body: &Map<String, Value>) -> Option<Vec<&str>> {
 
 /// The tool choice, and whether it allows only some of the tools.
 pub fn tool_use(body: &Value) -> (ToolUse, bool) {
-    let config = &body["toolConfig"];
-    let gemini = gemini_calling(config);
-    let bedrock = config["toolChoice"].as_object();
-    let bedrock = bedrock.and_then(|choice| choice.iter().next());
-    let asked = &body["tool_choice"];
+    let mut places = PROTOCOLS
+        .iter()
+        .map(|row| (row.tool_choice.iter()).fold(body, |at, key| &at[key]));
+    let asked = places.find(|it| !it.is_null()).unwrap_or(&Value::Null);
     let some = asked.get("allowed_tools").unwrap_or(asked);
 
-    let words = [asked, &some["mode"], &asked["type"], &gemini["mode"]];
-    let word = (words.into_iter().find_map(Value::as_str)).or(bedrock.map(|(key, _)| key.as_str()));
-    let allowed = gemini_allowed(config);
-    let names = [
-        &asked["name"],
-        &asked["function"]["name"],
-        &config["toolChoice"]["tool"]["name"],
+    // The mode is the choice itself, the text under one of its keys, or its only key.
+    let words = [
+        asked,
+        &some["mode"],
+        &asked["type"],
+        &gemini_calling(asked)["mode"],
     ];
-    let named = names.into_iter().find_map(Value::as_str);
+    let only_key = || Some(asked.as_object()?.keys().next()?.as_str());
+    let word = words.into_iter().find_map(Value::as_str).or_else(only_key);
+    let allowed = gemini_allowed(asked);
+    let holders = [asked, &asked["function"], &asked["tool"]];
+    let named = holders.into_iter().find_map(|it| it["name"].as_str());
 
     let tools = Request::of("", body).tools.len();
     let is_limited = some["tools"].is_array() || (1..tools).contains(&allowed.len());

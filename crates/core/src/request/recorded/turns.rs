@@ -4,15 +4,15 @@
 use serde_json::{Value, json};
 
 use crate::request::conversation::{Ids, pair_calls};
-use crate::request::{Message, Role, ToolCall};
+use crate::request::{Message, Role, ToolCall, protocol};
 use crate::source::json::{self, either, is_set, list};
 
-/// The messages, and why they do not say all that the request does, if they do not.
+/// The messages of `body`. If they leave out a part of the request, the second value says which.
 pub fn read(body: &Value) -> (Vec<Message>, Option<String>) {
     let mut turns = Turns::default();
-    let system = either(body, &["system", "instructions", "systemInstruction"]);
+    let system = either(body, protocol::all(|row| row.system));
     turns.content(Role::System, system.get("parts").unwrap_or(system));
-    match either(body, &["messages", "input", "contents"]) {
+    match either(body, protocol::turn_keys()) {
         Value::Array(items) => items.iter().for_each(|item| turns.item(item)),
         item @ Value::Object(_) => turns.item(item),
         text => turns.content(Role::User, text),
@@ -34,6 +34,10 @@ pub fn read(body: &Value) -> (Vec<Message>, Option<String>) {
     (turns.messages, turns.loss)
 }
 
+fn call_id(holder: &Value) -> &Value {
+    either(holder, protocol::all(|row| row.call_id).chain(["id"]))
+}
+
 #[derive(Default)]
 struct Turns {
     messages: Vec<Message>,
@@ -46,7 +50,7 @@ impl Turns {
     }
 
     fn item(&mut self, item: &Value) {
-        let content = either(item, &["content", "parts"]);
+        let content = either(item, ["content", "parts"]);
         match item["role"].as_str() {
             None if content.is_null() => self.part(Role::User, item),
             Some("system" | "developer") => self.content(Role::System, content),
@@ -74,24 +78,18 @@ impl Turns {
 
     fn part(&mut self, role: Role, part: &Value) {
         let kind = part["type"].as_str().unwrap_or_default();
-        let call = either(part, &["functionCall", "function_call", "toolUse"]);
-        let result = either(
-            part,
-            &["functionResponse", "function_response", "toolResult"],
-        );
-        let id = |holder| either(holder, &["call_id", "toolUseId", "id"]);
+        let call = either(part, protocol::all(|row| row.call_parts));
+        let result = either(part, protocol::all(|row| row.result_parts));
         match kind {
             // Reasoning is signed for the model that wrote it, and a cache mark changes no reply.
             "thinking" | "redacted_thinking" | "reasoning" => {}
-            _ if is_set(either(part, &["thought", "reasoningContent", "cachePoint"])) => {}
-            "tool_use" | "function_call" => self.call(id(part), part),
+            _ if is_set(either(part, protocol::all(|row| row.ignored_parts))) => {}
+            "tool_use" | "function_call" => self.call(call_id(part), part),
             "tool_result" | "function_call_output" => {
-                self.result(part, either(part, &["content", "output"]))
+                self.result(part, either(part, ["content", "output"]))
             }
-            _ if call.is_object() => self.call(id(call), call),
-            _ if result.is_object() => {
-                self.result(result, either(result, &["response", "content"]))
-            }
+            _ if call.is_object() => self.call(call_id(call), call),
+            _ if result.is_object() => self.result(result, either(result, ["response", "content"])),
             _ => {
                 let text = self.text(part);
                 let last = self.open(role);
@@ -123,7 +121,7 @@ impl Turns {
     }
 
     fn call(&mut self, id: &Value, function: &Value) {
-        let arguments = match either(function, &["arguments", "input", "args"]) {
+        let arguments = match either(function, ["arguments", "input", "args"]) {
             Value::Null => json!({}),
             Value::String(text) => json::parse(text).unwrap_or_default(),
             parsed => parsed.clone(),
@@ -137,12 +135,8 @@ impl Turns {
     }
 
     fn result(&mut self, holder: &Value, content: &Value) {
-        let id = either(
-            holder,
-            &["tool_call_id", "tool_use_id", "call_id", "toolUseId", "id"],
-        );
-        let name = either(holder, &["name", "tool_name"]);
-        let [id, name] = [id, name].map(|text| text.as_str().unwrap_or_default());
+        let name = either(holder, ["name", "tool_name"]);
+        let [id, name] = [call_id(holder), name].map(|text| text.as_str().unwrap_or_default());
         let mut part_text = |part: &Value| match part.get("json") {
             Some(value) => value.to_string(),
             None => self.text(part),
