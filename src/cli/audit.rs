@@ -10,7 +10,7 @@ use schemaprobe_core::request::Mode;
 use schemaprobe_core::source::{Diagnostic, Source};
 
 use super::code::Code;
-use super::execute::{Executed, execute};
+use super::execute::execute;
 use super::exit::{Exit, Stopped};
 use super::output::{DEFAULT_FOLDER, Verbosity, wrote};
 use super::print::{self, warn};
@@ -19,6 +19,7 @@ use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::input::own_files::JUNIT;
 use crate::input::read_source;
+use crate::pipeline::Executed;
 use crate::report::estimate::Forecast;
 use crate::report::{audit as report, junit};
 use crate::runner::Plan;
@@ -140,7 +141,7 @@ fn audit(args: &Args, schemas: Schemas) -> Result<Exit, Stopped> {
     let shown = shown.err().map(print::stopped);
     ending.outranking(written.map(|path| {
         print::log(wrote(&[path]));
-        match shown.unwrap_or(record.tally().into()) {
+        match shown.unwrap_or(record.tally().decision().into()) {
             Exit::Passed if !report::has_judged(&record) => {
                 let why = "no constraint could be judged: none was shown to be enforced or ignored";
                 print::stopped(Stopped::System(Diagnostic::plain(why)))

@@ -6,9 +6,9 @@ use schemaprobe_core::profile::boundaries::Boundaries;
 use schemaprobe_core::source::Diagnostic;
 
 use super::exit::{Exit, Stopped, both};
-use super::output::read_boundaries;
 use super::print;
 use crate::boundaries::diff::Drift;
+use crate::pipeline::read_boundaries;
 use crate::report::{drift, markdown};
 
 #[derive(clap::Args)]

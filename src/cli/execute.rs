@@ -1,32 +1,23 @@
-//! Runs a plan with progress, the journal and Ctrl-C.
+//! Shows a run's cost and progress, and turns Ctrl-C into an interrupt.
 
 use std::cell::{Cell, RefCell};
-use std::fs::File;
-use std::io;
 use std::path::Path;
 
-use schemaprobe_core::source::Diagnostic;
+use schemaprobe_core::source::{Diagnostic, printable};
 use tokio_util::sync::CancellationToken;
 
 use super::exit::{Exit, Stopped};
 use super::print::{self, warn};
 use super::progress::Progress;
-use super::resume::open_journal;
-use crate::input::Folder;
+use crate::pipeline::{Ending, Executed, Notice, Prepared};
+use crate::report::Detail;
 use crate::report::estimate::Forecast;
-use crate::report::{Detail, Record};
-use crate::runner::journal::{Header, Writer};
-use crate::runner::{self, Cost, Event, Plan};
-
-pub enum Ending {
-    Finished,
-    Interrupted,
-    /// The run was stopped, since what it paid for could no longer be kept.
-    JournalFailed(io::Error),
-}
+use crate::runner::journal::Header;
+use crate::runner::{Cost, Event, Plan};
 
 impl Ending {
-    /// How the command ends, given what came of writing its results.
+    /// How the command ends. An interrupt or a failed journal takes precedence over `concluded`, the
+    /// outcome of writing the results.
     pub fn outranking(self, concluded: Result<Exit, Stopped>) -> Result<Exit, Stopped> {
         match self {
             Self::Finished => concluded,
@@ -47,13 +38,6 @@ impl Ending {
     }
 }
 
-/// What a run or an audit leaves behind.
-pub struct Executed {
-    pub folder: Folder,
-    pub record: Record,
-    pub ending: Ending,
-}
-
 /// Claims `out`, says what the plan will cost, and runs it or what is left of it.
 pub fn execute(
     mut plan: Plan,
@@ -63,8 +47,7 @@ pub fn execute(
     detail: Detail,
 ) -> Result<Executed, Stopped> {
     let estimates = Forecast::of(&plan)?.into_estimates();
-    let folder = Folder::claim(out)?;
-    let (record, journal) = open_journal(&mut plan, header, &folder, resume)?;
+    let prepared = Prepared::new(&mut plan, header, out, resume, notify)?;
     let (all, done) = (
         plan.cases_per_target() * plan.targets.len(),
         plan.resumed.complete_cases(),
@@ -78,28 +61,32 @@ pub fn execute(
     print::log(forecast.borrow().headline());
     forecast.borrow().warnings().iter().for_each(warn);
 
-    let (progress, record) = (
-        Progress::new(all.saturating_sub(done), detail),
-        RefCell::new(record),
-    );
-    let show = |event: Event| {
-        progress.show(&event);
-        if let Event::Learned { target, learned } = &event
+    let progress = Progress::new(all.saturating_sub(done), detail);
+    let show = |event: &Event| {
+        progress.show(event);
+        if let Event::Learned { target, learned } = event
             && let Some(tokens @ 1..) = learned.reasoning.and_then(|reasoning| reasoning.first)
             && let Some(correction) = forecast.borrow_mut().correct(target, tokens)
         {
             progress.say(&correction);
         }
-        record.borrow_mut().take(event);
     };
-    let run = async |emit: &dyn Fn(Event), interrupt| runner::run(&plan, emit, interrupt).await;
-    let ((), ending) = journalled(journal, show, run)?;
+    let interrupt = CancellationToken::new();
+    let executed = until_interrupted(&interrupt, prepared.run(&plan, show, interrupt.clone()))?;
     progress.finish();
-    Ok(Executed {
-        folder,
-        record: record.into_inner(),
-        ending,
-    })
+    Ok(executed)
+}
+
+pub fn notify(notice: Notice) {
+    match notice {
+        Notice::SetAside(path) => print::log(format!(
+            "The last run is unfinished, so its journal is kept as {}.",
+            printable(&path.display().to_string())
+        )),
+        Notice::NotResumed => warn(
+            "this run starts afresh, though an earlier attempt of it is unfinished; --resume would go on with that one",
+        ),
+    }
 }
 
 /// For a command that shows no progress: adds what each request cost to `spent`, and prints warnings.
@@ -112,30 +99,6 @@ pub fn adding_up(spent: &Cell<Cost>) -> impl Fn(Event) {
         Event::Warning { message, .. } => warn(message),
         _ => {}
     }
-}
-
-/// Runs `work`, whose events go to the journal and then to `show`.
-pub fn journalled<T>(
-    journal: Writer<File>,
-    show: impl Fn(Event),
-    work: impl AsyncFnOnce(&dyn Fn(Event), CancellationToken) -> T,
-) -> Result<(T, Ending), Stopped> {
-    let (interrupt, journal) = (CancellationToken::new(), RefCell::new(Ok(journal)));
-    let emit = |event: Event| {
-        let mut journal = journal.borrow_mut();
-        if let Ok(Err(error)) = journal.as_mut().map(|writer| writer.append(&event)) {
-            *journal = Err(error);
-            interrupt.cancel();
-        }
-        show(event);
-    };
-    let done = until_interrupted(&interrupt, work(&emit, interrupt.clone()))?;
-    let ending = match journal.into_inner().and_then(|mut writer| writer.flush()) {
-        Err(error) => Ending::JournalFailed(error),
-        Ok(()) if interrupt.is_cancelled() => Ending::Interrupted,
-        Ok(()) => Ending::Finished,
-    };
-    Ok((done, ending))
 }
 
 /// Runs `work` to its end. A signal only cancels `interrupt`, so that `work` can wind down.

@@ -6,7 +6,7 @@ use schemaprobe_core::source::Diagnostic;
 
 use crate::boundaries::diff::Drift;
 pub use crate::input::Stopped;
-use crate::report::{Gap, Record, Tally};
+use crate::record::Decision;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -32,25 +32,13 @@ impl From<Exit> for ExitCode {
     }
 }
 
-impl From<Tally> for Exit {
-    fn from(tally: Tally) -> Self {
-        match tally {
-            Tally { failed: 1.., .. } => Self::Failed,
-            Tally { errors: 1.., .. } => Self::Incomplete,
-            _ => Self::Passed,
-        }
-    }
-}
-
-/// How `run`, `report` and `merge` end. Results that were to be compared, and were not, are no
-/// grounds for a pass or for a failure.
-impl From<&Record> for Exit {
-    fn from(record: &Record) -> Self {
-        let gaps = Vec::from_iter(record.targets.iter().filter_map(|it| record.gap(it)));
-        match record.tally().into() {
-            _ if gaps.contains(&Gap::NothingCompared) => Self::BadInput,
-            Self::Passed if !gaps.is_empty() => Self::Incomplete,
-            exit => exit,
+impl From<Decision> for Exit {
+    fn from(decision: Decision) -> Self {
+        match decision {
+            Decision::Passed => Self::Passed,
+            Decision::Failed => Self::Failed,
+            Decision::Incomplete => Self::Incomplete,
+            Decision::NothingCompared => Self::BadInput,
         }
     }
 }

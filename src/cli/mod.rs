@@ -1,7 +1,6 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
 mod audit;
-mod baseline;
 mod capture;
 mod check;
 mod code;
@@ -13,8 +12,6 @@ mod exit;
 mod fix;
 mod gate;
 mod init;
-mod journals;
-mod last_failures;
 mod merge;
 mod output;
 mod pack;
@@ -23,7 +20,6 @@ mod print;
 mod progress;
 mod report;
 mod restore;
-mod resume;
 mod run;
 mod schemas;
 mod selection;

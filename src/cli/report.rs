@@ -10,7 +10,8 @@ use super::output::{DEFAULT_FOLDER, DriftArgs, Output, Verbosity};
 use super::print;
 use crate::input::Folder;
 use crate::input::own_files::JOURNAL;
-use crate::report::{Record, evidence};
+use crate::record::Record;
+use crate::report::evidence;
 use crate::runner::Event;
 use crate::runner::journal::Reader;
 
@@ -55,9 +56,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     if let Some(glob) = args.show {
         return show(&path, record, &glob);
     }
-    output.check_folder()?;
+    output.files().check_folder()?;
     let folder = Folder::claim(&output.out)?;
-    let committed = output.baseline(&journal.header)?;
+    let committed = output.files().baseline(&journal.header)?;
     output.conclude(&folder, &path, &journal.header, record, Ok(committed))
 }
 

@@ -1,18 +1,17 @@
 //! `schemaprobe run`
 
-use schemaprobe_core::source::Diagnostic;
-
-use super::execute::{Executed, execute};
+use super::execute::execute;
 use super::exit::{Exit, Stopped};
-use super::last_failures::{self, LastRuns};
 use super::output::Output;
 use super::print;
 use super::selection::Selection;
 use super::targets::{Keys, Live};
 use crate::input::own_files::JOURNAL;
-use crate::report::{Gap, count};
+use crate::pipeline::Executed;
+use crate::pipeline::last_failures;
+use crate::report::count;
 use crate::runner::journal::Header;
-use crate::runner::{Plan, Shard, Target};
+use crate::runner::{Plan, Shard};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -43,11 +42,20 @@ Examples:
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let (mut specs, config) = args.selection.load(&args.live.config)?;
+    let outputs = args.output.files();
     if args.failed {
         let targets = args.live.connect(config.as_ref(), Keys::Unused)?;
-        let last = last_failures::keep(&mut specs, &args.output, &targets)?;
+        let last = last_failures::keep(&mut specs, &outputs, &targets)?;
         if specs.is_empty() {
-            return nothing_failed(&last, &targets);
+            last.check_measured(&targets)?;
+            print::line("Nothing failed in the last run.")?;
+            if last.unknown > 0 {
+                let cases = count(last.unknown as u64, "chosen case");
+                print::warn(format!(
+                    "the journals say nothing of {cases}; leave out --failed to run all"
+                ));
+            }
+            return Ok(Exit::Passed);
         }
     }
     let (digest, shard) = (Header::digest(&specs), args.shard.unwrap_or_default());
@@ -66,8 +74,8 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     targets
         .iter_mut()
         .for_each(|target| target.share_rate(shard));
-    args.output.check_folder()?;
-    let committed = args.output.committed()?;
+    outputs.check_folder()?;
+    let committed = outputs.committed()?;
     let plan = Plan {
         specs,
         targets,
@@ -77,10 +85,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         committed: committed.sweeps(),
         ..Plan::default()
     };
-    let mut header = Header::new(&plan, digest, args.output.drift.with(Default::default()));
+    let mut header = Header::new(&plan, digest, outputs.drift_policy);
     let idle = (plan.targets.iter()).filter(|target| target.is_idle(&all_shards));
     header.idle_targets = idle.map(|target| target.name.clone()).collect();
-    (args.output).check_baseline(&committed, &header, &all_shards, &plan.targets)?;
+    outputs.check_baseline(&committed, &header, &all_shards, &plan.targets)?;
     drop((committed, all_shards));
     let Executed {
         folder,
@@ -99,31 +107,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         &args.output.out.join(JOURNAL.name),
         &header,
         record,
-        args.output.baseline(&header),
+        outputs.baseline(&header),
     );
     ending.outranking(concluded)
-}
-
-/// `--failed` passes without a request only if the last run did measure each of the targets.
-fn nothing_failed(runs: &LastRuns, targets: &[Target]) -> Result<Exit, Stopped> {
-    for Target { name, .. } in targets {
-        let mut on_targets =
-            (runs.records.iter()).flat_map(|run| run.targets.iter().map(move |own| (run, own)));
-        let Some((last, own)) = on_targets.find(|(_, own)| own.info.name == *name) else {
-            let message = format!("the last run of these probes was not on {name}");
-            return Err(Diagnostic::plain(message).help("leave out --failed").into());
-        };
-        if last.gap(own) == Some(Gap::NothingMeasured) {
-            let message = format!("the last run measured nothing on {name}: it skipped every case");
-            return Err(Stopped::System(Diagnostic::plain(message)));
-        }
-    }
-    print::line("Nothing failed in the last run.")?;
-    if runs.unknown > 0 {
-        let cases = count(runs.unknown as u64, "chosen case");
-        print::warn(format!(
-            "the journals say nothing of {cases}; leave out --failed to run all"
-        ));
-    }
-    Ok(Exit::Passed)
 }

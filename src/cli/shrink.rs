@@ -9,19 +9,20 @@ use schemaprobe_core::request::document::Found;
 use schemaprobe_core::schema::{Schema, Validity};
 use schemaprobe_core::source::{self, Diagnostic, excerpt};
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use super::code::Code;
-use super::execute::{adding_up, journalled};
+use super::execute::{adding_up, notify, until_interrupted};
 use super::exit::{Exit, Stopped};
 use super::output::{DEFAULT_FOLDER, wrote};
 use super::print::{self, warn};
-use super::resume::open_journal;
 use super::schemas::Schemas;
 use super::selection::mode_parser;
 use super::targets::{Keys, Live};
 use crate::experiment::shrink::Shrunk;
 use crate::input::own_files::{self, SHRUNK_REQUEST, SHRUNK_SCHEMA, SHRUNK_SPEC};
 use crate::input::{Folder, read_source};
+use crate::pipeline::{journalled, open_journal};
 use crate::report::{Detail, shrink as report};
 use crate::runner::journal::{Header, TargetInfo};
 use crate::runner::shrink::{Ending, Progress, Task};
@@ -71,7 +72,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let target = &header.targets[0];
     own_files::check(&args.out.join(FOLDER), &own_files::OF_A_SHRINK)?;
     let folder = Folder::claim(&args.out.join(FOLDER))?;
-    let (_, journal) = open_journal(&mut task.plan, &header, &folder, args.resume)?;
+    let (_, journal) = open_journal(&mut task.plan, &header, &folder, args.resume, notify)?;
     print::log(report::headline(&task, target));
 
     let spent = Cell::new(Cost::default());
@@ -89,7 +90,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         }
         found
     };
-    let (found, ending) = journalled(journal, show, shrink)?;
+    let interrupt = CancellationToken::new();
+    let work = journalled(journal, show, interrupt.clone(), shrink);
+    let (found, ending) = until_interrupted(&interrupt, work)?;
 
     print::log(report::spent(spent.get(), target));
     ending.outranking(match found {

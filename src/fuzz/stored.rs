@@ -9,7 +9,8 @@ use serde_json::json;
 
 use super::{POLICY, files, fuzz};
 use crate::boundaries::diff::Drift;
-use crate::report::{Detail, Digest, Record, drift, html, junit, markdown, summary};
+use crate::record::Record;
+use crate::report::{Detail, Digest, drift, html, junit, markdown, summary};
 use crate::runner::ResumeState;
 use crate::runner::journal::Reader;
 

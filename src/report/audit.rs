@@ -7,11 +7,11 @@ use schemaprobe_core::source::{Diagnostic, Source, json, some_values};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::record::{Record, TargetRecord};
 use super::summary::{heading, warnings};
 use super::text::{BOLD, spent_on, table};
 use crate::experiment::{CaseResult, ConstraintFinding, Finding, Status};
 use crate::mutation::bait::Variation;
+use crate::record::{Record, TargetRecord};
 use crate::spec::audit::Audit;
 
 /// A constraint as it stands in its file.

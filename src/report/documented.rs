@@ -3,10 +3,10 @@
 use schemaprobe_core::profile::documented::Documented;
 use schemaprobe_core::source::printable;
 
-use super::record::TargetRecord;
 use super::text::{Detail, named, route, section};
 use crate::boundaries::contradiction::{contradiction, contradicts};
 use crate::experiment::{CaseResult, Finding};
+use crate::record::TargetRecord;
 
 const MOST_ROWS: usize = 10;
 

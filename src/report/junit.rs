@@ -3,9 +3,10 @@
 use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestCaseBuilder, TestSuite};
 use schemaprobe_core::source::printable;
 
-use super::record::{Record, TargetRecord};
+use super::status::message;
 use super::text::named;
 use crate::experiment::{CaseResult, Finding, Status};
+use crate::record::{Record, TargetRecord};
 
 pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
     let mut report = Report::new();
@@ -41,7 +42,7 @@ pub fn write(record: &Record, out: impl std::io::Write) -> std::io::Result<()> {
 }
 
 fn case(target: &TargetRecord, model: &str, suite: &str, result: &CaseResult) -> TestCase {
-    let message = target.message(result);
+    let message = message(target, result);
     let (name, message) = (safe(&result.id.name()), safe(&message));
     let time = Duration::milliseconds(result.elapsed_ms as i64);
     let mut case = match target.status(result) {

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use schemaprobe_core::source::{printable, thousands};
 
 use super::digest::{Digest, Group, Kind, Line};
-use super::record::{Record, TargetRecord};
+use super::status::message;
 use super::tables;
 use super::text::{BOLD, CAUTION, Detail, count, label, section, spending};
 use crate::experiment::{CaseResult, Finding, Role, Status, conclusions};
+use crate::record::{Record, TargetRecord};
 
 const MOST_PROBLEMS: usize = 5;
 const MOST_ITEMS: usize = 5;
@@ -162,7 +163,7 @@ fn problem(target: &TargetRecord, result: &CaseResult, others: usize) -> String 
         result.file,
         result.line
     );
-    let details = [Some(target.message(result)), result.advice()]
+    let details = [Some(message(target, result)), result.advice()]
         .into_iter()
         .flatten();
     let details: String = details

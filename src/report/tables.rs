@@ -3,9 +3,9 @@
 use schemaprobe_core::profile::Passes;
 use schemaprobe_core::schema::Metric;
 
-use super::record::TargetRecord;
 use super::text::section;
 use crate::experiment::{CorpusFinding, Finding, SweepFinding};
+use crate::record::TargetRecord;
 use crate::spec::Outcome;
 
 pub fn limits(target: &TargetRecord) -> Option<String> {

@@ -11,10 +11,11 @@ use schemaprobe_core::schema::walk;
 use serde_json::Value;
 
 use crate::cli::audit::{SAMPLES, with_audits};
-use crate::cli::execute::{Executed, execute};
+use crate::cli::execute::execute;
 use crate::cli::exit::{Exit, Stopped};
 use crate::cli::print::{self, warn};
 use crate::input::schemas::document_of;
+use crate::pipeline::Executed;
 use crate::report::fix::FixedFile;
 use crate::report::{Detail, audit as report};
 use crate::runner::Plan;
@@ -90,11 +91,11 @@ pub fn audit_claims(
             );
             Exit::Failed
         }
-        false => record.tally().into(),
+        false => record.tally().decision().into(),
     };
     let exit = match ending {
         // There is no --resume here to point to.
-        crate::cli::execute::Ending::Interrupted => Exit::Interrupted,
+        crate::pipeline::Ending::Interrupted => Exit::Interrupted,
         other => other.outranking(Ok(exit))?,
     };
     Ok((exit, Some(report::json(&audits, &record))))

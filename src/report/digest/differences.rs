@@ -8,7 +8,7 @@ use schemaprobe_core::schema::Metric;
 use serde::Serialize;
 
 use crate::experiment::{CaseResult, Finding, Role, Status};
-use crate::report::record::Record;
+use crate::record::Record;
 use crate::report::text::count;
 
 const MOST_ROWS: usize = 200;

@@ -6,7 +6,7 @@ use schemaprobe_core::source::thousands;
 use serde::Serialize;
 
 use crate::experiment::{CaseResult, Finding, Status, SweepFinding};
-use crate::report::record::TargetRecord;
+use crate::record::TargetRecord;
 use crate::report::severity::is_silent;
 use crate::report::text::{corpus_entries, count, route};
 use crate::spec::Outcome;

@@ -8,11 +8,11 @@ use schemaprobe_core::source::excerpt;
 use serde::Serialize;
 
 use super::drift;
-use super::record::{Record, TargetRecord};
 use super::severity::Severity;
 use super::text::{corpus_entries, count, named, spent_on};
 use crate::boundaries::Update;
 use crate::experiment::{CaseResult, Finding, Role};
+use crate::record::{Record, TargetRecord};
 pub use differences::Differences;
 pub use findings::{Group, Kind, Line};
 

@@ -9,6 +9,7 @@ use super::exchanges::{Exchanges, Kept, edges};
 use super::{points, sentences};
 use crate::experiment::{Answer, Finding, Point};
 use crate::report::evidence::{command, purpose_of};
+use crate::report::status::regression;
 use crate::report::text::duration;
 
 /// Of requests and replies, over the whole page.
@@ -109,7 +110,7 @@ fn card<'a>(case: Case<'a>, exchanges: &Exchanges<'a>, room: &mut usize) -> Card
         zone,
         badge,
         sentence: sentences::finding(result),
-        regression: target.regression(result).map(str::to_owned),
+        regression: regression(target, result),
         advice: result
             .advice()
             .unwrap_or_else(|| sentences::general_advice(case).into()),

@@ -4,7 +4,7 @@ use schemaprobe_core::profile::{Stop, Verdict};
 use schemaprobe_core::schema::Metric;
 
 use crate::experiment::{CaseResult, Finding, Status};
-use crate::report::record::{Record, TargetRecord};
+use crate::record::{Record, TargetRecord};
 use crate::report::severity::Severity;
 use crate::report::text::{named, route};
 

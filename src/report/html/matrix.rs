@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::choice::Case;
 use crate::boundaries::contradiction::contradicts;
 use crate::experiment::Finding;
-use crate::report::record::Record;
+use crate::record::Record;
 
 const MOST_CELLS: usize = 600;
 

@@ -21,11 +21,11 @@ use schemaprobe_core::source::{excerpt, printable, thousands};
 use serde::Serialize;
 
 use super::digest::Digest;
-use super::record::Record;
 use super::severity::Severity;
 use super::text::code_spans;
 use crate::experiment::Finding;
 use crate::input::own_files::PAGE;
+use crate::record::Record;
 use crate::runner::Event;
 use axis::Axis;
 use cards::Card;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::choice::Case;
 use super::geometry::{percent, wilson};
 use crate::experiment::{CorpusFinding, Finding};
-use crate::report::record::Record;
+use crate::record::Record;
 
 #[derive(Serialize)]
 pub struct Rates {

@@ -1,7 +1,7 @@
 //! The journal: a header, then one line of JSON for each event, written as it happens.
 
+mod attempt;
 mod header;
-mod standing;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -12,8 +12,8 @@ use schemaprobe_core::source::Diagnostic;
 use super::event::Event;
 use crate::experiment::Finding;
 use crate::input::own_files::JOURNAL;
+pub use attempt::{Attempt, Worth};
 pub use header::{DriftPolicy, Header, TargetInfo};
-pub use standing::{Standing, Worth};
 
 const FORMAT: u64 = 1;
 

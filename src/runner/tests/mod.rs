@@ -26,7 +26,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Plan, Target, run};
 use crate::experiment::{CaseResult, Finding, Status};
 use crate::provider::{Endpoint, ErrorClass, Failure, HttpResponse};
-use crate::report::Record;
+use crate::record::Record;
 use crate::spec::config::TargetConfig;
 use crate::spec::{self, Budget, Spec};
 

@@ -8,15 +8,23 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use schemaprobe_core::source::{Diagnostic, printable};
+use schemaprobe_core::source::Diagnostic;
 
-use super::print;
 use crate::input::own_files::{self, JOURNAL, PREVIOUS_JOURNAL};
 use crate::input::{Folder, cannot};
 use crate::runner::Event;
-use crate::runner::journal::{Header, Reader, Standing, Worth, Writer};
+use crate::runner::journal::{Attempt, Header, Reader, Worth, Writer};
+
+/// What the user should hear about an unfinished journal.
+pub enum Notice<'a> {
+    /// The last run is unfinished, and its journal has moved to this path.
+    SetAside(&'a Path),
+    /// A run begins anew, although an earlier attempt of it could be resumed.
+    NotResumed,
+}
 
 pub struct Journals<'a> {
+    notify: fn(Notice),
     folder: &'a Path,
     current: PathBuf,
     previous: PathBuf,
@@ -24,9 +32,10 @@ pub struct Journals<'a> {
 
 impl<'a> Journals<'a> {
     /// Only the process that holds a folder may move its journals.
-    pub fn of(folder: &'a Folder) -> Self {
+    pub fn of(folder: &'a Folder, notify: fn(Notice)) -> Self {
         let folder = folder.path();
         Self {
+            notify,
             folder,
             current: folder.join(JOURNAL.name),
             previous: folder.join(PREVIOUS_JOURNAL.name),
@@ -36,9 +45,7 @@ impl<'a> Journals<'a> {
     pub fn begin(&self, header: &Header) -> Result<Writer<File>, Diagnostic> {
         let writer = self.replace(|file| Writer::begin(file, header))?;
         if self.unfinished(&header.run_id()).exists() {
-            print::warn(
-                "this run starts afresh, though an earlier attempt of it is unfinished; --resume would go on with that one",
-            );
+            (self.notify)(Notice::NotResumed);
         }
         Ok(writer)
     }
@@ -72,7 +79,7 @@ impl<'a> Journals<'a> {
             if !kept.exists() {
                 return Ok(());
             }
-            if is_current && standing(&self.current).is_some_and(|own| supersedes(&own, &kept)) {
+            if is_current && attempt_in(&self.current).is_some_and(|own| supersedes(&own, &kept)) {
                 return fs::remove_file(&kept);
             }
             if self.current.exists() {
@@ -102,16 +109,22 @@ impl<'a> Journals<'a> {
         self.folder.join(format!("journal.{run_id}.jsonl"))
     }
 
-    /// The current journal stays where it is, to be replaced, only if a better one is kept.
-    fn set_current_aside(&self) -> io::Result<()> {
-        let mut previous = standing(&self.previous);
-        // Earlier releases kept an unfinished journal under the previous one's name too.
+    /// Earlier releases kept an unfinished journal as the previous one. This moves such a journal
+    /// to the name of its run, and gives the attempt that is left as the previous one.
+    fn migrate_previous(&self) -> io::Result<Option<Attempt>> {
+        let mut previous = attempt_in(&self.previous);
         let is_only_attempt =
-            |old: &mut Standing| old.is_worth_resuming() && !self.unfinished(&old.run_id).exists();
+            |old: &mut Attempt| old.is_worth_resuming() && !self.unfinished(&old.run_id).exists();
         if let Some(old) = previous.take_if(is_only_attempt) {
             fs::rename(&self.previous, self.unfinished(&old.run_id))?;
         }
-        let current = standing(&self.current);
+        Ok(previous)
+    }
+
+    /// The current journal stays where it is, to be replaced, only if a better one is kept.
+    fn set_current_aside(&self) -> io::Result<()> {
+        let previous = self.migrate_previous()?;
+        let current = attempt_in(&self.current);
         if let Some(current) = &current {
             let kept = self.unfinished(&current.run_id);
             if kept.exists() && supersedes(current, &kept) {
@@ -119,11 +132,7 @@ impl<'a> Journals<'a> {
             }
             if current.is_worth_resuming() && !kept.exists() {
                 fs::rename(&self.current, &kept)?;
-                let name = kept.display().to_string();
-                print::log(format!(
-                    "The last run is unfinished, so its journal is kept as {}.",
-                    printable(&name)
-                ));
+                (self.notify)(Notice::SetAside(&kept));
                 return Ok(());
             }
         }
@@ -150,12 +159,12 @@ pub fn all_in(folder: &Path) -> Vec<(PathBuf, Reader)> {
     journals
 }
 
-fn standing(path: &Path) -> Option<Standing> {
-    Reader::open(path).ok().map(Standing::of)
+fn attempt_in(path: &Path) -> Option<Attempt> {
+    Reader::open(path).ok().map(Attempt::of)
 }
 
-fn supersedes(attempt: &Standing, earlier: &Path) -> bool {
-    standing(earlier).is_none_or(|earlier| attempt.supersedes(&earlier))
+fn supersedes(attempt: &Attempt, earlier: &Path) -> bool {
+    attempt_in(earlier).is_none_or(|earlier| attempt.supersedes(&earlier))
 }
 
 fn same_content(one: &Path, other: &Path) -> io::Result<bool> {

@@ -1,23 +1,25 @@
-//! Everything that a run's events said, in the order of the plan.
+//! Gathers a run's events into results, in the order of the plan, and decides which of them pass.
+//! The reports only show what is decided here. No I/O.
+
+mod decision;
+mod gap;
+mod tolerance;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt;
 
 use arcstr::ArcStr;
 use jiff::Timestamp;
 use schemaprobe_core::profile::boundaries::Boundaries;
-use schemaprobe_core::source::thousands;
 use url::Url;
 
-use super::drift;
-use super::gap::Gap;
-use super::text::count;
-use super::tolerance::{self, Tolerated};
-use crate::boundaries::diff::Drift;
+use crate::boundaries::diff::{Change, Drift};
 use crate::boundaries::{Measured, Update, known_limits, update};
-use crate::experiment::{CaseResult, Finding, Role, Status, conclusions, explain_overlaps};
+use crate::experiment::{CaseResult, Finding, Status, conclusions, explain_overlaps};
 use crate::runner::journal::{DriftPolicy, Header, TargetInfo};
 use crate::runner::{Cost, Event};
+pub use decision::{Decision, Tally};
+pub use gap::Gap;
+use tolerance::Tolerated;
 
 pub struct Record {
     pub started: Timestamp,
@@ -35,11 +37,11 @@ pub struct TargetRecord {
     /// Filled when the record is closed.
     pub warnings: Vec<String>,
     /// The warnings that came while the run went on.
-    told: Vec<String>,
+    live_warnings: Vec<String>,
     /// Why the target was given up in the last attempt.
     stopped: Option<String>,
-    /// What got worse, by the position of the case, when that is to fail the run.
-    regressions: BTreeMap<usize, String>,
+    /// The regressions of each case, by its position. Empty unless a regression fails the run.
+    regressions: BTreeMap<usize, Vec<Change>>,
     tolerated: Tolerated,
     /// The run is held to the boundaries file.
     is_compared: bool,
@@ -51,51 +53,6 @@ pub struct TargetRecord {
     superseded: BTreeSet<usize>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    /// Only assertions pass.
-    pub passed: usize,
-    pub measurements: usize,
-    pub self_tests: usize,
-    pub failed: usize,
-    /// Failures that do not fail the run.
-    pub tolerated: usize,
-    pub errors: usize,
-    pub skipped: usize,
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let number = |cases: usize| thousands(cases as u64);
-        let parts = [
-            (
-                self.passed + self.failed + self.tolerated,
-                format!(
-                    "{} passed, {} failed",
-                    number(self.passed),
-                    number(self.failed)
-                ),
-            ),
-            (
-                self.tolerated,
-                format!("{} allowed to fail", number(self.tolerated)),
-            ),
-            (
-                self.measurements,
-                count(self.measurements as u64, "measurement"),
-            ),
-            (self.self_tests, count(self.self_tests as u64, "self-test")),
-            (self.errors, format!("{} not measured", number(self.errors))),
-            (self.skipped, format!("{} skipped", number(self.skipped))),
-        ];
-        let parts = parts.into_iter().filter(|(cases, _)| *cases > 0);
-        match Vec::from_iter(parts.map(|(_, words)| words)).join(", ") {
-            none if none.is_empty() => out.write_str("No cases"),
-            words => out.write_str(&words),
-        }
-    }
-}
-
 impl Record {
     pub fn new(header: &Header) -> Self {
         let record = |info: &TargetInfo| TargetRecord {
@@ -103,7 +60,7 @@ impl Record {
             spent: Cost::default(),
             results: Vec::new(),
             warnings: Vec::new(),
-            told: Vec::new(),
+            live_warnings: Vec::new(),
             stopped: None,
             regressions: BTreeMap::new(),
             tolerated: Tolerated::new(),
@@ -145,8 +102,8 @@ impl Record {
         };
         match event {
             Event::Exchanged(exchange) => target.spent += exchange.cost,
-            Event::Warning { message, .. } if !target.told.contains(&message) => {
-                target.told.push(message)
+            Event::Warning { message, .. } if !target.live_warnings.contains(&message) => {
+                target.live_warnings.push(message)
             }
             Event::Stopped { message, .. } => target.stopped = Some(message),
             Event::Finished(mut result) => {
@@ -218,7 +175,11 @@ impl Record {
     }
 
     /// Notes which cases another run, begun at `started`, has measured since this one did.
-    pub fn give_way_to(&mut self, started: Timestamp, results: impl Iterator<Item = CaseResult>) {
+    pub fn mark_superseded(
+        &mut self,
+        started: Timestamp,
+        results: impl Iterator<Item = CaseResult>,
+    ) {
         let measured = results.filter(|own| own.is_complete() && own.status() != Status::Skipped);
         let times: HashMap<_, _> = measured
             .map(|result| (result.id, result.ended.unwrap_or(started)))
@@ -265,41 +226,20 @@ impl Record {
     }
 
     fn fail_regressions(&mut self, drift: &Drift) {
-        let mut sentences: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_case: HashMap<_, Vec<_>> = HashMap::new();
         for change in drift.regressions() {
-            sentences
+            by_case
                 .entry(change.key())
                 .or_default()
-                .push(drift::sentence(change));
+                .push(change.clone());
         }
         for target in &mut self.targets {
             for CaseResult { id, position, .. } in &target.results {
-                if let Some(own) = sentences.get(&id.key()) {
-                    target.regressions.insert(*position, own.join(". "));
+                if let Some(own) = by_case.get(&id.key()) {
+                    target.regressions.insert(*position, own.clone());
                 }
             }
         }
-    }
-
-    pub fn tally(&self) -> Tally {
-        let mut tally = Tally {
-            errors: self.unfinished(),
-            ..Tally::default()
-        };
-        for target in &self.targets {
-            for result in &target.results {
-                *match (target.status(result), result.role()) {
-                    (Status::Passed, Role::Assertion) => &mut tally.passed,
-                    (Status::Passed, Role::Measurement) => &mut tally.measurements,
-                    (Status::Passed, Role::SelfTest) => &mut tally.self_tests,
-                    (Status::Failed(_), _) => &mut tally.failed,
-                    (Status::Tolerated(_), _) => &mut tally.tolerated,
-                    (Status::Error(_), _) => &mut tally.errors,
-                    (Status::Skipped, _) => &mut tally.skipped,
-                } += 1;
-            }
-        }
-        tally
     }
 
     pub fn measured(&self) -> impl Iterator<Item = Measured<'_>> {
@@ -318,7 +258,8 @@ impl Record {
 }
 
 impl TargetRecord {
-    /// Leaves one result for each case, none of them tainted. Gives the positions of those that were.
+    /// Keeps the last result of each case, and withdraws the results that a leak or a change of model
+    /// has put in doubt. Gives the positions of the withdrawn results.
     pub fn settle(&mut self) -> Vec<usize> {
         // A resumed run may have finished a case a second time, and the later result stands.
         self.results.reverse();
@@ -331,7 +272,7 @@ impl TargetRecord {
         self.reported_model().unwrap_or(&self.info.requested_model)
     }
 
-    /// A rejection reports none.
+    /// The first model that a reply named. A rejection names none.
     fn reported_model(&self) -> Option<&ArcStr> {
         self.results.iter().find_map(|result| result.model.as_ref())
     }
@@ -339,7 +280,7 @@ impl TargetRecord {
     /// The result's own status, unless a regression outranks it or its failure is tolerated.
     pub fn status(&self, result: &CaseResult) -> Status {
         let is_tolerated = self.tolerated.contains_key(&result.position);
-        match (result.status(), self.regression(result)) {
+        match (result.status(), self.regressions(result)) {
             (Status::Passed | Status::Error(_), Some(_)) => Status::Failed("regression".into()),
             (Status::Failed(_), None) if is_tolerated && self.is_in_doubt(result) => {
                 Status::Error("unconfirmed".into())
@@ -349,31 +290,21 @@ impl TargetRecord {
         }
     }
 
+    /// The changes for the worse that make the case fail, if it has any.
+    pub fn regressions(&self, result: &CaseResult) -> Option<&[Change]> {
+        self.regressions.get(&result.position).map(Vec::as_slice)
+    }
+
+    /// Why a failure of the case does not fail the run, if it does not.
+    pub fn why_tolerated(&self, result: &CaseResult) -> Option<&'static str> {
+        self.tolerated.get(&result.position).copied()
+    }
+
     /// Whether more samples could have shown a regression.
-    fn is_in_doubt(&self, result: &CaseResult) -> bool {
+    pub fn is_in_doubt(&self, result: &CaseResult) -> bool {
         self.is_compared
             && matches!(&result.finding, Finding::Corpus(corpus)
             if corpus.lacking() > 0 || corpus.unmeasured.is_some())
-    }
-
-    /// The result in one line, after what the run makes of it.
-    pub fn message(&self, result: &CaseResult) -> String {
-        let message = result.message();
-        match (
-            self.regression(result),
-            self.tolerated.get(&result.position),
-        ) {
-            (Some(change), _) => format!("regression: {change}. {message}"),
-            (None, Some(_)) if self.is_in_doubt(result) => format!(
-                "too few samples could be drawn to tell a regression from chance; raise the budget, or use --resume. {message}"
-            ),
-            (None, Some(why)) => format!("allowed to fail, since {why}. {message}"),
-            (None, None) => message,
-        }
-    }
-
-    pub fn regression(&self, result: &CaseResult) -> Option<&str> {
-        self.regressions.get(&result.position).map(String::as_str)
     }
 
     fn explain_overlaps(&mut self, committed: &Boundaries) {
@@ -404,17 +335,18 @@ impl TargetRecord {
             conclusions::format_note(&self.results),
             self.identical_warning(),
         ];
-        let told = self.told.iter().cloned();
-        self.warnings = told.chain(drawn.into_iter().flatten()).collect();
+        let live_warnings = self.live_warnings.iter().cloned();
+        self.warnings = live_warnings.chain(drawn.into_iter().flatten()).collect();
     }
 
-    /// What the results lack for a pass. `drift` is given if the run is held to the boundaries file.
+    /// Why the results cannot pass although no case failed. `frozen` is given if the run is held to the boundaries file.
     fn find_gap(&self, is_shard: bool, frozen: Option<&Drift>) -> Option<Gap> {
         let statuses = || self.results.iter().map(CaseResult::status);
         if self.is_idle || (!is_shard && statuses().all(|status| status == Status::Skipped)) {
             return Some(Gap::NothingMeasured);
         }
-        // A case that could not be measured has said so itself, and may have had a result to compare.
+        // A case that could not be measured is already reported as an error, and the file may hold a
+        // result for it. So only a run with no errors can be said to have nothing to compare.
         let is_whole = !is_shard && !statuses().any(|status| matches!(status, Status::Error(_)));
         let is_compared = frozen?.compared.contains_key(self.info.name.as_str());
         (is_whole && !is_compared).then_some(Gap::NothingCompared)

@@ -7,7 +7,7 @@ use super::Reader;
 use crate::experiment::{CaseResult, Cause, Finding};
 use crate::runner::event::Event;
 
-/// Who gave the answers in a journal. The later of two is the greater loss.
+/// Who gave the answers in a journal. The variants are in the order of what losing them would cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Worth {
     NoAnswers,
@@ -15,7 +15,8 @@ pub enum Worth {
     Paid,
 }
 
-pub struct Standing {
+/// One attempt of a run, as its journal shows it.
+pub struct Attempt {
     /// See [`super::Header::run_id`].
     pub run_id: String,
     pub worth: Worth,
@@ -23,7 +24,7 @@ pub struct Standing {
     is_finished: bool,
 }
 
-impl Standing {
+impl Attempt {
     /// A damaged journal counts as far as it can be read.
     pub fn of(mut journal: Reader<impl BufRead>) -> Self {
         let (mut is_done, mut has_ended) = (HashMap::new(), false);

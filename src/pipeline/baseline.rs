@@ -1,4 +1,4 @@
-//! Finds out that a frozen run has nothing to be compared with, before it is paid for.
+//! Refuses a frozen run that has nothing to be compared with, before any request is paid for.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;

@@ -6,9 +6,10 @@ use arcstr::ArcStr;
 use schemaprobe_core::source::Diagnostic;
 
 use super::journals;
-use super::output::Output;
+use super::outputs::Outputs;
 use crate::experiment::{CaseId, Role, Status};
-use crate::report::{Gap, Record, TargetRecord};
+use crate::input::Stopped;
+use crate::record::{Gap, Record, TargetRecord};
 use crate::runner::Target;
 use crate::runner::journal::Reader;
 use crate::spec::{Case, Spec};
@@ -22,19 +23,40 @@ fn name(case: &Case) -> Name {
 /// What the journals say of the chosen cases.
 pub struct LastRuns {
     /// The newest first. Never empty.
-    pub records: Vec<Record>,
+    records: Vec<Record>,
     /// How many of the chosen cases are in none of them.
     pub unknown: usize,
+}
+
+impl LastRuns {
+    /// Refuses targets that these runs did not measure. Otherwise `--failed` would pass them
+    /// without a request.
+    pub fn check_measured(&self, targets: &[Target]) -> Result<(), Stopped> {
+        for Target { name, .. } in targets {
+            let mut on_targets =
+                (self.records.iter()).flat_map(|run| run.targets.iter().map(move |own| (run, own)));
+            let Some((last, own)) = on_targets.find(|(_, own)| own.info.name == *name) else {
+                let message = format!("the last run of these probes was not on {name}");
+                return Err(Diagnostic::plain(message).help("leave out --failed").into());
+            };
+            if last.gap(own) == Some(Gap::NothingMeasured) {
+                let message =
+                    format!("the last run measured nothing on {name}: it skipped every case");
+                return Err(Stopped::System(Diagnostic::plain(message)));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Leaves in `specs` only the cases that failed or were not measured when they last ran. `specs`
 /// ends up empty only if nothing failed.
 pub fn keep(
     specs: &mut Vec<Spec>,
-    output: &Output,
+    outputs: &Outputs,
     targets: &[Target],
 ) -> Result<LastRuns, Diagnostic> {
-    let mut records = runs_of(specs, output)?;
+    let mut records = runs_of(specs, outputs)?;
     let is_chosen = |own: &&TargetRecord| targets.iter().any(|it| it.name == own.info.name);
     // With no run on these targets, the user wants to try another target's failures on them.
     let has_own = records
@@ -76,21 +98,21 @@ pub fn keep(
     Ok(LastRuns { records, unknown })
 }
 
-/// A run of other probes says nothing of the chosen ones, and a free run of their self-tests says
-/// nothing of those that send requests.
-fn runs_of(specs: &[Spec], output: &Output) -> Result<Vec<Record>, Diagnostic> {
+/// The runs whose journals say something of the chosen cases. A run of other probes is left out,
+/// and so is a run of only self-tests when the chosen cases send requests.
+fn runs_of(specs: &[Spec], outputs: &Outputs) -> Result<Vec<Record>, Diagnostic> {
     // A missing or damaged journal is reported, and not passed over.
-    Reader::in_folder(&output.out)?;
+    Reader::in_folder(outputs.folder)?;
     let cases = || specs.iter().flat_map(|spec| &spec.cases);
     let all_stubbed = cases().all(|case| case.is_stubbed());
     let mut records = Vec::new();
-    for (_, mut journal) in journals::all_in(&output.out) {
+    for (_, mut journal) in journals::all_in(outputs.folder) {
         let mut record = Record::new(&journal.header);
         journal.replay(|event| record.take(event))?;
-        record.conclude(&mut output.committed()?, journal.header.drift_policy);
+        record.conclude(&mut outputs.committed()?, journal.header.drift_policy);
         let is_idle = |target| record.gap(target) == Some(Gap::NothingMeasured);
         let has_idle_target = record.targets.iter().any(is_idle);
-        let told = record.targets.iter().flat_map(|target| {
+        let informative = record.targets.iter().flat_map(|target| {
             target
                 .results
                 .iter()
@@ -100,15 +122,15 @@ fn runs_of(specs: &[Spec], output: &Output) -> Result<Vec<Record>, Diagnostic> {
                     _ => true,
                 })
         });
-        let told = HashSet::<_>::from_iter(told.map(|result| name_of(&result.id)));
-        if record.unfinished() > 0 || cases().any(|case| told.contains(&name(case))) {
+        let informative = HashSet::<_>::from_iter(informative.map(|result| name_of(&result.id)));
+        if record.unfinished() > 0 || cases().any(|case| informative.contains(&name(case))) {
             records.push(record);
         }
     }
     if records.is_empty() {
         let none = format!(
             "no journal in {} has a run of the chosen probes",
-            output.out.display()
+            outputs.folder.display()
         );
         return Err(Diagnostic::plain(none).help("run them once without --failed"));
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use crate::boundaries::diff::{Direction, Drift};
 use crate::experiment::{CaseResult, Finding, Status};
 
-/// Why each is let pass, by the position of its case.
+/// Why each failure is tolerated, by the position of its case.
 pub type Tolerated = BTreeMap<usize, &'static str>;
 
 fn has_failed(result: &CaseResult) -> bool {
@@ -34,8 +34,8 @@ pub fn within_their_share(results: &[CaseResult]) -> Tolerated {
     tolerated
 }
 
-/// The failures that are no news beside the boundaries file. A case that the file lacks is news,
-/// unless it passes more often than not.
+/// The failures that the boundaries file already knows of. A case that the file lacks counts as a
+/// new failure, unless it passes more often than not.
 pub fn not_new(results: &[CaseResult], drift: &Drift) -> Tolerated {
     let appeared = (drift.changes.iter()).filter(|change| change.change == Direction::Appeared);
     let appeared = HashSet::<_>::from_iter(appeared.map(|change| change.key()));
