@@ -331,7 +331,7 @@ fn direction(old: &State, new: &State) -> Option<Direction> {
 /// Only a change that the counts support is one.
 fn of_rate(old: &Rate, new: &Rate) -> Option<Direction> {
     let counts = |rate: &Rate| Noted::measured(&rate.counts).copied();
-    // An older file has no counts. It is taken to have had as many samples as the other.
+    // A side that has no counts is taken to have had as many samples as the other side.
     let presumed = |passes, other: Counts| {
         let total = other.total().max(DECISIVE);
         let failed = match passes {

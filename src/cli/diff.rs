@@ -26,7 +26,6 @@ pub struct Args {
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
     #[default]
-    #[value(alias = "table")]
     Text,
     Markdown,
     Json,

@@ -29,9 +29,6 @@ pub struct Args {
     /// How to print the cost
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Taken so that `plan` can stand in for `run` in any command line
-    #[arg(long, value_name = "DIR", hide = true)]
-    out: Option<std::path::PathBuf>,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]

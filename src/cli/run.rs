@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, help_heading = "Output")]
     resume: bool,
     /// Run only what failed or was not measured in the journal's run
-    #[arg(long, alias = "last-failed", conflicts_with_all = ["resume", "shard"], help_heading = "Choosing probes")]
+    #[arg(long, conflicts_with_all = ["resume", "shard"], help_heading = "Choosing probes")]
     failed: bool,
     /// Run the I-th of N parts, with 1/N of the rate and of every cap but --max-time; join them with `merge`
     #[arg(long, value_name = "I/N", help_heading = "Choosing probes")]

@@ -86,7 +86,7 @@ pub fn format_note(results: &[CaseResult]) -> Option<String> {
 
 /// The share of requests that could go unenforced without this run having seen it.
 pub fn leak_note(results: &[CaseResult]) -> Option<String> {
-    // Older versions did not look for leaks.
+    // A result with no `aside` was not watched for leaks, so its samples cannot rule one out.
     let watched = results
         .iter()
         .filter(|result| result.finding.aside().is_some());

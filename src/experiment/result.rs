@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use schemaprobe_core::profile::boundaries::{Key, Route, share_names};
 use schemaprobe_core::profile::{
-    About, Checked, Effect, SIMULATED_MODEL, Stop, Verdict, looks_derived, probe_without_words,
-    without_words,
+    About, Checked, Effect, SIMULATED_MODEL, Stop, Verdict, probe_without_words, without_words,
 };
 use schemaprobe_core::request::Mode;
 use schemaprobe_core::schema::{Feature, Metrics};
@@ -86,7 +85,6 @@ pub struct CaseResult {
     pub finding: Finding,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub about: Option<Box<About>>,
-    /// Older journals lack this key and the next two.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended: Option<Timestamp>,
     /// Whether the entry's name was made from its prompt.
@@ -100,8 +98,8 @@ pub struct CaseResult {
 impl CaseResult {
     /// Its id as a file that is meant for git gives it, with no words of a prompt.
     pub fn stored_id(&self) -> CaseId {
-        let (id, is_derived) = (&self.id, self.has_derived_name);
-        let stored = |name: &ArcStr| match is_derived.unwrap_or_else(|| looks_derived(name)) {
+        let (id, is_derived) = (&self.id, self.has_derived_name == Some(true));
+        let stored = |name: &ArcStr| match is_derived {
             true => without_words(name).as_ref().into(),
             false => name.clone(),
         };
@@ -450,7 +448,7 @@ pub enum Subject {
     },
 }
 
-/// What samples showed that is not about the constraint under test. Older journals have none.
+/// What samples showed that is not about the constraint under test.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Aside {
     pub replies: u32,

@@ -144,12 +144,11 @@ impl Outputs<'_> {
             {
                 continue;
             }
-            let started = other.header.started;
             let results = iter::from_fn(|| other.next_outcome()).filter_map(|event| match event {
                 Event::Finished(result) => Some(*result),
                 _ => None,
             });
-            record.mark_superseded(started, results);
+            record.mark_superseded(results);
         }
     }
 }

@@ -174,22 +174,13 @@ impl Record {
         update
     }
 
-    /// Notes which cases another run, begun at `started`, has measured since this one did.
-    pub fn mark_superseded(
-        &mut self,
-        started: Timestamp,
-        results: impl Iterator<Item = CaseResult>,
-    ) {
+    /// Notes which cases another run has measured since this one did.
+    pub fn mark_superseded(&mut self, results: impl Iterator<Item = CaseResult>) {
         let measured = results.filter(|own| own.is_complete() && own.status() != Status::Skipped);
-        let times: HashMap<_, _> = measured
-            .map(|result| (result.id, result.ended.unwrap_or(started)))
-            .collect();
+        let times: HashMap<_, _> = measured.map(|result| (result.id, result.ended)).collect();
         for target in &mut self.targets {
             target.settle();
-            let is_older = |own: &&CaseResult| {
-                let ended = own.ended.unwrap_or(self.started);
-                times.get(&own.id).is_some_and(|other| *other > ended)
-            };
+            let is_older = |own: &&CaseResult| times.get(&own.id).is_some_and(|it| *it > own.ended);
             let older = target.results.iter().filter(is_older);
             target.superseded.extend(older.map(|own| own.position));
         }

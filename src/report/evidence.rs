@@ -44,7 +44,7 @@ pub fn exchange(target: &TargetInfo, exchange: &Exchange) -> String {
 fn purpose(exchange: &Exchange) -> String {
     match exchange.canary {
         true => "Canary".into(),
-        false => purpose_of(exchange.question.purpose()),
+        false => purpose_of(exchange.question.ask),
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cost::Cost;
 use super::learned::Learned;
-use crate::experiment::{Answer, Ask, CaseResult, Check};
+use crate::experiment::{Answer, Ask, CaseResult};
 use crate::provider::ErrorClass;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -68,14 +68,6 @@ impl Question {
         Self {
             digest: Some(u32::from_le_bytes([a, b, c, d])),
             ..self
-        }
-    }
-
-    /// Older journals tell the check that a route heeds schemas by its number alone.
-    pub fn purpose(self) -> Ask {
-        match self.number {
-            u32::MAX => Ask::Check(Check::Heeds),
-            _ => self.ask,
         }
     }
 

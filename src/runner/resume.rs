@@ -33,7 +33,7 @@ impl ResumeState {
                 answer,
             } => {
                 let case = self.case_mut(target, question.case);
-                case.checked_route |= question.purpose() == Ask::Check(Check::Heeds);
+                case.checked_route |= question.ask == Ask::Check(Check::Heeds);
                 // With the key taken out of it, a reply may be judged differently.
                 let mut texts = answer.reply().into_iter().flat_map(|reply| reply.texts());
                 if texts.all(|text| !text.contains(REDACTED)) {
@@ -97,12 +97,13 @@ impl ResumeState {
 
     pub fn answer(&self, target: &str, question: Question) -> Option<&Answer> {
         let answers = &self.case(target, question.case)?.answers;
-        // Older journals have no digests, and their controls were other schemas than today's.
+        // An answer with no digest is found by its number alone. A control is asked again, since
+        // nothing shows that the stored one had the same schema.
         let undigested = Question::new(question.case, question.number, question.ask);
-        let older = answers
+        let by_number = answers
             .get(&undigested)
             .filter(|_| question.ask != Ask::CONTROL);
-        answers.get(&question).or(older)
+        answers.get(&question).or(by_number)
     }
 
     pub fn complete_cases(&self) -> usize {

@@ -78,7 +78,7 @@ impl<'a> Exchanges<'a> {
         let Some((result, kept)) = self.case(&exchange.target, question) else {
             return;
         };
-        let longest = match (&result.finding, question.purpose()) {
+        let longest = match (&result.finding, question.ask) {
             (Finding::Corpus(corpus), _) if !corpus.examples().contains(&question.number) => return,
             (Finding::Sweep(sweep), Ask::Accept(n) | Ask::Sample(n))
                 if !edges(sweep).contains(&n) =>

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod header;
+mod migrate;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -124,12 +125,7 @@ impl<R: BufRead> Reader<R> {
     }
 
     pub fn next_event(&mut self) -> Result<Option<Event<'static>>, Diagnostic> {
-        match self
-            .lines
-            .advance()?
-            .then(|| self.lines.parse())
-            .transpose()?
-        {
+        match self.lines.advance()?.then(|| self.event()).transpose()? {
             Some(Event::Finished(result)) if !result.finding.is_plausible() => Err(self
                 .lines
                 .mistake("this line of the journal is damaged: its counts are impossible")),
@@ -156,10 +152,15 @@ impl<R: BufRead> Reader<R> {
             if self.lines.line.starts_with(br#"{"answered":"#) {
                 self.answers_skipped += 1;
             } else if !self.lines.line.starts_with(br#"{"exchanged":"#) {
-                return self.lines.parse().ok();
+                return self.event().ok();
             }
         }
         None
+    }
+
+    /// The event on the current line.
+    fn event(&self) -> Result<Event<'static>, Diagnostic> {
+        Ok(migrate::migrated(self.lines.parse()?, self.header.started))
     }
 
     /// The length of the lines read so far. A torn last line is not among them.
