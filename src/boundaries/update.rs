@@ -14,7 +14,7 @@ use schemaprobe_core::schema::{Feature, Metric};
 
 use super::diff::{Drift, Found};
 use crate::experiment::{
-    CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Relation, Role, Status, Subject,
+    CaseId, CaseResult, ConstraintFinding, Finding, KnownLimit, Purpose, Relation, Status, Subject,
     SweepFinding, is_keyword_refusal,
 };
 
@@ -151,7 +151,7 @@ pub fn update<'a>(file: &mut Boundaries, run: impl IntoIterator<Item = Measured<
             }
             Finding::Skipped(_) | Finding::Unmeasured(_) => {}
         }
-        let is_due = result.role() != Role::SelfTest && result.status() != Status::Skipped;
+        let is_due = result.purpose() != Purpose::SelfTest && result.status() != Status::Skipped;
         if log.results() == logged && (is_due || stored.is_some()) {
             log.note_not_compared();
         }

@@ -55,6 +55,6 @@ pub use search::reception::ReceptionSearch;
 pub use search::request_size::RequestSizeSearch;
 pub use search::sweep::{Hints, MOST_ASKS, SweepSearch};
 pub use search::{Context, Experiment, Next, Search, rehearse, shrink};
-pub use status::{Role, Status};
+pub use status::{Purpose, Status};
 pub use token_cap::TokenCap;
 pub use trial::{Ask, Check, Confirm, Trial};

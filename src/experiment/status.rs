@@ -32,7 +32,7 @@ impl Status {
 
 /// What it means when a case passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum Purpose {
     /// The target did what the spec demands.
     Assertion,
     /// Something was found out, good or bad.
@@ -42,12 +42,12 @@ pub enum Role {
 }
 
 impl CaseResult {
-    pub fn role(&self) -> Role {
+    pub fn purpose(&self) -> Purpose {
         match &self.finding {
-            Finding::Corpus(corpus) if corpus.stubbed => Role::SelfTest,
-            Finding::Sweep(sweep) if sweep.at_least.is_none() => Role::Measurement,
-            Finding::Constraint(found) if found.expect.is_none() => Role::Measurement,
-            _ => Role::Assertion,
+            Finding::Corpus(corpus) if corpus.stubbed => Purpose::SelfTest,
+            Finding::Sweep(sweep) if sweep.at_least.is_none() => Purpose::Measurement,
+            Finding::Constraint(found) if found.expect.is_none() => Purpose::Measurement,
+            _ => Purpose::Assertion,
         }
     }
 

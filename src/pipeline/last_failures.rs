@@ -7,7 +7,7 @@ use schemaprobe_core::source::Diagnostic;
 
 use super::journals;
 use super::outputs::Outputs;
-use crate::experiment::{CaseId, Role, Status};
+use crate::experiment::{CaseId, Purpose, Status};
 use crate::input::Stopped;
 use crate::record::{Gap, Record, TargetRecord};
 use crate::runner::Target;
@@ -117,7 +117,7 @@ fn runs_of(specs: &[Spec], outputs: &Outputs) -> Result<Vec<Record>, Diagnostic>
                 .results
                 .iter()
                 .filter(|own| match target.status(own) {
-                    Status::Passed => all_stubbed || own.role() != Role::SelfTest,
+                    Status::Passed => all_stubbed || own.purpose() != Purpose::SelfTest,
                     Status::Skipped => has_idle_target,
                     _ => true,
                 })

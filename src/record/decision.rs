@@ -1,7 +1,7 @@
 //! Counts the cases of a run by their status, and decides whether the run passes.
 
 use super::{Gap, Record};
-use crate::experiment::{Role, Status};
+use crate::experiment::{Purpose, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
@@ -44,10 +44,10 @@ impl Record {
         };
         for target in &self.targets {
             for result in &target.results {
-                *match (target.status(result), result.role()) {
-                    (Status::Passed, Role::Assertion) => &mut tally.passed,
-                    (Status::Passed, Role::Measurement) => &mut tally.measurements,
-                    (Status::Passed, Role::SelfTest) => &mut tally.self_tests,
+                *match (target.status(result), result.purpose()) {
+                    (Status::Passed, Purpose::Assertion) => &mut tally.passed,
+                    (Status::Passed, Purpose::Measurement) => &mut tally.measurements,
+                    (Status::Passed, Purpose::SelfTest) => &mut tally.self_tests,
                     (Status::Failed(_), _) => &mut tally.failed,
                     (Status::Tolerated(_), _) => &mut tally.tolerated,
                     (Status::Error(_), _) => &mut tally.errors,

@@ -15,14 +15,14 @@ use crate::record::{Record, TargetRecord};
 use crate::spec::audit::Audit;
 
 /// A constraint as it stands in its file.
-struct Place<'a> {
+struct Located<'a> {
     schema: &'a str,
     source: &'a Arc<Source>,
     pointer: String,
     keyword: &'a str,
 }
 
-impl Place<'_> {
+impl Located<'_> {
     fn keyword_pointer(&self) -> String {
         json::pointer(&self.pointer, self.keyword)
     }
@@ -37,11 +37,11 @@ impl Place<'_> {
 }
 
 /// In the order of the plan.
-fn places(audits: &[Audit]) -> impl Iterator<Item = Place<'_>> {
+fn located(audits: &[Audit]) -> impl Iterator<Item = Located<'_>> {
     audits.iter().flat_map(|audit| {
         audit.constraints.iter().map(move |constraint| {
             let (source, pointer) = audit.locate(constraint);
-            Place {
+            Located {
                 schema: audit.name(),
                 source,
                 pointer,
@@ -51,7 +51,7 @@ fn places(audits: &[Audit]) -> impl Iterator<Item = Place<'_>> {
     })
 }
 
-type Row<'a> = (Place<'a>, &'a CaseResult);
+type Row<'a> = (Located<'a>, &'a CaseResult);
 
 fn rows<'a>(audits: &'a [Audit], target: &'a TargetRecord) -> Vec<Row<'a>> {
     let mut results = target.results.iter().peekable();
@@ -59,7 +59,7 @@ fn rows<'a>(audits: &'a [Audit], target: &'a TargetRecord) -> Vec<Row<'a>> {
         let result = results.next_if(|result| result.position == position)?;
         Some((place, result))
     };
-    places(audits).enumerate().filter_map(row).collect()
+    located(audits).enumerate().filter_map(row).collect()
 }
 
 fn finding(result: &CaseResult) -> Option<&ConstraintFinding> {
@@ -250,7 +250,7 @@ fn totals(rows: &[Row], target: &TargetRecord) -> String {
 /// What a dry run shows: each constraint with its bait, or with why it has none.
 pub fn baits_text(audits: &[Audit]) -> String {
     let constraints = audits.iter().flat_map(|audit| &audit.constraints);
-    let rows = places(audits).zip(constraints).map(|(place, constraint)| {
+    let rows = located(audits).zip(constraints).map(|(place, constraint)| {
         let bait = match &constraint.bait {
             Ok(bait) => schemaprobe_core::source::excerpt(&bait.value.to_string(), 240),
             Err(why) => format!("none: {why}"),
@@ -293,7 +293,7 @@ enum Baits<'a> {
 
 pub fn baits_json(audits: &[Audit], forecast: Value) -> DryRun<'_> {
     let constraints = audits.iter().flat_map(|audit| &audit.constraints);
-    let entries = places(audits)
+    let entries = located(audits)
         .zip(constraints)
         .map(|(place, constraint)| Baited {
             pointer: place.pointer,

@@ -8,7 +8,7 @@ use super::digest::{Digest, Group, Kind, Line};
 use super::status::message;
 use super::tables;
 use super::text::{BOLD, CAUTION, Detail, count, label, section, spending};
-use crate::experiment::{CaseResult, Finding, Role, Status, conclusions};
+use crate::experiment::{CaseResult, Finding, Purpose, Status, conclusions};
 use crate::record::{Record, TargetRecord};
 
 const MOST_PROBLEMS: usize = 5;
@@ -34,7 +34,7 @@ pub fn render(record: &Record, digest: &Digest, detail: Detail) -> String {
             );
         }
         sections.extend(warnings(target));
-        let error = label(&Status::Error(String::new()), Role::Assertion);
+        let error = label(&Status::Error(String::new()), Purpose::Assertion);
         sections.extend(record.gap(target).map(|gap| format!("{error} {gap}\n")));
     }
     let more = match detail {
@@ -171,7 +171,7 @@ fn problem(target: &TargetRecord, result: &CaseResult, others: usize) -> String 
         .collect();
     format!(
         "{} {}\n{details}",
-        label(&target.status(result), result.role()),
+        label(&target.status(result), result.purpose()),
         printable(&place)
     )
 }

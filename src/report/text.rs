@@ -5,7 +5,7 @@ use comfy_table::{ContentArrangement, Table, presets};
 use schemaprobe_core::request::Mode;
 use schemaprobe_core::source::{printable, thousands};
 
-use crate::experiment::{CaseResult, Role, Status};
+use crate::experiment::{CaseResult, Purpose, Status};
 use crate::runner::Cost;
 use crate::runner::journal::TargetInfo;
 
@@ -37,15 +37,15 @@ pub fn case_line(result: &CaseResult) -> String {
     let text = format!("{target} {}: {}", result.id.path(), result.message());
     format!(
         "{} {}",
-        label(&result.status(), result.role()),
+        label(&result.status(), result.purpose()),
         printable(&text)
     )
 }
 
-pub fn label(status: &Status, role: Role) -> String {
+pub fn label(status: &Status, purpose: Purpose) -> String {
     let (word, style) = match status {
-        Status::Passed if role == Role::Measurement => ("FOUND", Style::new()),
-        Status::Passed if role == Role::SelfTest => ("SELF ", Style::new().dimmed()),
+        Status::Passed if purpose == Purpose::Measurement => ("FOUND", Style::new()),
+        Status::Passed if purpose == Purpose::SelfTest => ("SELF ", Style::new().dimmed()),
         Status::Passed => ("PASS ", AnsiColor::Green.on_default()),
         Status::Failed(_) => ("FAIL ", AnsiColor::Red.on_default().bold()),
         Status::Tolerated(_) => ("ALLOW", CAUTION),

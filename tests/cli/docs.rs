@@ -10,7 +10,7 @@ const BUILD_AND_RUN: &str = "cargo run --release -- ";
 
 /// Where the commands of a section run.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Setting {
     Shop,
     /// They run the code of `examples/app`, and so need its SDKs.
     App,
@@ -18,18 +18,18 @@ enum Place {
     Elsewhere,
 }
 
-fn place(page: &Path, section: &str) -> Place {
+fn setting(page: &Path, section: &str) -> Setting {
     let heading = section.lines().next().unwrap_or("");
     match (page.to_str().unwrap(), heading) {
         ("docs/share.md", _)
         | ("docs/tutorial.md", "5. Measure a real model" | "6. Compare two engines") => {
-            Place::Elsewhere
+            Setting::Elsewhere
         }
         ("docs/tutorial.md", _)
         | ("README.md", "Check and fix a model class")
         | ("docs/capture.md", _)
-        | ("docs/gate.md", "Schemas in your code") => Place::App,
-        _ => Place::Shop,
+        | ("docs/gate.md", "Schemas in your code") => Setting::App,
+        _ => Setting::Shop,
     }
 }
 
@@ -107,10 +107,10 @@ fn run(project: &Project, arguments: &str, programs: &str) -> String {
 
 /// Runs the sections that belong in `wanted`, and gives how many commands they have. `programs` is
 /// their `PATH`.
-fn run_page(path: &Path, wanted: Place, project: &Project, programs: &str) -> usize {
+fn run_page(path: &Path, wanted: Setting, project: &Project, programs: &str) -> usize {
     let page = std::fs::read_to_string(path).unwrap();
     let sections = page.split("\n## ");
-    let page = String::from_iter(sections.filter(|text| place(path, text) == wanted));
+    let page = String::from_iter(sections.filter(|text| setting(path, text) == wanted));
     // A block that opens with a comment naming a file is that file.
     for (name, text) in named_blocks(&page) {
         project.write(name, text);
@@ -119,7 +119,7 @@ fn run_page(path: &Path, wanted: Place, project: &Project, programs: &str) -> us
         Vec::from_iter(commands(&page).map(|arguments| run(project, arguments, programs)));
     // The README shows what its commands print.
     for shown in
-        blocks(&page, "text").filter(|_| path.ends_with("README.md") && wanted == Place::App)
+        blocks(&page, "text").filter(|_| path.ends_with("README.md") && wanted == Setting::App)
     {
         for line in shown.lines() {
             assert!(
@@ -141,7 +141,7 @@ fn named_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 fn every_command_in_the_docs_does_what_it_says() {
     let count: usize = pages()
         .iter()
-        .map(|path| run_page(path, Place::Shop, &example_project(), ""))
+        .map(|path| run_page(path, Setting::Shop, &example_project(), ""))
         .sum();
     assert!(count > 20, "only {count} commands were found");
 }
@@ -161,7 +161,7 @@ fn the_pages_that_start_from_the_application_work_with_real_sdks() {
         let project = copy_of("examples/app");
         std::os::unix::fs::symlink(format!("{sdks}/node_modules"), project.path("node_modules"))
             .unwrap();
-        assert!(run_page(Path::new(page), Place::App, &project, &programs) > 1);
+        assert!(run_page(Path::new(page), Setting::App, &project, &programs) > 1);
     }
 }
 

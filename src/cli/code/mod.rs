@@ -52,7 +52,7 @@ struct Export {
     schemas: Vec<Exported>,
     error: Option<String>,
     help: String,
-    place: Option<Place>,
+    place: Option<Definition>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,12 +60,12 @@ struct Export {
 struct Exported {
     name: String,
     schema: Value,
-    places: BTreeMap<String, Place>,
+    places: BTreeMap<String, Definition>,
     error: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Place {
+struct Definition {
     file: PathBuf,
     line: usize,
     name: String,
@@ -222,7 +222,7 @@ impl Sources {
         ))
     }
 
-    fn line(&mut self, place: &Place) -> Option<CodeLine> {
+    fn line(&mut self, place: &Definition) -> Option<CodeLine> {
         let source = self.0.entry(place.file.clone());
         let source = source.or_insert_with(|| read_source(&from_here(&place.file)).ok());
         Some(CodeLine {
@@ -232,7 +232,7 @@ impl Sources {
         })
     }
 
-    fn mistake(&mut self, place: Option<&Place>, message: String) -> Diagnostic {
+    fn mistake(&mut self, place: Option<&Definition>, message: String) -> Diagnostic {
         match place.and_then(|place| self.line(place)) {
             Some(line) => Diagnostic::in_code(&line, message),
             None => Diagnostic::plain(message),

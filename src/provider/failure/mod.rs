@@ -24,6 +24,11 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Whether the server failed or hung up, as opposed to answering that the request is wrong.
+    pub fn is_crash(&self) -> bool {
+        matches!(self.class, ErrorClass::ServerError | ErrorClass::Dropped)
+    }
+
     /// A content filter is the model's side saying no, whatever status it comes with.
     pub fn into_refusal(self) -> Result<Reply, Self> {
         match self.class {

@@ -7,7 +7,7 @@ use schemaprobe_core::profile::support::Support;
 use schemaprobe_core::schema::Metric;
 use serde::Serialize;
 
-use crate::experiment::{CaseResult, Finding, Role, Status};
+use crate::experiment::{CaseResult, Finding, Purpose, Status};
 use crate::record::Record;
 use crate::report::text::count;
 
@@ -50,7 +50,10 @@ impl Differences {
         for (column, target) in record.targets.iter().enumerate() {
             let name = |result: &CaseResult| (result.id.spec.clone(), result.id.probe.clone());
             for results in target.results.chunk_by(|a, b| name(a) == name(b)) {
-                if results.iter().all(|result| result.role() == Role::SelfTest) {
+                if results
+                    .iter()
+                    .all(|result| result.purpose() == Purpose::SelfTest)
+                {
                     continue;
                 }
                 let empty = || (&results[0], vec![Cell::Missing("not run".into()); columns]);

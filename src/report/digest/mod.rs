@@ -11,7 +11,7 @@ use super::drift;
 use super::severity::Severity;
 use super::text::{corpus_entries, count, named, spent_on};
 use crate::boundaries::Update;
-use crate::experiment::{CaseResult, Finding, Role};
+use crate::experiment::{CaseResult, Finding, Purpose};
 use crate::record::{Record, TargetRecord};
 pub use differences::Differences;
 pub use findings::{Group, Kind, Line};
@@ -139,8 +139,9 @@ fn subjects(results: &[CaseResult]) -> String {
         let number = results.iter().filter(|result| is_meant(result)).count();
         Some(number as u64).filter(|number| *number > 0)
     };
-    let is_entry =
-        |it: &CaseResult| matches!(it.finding, Finding::Corpus(_)) && it.role() != Role::SelfTest;
+    let is_entry = |it: &CaseResult| {
+        matches!(it.finding, Finding::Corpus(_)) && it.purpose() != Purpose::SelfTest
+    };
     let kinds = [
         cases(|it| matches!(it.finding, Finding::Sweep(_))).map(|it| count(it, "size limit")),
         cases(|it| it.finding.feature().is_some()).map(|it| count(it, "schema feature")),

@@ -66,8 +66,7 @@ impl std::fmt::Display for RequestContext<'_> {
 /// How the retries of one request ended.
 enum Ending {
     Replied(Reply, Duration),
-    Rejected(Failure),
-    Crashed(Failure),
+    Refused(Failure),
     GaveUp(Failure, FailureScope),
 }
 
@@ -222,7 +221,10 @@ impl<'a> Client<'a> {
                         latency_ms: latency.as_millis() as u64,
                     });
                 }
-                Ok(Ending::Rejected(failure)) => {
+                Ok(Ending::Refused(failure)) if failure.is_crash() => {
+                    return Ok(Answer::Crashed(failure));
+                }
+                Ok(Ending::Refused(failure)) => {
                     match self
                         .explain_by_size(context, form, &request, &failure)
                         .await?
@@ -231,7 +233,6 @@ impl<'a> Client<'a> {
                         None => return Ok(Answer::Rejected(failure)),
                     }
                 }
-                Ok(Ending::Crashed(failure)) => return Ok(Answer::Crashed(failure)),
                 Ok(Ending::GaveUp(failure, scope)) => (failure, scope),
                 Err(why) if why.too_large && room.shrink() => continue,
                 Err(why) => return Err(why),
@@ -283,10 +284,11 @@ impl<'a> Client<'a> {
             let (wait, is_canary) = match next {
                 RetryAction::Retry(wait) => (wait, false),
                 RetryAction::Canary(wait) => (wait, true),
-                RetryAction::Rejected(failure) => return Ok(Ending::Rejected(failure)),
-                RetryAction::Crashed(failure) => {
-                    self.confirmed_status.set(failure.status);
-                    return Ok(Ending::Crashed(failure));
+                RetryAction::Refused(failure) => {
+                    if failure.is_crash() {
+                        self.confirmed_status.set(failure.status);
+                    }
+                    return Ok(Ending::Refused(failure));
                 }
                 RetryAction::GiveUp(failure, scope) => return Ok(Ending::GaveUp(failure, scope)),
             };

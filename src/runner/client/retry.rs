@@ -30,8 +30,8 @@ pub enum RetryAction {
     /// Send the request again after this wait.
     Retry(Duration),
     Canary(Duration),
-    Rejected(Failure),
-    Crashed(Failure),
+    /// The request itself is to blame for this failure.
+    Refused(Failure),
     GiveUp(Failure, FailureScope),
 }
 
@@ -129,7 +129,7 @@ impl RetryPolicy {
             Unreachable => self.refused_connections + 1,
             _ => 0,
         };
-        self.server_errors += u32::from(matches!(failure.class, ServerError | Dropped));
+        self.server_errors += u32::from(failure.is_crash());
         self.stray_errors += u32::from(
             failure.class == ServerError || (failure.class == Dropped && !around.crowded),
         );
@@ -148,9 +148,9 @@ impl RetryPolicy {
             Confirm::Screening => (false, true),
         };
         match failure.class {
-            JsonWordMissing => RetryAction::Rejected(failure),
-            SchemaRejected if is_sparing => RetryAction::Rejected(failure),
-            BadRequest if is_later => RetryAction::Rejected(failure),
+            JsonWordMissing => RetryAction::Refused(failure),
+            SchemaRejected if is_sparing => RetryAction::Refused(failure),
+            BadRequest if is_later => RetryAction::Refused(failure),
             Auth | Quota | UnknownModel => RetryAction::GiveUp(failure, FailureScope::Target),
             WrongRoute if !around.target_has_answered => {
                 RetryAction::GiveUp(failure, FailureScope::Target)
@@ -167,7 +167,7 @@ impl RetryPolicy {
                     && failure.status == around.confirmed_status =>
             {
                 match self.server_errors > 1 && self.chance_of_strays() < WITHHELD_RISK {
-                    true => RetryAction::Crashed(failure),
+                    true => RetryAction::Refused(failure),
                     false => RetryAction::Retry(Duration::ZERO),
                 }
             }
@@ -230,7 +230,7 @@ impl RetryPolicy {
         };
         let again = match suspect.class {
             ErrorClass::BadRequest | ErrorClass::SchemaRejected | ErrorClass::TooLarge => {
-                return RetryAction::Rejected(suspect);
+                return RetryAction::Refused(suspect);
             }
             ErrorClass::ServerError | ErrorClass::Dropped if !self.has_repeated_canary => {
                 (self.has_repeated_canary, self.suspect) = (true, Some(suspect));
@@ -243,7 +243,7 @@ impl RetryPolicy {
                 if self.strikes >= STRIKES_FOR_A_CRASH
                     && (is_screening || self.chance_of_strays() < CRASH_RISK)
                 {
-                    return RetryAction::Crashed(suspect);
+                    return RetryAction::Refused(suspect);
                 }
                 true
             }
@@ -354,7 +354,7 @@ mod tests {
     fn the_canary_tells_the_request_from_the_endpoint() {
         assert_eq!(
             send_with_retries(BadRequest, || None),
-            (RetryAction::Rejected(failure(BadRequest)), 2)
+            (RetryAction::Refused(failure(BadRequest)), 2)
         );
         assert_eq!(
             send_with_retries(BadRequest, || Some(BadRequest)),
@@ -365,7 +365,7 @@ mod tests {
         );
         assert_eq!(
             send_with_retries(ServerError, || None),
-            (RetryAction::Crashed(failure(ServerError)), 10)
+            (RetryAction::Refused(failure(ServerError)), 10)
         );
         assert_eq!(
             send_with_retries(Dropped, || Some(Unreachable)).0,
@@ -382,7 +382,7 @@ mod tests {
         };
         assert_eq!(
             send_with_retries(Dropped, restarting).0,
-            RetryAction::Crashed(failure(Dropped))
+            RetryAction::Refused(failure(Dropped))
         );
     }
 
