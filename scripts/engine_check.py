@@ -31,7 +31,6 @@ from engines import accepts, find_json
 PACKAGES = {"xgrammar": "xgrammar", "llguidance": "llguidance", "outlines": "outlines-core"}
 # json-mode needs a model, and degenerate sends nothing.
 PUBLISHED_SPECS = ("limits", "keywords", "fidelity")
-PUBLISHED_FILES = ("boundaries.json", "summary.md", "report.html", "junit.xml")
 FEWEST_ENTRIES = 130
 
 AUDITED = {
@@ -263,8 +262,7 @@ def check(binary: str, engine: str, url: str, folder: Path, whole: bool) -> Iter
 
 def publish(engine: str, folder: Path, reports: Path) -> None:
     (reports / engine).mkdir(parents=True, exist_ok=True)
-    for name in PUBLISHED_FILES:
-        shutil.copyfile(folder / name, reports / engine / name)
+    shutil.copyfile(folder / "boundaries.json", reports / engine / "boundaries.json")
     path = reports / "versions.json"
     versions = json.loads(path.read_bytes()) if path.exists() else {}
     path.write_text(json.dumps(versions | {engine: version(PACKAGES[engine])}, indent=2, sort_keys=True) + "\n")
@@ -276,7 +274,7 @@ def main() -> int:
     parser.add_argument("--engine", action="append", choices=PACKAGES, help="default: all three")
     parser.add_argument("--port", type=int, default=0, help="default: a free one")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep each run, with its journal, in DIR/ENGINE")
-    parser.add_argument("--publish", action="store_true", help="run limits and fidelity too, and write reports/ENGINE if all holds")
+    parser.add_argument("--publish", action="store_true", help="run limits and fidelity too, and publish the boundaries file if all holds")
     args = parser.parse_args()
     binary = str(Path(shutil.which(args.binary) or parser.error(f"cannot run {args.binary}")).resolve())
     # outlines needs over 10 s for some probes, so a busy machine needs more time. Sweeps would use all of it.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the last section of docs/benchmarks.md from the boundaries files and versions.json in reports/."""
+"""Writes the last section of docs/engines.md from the boundaries files and versions.json in reports/."""
 
 import argparse
 import json
@@ -54,7 +54,7 @@ These are the results of the [built-in pack](measure.md#the-built-in-pack) on fi
 outlines are the engines behind vLLM and SGLang. Here those three are **real engines driven without a model**: a
 [stand-in](../examples/engines/README.md) copies the prompt's JSON for as far as the engine allows. A server built on
 one may refuse more schemas, or choose another engine for each schema. llama-server and Ollama are real servers with a
-small model. [The reports](../reports/README.md) give the commands, and the results for JSON mode and for SGLang.
+small model. [The reports](../reports/README.md) give the commands.
 """
 LIMITS = """\
 ### Limits
@@ -244,7 +244,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if the section is out of date")
     parser.add_argument("--reports", type=Path, default=ROOT / "reports", metavar="DIR")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks.md", metavar="FILE")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/engines.md", metavar="FILE")
     args = parser.parse_args()
     try:
         old = args.page.read_text(encoding="utf-8")

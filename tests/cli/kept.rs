@@ -162,7 +162,7 @@ fn a_users_file_is_never_replaced() {
 fn the_reports_of_an_earlier_release_are_ours() {
     let project = Project::with_spec(ONE_REQUEST);
     for file in ["report.html", "summary.md", "junit.xml"] {
-        let published = std::fs::read_to_string(format!("reports/xgrammar/{file}")).unwrap();
+        let published = std::fs::read_to_string(format!("reports/ollama/{file}")).unwrap();
         project.write(&format!("reports/{file}"), published.replace('\n', "\r\n"));
     }
     project.run("run --target sim").exits(0);

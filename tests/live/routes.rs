@@ -1,4 +1,4 @@
-//! Measures each row of the table of routes in `docs/benchmarks.md`, streamed and not, and holds
+//! Measures each row of the table of routes in `docs/engines.md`, streamed and not, and holds
 //! the page to it.
 
 use std::fs;
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Server, llama, ollama};
 
-const PAGE: &str = include_str!("../../docs/benchmarks.md");
+const PAGE: &str = include_str!("../../docs/engines.md");
 
 struct Route<'a> {
     server: &'a Server,
@@ -128,7 +128,7 @@ fn rows_are_on_the_page(server: &Server, name: &str, small_model: &str, provider
     }
     assert!(
         unlisted.is_empty(),
-        "measured, and not in docs/benchmarks.md:\n{}",
+        "measured, and not in docs/engines.md:\n{}",
         unlisted.join("\n")
     );
 }
