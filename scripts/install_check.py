@@ -26,7 +26,7 @@ from typing import ClassVar
 import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
-VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]["version"]
+VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 REPOSITORY = "OWNER/schemaprobe"
 # The PATH holds these and nothing else.
 TOOLS = "awk bash cat chmod curl dirname git gzip mkdir mktemp mv node npm printf rm sed sh shasum tar tr uname unzip xargs"
