@@ -500,9 +500,20 @@ fn check_extra_body(extra: &Map<String, Value>, host: &Host) -> Result<(), Endpo
     if let Some(field) = CAP_FIELDS.iter().find_map(|path| touched(path)) {
         return Err(EndpointError::ChangesCap(field));
     }
+    let row = host.protocol.row();
+    let routing = ["model", "stream"]
+        .into_iter()
+        .filter(|_| !row.has_model_in_address);
+    let tools = Vec::from_iter(row.tools_holder.into_iter().chain(["tools"]));
+    let of_row = routing
+        .chain([row.turns])
+        .map(|key| vec![key])
+        .chain([tools]);
     let of_protocol = protocol::of(host.protocol).reserved().iter();
     let of_host = host.reserved.iter().map(|path| path.split('.').collect());
-    let mut reserved = of_protocol.map(|path| path.to_vec()).chain(of_host);
+    let mut reserved = of_row
+        .chain(of_protocol.map(|path| path.to_vec()))
+        .chain(of_host);
     reserved
         .find_map(|path| touched(&path))
         .map_or(Ok(()), |field| Err(EndpointError::ChangesProbe(field)))

@@ -100,7 +100,7 @@ impl Attachments {
             Some(kind) if kind != "message" => kinds.contains(&kind),
             _ => kinds.iter().any(|key| is_set(&value[key])),
         };
-        let blob = either(value, &BLOBS);
+        let blob = either(value, BLOBS);
         let media_type = either(blob, ["mimeType", "mime_type"]).as_str();
         // Anthropic takes plain text and lists of parts as documents too.
         let is_spelled_out = matches!(value["source"]["type"].as_str(), Some("text" | "content"));

@@ -22,11 +22,7 @@ impl Protocol for Anthropic {
 
     fn reserved(&self) -> &'static [Field] {
         &[
-            &["model"],
-            &["messages"],
             &["system"],
-            &["stream"],
-            &["tools"],
             &["output_format"],
             &["output_config", "format"],
         ]

@@ -22,12 +22,7 @@ impl Protocol for Bedrock {
     }
 
     fn reserved(&self) -> &'static [Field] {
-        &[
-            &["messages"],
-            &["system"],
-            &["outputConfig", "textFormat"],
-            &["toolConfig", "tools"],
-        ]
+        &[&["system"], &["outputConfig", "textFormat"]]
     }
 
     fn mode_fields(&self) -> &'static [(Mode, Field)] {

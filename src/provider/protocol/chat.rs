@@ -23,10 +23,6 @@ impl Protocol for Chat {
 
     fn reserved(&self) -> &'static [Field] {
         &[
-            &["model"],
-            &["messages"],
-            &["stream"],
-            &["tools"],
             &["response_format", "type"],
             &["response_format", "json_schema", "schema"],
         ]

@@ -50,10 +50,8 @@ impl Protocol for Gemini {
     fn reserved(&self) -> &'static [Field] {
         &[
             &["model"],
-            &["contents"],
             &["systemInstruction"],
             &["system_instruction"],
-            &["tools"],
             &["tool_config"],
             &["generation_config"],
             &["generationConfig", "responseMimeType"],

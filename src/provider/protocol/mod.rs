@@ -46,7 +46,8 @@ pub trait Protocol {
     /// Turns the base URL into the address to post to.
     fn locate(&self, url: &mut Url, settings: Settings);
 
-    /// The places in a request that decide what is measured, which `extra_body` may not change.
+    /// The fields that decide what is measured, which `extra_body` may not change. The model, the
+    /// stream flag, the turns and the tools are reserved too, and come from the table.
     fn reserved(&self) -> &'static [Field];
 
     /// Fields that some of its servers refuse, and that a request can do without.

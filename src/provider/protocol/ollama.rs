@@ -19,13 +19,7 @@ impl Protocol for Ollama {
     }
 
     fn reserved(&self) -> &'static [Field] {
-        &[
-            &["model"],
-            &["messages"],
-            &["stream"],
-            &["format"],
-            &["tools"],
-        ]
+        &[&["format"]]
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {

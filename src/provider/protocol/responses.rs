@@ -42,11 +42,7 @@ impl Protocol for Responses {
 
     fn reserved(&self) -> &'static [Field] {
         &[
-            &["model"],
-            &["input"],
-            &["stream"],
             &["background"],
-            &["tools"],
             &["text", "format", "type"],
             &["text", "format", "schema"],
         ]

@@ -55,7 +55,7 @@ fn gemini_calling(config: &Value) -> &Value {
 
 fn gemini_allowed(config: &Value) -> &[Value] {
     let keys = ["allowedFunctionNames", "allowed_function_names"];
-    list(either(gemini_calling(config), &keys))
+    list(either(gemini_calling(config), keys))
 }
 
 /// The functions of `body`, whose schemas are among `found`.
