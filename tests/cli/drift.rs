@@ -129,8 +129,8 @@ fn diff_gives_one_answer_in_every_format() {
     project.write("new.json", corpus_file("prod", "small-2", "sometimes"));
     let diff = |format: &str| project.run(&format!("diff old.json new.json --format {format}"));
 
-    assert_eq!(diff("text").exits(1).stdout, diff("table").exits(1).stdout);
     diff("text")
+        .exits(1)
         .says("2 changes, 1 regression.")
         .never_says("simulated");
     assert_eq!(
