@@ -6,9 +6,9 @@ use schemaprobe_core::profile::boundaries::Boundaries;
 use schemaprobe_core::source::Diagnostic;
 
 use super::exit::{Exit, Stopped, both};
-use super::output::read_boundaries;
 use super::print;
 use crate::boundaries::diff::Drift;
+use crate::pipeline::read_boundaries;
 use crate::report::{drift, markdown};
 
 #[derive(clap::Args)]
@@ -26,7 +26,6 @@ pub struct Args {
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
     #[default]
-    #[value(alias = "table")]
     Text,
     Markdown,
     Json,

@@ -1,12 +1,12 @@
 //! How a command ends.
 
-use std::fmt::Display;
 use std::process::ExitCode;
 
 use schemaprobe_core::source::Diagnostic;
 
 use crate::boundaries::diff::Drift;
-use crate::report::{Gap, Record, Tally};
+pub use crate::input::Stopped;
+use crate::record::Decision;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -32,25 +32,13 @@ impl From<Exit> for ExitCode {
     }
 }
 
-impl From<Tally> for Exit {
-    fn from(tally: Tally) -> Self {
-        match tally {
-            Tally { failed: 1.., .. } => Self::Failed,
-            Tally { errors: 1.., .. } => Self::Incomplete,
-            _ => Self::Passed,
-        }
-    }
-}
-
-/// How `run`, `report` and `merge` end. Results that were to be compared, and were not, are no
-/// grounds for a pass or for a failure.
-impl From<&Record> for Exit {
-    fn from(record: &Record) -> Self {
-        let gaps = Vec::from_iter(record.targets.iter().filter_map(|it| record.gap(it)));
-        match record.tally().into() {
-            _ if gaps.contains(&Gap::NothingCompared) => Self::BadInput,
-            Self::Passed if !gaps.is_empty() => Self::Incomplete,
-            exit => exit,
+impl From<Decision> for Exit {
+    fn from(decision: Decision) -> Self {
+        match decision {
+            Decision::Passed => Self::Passed,
+            Decision::Failed => Self::Failed,
+            Decision::Incomplete => Self::Incomplete,
+            Decision::NothingCompared => Self::BadInput,
         }
     }
 }
@@ -62,36 +50,6 @@ impl From<&Drift> for Exit {
             Some(_) => Self::Failed,
             None => Self::Passed,
         }
-    }
-}
-
-/// Why a command could not do its work.
-#[derive(Debug)]
-pub enum Stopped {
-    /// Nothing was sent.
-    BadInput(Vec<Diagnostic>),
-    System(Diagnostic),
-}
-
-impl Stopped {
-    pub fn usage(message: impl Display) -> Self {
-        Diagnostic::plain(message.to_string()).into()
-    }
-
-    pub fn system(action: impl Display, error: impl Display) -> Self {
-        Self::System(Diagnostic::plain(format!("cannot {action}: {error}")))
-    }
-}
-
-impl From<Vec<Diagnostic>> for Stopped {
-    fn from(diagnostics: Vec<Diagnostic>) -> Self {
-        Self::BadInput(diagnostics)
-    }
-}
-
-impl From<Diagnostic> for Stopped {
-    fn from(diagnostic: Diagnostic) -> Self {
-        vec![diagnostic].into()
     }
 }
 

@@ -1,7 +1,6 @@
 //! The commands. Only this layer prints, reads the environment or picks an exit code.
 
 mod audit;
-mod baseline;
 mod capture;
 mod check;
 mod code;
@@ -11,21 +10,16 @@ mod diff;
 mod execute;
 mod exit;
 mod fix;
-mod folder;
 mod gate;
 mod init;
-mod journals;
-mod last_failures;
 mod merge;
 mod output;
-mod own_files;
 mod pack;
 mod plan;
 mod print;
 mod progress;
 mod report;
 mod restore;
-mod resume;
 mod run;
 mod schemas;
 mod selection;

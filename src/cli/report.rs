@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use wildmatch::WildMatch;
 
 use super::exit::{Exit, Stopped};
-use super::folder::Folder;
 use super::output::{DEFAULT_FOLDER, DriftArgs, Output, Verbosity};
 use super::print;
-use crate::report::{Record, evidence};
+use crate::input::Folder;
+use crate::input::own_files::JOURNAL;
+use crate::record::Record;
+use crate::report::evidence;
 use crate::runner::Event;
-use crate::runner::journal::{self, Reader};
+use crate::runner::journal::Reader;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -41,7 +43,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .unwrap_or(DEFAULT_FOLDER.into());
     let (folder, path) = match given.is_file() {
         true => (path_clean::clean(given.join("..")), given),
-        false => (given.clone(), given.join(journal::FILE_NAME)),
+        false => (given.clone(), given.join(JOURNAL.name)),
     };
     let mut journal = Reader::open(&path)?;
     let output = Output {
@@ -54,9 +56,9 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     if let Some(glob) = args.show {
         return show(&path, record, &glob);
     }
-    output.check_folder()?;
+    output.files().check_folder()?;
     let folder = Folder::claim(&output.out)?;
-    let committed = output.baseline(&journal.header)?;
+    let committed = output.files().baseline(&journal.header)?;
     output.conclude(&folder, &path, &journal.header, record, Ok(committed))
 }
 

@@ -9,12 +9,11 @@ use super::args::Args;
 use super::{files, record};
 use crate::boundaries::baseline;
 use crate::cli::code::Code;
-use crate::cli::folder::resolved;
 use crate::cli::gate::accepted::Accepted;
 use crate::cli::gate::{self, Ready};
 use crate::cli::targets::project_folder;
-use crate::input::read_source;
 use crate::input::schemas::{Content, NotRead, SchemaFile, document_of};
+use crate::input::{read_source, resolved};
 use crate::runner::Plan;
 use crate::spec::config::Config;
 

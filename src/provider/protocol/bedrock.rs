@@ -22,16 +22,7 @@ impl Protocol for Bedrock {
     }
 
     fn reserved(&self) -> &'static [Field] {
-        &[
-            &["messages"],
-            &["system"],
-            &["outputConfig", "textFormat"],
-            &["toolConfig", "tools"],
-        ]
-    }
-
-    fn tool_choice_field(&self) -> Field {
-        &["toolConfig", "toolChoice"]
+        &[&["system"], &["outputConfig", "textFormat"]]
     }
 
     fn mode_fields(&self) -> &'static [(Mode, Field)] {
@@ -98,10 +89,6 @@ impl Protocol for Bedrock {
     }
 
     fn is_end_marker(&self, _: &str) -> bool {
-        false
-    }
-
-    fn streams(&self) -> bool {
         false
     }
 }

@@ -23,17 +23,9 @@ impl Protocol for Chat {
 
     fn reserved(&self) -> &'static [Field] {
         &[
-            &["model"],
-            &["messages"],
-            &["stream"],
-            &["tools"],
             &["response_format", "type"],
             &["response_format", "json_schema", "schema"],
         ]
-    }
-
-    fn cap_fields(&self) -> &'static [&'static str] {
-        &["max_tokens", "max_completion_tokens"]
     }
 
     fn optional_fields(&self) -> &'static [&'static str] {

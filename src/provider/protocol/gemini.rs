@@ -50,10 +50,8 @@ impl Protocol for Gemini {
     fn reserved(&self) -> &'static [Field] {
         &[
             &["model"],
-            &["contents"],
             &["systemInstruction"],
             &["system_instruction"],
-            &["tools"],
             &["tool_config"],
             &["generation_config"],
             &["generationConfig", "responseMimeType"],
@@ -65,10 +63,6 @@ impl Protocol for Gemini {
             &["generationConfig", "responseFormat"],
             &["generationConfig", "response_format"],
         ]
-    }
-
-    fn tool_choice_field(&self) -> Field {
-        &["toolConfig"]
     }
 
     fn mode_fields(&self) -> &'static [(Mode, Field)] {

@@ -19,13 +19,7 @@ impl Protocol for Ollama {
     }
 
     fn reserved(&self) -> &'static [Field] {
-        &[
-            &["model"],
-            &["messages"],
-            &["stream"],
-            &["format"],
-            &["tools"],
-        ]
+        &[&["format"]]
     }
 
     fn body<'a>(&self, settings: Settings<'a>, request: &'a Request) -> Node<'a> {
@@ -97,10 +91,6 @@ impl Protocol for Ollama {
 
     fn is_end_marker(&self, event: &str) -> bool {
         parse(event).is_ok_and(|chat: ChatResponse| read(chat.done) == Some(true))
-    }
-
-    fn streams_lines(&self) -> bool {
-        true
     }
 }
 

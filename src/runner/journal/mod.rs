@@ -1,7 +1,8 @@
 //! The journal: a header, then one line of JSON for each event, written as it happens.
 
+mod attempt;
 mod header;
-mod standing;
+mod migrate;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -11,11 +12,10 @@ use schemaprobe_core::source::Diagnostic;
 
 use super::event::Event;
 use crate::experiment::Finding;
+use crate::input::own_files::JOURNAL;
+pub use attempt::{Attempt, Worth};
 pub use header::{DriftPolicy, Header, TargetInfo};
-pub use standing::{Standing, Worth};
 
-pub const FILE_NAME: &str = "journal.jsonl";
-pub const PREVIOUS_FILE_NAME: &str = "journal.previous.jsonl";
 const FORMAT: u64 = 1;
 
 pub struct Writer<W> {
@@ -78,7 +78,7 @@ pub struct Reader<R = BufReader<File>> {
 impl Reader {
     /// The journal of the last run that wrote to `folder`.
     pub fn in_folder(folder: &Path) -> Result<Self, Diagnostic> {
-        Self::open(&folder.join(FILE_NAME))
+        Self::open(&folder.join(JOURNAL.name))
     }
 
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
@@ -125,12 +125,7 @@ impl<R: BufRead> Reader<R> {
     }
 
     pub fn next_event(&mut self) -> Result<Option<Event<'static>>, Diagnostic> {
-        match self
-            .lines
-            .advance()?
-            .then(|| self.lines.parse())
-            .transpose()?
-        {
+        match self.lines.advance()?.then(|| self.event()).transpose()? {
             Some(Event::Finished(result)) if !result.finding.is_plausible() => Err(self
                 .lines
                 .mistake("this line of the journal is damaged: its counts are impossible")),
@@ -157,10 +152,15 @@ impl<R: BufRead> Reader<R> {
             if self.lines.line.starts_with(br#"{"answered":"#) {
                 self.answers_skipped += 1;
             } else if !self.lines.line.starts_with(br#"{"exchanged":"#) {
-                return self.lines.parse().ok();
+                return self.event().ok();
             }
         }
         None
+    }
+
+    /// The event on the current line.
+    fn event(&self) -> Result<Event<'static>, Diagnostic> {
+        Ok(migrate::migrated(self.lines.parse()?, self.header.started))
     }
 
     /// The length of the lines read so far. A torn last line is not among them.
