@@ -1,12 +1,14 @@
 //! schemaprobe measures which JSON schemas a language-model endpoint rejects or silently ignores.
 //!
-//! The product is the command line, so the library exports nothing but its entry point.
+//! This crate is the command line, so it exports nothing but its entry point. To check or fix schemas
+//! from Rust, use `schemaprobe-core`.
 
 mod boundaries;
 mod cli;
 mod experiment;
 #[cfg(test)]
 mod fuzz;
+mod gate;
 mod input;
 mod mutation;
 mod pack;

@@ -11,13 +11,13 @@ use schemaprobe_core::source::{Diagnostic, json, suggestion};
 
 use super::code::Code;
 use super::exit::{Exit, Stopped, both};
-use super::gate::{self, profiles};
 use super::output::Verbosity;
 use super::schemas::Omissions;
 use super::selection::{load_with_config, mode_parser};
 use super::targets::ConfigArg;
 use super::{Format, print};
 use crate::boundaries::compare::{self, FeatureProbe};
+use crate::gate::{self, profiles};
 use crate::input::read_source_within;
 use crate::report::compare::{self as report, Side};
 use crate::spec::config::Config;

@@ -9,6 +9,7 @@ mod completions;
 mod diff;
 mod execute;
 mod exit;
+mod explain;
 mod fix;
 mod gate;
 mod init;
@@ -76,6 +77,8 @@ enum Command {
     Fix(fix::Args),
     /// Give a reply the shape that it had before `fix`, and validate it
     Restore(restore::Args),
+    /// Describe a rule, a feature or a rewrite that `check` or `fix` names
+    Explain(explain::Args),
     /// Find out which constraints of your own schema a target enforces
     Audit(audit::Args),
     /// Cut a schema that fails on a target down to a smallest one that fails in the same way
@@ -114,6 +117,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Restore(args) => restore::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Shrink(args) => shrink::run(args),
         Command::Report(args) => report::run(args),

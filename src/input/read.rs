@@ -22,11 +22,12 @@ pub fn read_from(
     name: &str,
     opened: io::Result<impl Read>,
 ) -> Result<Arc<Source>, Diagnostic> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(16 << 10);
     // One byte past the limit is enough for `decode` to refuse the file.
     opened
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Diagnostic::plain(format!("cannot read {name}: {error}")))?;
+    bytes.shrink_to_fit();
     Source::decode_within(limit, name, bytes)
 }
 

@@ -8,6 +8,7 @@ pub mod documented;
 pub mod drift;
 pub mod estimate;
 pub mod evidence;
+pub mod explain;
 pub mod fix;
 pub mod html;
 pub mod junit;

@@ -491,7 +491,7 @@ fn live_sends_the_result_and_audits_what_was_won_back() {
     );
     run(json!({"ignore": ["pattern"]}))
         .exits(1)
-        .says("did not win its constraint back");
+        .says("still ignores a constraint that was rewritten");
     let refused = run(json!({"reject": ["pattern"]})).exits(1).json();
     assert_eq!(refused["schemas"][0]["findings"][0]["subject"], "live");
 }

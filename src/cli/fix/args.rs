@@ -1,16 +1,18 @@
 //! The flags of `fix`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
-use schemaprobe_core::fix::Permits;
 use schemaprobe_core::source::units::parse_percent;
+use schemaprobe_core::{Permits, restore};
 
 use crate::cli::Format;
 use crate::cli::code::Code;
-use crate::cli::gate::Against;
+use crate::cli::gate::ProfileArgs;
 use crate::cli::output::DEFAULT_FOLDER;
 use crate::cli::targets::Live;
+use crate::gate::fix::{Places, Sources};
+use crate::spec::config::{Config, project_folder};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -45,7 +47,7 @@ pub struct Args {
     /// With `json`, the account and the results are one object on standard output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Send the results to --target, and audit the constraints that were won back
+    /// Send the results to --target, and audit the constraints that the rewrites should have got enforced
     #[arg(
         long = "live",
         requires = "targets",
@@ -58,7 +60,7 @@ pub struct Args {
     #[command(flatten)]
     pub(super) code: Code,
     #[command(flatten)]
-    pub(super) against: Against,
+    pub(super) profiles: ProfileArgs,
     #[command(flatten)]
     pub(super) live: Live,
 }
@@ -77,8 +79,46 @@ Examples:
   schemaprobe fix schemas/order.json --live --target prod";
 
 impl Args {
-    pub(super) fn map_folder(&self) -> Option<&Path> {
-        Some(self.map.as_ref()?.parent().unwrap_or(Path::new("")))
+    pub(super) fn places(&self) -> Places<'_> {
+        let files = [
+            (Language::Python, restore::PYTHON),
+            (Language::Typescript, restore::TYPESCRIPT),
+        ];
+        let emitted = files
+            .into_iter()
+            .filter(|(language, _)| self.emit.contains(language));
+        Places {
+            write: self.write.as_deref(),
+            map: self.map.as_deref(),
+            emit: emitted.map(|(_, file)| file).collect(),
+            check: self.check,
+            force: self.force,
+            prune: self.prune,
+            is_live: self.is_live,
+        }
+    }
+
+    pub(super) fn sources(&self, config: Option<&Config>) -> Sources<'_> {
+        let gates = || config.iter().flat_map(|config| &config.check.gates);
+        let configured = gates().flat_map(|gate| gate.python.iter().chain(&gate.node));
+        let mut modules = self
+            .code
+            .python
+            .iter()
+            .chain(&self.code.node)
+            .chain(configured);
+        let listed = gates()
+            .flat_map(|gate| &gate.paths)
+            .map(|path| project_folder(config).join(path));
+        Sources {
+            roots: if self.schemas.is_empty() {
+                listed.collect()
+            } else {
+                self.schemas.clone()
+            },
+            config_path: self.live.config.path(),
+            has_whole_modules: !modules.any(|module| module.contains(':')),
+        }
     }
 
     pub(super) fn permits(&self) -> Permits {

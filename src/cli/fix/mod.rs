@@ -1,45 +1,41 @@
 //! `schemaprobe fix`
 
 mod args;
-mod files;
-mod origins;
-mod project;
 mod proof;
-mod record;
-mod update;
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::input::in_parallel;
 use schemaprobe_core::FixedFile;
 use schemaprobe_core::request::document::Skipped;
 use schemaprobe_core::source::{Diagnostic, json, numbers, printable};
 
 use super::exit::{Exit, Stopped};
-use super::gate;
+use super::gate::{prepare, send_all, use_records};
 use super::schemas::Omissions;
 use super::targets::Keys;
+use crate::boundaries::baseline;
 use crate::cli::print::{self, warn};
+use crate::gate::fix::{Input, Origins, Project, Update};
+use crate::gate::{lock_records, policy};
+use crate::input::read_source;
+use crate::input::resolved;
 use crate::input::schemas::{Content, NotRead, document_of};
-use crate::input::{cannot, lock, resolved};
 use crate::report::fix as report;
 use crate::report::{Detail, count};
 use crate::runner::Plan;
+use crate::spec::config::{Config, project_folder};
 pub use args::Args;
-use origins::Origins;
-use project::{Input, Project};
-use update::Update;
 
 /// Under `--out`, so that the audit never replaces the files of a run.
 const AUDIT_FOLDER: &str = "fix";
 
 pub fn run(args: Args) -> Result<Exit, Stopped> {
     let config = args.live.config.load()?;
-    let (mut project, mut plans) = Project::open(&args, config.as_ref())?;
-    let (inputs, passed_over) = project.inputs()?;
+    let config = config.as_ref();
+    let (mut project, mut plans) = open(&args, config)?;
+    let (inputs, passed_over) = project.inputs(args.write.as_deref())?;
     let (mut files, mut omissions) = (Vec::new(), Omissions::default());
     let mut emptied = HashSet::new();
     let has_schema = |input: &&Input| input.file.read().is_ok_and(|document| !document.is_empty());
@@ -51,10 +47,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         let several = Diagnostic::plain("several files cannot all go to standard output");
         return Err((several.help("give --write DIR to write them into a folder")).into());
     }
-    let checkers = project.checkers();
-    let (accepted, permits) = (project.accepted.as_ref(), args.permits());
-    let fixed = in_parallel(&inputs, |input| input.fix(&checkers, accepted, permits));
-    for (input, fixed) in inputs.iter().zip(fixed) {
+    for (input, fixed) in inputs.iter().zip(project.fix(&inputs, args.permits())) {
         match fixed {
             Ok(file) => {
                 let schemas = file.document.schemas.iter().zip(&file.schemas);
@@ -79,10 +72,13 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     if files.is_empty() {
         return Err(omissions.into_failure());
     }
-    let recording = project.groups.iter().zip(&plans);
+    let recording = project.gates.iter().zip(&plans);
     let recording = recording.filter(|(_, plan)| plan.is_some() && args.write.is_some());
-    let _locks = gate::lock_records(recording.map(|(ready, _)| &ready.group))?;
-    let update = args.store(&files, &Origins::of(&project, &inputs, &files, &emptied))?;
+    let _locks = lock_records(recording.map(|(gate, _)| &gate.group))?;
+    let update = args.places().store(
+        &files,
+        &Origins::of(&project.sources, &inputs, &files, &emptied),
+    )?;
     for path in passed_over.iter().filter(|path| !update.has_written(path)) {
         warn(format!(
             "{} was skipped, since it lies in the folder of --write",
@@ -90,33 +86,28 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         ));
     }
 
-    let mut budget = args.live.budget();
-    for (index, (ready, plan)) in project.groups.iter_mut().zip(&mut plans).enumerate() {
-        if let Some(plan) = plan.take() {
-            let own = files
-                .iter()
-                .filter(|(input, _)| input.groups.contains(&index));
-            ready.documents = (own.map(|(_, file)| Ok(document_of(&file.result.whole)?))).collect();
-            ready.reopen_records()?;
-            ready.records.is_kept = args.write.is_some();
-            ready.send(
-                plan,
-                &mut budget,
-                gate::policy(ready.group.sending, args.margin, project.config),
-                false,
-            )?;
-            ready.use_records(project.config, &args.live);
-        }
-        if ready.exit == Exit::Interrupted {
-            return Ok(Exit::Interrupted);
-        }
-    }
-    let informed = args.is_live.then(|| project.checkers());
-    for (input, file) in &mut files {
-        informed
+    let (mut budget, mut exits) = (args.live.budget(), Vec::new());
+    for (index, (gate, plan)) in project.gates.iter_mut().zip(&mut plans).enumerate() {
+        let Some(plan) = plan.take() else { continue };
+        let own = files
             .iter()
-            .for_each(|checkers| input.checker(checkers).recheck(file));
-        project.accept(file);
+            .filter(|(input, _)| input.groups.contains(&index));
+        gate.documents = (own.map(|(_, file)| Ok(document_of(&file.result.whole)?))).collect();
+        gate.reopen_records()?;
+        gate.records.is_kept = args.write.is_some();
+        match send_all(
+            gate.outbox(&plan.targets, false),
+            plan,
+            &mut budget,
+            &mut gate.records,
+        )? {
+            Exit::Interrupted => return Ok(Exit::Interrupted),
+            exit => exits.push(exit),
+        }
+        use_records(gate, config, &args.live);
+    }
+    if args.is_live {
+        project.recheck(&mut files);
     }
 
     let shown = Vec::from_iter(files.iter().map(|(_, file)| file));
@@ -124,11 +115,10 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     if !args.is_json() {
         print::log(report::text(&shown).trim_end());
     }
-    let mut exits = Vec::from_iter(project.groups.iter().map(|ready| ready.exit));
     let mut audit = None;
     if args.is_live && exits.iter().all(|exit| *exit == Exit::Passed) {
         let plan = Plan {
-            targets: args.live.connect(project.config, Keys::Needed)?,
+            targets: args.live.connect(config, Keys::Needed)?,
             budget,
             seed: args.live.seed,
             ..Plan::default()
@@ -136,7 +126,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         let sent = Vec::from_iter(
             files
                 .iter()
-                .map(|(input, file)| (file, project.groups[input.groups[0]].group.sending)),
+                .map(|(input, file)| (file, project.gates[input.groups[0]].group.sending)),
         );
         let (exit, json) = proof::audit_claims(&sent, plan, &args.out.join(AUDIT_FOLDER))?;
         exits.push(exit);
@@ -162,41 +152,35 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .unwrap_or(Exit::Passed))
 }
 
-impl Args {
-    /// Brings the files on disk up to date, or with `--check` only compares them.
-    fn store(&self, files: &[(&Input, FixedFile)], origins: &Origins) -> Result<Update, Stopped> {
-        let folders = Vec::from_iter(self.write.as_deref().into_iter().chain(self.map_folder()));
-        let is_missing = |folder: &&Path| !resolved(folder).is_dir();
-        let missing = Vec::from_iter(folders.iter().copied().filter(is_missing));
-        let plan = || {
-            let locks = lock(&folders)?;
-            let mut update = Update::of(self, files, origins)?;
-            files::check_places(&update.places(), |path| origins.is_read(path))?;
-            match update.refusals.is_empty() || self.force || self.check {
-                true => Ok((update, locks)),
-                false => {
-                    let last = update.refusals.pop();
-                    update
-                        .refusals
-                        .extend(last.map(|last| last.note("nothing was written")));
-                    Err(Stopped::from(update.refusals))
-                }
-            }
-        };
-        // A folder must exist to be locked, and a run that is refused must not make one.
-        if !self.check && !missing.is_empty() {
-            drop(plan()?);
-            for folder in missing {
-                fs::create_dir_all(folder).map_err(|error| cannot("write to", folder, error))?;
-            }
-        }
-        let (update, _locks) = plan()?;
-        if !self.check {
-            files::uninterrupted(self.is_live, || files::apply(&update.edits))?;
-        }
-        Ok(update)
+/// Loads what is known of each gate's targets, with the plan for its requests if any are to be sent.
+fn open<'a>(
+    args: &'a Args,
+    config: Option<&'a Config>,
+) -> Result<(Project<'a>, Vec<Option<Plan>>), Diagnostic> {
+    let baseline = project_folder(config).join(baseline::FILE_NAME);
+    // A schema that --map names by mistake is still an input, which not even --force replaces.
+    let is_no_schema = |path: &&Path| {
+        !(args.force
+            && path.is_file()
+            && read_source(path).and_then(|own| document_of(&own)).is_ok())
+    };
+    let ours = [args.live.config.path(), &baseline].into_iter();
+    let ours = Vec::from_iter(ours.chain(args.map.as_deref().filter(is_no_schema)));
+    let (mut gates, mut plans) = (Vec::new(), Vec::new());
+    for group in
+        args.profiles
+            .groups(&args.schemas, &args.code, &args.live.targets, config, &ours)?
+    {
+        let policy = policy(group.sending, args.margin, config);
+        let (mut gate, plan) = prepare(group, policy, config, &args.live, args.is_live)?;
+        use_records(&mut gate, config, &args.live);
+        gates.push(gate);
+        plans.push(plan);
     }
+    Ok((Project::new(gates, args.sources(config), config), plans))
+}
 
+impl Args {
     fn tell_of(&self, update: &Update) {
         for path in update.outdated.iter().filter(|_| self.check) {
             let stale = Diagnostic::plain(format!("{} is out of date", path.display()));

@@ -57,7 +57,9 @@ pub fn audit_claims(
         }
     }
     let Some(((first, _), _)) = files.first().zip(audits.first()) else {
-        print::log("No rewrite won a constraint back, so there is nothing to audit.");
+        print::log(
+            "No rewrite should have got a constraint enforced, so there is nothing to audit.",
+        );
         return Ok((Exit::Passed, None));
     };
     let choices = Choices {
@@ -68,7 +70,7 @@ pub fn audit_claims(
     };
     let plan = with_audits(plan, &first.result.whole, &audits, choices);
     print::log(format!(
-        "Constraints that the rewrites should have won back: {}.",
+        "Constraints that the rewrites should have got enforced: {}.",
         plan.cases_per_target()
     ));
     let header = Header::new(&plan, Header::digest(&plan.specs), Default::default());
@@ -87,7 +89,7 @@ pub fn audit_claims(
     }) {
         true => {
             warn(
-                "a rewrite did not win its constraint back; validate that constraint yourself, and measure the target again",
+                "the target still ignores a constraint that was rewritten; validate that constraint yourself, and measure the target again",
             );
             Exit::Failed
         }

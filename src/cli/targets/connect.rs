@@ -10,10 +10,10 @@ use schemaprobe_core::source::{self, Diagnostic, Source};
 use schemaprobe_sim::{Profile, Simulator};
 use serde_json::Value;
 
-use super::project_folder;
 use crate::input::read_source;
 use crate::provider::{ApiKey, Endpoint, ErrorClass, Failure, HttpResponse};
 use crate::runner::{Target, Transport, http};
+use crate::spec::config::project_folder;
 use crate::spec::config::{Config, TargetConfig};
 
 const DEMO: &[u8] = include_bytes!("../../../examples/simulator.yaml");

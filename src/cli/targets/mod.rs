@@ -40,12 +40,6 @@ impl ConfigArg {
     }
 }
 
-/// The folder that the config's paths start from.
-pub fn project_folder(config: Option<&Config>) -> &Path {
-    let folder = config.and_then(|config| Path::new(config.source.name()).parent());
-    folder.unwrap_or(Path::new(""))
-}
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Targets")]
 pub struct Live {

@@ -13,7 +13,8 @@ use super::gaps::{gap_message, gaps};
 
 #[derive(Serialize)]
 pub struct Output<'a> {
-    schemas: Vec<Schema<'a>>,
+    #[serde(serialize_with = "one_at_a_time")]
+    schemas: &'a [Reviewed],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unmeasured: Vec<Gap<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -86,6 +87,11 @@ struct Grounds<'a> {
     fix: Option<Mend>,
 }
 
+/// The words of all findings together would take several times the memory of the findings.
+fn one_at_a_time<S: serde::Serializer>(all: &[Reviewed], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(all.iter().map(schema))
+}
+
 fn empty_if_unread<S: serde::Serializer>(
     metrics: &Option<Metrics>,
     out: S,
@@ -96,7 +102,7 @@ fn empty_if_unread<S: serde::Serializer>(
 pub fn output<'a>(reviewed: &'a [Reviewed], skipped: &'a [Skipped]) -> Output<'a> {
     Output {
         skipped,
-        schemas: reviewed.iter().map(schema).collect(),
+        schemas: reviewed,
         unmeasured: gaps(reviewed).into_iter().map(gap).collect(),
     }
 }

@@ -31,6 +31,12 @@ pub struct Config {
     pub source: Arc<Source>,
 }
 
+/// The folder that the config's paths start from.
+pub fn project_folder(config: Option<&Config>) -> &std::path::Path {
+    let folder = config.and_then(|config| std::path::Path::new(config.source.name()).parent());
+    folder.unwrap_or(std::path::Path::new(""))
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TargetConfig {
     pub provider: String,

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
-use strum::{Display, EnumIter};
+use strum::Display;
 
+use super::rule::Rule;
 use crate::profile::catalog::Probed;
 use crate::profile::{Basis, Effect, KnownFeature, Reception, Side, Standing, Stop, Verdict};
 use crate::request::Mode;
@@ -20,26 +21,6 @@ use crate::source::Diagnostic;
 pub enum Level {
     Error,
     Warning,
-}
-
-/// The kind of a finding, by which users accept it and other programs sort it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, EnumIter)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Rule {
-    Unreadable,
-    Limit,
-    Margin,
-    Rejected,
-    Crashed,
-    Unmeasured,
-    Stale,
-    Unenforced,
-    Unreachable,
-    Invalid,
-    Request,
-    Empty,
-    Changed,
 }
 
 #[derive(Clone, Debug)]
@@ -189,7 +170,7 @@ pub enum Remedy {
     Declined(Box<Finding>),
 }
 
-/// The first rewrite that `fix` would try on a finding.
+/// The rewrite that `fix` is likely to make for a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Mend {
     pub kind: &'static str,

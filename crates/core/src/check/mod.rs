@@ -7,10 +7,12 @@ mod limits;
 mod records;
 mod request;
 pub mod review;
+mod rule;
 mod typed_fields;
 mod validity;
 mod wording;
 
-pub use finding::{Finding, Level, Mend, Problem, Remedy, Rule};
+pub use finding::{Finding, Level, Mend, Problem, Remedy};
 pub use gate::{Gate, Policy};
 pub use limits::Headroom;
+pub use rule::Rule;

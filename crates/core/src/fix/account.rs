@@ -29,6 +29,19 @@ pub enum Kind {
     Looser,
 }
 
+impl Kind {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Equivalent => "The same values are valid as before",
+            Self::Narrower => "Fewer values are valid, but no declared field is lost",
+            Self::Reshaped => {
+                "The model writes another shape, which `restore` undoes, so it needs --map"
+            }
+            Self::Looser => "More values are valid, so you must validate the constraint yourself",
+        }
+    }
+}
+
 /// The changes that `fix` makes only if the user asks for them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Permits {

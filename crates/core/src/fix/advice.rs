@@ -1,20 +1,24 @@
-//! Names, for each finding, the rewrite that `fix` would try first.
+//! Names, for each finding, the rewrite that `fix` is likely to make.
 //!
 //! The search that decides whether a rewrite is kept takes many times as long as a check, so it
 //! does not run here.
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::account::{Kind, Permits};
+use super::draft::Draft;
 use super::record::Rewrite;
-use super::rewrite::{self, FOR_FEATURES, FOR_SIZES, Site, Whole};
+use super::rewrite::{self, Edit, FOR_FEATURES, FOR_SIZES, Site, Whole};
 use super::targets::{is_mendable, is_tool};
 use crate::check::review::Reviewed;
 use crate::check::{Gate, Mend, Remedy};
+use crate::profile::Way;
 use crate::request::document::Document;
-use crate::schema::Metric;
 use crate::schema::graph::Graph;
 use crate::schema::instance::Builder;
+use crate::schema::{Metric, Metrics};
 use crate::source::numbers::Numbers;
 
 const WITH_MAP: Permits = Permits {
@@ -35,44 +39,84 @@ pub fn advise(
     for ((found, graph), reviewed) in document.schemas.iter().zip(graphs).zip(reviewed) {
         let input = Builder::new(&found.value);
         let whole = Whole::new(graph, &input, &numbers, is_tool(gates, found));
+        let is_new = |rewrite: &Rewrite| {
+            used.is_none_or(|used| !used.reshape && rewrite.kind() == Kind::Reshaped)
+        };
         for placed in &mut reviewed.findings {
             let (finding, gate) = (&placed.finding, &gates[placed.gate.unwrap_or(0)]);
-            let site = is_mendable(finding)
-                .then(|| Site::new(&whole, finding, gate))
-                .flatten();
-            let rewrite = match &site {
-                _ if finding.is_about_a_refused_name() && found.is_tool => {
-                    Some(Rewrite::RenameTool)
-                }
-                _ if finding.is_about_a_refused_name() => Some(Rewrite::RenameFormat),
-                Some(site) => first_rewrite(site),
-                None => None,
+            let known = match (finding.is_about_a_refused_name(), found.is_tool) {
+                (true, true) => Some(Rewrite::RenameTool),
+                (true, false) => Some(Rewrite::RenameFormat),
+                _ if !is_mendable(finding) => continue,
+                _ => finding
+                    .is_error_by_default()
+                    .then(|| Rewrite::usual_for(finding.subject()))
+                    .flatten(),
             };
-            let is_new = |rewrite: &Rewrite| {
-                used.is_none_or(|used| !used.reshape && rewrite.kind() == Kind::Reshaped)
-            };
-            let may_loosen = |site: &Site| {
-                used.is_none_or(|used| !used.loosen_unreachable) && rewrite::can_loosen(site)
-            };
-            placed.finding.remedy = match rewrite.filter(is_new) {
+            placed.finding.remedy = match known.filter(is_new) {
                 Some(rewrite) => Some(Remedy::Rewrite(rewrite.into())),
-                None => site.filter(may_loosen).map(|_| Remedy::Loosening),
+                None => Site::new(&whole, finding, gate).and_then(|site| {
+                    let rewrite = promising(&site, gate.way(found)).find(is_new);
+                    let may_loosen = used.is_none_or(|used| !used.loosen_unreachable);
+                    (rewrite.map(|rewrite| Remedy::Rewrite(rewrite.into()))).or_else(|| {
+                        (may_loosen && rewrite::can_loosen(&site)).then_some(Remedy::Loosening)
+                    })
+                }),
             };
         }
     }
 }
 
-fn first_rewrite(site: &Site) -> Option<Rewrite> {
+/// The rewrites that apply to a finding and are likely to be kept, best first.
+fn promising<'a>(site: &'a Site, way: Way) -> impl Iterator<Item = Rewrite> + 'a {
     let proposers = match site.finding.metric() {
         None => FOR_FEATURES,
         // Only the search can tell whether several edits would bring a sum under its limit.
-        Some(metric) if metric.is_sum() && metric != Metric::OptionalProperties => return None,
+        Some(metric) if metric.is_sum() && metric != Metric::OptionalProperties => &[],
         Some(_) => &[FOR_SIZES],
     };
-    let mut edits = proposers
+    proposers.iter().filter_map(move |proposer| {
+        rewrite::proposals(*proposer, site, WITH_MAP).find_map(|edit| {
+            let rewrite = if edit.is_preparation {
+                proposer.0[0]
+            } else {
+                edit.summary.rewrite
+            };
+            let is_unconditional = site.is_error() && edit.removed.is_empty();
+            (is_unconditional || helps_alone(edit, site, way)).then_some(rewrite)
+        })
+    })
+}
+
+/// Whether the gate likes the edited subschema better, when it sees that subschema alone.
+fn helps_alone(mut edit: Edit, site: &Site, way: Way) -> bool {
+    if edit.at != site.pointer || (!site.is_error() && rewrite::obstacle(&edit, site).is_some()) {
+        return false;
+    }
+    // Closing brings no new finding, and a copy of each object would be most of the work of a check.
+    if edit.summary.rewrite == Rewrite::Close {
+        return true;
+    }
+    // The edit is made under a property, since some verdicts hold only for a root.
+    const AT: &str = "/properties/v";
+    let mut draft = Draft::new(&json!({"properties": {"v": site.schema}}));
+    edit.at = AT.into();
+    edit.apply(&mut draft);
+    let sent = draft.sent();
+    let findings = site
+        .gate
+        .check(&Graph::new(&sent), Metrics::default(), way, false);
+    let mut left = findings
         .iter()
-        .flat_map(|proposer| rewrite::proposals(*proposer, site, WITH_MAP));
-    Some(edits.next()?.summary.rewrite)
+        .filter(|left| left.pointer == AT && is_mendable(left));
+    !left.any(|left| match site.is_error() {
+        true => left.is_error_by_default() && edit.removed.contains(&left.subject()),
+        false => {
+            left.is_error_by_default()
+                || left.subject() == site.subject()
+                || edit.restored.contains(&left.subject())
+        }
+    })
 }
 
 impl From<Rewrite> for Mend {

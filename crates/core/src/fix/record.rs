@@ -73,6 +73,9 @@ pub struct Record {
     /// The subjects of the findings that it is tried on. Empty if that is any finding.
     #[serde(default)]
     pub subjects: Vec<String>,
+    /// On an error with one of these subjects, `check` advises the rewrite without working it out.
+    #[serde(default)]
+    pub usual_for: Vec<String>,
     /// It completes "The rewrite ...", as in "closes the object".
     pub sentence: String,
     /// Its limits, in sentences of their own.
@@ -124,9 +127,17 @@ impl Rewrite {
         self.record().kind
     }
 
-    pub(super) fn is_tried_on(self, subject: &str) -> bool {
+    pub fn is_tried_on(self, subject: &str) -> bool {
         let subjects = &self.record().subjects;
         subjects.is_empty() || subjects.iter().any(|own| own == subject)
+    }
+
+    pub(super) fn usual_for(subject: &str) -> Option<Self> {
+        let mut all = RECORDS.iter();
+        Some(
+            *all.find(|(_, record)| record.usual_for.iter().any(|own| own == subject))?
+                .0,
+        )
     }
 
     pub(super) fn renames_the_wrapper(self) -> bool {

@@ -32,6 +32,7 @@ format_to_pattern:
 merge:
   kind: equivalent
   subjects: [allOf, type, properties]
+  usual_for: [allOf]
   sentence: merges the branches of `allOf`
   example:
     on: {profile: openai}
@@ -41,6 +42,7 @@ merge:
 inline:
   kind: equivalent
   subjects: [$ref, ref_siblings, type, properties]
+  usual_for: [ref_siblings]
   sentence: writes the target of the `$ref` in place
   example:
     on: {rejects: {trait: ref_siblings}}
@@ -325,6 +327,7 @@ cut_recursion:
 optional_to_nullable:
   kind: reshaped
   subjects: [optional_property, optional_properties]
+  usual_for: [optional_property]
   sentence: requires each optional property, with null for absent
   example:
     on: {profile: openai}

@@ -15,7 +15,7 @@ use crate::check::Finding;
 use crate::schema::Metric;
 use crate::schema::graph::Graph;
 use crate::schema::instance::Builder;
-use crate::source::json::is_within;
+use crate::source::json::{self, is_within};
 use crate::source::numbers::Numbers;
 
 /// Work is counted in bytes of schema that go through a gate. A round takes at least this much.
@@ -345,7 +345,7 @@ impl<'a> Search<'a> {
         memory: &Memory,
     ) -> Option<Step> {
         let digest = |edit: &Edit| {
-            let schema = state.root().pointer(&edit.at);
+            let schema = json::at(state.root(), &edit.at);
             foldhash::fast::FixedState::default().hash_one((
                 &edit.at,
                 &edit.summary.message,

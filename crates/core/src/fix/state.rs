@@ -7,7 +7,7 @@ use super::targets::{Objection, Targets};
 use crate::check::Rule;
 use crate::schema::keyword::{constrains, holds};
 use crate::schema::walk::{self, Child};
-use crate::source::json::is_within;
+use crate::source::json::{self, is_within};
 
 #[derive(Clone)]
 pub struct State {
@@ -124,7 +124,7 @@ impl State {
     /// Whether a target enforced a keyword at `at` of `before`, and ignores the keyword among
     /// `heirs` that has taken its place. The heir `*` stands for the branches of a union.
     pub fn has_lost_enforcement(&self, before: &Self, at: &str, heirs: &[&str]) -> bool {
-        let [old, new] = [before, self].map(|state| state.root().pointer(at)?.as_object());
+        let [old, new] = [before, self].map(|state| json::at(state.root(), at)?.as_object());
         let Some((old, new)) = old.zip(new) else {
             return false;
         };

@@ -172,12 +172,19 @@ impl<'a> Graph<'a> {
     }
 
     pub fn pointer(&self, id: NodeId) -> String {
-        let Some(parent) = self[id].parent else {
-            return self.outside.get(&id).cloned().unwrap_or_default();
-        };
-        let mut pointer = self.pointer(parent);
-        self[id].child.extend(&mut pointer);
+        let mut pointer = String::with_capacity(64);
+        self.write_pointer(id, &mut pointer);
         pointer
+    }
+
+    fn write_pointer(&self, id: NodeId, pointer: &mut String) {
+        match self[id].parent {
+            Some(parent) => {
+                self.write_pointer(parent, pointer);
+                self[id].child.extend(pointer);
+            }
+            None => pointer.extend(self.outside.get(&id).map(String::as_str)),
+        }
     }
 
     /// Definitions included.

@@ -203,8 +203,7 @@ pub fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
 
     let members = walk::members(keywords, "enum");
     let enum_chars = members.iter().filter_map(Value::as_str).map(length).sum();
-    let const_chars = keywords
-        .get("const")
+    let const_chars = walk::get(keywords, "const")
         .and_then(Value::as_str)
         .map_or(0, length);
     report(Metric::EnumValues, members.len() as u64);
@@ -215,7 +214,7 @@ pub fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
 
     // Generators write `10.0` and `1e21` as well as `10`; the cast saturates.
     let bound = |keyword| {
-        let value = keywords.get(keyword)?;
+        let value = walk::get(keywords, keyword)?;
         value.as_u64().or(value.as_f64().map(|float| float as u64))
     };
     if let Some(longest) = bound("maxLength") {
@@ -228,7 +227,8 @@ pub fn own_shares(keywords: &Keywords, report: &mut impl FnMut(Metric, u64)) {
 }
 
 pub fn is_union(schema: &Value) -> bool {
-    schema.get("anyOf").is_some() || schema.get("type").is_some_and(Value::is_array)
+    let mut keywords = schema.as_object().into_iter().flatten();
+    keywords.any(|(key, rule)| key == "anyOf" || (key == "type" && rule.is_array()))
 }
 
 fn length(text: &str) -> u64 {

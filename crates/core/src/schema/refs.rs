@@ -62,7 +62,7 @@ impl<'a> Refs<'a> {
         keywords: &Keywords,
         keyword: &str,
     ) -> Option<(String, &'a Value)> {
-        let reference = keywords.get(keyword)?.as_str()?;
+        let reference = walk::get(keywords, keyword)?.as_str()?;
         let around = self.names().around.get(&address(keywords));
         // Generators put an `id` on every subschema and still mean the root by `#`.
         around
@@ -81,11 +81,11 @@ impl<'a> Refs<'a> {
         }
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         let pointer = if fragment.is_empty() || fragment.starts_with('/') {
-            format!("{}{fragment}", resource.pointer)
+            [&resource.pointer, &*fragment].concat()
         } else {
             resource.anchors.get(&*fragment)?.clone()
         };
-        let schema = self.root.pointer(&pointer)?;
+        let schema = json::at(self.root, &pointer)?;
         Some((pointer, schema))
     }
 

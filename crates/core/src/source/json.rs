@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::io::Write;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
@@ -66,22 +67,21 @@ pub fn leading(text: &str) -> Option<&str> {
 }
 
 /// Writes indented JSON that cannot steer a terminal, with a final line break.
-pub fn write_pretty(
-    mut out: impl std::io::Write,
-    value: &impl serde::Serialize,
-) -> std::io::Result<()> {
-    serde_json::to_writer_pretty(Escaping(&mut out), value)?;
-    writeln!(out)
+pub fn write_pretty(out: impl Write, value: &impl serde::Serialize) -> std::io::Result<()> {
+    // serde_json writes a few bytes at a time, and the buffer keeps each of those pieces whole.
+    let mut out = std::io::BufWriter::with_capacity(1 << 16, Escaping(out));
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
 }
 
-/// Applies [`escape_for_terminal`] to each piece that serde_json writes. No piece ends inside a
-/// character.
+/// Applies [`escape_for_terminal`] to each piece that is written. No piece may end inside a character.
 struct Escaping<W>(W);
 
-impl<W: std::io::Write> std::io::Write for Escaping<W> {
+impl<W: Write> Write for Escaping<W> {
     fn write(&mut self, piece: &[u8]) -> std::io::Result<usize> {
         const DELETE: u8 = 0x7f;
-        if piece.iter().all(|byte| *byte < DELETE) {
+        if piece.iter().fold(0, |largest, byte| largest.max(*byte)) < DELETE {
             self.0.write_all(piece)?;
         } else {
             let escaped = escape_for_terminal(&String::from_utf8_lossy(piece));
@@ -99,7 +99,7 @@ impl<W: std::io::Write> std::io::Write for Escaping<W> {
 pub fn compact_length(value: &Value) -> u64 {
     struct Counter(u64);
 
-    impl std::io::Write for Counter {
+    impl Write for Counter {
         fn write(&mut self, piece: &[u8]) -> std::io::Result<usize> {
             self.0 += piece.len() as u64;
             Ok(piece.len())
@@ -129,15 +129,17 @@ pub fn for_terminal(value: &Value) -> String {
 
 /// The same for text that is JSON already.
 pub fn escape_for_terminal(json: &str) -> String {
-    let mut shown = String::new();
-    for character in json.chars() {
-        if character != '\n' && super::text::is_unsafe(character) {
-            shown += &format!("\\u{:04x}", u32::from(character));
-        } else {
-            shown.push(character);
+    let (mut shown, mut copied) = (String::with_capacity(json.len()), 0);
+    for (at, character) in json.char_indices() {
+        if !matches!(character, ' '..='~' | '\n') && super::text::is_unsafe(character) {
+            shown.extend([
+                &json[copied..at],
+                &format!("\\u{:04x}", u32::from(character)),
+            ]);
+            copied = at + character.len_utf8();
         }
     }
-    shown
+    shown + &json[copied..]
 }
 
 /// `parent` extended by one step, escaped as a JSON Pointer.
@@ -171,10 +173,23 @@ pub fn is_within(pointer: &str, outer: &str) -> bool {
 
 /// The unescaped steps of a JSON Pointer.
 pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
+    borrowed_steps(pointer).map(Cow::into_owned)
+}
+
+pub(super) fn borrowed_steps(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let escaped = pointer.split('/').skip(1);
     escaped.map(|step| match step.contains('~') {
-        true => step.replace("~1", "/").replace("~0", "~"),
-        false => step.to_owned(),
+        true => step.replace("~1", "/").replace("~0", "~").into(),
+        false => step.into(),
+    })
+}
+
+/// As [`Value::pointer`], which copies each step twice and so is several times slower.
+pub fn at<'a>(root: &'a Value, pointer: &str) -> Option<&'a Value> {
+    (pointer.is_empty() || pointer.starts_with('/')).then_some(())?;
+    borrowed_steps(pointer).try_fold(root, |value, step| match value {
+        Value::Array(_) => value.pointer(&self::pointer("", &step)),
+        _ => value.get(&*step),
     })
 }
 

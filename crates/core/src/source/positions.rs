@@ -1,5 +1,6 @@
 //! Where each value of a document stands in its text. Built once per file; holds no values.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -69,12 +70,12 @@ struct Open {
     node: NodeId,
     items: u32,
     /// The key whose value comes next.
-    key: Option<(Key, Range<usize>)>,
+    key: Option<(Step, Range<usize>)>,
 }
 
 /// What a node means if it turns out to be a key.
-pub enum Key {
-    Text(String),
+pub enum Key<'a> {
+    Text(Cow<'a, str>),
     Merge,
     Compound,
 }
@@ -101,6 +102,8 @@ impl Positions {
     fn with_json(self, text: &str) -> Self {
         let mut positions = self;
         let bytes = text.as_bytes();
+        let keys = memchr::memchr_iter(b':', bytes).count();
+        positions.children.reserve(keys);
         let mut start = 0;
         while let Some(&first) = bytes.get(start) {
             if matches!(first, b',' | b':' | b' ' | b'\t' | b'\r' | b'\n') {
@@ -115,7 +118,10 @@ impl Positions {
                 b'}' | b']' => positions.end(Some(span.end)),
                 _ => {
                     let token = text.get(span.clone()).unwrap_or_default();
-                    let key = || Key::Text(serde_json::from_str(token).unwrap_or_default());
+                    let key = || match token.contains('\\') {
+                        true => Key::Text(serde_json::from_str(token).unwrap_or_default()),
+                        false => Key::Text(token.trim_matches('"').into()),
+                    };
                     positions.add(span, Content::Scalar, key);
                 }
             }
@@ -153,11 +159,11 @@ impl Positions {
     }
 
     /// Adds the next item of a list, or the next key or value of a map.
-    pub fn add(
+    pub fn add<'a>(
         &mut self,
         span: Range<usize>,
         content: Content,
-        as_key: impl FnOnce() -> Key,
+        as_key: impl FnOnce() -> Key<'a>,
     ) -> Option<Repeat> {
         let id = self.next_id();
         self.nodes.push(Node {
@@ -174,17 +180,20 @@ impl Positions {
             open.items += 1;
             return None;
         }
-        let Some((key, key_span)) = open.key.take() else {
-            open.key = Some((as_key(), span));
+        let Some((step, key_span)) = open.key.take() else {
+            let step = match as_key() {
+                Key::Text(text) => {
+                    Step::Name(self.names.get(&*text).copied().unwrap_or_else(|| {
+                        let unused = self.names.len() as u32;
+                        self.names.insert(text.into_owned(), unused);
+                        unused
+                    }))
+                }
+                Key::Merge => Step::Merge,
+                Key::Compound => Step::Compound,
+            };
+            open.key = Some((step, span));
             return None;
-        };
-        let step = match key {
-            Key::Text(text) => {
-                let unused = self.names.len() as u32;
-                Step::Name(*self.names.entry(text).or_insert(unused))
-            }
-            Key::Merge => Step::Merge,
-            Key::Compound => Step::Compound,
         };
         self.nodes[id as usize].key = Some(Span::of(&key_span));
         let earlier = self.children.insert((open.node, step), id);
@@ -207,10 +216,11 @@ fn token_end(bytes: &[u8], start: usize) -> usize {
     let is_separator = |byte: &u8| b"{}[],: \t\r\n".contains(byte);
     let mut end = start + 1;
     if bytes[start] == b'"' {
-        while let Some(&byte) = bytes.get(end) {
-            end += if byte == b'\\' { 2 } else { 1 };
-            if byte == b'"' {
-                break;
+        while let Some(rest) = bytes.get(end..) {
+            end += memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len()) + 1;
+            match bytes.get(end - 1) {
+                Some(b'\\') => end += 1,
+                _ => break,
             }
         }
     } else if !is_separator(&bytes[start]) {
@@ -248,7 +258,7 @@ impl<'a> Cursor<'a> {
     /// The value at `pointer`, or the last one on the way there.
     pub fn nearest(self, pointer: &str) -> Self {
         let mut here = self;
-        for step in json::steps(pointer) {
+        for step in json::borrowed_steps(pointer) {
             let item = || here.item(step.parse().ok()?);
             match here.entry(&step).or_else(item) {
                 Some(next) => here = next,

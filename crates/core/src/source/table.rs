@@ -251,7 +251,7 @@ fn add_row(mut row: Row, columns: &[Column], cells: &mut Vec<String>, positions:
             None => (String::new(), whole.end..whole.end),
         };
         positions.add(column.span.clone(), Content::Scalar, || {
-            Key::Text(column.name.clone())
+            Key::Text(column.name.as_str().into())
         });
         positions.add(span, Content::Scalar, || Key::Compound);
         cells.push(text);

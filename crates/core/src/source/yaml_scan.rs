@@ -114,7 +114,7 @@ impl Scanner {
                 let is_plain = style == ScalarStyle::Plain;
                 let key = || match value.as_ref() {
                     "<<" if is_plain => Key::Merge,
-                    other => Key::Text(other.to_owned()),
+                    other => Key::Text(other.to_owned().into()),
                 };
                 let span = span.start..span.start + scalar_length(written, &value, style);
                 self.add(span, Content::Scalar, key);
@@ -145,7 +145,7 @@ impl Scanner {
         Ok(())
     }
 
-    fn add(&mut self, span: Range<usize>, content: Content, key: impl FnOnce() -> Key) {
+    fn add<'k>(&mut self, span: Range<usize>, content: Content, key: impl FnOnce() -> Key<'k>) {
         let repeat = self.scan.positions.add(span, content, key);
         self.scan.repeats.extend(repeat);
     }
@@ -182,7 +182,10 @@ impl Scanner {
         if self.aliased.values > MAX_ALIASED_VALUES || self.aliased.bytes > MAX_ALIASED_BYTES {
             return Err(Refusal::AliasesTooLarge);
         }
-        let key = anchored.text.clone().map_or(Key::Compound, Key::Text);
+        let key = anchored
+            .text
+            .clone()
+            .map_or(Key::Compound, |text| Key::Text(text.into()));
         self.add(span, Content::Alias(node), || key);
         self.finish(NO_ANCHOR, node, weight, None);
         Ok(())

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::finding::{Finding, Problem, Rule};
+use super::finding::{Finding, Problem};
 use super::gate::Gate;
+use super::rule::Rule;
 use crate::profile::Kind;
 use crate::profile::live::{ALL_TOOLS, Unit};
 use crate::request::document::{Broken, Document, Found};

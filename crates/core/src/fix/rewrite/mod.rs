@@ -32,7 +32,7 @@ pub use site::{Edit, Site, Whole, free_name};
 
 /// A function that proposes edits, with the rewrites whose subjects it is tried on.
 #[derive(Clone, Copy)]
-pub struct Proposer(&'static [Rewrite], fn(&Site) -> Option<Edit>);
+pub struct Proposer(pub &'static [Rewrite], fn(&Site) -> Option<Edit>);
 
 /// For findings on a feature.
 pub const FOR_FEATURES: &[Proposer] = &[
@@ -126,7 +126,7 @@ fn unobstructed(edit: Edit, site: &Site, may_reshape: bool, steps: u32) -> Vec<E
     };
     // What stands beside a subschema may tell its type better, but is not worth losing for that.
     let is_optional = edit.summary.rewrite == AddImpliedType
-        && ["allOf", "anyOf", "oneOf"].contains(&&*obstacle.keyword);
+        && ["allOf", "$ref", "anyOf"].contains(&&*obstacle.keyword);
     let removals = removals(&obstacle, site).into_iter().flatten();
     let removals =
         removals.filter(|removal| !is_optional || removal.summary.kind() == Kind::Equivalent);
@@ -134,7 +134,7 @@ fn unobstructed(edit: Edit, site: &Site, may_reshape: bool, steps: u32) -> Vec<E
     each.chain(is_optional.then_some(edit)).collect()
 }
 
-fn obstacle(edit: &Edit, site: &Site) -> Option<Obstacle> {
+pub fn obstacle(edit: &Edit, site: &Site) -> Option<Obstacle> {
     let summary = &edit.summary;
     if summary.kind() == Kind::Equivalent || matches!(summary.rewrite, WrapRoot | CutRecursion) {
         return None;

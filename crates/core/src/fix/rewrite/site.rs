@@ -16,6 +16,7 @@ use crate::schema::graph::Graph;
 use crate::schema::instance::Builder;
 use crate::schema::keyword::constrains;
 use crate::schema::walk::{Child, Keywords};
+use crate::source::json;
 use crate::source::numbers::Numbers;
 
 /// A schema as it stands before a round of edits, and what rewrites ask of the whole of it.
@@ -97,7 +98,7 @@ pub struct Site<'a> {
 
 impl<'a> Site<'a> {
     pub fn new(whole: &'a Whole<'a>, finding: &'a Finding, gate: &'a Gate) -> Option<Self> {
-        let schema = whole.root.pointer(&finding.pointer)?;
+        let schema = json::at(whole.root, &finding.pointer)?;
         let (pointer, keywords) = (&finding.pointer, Child::root(schema).keywords());
         Some(Self {
             whole,
@@ -114,7 +115,7 @@ impl<'a> Site<'a> {
     where
         'a: 'b,
     {
-        let schema = self.whole.root.pointer(pointer)?;
+        let schema = json::at(self.whole.root, pointer)?;
         Some(Site {
             pointer,
             schema,

@@ -94,7 +94,7 @@ impl<'a> Tracer<'_, 'a> {
             let help = "move inner parts into `$defs`";
             return Err(Diagnostic::at(source, pointer, message).help(help));
         }
-        if let Some(reference) = keywords.get("$ref").and_then(Value::as_str) {
+        if let Some(reference) = walk::get(keywords, "$ref").and_then(Value::as_str) {
             let target = match self.resolver.follow_inside(scope, keywords) {
                 Some(target) => target,
                 None => {

@@ -7,8 +7,8 @@ use schemaprobe_core::request::document::Found;
 use schemaprobe_core::source::Source;
 
 use super::files::relative_name;
-use super::project::{Input, Project};
-use crate::cli::gate::named_from;
+use super::project::{Input, Sources};
+use crate::gate::group::named_from;
 use crate::input::resolved;
 use crate::input::schemas::Content;
 use schemaprobe_core::FixedFile;
@@ -35,7 +35,7 @@ pub struct Origins {
 
 impl Origins {
     pub fn of(
-        project: &Project,
+        sources: &Sources,
         inputs: &[Input],
         files: &[(&Input, FixedFile)],
         emptied: &HashSet<PathBuf>,
@@ -44,7 +44,7 @@ impl Origins {
         let referred = HashSet::<&str>::from_iter(schemas.flat_map(Found::files));
         let mut read =
             HashSet::from_iter(referred.into_iter().map(|name| resolved(Path::new(name))));
-        let mut has_whole_modules = project.imports_whole_modules();
+        let mut has_whole_modules = sources.has_whole_modules;
         for input in inputs {
             match &input.file.content {
                 Content::Exported(source) => {
@@ -57,9 +57,9 @@ impl Origins {
                 Content::Unreadable(_) => has_whole_modules = false,
             }
         }
-        read.insert(resolved(project.config_path()));
+        read.insert(resolved(sources.config_path));
         Self {
-            roots: project.roots().iter().map(|root| resolved(root)).collect(),
+            roots: sources.roots.iter().map(|root| resolved(root)).collect(),
             read,
             emptied: emptied.clone(),
             has_whole_modules,

@@ -4,7 +4,7 @@ use schemaprobe_core::profile::live::{Destination, Record, digest_of};
 use schemaprobe_core::profile::{Kind, Profile, documented};
 use serde_json::json;
 
-use super::groups::Group;
+use super::group::Group;
 use crate::provider::Endpoint;
 use crate::runner::Target;
 use crate::spec::config::TargetConfig;

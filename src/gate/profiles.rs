@@ -7,20 +7,20 @@ use schemaprobe_core::profile::boundaries::{self, Boundaries, Route};
 use schemaprobe_core::profile::{Profile, documented};
 use schemaprobe_core::source::{Diagnostic, Source};
 
-use super::groups::Group;
+use super::group::Group;
 use super::recipient::Recipient;
-use crate::cli::print::warn;
 use crate::input::read_source_within;
 use crate::spec::config::Config;
 
 const MEASURE: &str = "measure a target with `schemaprobe run`, or use `--profile NAME`";
 
+/// Also gives a warning if some target is left out.
 pub fn load(
     group: &Group,
     recipients: &BTreeSet<Recipient>,
     config: Option<&Config>,
     stream: bool,
-) -> Result<Vec<Profile>, Diagnostic> {
+) -> Result<(Vec<Profile>, Option<String>), Diagnostic> {
     let mut profiles = Vec::from_iter(
         group
             .profiles
@@ -28,7 +28,7 @@ pub fn load(
             .filter_map(|name| Profile::named(name)),
     );
     if !group.uses_boundaries {
-        return Ok(profiles);
+        return Ok((profiles, None));
     }
     let mut files = Vec::new();
     // Live records are enough to check against.
@@ -96,12 +96,10 @@ pub fn load(
             &files,
             group,
         ));
-    } else if !names.is_empty() {
-        warn(format!(
-            "not checked against {names}, since nothing was measured there in {mode} mode"
-        ));
     }
-    Ok(profiles)
+    let warning =
+        format!("not checked against {names}, since nothing was measured there in {mode} mode");
+    Ok((profiles, (!names.is_empty()).then_some(warning)))
 }
 
 /// `None` if the file has nothing on it. A target that the config streams is taken as streamed.

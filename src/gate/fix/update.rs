@@ -1,5 +1,4 @@
 //! Works out which files a run of `fix` replaces and removes, and which of those are not its own.
-//! It reads what is on disk, and changes nothing.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,15 +6,72 @@ use std::path::{Path, PathBuf};
 use schemaprobe_core::restore::{self, Entry, Map};
 use schemaprobe_core::source::{self, Diagnostic};
 
-use super::args::{Args, Language};
-use super::files::{Edit, OnDisk};
+use super::files::{self, Edit, OnDisk};
 use super::origins::{Origins, name_from};
 use super::project::Input;
 use super::record::{self, Record, Written};
 use crate::input::schemas::document_of;
-use crate::input::{read_source, read_source_within, resolved};
+use crate::input::{Stopped, cannot, lock, read_source, read_source_within, resolved};
 use crate::report::fix::Orphan;
 use schemaprobe_core::FixedFile;
+
+/// Where the results go, as the flags of the same names say.
+pub struct Places<'a> {
+    pub write: Option<&'a Path>,
+    pub map: Option<&'a Path>,
+    /// The name and the text of each file that goes beside the map.
+    pub emit: Vec<(&'static str, &'static str)>,
+    pub check: bool,
+    pub force: bool,
+    pub prune: bool,
+    /// The command will listen for Ctrl-C itself afterwards.
+    pub is_live: bool,
+}
+
+impl Places<'_> {
+    fn map_folder(&self) -> Option<&Path> {
+        Some(self.map?.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Brings the files on disk up to date, or with `--check` only compares them.
+    pub fn store(
+        &self,
+        files: &[(&Input, FixedFile)],
+        origins: &Origins,
+    ) -> Result<Update, Stopped> {
+        let folders = Vec::from_iter(self.write.into_iter().chain(self.map_folder()));
+        let is_missing = |folder: &&Path| !resolved(folder).is_dir();
+        let missing = Vec::from_iter(folders.iter().copied().filter(is_missing));
+        let plan = || {
+            let locks = lock(&folders)?;
+            let mut update = Update::of(self, files, origins)?;
+            files::check_places(&update.paths(), |path| origins.is_read(path))?;
+            match update.refusals.is_empty() || self.force || self.check {
+                true => Ok((update, locks)),
+                false => {
+                    let last = update.refusals.pop();
+                    update
+                        .refusals
+                        .extend(last.map(|last| last.note("nothing was written")));
+                    Err(Stopped::from(update.refusals))
+                }
+            }
+        };
+        // A folder must exist to be locked, and a run that is refused must not make one.
+        if !self.check && !missing.is_empty() {
+            drop(plan()?);
+            for folder in missing {
+                std::fs::create_dir_all(folder)
+                    .map_err(|error| cannot("write to", folder, error))?;
+            }
+        }
+        let (update, _locks) = plan()?;
+        if !self.check {
+            files::uninterrupted(self.is_live, || files::apply(&update.edits))?;
+        }
+        Ok(update)
+    }
+}
 
 #[derive(Default)]
 pub struct Update {
@@ -33,18 +89,18 @@ pub struct Update {
 }
 
 impl Update {
-    pub fn of(
-        args: &Args,
+    fn of(
+        places: &Places,
         files: &[(&Input, FixedFile)],
         origins: &Origins,
     ) -> Result<Self, Diagnostic> {
         let mut update = Self::default();
-        let map = match &args.map {
+        let map = match places.map {
             Some(path) => update.read_map(path)?,
             None => Map::default(),
         };
-        let map_folder = args.map_folder().unwrap_or(Path::new(""));
-        if let Some(folder) = &args.write {
+        let map_folder = places.map_folder().unwrap_or(Path::new(""));
+        if let Some(folder) = places.write {
             for (input, file) in files {
                 let Some(path) = &input.output else { continue };
                 let source = &file.document.source;
@@ -52,25 +108,20 @@ impl Update {
                 let from = Some(name_from(folder, source));
                 update.write(folder, path, file.text(), from, &is_named, origins)?;
             }
-            update.find_orphaned_outputs(args, folder, &map, origins)?;
+            update.find_orphaned_outputs(places, folder, &map, origins)?;
         }
-        if let Some(path) = &args.map {
-            update.write_map(args, path, &map, files, origins)?;
+        if let Some(path) = places.map {
+            update.write_map(places, path, &map, files, origins)?;
         }
-        for (language, (name, text)) in [
-            (Language::Python, restore::PYTHON),
-            (Language::Typescript, restore::TYPESCRIPT),
-        ] {
-            if args.emit.contains(&language) {
-                update.write(
-                    map_folder,
-                    &map_folder.join(name),
-                    text,
-                    None,
-                    &|| false,
-                    origins,
-                )?;
-            }
+        for (name, text) in &places.emit {
+            update.write(
+                map_folder,
+                &map_folder.join(name),
+                text,
+                None,
+                &|| false,
+                origins,
+            )?;
         }
         // The records go last. If the run is killed before, the next one finds each file either as
         // recorded or equal to its new text.
@@ -86,7 +137,7 @@ impl Update {
     }
 
     /// The outputs and the records.
-    pub fn places(&self) -> Vec<PathBuf> {
+    fn paths(&self) -> Vec<PathBuf> {
         let records = self
             .records
             .values()
@@ -213,13 +264,13 @@ impl Update {
 
     fn write_map(
         &mut self,
-        args: &Args,
+        places: &Places,
         path: &Path,
         map: &Map,
         files: &[(&Input, FixedFile)],
         origins: &Origins,
     ) -> Result<(), Diagnostic> {
-        let folder = args.map_folder().unwrap_or(Path::new(""));
+        let folder = places.map_folder().unwrap_or(Path::new(""));
         let (mut new, mut whole_files, mut schemas) = (Vec::new(), HashSet::new(), HashSet::new());
         for (input, file) in files {
             let name = name_from(folder, &file.document.source);
@@ -244,19 +295,19 @@ impl Update {
             input: shown(folder, &entry.file),
         }));
         let text = map.text_with(&new, |entry| {
-            !(is_replaced(entry) || (args.prune && is_orphan(entry)))
+            !(is_replaced(entry) || (places.prune && is_orphan(entry)))
         });
         self.output(path, text).map(drop)
     }
 
     fn find_orphaned_outputs(
         &mut self,
-        args: &Args,
+        places: &Places,
         folder: &Path,
         map: &Map,
         origins: &Origins,
     ) -> Result<(), Diagnostic> {
-        let map_folder = args.map_folder().unwrap_or(Path::new(""));
+        let map_folder = places.map_folder().unwrap_or(Path::new(""));
         let record = self.record(folder)?;
         // Where there is no record of an output, the map may still show whose it is.
         for entry in map
@@ -288,7 +339,7 @@ impl Update {
             let old = OnDisk::at(&path)?;
             // A result that has become an input is the user's now.
             let is_orphan = !matches!(old, OnDisk::Nothing) && !origins.is_read(&path);
-            if args.prune || !is_orphan {
+            if places.prune || !is_orphan {
                 self.record(folder)?.files.remove(&name);
             }
             if !is_orphan {
@@ -300,7 +351,7 @@ impl Update {
                 name: None,
                 input,
             });
-            if args.prune {
+            if places.prune {
                 if !matches!(&old, OnDisk::File(bytes) if record::hash(bytes) == hash) {
                     let why = "has been changed since `fix` wrote it";
                     self.refuse(&path, why, "move it, or give --force to remove it");

@@ -9,14 +9,12 @@ use schemaprobe_core::check::review::{Placed, Reviewed};
 use schemaprobe_core::request::document::Document;
 use schemaprobe_core::source::Diagnostic;
 
+use super::group::{exists_in, named_from};
 use crate::boundaries::baseline::{Baseline, FILE_NAME, Scope};
 use crate::boundaries::listed::Listed;
-use crate::cli::exit::Stopped;
-use crate::cli::gate::{exists_in, named_from};
-use crate::cli::print::{self, warn};
+use crate::input::Stopped;
 use crate::input::{read_source, replace_file};
 use crate::report::check::Applied;
-use crate::report::count;
 
 pub struct BaselineFile {
     pub path: PathBuf,
@@ -24,6 +22,15 @@ pub struct BaselineFile {
     is_in_use: bool,
     /// What each file that was read lists, by the name that the baseline gives that file.
     listed: HashMap<String, Listed>,
+}
+
+pub enum Outcome {
+    Unchanged,
+    /// The file names tools or requests by their position, as its first version did.
+    NeedsWriting,
+    Written {
+        findings: usize,
+    },
 }
 
 impl BaselineFile {
@@ -50,28 +57,35 @@ impl BaselineFile {
     }
 
     /// Sets aside the findings that the baseline has, after adding them if it is to be written.
-    pub fn apply(&self, reviewed: &mut [Reviewed], applied: &[Applied]) -> Result<(), Stopped> {
+    pub fn apply(
+        &self,
+        reviewed: &mut [Reviewed],
+        applied: &[Applied],
+    ) -> Result<Outcome, Stopped> {
         if !self.is_in_use {
-            return Ok(());
+            return Ok(Outcome::Unchanged);
         }
         // Another command may have written the file while this one was checking.
         let mut baseline = self.load()?;
         let files = self.listed.iter();
         let migrated: usize = files.map(|(file, all)| baseline.follow(file, all)).sum();
-        if self.is_to_be_written {
-            self.write(&mut baseline, reviewed, applied)?;
-        } else if migrated > 0 {
-            warn(format!(
-                "{FILE_NAME} names tools or requests by their position, which a new one may take; run `check --write-baseline` once to name them by their content"
-            ));
-        }
+        let outcome = match (self.is_to_be_written, migrated) {
+            (true, _) => {
+                self.write(&mut baseline, reviewed, applied)?;
+                Outcome::Written {
+                    findings: baseline.len(),
+                }
+            }
+            (false, 0) => Outcome::Unchanged,
+            (false, _) => Outcome::NeedsWriting,
+        };
         for schema in reviewed {
             schema.accept(|placed| {
                 let (file, listed) = self.file_of(placed);
                 (baseline.accepts(&file, placed, listed)).then(|| format!("it is in {FILE_NAME}"))
             });
         }
-        Ok(())
+        Ok(outcome)
     }
 
     /// Entries of files and targets that were not checked this time stay, while those files exist.
@@ -100,13 +114,7 @@ impl BaselineFile {
                 baseline.add(&file, placed, listed, scope);
             }
         }
-        replace_file(&self.path, |out| baseline.write(out))?;
-        print::log(format!(
-            "Wrote {}, with {}. Commit it.",
-            self.path.display(),
-            count(baseline.len() as u64, "finding")
-        ));
-        Ok(())
+        replace_file(&self.path, |out| baseline.write(out))
     }
 
     fn load(&self) -> Result<Baseline, Diagnostic> {

@@ -8,12 +8,10 @@ use schemaprobe_core::profile::live::{FILE_NAME, Record, Records};
 use schemaprobe_core::request::document::Document;
 use schemaprobe_core::source::Diagnostic;
 
-use super::groups::{Group, exists_in, named_from};
+use super::group::{Group, exists_in, named_from};
 use super::recipient::{Recipient, Setup};
-use crate::cli::exit::Stopped;
-use crate::cli::print::{self, warn};
+use crate::input::Stopped;
 use crate::input::{Folder, make_folder_of, read_source, real_path, replace_file};
-use crate::report::count;
 
 pub struct LiveFile {
     path: PathBuf,
@@ -62,9 +60,14 @@ impl LiveFile {
         self.all().iter().map(Recipient::from).collect()
     }
 
-    /// Gives each profile the records of the targets that it describes.
-    pub fn hand_out(&self, profiles: &mut [Profile], group: &Group, setup: impl Fn(&str) -> Setup) {
-        let recipients = self.recipients();
+    /// Gives each profile the records of the targets that it describes. Gives a warning for each that cannot use some.
+    pub fn hand_out(
+        &self,
+        profiles: &mut [Profile],
+        group: &Group,
+        setup: impl Fn(&str) -> Setup,
+    ) -> Vec<String> {
+        let (recipients, mut warnings) = (self.recipients(), Vec::new());
         let setups =
             HashMap::<_, _>::from_iter(recipients.iter().map(|it| (it.target, setup(it.target))));
         for profile in profiles {
@@ -77,11 +80,12 @@ impl LiveFile {
                 && profile.records.is_empty()
             {
                 let (target, provider) = (other.target, &profile.target);
-                warn(format!(
+                warnings.push(format!(
                     "the answers of {target} in {FILE_NAME} do not count for the profile {provider}, since they are not known to come from that provider's own address"
                 ));
             }
         }
+        warnings
     }
 
     /// Adds `records` in place of older ones, and writes the file.
@@ -90,8 +94,8 @@ impl LiveFile {
         self.write()
     }
 
-    /// Drops the records of files that are gone, and of schemas that `documents` no longer hold.
-    pub fn prune(&mut self, documents: &[&Document], group: &Group) -> Result<(), Stopped> {
+    /// Drops the records of files that are gone, and of schemas that `documents` no longer hold. Gives how many.
+    pub fn prune(&mut self, documents: &[&Document], group: &Group) -> Result<usize, Stopped> {
         let names = |document: &Document| {
             let units = group.sending.units(document);
             HashSet::<_>::from_iter(units.iter().map(|unit| unit.name.to_owned()))
@@ -108,8 +112,11 @@ impl LiveFile {
                 None => exists_in(&folder, &record.file),
             });
         let pruned = before - self.all().len();
-        print::log(format!("Pruned {}.", count(pruned as u64, "record")));
-        if pruned > 0 { self.write() } else { Ok(()) }
+        if pruned > 0 {
+            self.write().map(|()| pruned)
+        } else {
+            Ok(0)
+        }
     }
 
     fn write(&self) -> Result<(), Stopped> {

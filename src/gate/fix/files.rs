@@ -7,8 +7,7 @@ use std::{fs, io};
 use schemaprobe_core::source::Diagnostic;
 
 use super::record::hash;
-use crate::cli::exit::Stopped;
-use crate::cli::print::warn;
+use crate::input::Stopped;
 use crate::input::{Staged, cannot, make_folder_of, replace_atomically, resolved};
 
 /// Starts the name of a new text until that text replaces its file.
@@ -128,12 +127,13 @@ pub fn apply(edits: &[Edit]) -> Result<(), Stopped> {
         .collect::<Result<Vec<_>, _>>()?;
     for (index, (edit, staged)) in edits.iter().zip(staged).enumerate() {
         if let Err(error) = staged.map_or_else(|| fs::remove_file(&edit.path), Staged::commit) {
+            let mut failure = cannot("write", &edit.path, error);
             for done in &edits[..index] {
                 if let Err(error) = done.undo() {
-                    warn(cannot("put back", &done.path, error).message());
+                    failure = failure.note(cannot("put back", &done.path, error).message());
                 }
             }
-            return Err(Stopped::System(cannot("write", &edit.path, error)));
+            return Err(Stopped::System(failure));
         }
     }
     Ok(())

@@ -6,10 +6,9 @@ use schemaprobe_core::check::Finding;
 use schemaprobe_core::check::review::{Placed, Reviewed};
 use schemaprobe_core::source::Diagnostic;
 
-use crate::cli::print;
-use crate::cli::targets::project_folder;
 use crate::input::real_path;
 use crate::spec::config::Config;
+use crate::spec::config::project_folder;
 
 /// The entries under `check.accept`.
 pub struct Accepted<'a> {
@@ -56,10 +55,15 @@ impl<'a> Accepted<'a> {
     }
 }
 
-/// Applies them, and warns of each that accepts nothing.
-pub fn apply(config: &Config, reviewed: &mut [Reviewed], targets: &[&str], is_whole_project: bool) {
+/// Applies the entries, and gives a warning for each that accepts nothing.
+pub fn apply(
+    config: &Config,
+    reviewed: &mut [Reviewed],
+    targets: &[&str],
+    is_whole_project: bool,
+) -> Vec<Diagnostic> {
     let Some(accepted) = Accepted::of(config) else {
-        return;
+        return Vec::new();
     };
     let (known, files, used) = (
         &config.check.accept,
@@ -88,5 +92,5 @@ pub fn apply(config: &Config, reviewed: &mut [Reviewed], targets: &[&str], is_wh
         );
         idle.help("correct it, or remove it").warning()
     });
-    print::diagnostics(&notes.collect::<Vec<_>>());
+    notes.collect()
 }
