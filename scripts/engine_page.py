@@ -74,7 +74,7 @@ FEATURES = """\
 | **in part** | Plainly invalid values are kept out, and the one shown gets through |
 | **drops the whole schema** | With this feature, the rest of the schema is not enforced either |
 | **breaks the JSON** | With this feature, a reply may not parse |
-| **cannot write** | The value is valid, and the engine cannot produce it |
+| **keeps out** | The value is valid, and the engine cannot produce it |
 | rejected, **crashes** | The request is refused; or it makes the server fail |
 | unproven | No invalid value got through, but the model would not write one when it was free to |
 | not measured | There is no verdict, as when the probe is refused without its feature too |
@@ -172,7 +172,7 @@ def feature_cell(entries: list[Entry]) -> str:
     if own.get("checked") == "after":
         words += " after generation"
     if blocks := own.get("blocks"):
-        words += "; **cannot write** " + ", ".join(brief(value, own["feature"]) for value in blocks[:BLOCKS_SHOWN])
+        words += "; **keeps out** " + ", ".join(brief(value, own["feature"]) for value in blocks[:BLOCKS_SHOWN])
         if len(blocks) > BLOCKS_SHOWN:
             words += f" and {len(blocks) - BLOCKS_SHOWN} more"
     return words + "".join(f"; lets {code(entry['entry'])} be broken" for entry in entries if "entry" in entry)

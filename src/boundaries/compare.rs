@@ -43,7 +43,7 @@ impl Row {
         self.supports[1].versus(self.supports[0])
     }
 
-    fn gravity(&self) -> Standing {
+    fn severity(&self) -> Standing {
         let standing = |support| match support {
             Support::Feature(standing) => standing,
             Support::Size { .. } => Standing::Crashed,
@@ -76,7 +76,7 @@ pub fn everything(sides: [&Profile; 2], probes: &[FeatureProbe], mode: Mode) -> 
         let is_rare = !probe.is_some_and(|probe| probe.is_common);
         (is_rare, row(feature.subject(), topic, supports))
     }));
-    features.sort_by_key(|(is_rare, row)| (*is_rare, Reverse(row.gravity())));
+    features.sort_by_key(|(is_rare, row)| (*is_rare, Reverse(row.severity())));
     let sizes = Metric::iter().map(|metric| {
         let supports = sides.map(|side| side.support(metric));
         row(metric.into(), metric.title(), supports)
@@ -156,7 +156,7 @@ pub fn in_schemas(sides: [&Profile; 2], reviewed: &[Vec<Reviewed>; 2]) -> Vec<Ro
             }),
         }
     }
-    rows.sort_by_key(|row| Reverse((row.gravity(), row.places.len())));
+    rows.sort_by_key(|row| Reverse((row.severity(), row.places.len())));
     rows
 }
 

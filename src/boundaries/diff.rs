@@ -268,7 +268,7 @@ macro_rules! found_verdict {
             fn keep_notes(&mut self, old: &Self) {
                 keep_note(&mut self.checked, &old.checked);
                 keep_note(&mut self.effect, &old.effect);
-                keep_note(&mut self.blocks, &old.blocks);
+                keep_note(&mut self.unreachable, &old.unreachable);
                 keep_example_note(&mut self.example, &old.example, old.verdict);
             }
         }

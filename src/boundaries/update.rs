@@ -105,8 +105,8 @@ pub fn update<'a>(file: &mut Boundaries, run: impl IntoIterator<Item = Measured<
                     found.checked.map(Noted::Measured),
                     found.effect.map(Noted::Measured),
                 );
-                let blocks =
-                    (!found.blocks.is_empty()).then(|| Noted::Measured(found.blocks.clone()));
+                let unreachable = (!found.unreachable.is_empty())
+                    .then(|| Noted::Measured(found.unreachable.clone()));
                 match found.subject.clone() {
                     Subject::Feature { feature } => {
                         capabilities.put_others(&measured, ignored_beside(&feature, found), log);
@@ -116,7 +116,7 @@ pub fn update<'a>(file: &mut Boundaries, run: impl IntoIterator<Item = Measured<
                             checked,
                             effect,
                             example,
-                            blocks,
+                            unreachable,
                         };
                         capabilities.put(&measured, capability, log);
                     }
@@ -129,7 +129,7 @@ pub fn update<'a>(file: &mut Boundaries, run: impl IntoIterator<Item = Measured<
                             effect,
                             example,
                             // An audit makes these values from the user's example.
-                            blocks: blocks.filter(|_| result.may_be_quoted()),
+                            unreachable: unreachable.filter(|_| result.may_be_quoted()),
                         };
                         constraints.put(&measured, audited, log);
                     }

@@ -118,13 +118,13 @@ impl ConstraintFinding {
     pub fn standing(&self) -> Standing {
         Standing::of(self.verdict, self.effect)
             .or_if(self.checked.is_some(), Standing::CheckedAfter)
-            .or_if(!self.blocks.is_empty(), Standing::Unreachable)
+            .or_if(!self.unreachable.is_empty(), Standing::Unreachable)
     }
 
     /// A feature may keep out valid values beside something worse.
     pub fn has(&self, standing: Standing) -> bool {
         self.standing() == standing
-            || (standing == Standing::Unreachable && !self.blocks.is_empty())
+            || (standing == Standing::Unreachable && !self.unreachable.is_empty())
     }
 }
 
@@ -154,8 +154,8 @@ fn verdict_message(found: &ConstraintFinding) -> String {
         Some(witness) if verdict != Verdict::Enforced => message += &format!("; {witness}"),
         _ => {}
     }
-    if !found.blocks.is_empty() {
-        message += &format!("; cannot produce {}", some_values(&found.blocks));
+    if !found.unreachable.is_empty() {
+        message += &format!("; cannot produce {}", some_values(&found.unreachable));
     }
     // In an audit, each other constraint has a line of its own.
     let others = found.aside.iter().flat_map(|aside| &aside.others);

@@ -421,8 +421,8 @@ pub struct ConstraintFinding {
     )]
     pub example: Option<Value>,
     /// Valid values that cannot be produced.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub blocks: Vec<Value>,
+    #[serde(rename = "blocks", default, skip_serializing_if = "Vec::is_empty")]
+    pub unreachable: Vec<Value>,
     pub evidence: Evidence,
     /// The sample that was not valid, if there was one.
     pub witness: Option<Sample>,
@@ -472,7 +472,7 @@ impl ConstraintFinding {
             checked: None,
             effect: None,
             example: None,
-            blocks: Vec::new(),
+            unreachable: Vec::new(),
             evidence: Evidence::default(),
             witness: None,
             expect: None,

@@ -94,7 +94,7 @@ pub fn json(audits: &[Audit], record: &Record) -> Value {
                     "checked": finding(result).and_then(|found| found.checked),
                     "effect": finding(result).and_then(|found| found.effect),
                     "example": finding(result).and_then(|found| found.example.as_ref()),
-                    "blocks": finding(result).map_or(&[][..], |found| &found.blocks),
+                    "blocks": finding(result).map_or(&[][..], |found| &found.unreachable),
                     "schema": place.schema,
                     "file": place.source.name(),
                     "line": place.line(),
@@ -158,7 +158,7 @@ fn of_schema(rows: &[Row]) -> Vec<String> {
         rows.filter(move |(_, result)| result.finding.verdict() == wanted)
     };
     sections.extend(with(Some(Verdict::Unenforced)).map(snippet));
-    sections.extend(rows.iter().filter_map(blocked));
+    sections.extend(rows.iter().filter_map(kept_out));
     for (title, wanted) in [
         ("Enforced", Some(Verdict::Enforced)),
         ("Unproven", Some(Verdict::Unproven)),
@@ -208,8 +208,9 @@ fn snippet((place, result): &Row) -> String {
     }
 }
 
-fn blocked((place, result): &Row) -> Option<String> {
-    let blocks = Some(&finding(result)?.blocks).filter(|blocks| !blocks.is_empty())?;
+fn kept_out((place, result): &Row) -> Option<String> {
+    let unreachable =
+        Some(&finding(result)?.unreachable).filter(|unreachable| !unreachable.is_empty())?;
     let message = format!(
         "{}: `{}` keeps out valid values",
         place.schema, place.keyword
@@ -218,7 +219,7 @@ fn blocked((place, result): &Row) -> Option<String> {
         .note(format!(
             "at #{}; {} cannot be produced",
             place.pointer,
-            some_values(blocks)
+            some_values(unreachable)
         ))
         .help("if you need such values, remove the constraint and validate it in your own code");
     Some(snippet.warning().render() + "\n")
@@ -236,12 +237,12 @@ fn totals(rows: &[Row], target: &TargetRecord) -> String {
         (count > 0).then(|| format!("{count} {word}"))
     });
 
-    let blocking = match rows.iter().filter_map(blocked).count() {
+    let keeping_out = match rows.iter().filter_map(kept_out).count() {
         0 => String::new(),
         count => format!("; valid values are kept out by {count}"),
     };
     format!(
-        "{BOLD}Constraints: {}{blocking}.{BOLD:#} Spent {}.\n",
+        "{BOLD}Constraints: {}{keeping_out}.{BOLD:#} Spent {}.\n",
         Vec::from_iter(counts).join(", "),
         spent_on(&target.info, target.spent)
     )

@@ -206,11 +206,21 @@ fn subject_and_value(side: &Side) -> (String, String) {
         }
         State::Capability(found) => (
             topic(&found.feature, None, "the probe"),
-            verdict(found.verdict, &found.checked, &found.effect, &found.blocks),
+            verdict(
+                found.verdict,
+                &found.checked,
+                &found.effect,
+                &found.unreachable,
+            ),
         ),
         State::Constraint(found) => (
             found.keyword.clone(),
-            verdict(found.verdict, &found.checked, &found.effect, &found.blocks),
+            verdict(
+                found.verdict,
+                &found.checked,
+                &found.effect,
+                &found.unreachable,
+            ),
         ),
         State::Rate(rate) => {
             let counts = Noted::measured(&rate.counts)
@@ -227,7 +237,7 @@ fn verdict(
     verdict: Verdict,
     checked: &Option<Noted<Checked>>,
     effect: &Option<Noted<Effect>>,
-    blocks: &Option<Noted<Vec<serde_json::Value>>>,
+    unreachable: &Option<Noted<Vec<serde_json::Value>>>,
 ) -> String {
     let parts = [
         Some(verdict.to_string()),
@@ -238,7 +248,8 @@ fn verdict(
                 Standing::of(Verdict::Unenforced, Some(*effect)).predicate()
             )
         }),
-        Noted::measured(blocks).map(|values| format!("and cannot produce {}", some_values(values))),
+        Noted::measured(unreachable)
+            .map(|values| format!("and cannot produce {}", some_values(values))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }

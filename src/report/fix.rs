@@ -59,7 +59,7 @@ fn accounts(file: &FixedFile) -> impl Iterator<Item = Account<'_>> {
             changes.extend(fixed.changes.iter().map(|change| {
                 let (source, at) = change.locate(found);
                 (
-                    Place::of(source, at, change.summary.keyword.as_deref()),
+                    InputLine::of(source, at, change.summary.keyword.as_deref()),
                     change,
                 )
             }));
@@ -76,13 +76,13 @@ fn accounts(file: &FixedFile) -> impl Iterator<Item = Account<'_>> {
 }
 
 #[derive(Clone)]
-struct Place<'a> {
+struct InputLine<'a> {
     file: &'a str,
     pointer: String,
     line: usize,
 }
 
-impl<'a> Place<'a> {
+impl<'a> InputLine<'a> {
     fn of(source: &'a Source, at: String, keyword: Option<&str>) -> Self {
         Self {
             file: source.file_of(&at),
@@ -117,13 +117,13 @@ struct Account<'a> {
     file: &'a str,
     name: &'a str,
     fixed: Option<&'a Fixed>,
-    changes: Vec<(Place<'a>, &'a Change)>,
+    changes: Vec<(InputLine<'a>, &'a Change)>,
     left: &'a [Placed],
 }
 
 impl<'a> Account<'a> {
     /// The constraints that left the schema, and those that stayed and that a target ignores.
-    fn duties(&self) -> Vec<(Place<'a>, &'a str, String)> {
+    fn duties(&self) -> Vec<(InputLine<'a>, &'a str, String)> {
         let mut duties = Vec::new();
         for (place, change) in &self.changes {
             duties.extend(
@@ -160,7 +160,7 @@ impl<'a> Account<'a> {
                 .map(|others| format!("; see also {others}"))
                 .unwrap_or_default();
             (
-                Place::of_finding(placed),
+                InputLine::of_finding(placed),
                 finding.keyword().unwrap_or(finding.subject()),
                 format!("on {}, {}{likewise}", targets[0], finding.message()),
             )
@@ -179,7 +179,7 @@ impl<'a> Account<'a> {
 
     /// One change in several places is said once.
     fn change_lines(&self) -> Vec<String> {
-        let mut groups: Vec<(Vec<&Place>, &Change, String)> = Vec::new();
+        let mut groups: Vec<(Vec<&InputLine>, &Change, String)> = Vec::new();
         let mut known = HashMap::new();
         for (place, change) in &self.changes {
             let why = because(change);
@@ -235,7 +235,7 @@ impl<'a> Account<'a> {
             lines.push(format!(
                 "   {}: {}: {}",
                 placed.finding.level,
-                Place::of_finding(placed).in_words(self.file),
+                InputLine::of_finding(placed).in_words(self.file),
                 placed.message()
             ));
             lines.push(format!("     help: {}", placed.finding.advice()));

@@ -13,7 +13,7 @@ pub enum Severity {
     /// A schema was accepted, and a reply broke it.
     Silent,
     /// A valid value cannot be produced.
-    Strict,
+    Unreachable,
     Unmeasured,
     Refused,
     Doubtful,
@@ -33,7 +33,7 @@ impl Severity {
             (_, Finding::Sweep(sweep)) if !sweep.is_safe() => Self::Doubtful,
             (_, Finding::Constraint(found)) => match found.standing() {
                 Standing::Rejected | Standing::Crashed => Self::Refused,
-                Standing::Unreachable => Self::Strict,
+                Standing::Unreachable => Self::Unreachable,
                 Standing::Unproven => Self::Doubtful,
                 _ => Self::Fine,
             },

@@ -261,11 +261,11 @@ fn tools_are_summed_where_the_provider_caps_the_request() {
         .write("two.json", json!([tool(0), tool(1)]).to_string())
         .write("three.json", json!([tool(0), tool(1), tool(2)]).to_string());
     project
-        .run("check two.json --documented anthropic")
+        .run("check two.json --profile anthropic")
         .exits(0)
         .says("documented by anthropic");
     project
-        .run("check three.json --documented anthropic")
+        .run("check three.json --profile anthropic")
         .exits(1)
         .says("over all tools of the request, the number of optional properties is 27");
 }

@@ -1,4 +1,4 @@
-//! `check --documented`, where a file's wrapper decides which rules hold.
+//! `check` with a documented profile, where a file's wrapper decides which rules hold.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ fn findings(file: &Value, flags: &str) -> Vec<String> {
     let project = Project::new();
     project.write("a.json", format!("{file:#}"));
     let output = project
-        .run(&format!("check a.json --format json --documented {flags}"))
+        .run(&format!("check a.json --format json --profile {flags}"))
         .json();
     let schemas = output["schemas"].as_array().unwrap().iter();
     let all = schemas.flat_map(|schema| schema["findings"].as_array().unwrap());
@@ -133,7 +133,7 @@ fn a_converse_request_is_held_to_bedrocks_rules() {
     project
         .write("a.json", format!("{request:#}"))
         .write("b.json", format("{").to_string());
-    let check = |file| project.run(&format!("check {file} --documented bedrock"));
+    let check = |file| project.run(&format!("check {file} --profile bedrock"));
     check("a.json").exits(1).says("a.json:8  reply.a");
     check("b.json")
         .exits(2)

@@ -95,7 +95,7 @@ fn what_cannot_be_made_to_fit_is_said_with_the_reason() {
     project
         .run("fix in --profile openai")
         .exits(1)
-        .says("with --map FILE, 2 can be mended");
+        .says("with --map FILE, `fix` has rewrites for 2");
     let names = (0..20).map(|at| (format!("p{at}"), json!({"type": "string"})));
     project.write(
         "wide.json",
@@ -289,7 +289,7 @@ fn tools_share_the_limits_of_their_request() {
     let (project, tools) = (Project::new(), Value::from_iter((0..5).map(tool)));
     piped(&project, "check - --profile anthropic", &tools)
         .exits(1)
-        .says("`schemaprobe fix --map FILE` requires");
+        .says("`schemaprobe fix --map FILE` tries `optional_to_nullable`");
     piped(&project, "fix - --profile anthropic --map map.json", &tools)
         .exits(0)
         .says("Changed 2 of 5");
@@ -446,7 +446,7 @@ fn check_shows_the_rewrite_as_its_advice() {
     project
         .run("check in --profile ollama")
         .exits(1)
-        .says("`schemaprobe fix` writes the pattern as `^[0-9]{5}$`");
+        .says("`schemaprobe fix` tries `respell_pattern`");
     project.write(
         "in/mail.json",
         closed(json!({"type": "string", "format": "email"})).to_string(),

@@ -197,7 +197,7 @@ fn a_built_in_profile_names_its_version_and_combines_with_others() {
             .exits(code)
             .says(words);
     }
-    let all = "check in.json --profile xgrammar --documented openai --boundaries examples.json";
+    let all = "check in.json --profile xgrammar --profile openai --boundaries examples.json";
     project.write(
         "examples.json",
         include_str!("../../examples/shop/reports/boundaries.json"),
@@ -276,7 +276,7 @@ fn what_a_target_never_compiles_is_not_held_against_a_schema() {
             project
                 .run("check in.json")
                 .exits(code)
-                .never_says("nothing refers to");
+                .never_says("a definition that nothing refers to");
         }
     }
 }

@@ -82,7 +82,7 @@ fn shrink_finds_the_ignored_keyword_under_the_layers() {
 #[test]
 fn check_reads_the_layers() {
     for keyword in ["anyOf", "oneOf", "allOf"] {
-        let ran = project(&doubling(keyword)).run("check deep.json --documented openai");
+        let ran = project(&doubling(keyword)).run("check deep.json --profile openai");
         ran.exits(1).says("additionalProperties");
     }
 }

@@ -32,6 +32,10 @@ pub use {
     source::Diagnostic,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
+
 #[cfg(test)]
 #[path = "../../../tests/shared/property.rs"]
 mod property;

@@ -22,7 +22,7 @@ pub struct ReachSearch {
 }
 
 impl Search for ReachSearch {
-    /// Whether the value is blocked. `None` if that could not be measured.
+    /// Whether the value is unreachable. `None` if that could not be measured.
     type Found = Option<bool>;
 
     fn next(&self) -> Step<Self::Found> {

@@ -13,10 +13,10 @@ use crate::report::text::{BOLD, CAUTION};
 
 pub struct Group<'a> {
     /// Never empty.
-    places: Vec<Place<'a>>,
+    places: Vec<Occurrence<'a>>,
 }
 
-struct Place<'a> {
+struct Occurrence<'a> {
     schema: &'a Reviewed,
     /// One for each target that has it here. Never empty.
     findings: Vec<&'a Placed>,
@@ -41,7 +41,7 @@ pub fn groups(reviewed: &[Reviewed]) -> Vec<Group<'_>> {
             let own = &mut groups[group].places;
             let place = *places.entry((group, at)).or_insert_with(|| {
                 let findings = Vec::new();
-                own.push(Place { schema, findings });
+                own.push(Occurrence { schema, findings });
                 own.len() - 1
             });
             let findings = &mut own[place].findings;
@@ -133,7 +133,7 @@ impl<'a> Group<'a> {
         }
     }
 
-    fn rows(&self, places: &[Place], most: usize, with_details: bool) -> String {
+    fn rows(&self, places: &[Occurrence], most: usize, with_details: bool) -> String {
         let everywhere = targets(self.findings());
         let lines = Vec::from_iter(places.iter().take(most).map(|place| {
             let placed = place.findings[0];
@@ -154,7 +154,7 @@ impl<'a> Group<'a> {
     }
 }
 
-impl Place<'_> {
+impl Occurrence<'_> {
     fn name(&self) -> String {
         self.schema.name_of(self.findings[0])
     }

@@ -82,7 +82,7 @@ pub fn groups(target: &TargetRecord) -> Vec<Group> {
         ),
         (
             Kind::Unenforced,
-            "Too strict",
+            "Keeps out valid values",
             "If you need the values that these keep out, drop the constraint.",
             findings.features(&[Standing::Unreachable]),
         ),

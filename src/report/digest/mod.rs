@@ -93,7 +93,7 @@ fn steps(record: &Record) -> Vec<String> {
             Severity::Silent,
             "Validate in your own code whatever is silently unenforced (CASES). No error will tell you.",
         ),
-        step(Severity::Strict, "Where the endpoint is too strict, see whether you need the values that it keeps out."),
+        step(Severity::Unreachable, "Where the endpoint keeps out valid values, see whether you need them."),
         step(Severity::Refused, "Keep what is turned down out of your schemas."),
         step(Severity::Unmeasured, "Remove the cause of what was not measured (CASES), then run again with `--resume`."),
         step(Severity::Doubtful, "Treat what is unproven as not enforced."),

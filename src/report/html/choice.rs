@@ -62,7 +62,7 @@ impl<'a> Case<'a> {
         let status = self.target.status(self.result);
         let zone = match self.severity() {
             Severity::Failed => "failed",
-            Severity::Silent | Severity::Strict => "unenforced",
+            Severity::Silent | Severity::Unreachable => "unenforced",
             Severity::Unmeasured | Severity::Idle => "unmeasured",
             Severity::Refused if self.has_crashed() => "crashed",
             Severity::Refused => "rejected",

@@ -117,7 +117,7 @@ impl<'a> Exchanges<'a> {
             || (witnesses(result).iter()).any(|witness| new.looks_like(witness));
         // These differ in what they ask, and not only in chance.
         let is_its_own = matches!(result.finding, Finding::Corpus(_))
-            || (matches!(question.ask, Ask::Allowed { .. }) && !blocks(result).is_empty());
+            || (matches!(question.ask, Ask::Allowed { .. }) && !unreachable(result).is_empty());
         if is_its_own || (has_room && alike.iter().all(|own| own.reply() != new.reply())) {
             kept.push(new);
         }
@@ -151,7 +151,7 @@ impl<'a> Exchanges<'a> {
                 outcome == Outcome::Valid
             }),
         };
-        let blocked = blocks(result).first().and_then(|value| {
+        let kept_out = unreachable(result).first().and_then(|value| {
             let asks_for_it = |kept: &&Kept| {
                 let asked = kept.asked().and_then(|asked| asked.recorded);
                 let mut messages = asked.iter().flat_map(|asked| &asked.messages);
@@ -160,8 +160,8 @@ impl<'a> Exchanges<'a> {
             own.iter().filter(|kept| !is_probe(kept)).find(asks_for_it)
         });
         match result.finding.verdict().is_some_and(|it| it.holds()) {
-            true => blocked.into_iter().chain(deciding).collect(),
-            false => deciding.into_iter().chain(blocked).collect(),
+            true => kept_out.into_iter().chain(deciding).collect(),
+            false => deciding.into_iter().chain(kept_out).collect(),
         }
     }
 
@@ -268,9 +268,9 @@ fn cut(mut text: String) -> String {
     text
 }
 
-fn blocks(result: &CaseResult) -> &[serde_json::Value] {
+fn unreachable(result: &CaseResult) -> &[serde_json::Value] {
     match &result.finding {
-        Finding::Constraint(found) => &found.blocks,
+        Finding::Constraint(found) => &found.unreachable,
         _ => &[],
     }
 }

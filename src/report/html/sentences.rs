@@ -30,7 +30,7 @@ pub fn general_advice(case: Case) -> &'static str {
             "Change the schema or the target, or the spec if it expects too much."
         }
         (Severity::Silent, _) => "Validate this in your own code.",
-        (Severity::Strict, _) => {
+        (Severity::Unreachable, _) => {
             "If you need such values, drop the constraint and check it in your own code."
         }
         (Severity::Refused, _) => "Keep this out of your schemas.",
@@ -97,11 +97,11 @@ fn of_constraint(found: &ConstraintFinding) -> String {
             "The endpoint accepts this and no reply broke it, but that may be the model's doing.".into()
         }
         (Standing::Unreachable, _) => format!(
-            "The endpoint is too strict about this: it cannot give {}, which is valid.",
-            some_values(&found.blocks)
+            "The endpoint keeps out valid values here: it cannot produce {}.",
+            some_values(&found.unreachable)
         ),
         (Standing::Partial, Some(example)) => format!(
-            "The endpoint keeps out plain mistakes, but {} got through, which is not valid.",
+            "The endpoint stops plain mistakes, but {} got through, which is not valid.",
             some_values(std::slice::from_ref(example))
         ),
         (Standing::Partial | Standing::Ignored, _) => format!(

@@ -89,7 +89,7 @@ impl Job<'_> {
         for allowed in self.case.allowed() {
             let allowed = self.renderer().for_case(allowed);
             if let (true, notes) = self.measure(allowed, ReachSearch::default()).await? {
-                found.blocks.extend(notes.wanted);
+                found.unreachable.extend(notes.wanted);
             }
         }
         Ok(found)

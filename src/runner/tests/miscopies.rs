@@ -21,7 +21,7 @@ async fn miscopy(seeds: std::ops::Range<u64>) {
             let Finding::Constraint(found) = &result.finding else {
                 panic!("seed {seed}, {}: {}", result.id.probe, result.message());
             };
-            let is_blameless = found.verdict != Verdict::Unenforced && found.blocks.is_empty();
+            let is_blameless = found.verdict != Verdict::Unenforced && found.unreachable.is_empty();
             assert!(
                 is_blameless,
                 "seed {seed}, {}: {}",

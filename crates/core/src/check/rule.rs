@@ -68,8 +68,8 @@ impl Rule {
             ],
             Self::Unreachable => [
                 "warning",
-                "The target cannot produce some valid values",
-                "Ollama enforces `format: date-time`, but cannot write every valid time",
+                "The target keeps out some valid values",
+                "Ollama enforces `format: date-time`, but cannot produce every valid time",
             ],
             Self::Invalid => [
                 "error, or a warning if the provider does not check it",

@@ -1,46 +1,9 @@
 //! What `fix` did to a schema, and why.
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, IntoStaticStr};
+use serde::Serialize;
 
-use super::record::Rewrite;
+use super::record::{Kind, Rewrite};
 use crate::check::Finding;
-
-/// In the order of preference.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    Display,
-    IntoStaticStr,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Kind {
-    Equivalent,
-    Narrower,
-    Reshaped,
-    Looser,
-}
-
-impl Kind {
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Equivalent => "The same values are valid as before",
-            Self::Narrower => "Fewer values are valid, but no declared field is lost",
-            Self::Reshaped => {
-                "The model writes another shape, which `restore` undoes, so it needs --map"
-            }
-            Self::Looser => "More values are valid, so you must validate the constraint yourself",
-        }
-    }
-}
 
 /// The changes that `fix` makes only if the user asks for them.
 #[derive(Clone, Copy, Debug, Default)]

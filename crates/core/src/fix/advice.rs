@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::account::{Kind, Permits};
+use super::account::Permits;
 use super::draft::Draft;
-use super::record::Rewrite;
+use super::record::{Kind, Rewrite};
 use super::rewrite::{self, Edit, FOR_FEATURES, FOR_SIZES, Site, Whole};
 use super::targets::{is_mendable, is_tool};
 use crate::check::review::Reviewed;
@@ -35,7 +35,18 @@ pub fn advise(
     reviewed: &mut [Reviewed],
     used: Option<Permits>,
 ) {
-    let numbers = Numbers::default();
+    let (numbers, (reviewed, others)) = (
+        Numbers::default(),
+        reviewed.split_at_mut(document.schemas.len()),
+    );
+    // Of the sums over all tools of a request, only this one has a rewrite that is sure to lower it.
+    for placed in others.iter_mut().flat_map(|other| &mut other.findings) {
+        if placed.finding.metric() == Some(Metric::OptionalProperties)
+            && used.is_none_or(|used| !used.reshape)
+        {
+            placed.finding.remedy = Some(Remedy::Rewrite(Rewrite::OptionalToNullable.into()));
+        }
+    }
     for ((found, graph), reviewed) in document.schemas.iter().zip(graphs).zip(reviewed) {
         let input = Builder::new(&found.value);
         let whole = Whole::new(graph, &input, &numbers, is_tool(gates, found));

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
-use super::account::{Change, Kind, Permits};
+use super::account::{Change, Permits};
 use super::derive::Deriver;
 use super::draft::{Draft, RESTORED, listed};
 use super::names;
-use super::record::Rewrite;
+use super::record::{Kind, Rewrite};
 use super::search::{Attempt, Search};
 use super::targets::{Accepts, Objection, Targets};
 use crate::check::review::{Placed, Reviewed};

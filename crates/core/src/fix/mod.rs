@@ -19,8 +19,8 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
-pub use account::{Change, Kind, Permits};
+pub use account::{Change, Permits};
 pub use advice::advise;
 pub use document::{Fixed, Fixer};
-pub use record::{Example, ExampleTarget, Record, Rewrite};
+pub use record::{Example, ExampleTarget, Kind, Record, Rewrite};
 pub use rewrite::validator;

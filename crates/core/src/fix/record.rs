@@ -3,12 +3,47 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strum::{EnumIter, IntoStaticStr};
+use strum::{Display, EnumIter, IntoStaticStr};
 
-use super::account::Kind;
 use crate::schema::{Feature, Metric};
+
+/// In the order of preference.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Equivalent,
+    Narrower,
+    Reshaped,
+    Looser,
+}
+
+impl Kind {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Equivalent => "The same values are valid as before",
+            Self::Narrower => "Fewer values are valid, but no declared field is lost",
+            Self::Reshaped => {
+                "The model writes another shape, which `restore` undoes, so it needs --map"
+            }
+            Self::Looser => "More values are valid, so you must validate the constraint yourself",
+        }
+    }
+}
 
 /// Two variants share a name where one rewrite is of two kinds.
 #[derive(

@@ -4,10 +4,10 @@ use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashSet};
 
-use super::account::{Change, Kind, Permits};
+use super::account::{Change, Permits};
 use super::ambiguity::ambiguous_branches;
 use super::draft::{DECLARED, Draft};
-use super::record::Rewrite;
+use super::record::{Kind, Rewrite};
 use super::rewrite::{self, Edit, FOR_FEATURES, FOR_SIZES, Proposer, Site, Whole};
 use super::state::State;
 use super::targets::{Objection, Targets, is_tool};

@@ -126,8 +126,8 @@ pub struct Capability {
         skip_serializing_if = "Option::is_none"
     )]
     pub example: Option<Value>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub blocks: Option<Noted<Vec<Value>>>,
+    #[serde(rename = "blocks", default, skip_serializing_if = "Option::is_none")]
+    pub unreachable: Option<Noted<Vec<Value>>>,
 }
 
 /// As a capability, but of one keyword in one schema. The two cannot share a flattened struct:
@@ -147,8 +147,8 @@ pub struct Audited {
         skip_serializing_if = "Option::is_none"
     )]
     pub example: Option<Value>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub blocks: Option<Noted<Vec<Value>>>,
+    #[serde(rename = "blocks", default, skip_serializing_if = "Option::is_none")]
+    pub unreachable: Option<Noted<Vec<Value>>>,
 }
 
 impl Capability {
@@ -159,7 +159,7 @@ impl Capability {
             checked: None,
             effect: None,
             example: None,
-            blocks: None,
+            unreachable: None,
         }
     }
 }

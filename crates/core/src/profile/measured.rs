@@ -102,7 +102,9 @@ impl Profile {
                     .copied()
                     .filter(|_| is_unenforced),
                 example: found.example.clone().filter(|_| is_unenforced),
-                unreachable: Noted::measured(&found.blocks).cloned().unwrap_or_default(),
+                unreachable: Noted::measured(&found.unreachable)
+                    .cloned()
+                    .unwrap_or_default(),
                 is_destructive: CATALOG
                     .iter()
                     .any(|probed| probed.is_destructive && is_it(probed)),

@@ -25,11 +25,11 @@ struct Details {
     message: String,
     note: Option<String>,
     help: Option<String>,
-    place: Option<Place>,
+    place: Option<Label>,
 }
 
 #[derive(Clone, Debug)]
-struct Place {
+struct Label {
     source: Arc<Source>,
     underline: Range<usize>,
     /// The whole value, in which [`Diagnostic::narrow`] searches.
@@ -93,7 +93,7 @@ impl Diagnostic {
         let mut diagnostic = Self::plain(source.without_secrets(message));
         // The end of a file is shown on its last line that holds anything.
         let last = source.text().trim_end().len();
-        diagnostic.0.place = Some(Place {
+        diagnostic.0.place = Some(Label {
             source: Arc::clone(source),
             underline: underline.start.min(last)..underline.end.min(last),
             value,
@@ -240,7 +240,7 @@ impl Diagnostic {
     }
 }
 
-impl Place {
+impl Label {
     /// The line as it is safe to show, and the bytes to underline in that.
     fn shown_line(&self, line: usize) -> (String, Range<usize>) {
         let whole = self.source.line_range(line);
@@ -281,7 +281,7 @@ fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> 
 /// One line, for places where a snippet does not fit.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(Place {
+        if let Some(Label {
             source, underline, ..
         }) = &self.0.place
         {

@@ -18,9 +18,10 @@ mod types;
 
 use serde_json::Value;
 
-use super::account::{Kind, Permits};
+use super::account::Permits;
 use super::context::Obstacle;
 use super::draft::each_mut;
+use super::record::Kind;
 use super::record::Rewrite::{self, *};
 use crate::check::Rule;
 use crate::profile::Verdict;

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::{document, errors, fix, gates, generate, profiles};
 use crate::check::review::review;
-use crate::fix::account::{Kind, Loss};
+use crate::fix::account::Loss;
+use crate::fix::record::Kind;
 use crate::fix::{Fixed, validator};
 use crate::schema::instance::{Builder, same};
 use crate::schema::{Schema, Validity};

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::dialect::Dialect;
 use super::reach::{Address, Reach};
-use super::resolver::{Place, Resolver};
+use super::resolver::{Resolver, Subschema};
 use super::{Origin, stem};
 use crate::schema::keyword::{Holds, holds};
 use crate::schema::walk::Keywords;
@@ -82,7 +82,7 @@ pub fn bundle(
     Ok((value, copier.moved))
 }
 
-fn name(part: &Place, source: &Source) -> String {
+fn name(part: &Subschema, source: &Source) -> String {
     let last_step = steps(&part.pointer).last();
     last_step.unwrap_or_else(|| stem(source).to_owned())
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::resolver::Place;
+use super::resolver::Subschema;
 use super::wrapper::{Entry, Role};
 use crate::schema::walk::{self, Keywords};
 
@@ -42,7 +42,7 @@ impl Dialect {
     }
 
     /// A component keeps its meaning when a plain schema refers to it.
-    pub fn in_part(self, part: &Place) -> Self {
+    pub fn in_part(self, part: &Subschema) -> Self {
         match part.pointer.starts_with("/components/schemas/") {
             true if self == Self::JsonSchema => Self::OpenApi,
             _ => self,

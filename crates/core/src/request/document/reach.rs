@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::dialect::Dialect;
-use super::resolver::{Place, Resolver, ScopeId};
+use super::resolver::{Resolver, ScopeId, Subschema};
 use super::shape;
 use crate::schema::{MAX_DEPTH, walk};
 use crate::source::{Diagnostic, json};
@@ -13,9 +13,9 @@ use crate::source::{Diagnostic, json};
 pub type Address = *const Value;
 
 pub struct Reach<'a> {
-    pub root: Place<'a>,
+    pub root: Subschema<'a>,
     /// What the root reaches and does not hold, in the order found. None holds another.
-    pub parts: Vec<Place<'a>>,
+    pub parts: Vec<Subschema<'a>>,
     /// From each subschema with a `$ref` to its target.
     pub links: HashMap<Address, Address>,
     /// Whether every `$ref` resolved without naming a file.
@@ -35,7 +35,7 @@ struct Tracer<'l, 'a> {
 
 pub fn trace<'a>(
     resolver: &mut Resolver<'a>,
-    root: Place<'a>,
+    root: Subschema<'a>,
     dialect: Dialect,
 ) -> Result<Reach<'a>, Diagnostic> {
     if !walk::is_schema(root.schema) {
@@ -63,7 +63,7 @@ pub fn trace<'a>(
         next = tracer.reach.parts.get(done).cloned();
         done += 1;
     }
-    let is_loose = |part: &Place| tracer.is_held.get(&(part.schema as Address)) == Some(&false);
+    let is_loose = |part: &Subschema| tracer.is_held.get(&(part.schema as Address)) == Some(&false);
     tracer.reach.parts.retain(is_loose);
     Ok(tracer.reach)
 }

@@ -28,7 +28,7 @@ struct Scope<'a> {
 
 /// A subschema, with its pointer in its file.
 #[derive(Clone)]
-pub struct Place<'a> {
+pub struct Subschema<'a> {
     pub scope: ScopeId,
     pub pointer: String,
     pub schema: &'a Value,
@@ -65,14 +65,14 @@ impl<'a> Resolver<'a> {
 
     /// Where a schema of the main file starts. A provider sees a wrapped schema on its own,
     /// so there `#` is the schema; in OpenAPI it is the file.
-    pub fn root(&mut self, entry: &Entry<'a>) -> Place<'a> {
+    pub fn root(&mut self, entry: &Entry<'a>) -> Subschema<'a> {
         let scope = if entry.role == Role::Component || entry.pointer.is_empty() {
             MAIN_FILE
         } else {
             let source = Arc::clone(self.source(MAIN_FILE));
             self.add(source, &entry.pointer, entry.schema)
         };
-        Place {
+        Subschema {
             scope,
             pointer: entry.pointer.clone(),
             schema: entry.schema,
@@ -80,7 +80,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Where the `$ref` among `keywords` leads without leaving its scope.
-    pub fn follow_inside(&self, scope: ScopeId, keywords: &Keywords) -> Option<Place<'a>> {
+    pub fn follow_inside(&self, scope: ScopeId, keywords: &Keywords) -> Option<Subschema<'a>> {
         Some(self.place(scope, self.scopes[scope].refs.follow(keywords)?))
     }
 
@@ -90,7 +90,7 @@ impl<'a> Resolver<'a> {
         scope: ScopeId,
         pointer: &str,
         reference: &str,
-    ) -> Result<Place<'a>, Diagnostic> {
+    ) -> Result<Subschema<'a>, Diagnostic> {
         let source = Arc::clone(self.source(scope));
         let at = json::pointer(pointer, "$ref");
         let refuse = |why: &str| Diagnostic::at(&source, &at, format!("`{reference}` {why}"));
@@ -147,9 +147,9 @@ impl<'a> Resolver<'a> {
         self.scopes.len() - 1
     }
 
-    fn place(&self, scope: ScopeId, (mut pointer, schema): (String, &'a Value)) -> Place<'a> {
+    fn place(&self, scope: ScopeId, (mut pointer, schema): (String, &'a Value)) -> Subschema<'a> {
         pointer.insert_str(0, &self.scopes[scope].origin.pointer);
-        Place {
+        Subschema {
             scope,
             pointer,
             schema,
