@@ -14,7 +14,13 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>, Diagnostic> {
 
 pub fn read_source_within(limit: usize, path: &Path) -> Result<Arc<Source>, Diagnostic> {
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    read_from(limit, &name, File::open(path))
+    let opened = File::open(path);
+    let length = opened
+        .iter()
+        .flat_map(File::metadata)
+        .map(|it| it.len())
+        .next();
+    read_expecting(length.unwrap_or(0), limit, &name, opened)
 }
 
 pub fn read_from(
@@ -22,12 +28,20 @@ pub fn read_from(
     name: &str,
     opened: io::Result<impl Read>,
 ) -> Result<Arc<Source>, Diagnostic> {
-    let mut bytes = Vec::with_capacity(16 << 10);
+    read_expecting(0, limit, name, opened)
+}
+
+fn read_expecting(
+    length: u64,
+    limit: usize,
+    name: &str,
+    opened: io::Result<impl Read>,
+) -> Result<Arc<Source>, Diagnostic> {
+    let mut bytes = Vec::with_capacity(length.min(limit as u64) as usize);
     // One byte past the limit is enough for `decode` to refuse the file.
     opened
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Diagnostic::plain(format!("cannot read {name}: {error}")))?;
-    bytes.shrink_to_fit();
     Source::decode_within(limit, name, bytes)
 }
 

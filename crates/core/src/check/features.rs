@@ -150,6 +150,7 @@ impl Features {
                     standing,
                     detail,
                     is_object,
+                    node: id,
                 };
                 findings.push(Finding::new(problem, graph.pointer(id), &known.basis));
             }

@@ -12,6 +12,7 @@ use crate::profile::{Basis, Effect, KnownFeature, Reception, Side, Standing, Sto
 use crate::request::Mode;
 use crate::schema::Metric;
 use crate::schema::feature::Trait;
+use crate::schema::graph::NodeId;
 use crate::schema::keyword::is_keyword;
 use crate::source::Diagnostic;
 
@@ -43,6 +44,8 @@ pub enum Problem {
         standing: Standing,
         detail: Detail,
         is_object: bool,
+        /// The subschema in the graph that was checked.
+        node: NodeId,
     },
     /// The subschema has a keyword, or a feature of the built-in pack, that has no verdict.
     NeverMeasured {

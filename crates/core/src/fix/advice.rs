@@ -13,7 +13,7 @@ use super::record::{Kind, Rewrite};
 use super::rewrite::{self, Edit, FOR_FEATURES, FOR_SIZES, Site, Whole};
 use super::targets::{is_mendable, is_tool};
 use crate::check::review::Reviewed;
-use crate::check::{Gate, Mend, Remedy};
+use crate::check::{Gate, Mend, Problem, Remedy};
 use crate::profile::Way;
 use crate::request::document::Document;
 use crate::schema::graph::Graph;
@@ -47,7 +47,8 @@ pub fn advise(
             placed.finding.remedy = Some(Remedy::Rewrite(Rewrite::OptionalToNullable.into()));
         }
     }
-    for ((found, graph), reviewed) in document.schemas.iter().zip(graphs).zip(reviewed) {
+    let each = document.schemas.iter().zip(graphs).zip(reviewed);
+    for ((found, graph), reviewed) in each.filter(|(_, own)| !own.findings.is_empty()) {
         let input = Builder::new(&found.value);
         let whole = Whole::new(graph, &input, &numbers, is_tool(gates, found));
         let is_new = |rewrite: &Rewrite| {
@@ -59,10 +60,12 @@ pub fn advise(
                 (true, true) => Some(Rewrite::RenameTool),
                 (true, false) => Some(Rewrite::RenameFormat),
                 _ if !is_mendable(finding) => continue,
-                _ => finding
-                    .is_error_by_default()
-                    .then(|| Rewrite::usual_for(finding.subject()))
-                    .flatten(),
+                _ => match finding.problem {
+                    Problem::Feature { node, .. } if finding.is_error_by_default() => {
+                        Rewrite::usual_for(finding.subject(), graph, node)
+                    }
+                    _ => None,
+                },
             };
             placed.finding.remedy = match known.filter(is_new) {
                 Some(rewrite) => Some(Remedy::Rewrite(rewrite.into())),

@@ -26,7 +26,7 @@ pub const DECLARED: &str = "declared";
 /// Such a subschema declared keys by a pattern or a rule, so the object cannot be closed at all.
 pub const HAS_MAP: &str = "has_map";
 /// Its keywords that a rewrite should have made enforceable; `*` is all that it holds.
-pub const RESTORED: &str = "won";
+pub const RESTORED: &str = "restored";
 /// What it stands for, if it is reshaped: `pairs`, `tuple`, `wrapped` or `json`, with that shape's keys.
 pub const FORM: &str = "form";
 /// The `path` and `null` of each reshaped property.

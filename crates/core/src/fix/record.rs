@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::{Display, EnumIter, IntoStaticStr};
 
+use crate::schema::graph::{Graph, NodeId};
+use crate::schema::selector::Selector;
 use crate::schema::{Feature, Metric};
 
 /// In the order of preference.
@@ -108,9 +110,8 @@ pub struct Record {
     /// The subjects of the findings that it is tried on. Empty if that is any finding.
     #[serde(default)]
     pub subjects: Vec<String>,
-    /// On an error with one of these subjects, `check` advises the rewrite without working it out.
-    #[serde(default)]
-    pub usual_for: Vec<String>,
+    /// On an error about this feature, `check` advises the rewrite without working it out.
+    pub usual_for: Option<Selector>,
     /// It completes "The rewrite ...", as in "closes the object".
     pub sentence: String,
     /// Its limits, in sentences of their own.
@@ -144,9 +145,15 @@ pub enum ExampleTarget {
     Limit(Metric, u64),
 }
 
-static RECORDS: LazyLock<BTreeMap<Rewrite, Record>> = LazyLock::new(|| {
+/// In the order of the variants.
+static RECORDS: LazyLock<Vec<(Rewrite, Record)>> = LazyLock::new(|| {
     let text = serde_yaml::Deserializer::from_str(include_str!("rewrites.yaml"));
-    serde_yaml::with::singleton_map_recursive::deserialize(text).expect("a test reads every record")
+    let named: Result<BTreeMap<_, _>, _> =
+        serde_yaml::with::singleton_map_recursive::deserialize(text);
+    named
+        .expect("a test reads every record")
+        .into_iter()
+        .collect()
 });
 
 impl Rewrite {
@@ -155,7 +162,7 @@ impl Rewrite {
     }
 
     pub fn record(self) -> &'static Record {
-        &RECORDS[&self]
+        &RECORDS[self as usize].1
     }
 
     pub fn kind(self) -> Kind {
@@ -167,10 +174,11 @@ impl Rewrite {
         subjects.is_empty() || subjects.iter().any(|own| own == subject)
     }
 
-    pub(super) fn usual_for(subject: &str) -> Option<Self> {
+    pub(super) fn usual_for(subject: &str, graph: &Graph, node: NodeId) -> Option<Self> {
+        let is_usual = |own: &Selector| own.feature.subject() == subject && own.covers(graph, node);
         let mut all = RECORDS.iter();
         Some(
-            *all.find(|(_, record)| record.usual_for.iter().any(|own| own == subject))?
+            all.find(|(_, record)| record.usual_for.as_ref().is_some_and(is_usual))?
                 .0,
         )
     }

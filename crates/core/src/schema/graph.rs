@@ -115,8 +115,8 @@ impl<'a> Graph<'a> {
             }
         }
         let keys = (child.keywords().keys()).fold(0, |set, key| set | bit_of(key));
-        let children = walk::children(child.keywords());
-        let edges = self.edges.len()..self.edges.len() + children.len();
+        let mut edges = self.edges.len()..self.edges.len();
+        walk::each_child(child.keywords(), |_| edges.end += 1);
         self.edges.resize(edges.end, ROOT);
         self.nodes.push(Node {
             child,
@@ -127,9 +127,10 @@ impl<'a> Graph<'a> {
             target: None,
             edges: edges.clone(),
         });
-        for (edge, child) in edges.zip(children) {
-            self.edges[edge] = self.add(child, Some(id));
-        }
+        walk::each_child(child.keywords(), |child| {
+            self.edges[edges.start] = self.add(child, Some(id));
+            edges.start += 1;
+        });
         id
     }
 

@@ -166,12 +166,12 @@ impl Names {
             self.around.insert(address(keywords), resource);
             self.nested.push(pointer.clone());
         }
-        for child in walk::children(keywords) {
+        walk::each_child(keywords, |child| {
             let parent = pointer.len();
             child.extend(pointer);
             self.collect(child.schema, pointer, resource);
             pointer.truncate(parent);
-        }
+        });
     }
 
     /// The resource that the subschema at `pointer` starts, or `outer` if its `$id` is not new.

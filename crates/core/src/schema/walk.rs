@@ -96,31 +96,38 @@ pub fn is_schema(value: &Value) -> bool {
 /// The direct subschemas of `keywords`, boolean ones included, in document order.
 pub fn children(keywords: &Keywords) -> Vec<Child<'_>> {
     let mut found = Vec::new();
-    for (keyword, value) in keywords {
+    each_child(keywords, |child| found.push(child));
+    found
+}
+
+/// As [`children`], with no list.
+pub fn each_child<'a>(keywords: &'a Keywords, mut visit: impl FnMut(Child<'a>)) {
+    // Most values are text or numbers, and need no look at their keyword.
+    for (keyword, value) in keywords
+        .iter()
+        .filter(|(_, value)| is_schema(value) || value.is_array())
+    {
         let mut add = |slot, schema| {
-            found.push(Child {
-                keyword,
-                slot,
-                schema,
-            })
+            if is_schema(schema) {
+                visit(Child {
+                    keyword,
+                    slot,
+                    schema,
+                });
+            }
         };
         match (holds(keyword), value) {
-            (Some(Holds::Named), Value::Object(named)) => {
-                named
-                    .iter()
-                    .for_each(|(name, schema)| add(Slot::Name(name), schema));
-            }
-            (Some(Holds::Schemas), Value::Array(list)) => {
-                list.iter()
-                    .enumerate()
-                    .for_each(|(index, schema)| add(Slot::Index(index), schema));
-            }
+            (Some(Holds::Named), Value::Object(named)) => named
+                .iter()
+                .for_each(|(name, schema)| add(Slot::Name(name), schema)),
+            (Some(Holds::Schemas), Value::Array(list)) => list
+                .iter()
+                .enumerate()
+                .for_each(|(index, schema)| add(Slot::Index(index), schema)),
             (Some(Holds::Schemas), schema) => add(Slot::Only, schema),
             _ => {}
         }
     }
-    found.retain(|child| is_schema(child.schema));
-    found
 }
 
 /// Visits every object subschema once, as written, with its pointer. No `$ref` is followed.
@@ -289,11 +296,11 @@ pub fn undeclared_required(keywords: &Keywords) -> Vec<&str> {
 
 /// The names in `properties` that `required` leaves out.
 pub fn optional_properties(keywords: &Keywords) -> Vec<&String> {
-    let required: HashSet<_> = required(keywords).collect();
-    let declared = properties(keywords).into_iter().flat_map(Keywords::keys);
-    declared
-        .filter(|name| !required.contains(name.as_str()))
-        .collect()
+    let (declared, required) = (properties(keywords), required(keywords));
+    let mut optional = Vec::from_iter(declared.into_iter().flat_map(Keywords::keys));
+    let required = HashSet::from_iter(required);
+    optional.retain(|name| !required.contains(name.as_str()));
+    optional
 }
 
 #[cfg(test)]

@@ -97,22 +97,30 @@ impl<W: Write> Write for Escaping<W> {
 
 /// The bytes of `value` as compact JSON, without building that text.
 pub fn compact_length(value: &Value) -> u64 {
-    struct Counter(u64);
-
-    impl Write for Counter {
-        fn write(&mut self, piece: &[u8]) -> std::io::Result<usize> {
-            self.0 += piece.len() as u64;
-            Ok(piece.len())
+    let quoted = |text: &str| {
+        let escapes = text.bytes().map(|byte| match byte {
+            b'"' | b'\\' | 8..=10 | 12 | 13 => 1,
+            ..0x20 => 5,
+            _ => 0,
+        });
+        2 + text.len() as u64 + escapes.sum::<u64>()
+    };
+    let punctuation = |members: usize| 1 + members.max(1) as u64;
+    match value {
+        Value::String(text) => quoted(text),
+        Value::Array(items) => {
+            punctuation(items.len()) + items.iter().map(compact_length).sum::<u64>()
         }
-
-        fn flush(&mut self) -> std::io::Result<()> {
-            Ok(())
+        Value::Object(entries) => {
+            let each = entries
+                .iter()
+                .map(|(key, inner)| quoted(key) + 1 + compact_length(inner));
+            punctuation(entries.len()) + each.sum::<u64>()
         }
+        Value::Bool(true) | Value::Null => 4,
+        Value::Bool(false) => 5,
+        Value::Number(number) => number.to_string().len() as u64,
     }
-
-    let mut counter = Counter(0);
-    serde_json::to_writer(&mut counter, value).expect("counting cannot fail");
-    counter.0
 }
 
 /// A string as it is, and anything else as JSON.
@@ -303,7 +311,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
             }
             return Ok(Value::Null);
         }
-        let mut map = Map::new();
+        let mut map = Map::with_capacity(4);
         while let Some(key) = entries.next_key::<String>()? {
             let slot = match map.entry(key) {
                 Entry::Vacant(slot) => slot,
@@ -357,6 +365,13 @@ mod tests {
     use crate::on_big_stack;
 
     use super::*;
+
+    #[test]
+    fn the_compact_length_is_that_of_the_compact_text() {
+        let text = String::from_iter(('\0'..'\u{100}').chain(['\u{1f600}']));
+        let value = serde_json::json!({&text: [[], {}, text, null, true, false, -1.5e300, 7]});
+        assert_eq!(compact_length(&value), value.to_string().len() as u64);
+    }
 
     fn nested(levels: usize) -> String {
         "[".repeat(levels) + &"]".repeat(levels)

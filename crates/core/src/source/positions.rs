@@ -1,6 +1,7 @@
 //! Where each value of a document stands in its text. Built once per file; holds no values.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -14,8 +15,6 @@ pub type NodeId = u32;
 pub struct Positions {
     nodes: Vec<Node>,
     children: HashMap<(NodeId, Step), NodeId>,
-    /// A number for each distinct key.
-    names: HashMap<String, u32>,
     /// The lists and maps that have begun and not ended, outermost first.
     open: Vec<Open>,
 }
@@ -59,7 +58,8 @@ pub enum Content {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
     Item(u32),
-    Name(u32),
+    /// A key, by its hash. The hash is seeded at random, so two keys do not collide in practice.
+    Name(u64),
     /// YAML's `<<`.
     Merge,
     /// A key that is itself a list or a map, which is how YAML reads `{{ n }}`.
@@ -103,7 +103,8 @@ impl Positions {
         let mut positions = self;
         let bytes = text.as_bytes();
         let keys = memchr::memchr_iter(b':', bytes).count();
-        positions.children.reserve(keys);
+        positions.children.reserve(keys + keys / 4);
+        positions.nodes.reserve(3 * keys);
         let mut start = 0;
         while let Some(&first) = bytes.get(start) {
             if matches!(first, b',' | b':' | b' ' | b'\t' | b'\r' | b'\n') {
@@ -182,13 +183,7 @@ impl Positions {
         }
         let Some((step, key_span)) = open.key.take() else {
             let step = match as_key() {
-                Key::Text(text) => {
-                    Step::Name(self.names.get(&*text).copied().unwrap_or_else(|| {
-                        let unused = self.names.len() as u32;
-                        self.names.insert(text.into_owned(), unused);
-                        unused
-                    }))
-                }
+                Key::Text(text) => Step::Name(self.children.hasher().hash_one(&*text)),
                 Key::Merge => Step::Merge,
                 Key::Compound => Step::Compound,
             };
@@ -274,7 +269,7 @@ impl<'a> Cursor<'a> {
 
     /// The value under `key`, in this map or in one that is merged into it.
     pub fn entry(self, key: &str) -> Option<Self> {
-        let name = Step::Name(*self.positions.names.get(key)?);
+        let name = Step::Name(self.positions.children.hasher().hash_one(key));
         self.child(name).or_else(|| {
             let merged = self.merged()?;
             let mut listed = (0..).map_while(|index| merged.item(index));

@@ -95,13 +95,11 @@ impl Placed {
 
     /// The finding with its field and its basis, in one line.
     pub fn message(&self) -> String {
-        let field = self.field().map(|field| format!("{field}: "));
-        format!(
-            "{}{} ({})",
-            field.unwrap_or_default(),
-            self.finding.message(),
-            self.basis()
-        )
+        let field = self
+            .field()
+            .map(|field| format!("{field}: "))
+            .unwrap_or_default();
+        [&field, &self.finding.message(), " (", &self.basis(), ")"].concat()
     }
 }
 

@@ -237,7 +237,11 @@ pub struct Edit {
 impl Edit {
     /// This edit has the same key in another attempt.
     pub fn key(&self) -> u64 {
-        FixedState::default().hash_one((&self.at, self.summary.rewrite, &self.summary.keyword))
+        FixedState::default().hash_one((
+            &self.at,
+            self.summary.rewrite.name(),
+            &self.summary.keyword,
+        ))
     }
 
     pub fn apply(&mut self, draft: &mut Draft) {
@@ -346,8 +350,10 @@ pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 /// The subschemas as one.
 pub fn any_of(mut branches: Vec<Value>) -> Value {
-    let mut seen = HashSet::default();
-    branches.retain(|branch| *branch != false && seen.insert(unmarked(branch).to_string()));
+    let (mut seen, is_alone) = (HashSet::default(), branches.len() == 1);
+    branches.retain(|branch| {
+        *branch != false && (is_alone || seen.insert(unmarked(branch).to_string()))
+    });
     match branches.len() {
         0 => false.into(),
         1 => branches.remove(0),
