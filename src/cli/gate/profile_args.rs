@@ -138,7 +138,9 @@ impl ProfileArgs {
             }
         };
         for file in find_schemas(schemas, &ours) {
-            let path = real_path(&file.path);
+            let path = (!gates.is_empty())
+                .then(|| real_path(&file.path))
+                .unwrap_or_default();
             assign(vec![file], &|gate| {
                 (within(&gate.paths).iter()).any(|own| path.starts_with(real_path(own)))
             });

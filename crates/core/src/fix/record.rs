@@ -110,8 +110,9 @@ pub struct Record {
     /// The subjects of the findings that it is tried on. Empty if that is any finding.
     #[serde(default)]
     pub subjects: Vec<String>,
-    /// On an error about this feature, `check` advises the rewrite without working it out.
-    pub usual_for: Option<Selector>,
+    /// On an error about one of these features, `check` advises the rewrite without working it out.
+    #[serde(default)]
+    pub usual_for: Vec<Selector>,
     /// It completes "The rewrite ...", as in "closes the object".
     pub sentence: String,
     /// Its limits, in sentences of their own.
@@ -178,7 +179,7 @@ impl Rewrite {
         let is_usual = |own: &Selector| own.feature.subject() == subject && own.covers(graph, node);
         let mut all = RECORDS.iter();
         Some(
-            all.find(|(_, record)| record.usual_for.as_ref().is_some_and(is_usual))?
+            all.find(|(_, record)| record.usual_for.iter().any(is_usual))?
                 .0,
         )
     }

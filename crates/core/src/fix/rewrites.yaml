@@ -32,7 +32,7 @@ format_to_pattern:
 merge:
   kind: equivalent
   subjects: [allOf, type, properties]
-  usual_for: {keyword: allOf}
+  usual_for: [{keyword: allOf}]
   sentence: merges the branches of `allOf`
   example:
     on: {profile: openai}
@@ -42,7 +42,7 @@ merge:
 inline:
   kind: equivalent
   subjects: [$ref, ref_siblings, type, properties]
-  usual_for: {trait: ref_siblings}
+  usual_for: [{trait: ref_siblings}]
   sentence: writes the target of the `$ref` in place
   example:
     on: {rejects: {trait: ref_siblings}}
@@ -289,7 +289,10 @@ rename_format:
 close:
   kind: narrower
   subjects: [open_object]
-  usual_for: {trait: open_object, keyword: properties, inner: {}, without: [additionalProperties, patternProperties]}
+  usual_for:
+    - {trait: open_object, with: [properties], without: [additionalProperties, patternProperties]}
+    - {trait: open_object, with: [oneOf], without: [additionalProperties, patternProperties]}
+    - {trait: open_object, with: [allOf], without: [additionalProperties, patternProperties]}
   sentence: 'closes the object with `additionalProperties: false`'
   note: The object must list its properties.
   example:
@@ -328,7 +331,7 @@ cut_recursion:
 optional_to_nullable:
   kind: reshaped
   subjects: [optional_property, optional_properties]
-  usual_for: {trait: optional_property}
+  usual_for: [{trait: optional_property}]
   sentence: requires each optional property, with null for absent
   example:
     on: {profile: openai}

@@ -25,7 +25,13 @@ fn spelled_out(value: &Value) -> Value {
 fn each_example_is_what_fix_gives() {
     let mut wrong = Vec::new();
     for rewrite in Rewrite::iter() {
-        let example = &rewrite.record().example;
+        let (usual, example) = (&rewrite.record().usual_for, &rewrite.record().example);
+        assert!(
+            usual
+                .iter()
+                .all(|own| rewrite.is_tried_on(own.feature.subject())),
+            "{rewrite:?}"
+        );
         let targets = match &example.on {
             ExampleTarget::Profile(name) => profiles(name),
             ExampleTarget::Rejects(feature) => measured(json!([[feature, "rejected"]]), json!([])),
