@@ -19,7 +19,7 @@ pub struct Group {
     pub uses_boundaries: bool,
     pub targets: Vec<String>,
     pub sending: Sending,
-    /// It is a gate of the config.
+    /// The group is a gate of the config.
     pub is_listed: bool,
 }
 

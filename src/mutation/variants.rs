@@ -2,17 +2,13 @@
 //! plain property beside it, to tell how much is ignored.
 
 use schemaprobe_core::schema::feature::{Feature, Position, Trait};
-use schemaprobe_core::schema::keyword::{IN_PLACE, STRUCTURAL, is_structural};
+use schemaprobe_core::schema::keyword::{CONTAINS, IF, IN_PLACE, STRUCTURAL, is_structural};
 use schemaprobe_core::schema::walk::{self, Keywords};
 use serde_json::{Map, Value, json};
 
 const OF_PLAIN_OBJECTS: [&str; 4] = ["type", "properties", "required", "additionalProperties"];
 /// Each means nothing without the first of its row.
-const COMPANIONS: [&[&str]; 3] = [
-    &["if", "then", "else"],
-    &["contains", "minContains", "maxContains"],
-    &["properties", "required"],
-];
+const COMPANIONS: [&[&str]; 3] = [&IF, &CONTAINS, &["properties", "required"]];
 
 /// `root` with a property `name` of this schema before its own. `None` if the feature would
 /// not stay as it is.

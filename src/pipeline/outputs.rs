@@ -156,7 +156,7 @@ impl Outputs<'_> {
 fn terminal_summary(record: &Record, digest: &Digest, update: &Update, detail: Detail) -> String {
     let undocumented = record.targets.iter().filter_map(|target| {
         let profile = documented::for_provider(&target.info.provider)?;
-        report::documented::differences(&profile, target, detail)
+        report::documented::differences(profile, target, detail)
     });
     let sections = iter::once(summary::render(record, digest, detail))
         .chain(undocumented)

@@ -138,11 +138,12 @@ impl ProfileArgs {
             }
         };
         for file in find_schemas(schemas, &ours) {
-            let path = (!gates.is_empty())
-                .then(|| real_path(&file.path))
-                .unwrap_or_default();
+            let (named, path) = (file.path.clone(), std::cell::OnceCell::new());
             assign(vec![file], &|gate| {
-                (within(&gate.paths).iter()).any(|own| path.starts_with(real_path(own)))
+                (within(&gate.paths).iter()).any(|own| {
+                    path.get_or_init(|| real_path(&named))
+                        .starts_with(real_path(own))
+                })
             });
         }
         for module in code.modules() {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::input::{read_source, resolved};
 
-/// It is hidden and has no ending, so that no search of a folder takes it for a schema.
+/// The file is hidden and has no ending, so that no search of a folder takes it for a schema.
 pub const FILE_NAME: &str = ".schemaprobe-fix";
 const FORMAT: u64 = 1;
 

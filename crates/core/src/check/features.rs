@@ -19,7 +19,7 @@ use crate::source::NAMES_SHOWN;
 /// A keyword or a feature that a subschema has, and that has no verdict.
 pub type Gap = (NodeId, &'static str, Option<&'static Probed>);
 
-/// What is known of one keyword or trait.
+/// The verdicts and the gaps of one keyword or trait.
 #[derive(Default)]
 struct Subject {
     name: String,
@@ -242,7 +242,7 @@ impl Subject {
     }
 }
 
-/// Of verdicts that do not override each other, the worst is reported. So is one that keeps out
+/// The worst of the verdicts is reported. So is a verdict that keeps out
 /// valid values, unless the subschema does not work at all.
 fn reported<'a>(
     verdicts: &[&'a Arc<KnownFeature>],

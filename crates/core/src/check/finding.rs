@@ -31,7 +31,7 @@ pub struct Finding {
     pub pointer: String,
     pub problem: Problem,
     pub basis: Arc<Basis>,
-    /// What `fix` has to say of it, in place of the general advice.
+    /// The way to mend the finding with `fix`, which replaces the general advice.
     pub remedy: Option<Remedy>,
 }
 
@@ -109,7 +109,7 @@ pub enum Excess {
     Unproven,
 }
 
-/// What a subschema has that others with the same feature may not.
+/// The part of a message that differs between subschemas with the same feature.
 #[derive(Clone, Debug)]
 pub enum Detail {
     None,
@@ -294,7 +294,7 @@ impl Finding {
         }
     }
 
-    /// What is known of the feature that it is about, and the part of that which it reports.
+    /// The target's verdict on the finding's feature, and the standing that the finding reports.
     pub fn feature(&self) -> Option<(&KnownFeature, Standing)> {
         match &self.problem {
             Problem::Feature {

@@ -22,7 +22,7 @@ pub struct Policy {
     pub margin: f64,
     /// Warnings are errors.
     pub strict: bool,
-    /// What was never measured is an error.
+    /// A feature that was never measured is an error.
     pub require_measured: bool,
     pub sending: Sending,
     /// The day by which measurements and live records go out of date. By default none does.

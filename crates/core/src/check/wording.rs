@@ -75,7 +75,7 @@ impl Finding {
         }
     }
 
-    /// What the message says of this schema alone: a keyword's value, or the names at fault.
+    /// The part of the message that is about this schema alone: a keyword's value, or the names at fault.
     pub fn detail(&self) -> Option<String> {
         match &self.problem {
             Problem::Feature {

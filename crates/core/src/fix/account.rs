@@ -28,7 +28,7 @@ pub enum Loss {
 pub struct Summary {
     pub rewrite: Rewrite,
     pub keyword: Option<String>,
-    /// It completes "`fix` ...", as in "closes the object".
+    /// The message completes "`fix` ...", as in "closes the object".
     pub message: String,
     pub loss: Option<(Loss, String)>,
     /// The constraints that the schema as sent no longer holds: each keyword, and the rule in words.
@@ -57,7 +57,7 @@ pub struct Change {
     pub summary: Summary,
     /// The pointer of the subschema, in the input.
     pub pointer: String,
-    /// What the targets found. Their pointers are in the input too.
+    /// The findings that led to the change. Their pointers are in the input too.
     pub reasons: Vec<Finding>,
     /// The change only clears the way for the rewrite that mends those findings.
     pub is_preparation: bool,

@@ -64,7 +64,7 @@ static ANY: Shape = Shape::Same {
     types: None,
     values: None,
 };
-/// Of objects inside objects. In doubt, two shapes overlap.
+/// Objects are compared down to this depth. Below it, two shapes are taken to overlap.
 const MOST_LEVELS: u32 = 4;
 
 struct Ambiguity<'a> {
@@ -73,7 +73,7 @@ struct Ambiguity<'a> {
 }
 
 impl<'a> Ambiguity<'a> {
-    /// What `shape` can be, with no reference or union left.
+    /// The alternatives of `shape`, with no reference or union left.
     fn ways(&self, shape: &'a Shape) -> Vec<&'a Shape> {
         let (mut pending, mut seen, mut ways) = (vec![shape], HashSet::default(), Vec::new());
         while let Some(shape) = pending.pop() {

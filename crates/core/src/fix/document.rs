@@ -26,7 +26,7 @@ pub struct Fixer<'a> {
     pub gates: &'a [Arc<Gate>],
     pub accepts: Option<Accepts<'a>>,
     pub permits: Permits,
-    /// For each schema, in bytes of schema that go through a gate.
+    /// The limit on the work for one schema, in bytes of schema that go through a gate.
     pub most_work: usize,
 }
 
@@ -44,7 +44,7 @@ pub struct Fixed {
 }
 
 impl Fixer<'_> {
-    /// One for each schema. Those for which `is_wanted` is false stay as they are.
+    /// One result for each schema. A schema for which `is_wanted` is false stays as it is.
     pub fn fix(&self, document: &Document, is_wanted: impl Fn(usize) -> bool) -> Vec<Fixed> {
         let mut all = Vec::new();
         for request in document

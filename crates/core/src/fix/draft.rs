@@ -23,11 +23,11 @@ pub const INLINED: &str = "inlined";
 pub const NOTES: &str = "notes";
 /// Properties that only a removed subschema declared. Closing the object must keep them.
 pub const DECLARED: &str = "declared";
-/// Such a subschema declared keys by a pattern or a rule, so the object cannot be closed at all.
+/// A removed subschema declared keys by a pattern or a rule, so the object cannot be closed at all.
 pub const HAS_MAP: &str = "has_map";
-/// Its keywords that a rewrite should have made enforceable; `*` is all that it holds.
+/// The keywords that a rewrite should have got enforced. `*` stands for all inside the subschema.
 pub const RESTORED: &str = "restored";
-/// What it stands for, if it is reshaped: `pairs`, `tuple`, `wrapped` or `json`, with that shape's keys.
+/// The form of a reshaped subschema: `pairs`, `tuple`, `wrapped` or `json`, with that shape's keys.
 pub const FORM: &str = "form";
 /// The `path` and `null` of each reshaped property.
 pub const FIELDS: &str = "fields";
@@ -150,7 +150,7 @@ impl Draft {
         }
     }
 
-    /// What would be sent. Its pointers are those of `root`.
+    /// The schema as it would be sent. Its pointers are the same as in `root`.
     pub fn sent(&self) -> Value {
         let mut sent = unmarked(&self.root);
         if !DEFINITIONS.iter().any(|holder| sent.get(holder).is_some()) {

@@ -113,7 +113,7 @@ pub struct Record {
     /// On an error about one of these features, `check` advises the rewrite without working it out.
     #[serde(default)]
     pub usual_for: Vec<Selector>,
-    /// It completes "The rewrite ...", as in "closes the object".
+    /// The sentence completes "The rewrite ...", as in "closes the object".
     pub sentence: String,
     /// Its limits, in sentences of their own.
     pub note: Option<String>,

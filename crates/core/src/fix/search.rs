@@ -20,14 +20,14 @@ use crate::source::numbers::Numbers;
 
 /// Work is counted in bytes of schema that go through a gate. A round takes at least this much.
 const LEAST_WORK: usize = 10_000;
-/// For each finding that a round looks at.
+/// A round also takes this much work for each finding that it looks at.
 const WORK_PER_OBJECTION: usize = 100;
 const MOST_ATTEMPTS: usize = 6;
 /// Writing references in place can grow a schema without bound.
 const MOST_GROWTH: usize = 20;
 const SMALL_BYTES: usize = 200_000;
 
-/// What led nowhere, and is not tried again.
+/// An edit or a size that led nowhere, and is not tried again.
 #[derive(PartialEq, Eq, Hash)]
 enum Ban {
     /// By [`Edit::key`].
@@ -71,7 +71,7 @@ struct Step {
     edit: Edit,
     /// Its index among the objections.
     cause: usize,
-    /// Of the edit and of its subschema as it stands.
+    /// A hash of the edit and of its subschema as it stands.
     digest: u64,
 }
 
@@ -93,7 +93,7 @@ impl Step {
     }
 }
 
-/// What one attempt has learned not to try again.
+/// The edits and the drafts that one attempt must not try again.
 #[derive(Default)]
 struct Memory {
     refused: HashSet<u64>,
@@ -273,7 +273,7 @@ impl<'a> Search<'a> {
             if self.permits.reshape {
                 self.tag_branches(&mut attempt);
             }
-            // What was refused may have become possible.
+            // An edit that was refused may have become possible.
             if attempt.changes.len() == before {
                 return attempt;
             }

@@ -13,7 +13,7 @@ use crate::source::json::{self, is_within};
 pub struct State {
     pub draft: Draft,
     pub objections: Vec<Objection>,
-    /// Of the schema as it would be sent.
+    /// A hash of the schema as it would be sent.
     pub digest: blake3::Hash,
     pub bytes: usize,
 }

@@ -10,7 +10,7 @@ use crate::request::document::Found;
 use crate::schema::graph::Graph;
 use crate::schema::{Metric, Metrics, metrics};
 
-/// Of the subschemas that add most to a sum, these many are tried.
+/// To lower a sum, we try this many of the subschemas that add most to it.
 const LARGEST_SHARES: usize = 8;
 
 /// Whether the user has accepted a finding. Its pointer is in the schema as it was read.
@@ -31,7 +31,7 @@ pub struct Objection {
     pub finding: Finding,
     /// For a size: the metric, and the most that passes.
     pub size: Option<(Metric, u64)>,
-    /// It is about a sum over all tools of the request.
+    /// The finding is about a sum over all tools of the request.
     pub is_shared: bool,
 }
 

@@ -21,7 +21,7 @@ pub enum Origin {
     Shipped(String),
     /// The schema itself was sent.
     Live,
-    /// It follows from the schema, on any target.
+    /// The finding follows from the schema, on any target.
     Schema,
 }
 

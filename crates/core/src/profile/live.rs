@@ -59,7 +59,7 @@ pub struct Destination {
     pub at_provider: bool,
 }
 
-/// What goes into one request: a response format, or the tools of one list.
+/// The schemas that go into one request: a response format, or the tools of one list.
 pub struct Unit<'a> {
     pub name: &'a str,
     pub mode: Mode,
@@ -129,7 +129,7 @@ pub fn digest_of(value: &impl Serialize) -> String {
 }
 
 impl Unit<'_> {
-    /// Of all that is sent, in its key order. The file's layout and syntax do not count.
+    /// A hash of all that is sent, in its key order. The file's layout and syntax do not count.
     pub fn digest(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         for (_, found, flag) in &self.schemas {

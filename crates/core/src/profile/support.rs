@@ -30,7 +30,7 @@ impl Support {
             Self::Unknown | Self::Size { .. } => None,
         };
         if let (Some(own), Some(other)) = (standing(self), standing(other)) {
-            // These say only that a schema is taken.
+            // These standings say only that a schema is taken.
             let is_open = [own, other]
                 .iter()
                 .any(|it| matches!(it, Accepted | Unproven));

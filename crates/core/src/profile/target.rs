@@ -25,15 +25,15 @@ pub struct Profile {
     pub kind: Kind,
     pub limits: Vec<Limit>,
     pub features: Vec<Arc<KnownFeature>>,
-    /// What the built-in pack would have measured, and this has no verdict on.
+    /// The features of the built-in pack on which this profile has no verdict.
     pub unmeasured: Vec<&'static Probed>,
     pub strict: Strictness,
     pub provider: Option<Arc<Provider>>,
     /// Axes of the user's own, which no real schema can be measured on.
     pub foreign_axes: Vec<String>,
-    /// What `check --live` saw on this target.
+    /// The answers that `check --live` got from this target.
     pub records: Vec<Record>,
-    /// What it saw when the target had another model, address or settings.
+    /// The answers from when the target had another model, address or settings.
     pub outdated_records: Vec<Record>,
 }
 
@@ -74,7 +74,7 @@ pub struct KnownFeature {
     /// The feature in plain words.
     pub topic: String,
     pub holds: Holds,
-    /// It may not only fail the request, but take the server down.
+    /// The feature may not only fail the request, but take the server down.
     pub is_destructive: bool,
     pub basis: Arc<Basis>,
 }
@@ -148,7 +148,7 @@ impl Profile {
         }
     }
 
-    /// What a probe of `feature` with this schema should find. The whole schema is judged, because
+    /// The verdict that a probe of `feature` should get. The whole schema is judged, because
     /// one refused part anywhere gets it rejected, whatever the probe is about.
     pub fn expected_verdict(
         &self,

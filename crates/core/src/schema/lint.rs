@@ -55,7 +55,7 @@ fn fix_for(keyword: &str) -> String {
     if keyword == "nullable" {
         return "to allow null, list it in `type`, as in `type: [string, \"null\"]`".to_owned();
     }
-    match nearest(keyword, KEYWORDS.into_iter()) {
+    match nearest(keyword, KEYWORDS) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "a property goes under `properties`; start a note of your own with `x-`".to_owned(),
     }

@@ -69,7 +69,7 @@ impl<'de> Deserialize<'de> for Selector {
         // Keywords of a provider's own are welcome, but a typo would plant nothing.
         if let Some(keyword) = &feature.keyword
             && !lint(&json!({keyword: true})).is_empty()
-            && let Some(meant) = nearest(keyword, KEYWORDS.into_iter())
+            && let Some(meant) = nearest(keyword, KEYWORDS)
         {
             return Err(Error::custom(format!(
                 "`{keyword}` is not a keyword; did you mean `{meant}`?"

@@ -18,7 +18,7 @@ use crate::schema::graph::Graph;
 use crate::source::json::{is_within, steps};
 pub use reviewed::{Placed, Reviewed};
 
-/// What a finding is about, with its index in the document.
+/// The part of a document that a finding is about, by its index.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     Schema(usize),
@@ -94,7 +94,7 @@ struct Judge<'a, 'b> {
 
 struct Judged {
     findings: Vec<(Part, Placed)>,
-    /// For each schema.
+    /// Whether the gate could judge each schema.
     is_judged: Vec<bool>,
 }
 

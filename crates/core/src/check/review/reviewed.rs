@@ -19,16 +19,16 @@ pub struct Reviewed {
     /// The gates that could not judge it: all of them if it is broken or has no schema, and else
     /// those that know only what was sent, and have no answer for it.
     pub unjudged: Vec<usize>,
-    /// No gate held it to strict rules.
+    /// No gate held the schema to strict rules.
     pub is_loose: bool,
-    /// It was exported from code, so no SDK has rewritten it.
+    /// The schema was exported from code, so no SDK has rewritten it.
     pub is_raw: bool,
-    /// It is a readable schema, and some gate judged it.
+    /// The schema is readable, and some gate judged it.
     pub is_checked: bool,
     pub findings: Vec<Placed>,
-    /// What it is the first to use of that which was never measured.
+    /// The features that this schema uses and that were never measured.
     pub gaps: Vec<Placed>,
-    /// With the reason that the config gives.
+    /// The findings that the user accepts, each with the reason.
     pub accepted: Vec<(Placed, String)>,
 }
 
@@ -36,7 +36,7 @@ pub struct Placed {
     pub finding: Finding,
     /// Another file than the schema's own, when a `$ref` led there.
     pub source: Arc<Source>,
-    /// Of the subschema, in that file.
+    /// The pointer of the subschema in that file.
     pub pointer: String,
     pub line: usize,
     /// Which of the schema's gates found it. `None` if it holds whatever the target.
@@ -82,7 +82,7 @@ impl Placed {
         Some(&self.code()?.name)
     }
 
-    /// What the finding rests on.
+    /// The evidence for the finding, in words.
     pub fn basis(&self) -> String {
         match self.source.exported_name() {
             Some(_) => format!(
@@ -123,7 +123,7 @@ impl Reviewed {
         Self::new(file, file, Err(why))
     }
 
-    /// What the user calls the part that a finding is about, such as `Invoice.items[].price`.
+    /// The user's name for the part that a finding is about, such as `Invoice.items[].price`.
     pub fn name_of(&self, placed: &Placed) -> String {
         if let Some(field) = placed.field() {
             return field.to_owned();

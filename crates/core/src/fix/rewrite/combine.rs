@@ -15,7 +15,7 @@ use crate::schema::keyword::{UNEVALUATED, constrains};
 use crate::schema::selector::siblings;
 use crate::schema::walk::{self, Keywords};
 
-/// Of compact JSON. A longer definition is not copied just to describe one use of it.
+/// A definition with more bytes of compact JSON is not copied just to describe one use of it.
 const LONGEST_COPIED: usize = 4000;
 /// Each condition on one object doubles the branches of its union.
 const MOST_CONDITIONS: usize = 3;
@@ -47,7 +47,7 @@ pub fn merge(site: &Site) -> Option<Edit> {
 
 fn describes_a_long_target(site: &Site) -> bool {
     let is_long = |(_, target)| {
-        // It will be, if its own described references are written in place. Those go first.
+        // The target grows if its own described references are written in place, so those go first.
         let mut may_grow = false;
         walk::walk(target, &mut |at, keywords| {
             may_grow |= !at.is_empty()

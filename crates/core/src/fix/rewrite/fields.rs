@@ -96,7 +96,7 @@ pub fn optional_to_nullable(site: &Site) -> Option<Edit> {
     let mut fields = Vec::new();
     for name in walk::optional_properties(site.keywords) {
         let takes_null = whole.builder.allows(&named[name], &Value::Null);
-        // It may take null only because it was loosened.
+        // The property may take null only because it was loosened.
         let given = mark(Child::root(&named[name]).keywords(), ORIGIN)
             .as_str()
             .and_then(|at| whole.input.root().pointer(at));
@@ -170,7 +170,7 @@ fn allow_null(schema: &mut Value) {
     {
         branches.push(null);
     } else {
-        // What the field means stays with the field.
+        // Annotations describe the field, so they stay outside the union.
         let mut outer = Keywords::from_iter([("anyOf".into(), Value::Null)]);
         outer.extend(
             ["title", "description", "default", "examples"]

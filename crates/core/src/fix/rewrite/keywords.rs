@@ -65,7 +65,7 @@ pub fn upgrade(site: &Site) -> Option<Edit> {
     })
 }
 
-/// What the author of an invalid value plainly meant.
+/// The value that the author of an invalid one plainly meant.
 pub fn corrected(keyword: &str, value: &Value) -> Option<Value> {
     let type_name = |name: &Value| match name
         .as_str()

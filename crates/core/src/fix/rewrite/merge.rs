@@ -53,7 +53,7 @@ impl<'a> Merger<'a> {
     }
 
     /// `keywords` with the target of its `$ref` and the branches of its `allOf` written in place.
-    /// What cannot be said twice in one subschema, such as a second pattern, stays under `allOf`.
+    /// A keyword that cannot stand twice in one subschema, such as a second pattern, stays under `allOf`.
     pub fn flatten(&self, keywords: &Keywords) -> Result<Keywords, Unmerged> {
         self.scoped(|| self.flat(keywords))
     }

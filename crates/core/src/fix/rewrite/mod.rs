@@ -125,7 +125,7 @@ fn unobstructed(edit: Edit, site: &Site, may_reshape: bool, steps: u32) -> Vec<E
     let Some(obstacle) = obstacle(&edit, site) else {
         return vec![edit];
     };
-    // What stands beside a subschema may tell its type better, but is not worth losing for that.
+    // Merging a subschema with its neighbours may tell its type better, but that is not worth a constraint.
     let is_optional = edit.summary.rewrite == AddImpliedType
         && ["allOf", "$ref", "anyOf"].contains(&&*obstacle.keyword);
     let removals = removals(&obstacle, site).into_iter().flatten();

@@ -36,7 +36,7 @@ fn links(graph: &Graph) -> Vec<(String, &'static str, String)> {
     links
 }
 
-/// Then a subschema can be moved or copied, and every reference still means what it did.
+/// Whether every reference is plain, so that a subschema can be moved or copied without changing it.
 pub fn are_plain(whole: &Whole) -> bool {
     *whole.has_plain_references.get_or_init(|| {
         let links = links(whole.graph);
@@ -200,7 +200,7 @@ pub fn remove_unused(site: &Site) -> Option<Edit> {
         }
     };
     (unused.iter().any(is_meant) || (is_about_them && is_empty)).then_some(())?;
-    // They go together, since they may refer to each other.
+    // The unused definitions go together, since they may refer to each other.
     let unused = unused.to_vec();
     let edit = site.edit_root(
         Rewrite::RemoveUnused,

@@ -2,7 +2,7 @@
 
 use crate::source::distinct;
 
-/// What `\s` stands for.
+/// The characters that `\s` stands for.
 const SPACE: &str = r" \t\n\r\x0B\x0C\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000\uFEFF";
 const ANYTHING: &str = r"[\s\S]*";
 const SPECIAL: &str = r"\^$.[]()|{}*+?";
@@ -28,7 +28,7 @@ enum Token {
 use Token::*;
 
 impl Token {
-    /// What it adds to the number of open groups.
+    /// By how much the token changes the number of open groups.
     fn nesting(&self) -> i32 {
         match self {
             Open(_) => 1,
@@ -194,7 +194,7 @@ fn alternatives(tokens: &[Token]) -> Vec<&[Token]> {
     parts.collect()
 }
 
-/// What a group holds, if `tokens` are one group that only groups.
+/// The inside of `tokens`, if they are one plain group.
 fn inside_group(tokens: &[Token]) -> Option<&[Token]> {
     let [Open(open), inner @ .., Close] = tokens else {
         return None;

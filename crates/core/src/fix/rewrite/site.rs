@@ -26,7 +26,7 @@ pub struct Whole<'a> {
     pub builder: Builder<'a>,
     /// The schema before any edit.
     pub input: &'a Builder<'a>,
-    /// What its numbers stand for.
+    /// The long numbers that the schema's floats stand for.
     pub numbers: &'a Numbers,
     pub is_tool: bool,
     contexts: OnceCell<Vec<Option<Context>>>,
@@ -214,7 +214,7 @@ pub struct Edit {
     pub at: String,
     pub shown_at: Option<String>,
     pub summary: Summary,
-    /// It moves, copies or removes subschemas, so references must be plain first.
+    /// The edit moves, copies or removes subschemas, so references must be plain first.
     pub moves: bool,
     /// The edit is of no use unless these subjects then have no error here, and no unreachable value.
     pub removed: &'static [&'static str],
@@ -225,11 +225,11 @@ pub struct Edit {
     pub is_preparation: bool,
     /// The schema then lets through values that one of its constraints ruled out.
     pub loosens: bool,
-    /// It is kept even for a warning, whatever findings it brings.
+    /// The edit is kept even for a warning, whatever findings it brings.
     pub is_firm: bool,
-    /// It has no copy of what the subschema holds, so edits in there can come first.
+    /// The edit holds no copy of the inner subschemas, so those can be edited first.
     pub is_in_place: bool,
-    /// What to try if this is refused.
+    /// The edit to try if this one is refused.
     pub otherwise: Option<Box<Edit>>,
     pub(super) change: Option<Mutation>,
 }
@@ -252,7 +252,7 @@ impl Edit {
         };
         change(schema);
         if let Some(keywords) = schema.as_object_mut() {
-            // It may have been `true`, which has no marks.
+            // The subschema may have been `true`, which has no marks.
             *mark_mut(keywords, ORIGIN) = origin.into();
             let restored = self.restored.iter().filter(|_| !self.is_preparation);
             restored.for_each(|keyword| add_to_mark(keywords, RESTORED, keyword));
