@@ -1,6 +1,6 @@
 //! `schemaprobe explain`
 
-use schemaprobe_core::source::{Diagnostic, suggestion};
+use schemaprobe_core::source::{Diagnostic, nearest};
 
 use super::exit::{Exit, Stopped};
 use super::print;
@@ -30,14 +30,16 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         ),
     };
     if let (Some(name), []) = (&args.name, &sections[..]) {
-        let known = Vec::from_iter(
-            names
-                .iter()
-                .flat_map(|(_, names)| names)
-                .map(String::as_str),
+        let known = names.iter().flat_map(|(_, names)| names);
+        let help = match nearest(name, known.map(String::as_str)) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "`schemaprobe explain` lists all names".to_owned(),
+        };
+        return Err(
+            Diagnostic::plain(format!("`{name}` is no rule, feature or rewrite"))
+                .help(help)
+                .into(),
         );
-        let unknown = Diagnostic::plain(format!("`{name}` is no rule, feature or rewrite"));
-        return Err(unknown.help(suggestion(name, &known)).into());
     }
     print::text(sections.join("\n")).map(|()| Exit::Passed)
 }

@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         .iter_mut()
         .for_each(|target| target.share_rate(shard));
     outputs.check_folder()?;
-    let committed = outputs.committed()?;
+    let (fingerprint, committed) = (outputs.fingerprint(), outputs.committed()?);
     let plan = Plan {
         specs,
         targets,
@@ -89,7 +89,7 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
     let idle = (plan.targets.iter()).filter(|target| target.is_idle(&all_shards));
     header.idle_targets = idle.map(|target| target.name.clone()).collect();
     outputs.check_baseline(&committed, &header, &all_shards, &plan.targets)?;
-    drop((committed, all_shards));
+    drop(all_shards);
     let Executed {
         folder,
         record,
@@ -101,13 +101,17 @@ pub fn run(args: Args) -> Result<Exit, Stopped> {
         args.resume,
         args.output.verbosity.detail(),
     )?;
-    // The file is read again, since a long run gives a checkout time to change it.
+    // A long run gives a checkout time to change the file. Reading it again takes much memory.
+    let is_unchanged = fingerprint.is_some() && outputs.fingerprint() == fingerprint;
+    let baseline = is_unchanged
+        .then_some(committed)
+        .map_or_else(|| outputs.baseline(&header), Ok);
     let concluded = args.output.conclude(
         &folder,
         &args.output.out.join(JOURNAL.name),
         &header,
         record,
-        outputs.baseline(&header),
+        baseline,
     );
     ending.outranking(concluded)
 }

@@ -47,6 +47,12 @@ impl Outputs<'_> {
         }
     }
 
+    /// A hash of the boundaries file as it is now.
+    pub fn fingerprint(&self) -> Option<blake3::Hash> {
+        let file = std::fs::File::open(self.boundaries_file()).ok()?;
+        Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
+    }
+
     /// Refuses a folder in which the reports would replace files of the user's.
     pub fn check_folder(&self) -> Result<(), Diagnostic> {
         own_files::check(self.folder, &own_files::OF_A_RUN)

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use schemaprobe_core::fix::{ExampleTarget, Rewrite};
 use schemaprobe_core::profile::support::Support;
-use schemaprobe_core::profile::topic;
 use schemaprobe_core::schema::Metric;
 use schemaprobe_core::schema::feature::Trait;
 use schemaprobe_core::schema::keyword::{KEYWORDS, is_keyword};
@@ -14,12 +13,23 @@ use strum::IntoEnumIterator;
 
 use super::text::BOLD;
 
+/// The subjects of findings that are about no part of a schema.
+const OTHER_SUBJECTS: [(&str, &str); 6] = [
+    ("name", "the name of a tool or of a response format"),
+    ("tools", "the number of tools in a request"),
+    ("strict_tools", "the number of strict tools in a request"),
+    ("wrapper", "the shape of the request around a schema"),
+    ("schema", "a schema that is too broken to be checked"),
+    ("live", "the answer that `check --live` recorded"),
+];
+
 /// The names that can be explained, by what they name.
 pub fn names() -> [(&'static str, Vec<String>); 3] {
     let features = KEYWORDS
         .into_iter()
         .chain(Trait::iter().map(Into::into))
-        .chain(Metric::iter().map(Into::into));
+        .chain(Metric::iter().map(Into::into))
+        .chain(OTHER_SUBJECTS.map(|(name, _)| name));
     [
         ("Rules", Rule::iter().map(|rule| rule.to_string()).collect()),
         ("Features and sizes", distinct(features.map(str::to_owned))),
@@ -53,6 +63,7 @@ fn feature(name: &str) -> Option<String> {
         is_keyword(name).then(|| "a keyword of JSON Schema".to_owned()),
         shape.map(|shape| shape.in_words().to_owned()),
         metric.map(|metric| format!("the {}", metric.title())),
+        (OTHER_SUBJECTS.iter().find(|(own, _)| *own == name)).map(|(_, words)| (*words).to_owned()),
     ];
     let meanings =
         Some(Vec::from_iter(meanings.into_iter().flatten())).filter(|all| !all.is_empty())?;
@@ -77,6 +88,9 @@ fn feature(name: &str) -> Option<String> {
             text.extend(sources.iter().map(|source| format!("  Source: {source}\n")));
         }
     }
+    if is_keyword(name) && text.lines().count() == 1 {
+        text += "No built-in profile has a verdict on it.\n";
+    }
     let is_named = |own: &Rewrite| own.record().subjects.iter().any(|subject| subject == name);
     let rewrites = distinct(Rewrite::iter().filter(is_named).map(Rewrite::name));
     if !rewrites.is_empty() {
@@ -100,13 +114,18 @@ fn rewrite(rewrite: Rewrite) -> String {
     let target = match &example.on {
         ExampleTarget::Profile(name) => format!("--profile {name}"),
         ExampleTarget::Rejects(feature) => {
-            format!("a target that rejects {}", topic(feature, None, ""))
+            format!("a target that rejects `{feature}`")
         }
         ExampleTarget::Limit(metric, most) => {
             format!("a target where the {} may be {most}", metric.title())
         }
     };
-    text += &format!("\nExample, for {target}:\n");
+    let what = if example.is_file {
+        "a whole file"
+    } else {
+        "the schema of one property"
+    };
+    text += &format!("\nExample of {what}, for {target}:\n");
     let files = (example.files.iter()).map(|(name, file)| (name.as_str(), Some(file)));
     let schemas = [
         ("before", Some(&example.before)),
@@ -191,7 +210,7 @@ mod tests {
         let listed = Vec::from_iter(names().into_iter().flat_map(|(_, names)| names));
         assert!(listed.iter().all(|name| !sections(name).is_empty()));
         for subject in Rewrite::iter().flat_map(|rewrite| &rewrite.record().subjects) {
-            assert!(subject == "name" || listed.contains(subject), "{subject}");
+            assert!(listed.contains(subject), "{subject}");
         }
     }
 }

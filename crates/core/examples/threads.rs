@@ -51,7 +51,7 @@ fn handle(checker: &Checker, item: &str) -> Outcome {
             ..FixOptions::default()
         },
     )?;
-    if fixed.has_errors() {
+    if !fixed.passes() {
         return Err("the request could not be fixed".into());
     }
 

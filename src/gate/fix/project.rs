@@ -147,7 +147,7 @@ impl<'a> Project<'a> {
 impl Input {
     /// `checkers` are those of all gates.
     fn checker(&self, checkers: &[Checker]) -> Checker {
-        let own = self.groups.iter().map(|index| &checkers[*index]);
-        own.fold(Checker::default(), Checker::and)
+        let others = self.groups[1..].iter().map(|index| &checkers[*index]);
+        others.fold(checkers[self.groups[0]].clone(), Checker::and)
     }
 }

@@ -118,10 +118,12 @@ fn result_of(document: &Document, schemas: &[Fixed], name: &str) -> Result<Docum
         document,
         &Vec::from_iter(schemas.iter().map(Fixed::replacement)),
     )?;
-    let result = read_alone(&Source::decode(name, text.as_bytes())?).and_then(|result| {
-        let lost = (result.mistakes().next()).filter(|_| result.schemas.len() < schemas.len());
-        lost.cloned().map_or(Ok(result), Err)
-    });
+    let result = Source::decode(name, text.as_bytes())
+        .and_then(|source| read_alone(&source))
+        .and_then(|result| {
+            let lost = (result.mistakes().next()).filter(|_| result.schemas.len() < schemas.len());
+            lost.cloned().map_or(Ok(result), Err)
+        });
     result.map_err(|why| {
         why.note(format!(
             "this is the result for {}, which was not written",
@@ -136,8 +138,13 @@ impl FixedFile {
         self.result.whole.text()
     }
 
+    /// Whether all of the result was checked, and has no error.
+    pub fn passes(&self) -> bool {
+        !self.has_errors() && self.left.iter().all(Reviewed::passes)
+    }
+
     pub fn has_errors(&self) -> bool {
-        self.left.iter().any(Reviewed::has_errors)
+        self.left.iter().any(Reviewed::has_errors) || !self.document.unreadable.is_empty()
     }
 
     /// Whether no target could judge any of its schemas.
@@ -148,6 +155,20 @@ impl FixedFile {
     /// What [`Checker::restore`] needs for a reply to any of its schemas.
     pub fn map(&self) -> Map {
         with_stack(|| Map::of(self.entries(self.document.source.name())))
+    }
+
+    /// The map of only the schema at `index`, for a reply that has no name or shares it.
+    pub fn map_of(&self, index: usize) -> Map {
+        let own = self
+            .schemas
+            .get(index)
+            .zip(self.document.schemas.get(index));
+        let file = self.document.source.name();
+        with_stack(|| {
+            Map::of(Vec::from_iter(own.map(|(fixed, found)| {
+                fixed.stored_entry(found, file.to_owned())
+            })))
+        })
     }
 
     /// Its entries in a map that knows the document as `file`.

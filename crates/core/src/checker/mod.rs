@@ -14,13 +14,14 @@ use crate::check::{Gate, Policy};
 use crate::fix::advise;
 use crate::profile::Profile;
 use crate::request::document::{self, Document};
+use crate::request::protocol::turn_keys;
 use crate::source::json::MAX_NESTING;
 use crate::source::{Diagnostic, MAX_FILE_BYTES, Source};
 pub use fixed_file::{Accepts, FixOptions, FixedFile};
 pub use reply::RestoreError;
 
 /// Checks and fixes schemas for some targets. It never changes, so threads can share one.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Checker {
     gates: Vec<Arc<Gate>>,
     limits: Limits,
@@ -69,8 +70,18 @@ impl Limits {
     }
 }
 
+/// A checker that knows no target. It can restore replies, and no schema passes it.
+impl Default for Checker {
+    fn default() -> Self {
+        Self::new([], Policy::default())
+    }
+}
+
 impl Checker {
     pub fn new(profiles: impl IntoIterator<Item = Profile>, policy: Policy) -> Self {
+        let mut profiles = Vec::from_iter(profiles);
+        // A profile that knows nothing still finds broken schemas, and leaves the others unchecked.
+        profiles.extend(profiles.is_empty().then(Profile::default));
         let gates = profiles
             .into_iter()
             .map(|profile| Arc::new(Gate::new(profile, policy)));
@@ -124,7 +135,7 @@ impl Checker {
     }
 }
 
-/// Reads a text that must hold a schema, and that can refer to no other file.
+/// Reads a text that must hold a schema or be a request, and that can refer to no other file.
 fn read_alone(source: &Arc<Source>) -> Result<Document, Diagnostic> {
     let refuse = |_: &Source, name: &str| {
         Err(Diagnostic::plain(format!(
@@ -132,9 +143,18 @@ fn read_alone(source: &Arc<Source>) -> Result<Document, Diagnostic> {
         )))
     };
     match document::read_parts(source, &refuse)? {
-        document if document.is_empty() => Err(document::no_schema(source, &document.skipped)),
+        document if document.is_empty() && !is_request(source) => {
+            Err(document::no_schema(source, &document.skipped))
+        }
         document => Ok(document),
     }
+}
+
+fn is_request(source: &Arc<Source>) -> bool {
+    let body = crate::source::parse(source).unwrap_or_default();
+    turn_keys()
+        .chain(["tools"])
+        .any(|key| body.get(key).is_some())
 }
 
 /// A chain of references can lead far deeper than a schema is nested, so the work moves to a larger

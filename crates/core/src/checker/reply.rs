@@ -68,7 +68,10 @@ impl Checker {
         }
         let written = numbers::parse(text)
             .map_err(|why| fault(format!("this is not one JSON value: {why}")))?;
-        (self.limits.admit("the value", &written)).map_err(|why| fault(why.message().into()))?;
+        let admit = |value| {
+            (self.limits.admit("the value", value)).map_err(|why| fault(why.message().into()))
+        };
+        admit(&written)?;
         let (entry, given) = map.entry_for(index, &written);
         let original = Validator::new(&entry.name, &entry.original, "the original schema")?;
         let converted = match is_reverse {
@@ -78,6 +81,8 @@ impl Checker {
             }
             false => original.admit(entry.restore(&given)?)?,
         };
+        // A string of JSON may have held a deeper value than the reply itself.
+        admit(&converted)?;
         Ok(numbers::in_json(&json::for_terminal(
             &entry.numbers.as_written(&converted),
         )))

@@ -12,6 +12,7 @@ use crate::source::{CodeLine, Diagnostic, Source, ending};
 const LONGEST_NAME: usize = 80;
 
 /// One schema, or a file that could not be read.
+#[derive(Debug)]
 pub struct Reviewed {
     pub file: String,
     pub name: String,
@@ -32,6 +33,7 @@ pub struct Reviewed {
     pub accepted: Vec<(Placed, String)>,
 }
 
+#[derive(Debug)]
 pub struct Placed {
     pub finding: Finding,
     /// Another file than the schema's own, when a `$ref` led there.
@@ -194,8 +196,16 @@ impl Reviewed {
         })
     }
 
+    /// Whether it was checked, and has no error.
+    pub fn passes(&self) -> bool {
+        !self.has_errors() && !self.is_unchecked()
+    }
+
+    /// Text that could not be read is an error too.
     pub fn has_errors(&self) -> bool {
-        (self.findings.iter().chain(&self.gaps)).any(|placed| placed.finding.level == Level::Error)
+        self.metrics.is_err()
+            || (self.findings.iter().chain(&self.gaps))
+                .any(|placed| placed.finding.level == Level::Error)
     }
 
     /// Sets aside the findings for which `reason` gives one. An old measurement is not the schema's

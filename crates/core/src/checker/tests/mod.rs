@@ -128,3 +128,50 @@ fn the_defaults_fit_an_ordinary_stack() {
         .join()
         .unwrap();
 }
+
+#[test]
+fn nothing_passes_that_was_not_checked() {
+    let tool = r#"{"tools": [{"name": "a", "strict": false, "input_schema": {"type": "object"}}]}"#;
+    let passes = |checker: Checker, name, text: &str| {
+        let document = checker.read(name, text).unwrap();
+        let checked = checker.check(&document).iter().all(Reviewed::passes);
+        assert_eq!(
+            checker.fix(document, reshaping()).unwrap().passes(),
+            checked
+        );
+        checked
+    };
+    assert!(passes(openai(), "a.jsonl", tool));
+    assert!(!passes(openai(), "a.jsonl", &format!("{tool}\n{{oops\n")));
+    assert!(!passes(Checker::default(), "a.json", tool));
+}
+
+#[test]
+fn a_request_needs_no_schema_but_other_text_does() {
+    let checker = openai();
+    let read = |value: Value| checker.read("a.json", &value.to_string());
+    let chat = read(json!({"model": "m", "messages": []})).unwrap();
+    assert!(checker.check(&chat).is_empty());
+    assert_eq!(
+        checker.fix(chat, reshaping()).unwrap().text(),
+        r#"{"model":"m","messages":[]}"#
+    );
+    let bare =
+        read(json!({"messages": [], "tools": [{"type": "function", "function": {"name": "a.b"}}]}));
+    assert!(checker.check(&bare.unwrap())[0].has_errors());
+    assert!(read(json!({"colour": "red"})).is_err());
+}
+
+#[test]
+fn a_string_of_json_is_held_to_the_limit_on_nesting() {
+    let checker = openai();
+    let free = r#"{"type": "object", "properties": {"f": {}}, "required": ["f"]}"#;
+    let fixed = checker
+        .fix(checker.read("a.json", free).unwrap(), reshaping())
+        .unwrap();
+    let restore = |levels| {
+        let reply = json!({"f": "[".repeat(levels) + &"]".repeat(levels)});
+        checker.restore(&fixed.map_of(0), None, &reply.to_string())
+    };
+    assert!(restore(127).is_ok() && restore(128).is_err());
+}
