@@ -131,7 +131,7 @@ fn the_defaults_fit_an_ordinary_stack() {
 
 #[test]
 fn nothing_passes_that_was_not_checked() {
-    let tool = r#"{"tools": [{"name": "a", "strict": false, "input_schema": {"type": "object"}}]}"#;
+    let tool = r#"{"tools": [{"name": "a", "strict": false, "input_schema": {"type": "object", "properties": {}}}]}"#;
     let passes = |checker: Checker, name, text: &str| {
         let document = checker.read(name, text).unwrap();
         let checked = checker.check(&document).iter().all(Reviewed::passes);
